@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.ladle</groupId>
+    <artifactId>ladle</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>ladle-merger</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.ladle</groupId>
+      <artifactId>ladle-common</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
