@@ -1,0 +1,86 @@
+package dev.ladle.parquet;
+
+import dev.ladle.rows.Bytes;
+import dev.ladle.rows.LittleEndian;
+import dev.ladle.rows.Vector;
+import java.io.IOException;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.schema.PrimitiveType;
+
+/**
+ * Reads what {@link ChunkEncoder} wrote. Text is decompressed into the heap and not copied again.
+ */
+final class ChunkDecoder {
+  private final Bytes scratch = new Bytes();
+  private final int[] levels = new int[ChunkEncoder.PAGE_ROWS];
+  private final int[] ids = new int[ChunkEncoder.PAGE_ROWS];
+  private long[] dictionary = {};
+
+  void decode(Bytes chunk, ColumnChunkMetaData footer, Vector into) throws IOException {
+    into.clear();
+    for (Page page : Page.scan(chunk, footer)) {
+      boolean keepsBytes = into.type().holdsBytes() && page.role() != Page.Role.DICTIONARY_IDS;
+      scratch.clear();
+      Bytes plain = keepsBytes ? into.heap() : scratch;
+      int start = plain.size();
+      PageCodec.decompress(footer.getCodec(), chunk.array(), page, plain);
+      if (page.role() == Page.Role.DICTIONARY) {
+        decodeDictionary(footer.getPrimitiveType(), page, plain, start, keepsBytes);
+      } else {
+        decodeRows(footer.getPrimitiveType(), page, plain.array(), start, into);
+      }
+    }
+  }
+
+  /** Checks a chunk that is only being copied, down to the one count no checksum covers. */
+  void verify(Bytes chunk, ColumnChunkMetaData footer) throws IOException {
+    Page first = Page.scan(chunk, footer).get(0);
+    if (first.role() == Page.Role.DICTIONARY) {
+      scratch.clear();
+      PageCodec.decompress(footer.getCodec(), chunk.array(), first, scratch);
+      decodeDictionary(footer.getPrimitiveType(), first, scratch, 0, false);
+    }
+  }
+
+  private void decodeDictionary(
+      PrimitiveType type, Page page, Bytes plain, int start, boolean holdsBytes)
+      throws IOException {
+    dictionary = new long[Math.min(page.values(), plain.size())];
+    if (PlainValues.decode(type, holdsBytes, plain.array(), start, dictionary, 0, page.values())
+        != plain.size()) {
+      throw new IOException("a dictionary's header is damaged");
+    }
+  }
+
+  private void decodeRows(PrimitiveType type, Page page, byte[] in, int start, Vector into) {
+    int rows = page.values();
+    int first = into.extend(rows);
+    long[] values = into.values();
+    boolean[] nulls = into.nulls();
+    int present = decodeNulls(in, start + 4, nulls, first, rows);
+    int at = start + 4 + LittleEndian.getInt(in, start);
+    if (page.role() == Page.Role.PLAIN) {
+      PlainValues.decode(type, into.type().holdsBytes(), in, at, values, first, present);
+    } else {
+      Hybrid.decode(in, at + 1, in[at], ids, present);
+      long[] entries = dictionary;
+      for (int i = 0; i < present; i++) {
+        values[first + i] = entries[ids[i]];
+      }
+    }
+    // The values lie close together at the front; spread them over their rows, last first.
+    for (int row = first + rows - 1, source = first + present - 1; row > source; row--) {
+      values[row] = nulls[row] ? 0 : values[source--];
+    }
+  }
+
+  private int decodeNulls(byte[] in, int at, boolean[] nulls, int first, int rows) {
+    Hybrid.decode(in, at, 1, levels, rows);
+    int present = 0;
+    for (int i = 0; i < rows; i++) {
+      nulls[first + i] = levels[i] == 0;
+      present += levels[i];
+    }
+    return present;
+  }
+}

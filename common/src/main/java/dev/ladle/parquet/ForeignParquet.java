@@ -1,0 +1,140 @@
+package dev.ladle.parquet;
+
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.rows.BatchReader;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnReadStore;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.example.DummyRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Reads any flat Parquet file, in any encoding, through parquet-java's own decoders. */
+public final class ForeignParquet implements BatchReader {
+  private final Location location;
+  private final Location.Input input;
+  private final ParquetFileReader file;
+  private final MessageType type;
+  private final List<ForeignColumn> columns = new ArrayList<>();
+  private final Batch batch;
+  private List<ColumnReader> readers = List.of();
+  private long rowsLeftInGroup;
+
+  public ForeignParquet(Location location) throws IOException {
+    this.location = location;
+    this.input = location.open();
+    try {
+      file =
+          ParquetFileReader.open(
+              ParquetStreams.input(input, location.name()),
+              ParquetReadOptions.builder(new PlainParquetConfiguration())
+                  .usePageChecksumVerification()
+                  .build());
+      type = file.getFileMetaData().getSchema();
+      batch = new Batch(new Schema(type.getFields().stream().map(this::addColumn).toList()));
+    } catch (IOException | RuntimeException e) {
+      input.close();
+      throw unreadable(e);
+    }
+  }
+
+  private Column addColumn(Type field) {
+    ForeignColumn column =
+        ForeignColumn.of(field)
+            .orElseThrow(
+                () ->
+                    new LadleException(
+                        "column "
+                            + field.getName()
+                            + " is nested or has a type that no MySQL column maps to"));
+    columns.add(column);
+    return new Column(field.getName(), column.type());
+  }
+
+  public Schema schema() {
+    return batch.schema();
+  }
+
+  public long rows() {
+    return file.getRecordCount();
+  }
+
+  /** The zone in which the writer meant its INT96 values to be shown, if it says. */
+  public @Nullable String int96Zone() {
+    return file.getFileMetaData().getKeyValueMetaData().get(ParquetOutput.WRITER_ZONE);
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    batch.clear();
+    try {
+      while (BatchLimit.STEP.fullness(batch) < 1 && (rowsLeftInGroup > 0 || openNextGroup())) {
+        addRow();
+        rowsLeftInGroup--;
+      }
+    } catch (IOException | RuntimeException e) {
+      throw unreadable(e);
+    }
+    return batch.isEmpty() ? null : batch;
+  }
+
+  private void addRow() {
+    for (int i = 0; i < readers.size(); i++) {
+      ColumnReader reader = readers.get(i);
+      if (reader.getCurrentDefinitionLevel() < reader.getDescriptor().getMaxDefinitionLevel()) {
+        batch.column(i).addNull();
+      } else {
+        columns.get(i).addValue().accept(reader, batch.column(i));
+      }
+      reader.consume();
+    }
+  }
+
+  private boolean openNextGroup() throws IOException {
+    readers = List.of();
+    PageReadStore pages = file.readNextRowGroup();
+    if (pages == null) {
+      return false;
+    }
+    ColumnReadStore store =
+        new ColumnReadStoreImpl(
+            pages,
+            new DummyRecordConverter(type).getRootConverter(),
+            type,
+            file.getFileMetaData().getCreatedBy());
+    readers = type.getColumns().stream().map(store::getColumnReader).toList();
+    rowsLeftInGroup = pages.getRowCount();
+    return true;
+  }
+
+  private LadleException unreadable(Exception cause) {
+    return new LadleException(
+        "Cannot read "
+            + location
+            + " as Parquet: "
+            + Storage.reason(cause)
+            + ". Restore or rewrite the file.",
+        cause);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (input) {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,153 @@
+package dev.ladle.partition;
+
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Tasks;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A hidden directory that becomes a partition in one rename, under that partition's lock.
+ *
+ * <p>Replacing takes two renames: the old partition to a hidden backup, then the new one into
+ * place. Whoever takes the lock next finishes or undoes what a crash between them left.
+ */
+public final class Staging implements Closeable {
+  static final String SUCCESS = "_SUCCESS";
+  private static final Pattern LEFTOVER =
+      Pattern.compile("\\.(.+)\\.ladle-(lock|old|new-[0-9a-f]+)");
+
+  private final Location target;
+  private final Location directory;
+  private final Claim claim;
+  private final Reporter reporter;
+
+  private Staging(Location target, Claim claim, Reporter reporter) {
+    this.target = target;
+    this.claim = claim;
+    this.reporter = reporter;
+    // Its own name, so that a paused run which wakes up cannot write into ours.
+    this.directory =
+        hidden(target, "new-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+  }
+
+  /** Locks the target and recovers it from any earlier crash. */
+  public static Staging begin(Location target, Reporter reporter) throws IOException {
+    Staging staging = new Staging(target, Claim.take(hidden(target, "lock")), reporter);
+    try {
+      staging.recover();
+      staging.directory.makeDirectories();
+      return staging;
+    } catch (IOException | RuntimeException e) {
+      staging.close();
+      throw e;
+    }
+  }
+
+  /** Recovers every partition of a table that a crash left anything of. */
+  public static void recoverAll(Location table, Reporter reporter) throws IOException {
+    Set<String> names = new TreeSet<>();
+    for (Location.Entry entry : table.exists() ? table.list() : List.<Location.Entry>of()) {
+      Matcher leftover = LEFTOVER.matcher(entry.name());
+      if (leftover.matches()) {
+        names.add(leftover.group(1));
+      }
+    }
+    for (String name : names) {
+      begin(table.child(name), reporter).close();
+    }
+  }
+
+  // A leading dot hides it from every reader; Spark sees through an underscore if an "=" follows.
+  private static Location hidden(Location target, String role) {
+    return target.parent().child("." + target.name() + ".ladle-" + role);
+  }
+
+  private void recover() throws IOException {
+    Location backup = hidden(target, "old");
+    if (backup.exists() && !target.exists()) {
+      backup.renameTo(target);
+      reporter.notice("Restored " + target + ", which an interrupted run was replacing.");
+    }
+    backup.delete();
+    for (Location.Entry entry : target.parent().list()) {
+      if (entry.name().startsWith(hidden(target, "new-").name())) {
+        target.parent().child(entry.name()).delete();
+      }
+    }
+  }
+
+  public Location target() {
+    return target;
+  }
+
+  /** Where the new data files go. */
+  public Location directory() {
+    return directory;
+  }
+
+  /** A new directory for working files, which is never published. */
+  public Location scratch(String name) throws IOException {
+    Location scratch = directory.child(".scratch").child(name);
+    scratch.makeDirectories();
+    return scratch;
+  }
+
+  /** Fails if the target exists, unless it may be replaced. */
+  public void checkFree(boolean mayReplace) throws IOException {
+    if (!mayReplace && target.exists()) {
+      throw new LadleException(
+          target
+              + " already exists. Add --delete-target-dir to replace it once the new data is"
+              + " complete, or choose another directory.");
+    }
+  }
+
+  /** Makes the staged files the target, in place of whatever was there. */
+  public Published publish(Manifest manifest) throws IOException {
+    Tasks.checkNotStopped();
+    claim.checkHeld();
+    directory.child(".scratch").delete();
+    Datasets.published(directory, manifest);
+    manifest.write(directory);
+    directory.child(SUCCESS).writeText("");
+    claim.checkHeld();
+    Location backup = hidden(target, "old");
+    if (target.exists()) {
+      target.renameTo(backup);
+    }
+    directory.renameTo(target);
+    return new Published(target, manifest);
+  }
+
+  /** Clears up. A failure here only warns: the next run on this target clears up too. */
+  @Override
+  public void close() {
+    // A stopped run must still be able to reach its files.
+    boolean stopped = Thread.interrupted();
+    try (claim) {
+      directory.delete();
+      claim.checkHeld();
+      recover();
+    } catch (IOException | LadleException e) {
+      reporter.warning(
+          "Could not clear up beside "
+              + target
+              + ": "
+              + Storage.reason(e)
+              + ". The next run will.");
+    } finally {
+      if (stopped) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}

@@ -1,0 +1,11 @@
+package dev.ladle.rows;
+
+import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A stream of rows. */
+public interface BatchReader extends Closeable {
+  /** The next rows, never empty, or null at the end. The following call may overwrite them. */
+  @Nullable Batch next() throws IOException;
+}

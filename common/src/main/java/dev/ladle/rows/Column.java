@@ -1,0 +1,16 @@
+package dev.ladle.rows;
+
+import static java.util.Objects.requireNonNull;
+
+/** A named column. Every column may hold NULL. */
+public record Column(String name, ColumnType type) {
+  public Column {
+    requireNonNull(name, "name");
+    requireNonNull(type, "type");
+  }
+
+  @Override
+  public String toString() {
+    return name + " " + type;
+  }
+}

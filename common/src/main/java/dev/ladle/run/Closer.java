@@ -1,0 +1,35 @@
+package dev.ladle.run;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** Closes many things, last first, and reports the first failure. */
+public final class Closer implements Closeable {
+  private final Deque<Closeable> open = new ArrayDeque<>();
+
+  public <C extends Closeable> C add(C closeable) {
+    open.push(closeable);
+    return closeable;
+  }
+
+  @Override
+  public void close() throws IOException {
+    IOException first = null;
+    while (!open.isEmpty()) {
+      try {
+        open.pop().close();
+      } catch (IOException e) {
+        if (first == null) {
+          first = e;
+        } else {
+          first.addSuppressed(e);
+        }
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.ladle.run;
+
+import java.util.Locale;
+
+/** Figures as they appear in messages, the same in every locale. */
+public final class Words {
+  private Words() {}
+
+  public static String number(long value) {
+    return String.format(Locale.ROOT, "%,d", value);
+  }
+
+  /** Such as "1 row" or "2,000 rows". */
+  public static String count(long value, String noun) {
+    return number(value) + " " + noun + (value == 1 ? "" : "s");
+  }
+
+  /** A user's value, quoted, on one line and of bounded length. */
+  public static String quoted(String value) {
+    String start = value.length() > 60 ? value.substring(0, 60) + "..." : value;
+    StringBuilder shown = new StringBuilder("'");
+    for (int i = 0; i < start.length(); i++) {
+      char c = start.charAt(i);
+      switch (c) {
+        case '\n' -> shown.append("\\n");
+        case '\r' -> shown.append("\\r");
+        case '\t' -> shown.append("\\t");
+        default -> shown.append(c < ' ' ? String.format(Locale.ROOT, "\\%03o", (int) c) : c);
+      }
+    }
+    return shown.append("'").toString();
+  }
+}

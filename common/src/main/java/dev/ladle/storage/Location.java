@@ -1,0 +1,71 @@
+package dev.ladle.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+
+/** An absolute path on some file system. Its {@code toString} is an address that resolves to it. */
+public interface Location {
+  /** What a directory lists. */
+  record Entry(String name, boolean directory, long bytes) {}
+
+  /** A file open for reading at any position. */
+  interface Input extends Closeable {
+    long length();
+
+    void readFully(long position, byte[] into, int length) throws IOException;
+  }
+
+  String name();
+
+  Location parent();
+
+  Location child(String name);
+
+  Optional<Entry> status() throws IOException;
+
+  default boolean exists() throws IOException {
+    return status().isPresent();
+  }
+
+  /** This directory's entries, by name. */
+  List<Entry> list() throws IOException;
+
+  InputStream read() throws IOException;
+
+  Input open() throws IOException;
+
+  /** Creates or replaces a file. Its bytes are durable once the stream is closed. */
+  OutputStream create() throws IOException;
+
+  void makeDirectories() throws IOException;
+
+  /** Renames atomically, and fails if the target exists. */
+  void renameTo(Location target) throws IOException;
+
+  /** Deletes this and all below it, if it exists. */
+  void delete() throws IOException;
+
+  /** Deletes this directory, and fails unless it is empty. */
+  void deleteEmpty() throws IOException;
+
+  /** Takes this path as a lock file, or fails and says who holds it. */
+  Lock lock() throws IOException;
+
+  default String readText() throws IOException {
+    try (InputStream in = read()) {
+      return new String(in.readAllBytes(), UTF_8);
+    }
+  }
+
+  default void writeText(String text) throws IOException {
+    try (OutputStream out = create()) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+}

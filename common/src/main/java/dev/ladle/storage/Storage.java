@@ -1,0 +1,102 @@
+package dev.ladle.storage;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.run.LadleException;
+import dev.ladle.run.UsageException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the paths that users type into locations, as Hadoop's own tools would. */
+public final class Storage {
+  private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/.*");
+  private static final Pattern LOCAL_SCHEME = Pattern.compile("^file:(//)?(?=/)");
+
+  private final List<Path> siteFiles = new ArrayList<>();
+  private @Nullable Configuration configuration;
+
+  /** Reads the site files that {@code HADOOP_CONF_DIR}, or else {@code HADOOP_HOME}, points to. */
+  public Storage(Map<String, String> environment) {
+    String named = environment.getOrDefault("HADOOP_CONF_DIR", "");
+    String home = environment.getOrDefault("HADOOP_HOME", "");
+    if (!named.isEmpty() && !Files.isDirectory(Path.of(named))) {
+      throw new LadleException(
+          "HADOOP_CONF_DIR names "
+              + named
+              + ", which is not a directory. Correct it, or unset it to use local paths.");
+    }
+    if (!named.isEmpty() || !home.isEmpty()) {
+      Path directory = named.isEmpty() ? Path.of(home, "etc", "hadoop") : Path.of(named);
+      Stream.of("core-site.xml", "hdfs-site.xml")
+          .map(directory::resolve)
+          .filter(Files::exists)
+          .forEach(siteFiles::add);
+    }
+  }
+
+  public Location resolve(String address) {
+    if (address.isEmpty()) {
+      throw new UsageException("A path is empty. Check the variable that should have supplied it.");
+    }
+    Matcher local = LOCAL_SCHEME.matcher(address);
+    if (local.find()) {
+      return new LocalLocation(Path.of(address.substring(local.end())));
+    }
+    if (siteFiles.isEmpty() && !SCHEME.matcher(address).matches()) {
+      return new LocalLocation(Path.of(address));
+    }
+    try {
+      return HadoopLocation.resolve(address, configuration());
+    } catch (IOException | IllegalArgumentException e) {
+      throw new LadleException(
+          "Cannot use the path "
+              + address
+              + ": "
+              + reason(e)
+              + ". Check it, and that HADOOP_CONF_DIR holds the cluster's site files.",
+          e);
+    }
+  }
+
+  private synchronized Configuration configuration() {
+    if (configuration == null) {
+      configuration = HadoopSite.load(siteFiles);
+    }
+    return configuration;
+  }
+
+  /** The gist of a file system's failure, without the server's stack trace. */
+  public static String reason(Exception failure) {
+    String message =
+        requireNonNullElse(failure.getMessage(), failure.toString()).lines().findFirst().orElse("");
+    if (failure instanceof FileSystemException local && local.getReason() == null) {
+      return message + ": " + localReason(local);
+    }
+    return message.replaceFirst("; For more details see.*", "").replaceFirst("\\.$", "");
+  }
+
+  private static String localReason(FileSystemException failure) {
+    if (failure instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    if (failure instanceof NoSuchFileException) {
+      return "no such file or directory";
+    }
+    return failure instanceof FileAlreadyExistsException
+        ? "a file is in the way"
+        : failure.getClass().getSimpleName();
+  }
+}

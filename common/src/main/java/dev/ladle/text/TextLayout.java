@@ -1,0 +1,72 @@
+package dev.ladle.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.rows.ColumnType;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * How rows are laid out as text.
+ *
+ * @param enclosure one ASCII character, or empty for none
+ * @param encloseAlways false encloses only the fields that hold a terminator
+ * @param escape one ASCII character, or empty for none
+ */
+public record TextLayout(
+    String fieldTerminator,
+    String lineTerminator,
+    String enclosure,
+    boolean encloseAlways,
+    String escape,
+    String nullString,
+    String nullNonString) {
+  public static final TextLayout DEFAULT = new TextLayout(",", "\n", "", false, "", "null", "null");
+
+  public TextLayout {
+    if (fieldTerminator.isEmpty()
+        || lineTerminator.isEmpty()
+        || fieldTerminator.contains(lineTerminator)
+        || lineTerminator.contains(fieldTerminator)) {
+      throw new UsageException(
+          "--fields-terminated-by and --lines-terminated-by must differ, and neither may be empty"
+              + " or contain the other.");
+    }
+    for (String mark : List.of(enclosure, escape)) {
+      if (!mark.isEmpty()
+          && (mark.getBytes(UTF_8).length > 1
+              || (fieldTerminator + lineTerminator).contains(mark)
+              || enclosure.equals(escape))) {
+        throw new UsageException(
+            "The enclosing and escape characters must each be one ASCII character, different from"
+                + " each other and from the terminators.");
+      }
+    }
+    for (String marker : List.of(nullString, nullNonString)) {
+      if (marker.contains(fieldTerminator) || marker.contains(lineTerminator)) {
+        throw new UsageException(
+            "The NULL marker "
+                + Words.quoted(marker)
+                + " contains a terminator. Choose another --null-string and --null-non-string.");
+      }
+    }
+  }
+
+  byte[] nullMarker(ColumnType type) {
+    return (type.kind() == ColumnType.Kind.STRING ? nullString : nullNonString).getBytes(UTF_8);
+  }
+
+  /** A byte's value, or for none a value that no byte has. */
+  static int byteOf(String mark) {
+    return mark.isEmpty() ? Integer.MIN_VALUE : mark.charAt(0);
+  }
+
+  static boolean startsWith(byte[] text, int at, int end, byte[] prefix) {
+    return text[at] == prefix[0]
+        && (prefix.length == 1
+            || (prefix.length <= end - at
+                && Arrays.equals(text, at, at + prefix.length, prefix, 0, prefix.length)));
+  }
+}
