@@ -48,7 +48,7 @@ final class DictionaryBuilder {
       present++;
       long value = values[row];
       int slot =
-          (int) ((holdsBytes ? hash(heap, value) : value) * GOLDEN_RATIO >>> (64 - SLOT_BITS));
+          (int) (((holdsBytes ? hash(heap, value) : value) * GOLDEN_RATIO) >>> (64 - SLOT_BITS));
       int id = slots[slot] - 1;
       while (id >= 0 && entries[id] != value && !(holdsBytes && equal(heap, entries[id], value))) {
         slot = (slot + 1) & (slots.length - 1);

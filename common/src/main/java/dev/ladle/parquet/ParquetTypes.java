@@ -66,8 +66,10 @@ final class ParquetTypes {
   }
 
   static long getInt96(byte[] bytes, int at) {
-    long days = LittleEndian.getInt(bytes, at + 8) - JULIAN_DAY_OF_1970;
-    return days * Days.MICROS_PER_DAY + wholeMicros(LittleEndian.getLong(bytes, at));
+    long days = (long) LittleEndian.getInt(bytes, at + 8) - JULIAN_DAY_OF_1970;
+    return Math.addExact(
+        Math.multiplyExact(days, Days.MICROS_PER_DAY),
+        wholeMicros(LittleEndian.getLong(bytes, at)));
   }
 
   static long wholeMicros(long nanos) {
