@@ -97,6 +97,16 @@ public final class Projection {
     if (narrow.type().equals(result.type())) {
       return narrow;
     }
+    if (!widens(narrow.type(), result.type())) {
+      throw new LadleException(
+          "Column "
+              + to.name(column)
+              + " is "
+              + narrow.type()
+              + " in some of the data, which cannot be read as "
+              + result.type()
+              + ". Write all of it with the same type.");
+    }
     for (int row = 0; row < rows; row++) {
       addWidened(narrow, row, result);
     }
@@ -112,7 +122,7 @@ public final class Projection {
       case DECIMAL -> Decimals.add(wide, Decimals.get(narrow, row));
       case DOUBLE ->
           wide.add(Double.doubleToRawLongBits(Float.intBitsToFloat((int) narrow.value(row))));
-      case TIMESTAMP -> wide.add(narrow.value(row) * Days.MICROS_PER_DAY);
+      case TIMESTAMP -> wide.add(Math.multiplyExact(narrow.value(row), Days.MICROS_PER_DAY));
       default -> wide.addFrom(narrow, row);
     }
   }

@@ -20,6 +20,7 @@ public final class ValueParser {
   private static final Pattern TIME = Pattern.compile("-?\\d{2,3}:[0-5]\\d:[0-5]\\d(\\.\\d{1,6})?");
   private static final Pattern FLOATING =
       Pattern.compile("[-+]?(NaN|Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)");
+  private static final Pattern NOT_ZERO = Pattern.compile("[-+0.]*[1-9]");
   private static final Pattern DATE_TIME =
       Pattern.compile(
           "(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)(?:["
@@ -40,11 +41,11 @@ public final class ValueParser {
         case FLOAT ->
             into.add(
                 Float.floatToRawIntBits(
-                    (float) finite(Float.parseFloat(matching(FLOATING, value).group()), value)));
+                    (float) inRange(Float.parseFloat(matching(FLOATING, value).group()), value)));
         case DOUBLE ->
             into.add(
                 Double.doubleToRawLongBits(
-                    finite(Double.parseDouble(matching(FLOATING, value).group()), value)));
+                    inRange(Double.parseDouble(matching(FLOATING, value).group()), value)));
         case DECIMAL -> Decimals.add(into, new BigDecimal(value));
         case DATE -> into.add(date(value));
         case TIME -> into.addBytes(matching(TIME, value).group().getBytes(US_ASCII));
@@ -95,8 +96,9 @@ public final class ValueParser {
     return value;
   }
 
-  private static double finite(double value, String text) {
+  private static double inRange(double value, String text) {
     require(!Double.isInfinite(value) || text.endsWith("Infinity"));
+    require(value != 0 || !NOT_ZERO.matcher(text).lookingAt());
     return value;
   }
 
