@@ -2,8 +2,10 @@ package dev.ladle.parquet;
 
 import dev.ladle.rows.Bytes;
 import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.DataPageHeader;
@@ -12,6 +14,7 @@ import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 
 /** A page of one of Ladle's own column chunks, whose checksum has been verified. */
 record Page(Role role, int values, int offset, int length, int plainLength) {
@@ -35,6 +38,7 @@ record Page(Role role, int values, int offset, int length, int plainLength) {
       int start = chunk.size() - in.available();
       PageHeader header = Util.readPageHeader(in);
       int offset = chunk.size() - in.available();
+      require(isExactly(header, chunk.array(), start, offset), "a page's header is damaged");
       int length = header.getCompressed_page_size();
       require(length >= 0 && in.skip(length) == length, "a page runs past its column");
       CRC32 crc = new CRC32();
@@ -42,6 +46,10 @@ record Page(Role role, int values, int offset, int length, int plainLength) {
       require(
           header.isSetCrc() && header.getCrc() == (int) crc.getValue(),
           "a page fails its checksum");
+      require(
+          footer.getCodec() != CompressionCodecName.UNCOMPRESSED
+              || length == header.getUncompressed_page_size(),
+          "the pages disagree with the footer");
       Role role =
           !dictionary ? Role.PLAIN : pages.isEmpty() ? Role.DICTIONARY : Role.DICTIONARY_IDS;
       Page page =
@@ -55,6 +63,14 @@ record Page(Role role, int values, int offset, int length, int plainLength) {
         values == footer.getValueCount() && plainBytes == footer.getTotalUncompressedSize(),
         "the pages disagree with the footer");
     return pages;
+  }
+
+  // Thrift passes over damage that another reader of the copied bytes may not.
+  private static boolean isExactly(PageHeader header, byte[] chunk, int from, int to)
+      throws IOException {
+    ByteArrayOutputStream expected = new ByteArrayOutputStream();
+    Util.writePageHeader(header, expected);
+    return Arrays.equals(expected.toByteArray(), 0, expected.size(), chunk, from, to);
   }
 
   private static int valueCount(PageHeader header, Role role) throws IOException {

@@ -16,13 +16,18 @@ final class PageStatistics {
 
   /** {@code values} holds each of the page's values at least once, and no NULL. */
   static Statistics<?> of(PrimitiveType type, Vector source, long[] values, int count, int nulls) {
+    // Bounds leave NaN out, so DuckDB, for which it is the greatest number, would skip its rows.
+    // Empty statistics make parquet-java write none for the chunk.
+    if (holdsNaN(type, values, count)) {
+      return Statistics.getBuilderForReading(type).build();
+    }
     Statistics<?> statistics = Statistics.createStats(type);
     statistics.incrementNumNulls(nulls);
     if (count == 0) {
       return statistics;
     }
     switch (type.getPrimitiveTypeName()) {
-      // parquet-java has its own rules for NaN and signed zeros, so it sees every value.
+      // parquet-java has its own rules for signed zeros, so it sees every value.
       case FLOAT ->
           Arrays.stream(values, 0, count)
               .forEach(bits -> statistics.updateStats(Float.intBitsToFloat((int) bits)));
@@ -38,6 +43,18 @@ final class PageStatistics {
       }
     }
     return statistics;
+  }
+
+  private static boolean holdsNaN(PrimitiveType type, long[] values, int count) {
+    return switch (type.getPrimitiveTypeName()) {
+      case FLOAT ->
+          Arrays.stream(values, 0, count)
+              .anyMatch(bits -> Float.isNaN(Float.intBitsToFloat((int) bits)));
+      case DOUBLE ->
+          Arrays.stream(values, 0, count)
+              .anyMatch(bits -> Double.isNaN(Double.longBitsToDouble(bits)));
+      default -> false;
+    };
   }
 
   private static long[] extremes(long[] values, int count) {

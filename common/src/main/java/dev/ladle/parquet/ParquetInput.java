@@ -21,6 +21,7 @@ import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
@@ -68,7 +69,25 @@ public final class ParquetInput implements BatchReader {
     if (!stored.toString().equals(ParquetTypes.of(schema).toString())) {
       throw new IOException("its columns are not those in the manifest");
     }
+    checkLayout(metadata);
     return metadata;
+  }
+
+  // The footer has no checksum, and a wrong offset could lead to another column's sound pages.
+  private static void checkLayout(ParquetMetadata metadata) throws IOException {
+    long position = ParquetFileWriter.MAGIC.length;
+    for (BlockMetaData group : metadata.getBlocks()) {
+      boolean sound =
+          group.getColumns().size() == metadata.getFileMetaData().getSchema().getFieldCount();
+      for (ColumnChunkMetaData column : group.getColumns()) {
+        sound &=
+            column.getStartingPos() == position && column.getValueCount() == group.getRowCount();
+        position += column.getTotalSize();
+      }
+      if (!sound) {
+        throw new IOException("its footer is damaged");
+      }
+    }
   }
 
   public List<RowGroup> groups() {
@@ -157,6 +176,9 @@ public final class ParquetInput implements BatchReader {
                 .getKeyValueMetaData()
                 .getOrDefault(ParquetOutput.KEY_BOUNDS, "");
         BatchCodec.decode(Base64.getDecoder().decode(encoded), bounds);
+        if (bounds.size() != 2 * footer.getBlocks().size()) {
+          throw new IOException("its key bounds do not match its row groups");
+        }
       } catch (IOException | RuntimeException e) {
         throw damaged(e);
       }

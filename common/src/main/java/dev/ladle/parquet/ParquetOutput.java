@@ -85,6 +85,14 @@ public final class ParquetOutput implements BatchWriter {
       Vector replacement = replaced.get(i);
       if (replacement == null) {
         source.copyColumn(columns.get(i), file);
+      } else if (replacement.size() != source.rows()) {
+        throw new IllegalArgumentException(
+            "the new "
+                + columns.get(i)
+                + " has "
+                + replacement.size()
+                + " rows, not "
+                + source.rows());
       } else {
         encoder.write(columns.get(i), replacement, 0, source.rows());
       }

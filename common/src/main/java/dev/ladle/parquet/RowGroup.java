@@ -59,7 +59,13 @@ public final class RowGroup {
   }
 
   void copyColumn(ColumnDescriptor column, ParquetFileWriter target) throws IOException {
-    file.copy(
-        metadata.getColumns().get(file.schema().indexOf(column.getPath()[0])), column, target);
+    int position = file.schema().indexOf(column.getPath()[0]);
+    // parquet-java would take the bytes as whatever type it is told.
+    if (position < 0
+        || !ParquetTypes.of(file.schema().columns().get(position))
+            .equals(column.getPrimitiveType())) {
+      throw new IllegalArgumentException("no stored column can be copied as " + column);
+    }
+    file.copy(metadata.getColumns().get(position), column, target);
   }
 }
