@@ -51,7 +51,30 @@ public record TextLayout(
                 + Words.quoted(marker)
                 + " contains a terminator. Choose another --null-string and --null-non-string.");
       }
+      if (!standsAlone(marker, List.of(fieldTerminator, lineTerminator), enclosure, escape)) {
+        throw new UsageException(
+            "The NULL marker "
+                + Words.quoted(marker)
+                + " would not read back: it holds the enclosing character, or ends in the escape"
+                + " character or the start of a terminator. Choose another --null-string and"
+                + " --null-non-string.");
+      }
     }
+  }
+
+  // Markers are written as they are, because Hive matches them before it removes escapes.
+  private static boolean standsAlone(
+      String marker, List<String> terminators, String enclosure, String escape) {
+    for (String next : terminators) {
+      for (String terminator : terminators) {
+        int at = (marker + next).indexOf(terminator);
+        if (at >= 0 && at < marker.length()) {
+          return false;
+        }
+      }
+    }
+    return (enclosure.isEmpty() || !marker.contains(enclosure))
+        && (escape.isEmpty() || !marker.replace(escape + escape, "").endsWith(escape));
   }
 
   byte[] nullMarker(ColumnType type) {

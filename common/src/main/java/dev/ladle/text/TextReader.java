@@ -65,11 +65,13 @@ public final class TextReader implements BatchReader {
     return batch.isEmpty() ? null : batch;
   }
 
-  // In a table of one string column, an empty line is a row.
+  // In a table of one string or binary column, an empty line is a row.
   private boolean isBlankLine() {
     return records.fields() == 1
         && (schema.size() > 1
-            || (schema.type(0).kind() != ColumnType.Kind.STRING && nullMarkers[0].length > 0))
+            || (schema.type(0).kind() != ColumnType.Kind.STRING
+                && schema.type(0).kind() != ColumnType.Kind.BINARY
+                && nullMarkers[0].length > 0))
         && new String(records.buffer(), records.start(0), records.end(0) - records.start(0), UTF_8)
             .isBlank();
   }
