@@ -16,11 +16,11 @@ public final class Closer implements Closeable {
 
   @Override
   public void close() throws IOException {
-    IOException first = null;
+    Exception first = null;
     while (!open.isEmpty()) {
       try {
         open.pop().close();
-      } catch (IOException e) {
+      } catch (IOException | RuntimeException e) {
         if (first == null) {
           first = e;
         } else {
@@ -28,8 +28,11 @@ public final class Closer implements Closeable {
         }
       }
     }
-    if (first != null) {
-      throw first;
+    if (first instanceof IOException failure) {
+      throw failure;
+    }
+    if (first instanceof RuntimeException failure) {
+      throw failure;
     }
   }
 }
