@@ -29,6 +29,7 @@ public final class Staging implements Closeable {
   private final Location directory;
   private final Claim claim;
   private final Reporter reporter;
+  private boolean closed;
 
   private Staging(Location target, Claim claim, Reporter reporter) {
     this.target = target;
@@ -47,8 +48,9 @@ public final class Staging implements Closeable {
       staging.directory.makeDirectories();
       return staging;
     } catch (IOException | RuntimeException e) {
-      staging.close();
-      throw e;
+      try (staging.claim) {
+        throw e;
+      }
     }
   }
 
@@ -73,7 +75,8 @@ public final class Staging implements Closeable {
 
   private void recover() throws IOException {
     Location backup = hidden(target, "old");
-    if (backup.exists() && !target.exists()) {
+    if (backup.exists() && !target.child(Manifest.FILE_NAME).exists()) {
+      clearForBackup(backup);
       backup.renameTo(target);
       reporter.notice("Restored " + target + ", which an interrupted run was replacing.");
     }
@@ -82,6 +85,22 @@ public final class Staging implements Closeable {
       if (entry.name().startsWith(hidden(target, "new-").name())) {
         target.parent().child(entry.name()).delete();
       }
+    }
+  }
+
+  // Hive makes the directory of a partition that it finds missing. That is no finished replacement.
+  private void clearForBackup(Location backup) throws IOException {
+    if (target.exists()) {
+      if (!target.list().isEmpty()) {
+        throw new LadleException(
+            "An interrupted run left the former "
+                + target
+                + " at "
+                + backup
+                + ", and something else has written in its place since. Remove the one you do not"
+                + " want.");
+      }
+      target.deleteEmpty();
     }
   }
 
@@ -131,6 +150,11 @@ public final class Staging implements Closeable {
   /** Clears up. A failure here only warns: the next run on this target clears up too. */
   @Override
   public void close() {
+    // By a second call, the lock and the files beside it could be the next run's.
+    if (closed) {
+      return;
+    }
+    closed = true;
     // A stopped run must still be able to reach its files.
     boolean stopped = Thread.interrupted();
     try (claim) {
