@@ -54,9 +54,8 @@ public final class PartWriter implements Closeable {
   public void append(Batch source, int from, int to) throws IOException {
     for (int start = from; start < to; start += BatchLimit.STEP.rows()) {
       pending.addRange(source, start, Math.min(to, start + BatchLimit.STEP.rows()));
-      double fullness = BatchLimit.ROW_GROUP.fullness(pending);
-      if (fullness >= TOO_LARGE) {
-        int end = Math.max(1, (int) (pending.size() / fullness));
+      while (BatchLimit.ROW_GROUP.fullness(pending) >= TOO_LARGE) {
+        int end = Math.max(1, (int) (pending.size() / BatchLimit.ROW_GROUP.fullness(pending)));
         write(pending, end);
         Batch rest = pending.copy(end, pending.size());
         pending.clear();
