@@ -1,5 +1,7 @@
 package dev.ladle.partition;
 
+import com.github.luben.zstd.ZstdInputStream;
+import com.github.luben.zstd.ZstdOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -36,11 +38,22 @@ public enum Compression {
   }
 
   OutputStream compress(OutputStream text) throws IOException {
-    return this == NONE ? text : HadoopCodecs.named(name()).createOutputStream(text);
+    return switch (this) {
+      case NONE -> text;
+      case SNAPPY -> new SnappyBlocks.Output(text);
+      // Hadoop's zstd needs its native library; the frames are the same.
+      case ZSTD -> new ZstdOutputStream(text).setChecksum(true);
+      case GZIP, BZIP2, DEFLATE -> HadoopCodecs.named(name()).createOutputStream(text);
+    };
   }
 
   InputStream decompress(InputStream file) throws IOException {
-    return this == NONE ? file : HadoopCodecs.named(name()).createInputStream(file);
+    return switch (this) {
+      case NONE -> file;
+      case SNAPPY -> new SnappyBlocks.Input(file);
+      case ZSTD -> new ZstdInputStream(file);
+      case GZIP, BZIP2, DEFLATE -> HadoopCodecs.named(name()).createInputStream(file);
+    };
   }
 
   /** A class of its own, so that plain text never loads Hadoop. */
@@ -49,7 +62,7 @@ public enum Compression {
         new CompressionCodecFactory(new Configuration(false));
 
     static CompressionCodec named(String name) {
-      return FACTORY.getCodecByName(name.equals("ZSTD") ? "zstandard" : name);
+      return FACTORY.getCodecByName(name);
     }
   }
 }
