@@ -2,10 +2,12 @@ package dev.ladle.partition;
 
 import com.github.luben.zstd.ZstdInputStream;
 import com.github.luben.zstd.ZstdOutputStream;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.stream.Stream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.compress.CompressionCodec;
 import org.apache.hadoop.io.compress.CompressionCodecFactory;
@@ -52,7 +54,9 @@ public enum Compression {
       case NONE -> file;
       case SNAPPY -> new SnappyBlocks.Input(file);
       case ZSTD -> new ZstdInputStream(file);
-      case GZIP, BZIP2, DEFLATE -> HadoopCodecs.named(name()).createInputStream(file);
+      // Hadoop's reader passes over a damaged block in search of the next.
+      case BZIP2 -> new BZip2CompressorInputStream(new BufferedInputStream(file), true);
+      case GZIP, DEFLATE -> HadoopCodecs.named(name()).createInputStream(file);
     };
   }
 
