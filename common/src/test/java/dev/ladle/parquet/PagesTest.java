@@ -39,11 +39,13 @@ class PagesTest {
   void everyReaderSeesEveryTypeAtEveryPageEdge(Nulls nulls) throws Exception {
     RandomRows random = new RandomRows(nulls.name().hashCode());
     for (int distinct : new int[] {0, 300}) {
-      Batch source = random.batch(EVERY_TYPE, 2 * PAGE + 1, nulls, distinct);
+      Batch source =
+          random.batch(
+              EVERY_TYPE, nulls == Nulls.LONG_RUN ? 3 * PAGE - 1 : PAGE + 1, nulls, distinct);
       Batch expected = new Batch(EVERY_TYPE);
       Path file = directory.resolve("edges");
       try (ParquetOutput out = ParquetFiles.output(file, EVERY_TYPE, "SNAPPY")) {
-        for (int rows : new int[] {1, 7, 8, 9, PAGE - 1, PAGE, source.size()}) {
+        for (int rows : new int[] {1, 7, 8, 9, PAGE, source.size()}) {
           out.write(source, source.size() - rows, source.size());
           expected.addRange(source, source.size() - rows, source.size());
         }

@@ -43,7 +43,7 @@ public final class RandomRows {
     ALL,
     HALF,
     RARE,
-    LONG_RUNS,
+    LONG_RUN,
     ALL_BUT_LAST
   }
 
@@ -62,7 +62,7 @@ public final class RandomRows {
           case ALL -> row -> true;
           case HALF -> row -> random.nextBoolean();
           case RARE -> row -> random.nextInt(50) == 0;
-          case LONG_RUNS -> row -> (row + 16_000) / 17_000 % 2 == 1;
+          case LONG_RUN -> row -> row > 1000 && row < 33_000;
           case ALL_BUT_LAST -> row -> row < rows - 1;
         };
     for (int i = 0; i < schema.size(); i++) {

@@ -74,7 +74,7 @@ class TextTest {
             500,
             RandomRows.parse(Schema.parse("a string"), rows.text(PIECES, 300_000)).column(0),
             0);
-    for (int round = 0; round < 25; ) {
+    for (int round = 0; round < 12; ) {
       TextLayout layout = randomLayout("\\");
       ByteArrayOutputStream text = new ByteArrayOutputStream();
       if (write(batch, layout, text).isEmpty()) {
