@@ -1,0 +1,19 @@
+package dev.ladle.extract;
+
+/** Remembers finished tasks, so that a read which was cut short need not repeat them. */
+public interface Checkpoints {
+  Checkpoints NONE =
+      new Checkpoints() {
+        @Override
+        public Optional<TaskResult> finished(ReadPlan.Task task) {
+          return Optional.empty();
+        }
+
+        @Override
+        public void record(ReadPlan.Task task, TaskResult result) {}
+      };
+
+  Optional<TaskResult> finished(ReadPlan.Task task) throws IOException;
+
+  void record(ReadPlan.Task task, TaskResult result) throws IOException;
+}

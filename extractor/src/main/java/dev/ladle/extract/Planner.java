@@ -1,0 +1,63 @@
+package dev.ladle.extract;
+
+/** Decides how many splits and files a read gets, and writes their statements. */
+public final class Planner {
+  // A split holds off an ALTER, and every write queued behind that, for as long as it runs.
+  private static final long SPLIT_BYTES = 64 << 20;
+  private static final long TASK_BYTES = 256 << 20;
+  private static final long WORTHWHILE_ROWS = 10_000;
+  private static final int MAX_SPLITS = 100_000;
+
+  /** What decides the number of files. */
+  public enum Files {
+    BY_BYTES,
+    /** At most one for each reader, as Sqoop writes them. */
+    BY_READER
+  }
+
+  private final Database database;
+  private final int readers;
+
+  public Planner(Database database, int readers) {
+    this.database = database;
+    this.readers = readers;
+  }
+
+  public ReadPlan plan(Selection selection, RowMapping mapping, List<SourceColumn> splitBy, Files files) throws IOException {
+    Relation relation = selection.relation();
+    long rows = selection.estimate(database);
+    List<Sql> ranges = ranges(selection, splitBy, rows, files == Files.BY_READER ? 1 : WORTHWHILE_ROWS);
+    // Free where the rows lie in that order, and it keeps MySQL from reading another index instead.
+    boolean clustered = selection.isWhole() && relation.isInnoDb() && !splitBy.isEmpty() && Relation.names(splitBy).equals(relation.primaryKey());
+    String order = clustered ? splitBy.stream().map(SourceColumn::sql).collect(joining(", ", " ORDER BY ", "")) : "";
+    String selectList = mapping.selectList();
+    List<Sql> splits = ranges.stream().map(range -> selection.and(range).select(selectList).then(order)).toList();
+    int tasks = (int) Math.min(splits.size(), files == Files.BY_READER ? readers : Math.max(2L * readers, rows * relation.rowBytes() / TASK_BYTES));
+    return new ReadPlan(
+        IntStream.range(0, tasks).mapToObj(task -> new ReadPlan.Task(task, splits.subList(share(splits.size(), task, tasks), share(splits.size(), task + 1, tasks)))).toList(),
+        rows);
+  }
+
+  private static int share(int total, int part, int parts) {
+    return (int) ((long) total * part / parts);
+  }
+
+  /** Conditions that cut a selection into short reads. */
+  public List<Sql> ranges(Selection selection, List<SourceColumn> splitBy) throws IOException {
+    return ranges(selection, splitBy, selection.estimate(database), WORTHWHILE_ROWS);
+  }
+
+  private List<Sql> ranges(Selection selection, List<SourceColumn> splitBy, long rows, long leastRows) throws IOException {
+    if (splitBy.isEmpty()) {
+      return List.of(Sql.TRUE);
+    }
+    Relation relation = selection.relation();
+    // With no index, every split scans the whole table.
+    long wanted = SplitColumn.of(splitBy.get(0)).canUseIndex(relation)
+        ? Math.max(readers == 1 ? 1 : 2L * readers, rows * relation.rowBytes() / SPLIT_BYTES)
+        : readers;
+    long even = (wanted + 2L * readers - 1) / (2L * readers) * 2 * readers;
+    int splits = (int) Math.min(Math.min(wanted > 2L * readers ? even : wanted, MAX_SPLITS), Math.max(rows / leastRows, Math.min(rows, rows * relation.rowBytes() / SPLIT_BYTES)));
+    return new Ranges(splitBy).around(CutPoints.find(database, selection, splitBy, rows, splits));
+  }
+}

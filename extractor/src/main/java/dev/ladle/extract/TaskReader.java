@@ -1,0 +1,80 @@
+package dev.ladle.extract;
+
+/** Reads one task's splits into one file. */
+final class TaskReader {
+  private static final int ROWS_BETWEEN_REPORTS = 4096;
+
+  private final PartSpec spec;
+  private final RowDecoder decoder;
+  private final BatchLimit limit;
+  private final Pace pace;
+  private final Batch batch;
+  private long batchBytes;
+
+  /** Hears of rows as they arrive, and may hold the reader back. */
+  record Pace(int rowsAtOnce, LongConsumer arrived) {
+    static Pace of(Reporter.Progress progress, long maxRowsPerSecond) {
+      if (maxRowsPerSecond == 0) {
+        return new Pace(ROWS_BETWEEN_REPORTS, progress::advance);
+      }
+      RateLimiter<Object> limiter = RateLimiter.smoothBuilder(Duration.ofNanos(Math.max(1, 1_000_000_000 / maxRowsPerSecond))).build();
+      return new Pace(
+          (int) Math.min(ROWS_BETWEEN_REPORTS, maxRowsPerSecond / 20 + 1),
+          rows -> {
+            progress.advance(rows);
+            java.util.concurrent.locks.LockSupport.parkNanos(limiter.reservePermits((int) rows).toNanos());
+          });
+    }
+  }
+
+  TaskReader(PartSpec spec, RowMapping mapping, int readers, Pace pace) {
+    this.spec = spec;
+    this.decoder = mapping.decoder();
+    this.limit = spec.format().isParquet() ? BatchLimit.ROW_GROUP.sharedBy(readers) : BatchLimit.STEP;
+    this.pace = pace;
+    this.batch = new Batch(spec.schema());
+  }
+
+  TaskResult read(Session session, ReadPlan.Task task, String fileName) throws IOException {
+    try (PartWriter out = new PartWriter(spec, fileName)) {
+      for (Sql split : task.splits()) {
+        session.stream(split, result -> readSplit(result, out));
+      }
+      flush(out);
+      return new TaskResult(out.finish(), decoder.invalidDates());
+    }
+  }
+
+  private void readSplit(ResultSet result, PartWriter out) throws SQLException, IOException {
+    decoder.checkForms(result);
+    int unreported = 0;
+    while (result.next()) {
+      batchBytes += decoder.addRow(result, batch);
+      if (batch.size() >= limit.rows() || (batchBytes >= limit.bytes() / 64 && isFull())) {
+        flush(out);
+      }
+      if (++unreported == pace.rowsAtOnce) {
+        pace.arrived.accept(unreported);
+        unreported = 0;
+        Tasks.checkNotStopped();
+      }
+    }
+    if (unreported > 0) {
+      pace.arrived.accept(unreported);
+    }
+  }
+
+  // Weighing the batch takes a pass over its columns, so it is done only now and then.
+  private boolean isFull() {
+    batchBytes = 0;
+    return limit.fullness(batch) >= 1;
+  }
+
+  private void flush(PartWriter out) throws IOException {
+    if (!spec.key().isEmpty()) {
+      new Key(spec.schema(), spec.key()).sort(batch);
+    }
+    out.writeGroup(batch);
+    batch.clear();
+  }
+}

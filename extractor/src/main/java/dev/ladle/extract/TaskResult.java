@@ -1,0 +1,4 @@
+package dev.ladle.extract;
+
+/** What one task wrote. */
+public record TaskResult(Part part, long invalidDates) {}

@@ -1,0 +1,7 @@
+package dev.ladle.mapping;
+
+/** Adds one value, as MySQL's binary protocol sent it, to a vector. */
+interface Decoder {
+  /** A zero or impossible date is added as NULL. */
+  void add(byte[] wire, Vector into);
+}

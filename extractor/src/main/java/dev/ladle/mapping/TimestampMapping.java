@@ -1,0 +1,82 @@
+package dev.ladle.mapping;
+
+import dev.ladle.rows.ColumnType.Kind;
+
+/** DATETIME is a wall clock and TIMESTAMP an instant; either may be stored as either, or as text. */
+final class TimestampMapping {
+  private TimestampMapping() {}
+
+  static ColumnMapping of(SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
+    Kind kind = storedKind(column, style, wanted);
+    boolean storesInstant = kind == Kind.TIMESTAMP_UTC || kind == Kind.TIMESTAMP_INT96;
+    Zone zone = style.zone();
+    if (column.type().family() == MySqlType.Family.TIMESTAMP && (storesInstant || !zone.servers())) {
+      // Printed in the session's zone, two instants can look the same when the clocks go back.
+      LongUnaryOperator convert = storesInstant ? micros -> micros : micros -> wallClock(micros, zone.id());
+      return ColumnMapping.of(instantMicros(column), Wire.INTEGER, kind,
+          (wire, into) -> add(Wire.signed(wire) == 0 ? Wire.INVALID : convert.applyAsLong(Wire.signed(wire)), into, column, style));
+    }
+    if (storesInstant) {
+      ZoneId id = zone.require("column " + column.name() + " must be stored as an instant");
+      return ColumnMapping.of(column.sql(), Wire.DATE, kind, (wire, into) -> add(instant(Wire.micros(wire), id, column), into, column, style));
+    }
+    return ColumnMapping.of(column.sql(), Wire.DATE, kind, (wire, into) -> add(Wire.micros(wire), into, column, style));
+  }
+
+  /** A TIMESTAMP in microseconds since 1970; the zero date is 0. */
+  static String instantMicros(SourceColumn column) {
+    return "IF(" + column.sql() + " <=> NULL, NULL, CAST(COALESCE(UNIX_TIMESTAMP(" + column.sql() + "), 0) * 1000000 AS SIGNED))";
+  }
+
+  private static Kind storedKind(SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
+    if (wanted != null) {
+      return switch (wanted.kind()) {
+        case TIMESTAMP_UTC, TIMESTAMP_INT96, STRING -> wanted.kind();
+        default -> Kind.TIMESTAMP;
+      };
+    }
+    if (style.text()) {
+      return Kind.TIMESTAMP;
+    }
+    return switch (style.timestamps()) {
+      case INT64 -> column.type().family() == MySqlType.Family.TIMESTAMP ? Kind.TIMESTAMP_UTC : Kind.TIMESTAMP;
+      case INT96 -> Kind.TIMESTAMP_INT96;
+      case STRING -> Kind.STRING;
+    };
+  }
+
+  private static void add(long micros, Vector into, SourceColumn column, ValueStyle style) {
+    if (micros == Wire.INVALID) {
+      into.addNull();
+    } else if (into.type().kind() != Kind.STRING) {
+      into.add(micros);
+    } else {
+      int start = into.heap().size();
+      int fraction = (int) Math.floorMod(micros, Days.MICROS_PER_SECOND);
+      ValuePrinter.wholeSeconds(micros, into.heap());
+      if (style.text()) {
+        ValuePrinter.shortestFraction(fraction, into.heap());
+      } else {
+        ValuePrinter.fixedFraction(fraction, column.type().size(), into.heap());
+      }
+      into.addHeapFrom(start);
+    }
+  }
+
+  static long wallClock(long instant, ZoneId zone) {
+    return instant + zone.getRules().getOffset(Instant.ofEpochSecond(Math.floorDiv(instant, Days.MICROS_PER_SECOND))).getTotalSeconds() * Days.MICROS_PER_SECOND;
+  }
+
+  private static long instant(long wallClock, ZoneId zone, SourceColumn column) {
+    if (wallClock == Wire.INVALID) {
+      return wallClock;
+    }
+    List<ZoneOffset> offsets = zone.getRules().getValidOffsets(Days.wallClock(wallClock));
+    if (offsets.isEmpty()) {
+      throw new LadleException(
+          "Column " + column.name() + " holds " + Days.wallClock(wallClock).toString().replace('T', ' ') + ", a time that the clocks skipped in " + zone
+              + ", so INT96 cannot hold it. Use --timestamps string.");
+    }
+    return wallClock - offsets.get(0).getTotalSeconds() * Days.MICROS_PER_SECOND;
+  }
+}

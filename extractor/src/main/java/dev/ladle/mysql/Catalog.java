@@ -1,0 +1,121 @@
+package dev.ladle.mysql;
+
+/** Asks MySQL what its tables and queries hold. */
+public final class Catalog {
+  private static final long USUAL_COLUMN_BYTES = 16;
+  private static final String CONDITIONS = "$CONDITIONS";
+
+  private record IndexPart(String index, boolean unique, @Nullable String column) {}
+
+  private record Status(String engine, long rowBytes, String comment) {}
+
+  private final Database database;
+
+  public Catalog(Database database) {
+    this.database = database;
+  }
+
+  public String currentDatabase() {
+    return database.one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)))
+        .orElseThrow(() -> new UsageException("--connect names no database. End it with one, as in jdbc:mysql://host/shop."));
+  }
+
+  public List<String> databases() {
+    return database.list(Sql.of("SHOW DATABASES"), row -> row.getString(1));
+  }
+
+  /** Tables and views. */
+  public List<String> tables(String schema) {
+    return database.list(Sql.of("SHOW TABLES FROM " + Sql.quote(schema)), row -> row.getString(1));
+  }
+
+  public Relation table(String name) {
+    return table(currentDatabase(), name);
+  }
+
+  public Relation table(String schema, String name) {
+    String from = Sql.quote(schema) + "." + Sql.quote(name);
+    List<SourceColumn> columns = columns(from);
+    Status status =
+        database.list(
+                Sql.of("SELECT engine, avg_row_length, table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?", schema, name),
+                row -> new Status(requireNonNullElse(row.getString(1), ""), row.getLong(2), requireNonNullElse(row.getString(3), "")))
+            .stream().findFirst().orElse(new Status("", 0, ""));
+    boolean view = status.engine.isEmpty();
+    // A table of one page reports that page as a row or two, and a new one reports nothing.
+    long rowBytes = status.rowBytes > 0 ? status.rowBytes : USUAL_COLUMN_BYTES * columns.size();
+    return new Relation(schema, name, from, columns, view ? List.of() : indexes(from, Relation.names(columns)), status.engine, rowBytes, view ? "" : status.comment);
+  }
+
+  /** Every column that the account may see, the invisible ones too. */
+  private List<SourceColumn> columns(String from) {
+    return database.list(
+        Sql.of("SHOW FULL COLUMNS FROM " + from),
+        row -> new SourceColumn(
+            row.getString("Field"), Sql.quote(row.getString("Field")), MySqlType.parse(row.getString("Type")),
+            row.getString("Null").equals("YES"), requireNonNullElse(row.getString("Collation"), ""), requireNonNullElse(row.getString("Comment"), "")));
+  }
+
+  private List<Relation.Index> indexes(String from, List<String> visible) {
+    Map<String, List<IndexPart>> byName = new LinkedHashMap<>();
+    database.list(Sql.of("SHOW INDEX FROM " + from), row -> new IndexPart(row.getString("Key_name"), row.getInt("Non_unique") == 0, row.getString("Column_name")))
+        .forEach(part -> byName.computeIfAbsent(part.index, name -> new ArrayList<>()).add(part));
+    List<Relation.Index> indexes = new ArrayList<>();
+    byName.forEach(
+        (name, parts) -> {
+          List<String> plain = parts.stream().map(part -> requireNonNullElse(part.column, "")).takeWhile(visible::contains).toList();
+          if (!plain.isEmpty()) {
+            indexes.add(new Relation.Index(name, parts.get(0).unique && plain.size() == parts.size(), plain));
+          }
+        });
+    return indexes;
+  }
+
+  /** Fails if one of the columns has changed its type: rows read meanwhile may mix old and new. */
+  public void checkUnchanged(Relation relation, List<SourceColumn> read) {
+    if (relation.isTable()) {
+      Map<String, MySqlType> now = columns(relation.from()).stream().collect(Collectors.toMap(SourceColumn::name, SourceColumn::type));
+      for (SourceColumn column : read) {
+        if (column.sql().equals(Sql.quote(column.name())) && !column.type().equals(now.get(column.name()))) {
+          throw new LadleException("Column " + column.name() + " of " + relation.name() + " was altered during the read, so nothing was published. Run again.");
+        }
+      }
+    }
+  }
+
+  /**
+   * A query as a derived table. Splits and windows then filter its result, so that no OR inside it
+   * can escape them.
+   */
+  public Relation query(String written) throws IOException {
+    String from = "(" + written.strip().replaceFirst(";+$", "").replace(CONDITIONS, "(1 = 1)") + "\n) AS q";
+    List<SourceColumn> columns = new ArrayList<>();
+    try (Session session = database.session()) {
+      session.stream(
+          Sql.of("SELECT * FROM " + from + " LIMIT 0"),
+          rows -> {
+            ResultSetMetaData result = rows.getMetaData();
+            for (int i = 1; i <= result.getColumnCount(); i++) {
+              String name = result.getColumnLabel(i);
+              columns.add(SourceColumn.computed(name, Sql.quote(name), declaredType(result, i)));
+            }
+          });
+    }
+    return new Relation("", "the query", from, columns, List.of(), "", USUAL_COLUMN_BYTES * columns.size(), "");
+  }
+
+  private static String declaredType(ResultSetMetaData result, int column) throws SQLException {
+    com.mysql.cj.result.Field field = ((com.mysql.cj.jdbc.result.ResultSetMetaData) result).getFields()[column - 1];
+    String name = result.getColumnTypeName(column).toLowerCase(Locale.ROOT);
+    // The driver calls both of these CHAR, yet MySQL sorts them by number.
+    if ((field.getFlags() & (256 | 2048)) != 0) {
+      return "enum";
+    }
+    return switch (name) {
+      case "decimal", "decimal unsigned" -> "decimal(" + Math.min(65, Math.max(result.getPrecision(column), Math.max(1, result.getScale(column)))) + "," + result.getScale(column) + ")";
+      case "datetime", "timestamp", "time" -> name + "(" + Math.min(6, field.getDecimals()) + ")";
+      case "tinyint", "bit" -> name + "(" + field.getLength() + ")";
+      default -> name;
+    };
+  }
+}

@@ -1,0 +1,77 @@
+package dev.ladle.mysql;
+
+/** A failure that the server or the driver reported, put into words with its remedy. */
+public final class MySqlException extends LadleException {
+  private static final Set<Integer> INTERRUPTED = Set.of(1053, 1213, 1317, 1927, 3169, 4031);
+  private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1345);
+
+  private final int code;
+  private final boolean passing;
+
+  private MySqlException(String message, SQLException failure, Throwable cause) {
+    super(message, cause);
+    code = failure.getErrorCode();
+    passing = isConnectionFailure(failure) || INTERRUPTED.contains(code);
+  }
+
+  static MySqlException of(SQLException failure, Login login) {
+    String said = login.redact(gist(failure));
+    // A stack trace would print the original words.
+    Throwable cause = said.equals(gist(failure)) ? failure : new SQLException(said);
+    return new MySqlException(explain(failure, said, login.address()), failure, cause);
+  }
+
+  private static boolean isConnectionFailure(SQLException failure) {
+    return failure instanceof java.sql.SQLTransientConnectionException
+        || requireNonNullElse(failure.getSQLState(), "").startsWith("08");
+  }
+
+  private static String gist(SQLException failure) {
+    Throwable root = failure;
+    while (isConnectionFailure(failure) && root.getCause() != null) {
+      root = root.getCause();
+    }
+    return requireNonNullElse(root.getMessage(), root.toString()).lines().findFirst().orElse("").replaceFirst("\\.$", "");
+  }
+
+  private static String explain(SQLException failure, String said, String server) {
+    int code = failure.getErrorCode();
+    if (code == 1045 || code == 1698) {
+      return "MySQL at " + server + " refused the login: " + said + ". Check --username and the password.";
+    }
+    if (said.contains("Public Key Retrieval")) {
+      return "MySQL at " + server + " will not take this password without TLS. Remove useSSL=false from --connect, or add allowPublicKeyRetrieval=true.";
+    }
+    if (isConnectionFailure(failure)) {
+      return "Cannot reach MySQL at " + server + ": " + said + ". Check the host and port in --connect, and that the server is running.";
+    }
+    return "MySQL said: " + said + ". " + remedy(code);
+  }
+
+  private static String remedy(int code) {
+    if (DENIED.contains(code)) {
+      return "Check the name, and GRANT the account that privilege.";
+    }
+    return switch (code) {
+      case 1046, 1049 -> "Check the database at the end of --connect.";
+      case 1146 -> "Check --table, and the database at the end of --connect.";
+      case 1054, 1064, 1305 -> "Check the SQL in --where or --query.";
+      case 1060 -> "Give each column of --query a name of its own, with AS.";
+      case 3024 -> "Raise max_execution_time for this account.";
+      default -> "Remove the cause and run again.";
+    };
+  }
+
+  public int code() {
+    return code;
+  }
+
+  /** Whether the same statement may well succeed on a new connection. */
+  public boolean isPassing() {
+    return passing;
+  }
+
+  public boolean isDenied() {
+    return DENIED.contains(code);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.ladle.mysql;
+
+/**
+ * A column's type in MySQL.
+ *
+ * @param declared as SHOW COLUMNS prints it
+ * @param size the bits of an integer or BIT, the digits of a DECIMAL, or a time's fraction digits
+ */
+public record MySqlType(String declared, Family family, int size, int scale, boolean unsigned) {
+  /** Types that are read, compared and hashed alike. */
+  public enum Family { INTEGER, YEAR, BIT, DECIMAL, FLOAT, DOUBLE, DATE, DATETIME, TIMESTAMP, TIME, TEXT, ENUM, JSON, BINARY, SPATIAL }
+
+  private static final Pattern DECLARED = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?(.*)", Pattern.DOTALL);
+
+  public static MySqlType parse(String declared) {
+    Matcher parts = DECLARED.matcher(declared.toLowerCase(Locale.ROOT));
+    String name = parts.matches() ? parts.group(1) : "";
+    Family family = family(name);
+    int size = switch (name) {
+      case "tinyint" -> 8;
+      case "smallint" -> 16;
+      case "mediumint" -> 24;
+      case "int", "integer" -> 32;
+      case "bigint" -> 64;
+      default -> number(parts.group(2));
+    };
+    return new MySqlType(declared, family, size, number(parts.group(3)), family == Family.INTEGER && parts.group(4).contains("unsigned"));
+  }
+
+  private static int number(@Nullable String digits) {
+    return digits == null ? 0 : (int) Math.min(Integer.MAX_VALUE, Long.parseLong(digits));
+  }
+
+  private static Family family(String name) {
+    return switch (name) {
+      case "tinyint", "smallint", "mediumint", "int", "integer", "bigint" -> Family.INTEGER;
+      case "year" -> Family.YEAR;
+      case "bit" -> Family.BIT;
+      case "decimal" -> Family.DECIMAL;
+      case "float" -> Family.FLOAT;
+      case "double" -> Family.DOUBLE;
+      case "date" -> Family.DATE;
+      case "datetime" -> Family.DATETIME;
+      case "timestamp" -> Family.TIMESTAMP;
+      case "time" -> Family.TIME;
+      case "enum", "set" -> Family.ENUM;
+      case "json" -> Family.JSON;
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> Family.BINARY;
+      case "geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geomcollection", "geometrycollection" -> Family.SPATIAL;
+      default -> Family.TEXT;
+    };
+  }
+
+  public boolean isTinyInt1() {
+    return declared.equalsIgnoreCase("tinyint(1)");
+  }
+
+  public boolean isDate() {
+    return family == Family.DATE || family == Family.DATETIME || family == Family.TIMESTAMP;
+  }
+
+  @Override
+  public String toString() {
+    return declared;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.ladle.mysql;
+
+/**
+ * A table, a view or a query, and what is known about it.
+ *
+ * @param from what follows FROM
+ * @param engine empty for a view or a query
+ * @param rowBytes an estimate
+ */
+public record Relation(String database, String name, String from, List<SourceColumn> columns, List<Index> indexes, String engine, long rowBytes, String comment) {
+  /** An index, as far as its columns are plain ones. */
+  public record Index(String name, boolean unique, List<String> columns) {}
+
+  public boolean isTable() {
+    return !engine.isEmpty();
+  }
+
+  public boolean isInnoDb() {
+    return engine.equalsIgnoreCase("InnoDB");
+  }
+
+  public Optional<SourceColumn> find(String column) {
+    return columns.stream().filter(each -> each.name().equalsIgnoreCase(column)).findFirst();
+  }
+
+  /** The columns that {@code option} named. */
+  public List<SourceColumn> require(List<String> names, String option) {
+    return names.stream().map(column -> find(column).orElseThrow(() -> noSuchColumn(column, option))).toList();
+  }
+
+  private LadleException noSuchColumn(String column, String option) {
+    return new LadleException(
+        option + " names " + Words.quoted(column) + ", but " + name + " has no such column. Choose from: " + String.join(", ", names(columns)) + ".");
+  }
+
+  public static List<String> names(List<SourceColumn> columns) {
+    return columns.stream().map(SourceColumn::name).toList();
+  }
+
+  public List<String> primaryKey() {
+    return indexes.stream().filter(index -> index.name().equals("PRIMARY")).findFirst().map(Index::columns).orElse(List.of());
+  }
+
+  /** The primary key, else a unique key that cannot be NULL, else nothing. */
+  public List<String> naturalKey() {
+    return primaryKey().isEmpty() ? identifying().findFirst().map(Index::columns).orElse(List.of()) : primaryKey();
+  }
+
+  /** Whether an index ensures that no two rows agree in these columns. */
+  public boolean isUnique(List<String> key) {
+    return identifying().anyMatch(index -> key.containsAll(index.columns()));
+  }
+
+  private Stream<Index> identifying() {
+    return indexes.stream().filter(index -> index.unique() && require(index.columns(), index.name()).stream().noneMatch(SourceColumn::nullable));
+  }
+
+  /** Whether an index starts with this column. */
+  public boolean isIndexed(String column) {
+    return indexes.stream().anyMatch(index -> index.columns().get(0).equalsIgnoreCase(column));
+  }
+}

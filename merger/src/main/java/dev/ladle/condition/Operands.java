@@ -1,0 +1,81 @@
+package dev.ladle.condition;
+
+import net.sf.jsqlparser.expression.BooleanValue;
+import net.sf.jsqlparser.expression.CastExpression;
+import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
+import net.sf.jsqlparser.expression.DoubleValue;
+import net.sf.jsqlparser.expression.Expression;
+import net.sf.jsqlparser.expression.LongValue;
+import net.sf.jsqlparser.expression.NullValue;
+import net.sf.jsqlparser.expression.SignedExpression;
+import net.sf.jsqlparser.expression.StringValue;
+import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
+
+/** Turns the leaves of a parsed expression into operands. */
+record Operands(SqlText sql, Schema schema, Literals literals) {
+  static Expression withoutBrackets(Expression expression) {
+    return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1 ? withoutBrackets(list.get(0)) : expression;
+  }
+
+  static boolean isColumn(Expression expression) {
+    return withoutBrackets(expression) instanceof net.sf.jsqlparser.schema.Column;
+  }
+
+  Operand column(Expression expression) {
+    if (!(withoutBrackets(expression) instanceof net.sf.jsqlparser.schema.Column named) || named.getTable() != null || named.getArrayConstructor() != null) {
+      throw sql.unsupported(expression, "a column's plain name there");
+    }
+    String name = named.getColumnName();
+    if (name.startsWith("\"")) {
+      // Hive and MySQL read this as text, and standard SQL as a name.
+      throw sql.unsupported(name, "single quotes for text, and back quotes for a column");
+    }
+    int index = schema.require(named.getUnquotedColumnName(), sql.option());
+    return new Operand(schema.type(index), index, null);
+  }
+
+  /** A column or literal that is to meet the column {@code other}. */
+  Operand meeting(Operand other, Expression expression, boolean mustFit) {
+    if (isColumn(expression)) {
+      return column(expression);
+    }
+    Vector value = new Vector(other.type());
+    if (withoutBrackets(expression) instanceof NullValue) {
+      value.addNull();
+      return Operand.of(value);
+    }
+    String name = schema.name(other.column());
+    String text = text(withoutBrackets(expression), other, name);
+    try {
+      literals.parse(text, value);
+      return Operand.of(value);
+    } catch (ValueParser.BadValueException e) {
+      if (!mustFit && other.isExact() && text.matches("[-+]?\\d{0,30}(\\d\\.?|\\.\\d{1,30})")) {
+        Vector wide = new Vector(ColumnType.decimal(65, 30));
+        Decimals.add(wide, new BigDecimal(text));
+        return Operand.of(wide);
+      }
+      throw new UsageException(sql.option() + " has " + Words.quoted(text) + " for column " + name + ", which needs " + e.getMessage() + ". Change the value.");
+    }
+  }
+
+  private String text(Expression literal, Operand other, String name) {
+    if (literal instanceof StringValue quoted && quoted.getPrefix() == null) {
+      return quoted.getNotExcapedValue();
+    }
+    if (literal instanceof DateTimeLiteralExpression typed) {
+      return typed.getValue().replace("'", "");
+    }
+    if (literal instanceof CastExpression typed && typed.isImplicitCast()) {
+      return text(typed.getLeftExpression(), other, name);
+    }
+    Expression magnitude = literal instanceof SignedExpression signed && signed.getSign() != '~' ? signed.getExpression() : literal;
+    if (!(magnitude instanceof LongValue || magnitude instanceof DoubleValue || literal instanceof BooleanValue)) {
+      throw sql.unsupported(literal, "a column, a number, quoted text, TRUE, FALSE or NULL there");
+    }
+    if (other.type().kind() == ColumnType.Kind.STRING) {
+      throw new UsageException(sql.option() + " has " + literal + " for column " + name + ", which holds text. Put it in single quotes.");
+    }
+    return literal instanceof BooleanValue truth ? (truth.getValue() ? "1" : "0") : literal.toString();
+  }
+}

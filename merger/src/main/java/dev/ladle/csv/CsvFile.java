@@ -1,0 +1,142 @@
+package dev.ladle.csv;
+
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.io.input.BOMInputStream;
+
+/** An RFC 4180 file whose header names some of a snapshot's columns. */
+public final class CsvFile {
+  private static final long MAX_BYTES = 1L << 30;
+
+  private final Location file;
+  private final CsvDialect dialect;
+  private final Reporter reporter;
+  private long line;
+
+  public CsvFile(Location file, CsvDialect dialect, Reporter reporter) {
+    this.file = file;
+    this.dialect = dialect;
+    this.reporter = reporter;
+  }
+
+  /** Rewrites the file in {@code scratch}, with the snapshot's types. */
+  public Dataset convert(Dataset snapshot, List<String> key, Location scratch) throws IOException {
+    Location.Entry entry = file.status().filter(found -> !found.directory())
+        .orElseThrow(() -> new LadleException("--new-data " + file + " is not a file. With --csv, name the file itself."));
+    if (entry.bytes() > MAX_BYTES) {
+      throw new LadleException(file + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat --new-data.");
+    }
+    CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(dialect.separator()).setIgnoreSurroundingSpaces(true).setNullString("").setQuoteMode(org.apache.commons.csv.QuoteMode.ALL_NON_NULL).get();
+    try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get();
+        CSVParser parser = format.parse(new InputStreamReader(in, dialect.encoding().newDecoder()))) {
+      return convert(parser, snapshot, key, scratch);
+    } catch (UncheckedIOException e) {
+      throw e.getCause() instanceof CharacterCodingException
+          ? new LadleException(file + " is not " + dialect.encoding() + " text. Save it as CSV UTF-8, or name its encoding, as in --csv-encoding windows-1252, GBK or UTF-16.", e)
+          : error(": " + Storage.reason(e.getCause()) + ". Put quotes around the whole field and double those inside it, or check --csv-separator.");
+    }
+  }
+
+  private Dataset convert(CSVParser parser, Dataset snapshot, List<String> key, Location scratch) throws IOException {
+    Iterator<CSVRecord> records = parser.iterator();
+    CSVRecord header = nextFilled(parser, records);
+    if (header == null) {
+      throw new LadleException(file + " is empty. It needs a header line that names its columns.");
+    }
+    Schema schema = columnsOf(header, snapshot.schema());
+    for (String name : key) {
+      if (schema.indexOf(name) < 0) {
+        throw error(": the header lacks the key column " + name + ". Add that column.");
+      }
+    }
+    PartSpec spec = new PartSpec(scratch, FileFormat.PARQUET, schema, List.of());
+    Literals literals = new Literals(snapshot.format());
+    Batch row = new Batch(schema);
+    try (PartWriter out = new PartWriter(spec, "rows")) {
+      for (CSVRecord record = nextFilled(parser, records); record != null; record = nextFilled(parser, records)) {
+        row.clear();
+        addRow(record, header.size(), row, literals, key);
+        out.append(row, 0, 1);
+      }
+      DataFile written = out.finish().file();
+      if (written.rows() == 0) {
+        reporter.warning(file + " has a header and no rows.");
+      }
+      return new Dataset(scratch, spec.format(), schema, List.of(written), List.of(), false);
+    }
+  }
+
+  /** Spreadsheets leave lines that are empty, or hold only separators. */
+  private @Nullable CSVRecord nextFilled(CSVParser parser, Iterator<CSVRecord> records) {
+    while (true) {
+      line = parser.getCurrentLineNumber() + 1;
+      if (!records.hasNext()) {
+        return null;
+      }
+      CSVRecord record = records.next();
+      if (filledWidth(record) > 0) {
+        return record;
+      }
+    }
+  }
+
+  private static int filledWidth(CSVRecord record) {
+    int width = record.size();
+    while (width > 0 && trim(record.get(width - 1)).isEmpty()) {
+      width--;
+    }
+    return width;
+  }
+
+  private static String trim(@Nullable String field) {
+    return field == null ? "" : field.replace('\u00a0', ' ').strip();
+  }
+
+  private Schema columnsOf(CSVRecord header, Schema snapshot) {
+    List<Column> columns = new ArrayList<>();
+    for (int field = 0; field < filledWidth(header); field++) {
+      String name = trim(header.get(field));
+      int index = snapshot.indexOf(name);
+      if (index < 0) {
+        throw error(": the header names " + Words.quoted(name) + ", but the snapshot's columns are " + String.join(", ", snapshot.names()) + ". "
+            + (name.contains("\0") ? "The file looks like UTF-16: add --csv-encoding UTF-16."
+                : name.matches("(?s).*[;\t|,].*") ? "If another character separates the fields, give it with --csv-separator."
+                : "The first line must name columns: correct it, or remove that column."));
+      }
+      if (columns.contains(snapshot.columns().get(index))) {
+        throw error(": the header names " + name + " twice. Remove one of the columns.");
+      }
+      columns.add(snapshot.columns().get(index));
+    }
+    return new Schema(columns);
+  }
+
+  private void addRow(CSVRecord record, int headerFields, Batch row, Literals literals, List<String> key) {
+    Schema schema = row.schema();
+    if (record.size() < schema.size() || record.size() > headerFields || filledWidth(record) > schema.size()) {
+      throw error(" has " + Words.count(record.size(), "field") + " where the header has " + schema.size() + ". Mend the line; a value that holds the separator needs quotes.");
+    }
+    for (int column = 0; column < schema.size(); column++) {
+      String field = record.get(column);
+      Vector vector = row.column(column);
+      boolean text = vector.type().kind() == ColumnType.Kind.STRING;
+      String name = schema.name(column);
+      try {
+        if (field != null && (text || !trim(field).isEmpty())) {
+          literals.parse(text ? field.replace("\r\n", "\n") : trim(field), vector);
+        } else if (key.stream().anyMatch(name::equalsIgnoreCase)) {
+          throw error(", column " + name + ": the key is empty. Fill it in, or remove the line.");
+        } else {
+          vector.addNull();
+        }
+      } catch (ValueParser.BadValueException e) {
+        throw error(", column " + name + ": " + Words.quoted(String.valueOf(field)) + " is not " + e.getMessage() + ". Write it that way, since other forms can mean two things; for NULL leave it empty.");
+      }
+    }
+  }
+
+  private LadleException error(String problem) {
+    return new LadleException(file + ", line " + line + problem);
+  }
+}

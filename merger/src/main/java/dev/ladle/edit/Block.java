@@ -1,0 +1,57 @@
+package dev.ladle.edit;
+
+/** Consecutive rows, which are decoded only if somebody asks for them. */
+public final class Block {
+  private final @Nullable RowGroup stored;
+  private final @Nullable Projection projection;
+  private @Nullable Batch rows;
+
+  public Block(Batch rows) {
+    this.stored = null;
+    this.projection = null;
+    this.rows = rows;
+  }
+
+  public Block(RowGroup stored, Projection projection) {
+    this.stored = stored;
+    this.projection = projection;
+  }
+
+  public int size() {
+    return stored != null ? stored.rows() : rows().size();
+  }
+
+  /** The caller may change them. */
+  public Batch rows() {
+    if (rows == null) {
+      rows = requireNonNull(projection).apply(requireNonNull(stored).decodeAll());
+    }
+    return rows;
+  }
+
+  /** Two rows: the first key and the last. */
+  public Batch bounds(Key key) {
+    if (stored != null) {
+      return stored.keyBounds(key.schema());
+    }
+    Batch keys = key.of(rows());
+    Batch bounds = keys.copy(0, 1);
+    bounds.addRow(keys, size() - 1);
+    return bounds;
+  }
+
+  /** Writes the block in place of itself, as bytes but for the {@code changed} columns. */
+  boolean copyTo(PartWriter out, int columns, BitSet changed) throws IOException {
+    if (stored == null || projection == null || !out.canCopy(stored)) {
+      return false;
+    }
+    Map<Integer, Vector> replaced = new HashMap<>();
+    for (int column = 0; column < columns; column++) {
+      if (changed.get(column) || !projection.keeps(column)) {
+        replaced.put(column, rows != null ? rows.column(column) : projection.column(column, stored.rows(), stored::decode));
+      }
+    }
+    out.copy(stored, replaced);
+    return true;
+  }
+}

@@ -1,0 +1,9 @@
+package dev.ladle.merge;
+
+/** The old side of a merge, and the rules under which it was made. */
+public record Base(Dataset data, Provenance.Merging merging) {
+  public static Base open(Location location, String role, ForeignText text) throws IOException {
+    Dataset data = Datasets.open(location, role, text);
+    return new Base(data, data.foreign() ? Provenance.Merging.PLAIN : Manifest.read(location).orElseThrow().provenance().mergingOrPlain());
+  }
+}

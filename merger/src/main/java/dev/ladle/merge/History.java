@@ -1,0 +1,29 @@
+package dev.ladle.merge;
+
+/** The two columns of a zipper table, and the values that one day's merge gives them. */
+public record History(LocalDate day, Constant opensToday, Constant closedYesterday, Constant current) {
+  public static final String VALID_FROM = "valid_from";
+  public static final String VALID_TO = "valid_to";
+  static final String CURRENT = "9999-12-31";
+
+  public static History of(Schema schema, LocalDate day) {
+    return new History(day,
+        Constant.of(schema, VALID_FROM, day.toString(), "--history"),
+        Constant.of(schema, VALID_TO, day.minusDays(1).toString(), "--history"),
+        Constant.of(schema, VALID_TO, CURRENT, "--history"));
+  }
+
+  public boolean isCurrent(Batch rows, int row) {
+    return rows.column(current.column()).same(row, current.value(), 0);
+  }
+
+  /** A version that began today is simply replaced, so that a day can be run again. */
+  boolean beganEarlier(Batch rows, int row) {
+    Vector from = rows.column(opensToday.column());
+    int order = from.compare(row, opensToday.value(), 0);
+    if (order > 0) {
+      throw new LadleException("The old side has a version that begins on " + ValuePrinter.show(from, row) + ", after --dt " + day + ". Give that day or a later one.");
+    }
+    return order < 0;
+  }
+}

@@ -1,0 +1,18 @@
+package dev.ladle.merge;
+
+/** One new side of a merge. */
+public record Layer(Dataset data, Role role) {
+  /** What the layer says about its keys. */
+  public enum Role {
+    /** These are their rows. A column that it lacks keeps its value. */
+    ROWS,
+    /** The same, straight from MySQL: no key may repeat, and a column that it lacks was dropped. */
+    TABLE_ROWS,
+    DELETE_KEYS,
+    MARK_KEYS;
+
+    boolean hasRows() {
+      return this == ROWS || this == TABLE_ROWS;
+    }
+  }
+}

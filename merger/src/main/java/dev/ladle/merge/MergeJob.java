@@ -1,0 +1,65 @@
+package dev.ladle.merge;
+
+/**
+ * The {@code merge} command: directories in, one partition out.
+ *
+ * @param csv if given, the new sides are CSV files
+ */
+public record MergeJob(List<Location> newData, @Nullable Location onto, ForeignText text, @Nullable CsvDialect csv, MergeRules rules) {
+  public Published run(Location target, boolean replace, Reporter reporter) throws IOException {
+    Instant startedAt = Instant.now();
+    List<Location> inputs = Stream.concat(Stream.ofNullable(onto), newData.stream()).toList();
+    for (Location input : inputs) {
+      checkApart(input, target);
+    }
+    try (Staging staging = Staging.begin(target, reporter)) {
+      staging.checkFree(replace);
+      Base base = onto == null ? null : Base.open(onto, "--onto", describing(true));
+      List<Layer> layers = new ArrayList<>();
+      for (Location location : newData) {
+        layers.add(new Layer(open(location, base, staging.scratch("csv-" + layers.size()), reporter), Layer.Role.ROWS));
+      }
+      Merged merged = new Merger(Sizing.ofThisMachine(), reporter).merge(base, layers, rules, staging, PartNames.MERGED_TEXT);
+      Provenance provenance = Provenance.ofFiles("merge", startedAt, inputs);
+      return staging.publish(merged.manifest(target.equals(onto) ? keepingPlace(provenance, target) : provenance));
+    }
+  }
+
+  private Dataset open(Location location, @Nullable Base base, Location scratch, Reporter reporter) throws IOException {
+    if (csv == null) {
+      return Datasets.open(location, "--new-data", describing(false));
+    }
+    if (base == null) {
+      throw new UsageException("--csv matches a file's header to the columns of --onto. Give --onto.");
+    }
+    return new CsvFile(location, csv, reporter).convert(base.data(), rules.key(), scratch);
+  }
+
+  /** A snapshot that is corrected in place must still be one that {@code sync} can go on from. */
+  private static Provenance keepingPlace(Provenance provenance, Location target) throws IOException {
+    return Manifest.read(target).map(Manifest::provenance).map(old -> provenance.withRead(old.source(), old.window()).withDay(old.day())).orElse(provenance);
+  }
+
+  private static void checkApart(Location input, Location target) {
+    if (input.toString().startsWith(target + "/") || target.toString().startsWith(input + "/")) {
+      throw new UsageException("--target-dir " + target + " and the input " + input + " lie one inside the other. Choose a target elsewhere.");
+    }
+  }
+
+  /** One --schema serves both sides, though with history only the old one has versions. */
+  private ForeignText describing(boolean oldSide) {
+    Schema schema = text.schema();
+    if (schema == null || rules.tracking().history() == null) {
+      return text;
+    }
+    List<Column> columns = new ArrayList<>(schema.columns());
+    for (String name : List.of(History.VALID_FROM, History.VALID_TO)) {
+      if (!oldSide) {
+        columns.removeIf(column -> column.name().equalsIgnoreCase(name));
+      } else if (schema.indexOf(name) < 0) {
+        columns.add(new Column(name, ColumnType.of(ColumnType.Kind.DATE)));
+      }
+    }
+    return new ForeignText(new Schema(columns), text.layout());
+  }
+}

@@ -1,0 +1,52 @@
+package dev.ladle.merge;
+
+/** Merges datasets into a staging directory, and proves that every row was accounted for. */
+public final class Merger {
+  private final Sizing sizing;
+  private final Reporter reporter;
+
+  public Merger(Sizing sizing, Reporter reporter) {
+    this.sizing = sizing;
+    this.reporter = reporter;
+  }
+
+  /** Layers apply in order. The result has the format of the base, or else of the first layer. */
+  public Merged merge(@Nullable Base base, List<Layer> layers, MergeRules rules, Staging staging, String textPrefix) throws IOException {
+    Shape shape = Shape.of(base, layers, rules, Instant.now());
+    Sorter sorter = new Sorter(staging.scratch("sort"), sizing, reporter);
+    Sorted old = base == null
+        ? Sorted.empty(shape.ordering(layers.get(0).data(), Layer.Role.ROWS))
+        : sorter.sort(base.data(), shape.ordering(base.data(), Layer.Role.ROWS)).sorted();
+    List<Sorted> sortedLayers = new ArrayList<>();
+    long read = 0;
+    for (Layer layer : layers) {
+      Sorter.Result result = sorter.sort(layer.data(), shape.ordering(layer.data(), layer.role()));
+      sortedLayers.add(result.sorted());
+      read += layer.role().hasRows() ? result.read() : 0;
+    }
+    List<MergeTask> tasks = new ArrayList<>();
+    for (KeyRange range : KeyRanges.plan(old, sortedLayers, sizing)) {
+      tasks.add(new MergeTask(".merged-" + tasks.size(), range, old.within(range), sortedLayers.stream().map(layer -> layer.within(range)).toList()));
+    }
+    PartSpec spec = new PartSpec(staging.directory(), shape.format(), shape.schema(), shape.fileKey());
+    long stored = old.rows() + sortedLayers.stream().mapToLong(Sorted::rows).sum();
+    List<MergeTask.Result> results;
+    try (Reporter.Progress progress = reporter.progress("Merging", stored)) {
+      results = Tasks.run(tasks, sizing.threads(), task -> task.run(shape, spec, progress::advance));
+    }
+    List<Part> parts = results.stream().map(MergeTask.Result::part).toList();
+    Part.warnOfValuesLikeNull(parts, reporter);
+    Dataset data = Assembler.pack(spec, parts, PartNames.of(shape.format(), textPrefix), sizing.threads());
+    checkAccounts(results, stored, data);
+    Counts counts = results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);
+    return new Merged(data, new Counts(read, counts.inserted(), counts.updated(), read - counts.inserted() - counts.updated(), counts.deleted(), 0), shape.describe());
+  }
+
+  private static void checkAccounts(List<MergeTask.Result> results, long stored, Dataset data) {
+    long consumed = results.stream().mapToLong(MergeTask.Result::consumed).sum();
+    long expected = results.stream().mapToLong(MergeTask.Result::expectedRows).sum();
+    if (consumed != stored || data.rows() != expected) {
+      throw new IllegalStateException("the merge read " + consumed + " of " + stored + " rows and wrote " + data.rows() + " of " + expected);
+    }
+  }
+}

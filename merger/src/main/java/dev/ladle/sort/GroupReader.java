@@ -1,0 +1,49 @@
+package dev.ladle.sort;
+
+/** Reads a run of Parquet row groups. Those wholly in the range stay undecoded. */
+final class GroupReader implements BlockReader {
+  private final Schema stored;
+  private final Iterator<Run.Segment> segments;
+  private final KeyRange range;
+  private final Projection projection;
+  private final Key key;
+  private @Nullable Location location;
+  private @Nullable ParquetInput file;
+
+  GroupReader(Run run, KeyRange range, Ordering ordering) {
+    this.stored = run.schema();
+    this.segments = run.segments().iterator();
+    this.range = range;
+    this.projection = new Projection(stored, ordering.schema());
+    this.key = ordering.key();
+  }
+
+  @Override
+  public @Nullable Block next() throws IOException {
+    while (segments.hasNext()) {
+      Tasks.checkNotStopped();
+      Run.Segment segment = segments.next();
+      if (file == null || !segment.file().equals(location)) {
+        close();
+        location = segment.file();
+        file = new ParquetInput(location, stored);
+      }
+      Block block = new Block(file.groups().get((int) segment.start()), projection);
+      if (range.encloses(segment.bounds())) {
+        return block;
+      }
+      Batch rows = range.clip(block.rows(), key);
+      if (!rows.isEmpty()) {
+        return new Block(rows);
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+    }
+  }
+}

@@ -1,0 +1,22 @@
+package dev.ladle.sort;
+
+/** The keys from one up to, but not including, another. Each is a batch's first row; null is open. */
+public record KeyRange(@Nullable Batch from, @Nullable Batch to) {
+  public static final KeyRange ALL = new KeyRange(null, null);
+
+  boolean overlaps(Batch bounds) {
+    return (from == null || bounds.compareRows(1, from, 0) >= 0) && (to == null || bounds.compareRows(0, to, 0) < 0);
+  }
+
+  boolean encloses(Batch bounds) {
+    return (from == null || bounds.compareRows(0, from, 0) >= 0) && (to == null || bounds.compareRows(1, to, 0) < 0);
+  }
+
+  /** Those of the sorted rows that lie in this range. */
+  Batch clip(Batch rows, Key key) {
+    Batch keys = key.of(rows);
+    int start = from == null ? 0 : keys.firstAtOrAfter(0, rows.size(), from, 0);
+    int end = to == null ? rows.size() : keys.firstAtOrAfter(start, rows.size(), to, 0);
+    return end - start == rows.size() ? rows : rows.copy(start, end);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.ladle.sort;
+
+/** Reads a run that {@link SpillWriter} wrote. */
+final class SpillReader implements BlockReader {
+  private final Iterator<Run.Segment> segments;
+  private final KeyRange range;
+  private final Key key;
+  private final Batch frame;
+  private @Nullable Location location;
+  private Location.@Nullable Input file;
+  private long position;
+  private long end;
+
+  SpillReader(Run run, KeyRange range, Ordering ordering) {
+    this.segments = run.segments().iterator();
+    this.range = range;
+    this.key = ordering.key();
+    this.frame = new Batch(run.schema());
+  }
+
+  @Override
+  public @Nullable Block next() throws IOException {
+    while (position < end || openNextSegment()) {
+      Tasks.checkNotStopped();
+      frame.clear();
+      BatchCodec.decode(read(LittleEndian.getInt(read(4), 0)), frame);
+      Batch rows = range.clip(frame, key);
+      if (!rows.isEmpty()) {
+        return new Block(rows);
+      }
+    }
+    return null;
+  }
+
+  private boolean openNextSegment() throws IOException {
+    if (!segments.hasNext()) {
+      return false;
+    }
+    Run.Segment segment = segments.next();
+    if (!segment.file().equals(location)) {
+      close();
+      location = segment.file();
+      file = location.open();
+    }
+    position = segment.start();
+    end = position + segment.bytes();
+    return true;
+  }
+
+  private byte[] read(int length) throws IOException {
+    if (length < 0 || length > end - position) {
+      throw new IOException("the working file " + location + " is damaged");
+    }
+    byte[] bytes = new byte[length];
+    requireNonNull(file).readFully(position, bytes, length);
+    position += length;
+    return bytes;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (file != null) {
+      file.close();
+    }
+  }
+}
