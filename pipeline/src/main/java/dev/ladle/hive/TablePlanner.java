@@ -1,0 +1,235 @@
+package dev.ladle.hive;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.partition.FileFormat;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Projection;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.Words;
+import dev.ladle.storage.Location;
+import dev.ladle.text.TextLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a table must become for the wanted rows, and how they must be written for it. */
+final class TablePlanner {
+  private static final int MAX_COMMENT_LENGTH = 256;
+  private static final Pattern BREAKS_A_NAME = Pattern.compile("[.,:;\\p{Cntrl}]|\\$\\{");
+  // Hive prints a Parquet schema as text and parses it again, without quoting.
+  private static final Pattern BREAKS_A_PARQUET_NAME = Pattern.compile("[ {}()=]");
+
+  private final TableName name;
+  private final WantedColumns wanted;
+  private final FileFormat format;
+  private final List<HiveColumn> declared = new ArrayList<>();
+  private final List<Column> written = new ArrayList<>();
+
+  private TablePlanner(WantedTable table, FileFormat format) {
+    this.name = table.name();
+    this.wanted = table.columns();
+    this.format = format;
+    String partitionColumn = table.partitionColumn();
+    if (partitionColumn != null && wanted.schema().indexOf(partitionColumn) >= 0) {
+      throw name.refusal(
+          "the partition column " + partitionColumn + " is also a column of the rows",
+          "Choose another name for the partition column");
+    }
+  }
+
+  static WritePlan forNew(WantedTable wanted) {
+    TextLayout asked = wanted.format().text();
+    TextLayout text = asked == null ? null : HiveText.declarable(wanted.name(), asked);
+    TablePlanner planner = new TablePlanner(wanted, formatFor(text, wanted.format()));
+    wanted.columns().schema().columns().forEach(planner::append);
+    Location location = wanted.location();
+    String partition = wanted.partitionColumn();
+    return planner.plan(
+        new HiveTable(
+            wanted.name(),
+            wanted.comment(),
+            List.of(),
+            text,
+            location == null ? null : HiveTable.address(location),
+            partition == null ? null : new HiveColumn(planner.checkedName(partition), "string", ""),
+            wanted.ownership()));
+  }
+
+  static WritePlan forExisting(HiveTable table, WantedTable wanted, WantedTable.Growth growth) {
+    TablePlanner planner = new TablePlanner(wanted, formatFor(table.text(), wanted.format()));
+    planner.checkPartitioning(table.partitionColumn(), wanted.partitionColumn());
+    Schema source = wanted.columns().schema();
+    List<String> names = table.columns().stream().map(HiveColumn::name).toList();
+    List<Column> added =
+        source.columns().stream()
+            .filter(column -> !names.contains(column.name().toLowerCase(Locale.ROOT)))
+            .toList();
+    if (growth == WantedTable.Growth.FIXED) {
+      planner.checkSameNames(
+          added.stream().map(Column::name).toList(),
+          names.stream().filter(column -> source.indexOf(column) < 0).toList());
+    }
+    table.columns().forEach(column -> planner.keep(column, growth));
+    added.forEach(planner::append);
+    return planner.plan(table);
+  }
+
+  private static FileFormat formatFor(@Nullable TextLayout text, FileFormat asked) {
+    FileFormat format =
+        text == null ? FileFormat.PARQUET.withInt96Zone(asked.int96Zone()) : FileFormat.text(text);
+    return format.isParquet() == asked.isParquet()
+        ? format.withCompression(asked.compression())
+        : format;
+  }
+
+  private WritePlan plan(HiveTable table) {
+    return new WritePlan(table.withColumns(declared), format, new Schema(written));
+  }
+
+  private void checkPartitioning(@Nullable HiveColumn actual, @Nullable String asked) {
+    String has = actual == null ? "no column" : actual.name();
+    String needs = requireNonNullElse(asked, "no column");
+    if (!has.equalsIgnoreCase(needs)) {
+      throw name.refusal(
+          "it is partitioned by " + has + ", and this run by " + needs,
+          "Make --partition-column or --hive-partition-key agree with it, or name another table");
+    }
+  }
+
+  private void checkSameNames(List<String> onlyInSource, List<String> onlyInHive) {
+    StringJoiner differences = new StringJoiner(", and ");
+    if (!onlyInSource.isEmpty()) {
+      differences.add("it lacks the source's columns (" + String.join(", ", onlyInSource) + ")");
+    }
+    if (!onlyInHive.isEmpty()) {
+      differences.add("the source lacks its columns (" + String.join(", ", onlyInHive) + ")");
+    }
+    if (differences.length() > 0) {
+      throw name.refusal(
+          differences.toString(),
+          "Alter the table or choose --columns so that the names agree, or name another table");
+    }
+  }
+
+  private void append(Column source) {
+    String type = HiveTypes.of(source.type(), format);
+    String mapped = wanted.hiveTypes().get(source.name());
+    if (mapped != null) {
+      HiveColumn asked = new HiveColumn(source.name(), mapped, "");
+      ColumnType parsed = typeOf(asked);
+      type = HiveTypes.isString(asked.type()) ? asked.type() : parsed.toString();
+    }
+    add(new HiveColumn(checkedName(source.name()), type, commentOn(source)), source);
+  }
+
+  private void keep(HiveColumn column, WantedTable.Growth growth) {
+    ColumnType type = typeOf(column);
+    int index = wanted.schema().indexOf(column.name());
+    if (index < 0) {
+      declared.add(column);
+      boolean int96 = type.kind() == ColumnType.Kind.TIMESTAMP && format.int96Zone() != null;
+      written.add(
+          new Column(column.name(), int96 ? ColumnType.of(ColumnType.Kind.TIMESTAMP_INT96) : type));
+      return;
+    }
+    Column source = wanted.schema().columns().get(index);
+    boolean widen =
+        growth == WantedTable.Growth.FOLLOW_SOURCE && HiveTypes.widens(type, source.type());
+    add(
+        widen
+            ? new HiveColumn(column.name(), HiveTypes.of(source.type(), format), column.comment())
+            : column,
+        source);
+  }
+
+  private void add(HiveColumn column, Column source) {
+    if (format.isParquet() && BREAKS_A_PARQUET_NAME.matcher(column.name()).find()) {
+      throw name.refusal(
+          "Hive cannot read a Parquet column named " + Words.quoted(column.name()),
+          "Leave it out with --columns, rename it in a view or --query, or write text");
+    }
+    if (HiveTypes.maxLength(column.type())
+        < wanted.maxLengths().getOrDefault(source.name(), Long.MAX_VALUE)) {
+      throw name.refusal(
+          "its column "
+              + column.name()
+              + " is "
+              + column.type()
+              + ", and Hive would cut longer values short",
+          "Declare the column as string");
+    }
+    declared.add(column);
+    boolean asWallClock = !format.isParquet() && HiveTypes.isInstant(source.type());
+    ColumnType type = asWallClock ? ColumnType.of(ColumnType.Kind.TIMESTAMP) : source.type();
+    written.add(new Column(source.name(), typeToWrite(column, type)));
+  }
+
+  private ColumnType typeToWrite(HiveColumn column, ColumnType source) {
+    ColumnType type = typeOf(column);
+    // Spark 3 reads a Parquet column only as the very type that it was written with.
+    boolean asItIs =
+        format.isParquet()
+            ? source.isText()
+                ? HiveTypes.isString(column.type())
+                : HiveTypes.of(source, format).equals(column.type())
+            : HiveTypes.reads(column.type(), source, format);
+    if (asItIs) {
+      return source;
+    }
+    // A date widened to a timestamp would be stored in an encoding that Hive 2 and 3 cannot read.
+    boolean widens =
+        Projection.widens(source, type)
+            && HiveTypes.reads(column.type(), type, format)
+            && !(format.isParquet() && type.kind() == ColumnType.Kind.TIMESTAMP);
+    if (widens
+        || (type.kind() == ColumnType.Kind.STRING && source.kind() != ColumnType.Kind.BINARY)) {
+      return type;
+    }
+    throw name.refusal(
+        "its column "
+            + column.name()
+            + " is "
+            + column.type()
+            + ", which would not show every "
+            + source
+            + " value correctly",
+        "Declare the column as " + HiveTypes.of(source, format) + ", or name another table");
+  }
+
+  private ColumnType typeOf(HiveColumn column) {
+    return HiveTypes.parse(column.type())
+        .orElseThrow(
+            () ->
+                name.refusal(
+                    "its column "
+                        + column.name()
+                        + " is "
+                        + Words.quoted(column.type())
+                        + ", which is not a type that Ladle writes",
+                    "Declare it as a number, string, date, timestamp, boolean or binary"));
+  }
+
+  private String checkedName(String column) {
+    if (BREAKS_A_NAME.matcher(column).find()) {
+      throw name.refusal(
+          "Hive cannot query a column named " + Words.quoted(column),
+          "Leave it out with --columns, or rename it in a view or --query");
+    }
+    return column;
+  }
+
+  // The metastore's own database holds no longer comment.
+  private String commentOn(Column source) {
+    String comment = wanted.comments().getOrDefault(source.name(), "");
+    if (comment.length() <= MAX_COMMENT_LENGTH) {
+      return comment;
+    }
+    boolean splitsPair = Character.isLowSurrogate(comment.charAt(MAX_COMMENT_LENGTH));
+    return comment.substring(0, MAX_COMMENT_LENGTH - (splitsPair ? 1 : 0));
+  }
+}
