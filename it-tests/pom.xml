@@ -68,6 +68,8 @@
           <argLine>-Xmx2g -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
           <systemPropertyVariables>
             <ladle.home>${project.basedir}/..</ladle.home>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repo.local>${settings.localRepository}</maven.repo.local>
           </systemPropertyVariables>
         </configuration>
         <executions>
@@ -76,6 +78,15 @@
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <!-- These belong to the cluster profile. -->
+              <excludes>
+                <exclude>**/Hive*IT.java</exclude>
+                <exclude>**/Kerberos*IT.java</exclude>
+                <exclude>**/Spark*IT.java</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
+            </configuration>
           </execution>
         </executions>
       </plugin>
@@ -83,6 +94,36 @@
   </build>
 
   <profiles>
+    <profile>
+      <!-- Adds the tests on real Hive, Kerberos and Spark, which fetch their servers when first run. -->
+      <id>cluster</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>cluster</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>**/Hive*IT.java</include>
+                    <include>**/Kerberos*IT.java</include>
+                    <include>**/Spark*IT.java</include>
+                  </includes>
+                  <!-- Hadoop's login and the Kerberos settings are the whole JVM's. -->
+                  <reuseForks>false</reuseForks>
+                  <summaryFile>${project.build.directory}/failsafe-reports/cluster-summary.xml</summaryFile>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <!-- The demo's last resort. It is large, so bin/demo turns this on only when it finds no MySQL. -->
       <id>embedded-mariadb</id>

@@ -1,0 +1,56 @@
+package dev.ladle.cluster;
+
+import dev.ladle.servers.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+
+/** A SPARK_HOME made from Maven's jars. Its spark-submit keeps every socket on loopback. */
+public final class SparkHome implements AutoCloseable {
+  /** Two executor processes, each with one core. */
+  public static final String TWO_EXECUTORS = "local-cluster[2,1,1024]";
+
+  private final Path home = Files.createTempDirectory("ladle-spark");
+
+  public SparkHome(SparkVersion version) throws IOException {
+    for (String directory : List.of("jars", "bin", "conf", "local")) {
+      Files.createDirectory(home.resolve(directory));
+    }
+    for (Path jar : ServerJars.of(version.profile())) {
+      Path link = home.resolve("jars").resolve(jar.getFileName());
+      // Two groups may have a jar of one name.
+      Files.createSymbolicLink(
+          Files.exists(link) ? link.resolveSibling(jar.hashCode() + "-" + jar.getFileName()) : link,
+          jar);
+    }
+    Files.createFile(home.resolve("RELEASE"));
+    Files.writeString(
+        home.resolve("conf/log4j2.properties"), ServerJars.resource("log4j2.properties"));
+    Files.writeString(home.resolve("conf/spark-defaults.conf"), "spark.ui.enabled false\n");
+    Files.writeString(
+        sparkSubmit(),
+        ServerJars.resource("spark-submit").replace("@SCALA_VERSION@", version.scalaVersion()));
+    Files.setPosixFilePermissions(sparkSubmit(), PosixFilePermissions.fromString("rwxr-xr-x"));
+  }
+
+  /** Executors keep their logs below its {@code work} directory. */
+  public Path path() {
+    return home;
+  }
+
+  public Path sparkSubmit() {
+    return home.resolve("bin/spark-submit");
+  }
+
+  public Map<String, String> environment() {
+    return Map.of("SPARK_HOME", home.toString());
+  }
+
+  @Override
+  public void close() throws IOException {
+    Programs.delete(home);
+  }
+}
