@@ -1,0 +1,24 @@
+package dev.ladle.bench;
+
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A command to time, with what it must produce. */
+record Contender(String name, List<String> command, List<Output> outputs) {
+  Contender(String name, List<String> command, Output... outputs) {
+    this(name, command, List.of(outputs));
+  }
+
+  /** Only the command itself is measured, not the clearing before it or the check after it. */
+  Usage run() throws IOException, SQLException {
+    for (Output output : outputs) {
+      output.directory().delete();
+    }
+    Usage usage = Usage.of(command);
+    for (Output output : outputs) {
+      output.verify(name);
+    }
+    return usage;
+  }
+}

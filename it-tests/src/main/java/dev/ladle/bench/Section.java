@@ -1,0 +1,11 @@
+package dev.ladle.bench;
+
+/** What {@code --only} chooses from. */
+enum Section {
+  LOAD,
+  TEXT,
+  MERGE,
+  SYNC,
+  MEMORY,
+  SHAPES
+}
