@@ -15,7 +15,12 @@ record Contender(String name, List<String> command, List<Output> outputs) {
     for (Output output : outputs) {
       output.directory().delete();
     }
-    Usage usage = Usage.of(command);
+    Usage usage;
+    try {
+      usage = Usage.of(command);
+    } catch (IOException e) {
+      throw new IOException("Could not run " + String.join(" ", command), e);
+    }
     for (Output output : outputs) {
       output.verify(name);
     }

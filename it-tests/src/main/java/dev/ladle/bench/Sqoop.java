@@ -31,6 +31,7 @@ final class Sqoop {
             List.of(
                 jdk.resolve("bin/java").toString(),
                 "-Xmx1g",
+                "-Dlog4j.configuration=" + Sqoop.class.getResource("/bench/sqoop-log4j.properties"),
                 "-Duser.timezone=UTC",
                 "-Djava.io.tmpdir=" + scratch,
                 "-cp",
