@@ -1,5 +1,8 @@
 package dev.ladle.partition;
 
+import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
+
 /** The prefixes of data files' names. */
 public final class PartNames {
   public static final String IMPORTED_TEXT = "part-m-";

@@ -134,7 +134,12 @@ public final class Staging implements Closeable {
   public Published publish(Manifest manifest) throws IOException {
     Tasks.checkNotStopped();
     claim.checkHeld();
-    directory.child(".scratch").delete();
+    // Working files, and those of attempts that lost or died.
+    for (Location.Entry entry : directory.list()) {
+      if (entry.name().startsWith(".")) {
+        directory.child(entry.name()).delete();
+      }
+    }
     Datasets.published(directory, manifest);
     manifest.write(directory);
     directory.child(SUCCESS).writeText("");
@@ -172,6 +177,26 @@ public final class Staging implements Closeable {
       if (stopped) {
         Thread.currentThread().interrupt();
       }
+    }
+  }
+
+  /** Locks a table against every other run that builds on its partitions, and recovers it. */
+  public static Claim claimTable(Location table, Reporter reporter) throws IOException {
+    Claim claim = Claim.take(table.child(".ladle-table-lock"));
+    try {
+      recoverAll(table, reporter);
+      return claim;
+    } catch (IOException | RuntimeException e) {
+      try (claim) {
+        throw e;
+      }
+    }
+  }
+
+  /** Puts back a partition that a crash left between the two renames that replace it. */
+  public static void recoverIfInterrupted(Location target, Reporter reporter) throws IOException {
+    if (hidden(target, "old").exists()) {
+      begin(target, reporter).close();
     }
   }
 }

@@ -30,4 +30,13 @@ public final class Words {
     }
     return shown.append("'").toString();
   }
+
+  /** Such as "512 B" or "1.5 MB". */
+  public static String bytes(long value) {
+    int unit = Math.min(4, (Long.toString(value).length() - 1) / 3);
+    return unit == 0
+        ? value + " B"
+        : String.format(
+            Locale.ROOT, "%.1f %cB", value / Math.pow(1000, unit), "kMGT".charAt(unit - 1));
+  }
 }

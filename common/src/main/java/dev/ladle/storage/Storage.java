@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -26,10 +27,18 @@ public final class Storage {
   private static final Pattern LOCAL_SCHEME = Pattern.compile("^file:(//)?(?=/)");
 
   private final List<Path> siteFiles = new ArrayList<>();
+  private final Map<String, String> settings;
   private @Nullable Configuration configuration;
 
   /** Reads the site files that {@code HADOOP_CONF_DIR}, or else {@code HADOOP_HOME}, points to. */
   public Storage(Map<String, String> environment) {
+    this(environment, List.of(), Map.of());
+  }
+
+  /** The further files override the site's, and the settings override both. */
+  public Storage(
+      Map<String, String> environment, List<Path> furtherFiles, Map<String, String> settings) {
+    this.settings = Map.copyOf(settings);
     String named = environment.getOrDefault("HADOOP_CONF_DIR", "");
     String home = environment.getOrDefault("HADOOP_HOME", "");
     if (!named.isEmpty() && !Files.isDirectory(Path.of(named))) {
@@ -45,6 +54,13 @@ public final class Storage {
           .filter(Files::exists)
           .forEach(siteFiles::add);
     }
+    for (Path file : furtherFiles) {
+      if (!Files.isRegularFile(file)) {
+        throw new LadleException(
+            "-conf names " + file + ", which is not a local file. Check the path.");
+      }
+      siteFiles.add(file.toAbsolutePath());
+    }
   }
 
   public Location resolve(String address) {
@@ -55,7 +71,7 @@ public final class Storage {
     if (local.find()) {
       return new LocalLocation(Path.of(address.substring(local.end())));
     }
-    if (siteFiles.isEmpty() && !SCHEME.matcher(address).matches()) {
+    if (siteFiles.isEmpty() && settings.isEmpty() && !SCHEME.matcher(address).matches()) {
       return new LocalLocation(Path.of(address));
     }
     try {
@@ -71,9 +87,21 @@ public final class Storage {
     }
   }
 
+  /** A secret from Hadoop's credential provider. */
+  public String credential(String alias) throws IOException {
+    char[] secret = configuration().getPasswordFromCredentialProviders(alias);
+    if (secret == null) {
+      throw new LadleException(
+          "No credential provider has the alias "
+              + Words.quoted(alias)
+              + ". Check it, and -D hadoop.security.credential.provider.path.");
+    }
+    return new String(secret);
+  }
+
   private synchronized Configuration configuration() {
     if (configuration == null) {
-      configuration = HadoopSite.load(siteFiles);
+      configuration = HadoopSite.load(siteFiles, settings);
     }
     return configuration;
   }

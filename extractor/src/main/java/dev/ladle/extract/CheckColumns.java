@@ -1,13 +1,35 @@
 package dev.ladle.extract;
 
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.MySqlType;
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Sql;
+import dev.ladle.mysql.Zone;
 import dev.ladle.mysql.Zone.Moment;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.UsageException;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The columns that say when a row last changed, and the conditions built on them. */
 public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone zone) {
   /** What an integer stamp counts since 1970. */
-  public enum Unit { SECONDS, MILLIS }
+  public enum Unit {
+    SECONDS,
+    MILLIS
+  }
 
-  private static final DateTimeFormatter LITERAL = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
+  private static final DateTimeFormatter LITERAL =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
   private static final long DAY_SECONDS = 86_400;
   private static final long CLOCK_CHANGE_SECONDS = 7200;
 
@@ -16,12 +38,20 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
       boolean integer = column.type().family() == MySqlType.Family.INTEGER;
       if (integer ? unit == null : !column.type().isDate()) {
         throw new LadleException(
-            "--check-column " + column.name() + " is " + column.type() + ". "
-                + (integer ? "Say what it counts with --check-unit seconds or millis." : "Choose a DATETIME, TIMESTAMP or DATE column, or an integer one with --check-unit."));
+            "--check-column "
+                + column.name()
+                + " is "
+                + column.type()
+                + ". "
+                + (integer
+                    ? "Say what it counts with --check-unit seconds or millis."
+                    : "Choose a DATETIME, TIMESTAMP or DATE column, or an integer one with"
+                        + " --check-unit."));
       }
     }
     if (unit != null && columns.stream().allMatch(column -> column.type().isDate())) {
-      throw new UsageException("--check-unit applies to an integer --check-column, and there is none. Leave it out.");
+      throw new UsageException(
+          "--check-unit applies to an integer --check-column, and there is none. Leave it out.");
     }
   }
 
@@ -31,7 +61,9 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
 
   /** Fails unless the zone is known well enough to say which day each stamp falls on. */
   public CheckColumns requireDays() {
-    columns.stream().filter(CheckColumns::holdsInstants).forEach(column -> zone.require("it decides on which day " + column.name() + " falls"));
+    columns.stream()
+        .filter(CheckColumns::holdsInstants)
+        .forEach(column -> zone.require("it decides on which day " + column.name() + " falls"));
     return this;
   }
 
@@ -41,12 +73,30 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
 
   /** Rows with any stamp in {@code [from, to)}. A null bound is open. */
   public Sql between(@Nullable Moment from, @Nullable Moment to) {
-    return Sql.any(columns.stream().map(column -> (from == null ? Sql.TRUE : atOrAfter(column, from)).and(to == null ? Sql.TRUE : before(column, to))).toList());
+    return Sql.any(
+        columns.stream()
+            .map(
+                column ->
+                    (from == null ? Sql.TRUE : atOrAfter(column, from))
+                        .and(to == null ? Sql.TRUE : before(column, to)))
+            .toList());
   }
 
   /** Rows whose stamps are all NULL or zero, and so fall in no window. */
   public Sql unstamped() {
-    return Sql.all(columns.stream().map(column -> Sql.of("(" + column.sql() + " IS NULL OR " + column.sql() + " < " + firstStamp(column) + ")")).toList());
+    return Sql.all(
+        columns.stream()
+            .map(
+                column ->
+                    Sql.of(
+                        "("
+                            + column.sql()
+                            + " IS NULL OR "
+                            + column.sql()
+                            + " < "
+                            + firstStamp(column)
+                            + ")"))
+            .toList());
   }
 
   private static String firstStamp(SourceColumn column) {
@@ -60,10 +110,16 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
   private Sql atOrAfter(SourceColumn column, Moment from) {
     // A column keeps only so many digits, so its stamp can lie before the moment it was made.
     long dropped = (long) Math.pow(10, 9 - column.type().size());
-    LocalDateTime wallClock = column.type().family() == MySqlType.Family.DATE
-        ? from.wallClock().truncatedTo(ChronoUnit.DAYS)
-        : from.wallClock().minusNanos(column.type().isDate() ? from.wallClock().getNano() % dropped : 0);
-    return compare(column, ">=", new Moment(from.instant().minus(Duration.between(wallClock, from.wallClock())), wallClock), -CLOCK_CHANGE_SECONDS);
+    LocalDateTime wallClock =
+        column.type().family() == MySqlType.Family.DATE
+            ? from.wallClock().truncatedTo(ChronoUnit.DAYS)
+            : from.wallClock()
+                .minusNanos(column.type().isDate() ? from.wallClock().getNano() % dropped : 0);
+    return compare(
+        column,
+        ">=",
+        new Moment(from.instant().minus(Duration.between(wallClock, from.wallClock())), wallClock),
+        -CLOCK_CHANGE_SECONDS);
   }
 
   private Sql before(SourceColumn column, Moment to) {
@@ -74,15 +130,23 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
     String comparison = column.sql() + " " + operator + " ";
     Instant instant = bound.instant();
     if (!column.type().isDate()) {
-      return Sql.of(comparison + "?", unit == Unit.MILLIS ? instant.toEpochMilli() : instant.getEpochSecond());
+      return Sql.of(
+          comparison + "?",
+          unit == Unit.MILLIS ? instant.toEpochMilli() : instant.getEpochSecond());
     }
     if (!holdsInstants(column) || zone.name() == null) {
       return Sql.of(comparison + "?", LITERAL.format(bound.wallClock()));
     }
     // Only the instant is exact when the clocks go back, and only the bare column can use an index.
-    Sql exact = Sql.of("UNIX_TIMESTAMP(" + column.sql() + ") " + operator + " ?", BigDecimal.valueOf(instant.getNano() / 1000, 6).add(BigDecimal.valueOf(instant.getEpochSecond())));
+    Sql exact =
+        Sql.of(
+            "UNIX_TIMESTAMP(" + column.sql() + ") " + operator + " ?",
+            BigDecimal.valueOf(instant.getNano() / 1000, 6)
+                .add(BigDecimal.valueOf(instant.getEpochSecond())));
     long loose = instant.getEpochSecond() + slackSeconds;
-    return loose < DAY_SECONDS || loose > Integer.MAX_VALUE ? exact : Sql.of(comparison + "FROM_UNIXTIME(?)", loose).and(exact);
+    return loose < DAY_SECONDS || loose > Integer.MAX_VALUE
+        ? exact
+        : Sql.of(comparison + "FROM_UNIXTIME(?)", loose).and(exact);
   }
 
   /** The latest stamp before {@code limit} in any column, or 1970 if there is none. */
@@ -90,13 +154,20 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
     Instant newest = Instant.EPOCH;
     for (SourceColumn column : columns) {
       String max = "MAX(" + column.sql() + ")";
-      String seconds = switch (column.type().family()) {
-        case INTEGER -> max + (unit == Unit.MILLIS ? " DIV 1000" : "");
-        case TIMESTAMP -> "FLOOR(UNIX_TIMESTAMP(" + max + "))";
-        default -> "TIMESTAMPDIFF(SECOND, '1970-01-01', " + max + ")";
-      };
-      long value = database.one(new Selection(relation, before(column, limit)).select(seconds), row -> row.getLong(1));
-      Instant stamp = holdsInstants(column) ? Instant.ofEpochSecond(value) : zone.at(LocalDateTime.ofEpochSecond(value, 0, ZoneOffset.UTC)).instant();
+      String seconds =
+          switch (column.type().family()) {
+            case INTEGER -> max + (unit == Unit.MILLIS ? " DIV 1000" : "");
+            case TIMESTAMP -> "FLOOR(UNIX_TIMESTAMP(" + max + "))";
+            default -> "TIMESTAMPDIFF(SECOND, '1970-01-01', " + max + ")";
+          };
+      long value =
+          database.one(
+              new Selection(relation, before(column, limit)).select(seconds),
+              row -> row.getLong(1));
+      Instant stamp =
+          holdsInstants(column)
+              ? Instant.ofEpochSecond(value)
+              : zone.at(LocalDateTime.ofEpochSecond(value, 0, ZoneOffset.UTC)).instant();
       newest = stamp.isAfter(newest) ? stamp : newest;
     }
     return newest;

@@ -1,17 +1,22 @@
 package dev.ladle.extract;
 
+import java.io.IOException;
+import java.util.Optional;
+
 /** Remembers finished tasks, so that a read which was cut short need not repeat them. */
 public interface Checkpoints {
-  Checkpoints NONE =
-      new Checkpoints() {
-        @Override
-        public Optional<TaskResult> finished(ReadPlan.Task task) {
-          return Optional.empty();
-        }
+  Checkpoints NONE = new None();
 
-        @Override
-        public void record(ReadPlan.Task task, TaskResult result) {}
-      };
+  /** Remembers nothing. */
+  record None() implements Checkpoints {
+    @Override
+    public Optional<TaskResult> finished(ReadPlan.Task task) {
+      return Optional.empty();
+    }
+
+    @Override
+    public void record(ReadPlan.Task task, TaskResult result) {}
+  }
 
   Optional<TaskResult> finished(ReadPlan.Task task) throws IOException;
 

@@ -1,5 +1,12 @@
 package dev.ladle.extract;
 
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.Part;
+import dev.ladle.partition.Provenance;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
+import java.util.List;
+
 /** The files of a read, in the order of its splits. */
 public record Extracted(List<Part> parts, long invalidDates, Provenance.Consistency consistency) {
   public long rows() {
@@ -15,7 +22,10 @@ public record Extracted(List<Part> parts, long invalidDates, Provenance.Consiste
   public void warn(Reporter reporter) {
     Part.warnOfValuesLikeNull(parts, reporter);
     if (invalidDates > 0) {
-      reporter.warning("Wrote NULL for " + Words.count(invalidDates, "zero or impossible date") + ", such as 0000-00-00 or 2024-02-31.");
+      reporter.warning(
+          "Wrote NULL for "
+              + Words.count(invalidDates, "zero or impossible date")
+              + ", such as 0000-00-00 or 2024-02-31.");
     }
   }
 }

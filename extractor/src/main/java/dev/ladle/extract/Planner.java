@@ -1,5 +1,16 @@
 package dev.ladle.extract;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.ladle.mapping.RowMapping;
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Sql;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /** Decides how many splits and files a read gets, and writes their statements. */
 public final class Planner {
   // A split holds off an ALTER, and every write queued behind that, for as long as it runs.
@@ -9,7 +20,7 @@ public final class Planner {
   private static final int MAX_SPLITS = 100_000;
 
   /** What decides the number of files. */
-  public enum Files {
+  public enum FileCount {
     BY_BYTES,
     /** At most one for each reader, as Sqoop writes them. */
     BY_READER
@@ -23,18 +34,43 @@ public final class Planner {
     this.readers = readers;
   }
 
-  public ReadPlan plan(Selection selection, RowMapping mapping, List<SourceColumn> splitBy, Files files) throws IOException {
+  public ReadPlan plan(
+      Selection selection, RowMapping mapping, List<SourceColumn> splitBy, FileCount files)
+      throws IOException {
     Relation relation = selection.relation();
     long rows = selection.estimate(database);
-    List<Sql> ranges = ranges(selection, splitBy, rows, files == Files.BY_READER ? 1 : WORTHWHILE_ROWS);
+    List<Sql> ranges =
+        ranges(selection, splitBy, rows, files == FileCount.BY_READER ? 1 : WORTHWHILE_ROWS);
     // Free where the rows lie in that order, and it keeps MySQL from reading another index instead.
-    boolean clustered = selection.isWhole() && relation.isInnoDb() && !splitBy.isEmpty() && Relation.names(splitBy).equals(relation.primaryKey());
-    String order = clustered ? splitBy.stream().map(SourceColumn::sql).collect(joining(", ", " ORDER BY ", "")) : "";
+    boolean clustered =
+        selection.isWhole()
+            && relation.isInnoDb()
+            && !splitBy.isEmpty()
+            && Relation.names(splitBy).equals(relation.primaryKey());
+    String order =
+        clustered
+            ? splitBy.stream().map(SourceColumn::sql).collect(joining(", ", " ORDER BY ", ""))
+            : "";
     String selectList = mapping.selectList();
-    List<Sql> splits = ranges.stream().map(range -> selection.and(range).select(selectList).then(order)).toList();
-    int tasks = (int) Math.min(splits.size(), files == Files.BY_READER ? readers : Math.max(2L * readers, rows * relation.rowBytes() / TASK_BYTES));
+    List<Sql> splits =
+        ranges.stream().map(range -> selection.and(range).select(selectList).then(order)).toList();
+    int tasks =
+        (int)
+            Math.min(
+                splits.size(),
+                files == FileCount.BY_READER
+                    ? readers
+                    : Math.max(2L * readers, rows * relation.rowBytes() / TASK_BYTES));
     return new ReadPlan(
-        IntStream.range(0, tasks).mapToObj(task -> new ReadPlan.Task(task, splits.subList(share(splits.size(), task, tasks), share(splits.size(), task + 1, tasks)))).toList(),
+        IntStream.range(0, tasks)
+            .mapToObj(
+                task ->
+                    new ReadPlan.Task(
+                        task,
+                        splits.subList(
+                            share(splits.size(), task, tasks),
+                            share(splits.size(), task + 1, tasks))))
+            .toList(),
         rows);
   }
 
@@ -47,17 +83,25 @@ public final class Planner {
     return ranges(selection, splitBy, selection.estimate(database), WORTHWHILE_ROWS);
   }
 
-  private List<Sql> ranges(Selection selection, List<SourceColumn> splitBy, long rows, long leastRows) throws IOException {
+  private List<Sql> ranges(
+      Selection selection, List<SourceColumn> splitBy, long rows, long leastRows)
+      throws IOException {
     if (splitBy.isEmpty()) {
       return List.of(Sql.TRUE);
     }
     Relation relation = selection.relation();
     // With no index, every split scans the whole table.
-    long wanted = SplitColumn.of(splitBy.get(0)).canUseIndex(relation)
-        ? Math.max(readers == 1 ? 1 : 2L * readers, rows * relation.rowBytes() / SPLIT_BYTES)
-        : readers;
+    long wanted =
+        SplitColumn.of(splitBy.get(0)).canUseIndex(relation)
+            ? Math.max(readers == 1 ? 1 : 2L * readers, rows * relation.rowBytes() / SPLIT_BYTES)
+            : readers;
     long even = (wanted + 2L * readers - 1) / (2L * readers) * 2 * readers;
-    int splits = (int) Math.min(Math.min(wanted > 2L * readers ? even : wanted, MAX_SPLITS), Math.max(rows / leastRows, Math.min(rows, rows * relation.rowBytes() / SPLIT_BYTES)));
+    int splits =
+        (int)
+            Math.min(
+                Math.min(wanted > 2L * readers ? even : wanted, MAX_SPLITS),
+                Math.max(
+                    rows / leastRows, Math.min(rows, rows * relation.rowBytes() / SPLIT_BYTES)));
     return new Ranges(splitBy).around(CutPoints.find(database, selection, splitBy, rows, splits));
   }
 }

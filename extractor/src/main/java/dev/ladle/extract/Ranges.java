@@ -1,6 +1,15 @@
 package dev.ladle.extract;
 
-/** Conditions on tuples of columns. Neighbouring ranges share no row and miss none; NULL is least. */
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Conditions on tuples of columns. Neighbouring ranges share no row and miss none; NULL is least.
+ */
 public final class Ranges {
   private final List<SplitColumn> columns;
 
@@ -10,7 +19,10 @@ public final class Ranges {
 
   /** One more range than there are cuts, which must ascend: the outer two are open. */
   public List<Sql> around(List<List<String>> cuts) {
-    return IntStream.rangeClosed(0, cuts.size()).mapToObj(i -> between(i == 0 ? null : cuts.get(i - 1), i == cuts.size() ? null : cuts.get(i))).toList();
+    return IntStream.rangeClosed(0, cuts.size())
+        .mapToObj(
+            i -> between(i == 0 ? null : cuts.get(i - 1), i == cuts.size() ? null : cuts.get(i)))
+        .toList();
   }
 
   /** The range {@code [from, to)}. A null bound is open. */
@@ -24,7 +36,9 @@ public final class Ranges {
     String value = cut.get(position);
     return position == columns.size() - 1
         ? column.compare(">=", value)
-        : column.compare(">", value).or(column.compare("=", value).and(atOrAbove(cut, position + 1)));
+        : column
+            .compare(">", value)
+            .or(column.compare("=", value).and(atOrAbove(cut, position + 1)));
   }
 
   private Sql below(List<String> cut, int position) {

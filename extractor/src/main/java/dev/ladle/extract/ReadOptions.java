@@ -1,5 +1,8 @@
 package dev.ladle.extract;
 
+import dev.ladle.run.UsageException;
+import java.util.List;
+
 /**
  * How hard to lean on the server.
  *
@@ -7,13 +10,15 @@ package dev.ladle.extract;
  * @param consistent whether every reader must see the same moment
  * @param maxRowsPerSecond 0 for no limit
  */
-public record ReadOptions(int readers, List<String> splitBy, boolean consistent, long maxRowsPerSecond) {
+public record ReadOptions(
+    int readers, List<String> splitBy, boolean consistent, long maxRowsPerSecond) {
   public ReadOptions {
     if (readers < 1 || readers > 1000) {
       throw new UsageException("-m is " + readers + ". Give 1 to 1000 readers.");
     }
     if (maxRowsPerSecond < 0) {
-      throw new UsageException("--max-rows-per-second is negative. Give a number of rows, or leave it out.");
+      throw new UsageException(
+          "--max-rows-per-second is negative. Give a number of rows, or leave it out.");
     }
   }
 

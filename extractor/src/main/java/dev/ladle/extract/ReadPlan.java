@@ -1,5 +1,8 @@
 package dev.ladle.extract;
 
+import dev.ladle.mysql.Sql;
+import java.util.List;
+
 /**
  * Independent, repeatable tasks that together read each selected row once.
  *

@@ -1,5 +1,9 @@
 package dev.ladle.extract;
 
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.Sql;
+
 /** The rows of a relation that meet a condition. */
 public record Selection(Relation relation, Sql condition) {
   public Selection and(Sql more) {
@@ -28,6 +32,11 @@ public record Selection(Relation relation, Sql condition) {
     if (!relation.isTable()) {
       return count(database);
     }
-    return database.list(Sql.of("EXPLAIN FORMAT=TRADITIONAL ").then(select("1")), row -> row.getLong("rows")).stream().mapToLong(rows -> rows).max().orElse(0);
+    return database
+        .list(Sql.of("EXPLAIN FORMAT=TRADITIONAL ").then(select("1")), row -> row.getLong("rows"))
+        .stream()
+        .mapToLong(rows -> rows)
+        .max()
+        .orElse(0);
   }
 }

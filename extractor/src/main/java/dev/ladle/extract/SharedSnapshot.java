@@ -1,5 +1,18 @@
 package dev.ladle.extract;
 
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.MySqlException;
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.Session;
+import dev.ladle.mysql.Sql;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Tasks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
 /** Connections whose transactions all see one moment. */
 final class SharedSnapshot implements AutoCloseable {
   private static final int LOCK_WAIT_SECONDS = 5;
@@ -11,7 +24,8 @@ final class SharedSnapshot implements AutoCloseable {
   private SharedSnapshot() {}
 
   /** One reader's snapshot needs no lock, so that is what is left when the lock cannot be had. */
-  static SharedSnapshot open(Database database, Relation relation, int readers, Reporter reporter) throws IOException {
+  static SharedSnapshot open(Database database, Relation relation, int readers, Reporter reporter)
+      throws IOException {
     SharedSnapshot snapshot = new SharedSnapshot();
     try {
       snapshot.connect(database, readers);
@@ -38,10 +52,15 @@ final class SharedSnapshot implements AutoCloseable {
     }
   }
 
-  private boolean alignUnderLock(Database database, Relation relation, Reporter reporter) throws IOException {
+  private boolean alignUnderLock(Database database, Relation relation, Reporter reporter)
+      throws IOException {
     try (Session lock = database.session()) {
       lock.discardAfterUse();
-      lock.execute("SET SESSION lock_wait_timeout = " + LOCK_WAIT_SECONDS + ", innodb_lock_wait_timeout = " + LOCK_WAIT_SECONDS);
+      lock.execute(
+          "SET SESSION lock_wait_timeout = "
+              + LOCK_WAIT_SECONDS
+              + ", innodb_lock_wait_timeout = "
+              + LOCK_WAIT_SECONDS);
       lock.execute("LOCK TABLES " + relation.from() + " READ");
       begin();
       // This fails if the lock's connection was lost, and the lock with it, before all had begun.
@@ -52,9 +71,13 @@ final class SharedSnapshot implements AutoCloseable {
         throw e;
       }
       reporter.warning(
-          "--consistent reads " + relation.name() + " on one connection, because "
+          "--consistent reads "
+              + relation.name()
+              + " on one connection, because "
               + (e.isDenied()
-                  ? "the account may not lock it. For parallel reads: GRANT LOCK TABLES ON " + Sql.quote(relation.database()) + ".* to the account."
+                  ? "the account may not lock it. For parallel reads: GRANT LOCK TABLES ON "
+                      + Sql.quote(relation.database())
+                      + ".* to the account."
                   : "writers kept its lock for over " + LOCK_WAIT_SECONDS + " seconds."));
       return false;
     }

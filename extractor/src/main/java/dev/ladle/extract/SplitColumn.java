@@ -1,5 +1,8 @@
 package dev.ladle.extract;
 
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Sql.Value;
 
 /**
@@ -9,7 +12,13 @@ import dev.ladle.mysql.Sql.Value;
  * @param ordered what cut points are taken from and sorted by
  * @param usable the condition for a row to supply one
  */
-record SplitColumn(SourceColumn source, String compared, String ordered, String usable, Value.Kind kind, boolean binary) {
+record SplitColumn(
+    SourceColumn source,
+    String compared,
+    String ordered,
+    String usable,
+    Value.Kind kind,
+    boolean binary) {
   private static final int PREFIX = 128;
 
   static SplitColumn of(SourceColumn column) {
@@ -20,8 +29,10 @@ record SplitColumn(SourceColumn source, String compared, String ordered, String 
       case YEAR, BIT, ENUM -> plain(column, "CAST(" + sql + " AS UNSIGNED)", Value.Kind.NUMBER);
       case FLOAT, DOUBLE -> plain(column, "(" + sql + " + 0e0)", Value.Kind.DOUBLE);
       case TIME -> plain(column, "TIME_TO_SEC(" + sql + ")", Value.Kind.NUMBER);
-      case DATE, DATETIME -> new SplitColumn(column, sql, sql, column.isRealDate(), Value.Kind.TEXT, false);
-      case TIMESTAMP -> new SplitColumn(column, sql, sql, farFromClockChange(sql), Value.Kind.TEXT, false);
+      case DATE, DATETIME ->
+          new SplitColumn(column, sql, sql, column.isRealDate(), Value.Kind.TEXT, false);
+      case TIMESTAMP ->
+          new SplitColumn(column, sql, sql, farFromClockChange(sql), Value.Kind.TEXT, false);
       case TEXT -> prefixed(column, sql, false);
       case BINARY -> prefixed(column, sql, true);
       case JSON, SPATIAL -> prefixed(column, "CAST(" + sql + " AS BINARY)", true);
@@ -33,12 +44,22 @@ record SplitColumn(SourceColumn source, String compared, String ordered, String 
   }
 
   private static SplitColumn prefixed(SourceColumn column, String sql, boolean binary) {
-    return new SplitColumn(column, sql, "LEFT(" + sql + ", " + PREFIX + ")", sql + " IS NOT NULL", Value.Kind.TEXT, binary);
+    return new SplitColumn(
+        column,
+        sql,
+        "LEFT(" + sql + ", " + PREFIX + ")",
+        sql + " IS NOT NULL",
+        Value.Kind.TEXT,
+        binary);
   }
 
   // In the repeated hour, an index and a table scan disagree on which side of a cut a row lies.
   private static String farFromClockChange(String sql) {
-    return "TIMESTAMPDIFF(HOUR, FROM_UNIXTIME(UNIX_TIMESTAMP(" + sql + ") - 10800), FROM_UNIXTIME(UNIX_TIMESTAMP(" + sql + ") + 10800)) = 6";
+    return "TIMESTAMPDIFF(HOUR, FROM_UNIXTIME(UNIX_TIMESTAMP("
+        + sql
+        + ") - 10800), FROM_UNIXTIME(UNIX_TIMESTAMP("
+        + sql
+        + ") + 10800)) = 6";
   }
 
   boolean canUseIndex(Relation relation) {

@@ -1,5 +1,24 @@
 package dev.ladle.extract;
 
+import dev.failsafe.RateLimiter;
+import dev.ladle.mapping.RowDecoder;
+import dev.ladle.mapping.RowMapping;
+import dev.ladle.mysql.Session;
+import dev.ladle.mysql.Sql;
+import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.rows.Key;
+import dev.ladle.run.Engine;
+import dev.ladle.run.Tasks;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+
 /** Reads one task's splits into one file. */
 final class TaskReader {
   private static final int ROWS_BETWEEN_REPORTS = 4096;
@@ -13,16 +32,18 @@ final class TaskReader {
 
   /** Hears of rows as they arrive, and may hold the reader back. */
   record Pace(int rowsAtOnce, LongConsumer arrived) {
-    static Pace of(Reporter.Progress progress, long maxRowsPerSecond) {
+    static Pace of(Engine.Attempt attempt, long maxRowsPerSecond) {
       if (maxRowsPerSecond == 0) {
-        return new Pace(ROWS_BETWEEN_REPORTS, progress::advance);
+        return new Pace(ROWS_BETWEEN_REPORTS, attempt::advance);
       }
-      RateLimiter<Object> limiter = RateLimiter.smoothBuilder(Duration.ofNanos(Math.max(1, 1_000_000_000 / maxRowsPerSecond))).build();
+      RateLimiter<Object> limiter =
+          RateLimiter.smoothBuilder(Duration.ofNanos(Math.max(1, 1_000_000_000 / maxRowsPerSecond)))
+              .build();
       return new Pace(
           (int) Math.min(ROWS_BETWEEN_REPORTS, maxRowsPerSecond / 20 + 1),
           rows -> {
-            progress.advance(rows);
-            java.util.concurrent.locks.LockSupport.parkNanos(limiter.reservePermits((int) rows).toNanos());
+            attempt.advance(rows);
+            LockSupport.parkNanos(limiter.reservePermits((int) rows).toNanos());
           });
     }
   }
@@ -30,7 +51,8 @@ final class TaskReader {
   TaskReader(PartSpec spec, RowMapping mapping, int readers, Pace pace) {
     this.spec = spec;
     this.decoder = mapping.decoder();
-    this.limit = spec.format().isParquet() ? BatchLimit.ROW_GROUP.sharedBy(readers) : BatchLimit.STEP;
+    this.limit =
+        spec.format().isParquet() ? BatchLimit.ROW_GROUP.sharedBy(readers) : BatchLimit.STEP;
     this.pace = pace;
     this.batch = new Batch(spec.schema());
   }

@@ -1,4 +1,6 @@
 package dev.ladle.extract;
 
+import dev.ladle.partition.Part;
+
 /** What one task wrote. */
 public record TaskResult(Part part, long invalidDates) {}

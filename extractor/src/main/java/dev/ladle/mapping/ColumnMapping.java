@@ -1,6 +1,18 @@
 package dev.ladle.mapping;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.mysql.MySqlType;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.rows.Bytes;
+import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.ColumnType.Kind;
+import dev.ladle.rows.Days;
+import dev.ladle.rows.LittleEndian;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import org.jspecify.annotations.Nullable;
 
 /** The one place that decides, for each MySQL type, what is selected, stored and decoded. */
 record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder) {
@@ -11,10 +23,13 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
       mapping = mapping.convertedTo(wanted, column.name());
     }
     ValueStyle.Cleaning cleaning = style.cleaning();
-    return cleaning != null && mapping.wire == Wire.BYTES && mapping.type.kind() == Kind.STRING ? mapping.cleaned(cleaning) : mapping;
+    return cleaning != null && mapping.wire == Wire.BYTES && mapping.type.kind() == Kind.STRING
+        ? mapping.cleaned(cleaning)
+        : mapping;
   }
 
-  private static ColumnMapping natural(SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
+  private static ColumnMapping natural(
+      SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
     MySqlType type = column.type();
     String sql = column.sql();
     return switch (type.family()) {
@@ -23,14 +38,33 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
               ? trueOrFalse(column)
               : integer(sql, type.size() + (type.unsigned() ? 1 : 0), type.unsigned());
       case YEAR -> integer(sql, 16, true);
-      case BIT -> integer("CAST(" + sql + " AS UNSIGNED)", type.size() == 1 ? 1 : type.size() + 1, true);
-      case DECIMAL -> new ColumnMapping(sql, Wire.BYTES, ColumnType.decimal(type.size(), type.scale()), Wire::addDecimal);
-      case FLOAT -> of(sql, Wire.FLOATING, Kind.FLOAT, (wire, into) -> into.add(Float.floatToRawIntBits((float) Wire.floating(wire))));
-      case DOUBLE -> of(sql, Wire.FLOATING, Kind.DOUBLE, (wire, into) -> into.add(Double.doubleToRawLongBits(Wire.floating(wire))));
+      case BIT ->
+          integer("CAST(" + sql + " AS UNSIGNED)", type.size() == 1 ? 1 : type.size() + 1, true);
+      case DECIMAL ->
+          new ColumnMapping(
+              sql, Wire.BYTES, ColumnType.decimal(type.size(), type.scale()), Wire::addDecimal);
+      case FLOAT ->
+          of(
+              sql,
+              Wire.FLOATING,
+              Kind.FLOAT,
+              (wire, into) -> into.add(Float.floatToRawIntBits((float) Wire.floating(wire))));
+      case DOUBLE ->
+          of(
+              sql,
+              Wire.FLOATING,
+              Kind.DOUBLE,
+              (wire, into) -> into.add(Double.doubleToRawLongBits(Wire.floating(wire))));
       case DATE -> of(sql, Wire.DATE, Kind.DATE, ColumnMapping::addDate);
       case DATETIME, TIMESTAMP -> TimestampMapping.of(column, style, wanted);
-      case TIME -> of(sql, Wire.TIME, Kind.TIME, (wire, into) -> addTime(wire, into, type.size(), style.text()));
-      case TEXT, ENUM, JSON -> of(sql, Wire.BYTES, Kind.STRING, (wire, into) -> into.addBytes(wire));
+      case TIME ->
+          of(
+              sql,
+              Wire.TIME,
+              Kind.TIME,
+              (wire, into) -> addTime(wire, into, type.size(), style.text()));
+      case TEXT, ENUM, JSON ->
+          of(sql, Wire.BYTES, Kind.STRING, (wire, into) -> into.addBytes(wire));
       case BINARY, SPATIAL -> of(sql, Wire.BYTES, Kind.BINARY, (wire, into) -> into.addBytes(wire));
     };
   }
@@ -42,10 +76,22 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
   /** {@code bits} counts the sign. */
   private static ColumnMapping integer(String sql, int bits, boolean unsigned) {
     if (bits > 64) {
-      return new ColumnMapping(sql, Wire.INTEGER, ColumnType.decimal(20, 0), ColumnMapping::addUnsignedLong);
+      return new ColumnMapping(
+          sql, Wire.INTEGER, ColumnType.decimal(20, 0), ColumnMapping::addUnsignedLong);
     }
-    Kind kind = bits == 1 ? Kind.BOOLEAN : bits <= 8 ? Kind.TINYINT : bits <= 16 ? Kind.SMALLINT : bits <= 32 ? Kind.INT : Kind.BIGINT;
-    return of(sql, Wire.INTEGER, kind, unsigned ? (wire, into) -> into.add(Wire.unsigned(wire)) : (wire, into) -> into.add(Wire.signed(wire)));
+    Kind kind =
+        bits == 1
+            ? Kind.BOOLEAN
+            : bits <= 8
+                ? Kind.TINYINT
+                : bits <= 16 ? Kind.SMALLINT : bits <= 32 ? Kind.INT : Kind.BIGINT;
+    return of(
+        sql,
+        Wire.INTEGER,
+        kind,
+        unsigned
+            ? (wire, into) -> into.add(Wire.unsigned(wire))
+            : (wire, into) -> into.add(Wire.signed(wire)));
   }
 
   private static void addUnsignedLong(byte[] wire, Vector into) {
@@ -57,13 +103,20 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
   }
 
   private static ColumnMapping trueOrFalse(SourceColumn column) {
-    return of(column.sql(), Wire.INTEGER, Kind.BOOLEAN,
+    return of(
+        column.sql(),
+        Wire.INTEGER,
+        Kind.BOOLEAN,
         (wire, into) -> {
           long value = Wire.signed(wire);
           if (value != 0 && value != 1) {
             throw new LadleException(
-                "Column " + column.name() + " is a TINYINT(1), which text files show as true or false, but it holds " + value
-                    + ". Add tinyInt1isBit=false to --connect to keep the numbers, or use --as-parquetfile.");
+                "Column "
+                    + column.name()
+                    + " is a TINYINT(1), which text files show as true or false, but it holds "
+                    + value
+                    + ". Add tinyInt1isBit=false to --connect to keep the numbers, or use"
+                    + " --as-parquetfile.");
           }
           into.add(value);
         });
@@ -91,7 +144,10 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
 
   private ColumnMapping convertedTo(ColumnType wanted, String column) {
     Vector natural = new Vector(type);
-    return new ColumnMapping(select, wire, wanted,
+    return new ColumnMapping(
+        select,
+        wire,
+        wanted,
         (sent, into) -> {
           natural.clear();
           decoder.add(sent, natural);
@@ -100,6 +156,10 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
   }
 
   private ColumnMapping cleaned(ValueStyle.Cleaning cleaning) {
-    return new ColumnMapping(select, wire, type, (sent, into) -> decoder.add(cleaning.apply(new String(sent, UTF_8)).getBytes(UTF_8), into));
+    return new ColumnMapping(
+        select,
+        wire,
+        type,
+        (sent, into) -> decoder.add(cleaning.apply(new String(sent, UTF_8)).getBytes(UTF_8), into));
   }
 }

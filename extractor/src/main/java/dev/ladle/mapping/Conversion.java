@@ -1,6 +1,16 @@
 package dev.ladle.mapping;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ladle.rows.ColumnType.Kind;
+import dev.ladle.rows.Decimals;
+import dev.ladle.rows.ValueParser;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Words;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 
 /** Stores a value under a type that the user or an existing table chose, or stops the run. */
 final class Conversion {
@@ -24,8 +34,15 @@ final class Conversion {
       }
     } catch (ValueParser.BadValueException | CharacterCodingException e) {
       throw new LadleException(
-          "Column " + column + " holds " + Words.quoted(ValuePrinter.show(from, row)) + ", which cannot be stored as " + into.type()
-              + ". Give the column a type that holds it, in --map-column-java or in the table that receives it.", e);
+          "Column "
+              + column
+              + " holds "
+              + Words.quoted(ValuePrinter.show(from, row))
+              + ", which cannot be stored as "
+              + into.type()
+              + ". Give the column a type that holds it, in --map-column-java or in the table that"
+              + " receives it.",
+          e);
     }
   }
 

@@ -1,6 +1,13 @@
 package dev.ladle.mapping;
 
 import com.mysql.cj.result.Field;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
 
 /** Turns the rows of a binary-protocol result into batches. */
 public final class RowDecoder {
@@ -17,12 +24,20 @@ public final class RowDecoder {
 
   /** Raw bytes of another form would decode without complaint, into the wrong values. */
   public void checkForms(ResultSet result) throws SQLException {
-    Field[] fields = ((com.mysql.cj.jdbc.result.ResultSetMetaData) result.getMetaData()).getFields();
+    Field[] fields =
+        ((com.mysql.cj.jdbc.result.ResultSetMetaData) result.getMetaData()).getFields();
     for (int i = 0; i < decoders.length; i++) {
-      if (Wire.of(fields[i].getMysqlTypeId()) != mappings.get(i).wire() && fields[i].getMysqlType() != com.mysql.cj.MysqlType.NULL) {
+      if (Wire.of(fields[i].getMysqlTypeId()) != mappings.get(i).wire()
+          && fields[i].getMysqlType() != com.mysql.cj.MysqlType.NULL) {
         throw new LadleException(
-            "Column " + columns.get(i).name() + " is declared " + columns.get(i).type() + " but arrives as " + fields[i].getMysqlType()
-                + ". If the table was just altered, run again; in a view or query, CAST the column.");
+            "Column "
+                + columns.get(i).name()
+                + " is declared "
+                + columns.get(i).type()
+                + " but arrives as "
+                + fields[i].getMysqlType()
+                + ". If the table was just altered, run again; in a view or query, CAST the"
+                + " column.");
       }
     }
   }
@@ -41,7 +56,13 @@ public final class RowDecoder {
       try {
         decoders[i].add(wire, vector);
       } catch (ArithmeticException e) {
-        throw new LadleException("Column " + columns.get(i).name() + " holds a value that does not fit its declared type, " + columns.get(i).type() + ". In a view or query, CAST it to a wider one.", e);
+        throw new LadleException(
+            "Column "
+                + columns.get(i).name()
+                + " holds a value that does not fit its declared type, "
+                + columns.get(i).type()
+                + ". In a view or query, CAST it to a wider one.",
+            e);
       }
       if (vector.isNull(vector.size() - 1)) {
         invalidDates++;

@@ -1,8 +1,24 @@
 package dev.ladle.mapping;
 
+import dev.ladle.mysql.MySqlType;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Zone;
+import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.ColumnType.Kind;
+import dev.ladle.rows.Days;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** DATETIME is a wall clock and TIMESTAMP an instant; either may be stored as either, or as text. */
+/**
+ * DATETIME is a wall clock and TIMESTAMP an instant; either may be stored as either, or as text.
+ */
 final class TimestampMapping {
   private TimestampMapping() {}
 
@@ -10,25 +26,45 @@ final class TimestampMapping {
     Kind kind = storedKind(column, style, wanted);
     boolean storesInstant = kind == Kind.TIMESTAMP_UTC || kind == Kind.TIMESTAMP_INT96;
     Zone zone = style.zone();
-    if (column.type().family() == MySqlType.Family.TIMESTAMP && (storesInstant || !zone.servers())) {
+    if (column.type().family() == MySqlType.Family.TIMESTAMP
+        && (storesInstant || !zone.servers())) {
       // Printed in the session's zone, two instants can look the same when the clocks go back.
-      LongUnaryOperator convert = storesInstant ? micros -> micros : micros -> wallClock(micros, zone.id());
-      return ColumnMapping.of(instantMicros(column), Wire.INTEGER, kind,
-          (wire, into) -> add(Wire.signed(wire) == 0 ? Wire.INVALID : convert.applyAsLong(Wire.signed(wire)), into, column, style));
+      LongUnaryOperator convert =
+          storesInstant ? micros -> micros : micros -> wallClock(micros, zone.id());
+      return ColumnMapping.of(
+          instantMicros(column),
+          Wire.INTEGER,
+          kind,
+          (wire, into) ->
+              add(
+                  Wire.signed(wire) == 0 ? Wire.INVALID : convert.applyAsLong(Wire.signed(wire)),
+                  into,
+                  column,
+                  style));
     }
     if (storesInstant) {
       ZoneId id = zone.require("column " + column.name() + " must be stored as an instant");
-      return ColumnMapping.of(column.sql(), Wire.DATE, kind, (wire, into) -> add(instant(Wire.micros(wire), id, column), into, column, style));
+      return ColumnMapping.of(
+          column.sql(),
+          Wire.DATE,
+          kind,
+          (wire, into) -> add(instant(Wire.micros(wire), id, column), into, column, style));
     }
-    return ColumnMapping.of(column.sql(), Wire.DATE, kind, (wire, into) -> add(Wire.micros(wire), into, column, style));
+    return ColumnMapping.of(
+        column.sql(), Wire.DATE, kind, (wire, into) -> add(Wire.micros(wire), into, column, style));
   }
 
   /** A TIMESTAMP in microseconds since 1970; the zero date is 0. */
   static String instantMicros(SourceColumn column) {
-    return "IF(" + column.sql() + " <=> NULL, NULL, CAST(COALESCE(UNIX_TIMESTAMP(" + column.sql() + "), 0) * 1000000 AS SIGNED))";
+    return "IF("
+        + column.sql()
+        + " <=> NULL, NULL, CAST(COALESCE(UNIX_TIMESTAMP("
+        + column.sql()
+        + "), 0) * 1000000 AS SIGNED))";
   }
 
-  private static Kind storedKind(SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
+  private static Kind storedKind(
+      SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
     if (wanted != null) {
       return switch (wanted.kind()) {
         case TIMESTAMP_UTC, TIMESTAMP_INT96, STRING -> wanted.kind();
@@ -39,7 +75,10 @@ final class TimestampMapping {
       return Kind.TIMESTAMP;
     }
     return switch (style.timestamps()) {
-      case INT64 -> column.type().family() == MySqlType.Family.TIMESTAMP ? Kind.TIMESTAMP_UTC : Kind.TIMESTAMP;
+      case INT64 ->
+          column.type().family() == MySqlType.Family.TIMESTAMP
+              ? Kind.TIMESTAMP_UTC
+              : Kind.TIMESTAMP;
       case INT96 -> Kind.TIMESTAMP_INT96;
       case STRING -> Kind.STRING;
     };
@@ -64,7 +103,11 @@ final class TimestampMapping {
   }
 
   static long wallClock(long instant, ZoneId zone) {
-    return instant + zone.getRules().getOffset(Instant.ofEpochSecond(Math.floorDiv(instant, Days.MICROS_PER_SECOND))).getTotalSeconds() * Days.MICROS_PER_SECOND;
+    return instant
+        + zone.getRules()
+                .getOffset(Instant.ofEpochSecond(Math.floorDiv(instant, Days.MICROS_PER_SECOND)))
+                .getTotalSeconds()
+            * Days.MICROS_PER_SECOND;
   }
 
   private static long instant(long wallClock, ZoneId zone, SourceColumn column) {
@@ -74,7 +117,12 @@ final class TimestampMapping {
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(Days.wallClock(wallClock));
     if (offsets.isEmpty()) {
       throw new LadleException(
-          "Column " + column.name() + " holds " + Days.wallClock(wallClock).toString().replace('T', ' ') + ", a time that the clocks skipped in " + zone
+          "Column "
+              + column.name()
+              + " holds "
+              + Days.wallClock(wallClock).toString().replace('T', ' ')
+              + ", a time that the clocks skipped in "
+              + zone
               + ", so INT96 cannot hold it. Use --timestamps string.");
     }
     return wallClock - offsets.get(0).getTotalSeconds() * Days.MICROS_PER_SECOND;

@@ -1,5 +1,10 @@
 package dev.ladle.mapping;
 
+import dev.ladle.mysql.Zone;
+import dev.ladle.rows.ColumnType;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The choices that decide how values are stored.
  *
@@ -8,9 +13,19 @@ package dev.ladle.mapping;
  * @param types the types that some columns must have, by name
  * @param cleaning what to do about delimiters inside text
  */
-public record ValueStyle(boolean text, Timestamps timestamps, Zone zone, boolean tinyIntIsBoolean, Map<String, ColumnType> types, @Nullable Cleaning cleaning) {
+public record ValueStyle(
+    boolean text,
+    Timestamps timestamps,
+    Zone zone,
+    boolean tinyIntIsBoolean,
+    Map<String, ColumnType> types,
+    @Nullable Cleaning cleaning) {
   /** How Parquet holds DATETIME and TIMESTAMP. */
-  public enum Timestamps { INT64, INT96, STRING }
+  public enum Timestamps {
+    INT64,
+    INT96,
+    STRING
+  }
 
   /** Replaces line breaks, byte 1 and the field terminator inside text values. */
   public record Cleaning(String fieldTerminator, String replacement) {
@@ -34,6 +49,10 @@ public record ValueStyle(boolean text, Timestamps timestamps, Zone zone, boolean
   }
 
   @Nullable ColumnType typeOf(String column) {
-    return types.entrySet().stream().filter(entry -> entry.getKey().equalsIgnoreCase(column)).map(Map.Entry::getValue).findFirst().orElse(null);
+    return types.entrySet().stream()
+        .filter(entry -> entry.getKey().equalsIgnoreCase(column))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(null);
   }
 }

@@ -1,18 +1,42 @@
 package dev.ladle.mapping;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import com.mysql.cj.MysqlType;
+import dev.ladle.rows.Bytes;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Days;
+import dev.ladle.rows.Decimals;
+import dev.ladle.rows.LittleEndian;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import java.math.BigDecimal;
+import java.util.Arrays;
 
 /** The forms that values take in MySQL's binary protocol. */
 enum Wire {
-  INTEGER, FLOATING, DATE, TIME, BYTES;
+  INTEGER,
+  FLOATING,
+  DATE,
+  TIME,
+  BYTES;
 
   static final long INVALID = Long.MIN_VALUE;
 
   static Wire of(int typeId) {
     return switch (typeId) {
-      case MysqlType.FIELD_TYPE_TINY, MysqlType.FIELD_TYPE_SHORT, MysqlType.FIELD_TYPE_INT24, MysqlType.FIELD_TYPE_LONG, MysqlType.FIELD_TYPE_LONGLONG, MysqlType.FIELD_TYPE_YEAR -> INTEGER;
+      case MysqlType.FIELD_TYPE_TINY,
+          MysqlType.FIELD_TYPE_SHORT,
+          MysqlType.FIELD_TYPE_INT24,
+          MysqlType.FIELD_TYPE_LONG,
+          MysqlType.FIELD_TYPE_LONGLONG,
+          MysqlType.FIELD_TYPE_YEAR ->
+          INTEGER;
       case MysqlType.FIELD_TYPE_FLOAT, MysqlType.FIELD_TYPE_DOUBLE -> FLOATING;
-      case MysqlType.FIELD_TYPE_DATE, MysqlType.FIELD_TYPE_DATETIME, MysqlType.FIELD_TYPE_TIMESTAMP -> DATE;
+      case MysqlType.FIELD_TYPE_DATE,
+          MysqlType.FIELD_TYPE_DATETIME,
+          MysqlType.FIELD_TYPE_TIMESTAMP ->
+          DATE;
       case MysqlType.FIELD_TYPE_TIME -> TIME;
       default -> BYTES;
     };
@@ -33,12 +57,16 @@ enum Wire {
   }
 
   static double floating(byte[] wire) {
-    return wire.length == 4 ? Float.intBitsToFloat(LittleEndian.getInt(wire, 0)) : Double.longBitsToDouble(LittleEndian.getLong(wire, 0));
+    return wire.length == 4
+        ? Float.intBitsToFloat(LittleEndian.getInt(wire, 0))
+        : Double.longBitsToDouble(LittleEndian.getLong(wire, 0));
   }
 
   /** Days since 1970, or {@link Days#INVALID}. */
   static int days(byte[] wire) {
-    return wire.length < 4 ? Days.INVALID : Days.since1970((wire[1] & 255) << 8 | (wire[0] & 255), wire[2], wire[3]);
+    return wire.length < 4
+        ? Days.INVALID
+        : Days.since1970((wire[1] & 255) << 8 | (wire[0] & 255), wire[2], wire[3]);
   }
 
   /** A wall clock in microseconds, or {@link #INVALID}. Parts that are zero are not sent. */
@@ -48,7 +76,9 @@ enum Wire {
       return INVALID;
     }
     long seconds = wire.length < 7 ? 0 : wire[4] * 3600L + wire[5] * 60L + wire[6];
-    return days * Days.MICROS_PER_DAY + seconds * Days.MICROS_PER_SECOND + (wire.length < 11 ? 0 : LittleEndian.getInt(wire, 7));
+    return days * Days.MICROS_PER_DAY
+        + seconds * Days.MICROS_PER_SECOND
+        + (wire.length < 11 ? 0 : LittleEndian.getInt(wire, 7));
   }
 
   /** Prints a TIME up to its seconds, and returns its microseconds. */
@@ -68,7 +98,8 @@ enum Wire {
     ColumnType type = into.type();
     int point = type.scale() == 0 ? wire.length : wire.length - type.scale() - 1;
     int first = wire[0] == '-' ? 1 : 0;
-    boolean usual = !type.holdsBytes() && point > first && point - first <= type.precision() - type.scale();
+    boolean usual =
+        !type.holdsBytes() && point > first && point - first <= type.precision() - type.scale();
     long unscaled = 0;
     for (int i = first; usual && i < wire.length; i++) {
       if (i == point) {

@@ -1,5 +1,21 @@
 package dev.ladle.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.run.LadleException;
+import dev.ladle.run.UsageException;
+import java.io.IOException;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
 /** Asks MySQL what its tables and queries hold. */
 public final class Catalog {
   private static final long USUAL_COLUMN_BYTES = 16;
@@ -16,8 +32,12 @@ public final class Catalog {
   }
 
   public String currentDatabase() {
-    return database.one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)))
-        .orElseThrow(() -> new UsageException("--connect names no database. End it with one, as in jdbc:mysql://host/shop."));
+    return database
+        .one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)))
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "--connect names no database. End it with one, as in jdbc:mysql://host/shop."));
   }
 
   public List<String> databases() {
@@ -37,35 +57,72 @@ public final class Catalog {
     String from = Sql.quote(schema) + "." + Sql.quote(name);
     List<SourceColumn> columns = columns(from);
     Status status =
-        database.list(
-                Sql.of("SELECT engine, avg_row_length, table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?", schema, name),
-                row -> new Status(requireNonNullElse(row.getString(1), ""), row.getLong(2), requireNonNullElse(row.getString(3), "")))
-            .stream().findFirst().orElse(new Status("", 0, ""));
+        database
+            .list(
+                Sql.of(
+                    "SELECT engine, avg_row_length, table_comment FROM information_schema.tables"
+                        + " WHERE table_schema = ? AND table_name = ?",
+                    schema,
+                    name),
+                row ->
+                    new Status(
+                        requireNonNullElse(row.getString(1), ""),
+                        row.getLong(2),
+                        requireNonNullElse(row.getString(3), "")))
+            .stream()
+            .findFirst()
+            .orElse(new Status("", 0, ""));
     boolean view = status.engine.isEmpty();
     // A table of one page reports that page as a row or two, and a new one reports nothing.
     long rowBytes = status.rowBytes > 0 ? status.rowBytes : USUAL_COLUMN_BYTES * columns.size();
-    return new Relation(schema, name, from, columns, view ? List.of() : indexes(from, Relation.names(columns)), status.engine, rowBytes, view ? "" : status.comment);
+    return new Relation(
+        schema,
+        name,
+        from,
+        columns,
+        view ? List.of() : indexes(from, Relation.names(columns)),
+        status.engine,
+        rowBytes,
+        view ? "" : status.comment);
   }
 
   /** Every column that the account may see, the invisible ones too. */
   private List<SourceColumn> columns(String from) {
     return database.list(
         Sql.of("SHOW FULL COLUMNS FROM " + from),
-        row -> new SourceColumn(
-            row.getString("Field"), Sql.quote(row.getString("Field")), MySqlType.parse(row.getString("Type")),
-            row.getString("Null").equals("YES"), requireNonNullElse(row.getString("Collation"), ""), requireNonNullElse(row.getString("Comment"), "")));
+        row ->
+            new SourceColumn(
+                row.getString("Field"),
+                Sql.quote(row.getString("Field")),
+                MySqlType.parse(row.getString("Type")),
+                row.getString("Null").equals("YES"),
+                requireNonNullElse(row.getString("Collation"), ""),
+                requireNonNullElse(row.getString("Comment"), "")));
   }
 
   private List<Relation.Index> indexes(String from, List<String> visible) {
     Map<String, List<IndexPart>> byName = new LinkedHashMap<>();
-    database.list(Sql.of("SHOW INDEX FROM " + from), row -> new IndexPart(row.getString("Key_name"), row.getInt("Non_unique") == 0, row.getString("Column_name")))
+    database
+        .list(
+            Sql.of("SHOW INDEX FROM " + from),
+            row ->
+                new IndexPart(
+                    row.getString("Key_name"),
+                    row.getInt("Non_unique") == 0,
+                    row.getString("Column_name")))
         .forEach(part -> byName.computeIfAbsent(part.index, name -> new ArrayList<>()).add(part));
     List<Relation.Index> indexes = new ArrayList<>();
     byName.forEach(
         (name, parts) -> {
-          List<String> plain = parts.stream().map(part -> requireNonNullElse(part.column, "")).takeWhile(visible::contains).toList();
+          List<String> plain =
+              parts.stream()
+                  .map(part -> requireNonNullElse(part.column, ""))
+                  .takeWhile(visible::contains)
+                  .toList();
           if (!plain.isEmpty()) {
-            indexes.add(new Relation.Index(name, parts.get(0).unique && plain.size() == parts.size(), plain));
+            indexes.add(
+                new Relation.Index(
+                    name, parts.get(0).unique && plain.size() == parts.size(), plain));
           }
         });
     return indexes;
@@ -74,10 +131,18 @@ public final class Catalog {
   /** Fails if one of the columns has changed its type: rows read meanwhile may mix old and new. */
   public void checkUnchanged(Relation relation, List<SourceColumn> read) {
     if (relation.isTable()) {
-      Map<String, MySqlType> now = columns(relation.from()).stream().collect(Collectors.toMap(SourceColumn::name, SourceColumn::type));
+      Map<String, MySqlType> now =
+          columns(relation.from()).stream()
+              .collect(Collectors.toMap(SourceColumn::name, SourceColumn::type));
       for (SourceColumn column : read) {
-        if (column.sql().equals(Sql.quote(column.name())) && !column.type().equals(now.get(column.name()))) {
-          throw new LadleException("Column " + column.name() + " of " + relation.name() + " was altered during the read, so nothing was published. Run again.");
+        if (column.sql().equals(Sql.quote(column.name()))
+            && !column.type().equals(now.get(column.name()))) {
+          throw new LadleException(
+              "Column "
+                  + column.name()
+                  + " of "
+                  + relation.name()
+                  + " was altered during the read, so nothing was published. Run again.");
         }
       }
     }
@@ -88,7 +153,8 @@ public final class Catalog {
    * can escape them.
    */
   public Relation query(String written) throws IOException {
-    String from = "(" + written.strip().replaceFirst(";+$", "").replace(CONDITIONS, "(1 = 1)") + "\n) AS q";
+    String from =
+        "(" + written.strip().replaceFirst(";+$", "").replace(CONDITIONS, "(1 = 1)") + "\n) AS q";
     List<SourceColumn> columns = new ArrayList<>();
     try (Session session = database.session()) {
       session.stream(
@@ -101,18 +167,26 @@ public final class Catalog {
             }
           });
     }
-    return new Relation("", "the query", from, columns, List.of(), "", USUAL_COLUMN_BYTES * columns.size(), "");
+    return new Relation(
+        "", "the query", from, columns, List.of(), "", USUAL_COLUMN_BYTES * columns.size(), "");
   }
 
   private static String declaredType(ResultSetMetaData result, int column) throws SQLException {
-    com.mysql.cj.result.Field field = ((com.mysql.cj.jdbc.result.ResultSetMetaData) result).getFields()[column - 1];
+    com.mysql.cj.result.Field field =
+        ((com.mysql.cj.jdbc.result.ResultSetMetaData) result).getFields()[column - 1];
     String name = result.getColumnTypeName(column).toLowerCase(Locale.ROOT);
     // The driver calls both of these CHAR, yet MySQL sorts them by number.
     if ((field.getFlags() & (256 | 2048)) != 0) {
       return "enum";
     }
     return switch (name) {
-      case "decimal", "decimal unsigned" -> "decimal(" + Math.min(65, Math.max(result.getPrecision(column), Math.max(1, result.getScale(column)))) + "," + result.getScale(column) + ")";
+      case "decimal", "decimal unsigned" ->
+          "decimal("
+              + Math.min(
+                  65, Math.max(result.getPrecision(column), Math.max(1, result.getScale(column))))
+              + ","
+              + result.getScale(column)
+              + ")";
       case "datetime", "timestamp", "time" -> name + "(" + Math.min(6, field.getDecimals()) + ")";
       case "tinyint", "bit" -> name + "(" + field.getLength() + ")";
       default -> name;

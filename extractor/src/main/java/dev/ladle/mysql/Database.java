@@ -3,13 +3,16 @@ package dev.ladle.mysql;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import java.sql.SQLException;
+import java.util.List;
 
 /** A pool of connections to one server. */
 public final class Database implements AutoCloseable {
   // A server-wide sql_select_limit would cut every read short, and a short max_sort_length would
   // misorder the cut points of text keys.
   private static final String SESSION_SETTINGS =
-      "SET SESSION sql_select_limit = 18446744073709551615, max_sort_length = 8192, sql_auto_is_null = 0";
+      "SET SESSION sql_select_limit = 18446744073709551615, max_sort_length = 8192,"
+          + " sql_auto_is_null = 0";
 
   private final Login login;
   private final HikariDataSource pool;
@@ -30,7 +33,8 @@ public final class Database implements AutoCloseable {
     try {
       pool = new HikariDataSource(config);
     } catch (HikariPool.PoolInitializationException e) {
-      throw MySqlException.of(e.getCause() instanceof SQLException cause ? cause : new SQLException(e), login);
+      throw MySqlException.of(
+          e.getCause() instanceof SQLException cause ? cause : new SQLException(e), login);
     }
   }
 

@@ -1,5 +1,21 @@
 package dev.ladle.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
+import dev.ladle.run.Reporter;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a read that starts now can be sure to see.
  *
@@ -15,7 +31,8 @@ public record Horizon(Instant clock, Instant settled, boolean replica, boolean s
   private record Channel(@Nullable Long secondsBehind) {}
 
   public static Instant clock(Database database) {
-    return database.one(Sql.of("SELECT UNIX_TIMESTAMP()"), row -> Instant.ofEpochSecond(row.getLong(1)));
+    return database.one(
+        Sql.of("SELECT UNIX_TIMESTAMP()"), row -> Instant.ofEpochSecond(row.getLong(1)));
   }
 
   public static Horizon measure(Database database, Reporter reporter) throws IOException {
@@ -43,13 +60,23 @@ public record Horizon(Instant clock, Instant settled, boolean replica, boolean s
     }
     if (!grants.isEmpty()) {
       reporter.warning(
-          "This account cannot see " + String.join(" or ", unseen) + ", so a row that arrives later than --lookback can be missed. To close that gap: GRANT "
-              + String.join(", ", grants) + " ON *.* TO " + account(database) + ";");
+          "This account cannot see "
+              + String.join(" or ", unseen)
+              + ", so a row that arrives later than --lookback can be missed. To close that gap:"
+              + " GRANT "
+              + String.join(", ", grants)
+              + " ON *.* TO "
+              + account(database)
+              + ";");
     }
     for (Channel channel : channels) {
       settled = earlier(settled, clock.minusSeconds(requireNonNullElse(channel.secondsBehind, 0L)));
     }
-    return new Horizon(clock, settled, replica, channels.stream().anyMatch(channel -> channel.secondsBehind == null));
+    return new Horizon(
+        clock,
+        settled,
+        replica,
+        channels.stream().anyMatch(channel -> channel.secondsBehind == null));
   }
 
   private static void rethrowUnlessDenied(MySqlException failure) {
@@ -72,18 +99,31 @@ public record Horizon(Instant clock, Instant settled, boolean replica, boolean s
   private static Instant oldestWork(Database database, Reporter reporter) throws IOException {
     try (Session session = database.session()) {
       // A write that waits for a table lock has its stamp already, but no transaction yet.
-      long writes = session.list(
-              Sql.of("SELECT UNIX_TIMESTAMP() - COALESCE(MAX(time) + 1, 0) FROM information_schema.processlist WHERE command IN ('Query', 'Execute')"
-                  + " AND id <> CONNECTION_ID() AND state LIKE 'Waiting for%lock'"),
-              row -> row.getLong(1)).get(0);
+      long writes =
+          session
+              .list(
+                  Sql.of(
+                      "SELECT UNIX_TIMESTAMP() - COALESCE(MAX(time) + 1, 0) FROM"
+                          + " information_schema.processlist WHERE command IN ('Query', 'Execute')"
+                          + " AND id <> CONNECTION_ID() AND state LIKE 'Waiting for%lock'"),
+                  row -> row.getLong(1))
+              .get(0);
       session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
       try {
         RetryPolicy<Optional<Instant>> untilFresh =
-            RetryPolicy.<Optional<Instant>>builder().handleResultIf(Optional::isEmpty).abortIf((result, failure) -> failure != null)
-                .withDelay(Duration.ofMillis(150)).withJitter(0.3).withMaxRetries(20).build();
+            RetryPolicy.<Optional<Instant>>builder()
+                .handleResultIf(Optional::isEmpty)
+                .abortIf((result, failure) -> failure != null)
+                .withDelay(Duration.ofMillis(150))
+                .withJitter(0.3)
+                .withMaxRetries(20)
+                .build();
         Optional<Instant> oldest = Failsafe.with(untilFresh).get(() -> oldestTransaction(session));
         if (oldest.isEmpty()) {
-          reporter.warning("MySQL's list of open transactions is stale, because something reads information_schema.innodb_trx without pause. Only --lookback guards against late commits.");
+          reporter.warning(
+              "MySQL's list of open transactions is stale, because something reads"
+                  + " information_schema.innodb_trx without pause. Only --lookback guards against"
+                  + " late commits.");
         }
         return earlier(Instant.ofEpochSecond(writes), oldest.orElse(Instant.MAX));
       } finally {
@@ -95,10 +135,21 @@ public record Horizon(Instant clock, Instant settled, boolean replica, boolean s
   /** Empty if MySQL answered from a cache, which shows in that this very query is not in it. */
   private static Optional<Instant> oldestTransaction(Session session) {
     String token = UUID.randomUUID().toString();
-    return session.list(
-            Sql.of("SELECT MAX(trx_query LIKE '%" + token + "%'), MIN(IF(trx_mysql_thread_id = CONNECTION_ID(), NULL,"
-                + " TIMESTAMPDIFF(SECOND, '1970-01-01', CONVERT_TZ(trx_started, 'SYSTEM', '+00:00')))) FROM information_schema.innodb_trx"),
-            row -> row.getInt(1) == 0 ? Optional.<Instant>empty() : Optional.of(row.getObject(2) == null ? Instant.MAX : Instant.ofEpochSecond(row.getLong(2) - 1)))
+    return session
+        .list(
+            Sql.of(
+                "SELECT MAX(trx_query LIKE '%"
+                    + token
+                    + "%'), MIN(IF(trx_mysql_thread_id = CONNECTION_ID(), NULL,"
+                    + " TIMESTAMPDIFF(SECOND, '1970-01-01', CONVERT_TZ(trx_started, 'SYSTEM',"
+                    + " '+00:00')))) FROM information_schema.innodb_trx"),
+            row ->
+                row.getInt(1) == 0
+                    ? Optional.<Instant>empty()
+                    : Optional.of(
+                        row.getObject(2) == null
+                            ? Instant.MAX
+                            : Instant.ofEpochSecond(row.getLong(2) - 1)))
         .get(0);
   }
 

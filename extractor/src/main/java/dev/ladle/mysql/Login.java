@@ -2,15 +2,33 @@ package dev.ladle.mysql;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
+import dev.ladle.run.UsageException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where and as whom to connect. It never prints its password, nor its URL, which may hold one.
  *
  * @param properties further settings of the driver
  */
-public record Login(String url, @Nullable String user, @Nullable String password, Map<String, String> properties) {
+public record Login(
+    String url, @Nullable String user, @Nullable String password, Map<String, String> properties) {
   private static final Map<String, String> DEFAULTS =
-      Map.of("connectTimeout", "20000", "socketTimeout", "1800000", "netTimeoutForStreamingResults", "3600", "useReadAheadInput", "false", "useUnbufferedInput", "false");
+      Map.of(
+          "connectTimeout",
+          "20000",
+          "socketTimeout",
+          "1800000",
+          "netTimeoutForStreamingResults",
+          "3600",
+          "useReadAheadInput",
+          "false",
+          "useUnbufferedInput",
+          "false");
 
   // A URL copied from another program may set any of these, and each would change or lose values.
   private static final Map<String, String> REQUIRED =
@@ -37,7 +55,9 @@ public record Login(String url, @Nullable String user, @Nullable String password
     if (!url.startsWith("jdbc:mysql:")) {
       Matcher other = Pattern.compile("jdbc:(\\w+):").matcher(url);
       throw new UsageException(
-          (other.lookingAt() ? "Ladle reads MySQL and MariaDB only, not " + other.group(1) + "." : "--connect is not a JDBC URL.")
+          (other.lookingAt()
+                  ? "Ladle reads MySQL and MariaDB only, not " + other.group(1) + "."
+                  : "--connect is not a JDBC URL.")
               + " Write it as jdbc:mysql://host:3306/database.");
     }
     server(url);
@@ -49,7 +69,8 @@ public record Login(String url, @Nullable String user, @Nullable String password
     } catch (RuntimeException e) {
       // The driver's message quotes the URL, password and all.
       throw new UsageException(
-          "--connect is malformed. Write it as jdbc:mysql://host:3306/database?name=value, and give the password with --password-file.");
+          "--connect is malformed. Write it as jdbc:mysql://host:3306/database?name=value, and give"
+              + " the password with --password-file.");
     }
   }
 
@@ -60,7 +81,8 @@ public record Login(String url, @Nullable String user, @Nullable String password
 
   /** Whether TINYINT(1) is a boolean in text files, as it is for Sqoop unless the URL says no. */
   public boolean tinyIntIsBoolean() {
-    String setting = properties.getOrDefault("tinyInt1isBit", server(url).getProperty("tinyInt1isBit"));
+    String setting =
+        properties.getOrDefault("tinyInt1isBit", server(url).getProperty("tinyInt1isBit"));
     return !"false".equalsIgnoreCase(setting) && !"no".equalsIgnoreCase(setting);
   }
 
@@ -82,7 +104,8 @@ public record Login(String url, @Nullable String user, @Nullable String password
   /** The server's or the driver's words, without any password that they repeat. */
   String redact(String message) {
     String clean = message.replace(url, "jdbc:mysql://" + address());
-    for (String secret : Arrays.asList(password, properties.get("password"), server(url).getPassword())) {
+    for (String secret :
+        Arrays.asList(password, properties.get("password"), server(url).getPassword())) {
       if (secret != null && !secret.isEmpty()) {
         clean = clean.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", "***");
       }

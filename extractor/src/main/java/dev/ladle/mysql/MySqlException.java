@@ -1,5 +1,11 @@
 package dev.ladle.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.run.LadleException;
+import java.sql.SQLException;
+import java.util.Set;
+
 /** A failure that the server or the driver reported, put into words with its remedy. */
 public final class MySqlException extends LadleException {
   private static final Set<Integer> INTERRUPTED = Set.of(1053, 1213, 1317, 1927, 3169, 4031);
@@ -31,19 +37,34 @@ public final class MySqlException extends LadleException {
     while (isConnectionFailure(failure) && root.getCause() != null) {
       root = root.getCause();
     }
-    return requireNonNullElse(root.getMessage(), root.toString()).lines().findFirst().orElse("").replaceFirst("\\.$", "");
+    return requireNonNullElse(root.getMessage(), root.toString())
+        .lines()
+        .findFirst()
+        .orElse("")
+        .replaceFirst("\\.$", "");
   }
 
   private static String explain(SQLException failure, String said, String server) {
     int code = failure.getErrorCode();
     if (code == 1045 || code == 1698) {
-      return "MySQL at " + server + " refused the login: " + said + ". Check --username and the password.";
+      return "MySQL at "
+          + server
+          + " refused the login: "
+          + said
+          + ". Check --username and the password.";
     }
     if (said.contains("Public Key Retrieval")) {
-      return "MySQL at " + server + " will not take this password without TLS. Remove useSSL=false from --connect, or add allowPublicKeyRetrieval=true.";
+      return "MySQL at "
+          + server
+          + " will not take this password without TLS. Remove useSSL=false from --connect, or add"
+          + " allowPublicKeyRetrieval=true.";
     }
     if (isConnectionFailure(failure)) {
-      return "Cannot reach MySQL at " + server + ": " + said + ". Check the host and port in --connect, and that the server is running.";
+      return "Cannot reach MySQL at "
+          + server
+          + ": "
+          + said
+          + ". Check the host and port in --connect, and that the server is running.";
     }
     return "MySQL said: " + said + ". " + remedy(code);
   }

@@ -1,5 +1,10 @@
 package dev.ladle.mysql;
 
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A column's type in MySQL.
  *
@@ -8,23 +13,46 @@ package dev.ladle.mysql;
  */
 public record MySqlType(String declared, Family family, int size, int scale, boolean unsigned) {
   /** Types that are read, compared and hashed alike. */
-  public enum Family { INTEGER, YEAR, BIT, DECIMAL, FLOAT, DOUBLE, DATE, DATETIME, TIMESTAMP, TIME, TEXT, ENUM, JSON, BINARY, SPATIAL }
+  public enum Family {
+    INTEGER,
+    YEAR,
+    BIT,
+    DECIMAL,
+    FLOAT,
+    DOUBLE,
+    DATE,
+    DATETIME,
+    TIMESTAMP,
+    TIME,
+    TEXT,
+    ENUM,
+    JSON,
+    BINARY,
+    SPATIAL
+  }
 
-  private static final Pattern DECLARED = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?(.*)", Pattern.DOTALL);
+  private static final Pattern DECLARED =
+      Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?(.*)", Pattern.DOTALL);
 
   public static MySqlType parse(String declared) {
     Matcher parts = DECLARED.matcher(declared.toLowerCase(Locale.ROOT));
     String name = parts.matches() ? parts.group(1) : "";
     Family family = family(name);
-    int size = switch (name) {
-      case "tinyint" -> 8;
-      case "smallint" -> 16;
-      case "mediumint" -> 24;
-      case "int", "integer" -> 32;
-      case "bigint" -> 64;
-      default -> number(parts.group(2));
-    };
-    return new MySqlType(declared, family, size, number(parts.group(3)), family == Family.INTEGER && parts.group(4).contains("unsigned"));
+    int size =
+        switch (name) {
+          case "tinyint" -> 8;
+          case "smallint" -> 16;
+          case "mediumint" -> 24;
+          case "int", "integer" -> 32;
+          case "bigint" -> 64;
+          default -> number(parts.group(2));
+        };
+    return new MySqlType(
+        declared,
+        family,
+        size,
+        number(parts.group(3)),
+        family == Family.INTEGER && parts.group(4).contains("unsigned"));
   }
 
   private static int number(@Nullable String digits) {
@@ -45,8 +73,18 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
       case "time" -> Family.TIME;
       case "enum", "set" -> Family.ENUM;
       case "json" -> Family.JSON;
-      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" -> Family.BINARY;
-      case "geometry", "point", "linestring", "polygon", "multipoint", "multilinestring", "multipolygon", "geomcollection", "geometrycollection" -> Family.SPATIAL;
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" ->
+          Family.BINARY;
+      case "geometry",
+          "point",
+          "linestring",
+          "polygon",
+          "multipoint",
+          "multilinestring",
+          "multipolygon",
+          "geomcollection",
+          "geometrycollection" ->
+          Family.SPATIAL;
       default -> Family.TEXT;
     };
   }

@@ -1,5 +1,11 @@
 package dev.ladle.mysql;
 
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
 /**
  * A table, a view or a query, and what is known about it.
  *
@@ -7,7 +13,15 @@ package dev.ladle.mysql;
  * @param engine empty for a view or a query
  * @param rowBytes an estimate
  */
-public record Relation(String database, String name, String from, List<SourceColumn> columns, List<Index> indexes, String engine, long rowBytes, String comment) {
+public record Relation(
+    String database,
+    String name,
+    String from,
+    List<SourceColumn> columns,
+    List<Index> indexes,
+    String engine,
+    long rowBytes,
+    String comment) {
   /** An index, as far as its columns are plain ones. */
   public record Index(String name, boolean unique, List<String> columns) {}
 
@@ -25,12 +39,21 @@ public record Relation(String database, String name, String from, List<SourceCol
 
   /** The columns that {@code option} named. */
   public List<SourceColumn> require(List<String> names, String option) {
-    return names.stream().map(column -> find(column).orElseThrow(() -> noSuchColumn(column, option))).toList();
+    return names.stream()
+        .map(column -> find(column).orElseThrow(() -> noSuchColumn(column, option)))
+        .toList();
   }
 
   private LadleException noSuchColumn(String column, String option) {
     return new LadleException(
-        option + " names " + Words.quoted(column) + ", but " + name + " has no such column. Choose from: " + String.join(", ", names(columns)) + ".");
+        option
+            + " names "
+            + Words.quoted(column)
+            + ", but "
+            + name
+            + " has no such column. Choose from: "
+            + String.join(", ", names(columns))
+            + ".");
   }
 
   public static List<String> names(List<SourceColumn> columns) {
@@ -38,12 +61,18 @@ public record Relation(String database, String name, String from, List<SourceCol
   }
 
   public List<String> primaryKey() {
-    return indexes.stream().filter(index -> index.name().equals("PRIMARY")).findFirst().map(Index::columns).orElse(List.of());
+    return indexes.stream()
+        .filter(index -> index.name().equals("PRIMARY"))
+        .findFirst()
+        .map(Index::columns)
+        .orElse(List.of());
   }
 
   /** The primary key, else a unique key that cannot be NULL, else nothing. */
   public List<String> naturalKey() {
-    return primaryKey().isEmpty() ? identifying().findFirst().map(Index::columns).orElse(List.of()) : primaryKey();
+    return primaryKey().isEmpty()
+        ? identifying().findFirst().map(Index::columns).orElse(List.of())
+        : primaryKey();
   }
 
   /** Whether an index ensures that no two rows agree in these columns. */
@@ -52,7 +81,12 @@ public record Relation(String database, String name, String from, List<SourceCol
   }
 
   private Stream<Index> identifying() {
-    return indexes.stream().filter(index -> index.unique() && require(index.columns(), index.name()).stream().noneMatch(SourceColumn::nullable));
+    return indexes.stream()
+        .filter(
+            index ->
+                index.unique()
+                    && require(index.columns(), index.name()).stream()
+                        .noneMatch(SourceColumn::nullable));
   }
 
   /** Whether an index starts with this column. */

@@ -2,6 +2,20 @@ package dev.ladle.mysql;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.ladle.run.Tasks;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** One borrowed connection. Every failure leaves it as a {@link MySqlException}. */
 public final class Session implements AutoCloseable {
@@ -54,8 +68,12 @@ public final class Session implements AutoCloseable {
           open -> {
             List<T> rows = new ArrayList<>();
             // Not every SHOW can be prepared.
-            try (Statement statement = query.values().isEmpty() ? open.createStatement() : prepare(query);
-                ResultSet result = statement instanceof PreparedStatement prepared ? prepared.executeQuery() : statement.executeQuery(query.text())) {
+            try (Statement statement =
+                    query.values().isEmpty() ? open.createStatement() : prepare(query);
+                ResultSet result =
+                    statement instanceof PreparedStatement prepared
+                        ? prepared.executeQuery()
+                        : statement.executeQuery(query.text())) {
               while (result.next()) {
                 rows.add(mapper.map(result));
               }

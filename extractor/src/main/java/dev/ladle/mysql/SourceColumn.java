@@ -6,7 +6,8 @@ package dev.ladle.mysql;
  * @param sql the expression that selects it
  * @param collation empty unless it holds text
  */
-public record SourceColumn(String name, String sql, MySqlType type, boolean nullable, String collation, String comment) {
+public record SourceColumn(
+    String name, String sql, MySqlType type, boolean nullable, String collation, String comment) {
   /** A value that MySQL computes for each row. */
   public static SourceColumn computed(String name, String sql, String type) {
     return new SourceColumn(name, sql, MySqlType.parse(type), true, "", "");
@@ -14,7 +15,10 @@ public record SourceColumn(String name, String sql, MySqlType type, boolean null
 
   /** Whether MySQL may hold two different byte strings to be the same value. */
   public boolean isCollated() {
-    return type.family() == MySqlType.Family.TEXT && !collation.isEmpty() && !collation.endsWith("_0900_bin") && !collation.endsWith("_nopad_bin");
+    return type.family() == MySqlType.Family.TEXT
+        && !collation.isEmpty()
+        && !collation.endsWith("_0900_bin")
+        && !collation.endsWith("_nopad_bin");
   }
 
   /** A condition on a date column: MySQL also stores zero and impossible dates. */

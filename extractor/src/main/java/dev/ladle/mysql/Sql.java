@@ -1,5 +1,14 @@
 package dev.ladle.mysql;
 
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** A statement, or part of one, with the values of its placeholders. */
 public record Sql(String text, List<Value> values) {
   public static final Sql TRUE = new Sql("TRUE", List.of());
@@ -8,7 +17,11 @@ public record Sql(String text, List<Value> values) {
   /** A bound value, held as text so that a plan can be saved. */
   public record Value(Kind kind, String text) {
     /** How the value is sent. */
-    public enum Kind { NUMBER, DOUBLE, TEXT }
+    public enum Kind {
+      NUMBER,
+      DOUBLE,
+      TEXT
+    }
 
     void bind(PreparedStatement statement, int position) throws SQLException {
       switch (kind) {
@@ -39,7 +52,10 @@ public record Sql(String text, List<Value> values) {
     if (value instanceof Value bound) {
       return bound;
     }
-    Value.Kind kind = value instanceof Double ? Value.Kind.DOUBLE : value instanceof Number ? Value.Kind.NUMBER : Value.Kind.TEXT;
+    Value.Kind kind =
+        value instanceof Double
+            ? Value.Kind.DOUBLE
+            : value instanceof Number ? Value.Kind.NUMBER : Value.Kind.TEXT;
     return new Value(kind, value.toString());
   }
 
@@ -94,6 +110,9 @@ public record Sql(String text, List<Value> values) {
 
   @Override
   public String toString() {
-    return text.replace("\n)", ")") + (values.isEmpty() ? "" : values.stream().map(Value::text).collect(joining(", ", " -- with ", "")));
+    return text.replace("\n)", ")")
+        + (values.isEmpty()
+            ? ""
+            : values.stream().map(Value::text).collect(joining(", ", " -- with ", "")));
   }
 }

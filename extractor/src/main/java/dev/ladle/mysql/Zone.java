@@ -1,5 +1,18 @@
 package dev.ladle.mysql;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.run.LadleException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The time zone in which days are cut and wall clocks are read.
  *
@@ -10,19 +23,38 @@ package dev.ladle.mysql;
 public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
   // Most abbreviations stand for several zones, or for half of a year: CST, IST and even GMT.
   private static final Map<String, String> SURE_NAMES =
-      Map.of("UTC", "Z", "JST", "Asia/Tokyo", "KST", "Asia/Seoul", "HKT", "Asia/Hong_Kong", "WIB", "Asia/Jakarta", "SAST", "Africa/Johannesburg", "NZST", "Pacific/Auckland", "NZDT", "Pacific/Auckland");
+      Map.of(
+          "UTC",
+          "Z",
+          "JST",
+          "Asia/Tokyo",
+          "KST",
+          "Asia/Seoul",
+          "HKT",
+          "Asia/Hong_Kong",
+          "WIB",
+          "Asia/Jakarta",
+          "SAST",
+          "Africa/Johannesburg",
+          "NZST",
+          "Pacific/Auckland",
+          "NZDT",
+          "Pacific/Auckland");
 
   /** An instant, and the wall clock that stands for it in a comparison. */
   public record Moment(Instant instant, LocalDateTime wallClock) {}
 
   public static Zone ofServer(Database database) {
     return database.one(
-        Sql.of("SELECT @@session.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"),
+        Sql.of(
+            "SELECT @@session.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(),"
+                + " NOW())"),
         row -> {
           boolean system = row.getString(1).equals("SYSTEM");
           String name = system ? row.getString(2) : row.getString(1);
           String sure = system ? SURE_NAMES.get(name) : name;
-          return sure != null && (sure.matches("Z|[-+].*") || ZoneId.getAvailableZoneIds().contains(sure))
+          return sure != null
+                  && (sure.matches("Z|[-+].*") || ZoneId.getAvailableZoneIds().contains(sure))
               ? new Zone(ZoneId.of(sure).normalized(), null, true)
               : new Zone(ZoneOffset.ofTotalSeconds(row.getInt(3)), name, true);
         });
@@ -30,7 +62,9 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
 
   /** The server's zone unless another is chosen. */
   public Zone unless(@Nullable ZoneId chosen) {
-    return chosen == null || (unsureName == null && chosen.normalized().equals(id)) ? this : new Zone(chosen.normalized(), null, false);
+    return chosen == null || (unsureName == null && chosen.normalized().equals(id))
+        ? this
+        : new Zone(chosen.normalized(), null, false);
   }
 
   /** The name that a manifest keeps. */
@@ -42,7 +76,11 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
   public ZoneId require(String because) {
     if (unsureName != null) {
       throw new LadleException(
-          "The server calls its time zone " + unsureName + ", which could mean several, and " + because + ". Name it, as in --time-zone Asia/Shanghai or --time-zone +08:00.");
+          "The server calls its time zone "
+              + unsureName
+              + ", which could mean several, and "
+              + because
+              + ". Name it, as in --time-zone Asia/Shanghai or --time-zone +08:00.");
     }
     return id;
   }
@@ -64,7 +102,8 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
     LocalDateTime wallClock = LocalDateTime.ofInstant(time.toInstant(), id);
     ZoneOffsetTransition next = id.getRules().nextTransition(time.toInstant());
     boolean clocksGoBack = next != null && next.getDateTimeAfter().isBefore(wallClock);
-    return new Moment(time.toInstant(), clocksGoBack ? requireNonNull(next).getDateTimeAfter() : wallClock);
+    return new Moment(
+        time.toInstant(), clocksGoBack ? requireNonNull(next).getDateTimeAfter() : wallClock);
   }
 
   public OffsetDateTime show(Instant instant) {

@@ -1,5 +1,12 @@
 package dev.ladle.condition;
 
+import dev.ladle.edit.Draft;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.UsageException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import net.sf.jsqlparser.statement.update.UpdateSet;
 
 /** What {@code --set} gives to columns: literals, or other columns of the same type. */
@@ -20,7 +27,8 @@ public final class Assignments {
           throw sql.unsupported(set, "a literal, or a column that is " + column.type() + " too");
         }
         if (values.put(column.column(), value) != null) {
-          throw new UsageException("--set gives " + schema.name(column.column()) + " two values. Give it one.");
+          throw new UsageException(
+              "--set gives " + schema.name(column.column()) + " two values. Give it one.");
         }
       }
     }

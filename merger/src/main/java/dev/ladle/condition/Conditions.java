@@ -1,5 +1,20 @@
 package dev.ladle.condition;
 
+import dev.ladle.edit.Draft;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.UsageException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.Expression;
@@ -41,7 +56,8 @@ public final class Conditions {
   }
 
   /** The test passes only where the condition is true. {@code option} is named in errors. */
-  public static Predicate<Draft> compile(String text, String option, Schema schema, FileFormat format) {
+  public static Predicate<Draft> compile(
+      String text, String option, Schema schema, FileFormat format) {
     SqlText sql = new SqlText(text, option);
     Truth truth = new Conditions(sql, schema, format).compile(sql.condition());
     return row -> truth.of(row) == TRUE;
@@ -60,23 +76,29 @@ public final class Conditions {
       return ((Truth) row -> column.isNull(row) ? TRUE : FALSE).negatedIf(test.isNot());
     }
     if (expression instanceof ComparisonOperator comparison) {
-      return compare(comparison.getLeftExpression(), comparison.getStringExpression(), comparison.getRightExpression());
+      return compare(
+          comparison.getLeftExpression(),
+          comparison.getStringExpression(),
+          comparison.getRightExpression());
     }
     if (expression instanceof Between between) {
       Truth above = compare(between.getLeftExpression(), ">=", between.getBetweenExpressionStart());
       Truth below = compare(between.getLeftExpression(), "<=", between.getBetweenExpressionEnd());
       return ((Truth) row -> Math.min(above.of(row), below.of(row))).negatedIf(between.isNot());
     }
-    if (expression instanceof InExpression in && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {
+    if (expression instanceof InExpression in
+        && in.getRightExpression() instanceof ParenthesedExpressionList<?> list) {
       return in(in.getLeftExpression(), list).negatedIf(in.isNot());
     }
-    if (expression instanceof LikeExpression like && like.getLikeKeyWord() == LikeExpression.KeyWord.LIKE) {
+    if (expression instanceof LikeExpression like
+        && like.getLikeKeyWord() == LikeExpression.KeyWord.LIKE) {
       return like(like).negatedIf(like.isNot());
     }
     if (expression instanceof BooleanValue constant) {
       return row -> constant.getValue() ? TRUE : FALSE;
     }
-    if (Operands.isColumn(expression) && operands.column(expression).type().kind() == ColumnType.Kind.BOOLEAN) {
+    if (Operands.isColumn(expression)
+        && operands.column(expression).type().kind() == ColumnType.Kind.BOOLEAN) {
       return compare(expression, "=", new BooleanValue(true));
     }
     throw sql.unsupported(expression, ALLOWED);
@@ -86,7 +108,9 @@ public final class Conditions {
   private Truth chain(BinaryExpression last) {
     List<Truth> parts = new ArrayList<>();
     Expression rest = last;
-    for (; rest.getClass() == last.getClass(); rest = ((BinaryExpression) rest).getLeftExpression()) {
+    for (;
+        rest.getClass() == last.getClass();
+        rest = ((BinaryExpression) rest).getLeftExpression()) {
       parts.add(compile(((BinaryExpression) rest).getRightExpression()));
     }
     parts.add(compile(rest));
@@ -108,19 +132,33 @@ public final class Conditions {
     boolean columnFirst = Operands.isColumn(left) || !Operands.isColumn(right);
     Operand column = operands.column(columnFirst ? left : right);
     Operand other = operands.meeting(column, columnFirst ? right : left, false);
-    java.util.function.ToIntFunction<Draft> order = column.comparing(other)
-        .orElseThrow(() -> new UsageException(sql.option() + " compares " + left + " with " + right + ", whose types are too unlike. Compare like with like."));
-    IntPredicate holds = switch (operator) {
-      case "=" -> sign -> sign == 0;
-      case "<>", "!=" -> sign -> sign != 0;
-      case "<" -> sign -> sign < 0;
-      case "<=" -> sign -> sign <= 0;
-      case ">" -> sign -> sign > 0;
-      case ">=" -> sign -> sign >= 0;
-      default -> throw sql.unsupported(operator, ALLOWED);
-    };
+    java.util.function.ToIntFunction<Draft> order =
+        column
+            .comparing(other)
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        sql.option()
+                            + " compares "
+                            + left
+                            + " with "
+                            + right
+                            + ", whose types are too unlike. Compare like with like."));
+    IntPredicate holds =
+        switch (operator) {
+          case "=" -> sign -> sign == 0;
+          case "<>", "!=" -> sign -> sign != 0;
+          case "<" -> sign -> sign < 0;
+          case "<=" -> sign -> sign <= 0;
+          case ">" -> sign -> sign > 0;
+          case ">=" -> sign -> sign >= 0;
+          default -> throw sql.unsupported(operator, ALLOWED);
+        };
     int direction = columnFirst ? 1 : -1;
-    return row -> column.isNull(row) || other.isNull(row) ? UNKNOWN : holds.test(direction * Integer.signum(order.applyAsInt(row))) ? TRUE : FALSE;
+    return row ->
+        column.isNull(row) || other.isNull(row)
+            ? UNKNOWN
+            : holds.test(direction * Integer.signum(order.applyAsInt(row))) ? TRUE : FALSE;
   }
 
   /** An erasure request can list thousands of keys, so plain values are searched, not scanned. */
@@ -131,7 +169,10 @@ public final class Conditions {
     List<Truth> parts = new ArrayList<>();
     for (Expression item : list) {
       Vector literal = operands.meeting(column, item, false).literal();
-      if (literal != null && literal.type().equals(column.type()) && !column.isFloating() && !(item instanceof NullValue)) {
+      if (literal != null
+          && literal.type().equals(column.type())
+          && !column.isFloating()
+          && !(item instanceof NullValue)) {
         values.column(0).addFrom(literal, 0);
       } else {
         parts.add(compare(left, "=", item));
@@ -145,17 +186,28 @@ public final class Conditions {
           }
           Batch sought = new Batch(one, new Vector[] {column.vector(row)});
           int at = values.firstAtOrAfter(0, values.size(), sought, column.index(row));
-          return at < values.size() && values.compareRows(at, sought, column.index(row)) == 0 ? TRUE : FALSE;
+          return at < values.size() && values.compareRows(at, sought, column.index(row)) == 0
+              ? TRUE
+              : FALSE;
         });
     return combine(parts, TRUE);
   }
 
   private Truth like(LikeExpression like) {
     Operand column = operands.column(like.getLeftExpression());
-    if (!column.type().isText() || !(like.getRightExpression() instanceof StringValue written) || like.getEscape() != null) {
-      throw sql.unsupported(like, "LIKE on a text column with a quoted pattern, in which a backslash escapes % and _");
+    if (!column.type().isText()
+        || !(like.getRightExpression() instanceof StringValue written)
+        || like.getEscape() != null) {
+      throw sql.unsupported(
+          like,
+          "LIKE on a text column with a quoted pattern, in which a backslash escapes % and _");
     }
     Pattern pattern = LikePattern.compile(written.getNotExcapedValue());
-    return row -> column.isNull(row) ? UNKNOWN : pattern.matcher(ValuePrinter.show(column.vector(row), column.index(row))).matches() ? TRUE : FALSE;
+    return row ->
+        column.isNull(row)
+            ? UNKNOWN
+            : pattern.matcher(ValuePrinter.show(column.vector(row), column.index(row))).matches()
+                ? TRUE
+                : FALSE;
   }
 }

@@ -1,5 +1,9 @@
 package dev.ladle.condition;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
 /** SQL's LIKE as a regular expression. */
 public final class LikePattern {
   private LikePattern() {}

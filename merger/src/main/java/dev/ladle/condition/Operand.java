@@ -1,5 +1,12 @@
 package dev.ladle.condition;
 
+import dev.ladle.edit.Draft;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Decimals;
+import dev.ladle.rows.Vector;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A column, or a literal that has taken the type of the column it meets. */
 record Operand(ColumnType type, int column, @Nullable Vector literal) {
   static Operand of(Vector literal) {
@@ -28,15 +35,21 @@ record Operand(ColumnType type, int column, @Nullable Vector literal) {
 
   /** How to order this against another where neither is NULL; empty if they cannot be. */
   Optional<java.util.function.ToIntFunction<Draft>> comparing(Operand other) {
-    if ((isFloating() || other.isFloating()) && (isFloating() || isExact()) && (other.isFloating() || other.isExact())) {
+    if ((isFloating() || other.isFloating())
+        && (isFloating() || isExact())
+        && (other.isFloating() || other.isExact())) {
       // Adding zero makes the two zeros one.
       return Optional.of(row -> Double.compare(asDouble(row) + 0.0, other.asDouble(row) + 0.0));
     }
     if (type.equals(other.type) || (type.integerBits() > 0 && other.type.integerBits() > 0)) {
-      return Optional.of(row -> vector(row).compare(index(row), other.vector(row), other.index(row)));
+      return Optional.of(
+          row -> vector(row).compare(index(row), other.vector(row), other.index(row)));
     }
     if (isExact() && other.isExact()) {
-      return Optional.of(row -> Decimals.get(vector(row), index(row)).compareTo(Decimals.get(other.vector(row), other.index(row))));
+      return Optional.of(
+          row ->
+              Decimals.get(vector(row), index(row))
+                  .compareTo(Decimals.get(other.vector(row), other.index(row))));
     }
     return Optional.empty();
   }

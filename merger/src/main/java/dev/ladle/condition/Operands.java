@@ -1,5 +1,13 @@
 package dev.ladle.condition;
 
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Decimals;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.ValueParser;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.math.BigDecimal;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
@@ -14,7 +22,9 @@ import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionLi
 /** Turns the leaves of a parsed expression into operands. */
 record Operands(SqlText sql, Schema schema, Literals literals) {
   static Expression withoutBrackets(Expression expression) {
-    return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1 ? withoutBrackets(list.get(0)) : expression;
+    return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1
+        ? withoutBrackets(list.get(0))
+        : expression;
   }
 
   static boolean isColumn(Expression expression) {
@@ -22,7 +32,9 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
   }
 
   Operand column(Expression expression) {
-    if (!(withoutBrackets(expression) instanceof net.sf.jsqlparser.schema.Column named) || named.getTable() != null || named.getArrayConstructor() != null) {
+    if (!(withoutBrackets(expression) instanceof net.sf.jsqlparser.schema.Column named)
+        || named.getTable() != null
+        || named.getArrayConstructor() != null) {
       throw sql.unsupported(expression, "a column's plain name there");
     }
     String name = named.getColumnName();
@@ -55,7 +67,15 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
         Decimals.add(wide, new BigDecimal(text));
         return Operand.of(wide);
       }
-      throw new UsageException(sql.option() + " has " + Words.quoted(text) + " for column " + name + ", which needs " + e.getMessage() + ". Change the value.");
+      throw new UsageException(
+          sql.option()
+              + " has "
+              + Words.quoted(text)
+              + " for column "
+              + name
+              + ", which needs "
+              + e.getMessage()
+              + ". Change the value.");
     }
   }
 
@@ -69,13 +89,26 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
     if (literal instanceof CastExpression typed && typed.isImplicitCast()) {
       return text(typed.getLeftExpression(), other, name);
     }
-    Expression magnitude = literal instanceof SignedExpression signed && signed.getSign() != '~' ? signed.getExpression() : literal;
-    if (!(magnitude instanceof LongValue || magnitude instanceof DoubleValue || literal instanceof BooleanValue)) {
+    Expression magnitude =
+        literal instanceof SignedExpression signed && signed.getSign() != '~'
+            ? signed.getExpression()
+            : literal;
+    if (!(magnitude instanceof LongValue
+        || magnitude instanceof DoubleValue
+        || literal instanceof BooleanValue)) {
       throw sql.unsupported(literal, "a column, a number, quoted text, TRUE, FALSE or NULL there");
     }
     if (other.type().kind() == ColumnType.Kind.STRING) {
-      throw new UsageException(sql.option() + " has " + literal + " for column " + name + ", which holds text. Put it in single quotes.");
+      throw new UsageException(
+          sql.option()
+              + " has "
+              + literal
+              + " for column "
+              + name
+              + ", which holds text. Put it in single quotes.");
     }
-    return literal instanceof BooleanValue truth ? (truth.getValue() ? "1" : "0") : literal.toString();
+    return literal instanceof BooleanValue truth
+        ? (truth.getValue() ? "1" : "0")
+        : literal.toString();
   }
 }

@@ -1,5 +1,9 @@
 package dev.ladle.condition;
 
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import dev.ladle.storage.Storage;
+import java.util.List;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
@@ -27,11 +31,16 @@ record SqlText(String text, String option) {
 
   private <T> T parse(Production<T> production) {
     if (text.isBlank()) {
-      throw new UsageException(option + " is empty. Check the variable that should have supplied it.");
+      throw new UsageException(
+          option + " is empty. Check the variable that should have supplied it.");
     }
     // The parser's time grows exponentially with the depth of brackets.
     if (text.length() > MAX_LENGTH || CCJSqlParserUtil.getNestingDepth(text) > MAX_NESTING) {
-      throw new UsageException(option + " is over the limit of 100,000 characters or " + MAX_NESTING + " levels of brackets. Simplify it, or run it in parts.");
+      throw new UsageException(
+          option
+              + " is over the limit of 100,000 characters or "
+              + MAX_NESTING
+              + " levels of brackets. Simplify it, or run it in parts.");
     }
     try {
       CCJSqlParser parser = CCJSqlParserUtil.newParser(text).withAllowComplexParsing(false);
@@ -41,11 +50,23 @@ record SqlText(String text, String option) {
       }
       return parsed;
     } catch (ParseException | TokenMgrException e) {
-      throw new UsageException(option + " " + Words.quoted(text) + " is not valid SQL. " + Storage.reason(e).strip() + ". Check its quotes and brackets.");
+      throw new UsageException(
+          option
+              + " "
+              + Words.quoted(text)
+              + " is not valid SQL. "
+              + Storage.reason(e).strip()
+              + ". Check its quotes and brackets.");
     }
   }
 
   UsageException unsupported(Object what, String allowed) {
-    return new UsageException(option + " uses " + Words.quoted(what.toString()) + ", which Ladle does not evaluate. Use " + allowed + ".");
+    return new UsageException(
+        option
+            + " uses "
+            + Words.quoted(what.toString())
+            + ", which Ladle does not evaluate. Use "
+            + allowed
+            + ".");
   }
 }

@@ -1,9 +1,35 @@
 package dev.ladle.csv;
 
+import dev.ladle.condition.Literals;
+import dev.ladle.partition.DataFile;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.ValueParser;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** An RFC 4180 file whose header names some of a snapshot's columns. */
 public final class CsvFile {
@@ -22,23 +48,52 @@ public final class CsvFile {
 
   /** Rewrites the file in {@code scratch}, with the snapshot's types. */
   public Dataset convert(Dataset snapshot, List<String> key, Location scratch) throws IOException {
-    Location.Entry entry = file.status().filter(found -> !found.directory())
-        .orElseThrow(() -> new LadleException("--new-data " + file + " is not a file. With --csv, name the file itself."));
+    Location.Entry entry =
+        file.status()
+            .filter(found -> !found.directory())
+            .orElseThrow(
+                () ->
+                    new LadleException(
+                        "--new-data "
+                            + file
+                            + " is not a file. With --csv, name the file itself."));
     if (entry.bytes() > MAX_BYTES) {
-      throw new LadleException(file + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat --new-data.");
+      throw new LadleException(
+          file
+              + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat"
+              + " --new-data.");
     }
-    CSVFormat format = CSVFormat.RFC4180.builder().setDelimiter(dialect.separator()).setIgnoreSurroundingSpaces(true).setNullString("").setQuoteMode(org.apache.commons.csv.QuoteMode.ALL_NON_NULL).get();
+    CSVFormat format =
+        CSVFormat.RFC4180
+            .builder()
+            .setDelimiter(dialect.separator())
+            .setIgnoreSurroundingSpaces(true)
+            .setNullString("")
+            .setQuoteMode(org.apache.commons.csv.QuoteMode.ALL_NON_NULL)
+            .get();
     try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get();
-        CSVParser parser = format.parse(new InputStreamReader(in, dialect.encoding().newDecoder()))) {
+        CSVParser parser =
+            format.parse(new InputStreamReader(in, dialect.encoding().newDecoder()))) {
       return convert(parser, snapshot, key, scratch);
     } catch (UncheckedIOException e) {
       throw e.getCause() instanceof CharacterCodingException
-          ? new LadleException(file + " is not " + dialect.encoding() + " text. Save it as CSV UTF-8, or name its encoding, as in --csv-encoding windows-1252, GBK or UTF-16.", e)
-          : error(": " + Storage.reason(e.getCause()) + ". Put quotes around the whole field and double those inside it, or check --csv-separator.");
+          ? new LadleException(
+              file
+                  + " is not "
+                  + dialect.encoding()
+                  + " text. Save it as CSV UTF-8, or name its encoding, as in --csv-encoding"
+                  + " windows-1252, GBK or UTF-16.",
+              e)
+          : error(
+              ": "
+                  + Storage.reason(e.getCause())
+                  + ". Put quotes around the whole field and double those inside it, or check"
+                  + " --csv-separator.");
     }
   }
 
-  private Dataset convert(CSVParser parser, Dataset snapshot, List<String> key, Location scratch) throws IOException {
+  private Dataset convert(CSVParser parser, Dataset snapshot, List<String> key, Location scratch)
+      throws IOException {
     Iterator<CSVRecord> records = parser.iterator();
     CSVRecord header = nextFilled(parser, records);
     if (header == null) {
@@ -54,7 +109,9 @@ public final class CsvFile {
     Literals literals = new Literals(snapshot.format());
     Batch row = new Batch(schema);
     try (PartWriter out = new PartWriter(spec, "rows")) {
-      for (CSVRecord record = nextFilled(parser, records); record != null; record = nextFilled(parser, records)) {
+      for (CSVRecord record = nextFilled(parser, records);
+          record != null;
+          record = nextFilled(parser, records)) {
         row.clear();
         addRow(record, header.size(), row, literals, key);
         out.append(row, 0, 1);
@@ -99,10 +156,17 @@ public final class CsvFile {
       String name = trim(header.get(field));
       int index = snapshot.indexOf(name);
       if (index < 0) {
-        throw error(": the header names " + Words.quoted(name) + ", but the snapshot's columns are " + String.join(", ", snapshot.names()) + ". "
-            + (name.contains("\0") ? "The file looks like UTF-16: add --csv-encoding UTF-16."
-                : name.matches("(?s).*[;\t|,].*") ? "If another character separates the fields, give it with --csv-separator."
-                : "The first line must name columns: correct it, or remove that column."));
+        throw error(
+            ": the header names "
+                + Words.quoted(name)
+                + ", but the snapshot's columns are "
+                + String.join(", ", snapshot.names())
+                + ". "
+                + (name.contains("\0")
+                    ? "The file looks like UTF-16: add --csv-encoding UTF-16."
+                    : name.matches("(?s).*[;\t|,].*")
+                        ? "If another character separates the fields, give it with --csv-separator."
+                        : "The first line must name columns: correct it, or remove that column."));
       }
       if (columns.contains(snapshot.columns().get(index))) {
         throw error(": the header names " + name + " twice. Remove one of the columns.");
@@ -112,10 +176,18 @@ public final class CsvFile {
     return new Schema(columns);
   }
 
-  private void addRow(CSVRecord record, int headerFields, Batch row, Literals literals, List<String> key) {
+  private void addRow(
+      CSVRecord record, int headerFields, Batch row, Literals literals, List<String> key) {
     Schema schema = row.schema();
-    if (record.size() < schema.size() || record.size() > headerFields || filledWidth(record) > schema.size()) {
-      throw error(" has " + Words.count(record.size(), "field") + " where the header has " + schema.size() + ". Mend the line; a value that holds the separator needs quotes.");
+    if (record.size() < schema.size()
+        || record.size() > headerFields
+        || filledWidth(record) > schema.size()) {
+      throw error(
+          " has "
+              + Words.count(record.size(), "field")
+              + " where the header has "
+              + schema.size()
+              + ". Mend the line; a value that holds the separator needs quotes.");
     }
     for (int column = 0; column < schema.size(); column++) {
       String field = record.get(column);
@@ -131,7 +203,15 @@ public final class CsvFile {
           vector.addNull();
         }
       } catch (ValueParser.BadValueException e) {
-        throw error(", column " + name + ": " + Words.quoted(String.valueOf(field)) + " is not " + e.getMessage() + ". Write it that way, since other forms can mean two things; for NULL leave it empty.");
+        throw error(
+            ", column "
+                + name
+                + ": "
+                + Words.quoted(String.valueOf(field))
+                + " is not "
+                + e.getMessage()
+                + ". Write it that way, since other forms can mean two things; for NULL leave it"
+                + " empty.");
       }
     }
   }

@@ -1,5 +1,19 @@
 package dev.ladle.edit;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.parquet.RowGroup;
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.Projection;
+import dev.ladle.rows.Vector;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /** Consecutive rows, which are decoded only if somebody asks for them. */
 public final class Block {
   private final @Nullable RowGroup stored;
@@ -48,7 +62,11 @@ public final class Block {
     Map<Integer, Vector> replaced = new HashMap<>();
     for (int column = 0; column < columns; column++) {
       if (changed.get(column) || !projection.keeps(column)) {
-        replaced.put(column, rows != null ? rows.column(column) : projection.column(column, stored.rows(), stored::decode));
+        replaced.put(
+            column,
+            rows != null
+                ? rows.column(column)
+                : projection.column(column, stored.rows(), stored::decode));
       }
     }
     out.copy(stored, replaced);

@@ -1,12 +1,17 @@
 package dev.ladle.edit;
 
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.Vector;
+
 /** A row being put together. Each column points at a value elsewhere; nothing is copied. */
 public final class Draft {
   private final Vector[] vectors;
   private final int[] rows;
 
   public Draft(Schema schema) {
-    vectors = schema.columns().stream().map(column -> new Vector(column.type())).toArray(Vector[]::new);
+    vectors =
+        schema.columns().stream().map(column -> new Vector(column.type())).toArray(Vector[]::new);
     rows = new int[vectors.length];
   }
 
@@ -44,7 +49,8 @@ public final class Draft {
   }
 
   public boolean holds(int column, Vector other, int row) {
-    return (vectors[column] == other && rows[column] == row) || vectors[column].same(rows[column], other, row);
+    return (vectors[column] == other && rows[column] == row)
+        || vectors[column].same(rows[column], other, row);
   }
 
   public int compare(int column, Vector other, int row) {

@@ -1,5 +1,16 @@
 package dev.ladle.edit;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.Vector;
+import java.io.IOException;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes blocks with changes. Within a block, calls must come in the order of the rows. A block
  * whose rows were only replaced keeps the bytes of every column in which nothing changed.

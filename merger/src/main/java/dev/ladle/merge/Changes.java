@@ -1,5 +1,14 @@
 package dev.ladle.merge;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.rows.Batch;
+import dev.ladle.sort.Cursor;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The new sides of a merge, walked together one key at a time. */
 final class Changes {
   private final Cursor[] layers;

@@ -1,36 +1,64 @@
 package dev.ladle.merge;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.edit.Draft;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
 /** Chooses, for one column of a key that both sides have, whose value stays. */
 interface ColumnRule {
   boolean takesNew(Draft old, Batch fresh, int row);
 
-  /** A rule for each column of the result, for a new side that has only the {@code supplied} ones. */
+  /**
+   * A rule for each column of the result, for a new side that has only the {@code supplied} ones.
+   */
   static ColumnRule[] forColumns(Schema schema, Schema supplied, MergeRules rules) {
     Map<String, String> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    rules.columnRules().forEach(
-        (column, rule) -> {
-          if (!column.equals("*")) {
-            schema.require(column, "--rule");
-          }
-          if (names.put(column, rule.strip()) != null || rules.key().stream().anyMatch(column::equalsIgnoreCase)) {
-            throw new UsageException("--rule names " + column + ", which has a rule already or is part of the key. Leave it out.");
-          }
-        });
+    rules
+        .columnRules()
+        .forEach(
+            (column, rule) -> {
+              if (!column.equals("*")) {
+                schema.require(column, "--rule");
+              }
+              if (names.put(column, rule.strip()) != null
+                  || rules.key().stream().anyMatch(column::equalsIgnoreCase)) {
+                throw new UsageException(
+                    "--rule names "
+                        + column
+                        + ", which has a rule already or is part of the key. Leave it out.");
+              }
+            });
     rules.key().forEach(column -> names.put(column, "keep"));
     names.putIfAbsent("*", "replace");
-    return IntStream.range(0, schema.size()).mapToObj(column -> of(column, schema, supplied, names, 0)).toArray(ColumnRule[]::new);
+    return IntStream.range(0, schema.size())
+        .mapToObj(column -> of(column, schema, supplied, names, 0))
+        .toArray(ColumnRule[]::new);
   }
 
-  private static ColumnRule of(int column, Schema schema, Schema supplied, Map<String, String> names, int depth) {
+  private static ColumnRule of(
+      int column, Schema schema, Schema supplied, Map<String, String> names, int depth) {
     String name = requireNonNull(names.getOrDefault(schema.name(column), names.get("*")));
     ColumnRule rule;
     if (name.toLowerCase(Locale.ROOT).startsWith("follow:")) {
       if (depth > schema.size()) {
-        throw new UsageException("--rule makes " + schema.name(column) + " follow itself. Give the column that leads a rule of its own.");
+        throw new UsageException(
+            "--rule makes "
+                + schema.name(column)
+                + " follow itself. Give the column that leads a rule of its own.");
       }
       int leader = schema.require(name.substring("follow:".length()).strip(), "--rule");
       ColumnRule leads = of(leader, schema, supplied, names, depth + 1);
-      rule = (old, fresh, row) -> leads.takesNew(old, fresh, row) && !old.holds(leader, fresh.column(leader), row);
+      rule =
+          (old, fresh, row) ->
+              leads.takesNew(old, fresh, row) && !old.holds(leader, fresh.column(leader), row);
     } else {
       rule = named(name, column);
     }
@@ -43,8 +71,15 @@ interface ColumnRule {
       case "keep" -> (old, fresh, row) -> false;
       case "coalesce" -> (old, fresh, row) -> !fresh.column(column).isNull(row);
       case "greatest" -> (old, fresh, row) -> old.compare(column, fresh.column(column), row) < 0;
-      case "least" -> (old, fresh, row) -> !fresh.column(column).isNull(row) && (old.isNull(column) || old.compare(column, fresh.column(column), row) > 0);
-      default -> throw new UsageException("--rule has the unknown rule " + Words.quoted(name) + ". Use replace, keep, coalesce, greatest, least or follow:COL.");
+      case "least" ->
+          (old, fresh, row) ->
+              !fresh.column(column).isNull(row)
+                  && (old.isNull(column) || old.compare(column, fresh.column(column), row) > 0);
+      default ->
+          throw new UsageException(
+              "--rule has the unknown rule "
+                  + Words.quoted(name)
+                  + ". Use replace, keep, coalesce, greatest, least or follow:COL.");
     };
   }
 }

@@ -1,13 +1,23 @@
 package dev.ladle.merge;
 
+import dev.ladle.edit.Constant;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import java.time.LocalDate;
+
 /** The two columns of a zipper table, and the values that one day's merge gives them. */
-public record History(LocalDate day, Constant opensToday, Constant closedYesterday, Constant current) {
+public record History(
+    LocalDate day, Constant opensToday, Constant closedYesterday, Constant current) {
   public static final String VALID_FROM = "valid_from";
   public static final String VALID_TO = "valid_to";
   static final String CURRENT = "9999-12-31";
 
   public static History of(Schema schema, LocalDate day) {
-    return new History(day,
+    return new History(
+        day,
         Constant.of(schema, VALID_FROM, day.toString(), "--history"),
         Constant.of(schema, VALID_TO, day.minusDays(1).toString(), "--history"),
         Constant.of(schema, VALID_TO, CURRENT, "--history"));
@@ -22,7 +32,12 @@ public record History(LocalDate day, Constant opensToday, Constant closedYesterd
     Vector from = rows.column(opensToday.column());
     int order = from.compare(row, opensToday.value(), 0);
     if (order > 0) {
-      throw new LadleException("The old side has a version that begins on " + ValuePrinter.show(from, row) + ", after --dt " + day + ". Give that day or a later one.");
+      throw new LadleException(
+          "The old side has a version that begins on "
+              + ValuePrinter.show(from, row)
+              + ", after --dt "
+              + day
+              + ". Give that day or a later one.");
     }
     return order < 0;
   }

@@ -1,5 +1,7 @@
 package dev.ladle.merge;
 
+import dev.ladle.partition.Dataset;
+
 /** One new side of a merge. */
 public record Layer(Dataset data, Role role) {
   /** What the layer says about its keys. */

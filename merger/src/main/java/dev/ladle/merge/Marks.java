@@ -1,5 +1,14 @@
 package dev.ladle.merge;
 
+import dev.ladle.edit.Constant;
+import dev.ladle.edit.Draft;
+import dev.ladle.partition.Provenance;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Schema;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** The values that say of a row that it has gone from the source. */
 public final class Marks {
   private final List<Constant> values;
@@ -7,9 +16,16 @@ public final class Marks {
   private final @Nullable Constant labelledDeleted;
 
   public Marks(Schema schema, Provenance.Merging merging) {
-    values = merging.marks().entrySet().stream().map(mark -> Constant.of(schema, mark.getKey(), mark.getValue(), "--mark")).toList();
+    values =
+        merging.marks().entrySet().stream()
+            .map(mark -> Constant.of(schema, mark.getKey(), mark.getValue(), "--mark"))
+            .toList();
     merging.addedColumns().forEach(name -> added.set(schema.indexOf(name)));
-    labelledDeleted = merging.changeColumn() == null ? null : Constant.of(schema, merging.changeColumn(), Outcome.MARKED.label(), "--change-column");
+    labelledDeleted =
+        merging.changeColumn() == null
+            ? null
+            : Constant.of(
+                schema, merging.changeColumn(), Outcome.MARKED.label(), "--change-column");
   }
 
   /** A column that exists only to hold a mark is marked by any value, such as an earlier day. */

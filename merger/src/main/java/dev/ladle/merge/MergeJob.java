@@ -1,12 +1,43 @@
 package dev.ladle.merge;
 
+import dev.ladle.csv.CsvDialect;
+import dev.ladle.csv.CsvFile;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.Datasets;
+import dev.ladle.partition.ForeignText;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.PartNames;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Published;
+import dev.ladle.partition.Staging;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.Engine;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.sort.Sizing;
+import dev.ladle.storage.Location;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The {@code merge} command: directories in, one partition out.
  *
  * @param csv if given, the new sides are CSV files
  */
-public record MergeJob(List<Location> newData, @Nullable Location onto, ForeignText text, @Nullable CsvDialect csv, MergeRules rules) {
-  public Published run(Location target, boolean replace, Reporter reporter) throws IOException {
+public record MergeJob(
+    List<Location> newData,
+    @Nullable Location onto,
+    ForeignText text,
+    @Nullable CsvDialect csv,
+    MergeRules rules) {
+  public Published run(Location target, boolean replace, Engine engine, Reporter reporter)
+      throws IOException {
     Instant startedAt = Instant.now();
     List<Location> inputs = Stream.concat(Stream.ofNullable(onto), newData.stream()).toList();
     for (Location input : inputs) {
@@ -17,32 +48,49 @@ public record MergeJob(List<Location> newData, @Nullable Location onto, ForeignT
       Base base = onto == null ? null : Base.open(onto, "--onto", describing(true));
       List<Layer> layers = new ArrayList<>();
       for (Location location : newData) {
-        layers.add(new Layer(open(location, base, staging.scratch("csv-" + layers.size()), reporter), Layer.Role.ROWS));
+        layers.add(
+            new Layer(
+                open(location, base, staging.scratch("csv-" + layers.size()), reporter),
+                Layer.Role.ROWS));
       }
-      Merged merged = new Merger(Sizing.ofThisMachine(), reporter).merge(base, layers, rules, staging, PartNames.MERGED_TEXT);
+      Merged merged =
+          new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
+              .merge(base, layers, rules, staging, PartNames.MERGED_TEXT);
       Provenance provenance = Provenance.ofFiles("merge", startedAt, inputs);
-      return staging.publish(merged.manifest(target.equals(onto) ? keepingPlace(provenance, target) : provenance));
+      return staging.publish(
+          merged.manifest(target.equals(onto) ? keepingPlace(provenance, target) : provenance));
     }
   }
 
-  private Dataset open(Location location, @Nullable Base base, Location scratch, Reporter reporter) throws IOException {
+  private Dataset open(Location location, @Nullable Base base, Location scratch, Reporter reporter)
+      throws IOException {
     if (csv == null) {
       return Datasets.open(location, "--new-data", describing(false));
     }
     if (base == null) {
-      throw new UsageException("--csv matches a file's header to the columns of --onto. Give --onto.");
+      throw new UsageException(
+          "--csv matches a file's header to the columns of --onto. Give --onto.");
     }
     return new CsvFile(location, csv, reporter).convert(base.data(), rules.key(), scratch);
   }
 
   /** A snapshot that is corrected in place must still be one that {@code sync} can go on from. */
-  private static Provenance keepingPlace(Provenance provenance, Location target) throws IOException {
-    return Manifest.read(target).map(Manifest::provenance).map(old -> provenance.withRead(old.source(), old.window()).withDay(old.day())).orElse(provenance);
+  private static Provenance keepingPlace(Provenance provenance, Location target)
+      throws IOException {
+    return Manifest.read(target)
+        .map(Manifest::provenance)
+        .map(old -> provenance.withRead(old.source(), old.window()).withDay(old.day()))
+        .orElse(provenance);
   }
 
   private static void checkApart(Location input, Location target) {
     if (input.toString().startsWith(target + "/") || target.toString().startsWith(input + "/")) {
-      throw new UsageException("--target-dir " + target + " and the input " + input + " lie one inside the other. Choose a target elsewhere.");
+      throw new UsageException(
+          "--target-dir "
+              + target
+              + " and the input "
+              + input
+              + " lie one inside the other. Choose a target elsewhere.");
     }
   }
 

@@ -1,21 +1,40 @@
 package dev.ladle.merge;
 
+import dev.ladle.run.UsageException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a merge does with each key.
  *
  * @param orderBy the column whose greatest value wins; with none, the new side wins
  * @param columnRules rule names by column, {@code *} for the rest
  */
-public record MergeRules(List<String> key, @Nullable String orderBy, Map<String, String> columnRules, Presence presence, Tracking tracking) {
+public record MergeRules(
+    List<String> key,
+    @Nullable String orderBy,
+    Map<String, String> columnRules,
+    Presence presence,
+    Tracking tracking) {
   /** What happens to a row whose key the new side lacks. */
-  public enum WhenMissing { KEEP, DELETE, MARK }
+  public enum WhenMissing {
+    KEEP,
+    DELETE,
+    MARK
+  }
 
   /**
    * Which rows the result holds.
    *
    * @param marks the values that a missing row is given, by column
    */
-  public record Presence(boolean insertsNew, WhenMissing whenMissing, Map<String, String> marks, @Nullable String deleteWhen) {
+  public record Presence(
+      boolean insertsNew,
+      WhenMissing whenMissing,
+      Map<String, String> marks,
+      @Nullable String deleteWhen) {
     public static final Presence UPSERT = new Presence(true, WhenMissing.KEEP, Map.of(), null);
   }
 
@@ -24,13 +43,15 @@ public record MergeRules(List<String> key, @Nullable String orderBy, Map<String,
    *
    * @param history the day on which changed rows get a new version
    */
-  public record Tracking(@Nullable String changeColumn, @Nullable String stampColumn, @Nullable LocalDate history) {
+  public record Tracking(
+      @Nullable String changeColumn, @Nullable String stampColumn, @Nullable LocalDate history) {
     public static final Tracking NONE = new Tracking(null, null, null);
   }
 
   public MergeRules {
     if (key.isEmpty() || key.contains("")) {
-      throw new UsageException("--merge-key has an empty name. Give one column, or several with commas between.");
+      throw new UsageException(
+          "--merge-key has an empty name. Give one column, or several with commas between.");
     }
   }
 

@@ -1,22 +1,47 @@
 package dev.ladle.merge;
 
+import dev.ladle.partition.Assembler;
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.Part;
+import dev.ladle.partition.PartNames;
+import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.Staging;
+import dev.ladle.run.Engine;
+import dev.ladle.run.Reporter;
+import dev.ladle.sort.KeyRange;
+import dev.ladle.sort.KeyRanges;
+import dev.ladle.sort.Sizing;
+import dev.ladle.sort.Sorted;
+import dev.ladle.sort.Sorter;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** Merges datasets into a staging directory, and proves that every row was accounted for. */
 public final class Merger {
+  private final Engine engine;
   private final Sizing sizing;
   private final Reporter reporter;
 
-  public Merger(Sizing sizing, Reporter reporter) {
+  public Merger(Engine engine, Sizing sizing, Reporter reporter) {
+    this.engine = engine;
     this.sizing = sizing;
     this.reporter = reporter;
   }
 
   /** Layers apply in order. The result has the format of the base, or else of the first layer. */
-  public Merged merge(@Nullable Base base, List<Layer> layers, MergeRules rules, Staging staging, String textPrefix) throws IOException {
+  public Merged merge(
+      @Nullable Base base, List<Layer> layers, MergeRules rules, Staging staging, String textPrefix)
+      throws IOException {
     Shape shape = Shape.of(base, layers, rules, Instant.now());
-    Sorter sorter = new Sorter(staging.scratch("sort"), sizing, reporter);
-    Sorted old = base == null
-        ? Sorted.empty(shape.ordering(layers.get(0).data(), Layer.Role.ROWS))
-        : sorter.sort(base.data(), shape.ordering(base.data(), Layer.Role.ROWS)).sorted();
+    Sorter sorter = new Sorter(engine, staging.scratch("sort"), sizing, reporter);
+    Sorted old =
+        base == null
+            ? Sorted.empty(shape.ordering(layers.get(0).data(), Layer.Role.ROWS))
+            : sorter.sort(base.data(), shape.ordering(base.data(), Layer.Role.ROWS)).sorted();
     List<Sorted> sortedLayers = new ArrayList<>();
     long read = 0;
     for (Layer layer : layers) {
@@ -24,29 +49,57 @@ public final class Merger {
       sortedLayers.add(result.sorted());
       read += layer.role().hasRows() ? result.read() : 0;
     }
+    PartSpec spec =
+        new PartSpec(staging.directory(), shape.format(), shape.schema(), shape.fileKey());
     List<MergeTask> tasks = new ArrayList<>();
     for (KeyRange range : KeyRanges.plan(old, sortedLayers, sizing)) {
-      tasks.add(new MergeTask(".merged-" + tasks.size(), range, old.within(range), sortedLayers.stream().map(layer -> layer.within(range)).toList()));
+      tasks.add(
+          new MergeTask(
+              shape,
+              spec,
+              ".merged-" + tasks.size(),
+              range,
+              old.within(range),
+              sortedLayers.stream().map(layer -> layer.within(range)).toList()));
     }
-    PartSpec spec = new PartSpec(staging.directory(), shape.format(), shape.schema(), shape.fileKey());
+
     long stored = old.rows() + sortedLayers.stream().mapToLong(Sorted::rows).sum();
     List<MergeTask.Result> results;
     try (Reporter.Progress progress = reporter.progress("Merging", stored)) {
-      results = Tasks.run(tasks, sizing.threads(), task -> task.run(shape, spec, progress::advance));
+      results = engine.run(tasks, sizing.threads(), Engine.Attempt.only(progress, reporter));
     }
     List<Part> parts = results.stream().map(MergeTask.Result::part).toList();
     Part.warnOfValuesLikeNull(parts, reporter);
-    Dataset data = Assembler.pack(spec, parts, PartNames.of(shape.format(), textPrefix), sizing.threads());
+    Dataset data =
+        Assembler.pack(spec, parts, PartNames.of(shape.format(), textPrefix), sizing.threads());
     checkAccounts(results, stored, data);
-    Counts counts = results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);
-    return new Merged(data, new Counts(read, counts.inserted(), counts.updated(), read - counts.inserted() - counts.updated(), counts.deleted(), 0), shape.describe());
+    Counts counts =
+        results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);
+    return new Merged(
+        data,
+        new Counts(
+            read,
+            counts.inserted(),
+            counts.updated(),
+            read - counts.inserted() - counts.updated(),
+            counts.deleted(),
+            0),
+        shape.describe());
   }
 
   private static void checkAccounts(List<MergeTask.Result> results, long stored, Dataset data) {
     long consumed = results.stream().mapToLong(MergeTask.Result::consumed).sum();
     long expected = results.stream().mapToLong(MergeTask.Result::expectedRows).sum();
     if (consumed != stored || data.rows() != expected) {
-      throw new IllegalStateException("the merge read " + consumed + " of " + stored + " rows and wrote " + data.rows() + " of " + expected);
+      throw new IllegalStateException(
+          "the merge read "
+              + consumed
+              + " of "
+              + stored
+              + " rows and wrote "
+              + data.rows()
+              + " of "
+              + expected);
     }
   }
 }

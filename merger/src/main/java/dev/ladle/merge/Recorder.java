@@ -1,5 +1,19 @@
 package dev.ladle.merge;
 
+import dev.ladle.edit.Constant;
+import dev.ladle.edit.Draft;
+import dev.ladle.edit.Editor;
+import dev.ladle.partition.Counts;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Schema;
+import java.io.IOException;
+import java.time.temporal.ChronoUnit;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Writes what the {@link Resolver} decided, with the columns that record it, and keeps count. */
 final class Recorder {
   private final Editor editor;
@@ -17,11 +31,17 @@ final class Recorder {
     this.editor = editor;
     if (tracking.changeColumn() != null) {
       for (Outcome outcome : Outcome.values()) {
-        labels.put(outcome, Constant.of(schema, tracking.changeColumn(), outcome.label(), "--change-column"));
+        labels.put(
+            outcome,
+            Constant.of(schema, tracking.changeColumn(), outcome.label(), "--change-column"));
       }
     }
-    String now = shape.now().truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", "");
-    stamp = tracking.stampColumn() == null ? null : Constant.of(schema, tracking.stampColumn(), now, "--stamp");
+    String now =
+        shape.now().truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", "");
+    stamp =
+        tracking.stampColumn() == null
+            ? null
+            : Constant.of(schema, tracking.stampColumn(), now, "--stamp");
     history = tracking.history() == null ? null : History.of(schema, tracking.history());
     closed = new Draft(schema);
   }
@@ -30,7 +50,9 @@ final class Recorder {
     return Stream.of(
             Stream.ofNullable(tracking.changeColumn()),
             Stream.ofNullable(tracking.stampColumn()),
-            tracking.history() == null ? Stream.<String>empty() : Stream.of(History.VALID_FROM, History.VALID_TO))
+            tracking.history() == null
+                ? Stream.<String>empty()
+                : Stream.of(History.VALID_FROM, History.VALID_TO))
         .flatMap(names -> names)
         .toList();
   }

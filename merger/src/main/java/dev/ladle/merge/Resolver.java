@@ -1,5 +1,18 @@
 package dev.ladle.merge;
 
+import dev.ladle.condition.Conditions;
+import dev.ladle.edit.Constant;
+import dev.ladle.edit.Draft;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Schema;
+import dev.ladle.sort.Cursor;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /** Decides what one key's row becomes, by applying each layer in turn. It writes nothing. */
 final class Resolver {
   private final Layer.Role[] roles;
@@ -19,17 +32,29 @@ final class Resolver {
     Schema schema = shape.schema();
     MergeRules rules = shape.rules();
     roles = shape.roles().toArray(Layer.Role[]::new);
-    columnRules = shape.supplied().stream().map(supplied -> ColumnRule.forColumns(schema, supplied, rules)).toArray(ColumnRule[][]::new);
+    columnRules =
+        shape.supplied().stream()
+            .map(supplied -> ColumnRule.forColumns(schema, supplied, rules))
+            .toArray(ColumnRule[][]::new);
     presence = rules.presence();
     orderBy = rules.orderBy() == null ? -1 : schema.indexOf(rules.orderBy());
     marks = new Marks(schema, shape.describe());
-    deleteWhen = presence.deleteWhen() == null ? null : Conditions.compile(presence.deleteWhen(), "--delete-when", schema, shape.format());
+    deleteWhen =
+        presence.deleteWhen() == null
+            ? null
+            : Conditions.compile(presence.deleteWhen(), "--delete-when", schema, shape.format());
     tracked = Recorder.columns(rules.tracking()).stream().mapToInt(schema::indexOf).toArray();
     takesNew = new boolean[schema.size()];
     draft = new Draft(schema);
     int fromTable = shape.roles().indexOf(Layer.Role.TABLE_ROWS);
     for (String name : fromTable < 0 ? List.<String>of() : schema.names()) {
-      if (Stream.of(shape.supplied().get(fromTable).names(), shape.added(), Recorder.columns(rules.tracking()), presence.marks().keySet()).flatMap(Collection::stream).noneMatch(name::equalsIgnoreCase)) {
+      if (Stream.of(
+              shape.supplied().get(fromTable).names(),
+              shape.added(),
+              Recorder.columns(rules.tracking()),
+              presence.marks().keySet())
+          .flatMap(Collection::stream)
+          .noneMatch(name::equalsIgnoreCase)) {
         dropped.add(Constant.of(schema, name, null, "sync"));
       }
     }
@@ -58,14 +83,20 @@ final class Resolver {
       apply(layer, changes == null ? null : changes.row(layer));
     }
     if (old == null || !exists) {
-      return exists ? (marked ? Outcome.MARKED : Outcome.INSERTED) : old == null ? Outcome.ABSENT : Outcome.REMOVED;
+      return exists
+          ? (marked ? Outcome.MARKED : Outcome.INSERTED)
+          : old == null ? Outcome.ABSENT : Outcome.REMOVED;
     }
     for (int column : tracked) {
       draft.set(column, old.column(column), row);
     }
     boolean same = draft.sameAs(old, row);
     if (marked) {
-      return wasMarked && same ? (labelledDeleted || presence.whenMissing() == MergeRules.WhenMissing.MARK ? Outcome.STILL_MARKED : Outcome.UNCHANGED) : Outcome.MARKED;
+      return wasMarked && same
+          ? (labelledDeleted || presence.whenMissing() == MergeRules.WhenMissing.MARK
+              ? Outcome.STILL_MARKED
+              : Outcome.UNCHANGED)
+          : Outcome.MARKED;
     }
     if (same && !(wasMarked && labelledDeleted)) {
       return Outcome.UNCHANGED;
@@ -81,7 +112,10 @@ final class Resolver {
     } else if (role.hasRows()) {
       vanish(presence.whenMissing());
     } else if (fresh != null) {
-      vanish(role == Layer.Role.MARK_KEYS ? MergeRules.WhenMissing.MARK : MergeRules.WhenMissing.DELETE);
+      vanish(
+          role == Layer.Role.MARK_KEYS
+              ? MergeRules.WhenMissing.MARK
+              : MergeRules.WhenMissing.DELETE);
     }
     if (exists && deleteWhen != null && role.hasRows() && deleteWhen.test(draft)) {
       exists = false;

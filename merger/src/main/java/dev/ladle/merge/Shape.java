@@ -1,6 +1,25 @@
 package dev.ladle.merge;
 
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.Provenance;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.ColumnType.Kind;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.Projection;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.UsageException;
+import dev.ladle.sort.Ordering;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns and rules of a merge's result, worked out from its inputs. Columns that earlier
@@ -9,7 +28,14 @@ import dev.ladle.rows.ColumnType.Kind;
  * @param supplied for each layer, the columns that it has
  * @param added the columns that no input supplies
  */
-record Shape(Schema schema, FileFormat format, MergeRules rules, List<Layer.Role> roles, List<Schema> supplied, List<String> added, Instant now) {
+record Shape(
+    Schema schema,
+    FileFormat format,
+    MergeRules rules,
+    List<Layer.Role> roles,
+    List<Schema> supplied,
+    List<String> added,
+    Instant now) {
   static Shape of(@Nullable Base base, List<Layer> layers, MergeRules asked, Instant now) {
     Provenance.Merging before = base == null ? Provenance.Merging.PLAIN : base.merging();
     MergeRules rules = carryOn(asked, before);
@@ -28,7 +54,15 @@ record Shape(Schema schema, FileFormat format, MergeRules rules, List<Layer.Role
         added.add(column.name());
       }
     }
-    Shape shape = new Shape(new Schema(columns), first.format(), rules, layers.stream().map(Layer::role).toList(), layers.stream().map(layer -> layer.data().schema()).toList(), added, now);
+    Shape shape =
+        new Shape(
+            new Schema(columns),
+            first.format(),
+            rules,
+            layers.stream().map(Layer::role).toList(),
+            layers.stream().map(layer -> layer.data().schema()).toList(),
+            added,
+            now);
     shape.checkOwnColumns();
     return shape;
   }
@@ -37,11 +71,21 @@ record Shape(Schema schema, FileFormat format, MergeRules rules, List<Layer.Role
     MergeRules.Tracking tracking = asked.tracking();
     LocalDate newest = before.history();
     if (newest != null && (tracking.history() == null || tracking.history().isBefore(newest))) {
-      throw new LadleException("The old side keeps history up to " + newest + ". Give --history, with a --dt of that day or later.");
+      throw new LadleException(
+          "The old side keeps history up to "
+              + newest
+              + ". Give --history, with a --dt of that day or later.");
     }
     MergeRules.Presence presence = asked.presence();
-    return new MergeRules(asked.key(), asked.orderBy(), asked.columnRules(),
-        new MergeRules.Presence(presence.insertsNew(), presence.whenMissing(), presence.marks().isEmpty() ? before.marks() : presence.marks(), presence.deleteWhen()),
+    return new MergeRules(
+        asked.key(),
+        asked.orderBy(),
+        asked.columnRules(),
+        new MergeRules.Presence(
+            presence.insertsNew(),
+            presence.whenMissing(),
+            presence.marks().isEmpty() ? before.marks() : presence.marks(),
+            presence.deleteWhen()),
         new MergeRules.Tracking(
             tracking.changeColumn() == null ? before.changeColumn() : tracking.changeColumn(),
             tracking.stampColumn() == null ? before.stampColumn() : tracking.stampColumn(),
@@ -66,12 +110,19 @@ record Shape(Schema schema, FileFormat format, MergeRules rules, List<Layer.Role
       columns.add(new Column(History.VALID_FROM, ColumnType.of(Kind.DATE)));
       columns.add(new Column(History.VALID_TO, ColumnType.of(Kind.DATE)));
     }
-    rules.presence().marks().keySet().forEach(name -> columns.add(new Column(name, ColumnType.of(Kind.STRING))));
+    rules
+        .presence()
+        .marks()
+        .keySet()
+        .forEach(name -> columns.add(new Column(name, ColumnType.of(Kind.STRING))));
     if (tracking.changeColumn() != null) {
       columns.add(new Column(tracking.changeColumn(), ColumnType.of(Kind.STRING)));
     }
     if (tracking.stampColumn() != null) {
-      Kind kind = !format.isParquet() ? Kind.TIMESTAMP : format.int96Zone() != null ? Kind.TIMESTAMP_INT96 : Kind.TIMESTAMP_UTC;
+      Kind kind =
+          !format.isParquet()
+              ? Kind.TIMESTAMP
+              : format.int96Zone() != null ? Kind.TIMESTAMP_INT96 : Kind.TIMESTAMP_UTC;
       columns.add(new Column(tracking.stampColumn(), ColumnType.of(kind)));
     }
     return new Schema(columns).columns();
@@ -82,32 +133,70 @@ record Shape(Schema schema, FileFormat format, MergeRules rules, List<Layer.Role
       boolean mark = rules.presence().marks().containsKey(own.name());
       if (rules.key().stream().anyMatch(own.name()::equalsIgnoreCase)
           || (!mark && supplied.stream().anyMatch(layer -> layer.indexOf(own.name()) >= 0))) {
-        throw new LadleException("The merge would overwrite column " + own.name() + ", which is part of the key or of the new rows. Choose another name.");
+        throw new LadleException(
+            "The merge would overwrite column "
+                + own.name()
+                + ", which is part of the key or of the new rows. Choose another name.");
       }
     }
-    if (rules.presence().whenMissing() == MergeRules.WhenMissing.MARK && rules.presence().marks().isEmpty() && rules.tracking().changeColumn() == null) {
-      throw new UsageException("--when-missing mark needs somewhere to put the mark. Add --mark COL=VALUE or --change-column COL.");
+    if (rules.presence().whenMissing() == MergeRules.WhenMissing.MARK
+        && rules.presence().marks().isEmpty()
+        && rules.tracking().changeColumn() == null) {
+      throw new UsageException(
+          "--when-missing mark needs somewhere to put the mark. Add --mark COL=VALUE or"
+              + " --change-column COL.");
     }
   }
 
   /** With history, a key has a row for each version, and the current one is the last. */
   List<String> fileKey() {
     Stream<String> key = rules.key().stream();
-    return (rules.tracking().history() == null ? key : Stream.concat(key, Stream.of(History.VALID_TO))).map(name -> schema.name(schema.indexOf(name))).toList();
+    return (rules.tracking().history() == null
+            ? key
+            : Stream.concat(key, Stream.of(History.VALID_TO)))
+        .map(name -> schema.name(schema.indexOf(name)))
+        .toList();
   }
 
   Ordering ordering(Dataset data, Layer.Role role) {
-    Map<String, String> defaults = rules.tracking().history() == null ? Map.of() : Map.of(History.VALID_TO, History.CURRENT);
+    Map<String, String> defaults =
+        rules.tracking().history() == null ? Map.of() : Map.of(History.VALID_TO, History.CURRENT);
     return switch (role) {
-      case ROWS -> new Ordering(schema, fileKey(), defaults, rules.orderBy(), " in " + data.directory() + ", and they differ. Add columns to --merge-key, or let --order-by say which wins.", true);
-      case TABLE_ROWS -> new Ordering(schema, fileKey(), defaults, null, " in MySQL. Choose a --merge-key that is unique, or remove one of the rows.", false);
-      case DELETE_KEYS, MARK_KEYS -> new Ordering(new Key(schema, fileKey()).schema(), fileKey(), defaults, null, ".", true);
+      case ROWS ->
+          new Ordering(
+              schema,
+              fileKey(),
+              defaults,
+              rules.orderBy(),
+              " in "
+                  + data.directory()
+                  + ", and they differ. Add columns to --merge-key, or let --order-by say which"
+                  + " wins.",
+              true);
+      case TABLE_ROWS ->
+          new Ordering(
+              schema,
+              fileKey(),
+              defaults,
+              null,
+              " in MySQL. Choose a --merge-key that is unique, or remove one of the rows.",
+              false);
+      case DELETE_KEYS, MARK_KEYS ->
+          new Ordering(new Key(schema, fileKey()).schema(), fileKey(), defaults, null, ".", true);
     };
   }
 
   Provenance.Merging describe() {
     MergeRules.Presence presence = rules.presence();
     MergeRules.Tracking tracking = rules.tracking();
-    return new Provenance.Merging(rules.columnRules(), presence.whenMissing().name().toLowerCase(Locale.ROOT), presence.marks(), presence.deleteWhen(), tracking.changeColumn(), tracking.stampColumn(), tracking.history(), added);
+    return new Provenance.Merging(
+        rules.columnRules(),
+        presence.whenMissing().name().toLowerCase(Locale.ROOT),
+        presence.marks(),
+        presence.deleteWhen(),
+        tracking.changeColumn(),
+        tracking.stampColumn(),
+        tracking.history(),
+        added);
   }
 }

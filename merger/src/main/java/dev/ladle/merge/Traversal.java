@@ -1,5 +1,12 @@
 package dev.ladle.merge;
 
+import dev.ladle.edit.Block;
+import dev.ladle.edit.Editor;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
 /** Walks old blocks and changes together, and decodes no block that it can pass on untouched. */
 final class Traversal {
   private final Key key;

@@ -1,5 +1,11 @@
 package dev.ladle.sort;
 
+import dev.ladle.edit.Block;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import java.io.Closeable;
+import java.io.IOException;
+
 /** A position in sorted rows. Advancing may overwrite the rows behind it. */
 public final class Cursor implements Closeable {
   private final BlockReader blocks;

@@ -1,5 +1,17 @@
 package dev.ladle.sort;
 
+import dev.ladle.edit.Block;
+import dev.ladle.parquet.ParquetInput;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.Projection;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.Tasks;
+import dev.ladle.storage.Location;
+import java.io.IOException;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a run of Parquet row groups. Those wholly in the range stay undecoded. */
 final class GroupReader implements BlockReader {
   private final Schema stored;

@@ -1,15 +1,23 @@
 package dev.ladle.sort;
 
-/** The keys from one up to, but not including, another. Each is a batch's first row; null is open. */
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys from one up to, but not including, another. Each is a batch's first row; null is open.
+ */
 public record KeyRange(@Nullable Batch from, @Nullable Batch to) {
   public static final KeyRange ALL = new KeyRange(null, null);
 
   boolean overlaps(Batch bounds) {
-    return (from == null || bounds.compareRows(1, from, 0) >= 0) && (to == null || bounds.compareRows(0, to, 0) < 0);
+    return (from == null || bounds.compareRows(1, from, 0) >= 0)
+        && (to == null || bounds.compareRows(0, to, 0) < 0);
   }
 
   boolean encloses(Batch bounds) {
-    return (from == null || bounds.compareRows(0, from, 0) >= 0) && (to == null || bounds.compareRows(1, to, 0) < 0);
+    return (from == null || bounds.compareRows(0, from, 0) >= 0)
+        && (to == null || bounds.compareRows(1, to, 0) < 0);
   }
 
   /** Those of the sorted rows that lie in this range. */

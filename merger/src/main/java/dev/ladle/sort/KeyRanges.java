@@ -1,5 +1,9 @@
 package dev.ladle.sort;
 
+import dev.ladle.rows.Batch;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Cuts the key space into ranges of about one output file each. */
 public final class KeyRanges {
   private record Start(Batch bounds, long bytes, boolean preferred) {}
@@ -9,9 +13,17 @@ public final class KeyRanges {
   /** Cuts fall between the row groups of {@code base} where they can, so that those stay whole. */
   public static List<KeyRange> plan(Sorted base, List<Sorted> others, Sizing sizing) {
     List<Start> starts = new ArrayList<>();
-    base.segments().forEach(segment -> starts.add(new Start(segment.bounds(), segment.bytes(), true)));
+    base.segments()
+        .forEach(segment -> starts.add(new Start(segment.bounds(), segment.bytes(), true)));
     // New rows mostly replace old ones, so they say less about the size of the result.
-    others.forEach(other -> other.segments().forEach(segment -> starts.add(new Start(segment.bounds(), segment.bytes(), base.rows() == 0))));
+    others.forEach(
+        other ->
+            other
+                .segments()
+                .forEach(
+                    segment ->
+                        starts.add(
+                            new Start(segment.bounds(), segment.bytes(), base.rows() == 0))));
     starts.sort((a, b) -> a.bounds.compareRows(0, b.bounds, 0));
     long total = starts.stream().mapToLong(Start::bytes).sum();
     long rounds = total / (sizing.fileBytes() * sizing.threads()) + 1;
@@ -22,7 +34,10 @@ public final class KeyRanges {
     long due = target;
     for (Start start : starts) {
       boolean full = before + start.bytes / 2 >= (start.preferred ? due : due + target);
-      if (full && before > 0 && total - before >= target / 4 && (from == null || from.compareRows(0, start.bounds, 0) < 0)) {
+      if (full
+          && before > 0
+          && total - before >= target / 4
+          && (from == null || from.compareRows(0, start.bounds, 0) < 0)) {
         ranges.add(new KeyRange(from, start.bounds));
         from = start.bounds;
         due = Math.max(due, before - target / 2) + target;

@@ -1,5 +1,14 @@
 package dev.ladle.sort;
 
+import dev.ladle.edit.Block;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.run.Closer;
+import java.io.IOException;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
 /** Several runs as one. Rows with one key meet in the order of their runs. */
 final class MergedRuns implements BlockReader {
   private record Head(Cursor cursor, int run) {}
@@ -12,7 +21,8 @@ final class MergedRuns implements BlockReader {
     output = new OnePerKey(ordering);
     try {
       for (int run = 0; run < runs.size(); run++) {
-        Cursor cursor = closer.add(new Cursor(new SpillReader(runs.get(run), range, ordering), ordering));
+        Cursor cursor =
+            closer.add(new Cursor(new SpillReader(runs.get(run), range, ordering), ordering));
         if (!cursor.atEnd()) {
           heads.add(new Head(cursor, run));
         }
@@ -34,7 +44,8 @@ final class MergedRuns implements BlockReader {
     rows.clear();
     while (!heads.isEmpty()) {
       Cursor cursor = heads.element().cursor;
-      if (BatchLimit.STEP.fullness(rows) >= 1 && !output.repeatsLastKey(cursor.keys(), cursor.row())) {
+      if (BatchLimit.STEP.fullness(rows) >= 1
+          && !output.repeatsLastKey(cursor.keys(), cursor.row())) {
         break;
       }
       Head head = heads.remove();

@@ -1,5 +1,10 @@
 package dev.ladle.sort;
 
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.run.LadleException;
+
 /** Collects rows that arrive in key order, and keeps one for each key. */
 final class OnePerKey {
   private final Ordering ordering;
@@ -12,7 +17,10 @@ final class OnePerKey {
   OnePerKey(Ordering ordering) {
     this.ordering = ordering;
     this.key = ordering.key();
-    this.orderBy = ordering.orderBy() == null ? -1 : ordering.schema().require(ordering.orderBy(), "--order-by");
+    this.orderBy =
+        ordering.orderBy() == null
+            ? -1
+            : ordering.schema().require(ordering.orderBy(), "--order-by");
     this.kept = new Batch(ordering.schema());
     this.keptKeys = key.of(kept);
   }
@@ -39,7 +47,8 @@ final class OnePerKey {
     collapsed++;
     if (orderBy < 0) {
       if (!ordering.repeatsAllowed() || !kept.sameRow(last, rows, row)) {
-        throw new LadleException("Two rows have the key " + ValuePrinter.describe(keys, row) + ordering.conflict());
+        throw new LadleException(
+            "Two rows have the key " + ValuePrinter.describe(keys, row) + ordering.conflict());
       }
     } else if (rows.column(orderBy).compare(row, kept.column(orderBy), last) >= 0) {
       for (int column = 0; column < ordering.schema().size(); column++) {

@@ -1,5 +1,11 @@
 package dev.ladle.sort;
 
+import dev.ladle.rows.Key;
+import dev.ladle.rows.Schema;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How one input is to be presented.
  *
@@ -9,7 +15,13 @@ package dev.ladle.sort;
  * @param conflict ends the error for rows with one key that nothing can choose between
  * @param repeatsAllowed whether identical rows count as one
  */
-public record Ordering(Schema schema, List<String> keyColumns, Map<String, String> defaults, @Nullable String orderBy, String conflict, boolean repeatsAllowed) {
+public record Ordering(
+    Schema schema,
+    List<String> keyColumns,
+    Map<String, String> defaults,
+    @Nullable String orderBy,
+    String conflict,
+    boolean repeatsAllowed) {
   public static Ordering unique(Schema schema, List<String> key, String conflict) {
     return new Ordering(schema, key, Map.of(), null, conflict, true);
   }

@@ -1,5 +1,8 @@
 package dev.ladle.sort;
 
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.run.Engine;
+
 /**
  * How much work is done at once.
  *
@@ -8,14 +11,16 @@ package dev.ladle.sort;
  * @param fileBytes about the most that one task writes
  */
 public record Sizing(int threads, BatchLimit chunk, int fanIn, long fileBytes) {
-  private static final long HEAP_PER_THREAD = 160 << 20;
 
   public static Sizing ofThisMachine() {
-    Runtime runtime = Runtime.getRuntime();
-    return withThreads((int) Math.max(1, Math.min(Math.min(8, runtime.availableProcessors()), runtime.maxMemory() / HEAP_PER_THREAD)));
+    return withThreads(Engine.Threads.ofThisMachine().slots());
   }
 
   public static Sizing withThreads(int threads) {
-    return new Sizing(threads, new BatchLimit(1 << 20, BatchLimit.ROW_GROUP.bytes()).sharedBy(threads), 64, 128 << 20);
+    return new Sizing(
+        threads,
+        new BatchLimit(1 << 20, BatchLimit.ROW_GROUP.bytes()).sharedBy(threads),
+        64,
+        128 << 20);
   }
 }

@@ -1,29 +1,28 @@
 package dev.ladle.sort;
 
-/** An input that can be read in key order, by range, from any number of threads. */
-public final class Sorted {
-  private final Ordering ordering;
-  private final List<Run> runs;
-  private final long rows;
+import java.io.IOException;
+import java.util.List;
 
-  Sorted(Ordering ordering, List<Run> runs, long rows) {
-    this.ordering = ordering;
-    this.runs = runs;
-    this.rows = rows;
-  }
+/**
+ * An input that can be read in key order, by range, from any number of threads.
+ *
+ * @param rows the rows in the runs; reading every range consumes exactly these
+ */
+public record Sorted(Ordering ordering, List<Run> runs, long rows) {
 
   public static Sorted empty(Ordering ordering) {
     return new Sorted(ordering, List.of(), 0);
   }
 
-  /** The rows in the runs. Reading every range consumes exactly these. */
-  public long rows() {
-    return rows;
-  }
-
   /** Only what a task for this range needs to know. */
   public Sorted within(KeyRange range) {
-    return new Sorted(ordering, runs.stream().map(run -> run.within(range)).filter(run -> !run.segments().isEmpty()).toList(), rows);
+    return new Sorted(
+        ordering,
+        runs.stream()
+            .map(run -> run.within(range))
+            .filter(run -> !run.segments().isEmpty())
+            .toList(),
+        rows);
   }
 
   List<Run.Segment> segments() {
@@ -35,7 +34,9 @@ public final class Sorted {
       return new MergedRuns(runs, range, ordering);
     }
     Run run = runs.get(0);
-    return run.spilled() ? new SpillReader(run, range, ordering) : new GroupReader(run, range, ordering);
+    return run.spilled()
+        ? new SpillReader(run, range, ordering)
+        : new GroupReader(run, range, ordering);
   }
 
   public Cursor cursor(KeyRange range) throws IOException {

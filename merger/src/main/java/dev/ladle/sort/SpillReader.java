@@ -1,5 +1,18 @@
 package dev.ladle.sort;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.edit.Block;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchCodec;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.LittleEndian;
+import dev.ladle.run.Tasks;
+import dev.ladle.storage.Location;
+import java.io.IOException;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
 /** Reads a run that {@link SpillWriter} wrote. */
 final class SpillReader implements BlockReader {
   private final Iterator<Run.Segment> segments;

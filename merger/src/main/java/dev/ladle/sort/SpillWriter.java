@@ -1,5 +1,17 @@
 package dev.ladle.sort;
 
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchCodec;
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.LittleEndian;
+import dev.ladle.storage.Location;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Writes ascending rows to a working file, as frames that each start with their length. */
 final class SpillWriter implements Closeable {
   // A merge holds one frame of every run at once.
@@ -35,8 +47,12 @@ final class SpillWriter implements Closeable {
   }
 
   private void index(Batch keys, int first, int last, long bytes) {
-    boolean extend = !segments.isEmpty() && segments.get(segments.size() - 1).bytes() < segmentBytes;
-    Run.Segment open = extend ? segments.remove(segments.size() - 1) : new Run.Segment(location, position, 0, keys.copy(first, first + 1));
+    boolean extend =
+        !segments.isEmpty() && segments.get(segments.size() - 1).bytes() < segmentBytes;
+    Run.Segment open =
+        extend
+            ? segments.remove(segments.size() - 1)
+            : new Run.Segment(location, position, 0, keys.copy(first, first + 1));
     Batch bounds = open.bounds().copy(0, 1);
     bounds.addRow(keys, last);
     segments.add(new Run.Segment(location, open.start(), open.bytes() + bytes, bounds));

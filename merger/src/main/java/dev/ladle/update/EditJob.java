@@ -1,5 +1,21 @@
 package dev.ladle.update;
 
+import dev.ladle.partition.Claim;
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.Datasets;
+import dev.ladle.partition.ForeignText;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Staging;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The {@code update} and {@code delete} commands. */
 public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
   /** What happened, or would happen, to one partition. */
@@ -10,18 +26,21 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
   }
 
   /** Every partition is read before any is written, so a bad row or column changes nothing. */
-  public List<Report> run(Location directory, boolean allPartitions, boolean dryRun) throws IOException {
+  public List<Report> run(Location directory, boolean allPartitions, boolean dryRun)
+      throws IOException {
     if (!directory.status().map(Location.Entry::directory).orElse(false)) {
       Staging.recoverIfInterrupted(directory, reporter);
       if (!directory.status().map(Location.Entry::directory).orElse(false)) {
-        throw new LadleException(directory + " is not a directory. Name a partition, or a table with --all-partitions.");
+        throw new LadleException(
+            directory + " is not a directory. Name a partition, or a table with --all-partitions.");
       }
     }
     if (dryRun) {
       return count(directory, allPartitions);
     }
     // A night that is merging onto the latest snapshot would carry the old rows forward.
-    try (Claim table = Staging.claimTable(allPartitions ? directory : directory.parent(), reporter)) {
+    try (Claim table =
+        Staging.claimTable(allPartitions ? directory : directory.parent(), reporter)) {
       List<Report> reports = new ArrayList<>();
       for (Report counted : count(directory, allPartitions)) {
         table.checkHeld();
@@ -35,9 +54,12 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
     List<Report> reports = new ArrayList<>();
     for (Location partition : partitions(directory, allPartitions)) {
       try {
-        reports.add(new Report(partition, edit.count(Datasets.open(partition, "The directory", text))));
+        reports.add(
+            new Report(partition, edit.count(Datasets.open(partition, "The directory", text))));
       } catch (LadleException e) {
-        throw allPartitions && !(e instanceof UsageException) ? new LadleException("In " + partition + ": " + e.getMessage(), e) : e;
+        throw allPartitions && !(e instanceof UsageException)
+            ? new LadleException("In " + partition + ": " + e.getMessage(), e)
+            : e;
       }
     }
     return reports;
@@ -48,20 +70,32 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
     long directories = entries.stream().filter(Location.Entry::directory).count();
     if (all ? directories == 0 || directories < entries.size() : directories > 0) {
       throw new UsageException(
-          directory + (all ? " must hold partitions and nothing else. Name a table's directory, or leave out --all-partitions." : " holds partitions. Name one, or add --all-partitions."));
+          directory
+              + (all
+                  ? " must hold partitions and nothing else. Name a table's directory, or leave out"
+                      + " --all-partitions."
+                  : " holds partitions. Name one, or add --all-partitions."));
     }
-    return all ? entries.stream().map(entry -> directory.child(entry.name())).toList() : List.of(directory);
+    return all
+        ? entries.stream().map(entry -> directory.child(entry.name())).toList()
+        : List.of(directory);
   }
 
   private Report rewrite(Location partition) throws IOException {
     Instant startedAt = Instant.now();
     try (Staging staging = Staging.begin(partition, reporter)) {
-      RowEdit.Result result = edit.apply(Datasets.open(partition, "The directory", text), staging.directory(), reporter);
+      RowEdit.Result result =
+          edit.apply(
+              Datasets.open(partition, "The directory", text), staging.directory(), reporter);
       // The partition keeps its place in its table, and the record of the night that made it.
       staging.publish(
           Manifest.read(partition)
               .map(old -> Manifest.of(result.data(), old.counts(), old.provenance()))
-              .orElse(Manifest.of(result.data(), result.counts(), Provenance.ofFiles(edit.command(), startedAt, List.of(partition)))));
+              .orElse(
+                  Manifest.of(
+                      result.data(),
+                      result.counts(),
+                      Provenance.ofFiles(edit.command(), startedAt, List.of(partition)))));
       return new Report(partition, result.counts());
     }
   }

@@ -1,5 +1,33 @@
 package dev.ladle.update;
 
+import dev.ladle.condition.Assignments;
+import dev.ladle.condition.Conditions;
+import dev.ladle.edit.Block;
+import dev.ladle.edit.Draft;
+import dev.ladle.edit.Editor;
+import dev.ladle.parquet.RowGroup;
+import dev.ladle.partition.Assembler;
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.DataFile;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.Part;
+import dev.ladle.partition.PartNames;
+import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchReader;
+import dev.ladle.rows.Projection;
+import dev.ladle.run.Closer;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Tasks;
+import dev.ladle.sort.Sizing;
+import dev.ladle.storage.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One UPDATE or DELETE, applied to a dataset file by file.
  *
@@ -18,16 +46,19 @@ public record RowEdit(String where, List<String> assignments) {
   /** What {@link #apply} would do. */
   Counts count(Dataset data) throws IOException {
     Visitor check = new Visitor(data);
-    List<Counts> files = Tasks.run(data.files(), Sizing.ofThisMachine().threads(),
-        file -> {
-          Visitor visitor = new Visitor(data);
-          try (BatchReader in = data.read(file)) {
-            for (Batch rows = in.next(); rows != null; rows = in.next()) {
-              visitor.visit(rows, null);
-            }
-          }
-          return visitor.counts();
-        });
+    List<Counts> files =
+        Tasks.run(
+            data.files(),
+            Sizing.ofThisMachine().threads(),
+            file -> {
+              Visitor visitor = new Visitor(data);
+              try (BatchReader in = data.read(file)) {
+                for (Batch rows = in.next(); rows != null; rows = in.next()) {
+                  visitor.visit(rows, null);
+                }
+              }
+              return visitor.counts();
+            });
     return files.stream().reduce(check.counts(), Counts::plus);
   }
 
@@ -38,9 +69,11 @@ public record RowEdit(String where, List<String> assignments) {
     List<Part> parts = files.stream().map(Edited::part).toList();
     Part.warnOfValuesLikeNull(parts, reporter);
     Counts counts = files.stream().map(Edited::counts).reduce(Counts.NONE, Counts::plus);
-    Dataset result = Assembler.pack(spec, parts, PartNames.of(data.format(), PartNames.MERGED_TEXT), threads);
+    Dataset result =
+        Assembler.pack(spec, parts, PartNames.of(data.format(), PartNames.MERGED_TEXT), threads);
     if (result.rows() != counts.read() - counts.deleted()) {
-      throw new IllegalStateException("the " + command() + " wrote " + result.rows() + " rows after " + counts);
+      throw new IllegalStateException(
+          "the " + command() + " wrote " + result.rows() + " rows after " + counts);
     }
     return new Result(result, counts);
   }
@@ -87,7 +120,12 @@ public record RowEdit(String where, List<String> assignments) {
       after = new Draft(data.schema());
       for (String key : data.sortedBy()) {
         if (values.changes(data.schema().indexOf(key))) {
-          throw new LadleException("--set changes " + key + ", which is part of the key of " + data.directory() + ". Delete the row, and merge it in under its new key.");
+          throw new LadleException(
+              "--set changes "
+                  + key
+                  + ", which is part of the key of "
+                  + data.directory()
+                  + ". Delete the row, and merge it in under its new key.");
         }
       }
     }
@@ -103,7 +141,8 @@ public record RowEdit(String where, List<String> assignments) {
     }
 
     private void change(Batch rows, int row, @Nullable Editor editor) throws IOException {
-      // A copy, since the editor overwrites the row while one column may still be needed for another.
+      // A copy, since the editor overwrites the row while one column may still be needed for
+      // another.
       before.pointAt(rows.copy(row, row + 1), 0);
       after.pointAt(rows, row);
       values.apply(before, after);
@@ -118,7 +157,13 @@ public record RowEdit(String where, List<String> assignments) {
     }
 
     Counts counts() {
-      return new Counts(read, 0, assignments.isEmpty() ? 0 : changed, read - changed, assignments.isEmpty() ? changed : 0, 0);
+      return new Counts(
+          read,
+          0,
+          assignments.isEmpty() ? 0 : changed,
+          read - changed,
+          assignments.isEmpty() ? changed : 0,
+          0);
     }
   }
 }

@@ -1,0 +1,110 @@
+package dev.ladle.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.gson.GsonBuilder;
+import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.Failures;
+import dev.ladle.cli.command.Parsers;
+import dev.ladle.cli.command.Result;
+import dev.ladle.cli.command.Subcommand;
+import dev.ladle.run.UsageException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+
+/** One run of the program. */
+public final class Invocation {
+  private final Map<String, String> environment;
+  private final PrintWriter out;
+  private final PrintWriter err;
+  private final Terminal terminal;
+  private boolean json;
+  private boolean verbose;
+
+  public Invocation(Map<String, String> environment, PrintWriter out, PrintWriter err) {
+    this.environment = environment;
+    this.out = out;
+    this.err = err;
+    this.terminal = new Terminal(err);
+  }
+
+  /** Returns the exit code. */
+  public int run(List<String> arguments) {
+    long start = System.nanoTime();
+    Result result;
+    try {
+      result = dispatch(arguments);
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      String message = Failures.explain(e);
+      err.println("Error: " + message);
+      if (verbose) {
+        e.printStackTrace(err);
+      }
+      result =
+          new Result(
+              e instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE,
+              List.of(),
+              Map.of("error", message));
+    }
+    if (json) {
+      out.println(
+          asJson(arguments.get(0), result, (System.nanoTime() - start) / 1_000_000 / 1000.0));
+    } else {
+      result.lines().forEach(out::println);
+    }
+    err.flush();
+    // A full disk or a closed pipe must not pass for a whole answer.
+    return out.checkError() && result.exitCode() == Result.SUCCESS
+        ? Result.FAILURE
+        : result.exitCode();
+  }
+
+  private Result dispatch(List<String> arguments) throws IOException {
+    if (arguments.isEmpty()) {
+      err.println(Commands.overview());
+      return new Result(Result.WRONG_USAGE, List.of(), Map.of());
+    }
+    String name = arguments.get(0);
+    List<String> options = arguments.subList(1, arguments.size());
+    if (Set.of("help", "--help", "-h").contains(name)) {
+      return Result.text(
+          options.isEmpty() ? Commands.overview() : help(Commands.named(options.get(0))));
+    }
+    if (Set.of("version", "--version", "-V").contains(name)) {
+      return Result.text(
+          "Ladle "
+              + requireNonNullElse(
+                  Main.class.getPackage().getImplementationVersion(), "(not packaged)"));
+    }
+    CommandLine parser = Commands.named(name);
+    json |= options.contains("--json") && parser.getCommandSpec().findOption("--json") != null;
+    Subcommand command = Parsers.parse(parser, options);
+    if (parser.isUsageHelpRequested()) {
+      json = false;
+      return Result.text(help(parser));
+    }
+    verbose |= command.isVerbose();
+    return command.run(new Context(environment, out, terminal, arguments, this::dispatch));
+  }
+
+  private static String help(CommandLine parser) {
+    return parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing();
+  }
+
+  private String asJson(String command, Result result, double seconds) {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("command", command);
+    fields.put("exitCode", result.exitCode());
+    fields.put("error", null);
+    fields.put("seconds", seconds);
+    fields.put("warnings", terminal.warnings());
+    fields.putAll(result.fields());
+    return new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.ladle.cli.command;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.run.LadleException;
+import dev.ladle.storage.Storage;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+
+/** Puts any failure into words for the operator. */
+public final class Failures {
+  private Failures() {}
+
+  public static String explain(Throwable failure) {
+    if (failure instanceof LadleException) {
+      return String.valueOf(failure.getMessage());
+    }
+    if (failure instanceof UncheckedIOException unchecked) {
+      return explain(requireNonNull(unchecked.getCause()));
+    }
+    if (failure instanceof OutOfMemoryError) {
+      return "Java ran out of memory. Give it more, as in LADLE_OPTS=-Xmx2g, or lower -m.";
+    }
+    if (failure instanceof IOException io) {
+      return explain(io);
+    }
+    return "Ladle met a fault of its own ("
+        + failure
+        + "). Run again with --verbose, and report what that prints.";
+  }
+
+  private static String explain(IOException failure) {
+    if (failure.getClass() == InterruptedIOException.class
+        || failure instanceof java.nio.channels.ClosedByInterruptException) {
+      return "The run was stopped. What it had published is whole; run again to finish.";
+    }
+    String reason = Storage.reason(failure);
+    String lowerCase = reason.toLowerCase(Locale.ROOT);
+    if (lowerCase.contains("no space left") || lowerCase.contains("quota")) {
+      return "The target is full: " + reason + ". Free space or raise the quota, and run again.";
+    }
+    return "A file could not be read or written: "
+        + reason
+        + ". Check the path, this user's rights and that the file system is up, and run again.";
+  }
+}

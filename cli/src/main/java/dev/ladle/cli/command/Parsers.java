@@ -1,0 +1,68 @@
+package dev.ladle.cli.command;
+
+import dev.ladle.run.UsageException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Picocli, set up so that users' text stays text and no error repeats a password. */
+public final class Parsers {
+  private Parsers() {}
+
+  public static CommandLine of(Subcommand command) {
+    return new CommandLine(command)
+        .setExpandAtFiles(false)
+        .setInterpolateVariables(false)
+        .setPosixClusteredShortOptionsAllowed(true)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .registerConverter(Duration.class, Values::duration)
+        .registerConverter(LocalDate.class, Values::day)
+        .registerConverter(ZoneId.class, Values::zone);
+  }
+
+  public static <C extends Subcommand> C parse(CommandLine parser, List<String> options) {
+    try {
+      parser.parseArgs(options.toArray(String[]::new));
+      return parser.getCommand();
+    } catch (ParameterException e) {
+      throw new UsageException(
+          describe(e).replaceFirst("\\.$", "") + ". See '" + parser.getCommandName() + " --help'.");
+    }
+  }
+
+  private static String describe(ParameterException failure) {
+    if (failure instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getUnmatched().isEmpty()) {
+      String first = unmatched.getUnmatched().get(0);
+      if (!first.startsWith("-")) {
+        return "An argument belongs to no option. Put quotes around values that hold spaces";
+      }
+      String name =
+          first.startsWith("--")
+              ? first.replaceFirst("(?s)[= ].*", "")
+              : first.substring(0, Math.min(2, first.length()));
+      return "There is no option "
+          + name
+          + ". The nearest is "
+          + nearest(name, failure.getCommandLine().getCommandSpec().optionsMap().keySet());
+    }
+    String message = String.valueOf(failure.getMessage());
+    // What was found in place of a value can be the next option together with its own.
+    return message.replaceFirst("(?s) but found .*", "");
+  }
+
+  /** The choice that the fewest edits turn {@code typed} into. */
+  public static String nearest(String typed, Collection<String> choices) {
+    LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
+    return choices.stream()
+        .min(Comparator.comparing(choice -> edits.apply(typed.toLowerCase(Locale.ROOT), choice)))
+        .orElseThrow();
+  }
+}

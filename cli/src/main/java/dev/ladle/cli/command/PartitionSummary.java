@@ -1,0 +1,69 @@
+package dev.ladle.cli.command;
+
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Published;
+import dev.ladle.run.Words;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** A partition that a run wrote. The names of the components are JSON fields that scripts read. */
+public record PartitionSummary(
+    String path,
+    long rows,
+    long bytes,
+    int files,
+    long read,
+    long inserted,
+    long updated,
+    long unchanged,
+    long deleted,
+    long invalidDates,
+    double seconds) {
+  public static PartitionSummary of(Published partition) {
+    Manifest manifest = partition.manifest();
+    Counts counts = manifest.counts();
+    Provenance made = manifest.provenance();
+    return new PartitionSummary(
+        partition.location().toString(),
+        manifest.rows(),
+        manifest.bytes(),
+        manifest.files().size(),
+        counts.read(),
+        counts.inserted(),
+        counts.updated(),
+        counts.unchanged(),
+        counts.deleted(),
+        counts.invalidDates(),
+        Duration.between(made.startedAt(), made.finishedAt()).toMillis() / 1000.0);
+  }
+
+  /** What became of the rows that were read. */
+  public String changes() {
+    return String.format(
+        Locale.ROOT,
+        "read %s in %.1f s: %,d inserted, %,d updated, %,d unchanged%s",
+        Words.count(read, "row"),
+        seconds,
+        inserted,
+        updated,
+        unchanged,
+        deleted == 0 ? "" : "; " + Words.number(deleted) + " deleted");
+  }
+
+  /** What it holds, and where. */
+  public String contents() {
+    return Words.count(rows, "row") + ", " + Words.bytes(bytes) + " in " + path;
+  }
+
+  /** The whole result of a command that writes one partition. */
+  public Result asResult(String title) {
+    return new Result(
+        Result.SUCCESS,
+        List.of(title + ": " + changes(), "  " + contents()),
+        Map.of("target", this));
+  }
+}

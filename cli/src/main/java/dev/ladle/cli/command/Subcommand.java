@@ -1,0 +1,30 @@
+package dev.ladle.cli.command;
+
+import java.io.IOException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** A command: it parses, calls the pipeline, and says what happened. */
+@Command(
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    usageHelpWidth = 100,
+    optionListHeading = "%nOptions:%n",
+    footerHeading = "%nExamples:%n")
+public abstract class Subcommand {
+  @Option(names = "--verbose", order = 1000, description = "Show stack traces and library logs.")
+  private boolean verbose;
+
+  @Option(
+      names = {"-h", "--help"},
+      order = 1001,
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  public abstract Result run(Context context) throws IOException;
+
+  public boolean isVerbose() {
+    return verbose;
+  }
+}

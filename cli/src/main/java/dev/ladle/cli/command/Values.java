@@ -1,0 +1,64 @@
+package dev.ladle.cli.command;
+
+import dev.ladle.run.Words;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads the values of options. */
+public final class Values {
+  private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?([smhd])");
+
+  private Values() {}
+
+  static Duration duration(String text) {
+    Matcher parts =
+        DURATION.matcher(text.strip().equals("0") ? "0s" : text.strip().toLowerCase(Locale.ROOT));
+    if (!parts.matches()) {
+      throw new TypeConversionException(
+          Words.quoted(text) + " is not a length of time such as 30s, 10m, 26h or 2d");
+    }
+    return Duration.parse(
+        parts.group(2).equals("d")
+            ? "P" + parts.group(1) + "D"
+            : "PT" + parts.group(1) + parts.group(2));
+  }
+
+  static LocalDate day(String text) {
+    try {
+      return LocalDate.parse(
+          text.strip(),
+          text.contains("-") ? DateTimeFormatter.ISO_LOCAL_DATE : DateTimeFormatter.BASIC_ISO_DATE);
+    } catch (DateTimeParseException e) {
+      throw new TypeConversionException(Words.quoted(text) + " is not a day such as 2024-03-01");
+    }
+  }
+
+  static ZoneId zone(String text) {
+    try {
+      return ZoneId.of(text.strip());
+    } catch (DateTimeException e) {
+      throw new TypeConversionException(
+          Words.quoted(text) + " is not a zone such as Asia/Shanghai or +08:00");
+    }
+  }
+
+  /** The names in a list such as {@code a, b}; none for null. */
+  public static List<String> names(@Nullable String list) {
+    return list == null
+        ? List.of()
+        : Stream.of(list.split(",", -1))
+            .map(name -> name.strip().replaceFirst("^`(.*)`$", "$1"))
+            .toList();
+  }
+}

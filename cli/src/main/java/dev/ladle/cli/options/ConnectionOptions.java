@@ -1,0 +1,155 @@
+package dev.ladle.cli.options;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.cli.command.Context;
+import dev.ladle.mysql.Login;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How to log in to MySQL. */
+public final class ConnectionOptions {
+  private static final int MAX_PASSWORD_BYTES = 4096;
+
+  @Option(
+      names = "--connect",
+      paramLabel = "URL",
+      description = "The database, as in jdbc:mysql://host:3306/shop.")
+  private List<String> urls = new ArrayList<>();
+
+  @Option(names = "--username", paramLabel = "NAME", description = "The MySQL account.")
+  private @Nullable String username;
+
+  @Option(
+      names = "--password-file",
+      paramLabel = "PATH",
+      description = "A file that holds the password. LADLE_PASSWORD can hold it instead.")
+  private @Nullable String passwordFile;
+
+  @Option(
+      names = "--password",
+      paramLabel = "TEXT",
+      description = "The password itself, which other users of this machine can see.")
+  private @Nullable String password;
+
+  @Option(names = "-P", description = "Ask for the password.")
+  private boolean prompt;
+
+  @Option(
+      names = "--password-alias",
+      paramLabel = "NAME",
+      description = "The password's name in Hadoop's credential provider.")
+  private @Nullable String passwordAlias;
+
+  @Option(
+      names = "--connection-param-file",
+      paramLabel = "FILE",
+      description = "A local properties file with settings for the JDBC driver.")
+  private @Nullable Path parameterFile;
+
+  public boolean isGiven() {
+    return !urls.isEmpty();
+  }
+
+  public Login login(Context context, Storage storage) throws IOException {
+    if (urls.size() > 1) {
+      throw new UsageException(
+          "--connect is given more than once. Only sync and verify read several servers.");
+    }
+    return logins(context, storage).get(0);
+  }
+
+  /** One for each {@code --connect}. */
+  public List<Login> logins(Context context, Storage storage) throws IOException {
+    if (urls.isEmpty()) {
+      throw new UsageException(
+          "--connect is missing. Give the database, as in --connect jdbc:mysql://host:3306/shop.");
+    }
+    String secret = password(context, storage);
+    Map<String, String> properties = driverProperties();
+    return urls.stream().map(url -> new Login(url, username, secret, properties)).toList();
+  }
+
+  private @Nullable String password(Context context, Storage storage) throws IOException {
+    if (Stream.of(password, passwordFile, passwordAlias).filter(Objects::nonNull).count()
+            + (prompt ? 1 : 0)
+        > 1) {
+      throw new UsageException(
+          "Give only one of --password, --password-file, --password-alias and -P.");
+    }
+    if (passwordFile != null) {
+      return readPassword(storage.resolve(passwordFile));
+    }
+    if (passwordAlias != null) {
+      return storage.credential(passwordAlias);
+    }
+    if (prompt) {
+      return ask();
+    }
+    return password != null ? password : context.environment().get("LADLE_PASSWORD");
+  }
+
+  private static String readPassword(Location file) {
+    try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get()) {
+      byte[] bytes = in.readNBytes(MAX_PASSWORD_BYTES + 1);
+      if (bytes.length > MAX_PASSWORD_BYTES) {
+        throw new LadleException(
+            "--password-file "
+                + file
+                + " is over the limit of 4 KiB. It must hold the password alone.");
+      }
+      return new String(bytes, UTF_8).replaceFirst("[\r\n]+\\z", "");
+    } catch (IOException e) {
+      throw new LadleException(
+          "Cannot read --password-file "
+              + file
+              + ": "
+              + Storage.reason(e)
+              + ". Check the path; beside HDFS, a local file needs file://.",
+          e);
+    }
+  }
+
+  private static String ask() {
+    java.io.Console console = System.console();
+    char[] typed = console == null ? null : console.readPassword("Enter password: ");
+    if (typed == null) {
+      throw new UsageException("-P needs a terminal. Use --password-file or LADLE_PASSWORD.");
+    }
+    return new String(typed);
+  }
+
+  private Map<String, String> driverProperties() {
+    Properties properties = new Properties();
+    if (parameterFile != null) {
+      try (Reader in = Files.newBufferedReader(parameterFile)) {
+        properties.load(in);
+      } catch (IOException | IllegalArgumentException e) {
+        throw new LadleException(
+            "Cannot read --connection-param-file: "
+                + Storage.reason(e)
+                + ". It must be a local properties file in UTF-8.",
+            e);
+      }
+    }
+    return properties.stringPropertyNames().stream()
+        .collect(Collectors.toMap(name -> name, name -> properties.getProperty(name).strip()));
+  }
+}

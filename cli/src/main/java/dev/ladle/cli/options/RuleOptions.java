@@ -1,0 +1,84 @@
+package dev.ladle.cli.options;
+
+import dev.ladle.merge.MergeRules;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The merge rules that both {@code merge} and {@code sync} offer. */
+public final class RuleOptions {
+  @Option(
+      names = "--rule",
+      paramLabel = "COL=RULE",
+      description =
+          "Which value stays: replace, keep, coalesce, greatest, least or follow:COL. * is every"
+              + " other column.")
+  private List<String> rules = new ArrayList<>();
+
+  @Option(
+      names = "--mark",
+      paramLabel = "COL=VALUE",
+      description = "What marks a row that has gone.")
+  private List<String> marks = new ArrayList<>();
+
+  @Option(
+      names = "--delete-when",
+      paramLabel = "SQL",
+      description = "Remove the rows that meet this condition, as in 'is_deleted = 1'.")
+  private @Nullable String deleteWhen;
+
+  @Option(
+      names = "--change-column",
+      paramLabel = "COL",
+      description = "Add a column that says inserted, updated, unchanged or deleted.")
+  private @Nullable String changeColumn;
+
+  @Option(
+      names = "--stamp",
+      paramLabel = "COL",
+      description = "Add a column with the time at which a merge last changed the row.")
+  private @Nullable String stampColumn;
+
+  @Option(
+      names = "--history",
+      description = "Keep every version of a row, with valid_from and valid_to.")
+  private boolean history;
+
+  public Map<String, String> columnRules() {
+    return pairs(rules, "--rule");
+  }
+
+  public Map<String, String> marks() {
+    return pairs(marks, "--mark");
+  }
+
+  public @Nullable String deleteWhen() {
+    return deleteWhen;
+  }
+
+  public boolean keepsHistory() {
+    return history;
+  }
+
+  public MergeRules.Tracking tracking(@Nullable LocalDate day) {
+    return new MergeRules.Tracking(changeColumn, stampColumn, history ? day : null);
+  }
+
+  private static Map<String, String> pairs(List<String> typed, String option) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String pair : typed) {
+      String[] sides = pair.split("=", 2);
+      if (sides.length < 2 || sides[0].isBlank() || pairs.put(sides[0].strip(), sides[1]) != null) {
+        throw new UsageException(
+            option + " has " + Words.quoted(pair) + ". Write COL=VALUE, once for each column.");
+      }
+    }
+    return pairs;
+  }
+}

@@ -1,0 +1,56 @@
+package dev.ladle.cli.options;
+
+import dev.ladle.cli.command.Context;
+import dev.ladle.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How to reach the file systems, beyond what the cluster's site files say. */
+public final class StorageOptions {
+  private static final Pattern STEERS_MAPREDUCE =
+      Pattern.compile("(mapred|mapreduce|yarn|tez|oraoop|sqoop|org\\.apache\\.sqoop)\\..*");
+
+  @Option(names = "-D", order = 900, paramLabel = "KEY=VALUE", description = "A Hadoop setting.")
+  private Map<String, String> settings = new LinkedHashMap<>();
+
+  @Option(
+      names = {"-conf", "--conf-file"},
+      order = 901,
+      paramLabel = "FILE",
+      description = "A further Hadoop site file.")
+  private List<Path> siteFiles = new ArrayList<>();
+
+  @Option(
+      names = {"-fs", "--fs"},
+      order = 902,
+      paramLabel = "URI",
+      description = "The default file system.")
+  private @Nullable String defaultFileSystem;
+
+  public Storage open(Context context) throws IOException {
+    Map<String, String> hadoop = new LinkedHashMap<>(settings);
+    List<String> unneeded =
+        hadoop.keySet().stream().filter(STEERS_MAPREDUCE.asMatchPredicate()).toList();
+    if (!unneeded.isEmpty()) {
+      context
+          .reporter()
+          .notice(
+              "Not needed, since Ladle runs no MapReduce job: -D "
+                  + String.join(", -D ", unneeded)
+                  + ".");
+      unneeded.forEach(hadoop::remove);
+    }
+    if (defaultFileSystem != null) {
+      hadoop.put(
+          "fs.defaultFS", defaultFileSystem.equals("local") ? "file:///" : defaultFileSystem);
+    }
+    return new Storage(context.environment(), siteFiles, hadoop);
+  }
+}

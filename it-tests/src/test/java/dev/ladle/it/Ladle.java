@@ -1,0 +1,96 @@
+package dev.ladle.it;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import dev.ladle.cli.Invocation;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** Runs Ladle's commands: in this JVM, or through {@code bin/ladle} where the process matters. */
+public final class Ladle {
+  public static final Path HOME =
+      Path.of(System.getProperty("ladle.home")).toAbsolutePath().normalize();
+
+  /** How a command ended. */
+  public record Run(int exitCode, String out, String err) {
+    public Run succeeded() {
+      return exited(0);
+    }
+
+    public Run exited(int expected) {
+      assertThat(exitCode).as("exit code after:%n%s%s", out, err).isEqualTo(expected);
+      return this;
+    }
+
+    /** Asserts a failure whose message has all these words and no stack trace. */
+    public Run refused(String... words) {
+      assertThat(exitCode).as("exit code after:%n%s%s", out, err).isIn(1, 2);
+      assertThat(err).contains(words).doesNotContain("\tat ", "fault of its own");
+      return this;
+    }
+
+    public JsonObject json() {
+      return JsonParser.parseString(out).getAsJsonObject();
+    }
+  }
+
+  /** A process that is still running. */
+  public record Started(Process process, Path out, Path err) {
+    public Run finish() throws IOException {
+      int exitCode = process.onExit().orTimeout(5, TimeUnit.MINUTES).join().exitValue();
+      Run run = new Run(exitCode, Files.readString(out), Files.readString(err));
+      Files.delete(out);
+      Files.delete(err);
+      return run;
+    }
+  }
+
+  private Ladle() {}
+
+  /** Each argument is a collection of arguments, or anything else as its string. */
+  public static Run run(Object... arguments) {
+    return runWith(Map.of(), arguments);
+  }
+
+  public static Run runWith(Map<String, String> environment, Object... arguments) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    int exitCode =
+        new Invocation(environment, new PrintWriter(out), new PrintWriter(err))
+            .run(flatten(arguments));
+    return new Run(exitCode, out.toString(), err.toString());
+  }
+
+  public static Started start(Map<String, String> environment, Object... arguments)
+      throws IOException {
+    Path out = Files.createTempFile("ladle", ".out");
+    Path err = Files.createTempFile("ladle", ".err");
+    ProcessBuilder builder =
+        new ProcessBuilder(flatten(HOME.resolve("bin/ladle"), flatten(arguments)))
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile());
+    builder.environment().keySet().removeIf(name -> name.matches("(HADOOP|HIVE|LADLE)_.*"));
+    builder.environment().putAll(environment);
+    return new Started(builder.start(), out, err);
+  }
+
+  private static List<String> flatten(Object... arguments) {
+    return Stream.of(arguments)
+        .flatMap(
+            each ->
+                each instanceof Collection<?> many
+                    ? flatten(many.toArray()).stream()
+                    : Stream.of(each.toString()))
+        .toList();
+  }
+}
