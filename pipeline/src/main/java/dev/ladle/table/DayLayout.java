@@ -1,0 +1,41 @@
+package dev.ladle.table;
+
+import dev.ladle.partition.Provenance;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** How a day is spelled as a directory, such as {@code dt=2024-03-01} or {@code ss_dt=20240301}. */
+public record DayLayout(String column, String pattern) {
+  public static final DayLayout DEFAULT = new DayLayout("dt", "yyyy-MM-dd");
+
+  public DayLayout {
+    if (!column.matches("[A-Za-z]\\w{0,127}")) {
+      throw new UsageException(
+          "--partition-column "
+              + Words.quoted(column)
+              + " is not a name for Hive. Use letters, digits and underscores, starting with a"
+              + " letter.");
+    }
+    if (!pattern.matches("yyyy([-_.]?)MM\\1dd")) {
+      throw new UsageException(
+          "--dt-format "
+              + Words.quoted(pattern)
+              + " does not name one day. Use yyyy-MM-dd, yyyyMMdd, yyyy_MM_dd or yyyy.MM.dd.");
+    }
+  }
+
+  public static DayLayout of(Provenance.Day day) {
+    return new DayLayout(day.partitionColumn(), day.dtFormat());
+  }
+
+  public String value(LocalDate day) {
+    return DateTimeFormatter.ofPattern(pattern, Locale.ROOT).format(day);
+  }
+
+  public String directoryName(LocalDate day) {
+    return column + "=" + value(day);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.ladle.table;
+
+import dev.ladle.extract.CheckColumns;
+import dev.ladle.partition.Provenance;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user asks to copy.
+ *
+ * @param table a name, or with a shard column a regular expression
+ * @param databases a regular expression; without one, each server's own database is read
+ * @param columns empty for all
+ * @param key empty for the table's own
+ */
+public record SourceRequest(
+    String table,
+    @Nullable String databases,
+    @Nullable String shardColumn,
+    @Nullable String filter,
+    List<String> columns,
+    List<String> key,
+    List<String> checkColumns,
+    CheckColumns.@Nullable Unit checkUnit) {
+  /** The request that a manifest records. */
+  public static SourceRequest of(Provenance.Source source) {
+    String shardColumn = source.shardColumn();
+    return new SourceRequest(
+        source.table(),
+        shardColumn == null || source.database().isEmpty() ? null : source.database(),
+        shardColumn,
+        source.filter(),
+        source.selected(),
+        source.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
+        source.checkColumns(),
+        source.checkUnit() == null
+            ? null
+            : CheckColumns.Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)));
+  }
+}

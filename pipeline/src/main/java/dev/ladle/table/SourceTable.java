@@ -1,0 +1,184 @@
+package dev.ladle.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.extract.CheckColumns;
+import dev.ladle.extract.Selection;
+import dev.ladle.mapping.RowMapping;
+import dev.ladle.mapping.ValueStyle;
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Sql;
+import dev.ladle.mysql.Zone;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Published;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.UsageException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The MySQL side of a snapshot. All its shards have the same columns.
+ *
+ * @param source how a manifest describes it
+ */
+public record SourceTable(List<Shard> shards, Provenance.Source source) {
+  public static SourceTable open(List<Database> servers, SourceRequest request, ValueStyle style) {
+    List<Shard> shards =
+        Shards.find(servers, request).stream().map(found -> shard(found, request, style)).toList();
+    Shard first = shards.get(0);
+    Map<String, String> types = new LinkedHashMap<>();
+    first.mapping().columns().forEach(column -> types.put(column.name(), column.type().declared()));
+    return new SourceTable(
+        shards,
+        new Provenance.Source(
+            request.shardColumn() == null
+                ? first.relation().database()
+                : requireNonNullElse(request.databases(), ""),
+            request.table(),
+            request.filter(),
+            Relation.names(first.relation().require(request.columns(), "--columns")),
+            types,
+            Stream.concat(
+                    Stream.ofNullable(request.shardColumn()), Relation.names(first.key()).stream())
+                .toList(),
+            Relation.names(first.checks().columns()),
+            request.checkUnit() == null
+                ? null
+                : request.checkUnit().name().toLowerCase(Locale.ROOT),
+            style.zone().name(),
+            style.timestamps().name().toLowerCase(Locale.ROOT),
+            request.shardColumn()));
+  }
+
+  /**
+   * The table that a snapshot was read from, with its present columns mapped as they were stored.
+   */
+  public static SourceTable behind(List<Database> servers, Published snapshot) {
+    Manifest manifest = snapshot.manifest();
+    Provenance.Source source = manifest.provenance().source();
+    if (source == null || source.key().isEmpty()) {
+      throw new LadleException(
+          snapshot.location()
+              + " was not made by ladle sync, so its source is unknown. Run sync on the table"
+              + " first.");
+    }
+    Database server = servers.get(0);
+    Zone zone =
+        Zone.ofServer(server)
+            .unless(source.timeZone() == null ? null : ZoneId.of(source.timeZone()));
+    ValueStyle style =
+        style(
+            manifest.format(),
+            ValueStyle.Timestamps.valueOf(source.timestamps().toUpperCase(Locale.ROOT)),
+            zone);
+    return open(servers, SourceRequest.of(source), style).storedAs(manifest.schema());
+  }
+
+  /** A snapshot keeps TINYINT(1) a number in text too: one value of 2 would stop every night. */
+  public static ValueStyle style(FileFormat format, ValueStyle.Timestamps timestamps, Zone zone) {
+    return new ValueStyle(!format.isParquet(), timestamps, zone, false, Map.of(), null);
+  }
+
+  private static Shard shard(Shards.Found found, SourceRequest request, ValueStyle style) {
+    Relation relation = found.relation();
+    List<SourceColumn> columns =
+        new ArrayList<>(
+            request.columns().isEmpty()
+                ? relation.columns()
+                : relation.require(request.columns(), "--columns"));
+    List<SourceColumn> key =
+        relation.require(
+            request.key().isEmpty() ? relation.naturalKey() : request.key(), "--merge-key");
+    if (key.isEmpty()) {
+      throw new LadleException(
+          relation.name()
+              + " has no primary key and no NOT NULL unique key. Name the columns that identify a"
+              + " row with --merge-key.");
+    }
+    if (!columns.containsAll(key)) {
+      throw new UsageException(
+          "--columns leaves out part of the key ("
+              + String.join(", ", Relation.names(key))
+              + "). Add it.");
+    }
+    if (request.shardColumn() != null) {
+      if (relation.find(request.shardColumn()).isPresent()) {
+        throw new UsageException(
+            "--shard-column "
+                + request.shardColumn()
+                + " is a column of "
+                + relation.name()
+                + " already. Choose a new name.");
+      }
+      String hex = HexFormat.of().formatHex(requireNonNull(found.name()).getBytes(UTF_8));
+      columns.add(
+          SourceColumn.computed(
+              request.shardColumn(), "CONVERT(X'" + hex + "' USING utf8mb4)", "varchar(512)"));
+    }
+    CheckColumns checks =
+        new CheckColumns(
+                relation.require(request.checkColumns(), "--check-column"),
+                request.checkUnit(),
+                style.zone())
+            .requireDays();
+    return new Shard(
+        found.name(),
+        found.database(),
+        new Selection(relation, Sql.condition(request.filter())),
+        new RowMapping(columns, style),
+        key,
+        checks);
+  }
+
+  /** The first shard, which stands for all in what they share. */
+  public Shard first() {
+    return shards.get(0);
+  }
+
+  public List<String> key() {
+    return source.key();
+  }
+
+  public Schema schema() {
+    return first().mapping().schema();
+  }
+
+  public Zone zone() {
+    return first().mapping().style().zone();
+  }
+
+  /** The same table, with each column that {@code stored} has converted to its type there. */
+  public SourceTable storedAs(Schema stored) {
+    Map<String, ColumnType> types = new HashMap<>();
+    stored.columns().forEach(column -> types.put(column.name(), column.type()));
+    return new SourceTable(
+        shards.stream()
+            .map(
+                shard ->
+                    new Shard(
+                        shard.name(),
+                        shard.database(),
+                        shard.selection(),
+                        new RowMapping(
+                            shard.mapping().columns(), shard.mapping().style().withTypes(types)),
+                        shard.key(),
+                        shard.checks()))
+            .toList(),
+        source);
+  }
+}
