@@ -3,6 +3,7 @@ package dev.ladle.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.ladle.extract.CheckColumns;
 import dev.ladle.extract.Selection;
@@ -29,6 +30,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -43,6 +46,13 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     Shard first = shards.get(0);
     Map<String, String> types = new LinkedHashMap<>();
     first.mapping().columns().forEach(column -> types.put(column.name(), column.type().declared()));
+    if (request.shardColumn() != null) {
+      types.put(
+          request.shardColumn(),
+          shards.stream()
+              .map(shard -> requireNonNull(shard.name()).replace("'", "''"))
+              .collect(joining("','", "enum('", "')")));
+    }
     return new SourceTable(
         shards,
         new Provenance.Source(
@@ -81,12 +91,25 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     Zone zone =
         Zone.ofServer(server)
             .unless(source.timeZone() == null ? null : ZoneId.of(source.timeZone()));
-    ValueStyle style =
-        style(
-            manifest.format(),
-            ValueStyle.Timestamps.valueOf(source.timestamps().toUpperCase(Locale.ROOT)),
-            zone);
+    ValueStyle style = style(manifest.format(), timestamps(source), zone);
     return open(servers, SourceRequest.of(source), style).storedAs(manifest.schema());
+  }
+
+  public static ValueStyle.Timestamps timestamps(Provenance.Source source) {
+    return ValueStyle.Timestamps.valueOf(source.timestamps().toUpperCase(Locale.ROOT));
+  }
+
+  /** A manifest gives the shard column the type of an ENUM of the shards' names. */
+  public static List<String> shardNames(Provenance.Source source) {
+    String type =
+        source.shardColumn() == null
+            ? ""
+            : source.mysqlTypes().getOrDefault(source.shardColumn(), "");
+    return Pattern.compile("'((?:[^']|'')*)'")
+        .matcher(type)
+        .results()
+        .map(name -> name.group(1).replace("''", "'"))
+        .toList();
   }
 
   /** A snapshot keeps TINYINT(1) a number in text too: one value of 2 would stop every night. */
@@ -166,6 +189,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
   public SourceTable storedAs(Schema stored) {
     Map<String, ColumnType> types = new HashMap<>();
     stored.columns().forEach(column -> types.put(column.name(), column.type()));
+    return mapped(mapping -> new RowMapping(mapping.columns(), mapping.style().withTypes(types)));
+  }
+
+  public SourceTable mapped(UnaryOperator<RowMapping> change) {
     return new SourceTable(
         shards.stream()
             .map(
@@ -174,8 +201,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
                         shard.name(),
                         shard.database(),
                         shard.selection(),
-                        new RowMapping(
-                            shard.mapping().columns(), shard.mapping().style().withTypes(types)),
+                        change.apply(shard.mapping()),
                         shard.key(),
                         shard.checks()))
             .toList(),

@@ -6,6 +6,8 @@ import dev.ladle.run.LadleException;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.Locale;
 
@@ -14,6 +16,9 @@ public final class Failures {
   private Failures() {}
 
   public static String explain(Throwable failure) {
+    if (isStop(failure)) {
+      return "The run was stopped. What it had published is whole; run again to finish.";
+    }
     if (failure instanceof LadleException) {
       return String.valueOf(failure.getMessage());
     }
@@ -32,10 +37,7 @@ public final class Failures {
   }
 
   private static String explain(IOException failure) {
-    if (failure.getClass() == InterruptedIOException.class
-        || failure instanceof java.nio.channels.ClosedByInterruptException) {
-      return "The run was stopped. What it had published is whole; run again to finish.";
-    }
+
     String reason = Storage.reason(failure);
     String lowerCase = reason.toLowerCase(Locale.ROOT);
     if (lowerCase.contains("no space left") || lowerCase.contains("quota")) {
@@ -44,5 +46,19 @@ public final class Failures {
     return "A file could not be read or written: "
         + reason
         + ". Check the path, this user's rights and that the file system is up, and run again.";
+  }
+
+  /** Whether the process has been told to stop, whatever that made fail. */
+  public static boolean isStop(Throwable failure) {
+    return Thread.currentThread().isInterrupted()
+        || failure.getClass() == InterruptedIOException.class
+        || (failure instanceof UncheckedIOException unchecked
+            && isStop(requireNonNull(unchecked.getCause())));
+  }
+
+  public static String stackTrace(Throwable failure) {
+    StringWriter trace = new StringWriter();
+    failure.printStackTrace(new PrintWriter(trace));
+    return trace.toString();
   }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
 /** Picocli, set up so that users' text stays text and no error repeats a password. */
@@ -64,5 +65,10 @@ public final class Parsers {
     return choices.stream()
         .min(Comparator.comparing(choice -> edits.apply(typed.toLowerCase(Locale.ROOT), choice)))
         .orElseThrow();
+  }
+
+  /** The options that a mixin declares. */
+  public static CommandSpec specOf(Object mixin) {
+    return CommandSpec.forAnnotatedObject(mixin);
   }
 }

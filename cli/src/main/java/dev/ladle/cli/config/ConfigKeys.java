@@ -1,0 +1,82 @@
+package dev.ladle.cli.config;
+
+import dev.ladle.cli.command.Parsers;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+/**
+ * The keys that a file may have: the options of a command, without their dashes.
+ *
+ * @param perTable those of its options that can differ from table to table
+ */
+public record ConfigKeys(CommandLine command, CommandSpec perTable, Set<String> excluded) {
+  private static final Set<String> YES = Set.of("true", "yes", "on");
+  private static final Set<String> NO = Set.of("false", "no", "off");
+
+  /** The command line that gives an option these values. */
+  public static List<String> arguments(OptionSpec option, List<String> values) {
+    if (option.arity().max() == 0) {
+      return values.equals(List.of("true")) ? List.of(option.longestName()) : List.of();
+    }
+    return values.stream().flatMap(value -> Stream.of(option.longestName(), value)).toList();
+  }
+
+  OptionSpec option(String key, boolean inTable) {
+    Map<String, OptionSpec> byKey = new TreeMap<>();
+    command
+        .getCommandSpec()
+        .optionsMap()
+        .forEach((name, option) -> byKey.put(name.replaceFirst("^--?", ""), option));
+    OptionSpec option = byKey.get(key);
+    if (excluded.contains(key)) {
+      throw new UsageException(key + " cannot stand in the file. Give it on the command line.");
+    }
+    if (option == null) {
+      List<String> keys =
+          Stream.concat(Stream.of("tables"), byKey.keySet().stream())
+              .filter(name -> !excluded.contains(name) && name.length() > 1)
+              .toList();
+      // Without a space after its colon, a key runs on into its value, which may be a password.
+      String name = key.replaceFirst("(?s)[:= ].*", "");
+      throw new UsageException(
+          "unknown key "
+              + Words.quoted(name)
+              + ". The nearest valid key is "
+              + Parsers.nearest(name.replaceFirst("^-+", ""), keys)
+              + ".");
+    }
+    if (inTable && perTable.findOption(option.longestName()) == null) {
+      throw new UsageException(key + " holds for the whole run. Move it to the top level.");
+    }
+    return option;
+  }
+
+  /** The values as the command line would have them. It fails for any that the option refuses. */
+  List<String> check(OptionSpec option, List<String> written) {
+    String key = option.longestName().replaceFirst("^--?", "");
+    List<String> values = written;
+    if (option.arity().max() == 0 && !written.isEmpty()) {
+      String word = String.join(",", written).toLowerCase(Locale.ROOT);
+      if (!YES.contains(word) && !NO.contains(word)) {
+        throw new UsageException(key + " is " + Words.quoted(word) + ". Write true or false.");
+      }
+      values = List.of(String.valueOf(YES.contains(word)));
+    } else if (written.size() > 1 && !option.isMultiValue()) {
+      if (!option.paramLabel().startsWith("COL")) {
+        throw new UsageException(key + " takes one value, not a list.");
+      }
+      values = List.of(String.join(",", written));
+    }
+    Parsers.parse(command, arguments(option, values));
+    return values;
+  }
+}

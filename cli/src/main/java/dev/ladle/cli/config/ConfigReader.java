@@ -1,0 +1,218 @@
+package dev.ladle.cli.config;
+
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Storage;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.schema.CoreSchema;
+import picocli.CommandLine.Model.OptionSpec;
+
+/** Reads and checks the whole file. Every value is taken as the text that was typed. */
+public record ConfigReader(Path file, Map<String, String> environment, ConfigKeys keys) {
+  private static final int MAX_BYTES = 2 << 20;
+  private static final int MAX_DEPTH = 8;
+  private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([^}]*)(}?)");
+  private static final LoadSettings YAML =
+      LoadSettings.builder()
+          .setSchema(new CoreSchema())
+          .setMaxAliasesForCollections(10_000)
+          .build();
+
+  public ConfigFile read() {
+    Node root =
+        compose()
+            .orElseThrow(
+                () ->
+                    new UsageException(
+                        file + " is empty. ladle init writes a file to start from."));
+    List<NodeTuple> settings = new ArrayList<>();
+    List<ConfigFile.Table> tables = new ArrayList<>();
+    for (NodeTuple entry : entries(root)) {
+      if (!key(entry).equals("tables")) {
+        settings.add(entry);
+      } else if (entry.getValueNode() instanceof SequenceNode list && tables.isEmpty()) {
+        list.getValue().forEach(node -> tables.add(table(node)));
+      } else {
+        throw error(
+            entry.getKeyNode(),
+            "tables must stand once, over a list of entries such as '- table: orders'.");
+      }
+    }
+    Map<String, List<String>> defaults = options(settings, false);
+    if (tables.isEmpty() || defaults.containsKey("--table")) {
+      throw error(
+          root, "the tables must be listed under 'tables:', as entries such as '- table: orders'.");
+    }
+    return new ConfigFile(defaults, tables);
+  }
+
+  private Optional<Node> compose() {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new UsageException(
+            file + " is over the limit of 2 MiB. Divide its tables among several files.");
+      }
+      checkDepth(bytes);
+      return new Compose(YAML).composeInputStream(new ByteArrayInputStream(bytes));
+    } catch (IOException e) {
+      throw new UsageException(
+          "Cannot read --config " + Storage.reason(e) + ". Name a local file.");
+    } catch (MarkedYamlEngineException e) {
+      // The library's own message quotes the line, which may hold a password.
+      throw new UsageException(
+          file
+              + ", line "
+              + line(e.getProblemMark())
+              + " is not valid YAML. Indent with spaces, all entries of a list alike; put a space"
+              + " after each key's colon; and put single quotes around a value that holds ': ', '"
+              + " #' or a backslash, or starts with a symbol.");
+    } catch (YamlEngineException e) {
+      throw new UsageException(file + " is not YAML text in UTF-8. Save it as UTF-8.");
+    }
+  }
+
+  private void checkDepth(byte[] bytes) {
+    int depth = 0;
+    for (Event event : new Parse(YAML).parseInputStream(new ByteArrayInputStream(bytes))) {
+      depth +=
+          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
+      if (depth > MAX_DEPTH) {
+        throw new UsageException(
+            file
+                + ", line "
+                + line(event.getStartMark())
+                + " is nested deeper than the limit of "
+                + MAX_DEPTH
+                + " levels. Check its indentation and brackets.");
+      }
+    }
+  }
+
+  private ConfigFile.Table table(Node node) {
+    boolean bareName = node instanceof ScalarNode name && !name.getValue().contains(":");
+    Map<String, List<String>> options =
+        bareName ? Map.of("--table", values(node)) : options(entries(node), true);
+    List<String> name = options.getOrDefault("--table", List.of());
+    if (name.isEmpty()) {
+      throw error(node, "this entry names no table. Start it with '- table: NAME'.");
+    }
+    return new ConfigFile.Table(name.get(0), line(node.getStartMark()), options);
+  }
+
+  private List<NodeTuple> entries(Node node) {
+    if (node instanceof MappingNode mapping) {
+      return mapping.getValue();
+    }
+    throw error(node, "expected 'key: value' lines here, with a space after each colon.");
+  }
+
+  private String key(NodeTuple entry) {
+    if (entry.getKeyNode() instanceof ScalarNode key) {
+      return key.getValue();
+    }
+    throw error(entry.getKeyNode(), "a key must be an option's name.");
+  }
+
+  private Map<String, List<String>> options(List<NodeTuple> entries, boolean inTable) {
+    Map<String, List<String>> options = new LinkedHashMap<>();
+    for (NodeTuple entry : entries) {
+      String key = key(entry);
+      OptionSpec option = at(entry, () -> keys.option(key, inTable));
+      List<String> values = values(entry.getValueNode());
+      if (options.put(option.longestName(), at(entry, () -> keys.check(option, values))) != null) {
+        throw error(
+            entry.getKeyNode(),
+            key
+                + " stands twice. Remove one"
+                + (inTable ? ", or start a new table with a dash." : "."));
+      }
+    }
+    return options;
+  }
+
+  private <T> T at(NodeTuple entry, Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (UsageException e) {
+      throw error(entry.getKeyNode(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Nothing for an empty value, and {@code key=value} for each entry of a mapping. */
+  private List<String> values(Node node) {
+    if (node instanceof SequenceNode list) {
+      return list.getValue().stream().map(this::text).toList();
+    }
+    if (node instanceof MappingNode mapping) {
+      return mapping.getValue().stream()
+          .map(entry -> key(entry) + "=" + text(entry.getValueNode()))
+          .toList();
+    }
+    return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty()
+        ? List.of()
+        : List.of(text(node));
+  }
+
+  private String text(Node node) {
+    if (!(node instanceof ScalarNode scalar)) {
+      throw error(node, "expected a plain value here. Check the indentation, or put it in quotes.");
+    }
+    return VARIABLE
+        .matcher(scalar.getValue())
+        .replaceAll(
+            variable -> {
+              if (!variable.group(1).isEmpty()) {
+                return Matcher.quoteReplacement(variable.group().substring(1));
+              }
+              if (variable.group(3).isEmpty() || !variable.group(2).matches("\\w+")) {
+                throw error(
+                    node,
+                    "a variable must be written as ${NAME}. For the characters themselves, write"
+                        + " $${.");
+              }
+              String value = environment.get(variable.group(2));
+              if (value == null) {
+                throw error(
+                    node,
+                    "the environment has no variable "
+                        + variable.group(2)
+                        + ". Set it; cron does not read your profile.");
+              }
+              return Matcher.quoteReplacement(value);
+            });
+  }
+
+  private static int line(Optional<Mark> mark) {
+    return mark.map(Mark::getLine).orElse(0) + 1;
+  }
+
+  private UsageException error(Node node, String problem) {
+    return new UsageException(file + ", line " + line(node.getStartMark()) + ": " + problem);
+  }
+}

@@ -1,0 +1,66 @@
+package dev.ladle.cli.sync;
+
+import dev.ladle.storage.Storage;
+import dev.ladle.sync.SyncRequest;
+import dev.ladle.table.DayTable;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which days to make, and how they are cut and named. */
+final class DayOptions {
+  @Option(
+      names = "--dt",
+      paramLabel = "DAY",
+      description = "The day to make (yesterday, by the database's clock).")
+  private @Nullable LocalDate day;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Where days are cut, as in Asia/Shanghai or +08:00 (the server's).")
+  private @Nullable ZoneId zone;
+
+  @Option(
+      names = "--lookback",
+      paramLabel = "TIME",
+      description = "How far each window reaches back into the last (10m).")
+  private Duration lookback = Duration.ofMinutes(10);
+
+  @Option(names = "--force", description = "Redo the latest day, by merging a fresh read onto it.")
+  private boolean force;
+
+  @Option(names = "--full", description = "Read every row again, and merge that onto the snapshot.")
+  private boolean full;
+
+  @Option(names = "--increment-dir", paramLabel = "DIR", description = "In place of ods_TABLE.")
+  private @Nullable String incrementDirectory;
+
+  @Option(
+      names = "--partition-column",
+      paramLabel = "NAME",
+      description = "The name in each partition's directory (dt).")
+  private @Nullable String partitionColumn;
+
+  @Option(
+      names = "--dt-format",
+      paramLabel = "PATTERN",
+      description = "How the day is spelled there, as in yyyyMMdd (yyyy-MM-dd).")
+  private @Nullable String dtFormat;
+
+  SyncRequest.Timing timing() {
+    return new SyncRequest.Timing(day, zone, lookback, force, full);
+  }
+
+  SyncRequest.Target target(WarehouseOptions warehouse, Storage storage) {
+    DayTable snapshots = warehouse.snapshots(storage);
+    DayTable increments =
+        incrementDirectory != null
+            ? new DayTable(storage.resolve(incrementDirectory))
+            : DayTable.increments(
+                warehouse.warehouse(storage, "--increment-dir"), warehouse.table());
+    return new SyncRequest.Target(increments, snapshots, partitionColumn, dtFormat);
+  }
+}

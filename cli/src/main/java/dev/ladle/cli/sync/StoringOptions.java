@@ -1,0 +1,52 @@
+package dev.ladle.cli.sync;
+
+import dev.ladle.cli.options.FormatOptions;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.ForeignText;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.UsageException;
+import dev.ladle.sync.SyncRequest;
+import dev.ladle.text.TextLayout;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** How a table's files are written, and how they follow its schema. */
+final class StoringOptions {
+  private enum OnSchemaChange {
+    EVOLVE,
+    FAIL
+  }
+
+  @Option(
+      names = "--on-schema-change",
+      paramLabel = "HOW",
+      description = "evolve (the default), or fail on any change.")
+  private OnSchemaChange onSchemaChange = OnSchemaChange.EVOLVE;
+
+  @Mixin private FormatOptions format;
+
+  @Option(
+      names = "--schema",
+      paramLabel = "COLUMNS",
+      description = "The columns of another tool's text snapshot, to go on from it.")
+  private @Nullable String schema;
+
+  SyncRequest.Storing storing() {
+    ForeignText foreign =
+        new ForeignText(
+            schema == null ? null : Schema.parse(schema), format.text().over(TextLayout.DEFAULT));
+    return new SyncRequest.Storing(
+        this::over, format.timestamps(), foreign, onSchemaChange == OnSchemaChange.FAIL);
+  }
+
+  private FileFormat over(FileFormat latest) {
+    FileFormat chosen = format.over(latest);
+    if (chosen.isParquet() && schema == null && format.text().isGiven()) {
+      throw new UsageException(
+          "The delimiter and NULL options apply to text, and sync writes Parquet. Add"
+              + " --as-textfile, or leave them out.");
+    }
+    return chosen;
+  }
+}

@@ -1,0 +1,16 @@
+package dev.ladle.cli.sync;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a command ended for one of its tables.
+ *
+ * @param summary its entry in the JSON output
+ */
+record TableOutcome(
+    String table,
+    @Nullable Throwable failure,
+    boolean differs,
+    List<String> lines,
+    Object summary) {}

@@ -1,0 +1,178 @@
+package dev.ladle.cli.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.cli.command.Failures;
+import dev.ladle.cli.command.PartitionSummary;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Published;
+import dev.ladle.run.Words;
+import dev.ladle.storage.Location;
+import dev.ladle.sync.Day;
+import dev.ladle.sync.Night;
+import dev.ladle.sync.Rehearsal;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What happened to one table. The names of the records' components are JSON fields. */
+final class TableReport {
+  /** A day that was published. */
+  record DaySummary(
+      String dt,
+      boolean open,
+      boolean fullRead,
+      @Nullable String windowFrom,
+      @Nullable String windowTo,
+      @Nullable String completeUntil,
+      @Nullable PartitionSummary increment,
+      PartitionSummary snapshot) {}
+
+  /** A day that a dry run would publish. */
+  record DayPlan(
+      String dt,
+      boolean open,
+      boolean fullRead,
+      @Nullable String windowFrom,
+      @Nullable String windowTo,
+      long estimatedRows,
+      List<String> sql,
+      @Nullable String increment,
+      String snapshot) {}
+
+  /** {@code status} is synced, unchanged, planned, differs or failed. */
+  record Summary(
+      String table,
+      String status,
+      @Nullable String error,
+      @Nullable String latestSnapshot,
+      List<DaySummary> days,
+      List<DayPlan> plan,
+      List<String> removed,
+      @Nullable Object verification) {}
+
+  private static final int STATEMENTS_SHOWN = 4;
+
+  private final String table;
+  private final List<String> lines = new ArrayList<>();
+  private final List<DaySummary> days = new ArrayList<>();
+  private final List<DayPlan> plan = new ArrayList<>();
+  private final List<String> removed = new ArrayList<>();
+  private @Nullable String latest;
+  private @Nullable Object verification;
+  private boolean differs;
+
+  TableReport(String table) {
+    this.table = table;
+  }
+
+  void published(Day day) {
+    Night night = day.night();
+    Provenance.Window window = requireNonNull(day.snapshot().manifest().provenance().window());
+    PartitionSummary increment =
+        day.increment() == null ? null : PartitionSummary.of(day.increment());
+    PartitionSummary snapshot = PartitionSummary.of(day.snapshot());
+    days.add(
+        new DaySummary(
+            night.day().toString(),
+            night.open(),
+            night.wholeTable(),
+            text(window.from()),
+            text(window.to()),
+            text(window.completeUntil()),
+            increment,
+            snapshot));
+    latest = snapshot.path();
+    lines.add(title(night) + ": " + snapshot.changes());
+    if (increment != null) {
+      lines.add("  increment  " + increment.contents());
+    }
+    lines.add("  snapshot   " + snapshot.contents());
+  }
+
+  private String title(Night night) {
+    return table
+        + " "
+        + night.day()
+        + (night.open() ? " (open)" : "")
+        + (night.wholeTable() ? ", whole table" : "");
+  }
+
+  void planned(List<Rehearsal> rehearsals) {
+    for (Rehearsal day : rehearsals) {
+      Night night = day.night();
+      String from = night.from() == null ? null : text(day.zone().show(night.from().instant()));
+      String to = from == null ? null : text(day.zone().show(night.to().instant()));
+      plan.add(
+          new DayPlan(
+              night.day().toString(),
+              night.open(),
+              night.wholeTable(),
+              from,
+              to,
+              day.estimatedRows(),
+              day.statements(),
+              day.increment() == null ? null : day.increment().toString(),
+              day.snapshot().toString()));
+      lines.add(
+          title(night)
+              + ": would read about "
+              + Words.count(day.estimatedRows(), "row")
+              + " in "
+              + Words.count(day.statements().size(), "split"));
+      lines.add("  window     " + (from == null ? "none" : "from " + from + " up to " + to));
+      if (day.increment() != null) {
+        lines.add("  increment  " + day.increment());
+      }
+      lines.add("  snapshot   " + day.snapshot());
+      day.statements().stream()
+          .limit(STATEMENTS_SHOWN)
+          .forEach(sql -> lines.add("  sql        " + sql));
+      if (day.statements().size() > STATEMENTS_SHOWN) {
+        lines.add("  sql        ... --json lists them all");
+      }
+    }
+  }
+
+  void latest(Published snapshot) {
+    latest = snapshot.location().toString();
+    if (days.isEmpty()) {
+      lines.add(table + ": that day is finished already; the latest snapshot is " + latest);
+    }
+  }
+
+  void verified(Object summary, List<String> text, boolean different) {
+    verification = summary;
+    differs = different;
+    text.forEach(line -> lines.add("  " + line));
+  }
+
+  void removed(List<Location> partitions) {
+    partitions.forEach(partition -> removed.add(partition.toString()));
+    removed.forEach(path -> lines.add("  removed    " + path));
+  }
+
+  private static @Nullable String text(@Nullable OffsetDateTime time) {
+    return time == null ? null : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
+  }
+
+  TableOutcome end(@Nullable Throwable failure) {
+    String error = failure == null ? null : Failures.explain(failure);
+    String status =
+        failure != null
+            ? "failed"
+            : differs
+                ? "differs"
+                : !plan.isEmpty() ? "planned" : days.isEmpty() ? "unchanged" : "synced";
+    return new TableOutcome(
+        table,
+        failure,
+        differs,
+        lines.isEmpty() && failure == null
+            ? List.of(table + ": that day is finished already")
+            : lines,
+        new Summary(table, status, error, latest, days, plan, removed, verification));
+  }
+}

@@ -1,0 +1,49 @@
+package dev.ladle.cli.sync;
+
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import dev.ladle.table.DayTable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which table, and where its copy lies. */
+public final class WarehouseOptions {
+  @Option(names = "--table", paramLabel = "NAME", description = "The table in MySQL.")
+  private @Nullable String table;
+
+  @Option(
+      names = "--warehouse-dir",
+      paramLabel = "DIR",
+      description = "Holds ods_TABLE (increments) and dwd_TABLE (snapshots).")
+  private @Nullable String warehouse;
+
+  @Option(names = "--snapshot-dir", paramLabel = "DIR", description = "In place of dwd_TABLE.")
+  private @Nullable String snapshotDirectory;
+
+  public boolean namesTable() {
+    return table != null;
+  }
+
+  public String table() {
+    if (table == null || table.isEmpty()) {
+      throw new UsageException(
+          "--table is missing. Name the table, or give several with --config.");
+    }
+    return table;
+  }
+
+  public DayTable snapshots(Storage storage) {
+    return snapshotDirectory != null
+        ? new DayTable(storage.resolve(snapshotDirectory))
+        : DayTable.snapshots(warehouse(storage, "--snapshot-dir"), table());
+  }
+
+  public Location warehouse(Storage storage, String alternative) {
+    if (warehouse == null) {
+      throw new UsageException(
+          "--warehouse-dir is missing. Say where the copy lies, or give " + alternative + ".");
+    }
+    return storage.resolve(warehouse);
+  }
+}

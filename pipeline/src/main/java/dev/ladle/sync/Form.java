@@ -1,0 +1,97 @@
+package dev.ladle.sync;
+
+import dev.ladle.mapping.RowMapping;
+import dev.ladle.partition.Assembler;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.Part;
+import dev.ladle.partition.PartNames;
+import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchReader;
+import dev.ladle.rows.Projection;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Tasks;
+import dev.ladle.storage.Location;
+import dev.ladle.table.SourceTable;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * How a table's partitions are written.
+ *
+ * @param schema every column in order, also those that MySQL does not supply
+ */
+public record Form(FileFormat format, Schema schema) {
+  /** The table, read so that its columns have this form's order and types. */
+  SourceTable reading(SourceTable table) {
+    return table
+        .mapped(
+            mapping ->
+                new RowMapping(
+                    mapping.columns().stream()
+                        .sorted(Comparator.comparing(column -> schema.indexOf(column.name())))
+                        .toList(),
+                    SourceTable.style(
+                        format, mapping.style().timestamps(), mapping.style().zone())))
+        .storedAs(schema);
+  }
+
+  Form without(List<String> names) {
+    return new Form(
+        format,
+        new Schema(
+            schema.columns().stream().filter(column -> !names.contains(column.name())).toList()));
+  }
+
+  /** No rows, in this form. */
+  Dataset empty(Location directory) {
+    return new Dataset(directory, format, schema, List.of(), List.of(), false);
+  }
+
+  /** Whether rows of this form can be merged into the other, and keep their values and places. */
+  boolean growsInto(Form other) {
+    return IntStream.range(0, schema.size())
+        .allMatch(
+            i -> {
+              int index = other.schema.indexOf(schema.name(i));
+              return index >= 0
+                  && (index == i || other.format.isParquet())
+                  && Projection.widens(schema.type(i), other.schema.type(index));
+            });
+  }
+
+  /** The data in this form's format, rewritten into {@code scratch} if it has another. */
+  Dataset recode(Dataset data, Location scratch, int threads) throws IOException {
+    if (data.format().withInt96Zone(format.int96Zone()).equals(format)) {
+      return new Dataset(
+          data.directory(), format, data.schema(), data.files(), data.sortedBy(), data.foreign());
+    }
+    PartSpec spec = new PartSpec(scratch, format, data.schema(), data.sortedBy());
+    List<Part> parts =
+        Tasks.run(
+            data.files(),
+            threads,
+            file -> {
+              try (BatchReader in = data.read(file);
+                  PartWriter out = new PartWriter(spec, "." + file.name())) {
+                for (Batch rows = in.next(); rows != null; rows = in.next()) {
+                  out.append(rows, 0, rows.size());
+                  out.endOfBlock();
+                }
+                return out.finish();
+              }
+            });
+    if (parts.stream().anyMatch(part -> !part.valuesLikeNull().isEmpty())) {
+      throw new LadleException(
+          data.directory()
+              + " holds values that the new format would turn into NULL. Choose another"
+              + " --null-string and --null-non-string.");
+    }
+    return Assembler.keepApart(spec, parts, PartNames.unique());
+  }
+}

@@ -1,0 +1,199 @@
+package dev.ladle.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.hive.HiveCatalog;
+import dev.ladle.hive.HiveColumn;
+import dev.ladle.hive.HiveTable;
+import dev.ladle.hive.MetastoreSite;
+import dev.ladle.hive.TableName;
+import dev.ladle.hive.WantedColumns;
+import dev.ladle.hive.WantedTable;
+import dev.ladle.hive.WritePlan;
+import dev.ladle.mysql.MySqlType;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.partition.ForeignText;
+import dev.ladle.partition.Published;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.storage.Storage;
+import dev.ladle.table.DayLayout;
+import dev.ladle.table.DayTable;
+import dev.ladle.table.SourceTable;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A table's {@code ods_} and {@code dwd_} tables in Hive. */
+public final class HiveTables implements Registry {
+  private final TableName increments;
+  private final TableName snapshots;
+  private final HiveCatalog catalog;
+  private final Storage storage;
+  private final Reporter reporter;
+  private final Map<TableName, DayTable> directories = new HashMap<>();
+
+  /** Returns the interface, so that a caller which never gets here loads nothing of Hive. */
+  public static Registry connect(
+      MetastoreSite site, String database, String table, Storage storage, Reporter reporter) {
+    return new HiveTables(site, database, table, storage, reporter);
+  }
+
+  private HiveTables(
+      MetastoreSite site, String database, String table, Storage storage, Reporter reporter) {
+    this.increments = new TableName(database, "ods_" + table);
+    this.snapshots = new TableName(database, "dwd_" + table);
+    this.catalog = HiveCatalog.connect(site);
+    this.storage = storage;
+    this.reporter = reporter;
+  }
+
+  @Override
+  public boolean isHive() {
+    return true;
+  }
+
+  @Override
+  public SyncRequest.Target locate(SyncRequest.Target asked) {
+    Optional<HiveTable> existing = catalog.find(snapshots);
+    String declared = existing.map(HiveTable::partitionColumn).map(HiveColumn::name).orElse(null);
+    return new SyncRequest.Target(
+        directory(increments, catalog.find(increments), asked.increments()),
+        directory(snapshots, existing, asked.snapshots()),
+        asked.partitionColumn() == null ? declared : asked.partitionColumn(),
+        asked.dtFormat());
+  }
+
+  private DayTable directory(TableName name, Optional<HiveTable> table, DayTable asked) {
+    DayTable directory =
+        table.map(HiveTable::location).map(storage::resolve).map(DayTable::new).orElse(asked);
+    if (!directory.toString().equals(asked.toString())) {
+      reporter.notice(
+          "Writing to "
+              + directory
+              + ", where the Hive table "
+              + name
+              + " lies, instead of "
+              + asked
+              + ".");
+    }
+    directories.put(name, directory);
+    return directory;
+  }
+
+  @Override
+  public ForeignText describe(ForeignText given) {
+    HiveTable table = catalog.find(snapshots).orElse(null);
+    if (given.schema() != null || table == null || table.text() == null) {
+      return given;
+    }
+    return new ForeignText(
+        new Schema(
+            table.columns().stream()
+                .map(column -> new Column(column.name(), ColumnType.parse(column.type())))
+                .toList()),
+        table.text());
+  }
+
+  @Override
+  public Form snapshotForm(SourceTable table, Form wanted, DayLayout layout) {
+    return form(catalog.plan(wanted(snapshots, table, wanted, layout)));
+  }
+
+  @Override
+  public Form incrementForm(SourceTable table, Form wanted, DayLayout layout) {
+    return form(catalog.plan(wanted(increments, table, wanted, layout)));
+  }
+
+  private static Form form(WritePlan plan) {
+    return new Form(plan.format(), plan.schema());
+  }
+
+  private WantedTable wanted(TableName name, SourceTable table, Form form, DayLayout layout) {
+    Map<String, String> comments = new HashMap<>();
+    Map<String, Long> maxLengths = new HashMap<>();
+    for (SourceColumn column : table.first().mapping().columns()) {
+      comments.put(column.name(), column.comment());
+      if (column.type().family() == MySqlType.Family.TEXT) {
+        maxLengths.put(column.name(), TypeChange.capacity(column.type()));
+      }
+    }
+    return new WantedTable(
+        name,
+        table.first().relation().comment(),
+        new WantedColumns(form.schema(), comments, Map.of(), maxLengths),
+        form.format(),
+        requireNonNull(directories.get(name)).directory(),
+        layout.column(),
+        WantedTable.Ownership.EXTERNAL,
+        WantedTable.Growth.FOLLOW_SOURCE);
+  }
+
+  @Override
+  public void prepare(SyncPlan plan) {
+    catalog.prepare(wanted(increments, plan.table(), plan.increment(), plan.layout()));
+    catalog.prepare(wanted(snapshots, plan.table(), plan.snapshot(), plan.layout()));
+  }
+
+  @Override
+  public void update(SyncPlan plan) throws IOException {
+    Prior latest = requireNonNull(Prior.find(plan.request().target().snapshots()));
+    register(increments, latest.day());
+    register(snapshots, latest.day());
+    catalog.pointLatest(snapshots, latest.partition().published().orElseThrow());
+  }
+
+  /** Registers the days that Hive lacks, and the latest, which a run may have replaced. */
+  private void register(TableName name, LocalDate latest) throws IOException {
+    Map<String, DayTable.Partition> byValue = new TreeMap<>();
+    requireNonNull(directories.get(name))
+        .partitions()
+        .values()
+        .forEach(partition -> byValue.put(valueOf(partition), partition));
+    Set<String> missing = Set.copyOf(catalog.missingPartitions(name, byValue.keySet()));
+    for (DayTable.Partition partition : byValue.values()) {
+      boolean isLatest = partition.day().equals(latest);
+      Published data =
+          isLatest || missing.contains(valueOf(partition))
+              ? partition.published().orElse(null)
+              : null;
+      if (data != null && (isLatest || isReadable(name, data))) {
+        catalog.register(name, valueOf(partition), data);
+      }
+    }
+  }
+
+  // A day from before a fresh start can have other types. That must not stop tonight's.
+  private boolean isReadable(TableName name, Published data) {
+    HiveTable table = catalog.find(name).orElseThrow();
+    try {
+      table.checkReads(data);
+      return true;
+    } catch (LadleException e) {
+      reporter.warning("Leaving an earlier partition unregistered. " + e.getMessage());
+      return false;
+    }
+  }
+
+  @Override
+  public void forget(DayTable directory, DayTable.Partition partition) {
+    catalog.dropPartition(
+        directory.equals(directories.get(snapshots)) ? snapshots : increments, valueOf(partition));
+  }
+
+  private static String valueOf(DayTable.Partition partition) {
+    return partition.layout().value(partition.day());
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.ladle.sync;
+
+import dev.ladle.merge.MergeRules;
+import dev.ladle.partition.Provenance;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How each night's rows meet the snapshot.
+ *
+ * @param deletes what happens to rows that are gone from MySQL
+ * @param marks empty for the day in {@code deleted_dt}
+ */
+public record Policy(
+    Map<String, String> columnRules,
+    MergeRules.WhenMissing deletes,
+    DeleteLimit limit,
+    Map<String, String> marks,
+    @Nullable String deleteWhen,
+    Function<LocalDate, MergeRules.Tracking> tracking) {
+  private static final String DELETED_DAY = "deleted_dt";
+
+  /** Only a read of the whole table says anything about the rows that it lacks. */
+  MergeRules rules(List<String> key, LocalDate day, boolean wholeTable) {
+    boolean marksDay = deletes == MergeRules.WhenMissing.MARK && marks.isEmpty();
+    return new MergeRules(
+        key,
+        null,
+        columnRules,
+        new MergeRules.Presence(
+            true,
+            wholeTable ? deletes : MergeRules.WhenMissing.KEEP,
+            marksDay ? Map.of(DELETED_DAY, day.toString()) : marks,
+            deleteWhen),
+        tracking.apply(day));
+  }
+
+  /** Under a rule such as {@code *=keep}, old rows would never get a new column's values. */
+  Policy filling(List<String> newColumns) {
+    if (!columnRules.containsKey("*")) {
+      return this;
+    }
+    Map<String, String> rules = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    rules.putAll(columnRules);
+    newColumns.forEach(column -> rules.put(column, "replace"));
+    return new Policy(rules, deletes, limit, marks, deleteWhen, tracking);
+  }
+
+  /** What a manifest says of the rules: the delete policy holds however the deletes were found. */
+  Provenance.Merging describe(Provenance.Merging merged) {
+    return new Provenance.Merging(
+        merged.rules(),
+        deletes.name().toLowerCase(Locale.ROOT),
+        merged.marks(),
+        merged.deleteWhen(),
+        merged.changeColumn(),
+        merged.stampColumn(),
+        merged.history(),
+        merged.addedColumns());
+  }
+}

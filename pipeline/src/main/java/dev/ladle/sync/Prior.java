@@ -1,0 +1,75 @@
+package dev.ladle.sync;
+
+import dev.ladle.mysql.Horizon;
+import dev.ladle.mysql.Zone;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
+import dev.ladle.storage.Location;
+import dev.ladle.table.DayTable;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The latest snapshot, from which a run goes on.
+ *
+ * @param manifest null if another tool wrote it
+ */
+record Prior(DayTable.Partition partition, @Nullable Manifest manifest) {
+  static @Nullable Prior find(DayTable snapshots) throws IOException {
+    for (DayTable.Partition partition : snapshots.partitions().descendingMap().values()) {
+      if (holdsData(partition.location())) {
+        return new Prior(partition, Manifest.read(partition.location()).orElse(null));
+      }
+    }
+    return null;
+  }
+
+  /** Hive makes an empty directory for a partition that it is told of. That is no finished day. */
+  static boolean holdsData(Location partition) throws IOException {
+    return partition.exists() && !partition.list().isEmpty();
+  }
+
+  LocalDate day() {
+    return partition.day();
+  }
+
+  Location location() {
+    return partition.location();
+  }
+
+  /** Null unless {@code sync} made it. */
+  Provenance.@Nullable Source source() {
+    return manifest == null || manifest.provenance().day() == null
+        ? null
+        : manifest.provenance().source();
+  }
+
+  boolean isOpen() {
+    Provenance.Day day = manifest == null ? null : manifest.provenance().day();
+    return day != null && day.open();
+  }
+
+  private Provenance.@Nullable Window window() {
+    return manifest == null ? null : manifest.provenance().window();
+  }
+
+  /** Another tool's snapshot is taken to hold all of its day. */
+  Instant completeUntil(Zone zone) {
+    Instant end = zone.startOf(day().plusDays(1)).instant();
+    Provenance.Window window = window();
+    if (window != null && window.completeUntil() != null) {
+      return Horizon.earlier(end, zone.from(window.completeUntil()).instant());
+    }
+    return manifest == null ? end : Horizon.earlier(end, manifest.provenance().startedAt());
+  }
+
+  /** Where its own window began. */
+  Optional<Instant> readFrom(Zone zone) {
+    return Optional.ofNullable(window())
+        .map(Provenance.Window::from)
+        .map(from -> zone.from(from).instant());
+  }
+}

@@ -1,0 +1,75 @@
+package dev.ladle.sync;
+
+import dev.ladle.merge.Base;
+import dev.ladle.merge.Layer;
+import dev.ladle.merge.MergeRules;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.Staging;
+import dev.ladle.run.Reporter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The keys that one night takes out of the snapshot. */
+final class Removals {
+  private final SyncPlan plan;
+  private final Night night;
+  private final Base base;
+  private final Staging staging;
+  private final Reporter reporter;
+  private final List<Layer> layers = new ArrayList<>();
+  private long respelled;
+
+  Removals(SyncPlan plan, Night night, Base base, Staging staging, Reporter reporter) {
+    this.plan = plan;
+    this.night = night;
+    this.base = base;
+    this.staging = staging;
+    this.reporter = reporter;
+  }
+
+  /** MySQL does not say when a row went, so in a catch-up all go on the last night. */
+  void findVanished() throws IOException {
+    MergeRules.WhenMissing deletes = plan.request().policy().deletes();
+    if (deletes != MergeRules.WhenMissing.KEEP
+        && !night.wholeTable()
+        && night.equals(plan.nights().get(plan.nights().size() - 1))) {
+      // VANISHED
+    }
+  }
+
+  /** Keys that MySQL now spells otherwise, and which would else be two rows. */
+  void findRespelled(Dataset fresh) throws IOException {
+    if (plan.table().first().key().stream().anyMatch(SourceColumn::isCollated)) {
+      // RESPELLED
+    }
+  }
+
+  List<Layer> layers() {
+    return layers;
+  }
+
+  void checkLimit(Counts counts) {
+    Policy policy = plan.request().policy();
+    long lost = counts.deleted() - respelled;
+    if (policy.deletes() != MergeRules.WhenMissing.KEEP && lost > 0) {
+      policy.limit().check(lost, liveRowsBefore(counts));
+    }
+  }
+
+  /** Marked rows and past versions would hide a large loss, and foreign text is uncounted. */
+  private long liveRowsBefore(Counts counts) {
+    long stored = base.data().rows();
+    if (stored > 0 && base.merging().marks().isEmpty() && base.merging().history() == null) {
+      return stored;
+    }
+    long now =
+        plan.table().shards().stream()
+            .mapToLong(shard -> shard.selection().count(shard.database()))
+            .sum();
+    long before = Math.max(0, now - counts.inserted()) + counts.deleted();
+    return stored > 0 ? Math.min(stored, before) : before;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.ladle.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.partition.Datasets;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Staging;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
+import dev.ladle.table.DayTable;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many days to keep. A null count keeps all.
+ *
+ * @param monthly whether each month's last snapshot stays too
+ */
+public record Retention(
+    @Nullable Integer snapshots, @Nullable Integer increments, boolean monthly) {
+  public Retention {
+    if ((snapshots != null && snapshots < 1) || (increments != null && increments < 1)) {
+      throw new UsageException(
+          "--keep-snapshots and --keep-increments must be at least 1. Leave them out to keep every"
+              + " day.");
+    }
+    if (monthly && snapshots == null) {
+      throw new UsageException(
+          "--keep-monthly spares snapshots from --keep-snapshots. Give that too.");
+    }
+  }
+
+  /** Removes what has expired, under the table's lock, and returns where it was. */
+  List<Location> apply(SyncRequest.Target target, Registry registry, Reporter reporter)
+      throws IOException {
+    List<Location> removed = new ArrayList<>();
+    Prior latest = snapshots == null && increments == null ? null : Prior.find(target.snapshots());
+    if (latest == null) {
+      return removed;
+    }
+    // An open day comes on top of the count, so that the last whole day stays.
+    LocalDate closed = latest.isOpen() ? latest.day().minusDays(1) : latest.day();
+    for (DayTable table : List.of(target.snapshots(), target.increments())) {
+      boolean ofSnapshots = table.equals(target.snapshots());
+      for (DayTable.Partition partition :
+          expired(table, closed, ofSnapshots ? snapshots : increments, ofSnapshots && monthly)) {
+        if (isOurs(partition, reporter)) {
+          registry.forget(table, partition);
+          remove(partition.location(), reporter);
+          removed.add(partition.location());
+        }
+      }
+    }
+    return removed;
+  }
+
+  private static List<DayTable.Partition> expired(
+      DayTable table, LocalDate closed, @Nullable Integer keep, boolean monthly)
+      throws IOException {
+    if (keep == null) {
+      return List.of();
+    }
+    NavigableMap<LocalDate, DayTable.Partition> days = new TreeMap<>();
+    for (DayTable.Partition partition : table.partitions().headMap(closed, true).values()) {
+      if (Prior.holdsData(partition.location())) {
+        days.put(partition.day(), partition);
+      }
+    }
+    return days.values().stream()
+        .limit(Math.max(0, days.size() - keep))
+        .filter(
+            partition ->
+                !monthly
+                    || YearMonth.from(partition.day())
+                        .equals(YearMonth.from(requireNonNull(days.higherKey(partition.day())))))
+        .toList();
+  }
+
+  private static boolean isOurs(DayTable.Partition partition, Reporter reporter)
+      throws IOException {
+    try {
+      Manifest manifest = Manifest.read(partition.location()).orElse(null);
+      if (manifest == null || manifest.provenance().day() == null) {
+        return false;
+      }
+      Datasets.published(partition.location(), manifest);
+      return true;
+    } catch (LadleException e) {
+      reporter.warning(
+          "Keeping an expired partition, because something else has changed it. " + e.getMessage());
+      return false;
+    }
+  }
+
+  // One rename, so that no reader sees part of it. What a crash leaves is cleared as staging is.
+  private static void remove(Location partition, Reporter reporter) throws IOException {
+    try (Staging staging = Staging.begin(partition, reporter)) {
+      partition.renameTo(staging.scratch("expired").child(partition.name()));
+    }
+  }
+}

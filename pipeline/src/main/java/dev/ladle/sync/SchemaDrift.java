@@ -1,0 +1,133 @@
+package dev.ladle.sync;
+
+import dev.ladle.mapping.RowMapping;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.partition.Provenance;
+import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Projection;
+import dev.ladle.rows.Schema;
+import dev.ladle.table.SourceTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** How a table's columns differ from those of its snapshot, and what the snapshot's must become. */
+final class SchemaDrift {
+  private final List<Column> columns;
+  private final List<String> changes = new ArrayList<>();
+  private final List<String> obstacles = new ArrayList<>();
+  private final List<String> added = new ArrayList<>();
+  private boolean reload;
+  private boolean afresh;
+
+  /** {@code was} is null for a snapshot that {@code sync} did not make. */
+  SchemaDrift(Schema stored, Provenance.@Nullable Source was, SourceTable table) {
+    columns = new ArrayList<>(stored.columns());
+    Map<String, String> typesBefore = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (was != null) {
+      typesBefore.putAll(was.mysqlTypes());
+    }
+    RowMapping mapping = table.first().mapping();
+    for (SourceColumn column : mapping.columns()) {
+      int index = stored.indexOf(column.name());
+      String before = typesBefore.remove(column.name());
+      if (index < 0 || (was != null && before == null)) {
+        add(column, typeOf(column, mapping), index);
+      } else if (was != null && column.name().equals(was.shardColumn())) {
+        noteNewShards(was, table.source());
+      } else if (before != null
+          && !withoutDisplayWidth(before).equals(withoutDisplayWidth(column.type().declared()))) {
+        alter(column, SourceColumn.computed(column.name(), column.sql(), before), mapping, index);
+      }
+    }
+    typesBefore.keySet().forEach(name -> changes.add("column " + name + " was dropped"));
+  }
+
+  // An upgrade to MySQL 8 turns int(11) into int.
+  private static String withoutDisplayWidth(String type) {
+    return type.replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
+  }
+
+  private static ColumnType typeOf(SourceColumn column, RowMapping mapping) {
+    return mapping.withColumns(List.of(column)).schema().type(0);
+  }
+
+  /** {@code index} is not negative if a column of this name was dropped earlier. */
+  private void add(SourceColumn column, ColumnType type, int index) {
+    added.add(column.name());
+    reload = true;
+    changes.add("column " + column.name() + " was added");
+    if (index < 0) {
+      columns.add(new Column(column.name(), type));
+    } else if (!widen(index, type) && !Projection.widens(type, columns.get(index).type())) {
+      obstacles.add(
+          "column "
+              + column.name()
+              + " is back as "
+              + column.type()
+              + ", but is stored as "
+              + columns.get(index).type());
+      afresh = true;
+    }
+  }
+
+  private void noteNewShards(Provenance.Source was, Provenance.Source now) {
+    Set<String> known = Set.copyOf(SourceTable.shardNames(was));
+    List<String> fresh =
+        SourceTable.shardNames(now).stream().filter(shard -> !known.contains(shard)).toList();
+    fresh.forEach(shard -> changes.add("the shard " + shard + " was added"));
+    reload |= !fresh.isEmpty();
+  }
+
+  private void alter(SourceColumn now, SourceColumn was, RowMapping mapping, int index) {
+    ColumnType typeWas = typeOf(was, mapping);
+    ColumnType typeNow = typeOf(now, mapping);
+    String change = "column " + now.name() + " changed from " + was.type() + " to " + now.type();
+    TypeChange kind = TypeChange.of(was.type(), typeWas, now.type(), typeNow);
+    (kind == TypeChange.NARROWED ? obstacles : changes).add(change);
+    afresh |= !Projection.widens(typeWas, typeNow);
+    reload |= kind == TypeChange.RESTATED;
+    widen(index, typeNow);
+  }
+
+  private boolean widen(int index, ColumnType type) {
+    boolean widens = Projection.widens(columns.get(index).type(), type);
+    if (widens) {
+      columns.set(index, new Column(columns.get(index).name(), type));
+    }
+    return widens;
+  }
+
+  /** The stored columns, widened, and then the new ones. */
+  Schema columns() {
+    return new Schema(columns);
+  }
+
+  /** Those that a run follows by itself. */
+  List<String> changes() {
+    return changes;
+  }
+
+  /** Those that need {@code --full}. */
+  List<String> obstacles() {
+    return obstacles;
+  }
+
+  List<String> added() {
+    return added;
+  }
+
+  /** Whether rows may have changed without a new stamp. */
+  boolean needsReload() {
+    return reload;
+  }
+
+  /** Whether the old rows cannot be kept beside the new. */
+  boolean startsAfresh() {
+    return afresh;
+  }
+}

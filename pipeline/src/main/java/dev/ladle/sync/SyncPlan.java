@@ -1,0 +1,43 @@
+package dev.ladle.sync;
+
+import dev.ladle.merge.Base;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.storage.Location;
+import dev.ladle.table.DayLayout;
+import dev.ladle.table.Shard;
+import dev.ladle.table.SourceTable;
+import java.util.List;
+
+/**
+ * What a run will do for one table.
+ *
+ * @param base the snapshot to merge onto; it has no files for a first load, or a fresh start
+ * @param addedColumns those that old rows have no values for
+ * @param afresh whether there is nothing to merge onto
+ */
+public record SyncPlan(
+    SyncRequest request,
+    SourceTable table,
+    DayLayout layout,
+    List<Night> nights,
+    Base base,
+    Form snapshot,
+    Form increment,
+    List<String> addedColumns,
+    boolean afresh) {
+  Location snapshotOf(Night night) {
+    return request.target().snapshots().partition(layout, night.day());
+  }
+
+  Location incrementOf(Night night) {
+    return request.target().increments().partition(layout, night.day());
+  }
+
+  /** A row whose split value moved between two splits would be read twice or not at all. */
+  List<SourceColumn> splitBy(Shard shard) {
+    List<SourceColumn> asked = shard.relation().require(request.reading().splitBy(), "--split-by");
+    return !asked.isEmpty() && (request.reading().consistent() || shard.key().containsAll(asked))
+        ? asked
+        : shard.key();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.ladle.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.extract.ReadOptions;
+import dev.ladle.mapping.ValueStyle;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.ForeignText;
+import dev.ladle.run.UsageException;
+import dev.ladle.table.DayLayout;
+import dev.ladle.table.DayTable;
+import dev.ladle.table.SourceRequest;
+import java.time.Duration;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** All that the user asks of one table. */
+public record SyncRequest(
+    SourceRequest source,
+    Target target,
+    Timing timing,
+    Storing storing,
+    Policy policy,
+    ReadOptions reading) {
+  /** Where partitions go. A null part of the layout follows the latest snapshot. */
+  public record Target(
+      DayTable increments,
+      DayTable snapshots,
+      @Nullable String partitionColumn,
+      @Nullable String dtFormat) {
+    public Target {
+      if ((increments + "/").startsWith(snapshots + "/")
+          || (snapshots + "/").startsWith(increments + "/")) {
+        throw new UsageException(
+            "Increments and snapshots would share "
+                + snapshots
+                + ". Give each a directory of its own.");
+      }
+    }
+
+    DayLayout layout(DayLayout otherwise) {
+      return new DayLayout(
+          requireNonNullElse(partitionColumn, otherwise.column()),
+          requireNonNullElse(dtFormat, otherwise.pattern()));
+    }
+  }
+
+  /**
+   * Which days to read.
+   *
+   * @param day null for yesterday
+   * @param zone null for that of the latest snapshot, or else the server's
+   */
+  public record Timing(
+      @Nullable LocalDate day,
+      @Nullable ZoneId zone,
+      Duration lookback,
+      boolean force,
+      boolean full) {}
+
+  /**
+   * How to store rows.
+   *
+   * @param format applies the user's choices to the format of the latest snapshot
+   * @param foreign describes a latest snapshot that is another tool's text
+   */
+  public record Storing(
+      UnaryOperator<FileFormat> format,
+      ValueStyle.@Nullable Timestamps timestamps,
+      ForeignText foreign,
+      boolean failsOnSchemaChange) {}
+
+  SyncRequest withTarget(Target other) {
+    return new SyncRequest(source, other, timing, storing, policy, reading);
+  }
+}

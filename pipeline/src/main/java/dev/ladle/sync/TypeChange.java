@@ -1,0 +1,49 @@
+package dev.ladle.sync;
+
+import dev.ladle.mysql.MySqlType;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Projection;
+import java.util.Locale;
+import java.util.Map;
+
+/** What an ALTER of a column's type means for the values already stored. */
+enum TypeChange {
+  /** Every stored value is still right. */
+  WIDENED,
+  /** The new type holds every value, but may show it otherwise. */
+  RESTATED,
+  NARROWED;
+
+  private static final Map<String, Long> LARGE_OBJECTS =
+      Map.of("tiny", 255L, "", 65_535L, "medium", 16_777_215L, "long", 4_294_967_295L);
+
+  static TypeChange of(MySqlType was, ColumnType storedWas, MySqlType now, ColumnType storedNow) {
+    if (!Projection.widens(storedWas, storedNow)) {
+      return NARROWED;
+    }
+    if (was.family() != now.family()) {
+      return RESTATED;
+    }
+    return switch (now.family()) {
+      case INTEGER ->
+          now.size() < was.size() || (now.unsigned() && !was.unsigned()) ? NARROWED : WIDENED;
+      case DECIMAL, YEAR, BIT -> WIDENED;
+      // BINARY pads its values, and CHAR strips their trailing spaces.
+      case TEXT, BINARY ->
+          capacity(now) < capacity(was)
+              ? NARROWED
+              : now.declared().matches("(?i)(char|binary).*") ? RESTATED : WIDENED;
+      case ENUM ->
+          now.declared().startsWith(was.declared().replaceFirst("\\)$", ",")) ? WIDENED : RESTATED;
+      case DATETIME, TIMESTAMP, TIME -> now.size() < was.size() ? NARROWED : RESTATED;
+      default -> RESTATED;
+    };
+  }
+
+  /** The most characters or bytes that a text or binary type holds. */
+  static long capacity(MySqlType type) {
+    return LARGE_OBJECTS.getOrDefault(
+        type.declared().toLowerCase(Locale.ROOT).replaceFirst("text$|blob$", ""),
+        (long) type.size());
+  }
+}
