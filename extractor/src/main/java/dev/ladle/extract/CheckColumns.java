@@ -8,6 +8,7 @@ import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Zone;
 import dev.ladle.mysql.Zone.Moment;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
 import dev.ladle.run.UsageException;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -171,5 +172,30 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
       newest = stamp.isAfter(newest) ? stamp : newest;
     }
     return newest;
+  }
+
+  /** Without an index on each column, every window reads the whole table. */
+  public void warnIfUnindexed(Relation relation, Reporter reporter) {
+    for (SourceColumn column : columns) {
+      if (relation.isTable() && !relation.isIndexed(column.name())) {
+        reporter.warning(
+            "No index starts with "
+                + column.name()
+                + ", so MySQL scans all of "
+                + relation.name()
+                + " to find the changed rows. To spare it that: CREATE INDEX "
+                + Sql.quote(indexName(column))
+                + " ON "
+                + relation.from()
+                + " ("
+                + column.sql()
+                + ");");
+      }
+    }
+  }
+
+  // MySQL's names have at most 64 characters.
+  private static String indexName(SourceColumn column) {
+    return "ix_" + column.name().substring(0, Math.min(60, column.name().length())).strip();
   }
 }

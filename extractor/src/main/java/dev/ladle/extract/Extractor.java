@@ -33,8 +33,26 @@ public final class Extractor {
       throws IOException {
     // Only InnoDB has snapshots; anything else is consistent within one statement alone.
     boolean oneStatement = options.consistent() && !selection.relation().isInnoDb();
-    return new Planner(database, options.readers())
-        .plan(selection, mapping, oneStatement ? List.of() : splitBy, files);
+    ReadPlan plan =
+        new Planner(database, options.readers(), options.maxRowsPerSecond())
+            .plan(selection, mapping, oneStatement ? List.of() : splitBy, files);
+    if (plan.splits() > 1 && !options.consistent()) {
+      warnIfRowsCanMove(selection.relation(), Relation.names(splitBy));
+    }
+    return plan;
+  }
+
+  private void warnIfRowsCanMove(Relation relation, List<String> splitBy) {
+    if (!relation.naturalKey().containsAll(splitBy)) {
+      reporter.warning(
+          "A row whose "
+              + String.join(" or ", splitBy)
+              + " changes during the read can be missed or read twice, since the splits see"
+              + " different moments. If that can happen, add --consistent"
+              + (relation.naturalKey().isEmpty()
+                  ? "."
+                  : ", or leave out --split-by to split by the key."));
+    }
   }
 
   /**

@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 public final class Planner {
   // A split holds off an ALTER, and every write queued behind that, for as long as it runs.
   private static final long SPLIT_BYTES = 64 << 20;
+  private static final long THROTTLED_SPLIT_SECONDS = 2;
   private static final long TASK_BYTES = 256 << 20;
   private static final long WORTHWHILE_ROWS = 10_000;
   private static final int MAX_SPLITS = 100_000;
@@ -28,8 +29,14 @@ public final class Planner {
 
   private final Database database;
   private final int readers;
+  private final long maxRowsPerSecond;
 
   public Planner(Database database, int readers) {
+    this(database, readers, 0);
+  }
+
+  Planner(Database database, int readers, long maxRowsPerSecond) {
+    this.maxRowsPerSecond = maxRowsPerSecond;
     this.database = database;
     this.readers = readers;
   }
@@ -38,7 +45,9 @@ public final class Planner {
       Selection selection, RowMapping mapping, List<SourceColumn> splitBy, FileCount files)
       throws IOException {
     Relation relation = selection.relation();
-    long rows = selection.estimate(database);
+    // A view or query would have to run once more just to be counted.
+    boolean unsplit = splitBy.isEmpty() || readers == 1;
+    long rows = unsplit && !relation.isTable() ? 0 : selection.estimate(database);
     List<Sql> ranges =
         ranges(selection, splitBy, rows, files == FileCount.BY_READER ? 1 : WORTHWHILE_ROWS);
     // Free where the rows lie in that order, and it keeps MySQL from reading another index instead.
@@ -90,18 +99,28 @@ public final class Planner {
       return List.of(Sql.TRUE);
     }
     Relation relation = selection.relation();
+    long toBeShort = rows / rowsInShortRead(relation);
     // With no index, every split scans the whole table.
     long wanted =
         SplitColumn.of(splitBy.get(0)).canUseIndex(relation)
-            ? Math.max(readers == 1 ? 1 : 2L * readers, rows * relation.rowBytes() / SPLIT_BYTES)
+            ? Math.max(readers == 1 ? 1 : 2L * readers, toBeShort)
             : readers;
     long even = (wanted + 2L * readers - 1) / (2L * readers) * 2 * readers;
     int splits =
         (int)
             Math.min(
                 Math.min(wanted > 2L * readers ? even : wanted, MAX_SPLITS),
-                Math.max(
-                    rows / leastRows, Math.min(rows, rows * relation.rowBytes() / SPLIT_BYTES)));
+                Math.max(rows / leastRows, toBeShort));
     return new Ranges(splitBy).around(CutPoints.find(database, selection, splitBy, rows, splits));
+  }
+
+  private long rowsInShortRead(Relation relation) {
+    long byBytes = SPLIT_BYTES / relation.rowBytes();
+    return Math.max(
+        1,
+        maxRowsPerSecond == 0
+            ? byBytes
+            : Math.min(
+                byBytes, Math.min(byBytes, maxRowsPerSecond / readers) * THROTTLED_SPLIT_SECONDS));
   }
 }

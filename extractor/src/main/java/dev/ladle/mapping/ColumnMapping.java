@@ -55,7 +55,10 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
               Wire.FLOATING,
               Kind.DOUBLE,
               (wire, into) -> into.add(Double.doubleToRawLongBits(Wire.floating(wire))));
-      case DATE -> of(sql, Wire.DATE, Kind.DATE, ColumnMapping::addDate);
+      case DATE ->
+          wanted != null && wanted.kind() == Kind.BIGINT
+              ? TimestampMapping.epochMillis(column, style)
+              : of(sql, Wire.DATE, Kind.DATE, ColumnMapping::addDate);
       case DATETIME, TIMESTAMP -> TimestampMapping.of(column, style, wanted);
       case TIME ->
           of(

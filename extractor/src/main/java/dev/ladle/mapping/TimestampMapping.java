@@ -23,6 +23,9 @@ final class TimestampMapping {
   private TimestampMapping() {}
 
   static ColumnMapping of(SourceColumn column, ValueStyle style, @Nullable ColumnType wanted) {
+    if (wanted != null && wanted.kind() == Kind.BIGINT) {
+      return epochMillis(column, style);
+    }
     Kind kind = storedKind(column, style, wanted);
     boolean storesInstant = kind == Kind.TIMESTAMP_UTC || kind == Kind.TIMESTAMP_INT96;
     Zone zone = style.zone();
@@ -52,6 +55,28 @@ final class TimestampMapping {
     }
     return ColumnMapping.of(
         column.sql(), Wire.DATE, kind, (wire, into) -> add(Wire.micros(wire), into, column, style));
+  }
+
+  /** As Sqoop's Parquet holds dates and times. A DATE stands for its first moment. */
+  static ColumnMapping epochMillis(SourceColumn column, ValueStyle style) {
+    ColumnType instant = ColumnType.of(Kind.TIMESTAMP_UTC);
+    ColumnMapping exact = of(column, style, instant);
+    return ColumnMapping.of(
+        exact.select(),
+        exact.wire(),
+        Kind.BIGINT,
+        (wire, into) -> {
+          exact.decoder().add(wire, into);
+          int row = into.size() - 1;
+          if (into.value(row) % 1000 != 0) {
+            throw new LadleException(
+                "Column "
+                    + column.name()
+                    + " holds a time finer than a millisecond, which a bigint of milliseconds"
+                    + " cannot hold. Load the table afresh into a new directory.");
+          }
+          into.values()[row] /= 1000;
+        });
   }
 
   /** A TIMESTAMP in microseconds since 1970; the zero date is 0. */
@@ -113,6 +138,9 @@ final class TimestampMapping {
   private static long instant(long wallClock, ZoneId zone, SourceColumn column) {
     if (wallClock == Wire.INVALID) {
       return wallClock;
+    }
+    if (column.type().family() == MySqlType.Family.DATE) {
+      return Days.wallClock(wallClock).atZone(zone).toEpochSecond() * Days.MICROS_PER_SECOND;
     }
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(Days.wallClock(wallClock));
     if (offsets.isEmpty()) {
