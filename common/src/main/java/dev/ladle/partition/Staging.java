@@ -22,6 +22,7 @@ import java.util.regex.Pattern;
  */
 public final class Staging implements Closeable {
   static final String SUCCESS = "_SUCCESS";
+  private static final String TABLE_LOCK = ".ladle-table-lock";
   private static final Pattern LEFTOVER =
       Pattern.compile("\\.(.+)\\.ladle-(lock|old|new-[0-9a-f]+)");
 
@@ -51,6 +52,25 @@ public final class Staging implements Closeable {
       try (staging.claim) {
         throw e;
       }
+    }
+  }
+
+  /**
+   * As {@link #begin}, for a run that has not {@linkplain #claimTable claimed the table}. It is
+   * refused while another run has, and since a claim recovers every partition, nobody gets one
+   * until this is closed.
+   */
+  public static Staging beginBesideOthers(Location target, Reporter reporter) throws IOException {
+    Staging staging = begin(target, reporter);
+    try {
+      Location tableLock = target.parent().child(TABLE_LOCK);
+      if (tableLock.exists()) {
+        Claim.take(tableLock).close();
+      }
+      return staging;
+    } catch (IOException | RuntimeException e) {
+      staging.close();
+      throw e;
     }
   }
 
@@ -182,7 +202,7 @@ public final class Staging implements Closeable {
 
   /** Locks a table against every other run that builds on its partitions, and recovers it. */
   public static Claim claimTable(Location table, Reporter reporter) throws IOException {
-    Claim claim = Claim.take(table.child(".ladle-table-lock"));
+    Claim claim = Claim.take(table.child(TABLE_LOCK));
     try {
       recoverAll(table, reporter);
       return claim;

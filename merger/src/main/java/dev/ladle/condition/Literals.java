@@ -3,13 +3,21 @@ package dev.ladle.condition;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.partition.FileFormat;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Bytes;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Days;
 import dev.ladle.rows.ValueParser;
+import dev.ladle.rows.ValuePrinter;
 import dev.ladle.rows.Vector;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Reads values that a user typed. An instant is in the zone of the files, or else in UTC. */
+/** Values as users type and see them. An instant is in the zone of the files, or else in UTC. */
 public final class Literals {
   private final ZoneId zone;
 
@@ -25,5 +33,37 @@ public final class Literals {
           Days.wallClock(into.value(row)).atZone(zone).getOffset().getTotalSeconds()
               * Days.MICROS_PER_SECOND;
     }
+  }
+
+  /** A row as {@link #parse} would read it back. NULL is null. */
+  public List<@Nullable String> show(Batch rows, int row) {
+    List<@Nullable String> values = new ArrayList<>();
+    for (int column = 0; column < rows.schema().size(); column++) {
+      Vector vector = rows.column(column);
+      values.add(vector.isNull(row) ? null : show(vector, row));
+    }
+    return values;
+  }
+
+  private String show(Vector vector, int row) {
+    long micros = vector.value(row);
+    return switch (vector.type().kind()) {
+      case TIMESTAMP, TIMESTAMP_UTC -> wallClock(micros);
+      case TIMESTAMP_INT96 ->
+          wallClock(
+              Days.micros(
+                  LocalDateTime.ofInstant(Days.wallClock(micros).toInstant(ZoneOffset.UTC), zone)));
+      default -> ValuePrinter.show(vector, row);
+    };
+  }
+
+  private static String wallClock(long micros) {
+    Bytes text = new Bytes();
+    ValuePrinter.wholeSeconds(micros, text);
+    int fraction = (int) Math.floorMod(micros, Days.MICROS_PER_SECOND);
+    if (fraction != 0) {
+      ValuePrinter.shortestFraction(fraction, text);
+    }
+    return text.toString();
   }
 }

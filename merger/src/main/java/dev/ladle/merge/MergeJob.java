@@ -43,7 +43,7 @@ public record MergeJob(
     for (Location input : inputs) {
       checkApart(input, target);
     }
-    try (Staging staging = Staging.begin(target, reporter)) {
+    try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
       staging.checkFree(replace);
       Base base = onto == null ? null : Base.open(onto, "--onto", describing(true));
       List<Layer> layers = new ArrayList<>();
@@ -53,6 +53,10 @@ public record MergeJob(
                 open(location, base, staging.scratch("csv-" + layers.size()), reporter),
                 Layer.Role.ROWS));
       }
+      text.warnIfUnused(
+          Stream.concat(Stream.ofNullable(base).map(Base::data), layers.stream().map(Layer::data))
+              .toList(),
+          reporter);
       Merged merged =
           new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
               .merge(base, layers, rules, staging, PartNames.MERGED_TEXT);

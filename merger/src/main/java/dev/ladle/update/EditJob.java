@@ -2,6 +2,7 @@ package dev.ladle.update;
 
 import dev.ladle.partition.Claim;
 import dev.ladle.partition.Counts;
+import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Datasets;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.partition.Manifest;
@@ -38,30 +39,44 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
     if (dryRun) {
       return count(directory, allPartitions);
     }
+    if (!allPartitions) {
+      try (Staging staging = Staging.beginBesideOthers(directory, reporter)) {
+        Report counted = count(directory, false).get(0);
+        return List.of(counted.changes() ? rewrite(staging) : counted);
+      }
+    }
     // A night that is merging onto the latest snapshot would carry the old rows forward.
-    try (Claim table =
-        Staging.claimTable(allPartitions ? directory : directory.parent(), reporter)) {
+    try (Claim table = Staging.claimTable(directory, reporter)) {
       List<Report> reports = new ArrayList<>();
-      for (Report counted : count(directory, allPartitions)) {
+      for (Report counted : count(directory, true)) {
         table.checkHeld();
-        reports.add(counted.changes() ? rewrite(counted.partition) : counted);
+        if (counted.changes()) {
+          try (Staging staging = Staging.begin(counted.partition, reporter)) {
+            reports.add(rewrite(staging));
+          }
+        } else {
+          reports.add(counted);
+        }
       }
       return reports;
     }
   }
 
   private List<Report> count(Location directory, boolean allPartitions) throws IOException {
+    List<Dataset> inputs = new ArrayList<>();
     List<Report> reports = new ArrayList<>();
     for (Location partition : partitions(directory, allPartitions)) {
       try {
-        reports.add(
-            new Report(partition, edit.count(Datasets.open(partition, "The directory", text))));
+        Dataset data = Datasets.open(partition, "The directory", text);
+        inputs.add(data);
+        reports.add(new Report(partition, edit.count(data)));
       } catch (LadleException e) {
         throw allPartitions && !(e instanceof UsageException)
             ? new LadleException("In " + partition + ": " + e.getMessage(), e)
             : e;
       }
     }
+    text.warnIfUnused(inputs, reporter);
     return reports;
   }
 
@@ -81,22 +96,20 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
         : List.of(directory);
   }
 
-  private Report rewrite(Location partition) throws IOException {
+  private Report rewrite(Staging staging) throws IOException {
     Instant startedAt = Instant.now();
-    try (Staging staging = Staging.begin(partition, reporter)) {
-      RowEdit.Result result =
-          edit.apply(
-              Datasets.open(partition, "The directory", text), staging.directory(), reporter);
-      // The partition keeps its place in its table, and the record of the night that made it.
-      staging.publish(
-          Manifest.read(partition)
-              .map(old -> Manifest.of(result.data(), old.counts(), old.provenance()))
-              .orElse(
-                  Manifest.of(
-                      result.data(),
-                      result.counts(),
-                      Provenance.ofFiles(edit.command(), startedAt, List.of(partition)))));
-      return new Report(partition, result.counts());
-    }
+    Location partition = staging.target();
+    RowEdit.Result result =
+        edit.apply(Datasets.open(partition, "The directory", text), staging.directory(), reporter);
+    // The partition keeps its place in its table, and the record of the night that made it.
+    staging.publish(
+        Manifest.read(partition)
+            .map(old -> Manifest.of(result.data(), old.counts(), old.provenance()))
+            .orElse(
+                Manifest.of(
+                    result.data(),
+                    result.counts(),
+                    Provenance.ofFiles(edit.command(), startedAt, List.of(partition)))));
+    return new Report(partition, result.counts());
   }
 }

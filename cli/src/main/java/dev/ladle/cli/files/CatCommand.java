@@ -3,14 +3,84 @@ package dev.ladle.cli.files;
 import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.options.ForeignTextOptions;
+import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.condition.Literals;
+import dev.ladle.partition.DataFile;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.Datasets;
+import dev.ladle.partition.ForeignText;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchReader;
 import dev.ladle.run.UsageException;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(description = "Not built yet.")
+@Command(
+    description = "Show the rows of a partition or a file.",
+    footer = {
+      "  ladle cat dwd/dt=2024-03-01 --limit 20",
+      "  ladle cat dwd/dt=2024-03-01 --format csv > orders.csv",
+      "  ladle cat old/part-m-00000 --schema 'id int, name string' --fields-terminated-by '\\t'"
+    })
 public final class CatCommand extends Subcommand {
+  private enum Format {
+    TABLE,
+    CSV,
+    JSONL
+  }
+
+  @Parameters(paramLabel = "DIR", description = "A partition, or one file.")
+  private String path;
+
+  @Option(
+      names = "--format",
+      paramLabel = "HOW",
+      description = "table (the default), csv or jsonl.")
+  private Format format = Format.TABLE;
+
+  @Option(names = "--limit", paramLabel = "ROWS", description = "Stop after so many rows.")
+  private long limit = Long.MAX_VALUE;
+
+  @Mixin private ForeignTextOptions text = new ForeignTextOptions();
+  @Mixin private StorageOptions storage = new StorageOptions();
+
   @Override
   public Result run(Context context) throws IOException {
-    throw new UsageException("Not built yet.");
+    if (limit < 0) {
+      throw new UsageException("--limit cannot be negative. Leave it out to see every row.");
+    }
+    ForeignText described = text.describe();
+    Dataset data = Datasets.open(storage.open(context).resolve(path), "The path", described);
+    described.warnIfUnused(List.of(data), context.reporter());
+    PrintWriter out = context.out();
+    Literals values = new Literals(data.format());
+    RowPrinter printer =
+        switch (format) {
+          case TABLE -> new TablePrinter(data.schema(), out);
+          case CSV -> RowPrinter.csv(data.schema(), out);
+          case JSONL -> RowPrinter.jsonLines(data.schema(), out);
+        };
+    long left = limit;
+    for (DataFile file : data.files()) {
+      try (BatchReader in = data.read(file)) {
+        // checkError also flushes, and turns true once nobody reads the output.
+        for (Batch rows; left > 0 && !out.checkError() && (rows = in.next()) != null; ) {
+          for (int row = 0; row < rows.size() && left > 0; row++, left--) {
+            printer.print(values.show(rows, row));
+          }
+        }
+      }
+      if (left == 0 || out.checkError()) {
+        break;
+      }
+    }
+    printer.finish();
+    return Result.text();
   }
 }

@@ -8,11 +8,14 @@ import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.JsonOption;
+import dev.ladle.cli.options.RuleOptions;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.merge.MergeJob;
 import dev.ladle.merge.MergeRules;
+import dev.ladle.run.UsageException;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +23,22 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Merge new rows onto a snapshot, by key.")
+@Command(
+    description = "Merge new rows onto a snapshot, by key. The result has the old side's format.",
+    footer = {
+      "  ladle merge --new-data ods/dt=2024-03-02 --onto dwd/dt=2024-03-01 \\",
+      "      --target-dir dwd/dt=2024-03-02 --merge-key id --order-by lastmodify_time",
+      "  ladle merge --new-data today --onto old --target-dir new --merge-key id \\",
+      "      --schema 'id int, name string' --when-missing mark --mark deleted=Y",
+      "  ladle merge --new-data fix.csv --csv --onto dwd/dt=2024-03-02 \\",
+      "      --target-dir dwd/dt=2024-03-02 --delete-target-dir --merge-key id"
+    })
 public final class MergeCommand extends Subcommand {
+  private enum WhenNew {
+    INSERT,
+    SKIP
+  }
+
   @Option(
       names = "--new-data",
       required = true,
@@ -40,29 +57,96 @@ public final class MergeCommand extends Subcommand {
   private String target;
 
   @Option(
+      names = "--delete-target-dir",
+      description = "Replace the target once the new data is complete.")
+  private boolean replace;
+
+  @Option(
       names = "--merge-key",
       required = true,
       paramLabel = "COLS",
       description = "The columns that identify a row.")
   private String key;
 
-  @Mixin private ForeignTextOptions text;
+  @Option(
+      names = "--order-by",
+      paramLabel = "COL",
+      description = "The row with the greatest value wins. Without it, the new side wins.")
+  private @Nullable String orderBy;
+
+  @Option(
+      names = "--when-missing",
+      paramLabel = "HOW",
+      description = "For a row that the new side lacks: keep (the default), delete or mark.")
+  private MergeRules.WhenMissing whenMissing = MergeRules.WhenMissing.KEEP;
+
+  @Option(
+      names = "--when-new",
+      paramLabel = "HOW",
+      description = "For a row that the old side lacks: insert (the default) or skip.")
+  private WhenNew whenNew = WhenNew.INSERT;
+
+  @Mixin private RuleOptions rules = new RuleOptions();
+
+  @Option(
+      names = "--dt",
+      paramLabel = "DAY",
+      description = "The day on which new versions begin, for --history.")
+  private @Nullable LocalDate day;
+
+  @Mixin private CsvOptions csv = new CsvOptions();
+  @Mixin private ForeignTextOptions text = new ForeignTextOptions();
+
+  @Option(names = "--jar-file", hidden = true)
+  private @Nullable String jarFile;
+
+  @Option(names = "--class-name", hidden = true)
+  private @Nullable String className;
+
   @Mixin private EngineOptions engine = new EngineOptions();
-  @Mixin private StorageOptions storageOptions;
+  @Mixin private StorageOptions storageOptions = new StorageOptions();
   @Mixin JsonOption json;
 
   @Override
   public Result run(Context context) throws IOException {
+    if (jarFile != null || className != null) {
+      context
+          .reporter()
+          .notice("Not needed, since Ladle uses no generated class: --jar-file, --class-name.");
+    }
     Storage storage = storageOptions.open(context);
     MergeJob job =
         new MergeJob(
             newData.stream().map(storage::resolve).toList(),
             onto == null ? null : storage.resolve(onto),
             text.describe(),
-            null,
-            MergeRules.upsert(Values.names(key)));
+            csv.dialect(),
+            mergeRules());
     return PartitionSummary.of(
-            job.run(storage.resolve(target), false, engine.open(context), context.reporter()))
+            job.run(storage.resolve(target), replace, engine.open(context), context.reporter()))
         .asResult("Merged");
+  }
+
+  private MergeRules mergeRules() {
+    if (rules.keepsHistory() != (day != null)) {
+      throw new UsageException(
+          "--history and --dt go together: --dt is the day on which new versions begin. Give both"
+              + " or neither.");
+    }
+    if (!rules.marks().isEmpty() && whenMissing != MergeRules.WhenMissing.MARK) {
+      throw new UsageException(
+          "--mark says how missing rows are marked. Add --when-missing mark, or leave it out.");
+    }
+    if (whenNew == WhenNew.SKIP && onto == null) {
+      throw new UsageException(
+          "--when-new skip would skip every row. Give --onto, or leave it out.");
+    }
+    return new MergeRules(
+        Values.names(key),
+        orderBy == null ? null : orderBy.strip(),
+        rules.columnRules(),
+        new MergeRules.Presence(
+            whenNew == WhenNew.INSERT, whenMissing, rules.marks(), rules.deleteWhen()),
+        rules.tracking(day));
   }
 }

@@ -2,6 +2,7 @@ package dev.ladle.cli.options;
 
 import dev.ladle.partition.ForeignText;
 import dev.ladle.rows.Schema;
+import dev.ladle.run.UsageException;
 import dev.ladle.text.TextLayout;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -19,7 +20,12 @@ public final class ForeignTextOptions {
   @Mixin private InputTextOptions input = new InputTextOptions();
 
   public ForeignText describe() {
-    return new ForeignText(
-        schema == null ? null : Schema.parse(schema), input.over(text.over(TextLayout.DEFAULT)));
+    TextLayout layout = input.over(text.over(TextLayout.DEFAULT));
+    if (!layout.equals(text.over(input.over(TextLayout.DEFAULT)))) {
+      throw new UsageException(
+          "An --input- option disagrees with the option of the same name, but text is written as it"
+              + " was read. Give one of the two.");
+    }
+    return new ForeignText(schema == null ? null : Schema.parse(schema), layout);
   }
 }
