@@ -14,6 +14,8 @@ import java.util.List;
  * @param enclosure one ASCII character, or empty for none
  * @param encloseAlways false encloses only the fields that hold a terminator
  * @param escape one ASCII character, or empty for none
+ * @param raw whether values that break a row are written as they are, so that it cannot be read
+ *     back
  */
 public record TextLayout(
     String fieldTerminator,
@@ -22,7 +24,8 @@ public record TextLayout(
     boolean encloseAlways,
     String escape,
     String nullString,
-    String nullNonString) {
+    String nullNonString,
+    boolean raw) {
   public static final TextLayout DEFAULT = new TextLayout(",", "\n", "", false, "", "null", "null");
 
   public TextLayout {
@@ -60,6 +63,37 @@ public record TextLayout(
                 + " --null-non-string.");
       }
     }
+  }
+
+  public TextLayout(
+      String fieldTerminator,
+      String lineTerminator,
+      String enclosure,
+      boolean encloseAlways,
+      String escape,
+      String nullString,
+      String nullNonString) {
+    this(
+        fieldTerminator,
+        lineTerminator,
+        enclosure,
+        encloseAlways,
+        escape,
+        nullString,
+        nullNonString,
+        false);
+  }
+
+  public TextLayout withRaw(boolean other) {
+    return new TextLayout(
+        fieldTerminator,
+        lineTerminator,
+        enclosure,
+        encloseAlways,
+        escape,
+        nullString,
+        nullNonString,
+        other);
   }
 
   // Markers are written as they are, because Hive matches them before it removes escapes.

@@ -9,6 +9,7 @@ import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Schema;
 import dev.ladle.rows.ValueParser;
 import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
 import dev.ladle.run.Words;
 import java.io.IOException;
 import java.io.InputStream;
@@ -33,6 +34,13 @@ public final class TextReader implements BatchReader {
   public TextReader(
       InputStream in, String fileName, Schema schema, TextLayout layout, boolean foreign)
       throws IOException {
+    if (layout.raw()) {
+      in.close();
+      throw new LadleException(
+          fileName
+              + " was written with --allow-broken-rows, so its rows cannot be told apart. Import it"
+              + " again as Parquet, or with --escaped-by.");
+    }
     this.records = new RecordScanner(in, fileName, layout, foreign);
     this.schema = schema;
     this.foreign = foreign;

@@ -141,7 +141,9 @@ public final class TextWriter implements BatchWriter {
       } else if (enclosure >= 0
           ? clashes && (enclosed || at == 0)
           : clashes || endsHadoopLine(value[at])) {
-        throw breaksRow(batch, column, row);
+        if (!layout.raw()) {
+          throw breaksRow(batch, column, row);
+        }
       }
       out.add(value[at]);
     }
@@ -169,7 +171,8 @@ public final class TextWriter implements BatchWriter {
             + Words.quoted(ValuePrinter.show(batch.column(0), row))
             + "), and a delimiter in it would break the text row. Use --as-parquetfile, or"
             + " --escaped-by '\\\\', or a --fields-terminated-by that no value holds, with"
-            + " --hive-drop-import-delims to remove line breaks.");
+            + " --hive-drop-import-delims to remove line breaks. import --allow-broken-rows writes"
+            + " it raw, as Sqoop did.");
   }
 
   private void flush() throws IOException {
