@@ -31,6 +31,14 @@ public final class Assembler {
     return assemble(spec, parts, prefix, 1, 0);
   }
 
+  /** Joins all the parts into one file, which one rename can add to a directory. */
+  public static DataFile joinAll(PartSpec spec, List<Part> parts, String name) throws IOException {
+    return join(
+        new PartSpec(spec.directory(), spec.format(), spec.schema(), List.of()),
+        parts.stream().map(Part::file).filter(file -> file.rows() > 0).toList(),
+        name);
+  }
+
   private static Dataset assemble(
       PartSpec spec, List<Part> parts, String prefix, int threads, long smallBytes)
       throws IOException {

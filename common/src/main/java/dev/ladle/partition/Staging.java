@@ -150,6 +150,11 @@ public final class Staging implements Closeable {
     }
   }
 
+  /** Fails if another run has taken the lock. */
+  public void checkHeld() throws IOException {
+    claim.checkHeld();
+  }
+
   /** Makes the staged files the target, in place of whatever was there. */
   public Published publish(Manifest manifest) throws IOException {
     Tasks.checkNotStopped();
