@@ -21,6 +21,7 @@
     <module>merger</module>
     <module>pipeline</module>
     <module>cli</module>
+    <module>spark</module>
     <module>it-tests</module>
   </modules>
 

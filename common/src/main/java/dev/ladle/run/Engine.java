@@ -24,7 +24,8 @@ public interface Engine {
     }
 
     public String fileName(String name) {
-      return name + suffix;
+      // Hidden, so that the file of a try that lost can never be taken for data.
+      return suffix.isEmpty() || name.startsWith(".") ? name + suffix : "." + name + suffix;
     }
 
     public void advance(long rows) {

@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,6 +40,10 @@ public final class Storage {
   public Storage(
       Map<String, String> environment, List<Path> furtherFiles, Map<String, String> settings) {
     this.settings = Map.copyOf(settings);
+    // Java does not read the variable that kinit and Hadoop's scripts go by.
+    Optional.ofNullable(environment.get("KRB5_CONFIG"))
+        .filter(file -> Files.isRegularFile(Path.of(file)))
+        .ifPresent(file -> System.getProperties().putIfAbsent("java.security.krb5.conf", file));
     String named = environment.getOrDefault("HADOOP_CONF_DIR", "");
     String home = environment.getOrDefault("HADOOP_HOME", "");
     if (!named.isEmpty() && !Files.isDirectory(Path.of(named))) {
@@ -85,6 +90,23 @@ public final class Storage {
               + ". Check it, and that HADOOP_CONF_DIR holds the cluster's site files.",
           e);
     }
+  }
+
+  /** Logs this process in to Kerberos. Without it, Hadoop uses the ticket that kinit left. */
+  public void logIn(Keytab keytab) {
+    if (!Files.isRegularFile(keytab.file()) || !Files.isReadable(keytab.file())) {
+      throw new LadleException(
+          "--keytab "
+              + keytab.file()
+              + " is not a local file that this user can read. Check the path and its"
+              + " permissions.");
+    }
+    HadoopSite.logIn(keytab, configuration());
+  }
+
+  /** Applies the site's security settings, which a client of the metastore needs too. */
+  public void loadSite() {
+    configuration();
   }
 
   /** A secret from Hadoop's credential provider. */

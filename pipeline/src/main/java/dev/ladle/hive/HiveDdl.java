@@ -22,7 +22,10 @@ public final class HiveDdl {
   /** Statements that are safe to repeat, each without its semicolon. Partitions are by value. */
   public static List<String> statements(HiveTable table, Map<String, Published> partitions) {
     List<String> statements = new ArrayList<>();
-    statements.add("CREATE DATABASE IF NOT EXISTS " + quoted(table.name().database()));
+    // Few users may create a database, and this one always exists.
+    if (!table.name().database().equals("default")) {
+      statements.add("CREATE DATABASE IF NOT EXISTS " + quoted(table.name().database()));
+    }
     statements.add(createTable(table));
     new TreeMap<>(partitions)
         .forEach((value, data) -> statements.add(addPartition(table, value, data)));

@@ -2,6 +2,8 @@ package dev.ladle.hive;
 
 import dev.ladle.partition.Published;
 import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
 import dev.ladle.text.TextLayout;
@@ -64,6 +66,17 @@ public record HiveTable(
               + " "
               + partitionColumn.type(),
           "Change --dt-format or --hive-partition-value, or declare the column as string");
+    }
+  }
+
+  /** For an earlier partition: one from before a fresh start can have other types. */
+  public boolean readsOrWarns(Published data, Reporter reporter) {
+    try {
+      checkReads(data);
+      return true;
+    } catch (LadleException e) {
+      reporter.warning("Leaving an earlier partition unregistered. " + e.getMessage());
+      return false;
     }
   }
 

@@ -17,7 +17,6 @@ import dev.ladle.partition.Published;
 import dev.ladle.rows.Column;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Schema;
-import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.storage.Storage;
 import dev.ladle.table.DayLayout;
@@ -50,6 +49,7 @@ public final class HiveTables implements Registry {
       MetastoreSite site, String database, String table, Storage storage, Reporter reporter) {
     this.increments = new TableName(database, "ods_" + table);
     this.snapshots = new TableName(database, "dwd_" + table);
+    storage.loadSite();
     this.catalog = HiveCatalog.connect(site);
     this.storage = storage;
     this.reporter = reporter;
@@ -164,21 +164,10 @@ public final class HiveTables implements Registry {
           isLatest || missing.contains(valueOf(partition))
               ? partition.published().orElse(null)
               : null;
-      if (data != null && (isLatest || isReadable(name, data))) {
+      if (data != null
+          && (isLatest || catalog.find(name).orElseThrow().readsOrWarns(data, reporter))) {
         catalog.register(name, valueOf(partition), data);
       }
-    }
-  }
-
-  // A day from before a fresh start can have other types. That must not stop tonight's.
-  private boolean isReadable(TableName name, Published data) {
-    HiveTable table = catalog.find(name).orElseThrow();
-    try {
-      table.checkReads(data);
-      return true;
-    } catch (LadleException e) {
-      reporter.warning("Leaving an earlier partition unregistered. " + e.getMessage());
-      return false;
     }
   }
 

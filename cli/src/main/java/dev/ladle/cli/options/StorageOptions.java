@@ -1,6 +1,8 @@
 package dev.ladle.cli.options;
 
 import dev.ladle.cli.command.Context;
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Keytab;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -34,7 +36,25 @@ public final class StorageOptions {
       description = "The default file system.")
   private @Nullable String defaultFileSystem;
 
+  @Option(
+      names = "--principal",
+      order = 903,
+      paramLabel = "NAME",
+      description = "The Kerberos principal to log in as, in place of kinit's ticket.")
+  private @Nullable String principal;
+
+  @Option(
+      names = "--keytab",
+      order = 904,
+      paramLabel = "FILE",
+      description = "Its keytab. The login is renewed for as long as the run lasts.")
+  private @Nullable Path keytab;
+
   public Storage open(Context context) throws IOException {
+    if ((principal == null) != (keytab == null)) {
+      throw new UsageException(
+          "--principal and --keytab go together. Give both, or run kinit and give neither.");
+    }
     Map<String, String> hadoop = new LinkedHashMap<>(settings);
     List<String> unneeded =
         hadoop.keySet().stream().filter(STEERS_MAPREDUCE.asMatchPredicate()).toList();
@@ -51,6 +71,10 @@ public final class StorageOptions {
       hadoop.put(
           "fs.defaultFS", defaultFileSystem.equals("local") ? "file:///" : defaultFileSystem);
     }
-    return new Storage(context.environment(), siteFiles, hadoop);
+    Storage storage = new Storage(context.environment(), siteFiles, hadoop);
+    if (principal != null && keytab != null) {
+      storage.logIn(new Keytab(principal, keytab.toAbsolutePath()));
+    }
+    return storage;
   }
 }

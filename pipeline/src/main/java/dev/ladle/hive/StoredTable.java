@@ -1,0 +1,57 @@
+package dev.ladle.hive;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.partition.Manifest;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.run.Reporter;
+import dev.ladle.storage.Location;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Published data, seen as a Hive table.
+ *
+ * @param partitionColumn null if {@code directory} itself holds the data
+ */
+public record StoredTable(Location directory, @Nullable String partitionColumn) {
+  private static final Pattern PARTITION = Pattern.compile("([A-Za-z]\\w*)=.+");
+
+  /** The table that a directory of data is, or is a partition of if it is named like one. */
+  public static StoredTable holding(Location data) {
+    Matcher name = PARTITION.matcher(data.name());
+    return name.matches()
+        ? new StoredTable(data.parent(), name.group(1))
+        : new StoredTable(data, null);
+  }
+
+  /** {@code table} defaults to the directory's name. */
+  public TableName name(String database, @Nullable String table) {
+    return new TableName(database, requireNonNullElse(table, directory.name()));
+  }
+
+  /** The external table that shows files like these. */
+  WantedTable wanted(TableName name, Manifest like) {
+    return new WantedTable(
+        name,
+        "",
+        WantedColumns.of(like.schema()),
+        like.format(),
+        directory,
+        partitionColumn,
+        WantedTable.Ownership.EXTERNAL,
+        WantedTable.Growth.FOLLOW_SOURCE);
+  }
+
+  static void warnOfInt64Times(Manifest manifest, Reporter reporter) {
+    Set<ColumnType.Kind> int64 = Set.of(ColumnType.Kind.TIMESTAMP, ColumnType.Kind.TIMESTAMP_UTC);
+    if (manifest.format().isParquet()
+        && manifest.columns().stream().anyMatch(column -> int64.contains(column.type().kind()))) {
+      reporter.warning(
+          "These files hold INT64 timestamps, which Hive 4 and Spark read but Hive 2 and 3 do not."
+              + " For those, load the table with --timestamps int96.");
+    }
+  }
+}

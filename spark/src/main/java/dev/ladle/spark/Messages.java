@@ -1,0 +1,87 @@
+package dev.ladle.spark;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.mysql.MySqlException;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.PassingException;
+import dev.ladle.run.UsageException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.Serializable;
+import java.io.StringWriter;
+import java.util.List;
+
+/**
+ * What passes over one connection to the driver: it greets, receives a {@link Job}, sends the rows
+ * done as a {@code Long} twice a second, and ends with {@link Done} or a {@link Failure}.
+ */
+final class Messages {
+  /** {@code oneMachine} is true if no other machine could reach the driver. */
+  record Greeting(String application, String master, boolean oneMachine) implements Serializable {}
+
+  record Job(String description, List<byte[]> tasks) implements Serializable {}
+
+  record Done(List<byte[]> outcomes) implements Serializable {}
+
+  /** A task's failure as text alone, since the original may not survive the journey. */
+  static final class Failure extends RuntimeException {
+    private enum Kind {
+      USAGE,
+      PASSING,
+      EXPLAINED,
+      FILE,
+      SPARK
+    }
+
+    private final Kind kind;
+    private final String trace;
+
+    Failure(Throwable original) {
+      super(
+          original instanceof LadleException || original instanceof IOException
+              ? requireNonNullElse(original.getMessage(), original.toString())
+              : original.toString(),
+          null,
+          false,
+          false);
+      kind = kindOf(original);
+      StringWriter printed = new StringWriter();
+      original.printStackTrace(new PrintWriter(printed));
+      trace = printed.toString();
+    }
+
+    private static Kind kindOf(Throwable failure) {
+      if (failure instanceof UsageException) {
+        return Kind.USAGE;
+      }
+      if (failure instanceof LadleException) {
+        return failure instanceof MySqlException mysql && mysql.isPassing()
+            ? Kind.PASSING
+            : Kind.EXPLAINED;
+      }
+      return failure instanceof IOException ? Kind.FILE : Kind.SPARK;
+    }
+
+    /** Throws what the task would have thrown in this process. */
+    void rethrow() throws IOException {
+      String message = String.valueOf(getMessage());
+      Exception remote = new Exception("In Spark: " + trace);
+      switch (kind) {
+        case USAGE -> throw new UsageException(message);
+        case PASSING -> throw new PassingException(message, remote);
+        case EXPLAINED -> throw new LadleException(message, remote);
+        case FILE -> throw new IOException(message, remote);
+        case SPARK ->
+            throw new PassingException(
+                "Spark could not finish the job: "
+                    + message.lines().findFirst().orElse("")
+                    + ". Check that the executors have Java 17 and enough memory; --verbose shows"
+                    + " Spark's log.",
+                remote);
+      }
+    }
+  }
+
+  private Messages() {}
+}
