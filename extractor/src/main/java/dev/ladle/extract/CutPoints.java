@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.MySqlType;
+import dev.ladle.mysql.Relation;
 import dev.ladle.mysql.Session;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
@@ -16,28 +17,34 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** Asks MySQL for points that cut a selection into about equal parts. */
-final class CutPoints {
+/**
+ * Asks MySQL for points that cut a selection into about equal parts.
+ *
+ * @param rows an estimate of the rows that MySQL must look at
+ */
+record CutPoints(Database database, Selection selection, List<SourceColumn> by, long rows) {
   private static final int SAMPLES_PER_PART = 100;
+  private static final int MAX_SAMPLES = 50_000;
+  private static final int STEPS_PER_STRIDE = 20_000;
 
-  private CutPoints() {}
-
-  /** At most {@code parts - 1} cuts, ascending in MySQL's order. */
-  static List<List<String>> find(
-      Database database, Selection selection, List<SourceColumn> by, long rows, int parts)
-      throws IOException {
+  /** Cuts that ascend in MySQL's order. {@code large} says that one pass would be a long read. */
+  List<List<String>> find(int parts, boolean large) throws IOException {
     if (parts < 2) {
       return List.of();
     }
-    Optional<List<List<String>>> even = evenlySpaced(database, selection, by, rows, parts);
-    return even.isPresent()
-        ? even.get()
-        : sampled(database, selection, by.stream().map(SplitColumn::of).toList(), rows, parts);
+    Optional<List<List<String>>> even = evenlySpaced(parts);
+    if (even.isPresent()) {
+      return even.get();
+    }
+    return large && canWalkIndex() ? walked(Math.max(1, rows / parts)) : sampled(parts);
+  }
+
+  private Selection everyRow() {
+    return new Selection(selection.relation(), Sql.TRUE);
   }
 
   /** Unique integers with few gaps cannot be skewed, so their two ends are enough. */
-  private static Optional<List<List<String>>> evenlySpaced(
-      Database database, Selection selection, List<SourceColumn> by, long rows, int parts) {
+  private Optional<List<List<String>>> evenlySpaced(int parts) {
     SourceColumn column = by.get(0);
     if (by.size() > 1
         || column.type().family() != MySqlType.Family.INTEGER
@@ -46,7 +53,7 @@ final class CutPoints {
     }
     List<BigInteger> ends =
         database.one(
-            new Selection(selection.relation(), Sql.TRUE)
+            everyRow()
                 .select(
                     "COALESCE(MIN("
                         + column.sql()
@@ -68,19 +75,44 @@ final class CutPoints {
             .toList());
   }
 
-  private static List<List<String>> sampled(
-      Database database, Selection selection, List<SplitColumn> columns, long rows, int parts)
-      throws IOException {
-    int wanted = Math.max(parts * 4, Math.min(parts * SAMPLES_PER_PART, 50_000));
-    Sql query =
-        selection
-            .and(Sql.of("RAND(1) < ?", Math.min(1.0, (double) wanted / Math.max(1, rows))))
-            .and(Sql.all(columns.stream().map(column -> Sql.of(column.usable())).toList()))
-            .select(columns.stream().map(SplitColumn::printed).collect(joining(", ")))
-            .then(" ORDER BY " + columns.stream().map(SplitColumn::ordered).collect(joining(", ")));
+  // The walk passes every row, which is a waste where an index finds the few that are selected.
+  private boolean canWalkIndex() {
+    return selection.relation().isSortedBy(Relation.names(by))
+        && by.stream().allMatch(column -> SplitColumn.of(column).compared().equals(column.sql()))
+        && (selection.isWhole() || 2 * rows >= everyRow().estimate(database));
+  }
+
+  /** Steps along an index, in statements that are each as short as a split. */
+  private List<List<String>> walked(long firstStride) throws IOException {
+    List<SplitColumn> columns = by.stream().map(column -> SplitColumn.of(column).whole()).toList();
+    List<List<String>> cuts = new ArrayList<>();
+    Sql ahead = Sql.TRUE;
+    try (Session session = database.session()) {
+      for (long step = 0; ; step++) {
+        // The estimate of rows can be far too low.
+        long stride = firstStride << (step / STEPS_PER_STRIDE);
+        List<List<String>> found = new ArrayList<>();
+        session.stream(
+            points(everyRow().and(ahead), columns).then(" LIMIT 100 OFFSET " + (stride - 1)),
+            result -> keepEvenly(result, columns, Integer.MAX_VALUE, found));
+        if (found.isEmpty()) {
+          return cuts;
+        }
+        cuts.add(found.get(0));
+        ahead = new Ranges(by).after(found.get(0));
+      }
+    }
+  }
+
+  private List<List<String>> sampled(int parts) throws IOException {
+    List<SplitColumn> columns = by.stream().map(SplitColumn::of).toList();
+    int wanted = Math.max(parts * 4, Math.min(parts * SAMPLES_PER_PART, MAX_SAMPLES));
+    Sql chosen = Sql.of("RAND(1) < ?", Math.min(1.0, (double) wanted / Math.max(1, rows)));
     List<List<String>> sample = new ArrayList<>();
     try (Session session = database.session()) {
-      session.stream(query, result -> keepEvenly(result, columns.size(), 2 * wanted, sample));
+      session.stream(
+          points(selection.and(chosen), columns),
+          result -> keepEvenly(result, columns, 2 * wanted, sample));
     }
     return IntStream.range(1, parts)
         .map(part -> (int) ((long) sample.size() * part / parts))
@@ -90,19 +122,20 @@ final class CutPoints {
         .toList();
   }
 
+  private static Sql points(Selection from, List<SplitColumn> columns) {
+    return from.and(Sql.all(columns.stream().map(column -> Sql.of(column.usable())).toList()))
+        .select(columns.stream().map(SplitColumn::printed).collect(joining(", ")))
+        .then(columns.stream().map(SplitColumn::ordered).collect(joining(", ", " ORDER BY ", "")));
+  }
+
   /** Thins the sample as it grows, since the estimate of rows can be far too low. */
-  private static void keepEvenly(ResultSet result, int width, int limit, List<List<String>> sample)
+  private static void keepEvenly(
+      ResultSet result, List<SplitColumn> columns, int limit, List<List<String>> sample)
       throws SQLException {
     long stride = 1;
     for (long seen = 0; result.next(); seen++) {
-      List<String> point = new ArrayList<>();
-      for (int i = 1; seen % stride == 0 && i <= width; i++) {
-        point.add(result.getString(i));
-      }
-      // Text that did not survive decoding would go back as another value, out of order.
-      if (!point.isEmpty()
-          && point.stream().noneMatch(value -> value.contains("\uFFFD") || value.contains("?"))) {
-        sample.add(point);
+      if (seen % stride == 0) {
+        point(result, columns).ifPresent(sample::add);
       }
       if (sample.size() == limit) {
         List<List<String>> half =
@@ -112,5 +145,18 @@ final class CutPoints {
         stride *= 2;
       }
     }
+  }
+
+  private static Optional<List<String>> point(ResultSet row, List<SplitColumn> columns)
+      throws SQLException {
+    List<String> point = new ArrayList<>();
+    for (SplitColumn column : columns) {
+      String value = row.getString(point.size() + 1);
+      if (column.isDamaged(value)) {
+        return Optional.empty();
+      }
+      point.add(value);
+    }
+    return Optional.of(point);
   }
 }

@@ -71,8 +71,7 @@ public final class Extractor {
     List<TaskResult> results;
     try (Reporter.Progress progress =
         reporter.progress("Reading " + relation.name(), plan.rows())) {
-      long rowsPerSecond =
-          options.maxRowsPerSecond() == 0 ? 0 : Math.max(1, options.maxRowsPerSecond() / readers);
+      double rowsPerSecond = (double) options.maxRowsPerSecond() / readers;
       ReadTask.Output output = new ReadTask.Output(mapping, spec, prefix, readers, rowsPerSecond);
       List<ReadTask> tasks =
           plan.tasks().stream()

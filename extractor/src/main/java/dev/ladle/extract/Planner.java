@@ -111,7 +111,9 @@ public final class Planner {
             Math.min(
                 Math.min(wanted > 2L * readers ? even : wanted, MAX_SPLITS),
                 Math.max(rows / leastRows, toBeShort));
-    return new Ranges(splitBy).around(CutPoints.find(database, selection, splitBy, rows, splits));
+    return new Ranges(splitBy)
+        .around(
+            new CutPoints(database, selection, splitBy, rows).find(splits, splits > 2L * readers));
   }
 
   private long rowsInShortRead(Relation relation) {

@@ -27,18 +27,23 @@ public final class Ranges {
 
   /** The range {@code [from, to)}. A null bound is open. */
   public Sql between(@Nullable List<String> from, @Nullable List<String> to) {
-    return (from == null ? Sql.TRUE : atOrAbove(from, 0)).and(to == null ? Sql.TRUE : below(to, 0));
+    return (from == null ? Sql.TRUE : above(from, 0, ">="))
+        .and(to == null ? Sql.TRUE : below(to, 0));
+  }
+
+  Sql after(List<String> cut) {
+    return above(cut, 0, ">");
   }
 
   // Spelled out, because MySQL uses no index for (a, b) >= (?, ?).
-  private Sql atOrAbove(List<String> cut, int position) {
+  private Sql above(List<String> cut, int position, String lastOperator) {
     SplitColumn column = columns.get(position);
     String value = cut.get(position);
     return position == columns.size() - 1
-        ? column.compare(">=", value)
+        ? column.compare(lastOperator, value)
         : column
             .compare(">", value)
-            .or(column.compare("=", value).and(atOrAbove(cut, position + 1)));
+            .or(column.compare("=", value).and(above(cut, position + 1, lastOperator)));
   }
 
   private Sql below(List<String> cut, int position) {

@@ -18,7 +18,7 @@ record ReadTask(Database database, ReadPlan.Task splits, Output output, Checkpoi
    * @param rowsPerSecond for each of them; 0 for no limit
    */
   record Output(
-      RowMapping mapping, PartSpec spec, String prefix, int readers, long rowsPerSecond) {}
+      RowMapping mapping, PartSpec spec, String prefix, int readers, double rowsPerSecond) {}
 
   @Override
   public TaskResult run(Engine.Attempt attempt) throws IOException {

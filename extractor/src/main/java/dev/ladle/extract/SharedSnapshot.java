@@ -15,8 +15,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Connections whose transactions all see one moment. */
 final class SharedSnapshot implements AutoCloseable {
-  private static final int LOCK_WAIT_SECONDS = 5;
+  private static final int LOCK_WAIT_SECONDS = 3;
   private static final int LOCK_WAIT_TIMEOUT = 1205;
+  private static final String BEGIN = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
 
   private final List<Session> all = new ArrayList<>();
   private final Queue<Session> idle = new ConcurrentLinkedQueue<>();
@@ -28,13 +29,11 @@ final class SharedSnapshot implements AutoCloseable {
       throws IOException {
     SharedSnapshot snapshot = new SharedSnapshot();
     try {
-      snapshot.connect(database, readers);
-      if (readers > 1 && !snapshot.alignUnderLock(database, relation, reporter)) {
+      int parallel = Math.min(readers, database.maxConnections() - 1);
+      if (parallel < 2 || !snapshot.alignUnderLock(database, relation, parallel, reporter)) {
         snapshot.close();
-        snapshot.connect(database, 1);
-      }
-      if (snapshot.readers() == 1) {
-        snapshot.begin();
+        snapshot.adopt(database.sessions(1));
+        snapshot.all.get(0).execute(BEGIN);
       }
       return snapshot;
     } catch (IOException | RuntimeException e) {
@@ -43,26 +42,32 @@ final class SharedSnapshot implements AutoCloseable {
     }
   }
 
-  private void connect(Database database, int readers) {
-    while (all.size() < readers) {
-      Session session = database.session();
-      session.discardAfterUse();
-      all.add(session);
-      idle.add(session);
-    }
+  private void adopt(List<Session> sessions) {
+    sessions.forEach(Session::discardAfterUse);
+    all.addAll(sessions);
+    idle.addAll(sessions);
   }
 
-  private boolean alignUnderLock(Database database, Relation relation, Reporter reporter)
-      throws IOException {
-    try (Session lock = database.session()) {
+  private boolean alignUnderLock(
+      Database database, Relation relation, int readers, Reporter reporter) throws IOException {
+    List<Session> sessions = database.sessions(readers + 1);
+    adopt(sessions.subList(0, readers));
+    try (Session lock = sessions.get(readers)) {
       lock.discardAfterUse();
-      lock.execute(
-          "SET SESSION lock_wait_timeout = "
-              + LOCK_WAIT_SECONDS
-              + ", innodb_lock_wait_timeout = "
-              + LOCK_WAIT_SECONDS);
+      for (Session session : sessions) {
+        session.execute(
+            "SET SESSION lock_wait_timeout = "
+                + LOCK_WAIT_SECONDS
+                + ", innodb_lock_wait_timeout = "
+                + LOCK_WAIT_SECONDS);
+      }
       lock.execute("LOCK TABLES " + relation.from() + " READ");
-      begin();
+      for (Session session : all) {
+        session.execute(BEGIN);
+        // A reader that came to the table later could queue behind an ALTER that waits for the
+        // others.
+        session.execute("SELECT 1 FROM " + relation.from() + " LIMIT 0");
+      }
       // This fails if the lock's connection was lost, and the lock with it, before all had begun.
       lock.execute("UNLOCK TABLES");
       return true;
@@ -80,12 +85,6 @@ final class SharedSnapshot implements AutoCloseable {
                       + ".* to the account."
                   : "writers kept its lock for over " + LOCK_WAIT_SECONDS + " seconds."));
       return false;
-    }
-  }
-
-  private void begin() throws IOException {
-    for (Session session : all) {
-      session.execute("START TRANSACTION WITH CONSISTENT SNAPSHOT");
     }
   }
 

@@ -48,9 +48,33 @@ record SplitColumn(
         column,
         sql,
         "LEFT(" + sql + ", " + PREFIX + ")",
-        sql + " IS NOT NULL",
+        binary ? sql + " IS NOT NULL" : survivesUnicode(column),
         Value.Kind.TEXT,
         binary);
+  }
+
+  // A cut point that came back as another value would be out of order.
+  private static String survivesUnicode(SourceColumn column) {
+    String charset = column.collation().replaceFirst("_.*", "");
+    return charset.isEmpty() || charset.startsWith("utf8")
+        ? column.sql() + " IS NOT NULL"
+        : "HEX(CONVERT(CONVERT("
+            + column.sql()
+            + " USING utf8mb4) USING "
+            + charset
+            + ")) = HEX("
+            + column.sql()
+            + ")";
+  }
+
+  /** A query does not say which character set it has, and there a question mark may be a loss. */
+  boolean isDamaged(String cut) {
+    return cut.contains("\uFFFD") || (source.collation().isEmpty() && cut.contains("?"));
+  }
+
+  /** The same column with whole values for cut points, as an index orders them. */
+  SplitColumn whole() {
+    return new SplitColumn(source, compared, compared, usable, kind, binary);
   }
 
   // In the repeated hour, an index and a table scan disagree on which side of a cut a row lies.

@@ -32,12 +32,12 @@ final class TaskReader {
 
   /** Hears of rows as they arrive, and may hold the reader back. */
   record Pace(int rowsAtOnce, LongConsumer arrived) {
-    static Pace of(Engine.Attempt attempt, long maxRowsPerSecond) {
+    static Pace of(Engine.Attempt attempt, double maxRowsPerSecond) {
       if (maxRowsPerSecond == 0) {
         return new Pace(ROWS_BETWEEN_REPORTS, attempt::advance);
       }
       RateLimiter<Object> limiter =
-          RateLimiter.smoothBuilder(Duration.ofNanos(Math.max(1, 1_000_000_000 / maxRowsPerSecond)))
+          RateLimiter.smoothBuilder(Duration.ofNanos((long) Math.ceil(1e9 / maxRowsPerSecond)))
               .build();
       return new Pace(
           (int) Math.min(ROWS_BETWEEN_REPORTS, maxRowsPerSecond / 20 + 1),

@@ -21,7 +21,7 @@ public final class Catalog {
   private static final long USUAL_COLUMN_BYTES = 16;
   private static final String CONDITIONS = "$CONDITIONS";
 
-  private record IndexPart(String index, boolean unique, @Nullable String column) {}
+  private record IndexPart(String index, boolean unique, boolean sorted, @Nullable String column) {}
 
   private record Status(String engine, long rowBytes, String comment) {}
 
@@ -109,6 +109,7 @@ public final class Catalog {
                 new IndexPart(
                     row.getString("Key_name"),
                     row.getInt("Non_unique") == 0,
+                    "A".equals(row.getString("Collation")) && row.getObject("Sub_part") == null,
                     row.getString("Column_name")))
         .forEach(part -> byName.computeIfAbsent(part.index, name -> new ArrayList<>()).add(part));
     List<Relation.Index> indexes = new ArrayList<>();
@@ -122,7 +123,10 @@ public final class Catalog {
           if (!plain.isEmpty()) {
             indexes.add(
                 new Relation.Index(
-                    name, parts.get(0).unique && plain.size() == parts.size(), plain));
+                    name,
+                    parts.get(0).unique && plain.size() == parts.size(),
+                    parts.stream().allMatch(IndexPart::sorted),
+                    plain));
           }
         });
     return indexes;

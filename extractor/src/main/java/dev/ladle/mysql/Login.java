@@ -1,5 +1,7 @@
 package dev.ladle.mysql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
 import dev.ladle.run.UsageException;
@@ -8,6 +10,8 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,14 +21,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record Login(
     String url, @Nullable String user, @Nullable String password, Map<String, String> properties) {
+  private static final long CONNECT_MILLIS = 20_000;
   private static final Map<String, String> DEFAULTS =
       Map.of(
           "connectTimeout",
-          "20000",
+          Long.toString(CONNECT_MILLIS),
           "socketTimeout",
           "1800000",
           "netTimeoutForStreamingResults",
-          "3600",
+          "0",
+          "rewriteBatchedStatements",
+          "true",
           "useReadAheadInput",
           "false",
           "useUnbufferedInput",
@@ -33,8 +40,8 @@ public record Login(
   // A URL copied from another program may set any of these, and each would change or lose values.
   private static final Map<String, String> REQUIRED =
       Map.ofEntries(
-          Map.entry("useServerPrepStmts", "true"),
-          Map.entry("emulateUnsupportedPstmts", "false"),
+          Map.entry("useServerPrepStmts", "false"),
+          Map.entry("useAffectedRows", "false"),
           Map.entry("useCursorFetch", "false"),
           Map.entry("processEscapeCodesForPrepStmts", "false"),
           Map.entry("enableEscapeProcessing", "false"),
@@ -45,7 +52,6 @@ public record Login(
           Map.entry("forceConnectionTimeZoneToSession", "false"),
           Map.entry("maxRows", "-1"),
           Map.entry("autoReconnect", "false"),
-          Map.entry("allowMultiQueries", "false"),
           Map.entry("allowLoadLocalInfile", "false"),
           Map.entry("allowUrlInLocalInfile", "false"));
 
@@ -74,6 +80,31 @@ public record Login(
     }
   }
 
+  /** The URL as it may be saved: without a password, in any of the driver's ways to give one. */
+  public String urlWithoutPassword() {
+    String secret = "(?i)[\\w.]*password\\d?\\s*=";
+    String[] parts = url.split("\\?", 2);
+    String hosts =
+        parts[0]
+            .replaceAll("(?<=//|,|\\[)([^:@/,()\\[]*):[^@/,]*@", "$1@")
+            .replaceAll(
+                "\\(\\s*"
+                    + secret
+                    + "[^,)]*\\)|,\\s*"
+                    + secret
+                    + "[^,)]*|(?<=\\()\\s*"
+                    + secret
+                    + "[^,)]*,",
+                "");
+    String settings =
+        parts.length == 1
+            ? ""
+            : Stream.of(parts[1].split("&"))
+                .filter(setting -> !setting.matches("\\s*" + secret + ".*"))
+                .collect(Collectors.joining("&"));
+    return settings.isEmpty() ? hosts : hosts + "?" + settings;
+  }
+
   /** The host and port. */
   public String address() {
     return server(url).getHostPortPair();
@@ -81,9 +112,20 @@ public record Login(
 
   /** Whether TINYINT(1) is a boolean in text files, as it is for Sqoop unless the URL says no. */
   public boolean tinyIntIsBoolean() {
-    String setting =
-        properties.getOrDefault("tinyInt1isBit", server(url).getProperty("tinyInt1isBit"));
+    String setting = setting("tinyInt1isBit");
     return !"false".equalsIgnoreCase(setting) && !"no".equalsIgnoreCase(setting);
+  }
+
+  /** How long to try for a connection: the driver's {@code connectTimeout}, if that is usable. */
+  long connectMillis() {
+    String setting = requireNonNullElse(setting("connectTimeout"), "");
+    return setting.matches("[1-9]\\d{0,8}")
+        ? Math.max(250, Long.parseLong(setting))
+        : CONNECT_MILLIS;
+  }
+
+  private @Nullable String setting(String name) {
+    return properties.getOrDefault(name, server(url).getProperty(name));
   }
 
   Properties driverProperties() {

@@ -2,7 +2,10 @@ package dev.ladle.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import dev.ladle.run.LadleException;
+import java.io.EOFException;
+import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.util.Set;
 
@@ -11,20 +14,29 @@ public final class MySqlException extends LadleException {
   private static final Set<Integer> INTERRUPTED = Set.of(1053, 1213, 1317, 1927, 3169, 4031);
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1345);
 
+  private static final Set<Integer> TOO_MANY_CONNECTIONS = Set.of(1040, 1203, 1226);
+  private static final int PACKET_TOO_LARGE = 1153;
+
   private final int code;
   private final boolean passing;
+  private final boolean connectionLost;
+  private final boolean silence;
+  private final String said;
 
-  private MySqlException(String message, SQLException failure, Throwable cause) {
-    super(message, cause);
+  private MySqlException(String said, String server, SQLException failure, Throwable cause) {
+    super(explain(failure, said, server), cause);
+    this.said = said;
+    connectionLost = isConnectionFailure(failure);
+    silence = root(failure) instanceof SocketTimeoutException;
     code = failure.getErrorCode();
-    passing = isConnectionFailure(failure) || INTERRUPTED.contains(code);
+    passing = (connectionLost && code != PACKET_TOO_LARGE) || INTERRUPTED.contains(code);
   }
 
-  static MySqlException of(SQLException failure, Login login) {
+  public static MySqlException of(SQLException failure, Login login) {
     String said = login.redact(gist(failure));
     // A stack trace would print the original words.
     Throwable cause = said.equals(gist(failure)) ? failure : new SQLException(said);
-    return new MySqlException(explain(failure, said, login.address()), failure, cause);
+    return new MySqlException(said, login.address(), failure, cause);
   }
 
   private static boolean isConnectionFailure(SQLException failure) {
@@ -32,11 +44,16 @@ public final class MySqlException extends LadleException {
         || requireNonNullElse(failure.getSQLState(), "").startsWith("08");
   }
 
-  private static String gist(SQLException failure) {
+  private static Throwable root(SQLException failure) {
     Throwable root = failure;
     while (isConnectionFailure(failure) && root.getCause() != null) {
       root = root.getCause();
     }
+    return root;
+  }
+
+  private static String gist(SQLException failure) {
+    Throwable root = root(failure);
     return requireNonNullElse(root.getMessage(), root.toString())
         .lines()
         .findFirst()
@@ -59,6 +76,25 @@ public final class MySqlException extends LadleException {
           + " will not take this password without TLS. Remove useSSL=false from --connect, or add"
           + " allowPublicKeyRetrieval=true.";
     }
+    if (TOO_MANY_CONNECTIONS.contains(code)) {
+      return "MySQL said: " + said + ". Lower -m, or raise the limit.";
+    }
+    if (code == PACKET_TOO_LARGE || failure instanceof PacketTooBigException) {
+      return "A row is larger than MySQL's max_allowed_packet. Raise that on the server, and"
+          + " maxAllowedPacket in --connect if it is set there.";
+    }
+    if (root(failure) instanceof SocketTimeoutException && said.startsWith("Read")) {
+      return "MySQL at "
+          + server
+          + " stopped answering. Check the server and the network; if the query is only slow, raise"
+          + " socketTimeout in --connect (milliseconds).";
+    }
+    if (root(failure) instanceof EOFException) {
+      return "MySQL at "
+          + server
+          + " closed the connection. Check whether the server restarted, or something there kills"
+          + " long queries.";
+    }
     if (isConnectionFailure(failure)) {
       return "Cannot reach MySQL at "
           + server
@@ -78,6 +114,8 @@ public final class MySqlException extends LadleException {
       case 1146 -> "Check --table, and the database at the end of --connect.";
       case 1054, 1064, 1305 -> "Check the SQL in --where or --query.";
       case 1060 -> "Give each column of --query a name of its own, with AS.";
+      case 1412 -> "The table was rebuilt during the read. Run again.";
+      case 1969 -> "Raise max_statement_time for this account.";
       case 3024 -> "Raise max_execution_time for this account.";
       default -> "Remove the cause and run again.";
     };
@@ -94,5 +132,19 @@ public final class MySqlException extends LadleException {
 
   public boolean isDenied() {
     return DENIED.contains(code);
+  }
+
+  /** The server's or the driver's own words. */
+  public String said() {
+    return said;
+  }
+
+  public boolean isConnectionLost() {
+    return connectionLost;
+  }
+
+  /** Whether the server sent nothing for too long, and so may still be at work. */
+  boolean isSilence() {
+    return silence;
   }
 }

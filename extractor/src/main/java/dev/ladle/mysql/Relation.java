@@ -2,6 +2,7 @@ package dev.ladle.mysql;
 
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Words;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -23,7 +24,7 @@ public record Relation(
     long rowBytes,
     String comment) {
   /** An index, as far as its columns are plain ones. */
-  public record Index(String name, boolean unique, List<String> columns) {}
+  public record Index(String name, boolean unique, boolean sorted, List<String> columns) {}
 
   public boolean isTable() {
     return !engine.isEmpty();
@@ -92,5 +93,11 @@ public record Relation(
   /** Whether an index starts with this column. */
   public boolean isIndexed(String column) {
     return indexes.stream().anyMatch(index -> index.columns().get(0).equalsIgnoreCase(column));
+  }
+
+  /** Whether an index yields the rows in the order of these columns. */
+  public boolean isSortedBy(List<String> key) {
+    return indexes.stream()
+        .anyMatch(index -> index.sorted() && Collections.indexOfSubList(index.columns(), key) == 0);
   }
 }

@@ -1,21 +1,21 @@
 package dev.ladle.mysql;
 
 import com.mysql.cj.jdbc.JdbcConnection;
-import com.zaxxer.hikari.HikariDataSource;
 import dev.ladle.run.Tasks;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One borrowed connection. Every failure leaves it as a {@link MySqlException}. */
 public final class Session implements AutoCloseable {
@@ -31,21 +31,21 @@ public final class Session implements AutoCloseable {
 
   /** Work on the connection itself. */
   public interface Work<T> {
-    T run(Connection connection) throws SQLException, IOException;
+    T run(JdbcConnection connection) throws SQLException, IOException;
   }
 
   private static final Map<Session, Thread> BUSY = new ConcurrentHashMap<>();
 
-  private final Login login;
-  private final HikariDataSource pool;
+  private final Database database;
   private final Connection pooled;
   private final JdbcConnection connection;
   private final long id;
   private volatile boolean discarded;
+  private final AtomicBoolean cut = new AtomicBoolean();
+  private boolean closed;
 
-  Session(Login login, HikariDataSource pool, Connection pooled) throws SQLException {
-    this.login = login;
-    this.pool = pool;
+  Session(Database database, Connection pooled) throws SQLException {
+    this.database = database;
     this.pooled = pooled;
     // The pool's wrappers would cost a call for every value read.
     this.connection = pooled.unwrap(JdbcConnection.class);
@@ -54,12 +54,16 @@ public final class Session implements AutoCloseable {
 
   /** Ends the statements of interrupted threads, which a socket read does not notice. */
   public static void abortInterrupted() {
+    Map<Database, List<Long>> abandoned = new HashMap<>();
     BUSY.forEach(
         (session, thread) -> {
-          if (thread.isInterrupted()) {
-            session.abort();
+          if (thread.isInterrupted() && session.cutSocket()) {
+            abandoned
+                .computeIfAbsent(session.database, database -> new ArrayList<>())
+                .add(session.id);
           }
         });
+    abandoned.forEach(Database::kill);
   }
 
   public <T> List<T> list(Sql query, RowMapper<T> mapper) {
@@ -100,19 +104,46 @@ public final class Session implements AutoCloseable {
         open -> {
           try (PreparedStatement statement = prepare(query)) {
             statement.setFetchSize(Integer.MIN_VALUE);
-            boolean complete = false;
-            try {
-              reader.read(statement.executeQuery());
-              complete = true;
-            } finally {
-              // Closing an unfinished result would first read every remaining row.
-              if (!complete) {
-                abort();
-              }
-            }
+            read(statement.executeQuery(), reader);
           }
           return true;
         });
+  }
+
+  /** Runs a statement that the user wrote, and returns how many rows it changed, if it says so. */
+  public OptionalLong run(String written, ResultReader reader) throws IOException {
+    return use(
+        open -> {
+          try (Statement statement = open.createStatement()) {
+            statement.setFetchSize(Integer.MIN_VALUE);
+            OptionalLong changed = OptionalLong.empty();
+            for (boolean rows = statement.execute(written);
+                rows || statement.getLargeUpdateCount() >= 0;
+                rows = statement.getMoreResults()) {
+              if (rows) {
+                read(statement.getResultSet(), reader);
+              } else {
+                changed = OptionalLong.of(changed.orElse(0) + statement.getLargeUpdateCount());
+              }
+            }
+            return changed;
+          }
+        });
+  }
+
+  private void read(ResultSet rows, ResultReader reader) throws SQLException, IOException {
+    try {
+      reader.read(rows);
+    } catch (IOException | RuntimeException | Error e) {
+      // Closing an unfinished result would first read every remaining row.
+      abort();
+      throw e;
+    } catch (SQLException e) {
+      if (!connection.isClosed()) {
+        abort();
+      }
+      throw e;
+    }
   }
 
   public <T> T use(Work<T> work) throws IOException {
@@ -121,8 +152,13 @@ public final class Session implements AutoCloseable {
       Tasks.checkNotStopped();
       return work.run(connection);
     } catch (SQLException e) {
-      MySqlException failure = MySqlException.of(e, login);
-      if (failure.isPassing()) {
+      MySqlException failure = MySqlException.of(e, database.login());
+      // A connection that was dropped has no statement left, and after a restart its id is
+      // another's.
+      if (failure.isSilence()) {
+        abort();
+      }
+      if (failure.isPassing() || failure.isConnectionLost()) {
         discarded = true;
       }
       Tasks.checkNotStopped();
@@ -146,33 +182,31 @@ public final class Session implements AutoCloseable {
   }
 
   private void abort() {
+    if (cutSocket()) {
+      database.kill(List.of(id));
+    }
+  }
+
+  /** Returns false if that was done before. */
+  private boolean cutSocket() {
     discarded = true;
-    Properties impatient = login.driverProperties();
-    impatient.put("connectTimeout", "2000");
-    impatient.put("socketTimeout", "2000");
+    boolean first = !cut.getAndSet(true);
     try {
       connection.abort(Runnable::run);
-      // The server notices a closed socket only when it next has a row to send.
-      try (Connection other = DriverManager.getConnection(login.url(), impatient);
-          Statement kill = other.createStatement()) {
-        kill.execute("KILL QUERY " + id);
-      }
-    } catch (SQLException alreadyOver) {
-      // The statement has ended, or the server cannot be reached to end it.
+    } catch (SQLException alreadyClosed) {
+      // Nothing is left to close.
     }
+    return first;
   }
 
   @Override
   public void close() {
-    try {
+    if (!closed) {
+      closed = true;
       if (discarded) {
-        connection.abort(Runnable::run);
-        pool.evictConnection(pooled);
-      } else {
-        pooled.close();
+        cutSocket();
       }
-    } catch (SQLException e) {
-      pool.evictConnection(pooled);
+      database.takeBack(pooled, !discarded);
     }
   }
 }

@@ -2,8 +2,10 @@ package dev.ladle.servers;
 
 import java.io.File;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -22,13 +24,23 @@ public final class MySqlInstallation {
 
   private MySqlInstallation() {}
 
+  /**
+   * What {@code -Dladle.mysql} chose: a conda-forge package such as {@code mysql=5.7}, or a path.
+   */
+  static Optional<String> chosen() {
+    return Optional.ofNullable(System.getProperty("ladle.mysql")).filter(value -> !value.isEmpty());
+  }
+
   public static Path findServer() throws IOException {
+    if (chosen().isPresent()) {
+      String server = chosen().get();
+      return server.contains("/")
+          ? program("ladle.mysql", server)
+          : fromCondaForge(server).resolve("bin/mysqld");
+    }
     String named = System.getenv("LADLE_MYSQLD");
     if (named != null && !named.isEmpty()) {
-      if (!Files.isExecutable(Path.of(named))) {
-        throw new IOException("LADLE_MYSQLD names " + named + ", which is not a program.");
-      }
-      return Path.of(named);
+      return program("LADLE_MYSQLD", named);
     }
     Optional<Path> onPath = onPath("mysqld");
     return onPath.isPresent()
@@ -36,8 +48,25 @@ public final class MySqlInstallation {
         : fromCondaForge("mysql-server=8.4").resolve("bin/mysqld");
   }
 
+  private static Path program(String setting, String path) throws IOException {
+    if (!Files.isExecutable(Path.of(path))) {
+      throw new IOException(setting + " names " + path + ", which is not a program.");
+    }
+    return Path.of(path);
+  }
+
   /** The prefix that holds a conda-forge package, such as {@code mysql-client=8.4}. */
-  public static Path fromCondaForge(String spec) throws IOException {
+  public static synchronized Path fromCondaForge(String spec) throws IOException {
+    Path lock = Files.createDirectories(cache()).resolve(spec + ".lock");
+    try (FileChannel channel =
+        FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      // Another JVM may be installing the same package.
+      channel.lock();
+      return install(spec);
+    }
+  }
+
+  private static Path install(String spec) throws IOException {
     Path prefix = cache().resolve(spec.replace('=', '-'));
     Path installed = prefix.resolve(".installed");
     if (!Files.exists(installed)) {

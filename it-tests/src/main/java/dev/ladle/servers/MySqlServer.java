@@ -8,9 +8,9 @@ import java.sql.Statement;
 
 /** A running, throw-away MySQL server whose {@code root} account has an empty password. */
 public interface MySqlServer extends AutoCloseable {
-  /** Starts a container where Docker answers, else a local {@code mysqld}. */
+  /** Starts the server that {@code -Dladle.mysql} chose, else a container, else a local one. */
   static MySqlServer start(String... serverOptions) throws IOException {
-    return ContainerMySql.dockerAnswers()
+    return MySqlInstallation.chosen().isEmpty() && ContainerMySql.dockerAnswers()
         ? new ContainerMySql(serverOptions)
         : new LocalMySql(MySqlInstallation.findServer(), serverOptions);
   }
