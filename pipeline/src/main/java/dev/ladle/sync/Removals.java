@@ -8,6 +8,7 @@ import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Staging;
 import dev.ladle.run.Reporter;
+import dev.ladle.verify.Comparing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,15 +37,26 @@ final class Removals {
     if (deletes != MergeRules.WhenMissing.KEEP
         && !night.wholeTable()
         && night.equals(plan.nights().get(plan.nights().size() - 1))) {
-      // VANISHED
+      layers.add(
+          new Layer(
+              comparing().vanishedKeys(base, staging.scratch("vanished")),
+              deletes == MergeRules.WhenMissing.MARK
+                  ? Layer.Role.MARK_KEYS
+                  : Layer.Role.DELETE_KEYS));
     }
   }
 
   /** Keys that MySQL now spells otherwise, and which would else be two rows. */
   void findRespelled(Dataset fresh) throws IOException {
     if (plan.table().first().key().stream().anyMatch(SourceColumn::isCollated)) {
-      // RESPELLED
+      Dataset keys = comparing().respelledKeys(base, fresh, staging.scratch("respelled"));
+      respelled = keys.rows();
+      layers.add(new Layer(keys, Layer.Role.DELETE_KEYS));
     }
+  }
+
+  private Comparing comparing() {
+    return new Comparing(plan.snapshot().reading(plan.table()), plan.request().reading(), reporter);
   }
 
   List<Layer> layers() {

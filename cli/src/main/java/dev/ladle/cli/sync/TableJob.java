@@ -14,7 +14,10 @@ import dev.ladle.sync.Retention;
 import dev.ladle.sync.Server;
 import dev.ladle.sync.Sync;
 import dev.ladle.sync.SyncRequest;
+import dev.ladle.table.SourceTable;
+import dev.ladle.verify.Comparing;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -52,8 +55,7 @@ record TableJob(
             @Override
             public boolean accept(Published latest) throws IOException {
               report.latest(latest);
-              // VERIFY
-              return true;
+              return !verify || agreesWithSource(latest, servers, report, reporter);
             }
 
             @Override
@@ -62,5 +64,21 @@ record TableJob(
             }
           });
     }
+  }
+
+  private boolean agreesWithSource(
+      Published snapshot, List<Server> servers, TableReport report, Reporter reporter)
+      throws IOException {
+    Instant startedAt = Instant.now();
+    SourceTable table =
+        SourceTable.behind(servers.stream().map(Server::database).toList(), snapshot);
+    VerificationSummary summary =
+        VerificationSummary.of(
+            snapshot,
+            new Comparing(table, request.reading(), reporter)
+                .verify(snapshot, request.timing().lookback()),
+            startedAt);
+    report.verified(summary, summary.lines(), summary.differs());
+    return !summary.differs();
   }
 }

@@ -3,14 +3,97 @@ package dev.ladle.cli.sync;
 import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.options.ConnectionOptions;
+import dev.ladle.cli.options.JsonOption;
+import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.extract.ReadOptions;
 import dev.ladle.run.UsageException;
+import dev.ladle.storage.Storage;
+import dev.ladle.sync.DeleteLimit;
+import dev.ladle.verify.Comparing;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(description = "Not built yet.")
+@Command(
+    description = {
+      "Compare a table's latest snapshot with MySQL, cell by cell.",
+      "Only ranges whose checksums differ are fetched. Exit 3 means that rows differ."
+    },
+    footer = {
+      "  ladle verify --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
+      "      --table orders --warehouse-dir hdfs:///warehouse/shop",
+      "  ladle verify --config nightly.yaml --only orders --repair"
+    })
 public final class VerifyCommand extends Subcommand {
+  @Mixin private ConnectionOptions connection;
+  @Mixin private WarehouseOptions warehouse;
+  @Mixin private ConfigOptions config;
+
+  @Option(names = "--repair", description = "Publish a corrected snapshot, and verify that.")
+  private boolean repair;
+
+  @Option(
+      names = "--max-deleted",
+      paramLabel = "N|P%",
+      description = "The most rows that a repair may remove or mark (20%%).")
+  private @Nullable String maxDeleted;
+
+  @Option(
+      names = "--lookback",
+      paramLabel = "TIME",
+      description = "The --lookback of sync: rows that its next run reads are pending (10m).")
+  private Duration lookback = Comparing.USUAL_LOOKBACK;
+
+  @Option(
+      names = {"-m", "--num-mappers"},
+      paramLabel = "N",
+      description = "Parallel statements (4).")
+  private int readers = 4;
+
+  @Option(
+      names = "--max-rows-per-second",
+      paramLabel = "N",
+      description = "Have MySQL go through rows no faster than this.")
+  private long maxRowsPerSecond;
+
+  @Mixin private StorageOptions storageOptions;
+  @Mixin JsonOption json;
+
   @Override
   public Result run(Context context) throws IOException {
-    throw new UsageException("Not built yet.");
+    if (maxDeleted != null && !repair) {
+      throw new UsageException("--max-deleted limits --repair. Give that too, or leave it out.");
+    }
+    ConfigOptions.Tables<VerifyCommand> tables = config.tables(context, this, VerifyCommand::new);
+    Storage storage = tables.shared().storageOptions.open(context);
+    List<VerifyJob> jobs = tables.each(command -> command.job(context, storage));
+    try (TableRunner runner = new TableRunner(context, config.isGiven(), isVerbose())) {
+      for (VerifyJob job : jobs) {
+        runner.run(
+            job.name(),
+            job.request().logins(),
+            job.request().reading().connections(),
+            job::run,
+            job::end);
+      }
+      return runner.result();
+    }
+  }
+
+  private VerifyJob job(Context context, Storage storage) throws IOException {
+    DeleteLimit limit = maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted);
+    return new VerifyJob(
+        new VerifyJob.Request(
+            warehouse.namesTable() ? warehouse.table() : null,
+            warehouse.snapshots(storage),
+            connection.logins(context, storage),
+            new ReadOptions(readers, List.of(), false, maxRowsPerSecond),
+            lookback,
+            repair ? limit : null));
   }
 }

@@ -1,0 +1,58 @@
+package dev.ladle.verify;
+
+import dev.ladle.partition.Assembler;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.PartNames;
+import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.PartWriter;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchLimit;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+
+/** Rows on their way into a working file. */
+final class Collected implements Closeable {
+  private final PartSpec spec;
+  private final PartWriter out;
+  private final Batch waiting;
+
+  Collected(PartSpec spec) throws IOException {
+    this.spec = spec;
+    this.out = new PartWriter(spec, ".collected");
+    this.waiting = new Batch(spec.schema());
+  }
+
+  /** Takes the file's columns from the row, by name. */
+  void add(Batch rows, int row) throws IOException {
+    for (int column = 0; column < spec.schema().size(); column++) {
+      boolean inPlace =
+          column < rows.schema().size()
+              && rows.schema().name(column).equals(spec.schema().name(column));
+      waiting
+          .column(column)
+          .addFrom(
+              rows.column(inPlace ? column : rows.schema().indexOf(spec.schema().name(column))),
+              row);
+    }
+    if (BatchLimit.STEP.fullness(waiting) >= 1) {
+      flush();
+    }
+  }
+
+  private void flush() throws IOException {
+    out.append(waiting, 0, waiting.size());
+    out.endOfBlock();
+    waiting.clear();
+  }
+
+  Dataset finish() throws IOException {
+    flush();
+    return Assembler.keepApart(spec, List.of(out.finish()), PartNames.unique());
+  }
+
+  @Override
+  public void close() throws IOException {
+    out.close();
+  }
+}

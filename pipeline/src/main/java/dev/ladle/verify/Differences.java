@@ -1,0 +1,101 @@
+package dev.ladle.verify;
+
+import dev.ladle.partition.Provenance;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.Key;
+import dev.ladle.rows.ValuePrinter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Counts findings under the snapshot's delete policy, keeps a few, and passes on what would mend
+ * them.
+ */
+final class Differences implements Findings {
+  private static final int SAMPLES_OF_A_KIND = 10;
+
+  interface Sink {
+    void add(Batch rows, int row) throws IOException;
+  }
+
+  /**
+   * Where MySQL's rows go that the snapshot should have, and the snapshot's that are gone or
+   * unwanted.
+   */
+  record Corrections(Sink rows, Sink gone, Sink unwanted) {
+    static final Corrections NONE =
+        new Corrections((rows, row) -> {}, (rows, row) -> {}, (rows, row) -> {});
+  }
+
+  private final Columns columns;
+  private final boolean keepsDeleted;
+  private final Corrections corrections;
+  private final Map<String, Long> byColumn = new LinkedHashMap<>();
+  private final List<Verification.Sample> samples = new ArrayList<>();
+  private long missing;
+  private long extra;
+  private long different;
+  private long kept;
+
+  Differences(Columns columns, Provenance.Merging merging, Corrections corrections) {
+    this.columns = columns;
+    this.keepsDeleted = merging.whenMissing().equals("keep");
+    this.corrections = corrections;
+  }
+
+  @Override
+  public void missing(Batch source, int row) throws IOException {
+    sample("missing", missing++, source, row, List.of());
+    corrections.rows.add(source, row);
+  }
+
+  @Override
+  public void different(Batch source, int row, List<String> names) throws IOException {
+    sample("different", different++, source, row, names);
+    names.forEach(name -> byColumn.merge(name, 1L, Long::sum));
+    corrections.rows.add(source, row);
+  }
+
+  @Override
+  public void gone(Batch stored, int row) throws IOException {
+    if (keepsDeleted) {
+      kept++;
+    } else {
+      sample("extra", extra++, stored, row, List.of());
+      corrections.gone.add(stored, row);
+    }
+  }
+
+  @Override
+  public void unwanted(Batch stored, int row) throws IOException {
+    sample("extra", extra++, stored, row, List.of());
+    corrections.unwanted.add(stored, row);
+  }
+
+  private void sample(String kind, long earlier, Batch rows, int row, List<String> names) {
+    if (earlier < SAMPLES_OF_A_KIND) {
+      samples.add(
+          new Verification.Sample(
+              kind,
+              ValuePrinter.describe(new Key(rows.schema(), columns.key()).of(rows), row),
+              names));
+    }
+  }
+
+  Verification verification(Tally tally) {
+    return new Verification(
+        tally.stored.sum(),
+        missing,
+        extra,
+        different,
+        new Verification.Pending(
+            tally.changed.sum(), kept + tally.unasked.sum(), tally.marked.sum()),
+        tally.fetched.sum(),
+        byColumn,
+        columns.skipped(),
+        samples);
+  }
+}

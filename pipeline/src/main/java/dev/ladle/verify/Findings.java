@@ -1,0 +1,22 @@
+package dev.ladle.verify;
+
+import dev.ladle.rows.Batch;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Hears, in key order, of each row that is not as the snapshot's window and rules would have it.
+ */
+interface Findings {
+  /** MySQL has this row, and the snapshot has no such key. */
+  default void missing(Batch source, int row) throws IOException {}
+
+  /** MySQL's row differs from the stored one in these columns. */
+  default void different(Batch source, int row, List<String> columns) throws IOException {}
+
+  /** The snapshot has this live row, and MySQL has no such key. */
+  void gone(Batch stored, int row) throws IOException;
+
+  /** The snapshot has this row, which in MySQL meets the condition of {@code --delete-when}. */
+  default void unwanted(Batch stored, int row) throws IOException {}
+}
