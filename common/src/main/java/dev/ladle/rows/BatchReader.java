@@ -8,4 +8,9 @@ import org.jspecify.annotations.Nullable;
 public interface BatchReader extends Closeable {
   /** The next rows, never empty, or null at the end. The following call may overwrite them. */
   @Nullable Batch next() throws IOException;
+
+  /** The line on which a row of the last batch starts, or 0 if the rows are not text. */
+  default long line(int row) {
+    return 0;
+  }
 }

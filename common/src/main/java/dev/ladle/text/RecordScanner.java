@@ -64,6 +64,10 @@ final class RecordScanner implements Closeable {
     return false;
   }
 
+  long line() {
+    return line;
+  }
+
   int fields() {
     return fields;
   }

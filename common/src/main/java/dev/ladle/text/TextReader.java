@@ -29,6 +29,7 @@ public final class TextReader implements BatchReader {
   private final byte[][] nullMarkers;
   private final CharsetDecoder utf8 = UTF_8.newDecoder();
   private final Batch batch;
+  private final long[] lines = new long[BatchLimit.STEP.rows()];
 
   /** {@code foreign} is true for text that Ladle did not write. */
   public TextReader(
@@ -66,11 +67,17 @@ public final class TextReader implements BatchReader {
                 + schema.size()
                 + ". Check --schema and --fields-terminated-by, or mend the line.");
       }
+      lines[batch.size()] = records.line();
       for (int column = 0; column < nullMarkers.length; column++) {
         addField(column);
       }
     }
     return batch.isEmpty() ? null : batch;
+  }
+
+  @Override
+  public long line(int row) {
+    return lines[row];
   }
 
   // In a table of one string or binary column, an empty line is a row.

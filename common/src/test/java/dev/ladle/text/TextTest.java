@@ -131,6 +131,14 @@ class TextTest {
   }
 
   @Test
+  void rawTextKeepsABrokenRowAndIsNotReadBack() throws IOException {
+    TextLayout raw = TextLayout.DEFAULT.withRaw(true);
+    assertThat(written(RandomRows.parse(PAIR, "7", "a,\nb"), raw)).isEqualTo("7,a,\nb\n");
+    assertThatThrownBy(() -> read(new byte[0], PAIR, raw, false))
+        .hasMessageContaining("--allow-broken-rows");
+  }
+
+  @Test
   void layoutsThatCannotBeReadBackAreRefused() {
     // Field terminator, enclosure, escape and NULL marker.
     for (String layout :
