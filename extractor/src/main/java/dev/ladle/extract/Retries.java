@@ -24,7 +24,9 @@ public final class Retries {
             .withMaxRetries(3)
             .onRetryScheduled(
                 event ->
-                    reporter.warning("Retrying a read. " + event.getLastException().getMessage()))
+                    reporter.warning(
+                        "Trying again on a new connection. "
+                            + event.getLastException().getMessage()))
             .build();
     try {
       return Failsafe.with(policy)

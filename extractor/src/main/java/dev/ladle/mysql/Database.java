@@ -126,6 +126,11 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** Closes the connections that are not in use, before readers elsewhere open their own. */
+  public void releaseIdle() {
+    pool.getHikariPoolMXBean().softEvictConnections();
+  }
+
   /** Every row of a small result. */
   public <T> List<T> list(Sql query, Session.RowMapper<T> mapper) {
     try (Session session = session()) {

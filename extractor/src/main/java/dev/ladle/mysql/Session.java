@@ -89,11 +89,13 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  public void execute(String statement) throws IOException {
-    use(
+  /** Returns how many rows the statement changed. */
+  public long execute(String statement) throws IOException {
+    return use(
         open -> {
           try (Statement plain = open.createStatement()) {
-            return plain.execute(statement);
+            plain.execute(statement);
+            return plain.getLargeUpdateCount();
           }
         });
   }

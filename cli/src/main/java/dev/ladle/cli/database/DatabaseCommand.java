@@ -1,0 +1,26 @@
+package dev.ladle.cli.database;
+
+import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.Result;
+import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.options.ConnectionOptions;
+import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.mysql.Database;
+import java.io.IOException;
+import picocli.CommandLine.Mixin;
+
+/** A command that needs one connection and no files. */
+abstract class DatabaseCommand extends Subcommand {
+  @Mixin private ConnectionOptions connection = new ConnectionOptions();
+  @Mixin private StorageOptions storageOptions = new StorageOptions();
+
+  abstract Result run(Database database, Context context) throws IOException;
+
+  @Override
+  public final Result run(Context context) throws IOException {
+    try (Database database =
+        new Database(connection.login(context, storageOptions.open(context)), 1)) {
+      return run(database, context);
+    }
+  }
+}

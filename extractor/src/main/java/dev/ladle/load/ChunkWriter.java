@@ -1,0 +1,206 @@
+package dev.ladle.load;
+
+import dev.ladle.extract.Retries;
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.MySqlException;
+import dev.ladle.mysql.Session;
+import dev.ladle.rows.ValuePrinter;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.sql.PreparedStatement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes each chunk in one transaction, and keeps count. Many threads may share it. */
+final class ChunkWriter {
+  private final Database database;
+  private final Plan plan;
+  private final Reporter reporter;
+  private final ReadWriteLock turn = new ReentrantReadWriteLock(true);
+  private final LongAdder committed = new LongAdder();
+  private final LongAdder inDoubt = new LongAdder();
+  private final LongAdder unmatched = new LongAdder();
+
+  /**
+   * How the rows are written.
+   *
+   * @param settings a statement that prepares a session
+   * @param undoable whether a rollback is sure to take back what was written
+   */
+  record Plan(List<Field> fields, RowStatement statement, String settings, boolean undoable) {}
+
+  ChunkWriter(Database database, Plan plan, Reporter reporter) {
+    this.database = database;
+    this.plan = plan;
+    this.reporter = reporter;
+  }
+
+  long committed() {
+    return committed.sum();
+  }
+
+  /** Rows that the server may or may not have kept when the connection ended. */
+  long inDoubt() {
+    return inDoubt.sum();
+  }
+
+  /** Rows whose statement found nothing to change. */
+  long unmatched() {
+    return unmatched.sum();
+  }
+
+  void write(Chunk chunk) throws IOException {
+    List<List<@Nullable Object>> rows = values(chunk);
+    AtomicInteger tries = new AtomicInteger();
+    Retries.run(
+        database,
+        reporter,
+        session -> {
+          // Writers can deadlock with each other, so a second try runs alone.
+          Lock lock = tries.getAndIncrement() == 0 ? turn.readLock() : turn.writeLock();
+          lock.lock();
+          boolean ended = false;
+          try {
+            session.execute(plan.settings);
+            session.execute("START TRANSACTION");
+            if (plan.undoable) {
+              commit(session, rows.size(), writeUndoably(session, chunk, rows));
+            } else {
+              writeForGood(session, chunk, rows);
+            }
+            ended = true;
+            return true;
+          } finally {
+            if (!ended) {
+              session.discardAfterUse();
+            }
+            lock.unlock();
+          }
+        });
+  }
+
+  private List<List<@Nullable Object>> values(Chunk chunk) {
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (int row = 0; row < chunk.rows().size(); row++) {
+      List<@Nullable Object> values = new ArrayList<>(plan.fields.size());
+      for (Field field : plan.fields) {
+        Vector column = chunk.rows().column(values.size());
+        try {
+          values.add(field.value(column, row));
+        } catch (Field.UnfitException e) {
+          throw new LadleException(
+              chunk.place().apply(row)
+                  + ", column "
+                  + field.column().name()
+                  + ": "
+                  + Words.quoted(ValuePrinter.show(column, row))
+                  + " is not "
+                  + e.getMessage()
+                  + ". Mend it, or check --columns and --input-null-non-string.",
+              e);
+        }
+      }
+      rows.add(values);
+    }
+    return rows;
+  }
+
+  /** Returns how many rows matched nothing. */
+  private long writeUndoably(Session session, Chunk chunk, List<List<@Nullable Object>> rows)
+      throws IOException {
+    try {
+      return session.use(
+          connection -> {
+            try (PreparedStatement statement =
+                connection.clientPrepareStatement(plan.statement.text())) {
+              for (List<@Nullable Object> row : rows) {
+                plan.statement.bind(statement, row);
+                statement.addBatch();
+              }
+              return IntStream.of(statement.executeBatch()).filter(count -> count == 0).count();
+            }
+          });
+    } catch (MySqlException e) {
+      if (e.isPassing() || e.isConnectionLost()) {
+        throw e;
+      }
+      // A batch does not say which row was at fault.
+      session.execute("ROLLBACK");
+      session.execute("START TRANSACTION");
+      return writeSingly(session, chunk, rows, new AtomicInteger());
+    }
+  }
+
+  /** What was written may stay whatever happens, so it is committed, counted and never repeated. */
+  private void writeForGood(Session session, Chunk chunk, List<List<@Nullable Object>> rows)
+      throws IOException {
+    AtomicInteger done = new AtomicInteger();
+    long missed;
+    try {
+      missed = writeSingly(session, chunk, rows, done);
+    } catch (MySqlException | InterruptedIOException e) {
+      inDoubt.add(done.get() + 1L);
+      throw new LadleException(String.valueOf(e.getMessage()), e);
+    } catch (LadleException badRow) {
+      commit(session, done.get(), 0);
+      throw badRow;
+    }
+    commit(session, rows.size(), missed);
+  }
+
+  private long writeSingly(
+      Session session, Chunk chunk, List<List<@Nullable Object>> rows, AtomicInteger done)
+      throws IOException {
+    try {
+      return session.use(
+          connection -> {
+            // The binary protocol also takes a BLOB that is too large to send as hex.
+            try (PreparedStatement statement =
+                connection.serverPrepareStatement(plan.statement.text())) {
+              long missed = 0;
+              for (List<@Nullable Object> row : rows) {
+                plan.statement.bind(statement, row);
+                statement.execute();
+                missed += statement.getUpdateCount() == 0 ? 1 : 0;
+                done.incrementAndGet();
+              }
+              return missed;
+            }
+          });
+    } catch (MySqlException e) {
+      if (e.isPassing() || e.isDenied()) {
+        throw e;
+      }
+      throw new LadleException(
+          chunk.place().apply(done.get())
+              + ": MySQL refused the row: "
+              + e.said()
+              + ". Mend the row or the table.",
+          e);
+    }
+  }
+
+  private void commit(Session session, int rows, long missed) throws IOException {
+    inDoubt.add(rows);
+    try {
+      session.execute("COMMIT");
+    } catch (MySqlException e) {
+      // Another try could write the rows twice.
+      throw new LadleException(String.valueOf(e.getMessage()), e);
+    }
+    inDoubt.add(-rows);
+    committed.add(rows);
+    unmatched.add(missed);
+  }
+}

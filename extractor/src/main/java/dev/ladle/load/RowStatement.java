@@ -1,0 +1,90 @@
+package dev.ladle.load;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.run.UsageException;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statement that writes one row.
+ *
+ * @param order the field that each placeholder takes
+ */
+record RowStatement(String text, List<Integer> order) {
+  /** {@code into} is the staging table, if there is one. */
+  static RowStatement of(Destination destination, Relation into, List<Field> fields) {
+    List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
+    String values = fields.stream().map(Field::placeholder).collect(joining(", ", "(", ")"));
+    if (destination instanceof Destination.Call) {
+      return new RowStatement("CALL " + into.from() + values, all);
+    }
+    if (destination instanceof Destination.Update update) {
+      List<Integer> key = key(into, update.key(), fields);
+      List<Integer> others = all.stream().filter(field -> !key.contains(field)).toList();
+      if (others.isEmpty()) {
+        throw new UsageException(
+            "--update-key names every exported column, so there is nothing to update. Add"
+                + " --update-mode allowinsert to add the missing rows.");
+      }
+      return new RowStatement(
+          "UPDATE "
+              + into.from()
+              + " SET "
+              + equations(others, fields, ", ")
+              + " WHERE "
+              + equations(key, fields, " AND "),
+          Stream.concat(others.stream(), key.stream()).toList());
+    }
+    String insert = "INSERT INTO " + into.from() + " (" + columnList(fields) + ") VALUES " + values;
+    if (destination instanceof Destination.Upsert upsert) {
+      List<Integer> key = key(into, upsert.key(), fields);
+      // Where the key is all there is, setting it to itself passes over the clash.
+      return new RowStatement(
+          insert
+              + " ON DUPLICATE KEY UPDATE "
+              + all.stream()
+                  .filter(field -> !key.contains(field) || key.size() == all.size())
+                  .map(field -> fields.get(field).column().sql())
+                  .map(name -> name + " = VALUES(" + name + ")")
+                  .collect(joining(", ")),
+          all);
+    }
+    return new RowStatement(insert, all);
+  }
+
+  static String columnList(List<Field> fields) {
+    return fields.stream().map(field -> field.column().sql()).collect(joining(", "));
+  }
+
+  private static List<Integer> key(Relation table, List<String> names, List<Field> fields) {
+    List<SourceColumn> written = fields.stream().map(Field::column).toList();
+    List<SourceColumn> key = table.require(names, "--update-key");
+    if (!written.containsAll(key)) {
+      throw new UsageException(
+          "--update-key names a column that is not exported. Choose from: "
+              + String.join(", ", Relation.names(written))
+              + ".");
+    }
+    return key.stream().map(written::indexOf).distinct().toList();
+  }
+
+  private static String equations(List<Integer> which, List<Field> fields, String separator) {
+    return which.stream()
+        .map(fields::get)
+        .map(field -> field.column().sql() + " = " + field.placeholder())
+        .collect(joining(separator));
+  }
+
+  void bind(PreparedStatement statement, List<@Nullable Object> row) throws SQLException {
+    for (int i = 0; i < order.size(); i++) {
+      statement.setObject(i + 1, row.get(order.get(i)));
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.ladle.exports;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.load.Chunk;
+import dev.ladle.partition.DataFile;
+import dev.ladle.partition.Dataset;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.BatchLimit;
+import dev.ladle.rows.BatchReader;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Iterator;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a dataset, file after file, cut into transactions. */
+final class FileChunks implements Chunk.Source, Closeable {
+  private final Dataset data;
+  private final Pairing pairing;
+  private final @Nullable ForeignFields foreign;
+  private final Iterator<DataFile> files;
+  private String file = "";
+  private @Nullable BatchReader reader;
+  private Batch batch;
+  private int nextRow;
+  private long rowsBeforeBatch;
+
+  FileChunks(Dataset data, Pairing pairing, @Nullable ForeignFields foreign) {
+    this.data = data;
+    this.pairing = pairing;
+    this.foreign = foreign;
+    this.files = data.files().iterator();
+    this.batch = new Batch(data.schema());
+  }
+
+  @Override
+  public @Nullable Chunk next() throws IOException {
+    while (nextRow == batch.size()) {
+      if (!readBatch()) {
+        return null;
+      }
+    }
+    BatchReader from = requireNonNull(reader);
+    int most = (int) Math.max(1, batch.size() / Math.max(1, BatchLimit.STEP.fullness(batch)));
+    Batch rows = new Batch(data.schema());
+    long[] numbers = new long[most];
+    for (; nextRow < batch.size() && rows.size() < most; nextRow++) {
+      if (foreign == null || !foreign.isBlankLine(batch, nextRow)) {
+        numbers[rows.size()] =
+            data.format().isParquet() ? rowsBeforeBatch + nextRow + 1 : from.line(nextRow);
+        rows.addRow(batch, nextRow);
+      }
+    }
+    if (foreign != null) {
+      foreign.markNulls(rows);
+    }
+    String place = file + (data.format().isParquet() ? ", row " : ", line ");
+    return new Chunk(
+        new Batch(
+            pairing.schema(data.schema()),
+            pairing.positions().stream().map(rows::column).toArray(Vector[]::new)),
+        row -> place + numbers[row]);
+  }
+
+  /** Returns false after the last file. */
+  private boolean readBatch() throws IOException {
+    rowsBeforeBatch += batch.size();
+    nextRow = 0;
+    if (reader == null) {
+      if (!files.hasNext()) {
+        return false;
+      }
+      DataFile next = files.next();
+      file = data.directory().child(next.name()).toString();
+      reader = data.read(next);
+      rowsBeforeBatch = 0;
+    }
+    Batch read = read(reader);
+    batch = read == null ? new Batch(data.schema()) : read;
+    if (read == null) {
+      close();
+    } else if (foreign != null && rowsBeforeBatch == 0 && foreign.isHeader(read)) {
+      throw new LadleException(
+          file + " starts with a header, which would be exported as a row. Remove that line.");
+    }
+    return true;
+  }
+
+  // The reader names the options of commands that have no table to go by.
+  private static @Nullable Batch read(BatchReader reader) throws IOException {
+    try {
+      return reader.next();
+    } catch (LadleException e) {
+      throw new LadleException(
+          String.valueOf(e.getMessage())
+              .replace("the schema has", "the export has")
+              .replace("--schema", "--columns")
+              .replaceAll(
+                  "--(fields-terminated-by|lines-terminated-by|enclosed-by|escaped-by|null-non-string)",
+                  "--input-$1"),
+          e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (reader != null) {
+      reader.close();
+      reader = null;
+    }
+  }
+}
