@@ -27,6 +27,13 @@ public final class Datasets {
   public static Dataset open(Location location, String role, ForeignText text) throws IOException {
     Location.Entry entry = location.status().orElseThrow(() -> missing(location, role));
     if (!entry.directory()) {
+      if (entry.bytes() == 0) {
+        throw new LadleException(
+            role
+                + " "
+                + location
+                + " is an empty file or a pipe. Name a directory, or a file that holds rows.");
+      }
       return foreign(location.parent(), List.of(entry), text);
     }
     Optional<Manifest> manifest = Manifest.read(location);

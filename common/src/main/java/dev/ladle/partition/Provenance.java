@@ -91,6 +91,19 @@ public record Provenance(
       List<String> addedColumns) {
     public static final Merging PLAIN =
         new Merging(Map.of(), "keep", Map.of(), null, null, null, null, List.of());
+
+    /** These columns, under the other's rules for values and for missing rows. */
+    public Merging withPolicyOf(Merging other) {
+      return new Merging(
+          other.rules,
+          other.whenMissing,
+          marks,
+          other.deleteWhen,
+          changeColumn,
+          stampColumn,
+          history,
+          addedColumns);
+    }
   }
 
   public Provenance {

@@ -21,6 +21,9 @@ import java.util.regex.Pattern;
  * place. Whoever takes the lock next finishes or undoes what a crash between them left.
  */
 public final class Staging implements Closeable {
+  /** In a table's directory: the rows that a killed full load had read. */
+  public static final String UNFINISHED_LOAD = ".ladle-load";
+
   static final String SUCCESS = "_SUCCESS";
   private static final String TABLE_LOCK = ".ladle-table-lock";
   private static final Pattern LEFTOVER =
@@ -36,9 +39,7 @@ public final class Staging implements Closeable {
     this.target = target;
     this.claim = claim;
     this.reporter = reporter;
-    // Its own name, so that a paused run which wakes up cannot write into ours.
-    this.directory =
-        hidden(target, "new-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+    this.directory = newName(target);
   }
 
   /** Locks the target and recovers it from any earlier crash. */
@@ -93,6 +94,11 @@ public final class Staging implements Closeable {
     return target.parent().child("." + target.name() + ".ladle-" + role);
   }
 
+  // Each run has its own, so that a paused run which wakes up cannot write into ours.
+  private static Location newName(Location target) {
+    return hidden(target, "new-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
+  }
+
   private void recover() throws IOException {
     Location backup = hidden(target, "old");
     if (backup.exists() && !target.child(Manifest.FILE_NAME).exists()) {
@@ -100,7 +106,10 @@ public final class Staging implements Closeable {
       backup.renameTo(target);
       reporter.notice("Restored " + target + ", which an interrupted run was replacing.");
     }
-    backup.delete();
+    if (backup.exists()) {
+      // Half deleted under its own name, it could one day be restored.
+      backup.renameTo(newName(target));
+    }
     for (Location.Entry entry : target.parent().list()) {
       if (entry.name().startsWith(hidden(target, "new-").name())) {
         target.parent().child(entry.name()).delete();

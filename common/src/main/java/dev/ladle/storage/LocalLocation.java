@@ -3,6 +3,7 @@ package dev.ladle.storage;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.run.LadleException;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
 import java.io.FileOutputStream;
@@ -128,6 +129,10 @@ public record LocalLocation(Path path) implements Location {
     Path to = ((LocalLocation) target).path;
     if (Files.exists(to, LinkOption.NOFOLLOW_LINKS)) {
       throw new FileAlreadyExistsException(to.toString());
+    }
+    if (Files.isSymbolicLink(path)) {
+      // Only the link would be replaced, and the data behind it would live on.
+      throw new LadleException(path + " is a symbolic link. Name the directory that it leads to.");
     }
     boolean directory = Files.isDirectory(path);
     if (directory) {

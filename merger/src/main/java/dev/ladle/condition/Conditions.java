@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
@@ -59,8 +60,12 @@ public final class Conditions {
   public static Predicate<Draft> compile(
       String text, String option, Schema schema, FileFormat format) {
     SqlText sql = new SqlText(text, option);
-    Truth truth = new Conditions(sql, schema, format).compile(sql.condition());
-    return row -> truth.of(row) == TRUE;
+    try {
+      Truth truth = new Conditions(sql, schema, format).compile(sql.condition());
+      return row -> truth.of(row) == TRUE;
+    } catch (StackOverflowError e) {
+      throw new UsageException(option + " nests thousands of operators. Simplify it.");
+    }
   }
 
   private Truth compile(Expression bracketed) {
@@ -75,7 +80,9 @@ public final class Conditions {
       Operand column = operands.column(test.getLeftExpression());
       return ((Truth) row -> column.isNull(row) ? TRUE : FALSE).negatedIf(test.isNot());
     }
-    if (expression instanceof ComparisonOperator comparison) {
+    if (expression instanceof ComparisonOperator comparison
+        && comparison.getOldOracleJoinSyntax() == 0
+        && comparison.getOraclePriorPosition() == 0) {
       return compare(
           comparison.getLeftExpression(),
           comparison.getStringExpression(),
@@ -132,7 +139,7 @@ public final class Conditions {
     boolean columnFirst = Operands.isColumn(left) || !Operands.isColumn(right);
     Operand column = operands.column(columnFirst ? left : right);
     Operand other = operands.meeting(column, columnFirst ? right : left, false);
-    java.util.function.ToIntFunction<Draft> order =
+    ToIntFunction<Draft> order =
         column
             .comparing(other)
             .orElseThrow(

@@ -5,6 +5,7 @@ import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Decimals;
 import dev.ladle.rows.Vector;
 import java.util.Optional;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A column, or a literal that has taken the type of the column it meets. */
@@ -34,7 +35,7 @@ record Operand(ColumnType type, int column, @Nullable Vector literal) {
   }
 
   /** How to order this against another where neither is NULL; empty if they cannot be. */
-  Optional<java.util.function.ToIntFunction<Draft>> comparing(Operand other) {
+  Optional<ToIntFunction<Draft>> comparing(Operand other) {
     if ((isFloating() || other.isFloating())
         && (isFloating() || isExact())
         && (other.isFloating() || other.isExact())) {

@@ -33,8 +33,7 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
 
   Operand column(Expression expression) {
     if (!(withoutBrackets(expression) instanceof net.sf.jsqlparser.schema.Column named)
-        || named.getTable() != null
-        || named.getArrayConstructor() != null) {
+        || !named.toString().equals(named.getColumnName())) {
       throw sql.unsupported(expression, "a column's plain name there");
     }
     String name = named.getColumnName();

@@ -28,6 +28,7 @@ import java.util.List;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -69,7 +70,7 @@ public final class CsvFile {
             .setDelimiter(dialect.separator())
             .setIgnoreSurroundingSpaces(true)
             .setNullString("")
-            .setQuoteMode(org.apache.commons.csv.QuoteMode.ALL_NON_NULL)
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
             .get();
     try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get();
         CSVParser parser =

@@ -41,4 +41,22 @@ public record History(
     }
     return order < 0;
   }
+
+  /**
+   * Taking another table's mark of the current version for an end would give its key two current
+   * rows.
+   */
+  void checkEnded(Batch rows, int row) {
+    Vector to = rows.column(current.column());
+    if (to.compare(row, opensToday.value(), 0) > 0) {
+      throw new LadleException(
+          "The old side has a version that ends on "
+              + ValuePrinter.show(to, row)
+              + ", after --dt "
+              + day
+              + ". A current version must end on "
+              + CURRENT
+              + " or NULL: set that with 'ladle update', or give a later --dt.");
+    }
+  }
 }

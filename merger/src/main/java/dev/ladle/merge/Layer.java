@@ -11,10 +11,12 @@ public record Layer(Dataset data, Role role) {
     /** The same, straight from MySQL: no key may repeat, and a column that it lacks was dropped. */
     TABLE_ROWS,
     DELETE_KEYS,
-    MARK_KEYS;
+    MARK_KEYS,
+    /** As {@link #ROWS}, from a CSV file. Correcting a row that has gone does not bring it back. */
+    CORRECTIONS;
 
     boolean hasRows() {
-      return this == ROWS || this == TABLE_ROWS;
+      return this != DELETE_KEYS && this != MARK_KEYS;
     }
   }
 }

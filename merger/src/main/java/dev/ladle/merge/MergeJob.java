@@ -51,7 +51,7 @@ public record MergeJob(
         layers.add(
             new Layer(
                 open(location, base, staging.scratch("csv-" + layers.size()), reporter),
-                Layer.Role.ROWS));
+                csv == null ? Layer.Role.ROWS : Layer.Role.CORRECTIONS));
       }
       text.warnIfUnused(
           Stream.concat(Stream.ofNullable(base).map(Base::data), layers.stream().map(Layer::data))
@@ -60,9 +60,15 @@ public record MergeJob(
       Merged merged =
           new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
               .merge(base, layers, rules, staging, PartNames.MERGED_TEXT);
-      Provenance provenance = Provenance.ofFiles("merge", startedAt, inputs);
+      if (merged.counts().read() == 0
+          && merged.counts().deleted() > 0
+          && rules.presence().whenMissing() != MergeRules.WhenMissing.KEEP) {
+        reporter.warning(
+            "The new side has no rows, so --when-missing applied to every row of the old side.");
+      }
+      Manifest manifest = merged.manifest(Provenance.ofFiles("merge", startedAt, inputs));
       return staging.publish(
-          merged.manifest(target.equals(onto) ? keepingPlace(provenance, target) : provenance));
+          target.equals(onto) ? keepingPlace(merged, manifest.provenance(), target) : manifest);
     }
   }
 
@@ -79,12 +85,15 @@ public record MergeJob(
   }
 
   /** A snapshot that is corrected in place must still be one that {@code sync} can go on from. */
-  private static Provenance keepingPlace(Provenance provenance, Location target)
+  private static Manifest keepingPlace(Merged merged, Provenance made, Location target)
       throws IOException {
-    return Manifest.read(target)
-        .map(Manifest::provenance)
-        .map(old -> provenance.withRead(old.source(), old.window()).withDay(old.day()))
-        .orElse(provenance);
+    Provenance old = Manifest.read(target).map(Manifest::provenance).orElse(made);
+    Provenance.Merging merging =
+        old.day() == null ? merged.merging() : merged.merging().withPolicyOf(old.mergingOrPlain());
+    return Manifest.of(
+        merged.data(),
+        merged.counts(),
+        made.withRead(old.source(), old.window()).withDay(old.day()).withMerging(merging));
   }
 
   private static void checkApart(Location input, Location target) {

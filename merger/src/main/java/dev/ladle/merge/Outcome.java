@@ -9,6 +9,7 @@ enum Outcome {
   UPDATED("updated"),
   MARKED("deleted"),
   STILL_MARKED("deleted"),
+  UPDATED_WHILE_MARKED("deleted"),
   REMOVED("deleted");
 
   private final String label;

@@ -1,5 +1,7 @@
 package dev.ladle.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.edit.Constant;
 import dev.ladle.edit.Draft;
 import dev.ladle.edit.Editor;
@@ -20,6 +22,7 @@ final class Recorder {
   private final Map<Outcome, Constant> labels = new EnumMap<>(Outcome.class);
   private final @Nullable Constant stamp;
   private final @Nullable History history;
+  private final boolean adoptsHistory;
   private final Draft closed;
   private long inserted;
   private long updated;
@@ -43,6 +46,7 @@ final class Recorder {
             ? null
             : Constant.of(schema, tracking.stampColumn(), now, "--stamp");
     history = tracking.history() == null ? null : History.of(schema, tracking.history());
+    adoptsHistory = shape.adoptsHistory();
     closed = new Draft(schema);
   }
 
@@ -58,8 +62,8 @@ final class Recorder {
   }
 
   /** Whether even a row that nothing happened to must be looked at. */
-  boolean labelsEveryRow() {
-    return !labels.isEmpty();
+  boolean needsEveryRow() {
+    return !labels.isEmpty() || adoptsHistory;
   }
 
   /** An earlier version of a row, which no rule may touch. */
@@ -68,6 +72,7 @@ final class Recorder {
   }
 
   void keepPast(Batch old, int row) throws IOException {
+    requireNonNull(history).checkEnded(old, row);
     closed.pointAt(old, row);
     record(Outcome.UNCHANGED, closed, old, row);
   }
@@ -95,7 +100,7 @@ final class Recorder {
       deleted++;
     } else {
       editor.replace(row, draft);
-      updated += outcome == Outcome.UPDATED ? 1 : 0;
+      updated += outcome == Outcome.UPDATED || outcome == Outcome.UPDATED_WHILE_MARKED ? 1 : 0;
       deleted += outcome == Outcome.MARKED ? 1 : 0;
     }
   }

@@ -91,12 +91,13 @@ final class Resolver {
       draft.set(column, old.column(column), row);
     }
     boolean same = draft.sameAs(old, row);
+    if (marked && !(wasMarked && same)) {
+      return wasMarked ? Outcome.UPDATED_WHILE_MARKED : Outcome.MARKED;
+    }
     if (marked) {
-      return wasMarked && same
-          ? (labelledDeleted || presence.whenMissing() == MergeRules.WhenMissing.MARK
-              ? Outcome.STILL_MARKED
-              : Outcome.UNCHANGED)
-          : Outcome.MARKED;
+      return labelledDeleted || presence.whenMissing() == MergeRules.WhenMissing.MARK
+          ? Outcome.STILL_MARKED
+          : Outcome.UNCHANGED;
     }
     if (same && !(wasMarked && labelledDeleted)) {
       return Outcome.UNCHANGED;
@@ -109,6 +110,14 @@ final class Resolver {
     Layer.Role role = roles[layer];
     if (role.hasRows() && fresh != null) {
       take(fresh.rows(), fresh.row(), columnRules[layer]);
+      if (marked
+          && role == Layer.Role.CORRECTIONS
+          && presence.whenMissing() == MergeRules.WhenMissing.KEEP) {
+        marked = marks.isMarked(draft);
+      } else if (marked) {
+        marks.unmark(draft, fresh.rows(), fresh.row());
+        marked = false;
+      }
     } else if (role.hasRows()) {
       vanish(presence.whenMissing());
     } else if (fresh != null) {
@@ -139,10 +148,6 @@ final class Resolver {
           draft.set(column, fresh.column(column), row);
         }
       }
-    }
-    if (marked) {
-      marks.unmark(draft, fresh, row);
-      marked = false;
     }
   }
 

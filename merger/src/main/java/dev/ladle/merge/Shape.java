@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param supplied for each layer, the columns that it has
  * @param added the columns that no input supplies
+ * @param adoptsHistory whether the old side has versions that no merge has checked
  */
 record Shape(
     Schema schema,
@@ -35,6 +36,7 @@ record Shape(
     List<Layer.Role> roles,
     List<Schema> supplied,
     List<String> added,
+    boolean adoptsHistory,
     Instant now) {
   static Shape of(@Nullable Base base, List<Layer> layers, MergeRules asked, Instant now) {
     Provenance.Merging before = base == null ? Provenance.Merging.PLAIN : base.merging();
@@ -62,6 +64,7 @@ record Shape(
             layers.stream().map(Layer::role).toList(),
             layers.stream().map(layer -> layer.data().schema()).toList(),
             added,
+            rules.tracking().history() != null && before.history() == null,
             now);
     shape.checkOwnColumns();
     return shape;
@@ -136,7 +139,8 @@ record Shape(
         throw new LadleException(
             "The merge would overwrite column "
                 + own.name()
-                + ", which is part of the key or of the new rows. Choose another name.");
+                + ", which is part of the key or of the new rows. Choose another name, or leave it"
+                + " out of the new rows.");
       }
     }
     if (rules.presence().whenMissing() == MergeRules.WhenMissing.MARK
@@ -172,6 +176,14 @@ record Shape(
                   + data.directory()
                   + ", and they differ. Add columns to --merge-key, or let --order-by say which"
                   + " wins.",
+              true);
+      case CORRECTIONS ->
+          new Ordering(
+              schema,
+              fileKey(),
+              defaults,
+              rules.orderBy(),
+              " in one --csv file, and they differ. Remove one of the lines.",
               true);
       case TABLE_ROWS ->
           new Ordering(

@@ -22,7 +22,7 @@ final class Traversal {
     this.resolver = resolver;
     this.recorder = recorder;
     this.editor = editor;
-    this.visitsEveryRow = resolver.changesUnmatched() || recorder.labelsEveryRow();
+    this.visitsEveryRow = resolver.changesUnmatched() || recorder.needsEveryRow();
   }
 
   /** Writes the block, and every new row that lies before its end. */

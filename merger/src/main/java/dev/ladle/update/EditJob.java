@@ -58,6 +58,8 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
           reports.add(counted);
         }
       }
+      // It may hold the very rows that were to go.
+      directory.child(Staging.UNFINISHED_LOAD).delete();
       return reports;
     }
   }
