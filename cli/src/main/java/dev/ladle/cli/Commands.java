@@ -85,8 +85,12 @@ public final class Commands {
   static String overview() {
     StringBuilder text =
         new StringBuilder(
-            "Ladle keeps a daily full copy of MySQL tables in HDFS.\n\n"
-                + "Usage: ladle COMMAND [OPTIONS]\n\n");
+"""
+Ladle keeps a daily full copy of MySQL tables in HDFS.
+
+Usage: ladle COMMAND [OPTIONS]
+
+""");
     for (String name : NAMES) {
       CommandLine.Model.UsageMessageSpec usage = named(name).getCommandSpec().usageMessage();
       if (!usage.hidden()) {

@@ -80,6 +80,7 @@ public final class Ladle {
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
     builder.environment().keySet().removeIf(name -> name.matches("(HADOOP|HIVE|LADLE)_.*"));
+    builder.environment().put("LADLE_CACHE", "off");
     builder.environment().putAll(environment);
     return new Started(builder.start(), out, err);
   }

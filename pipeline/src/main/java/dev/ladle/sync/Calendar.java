@@ -33,7 +33,7 @@ final class Calendar {
     boolean redo = timing.force() || timing.full();
     if (day.isBefore(prior.day())) {
       DayTable.Partition made = request.target().snapshots().partitions().get(day);
-      if (redo || made == null || !Prior.holdsData(made.location())) {
+      if (redo || made == null || !DayTable.holdsData(made.location())) {
         throw new LadleException(
             "Cannot "
                 + (redo ? "redo " : "make ")

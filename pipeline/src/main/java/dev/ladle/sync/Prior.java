@@ -20,16 +20,11 @@ import org.jspecify.annotations.Nullable;
 record Prior(DayTable.Partition partition, @Nullable Manifest manifest) {
   static @Nullable Prior find(DayTable snapshots) throws IOException {
     for (DayTable.Partition partition : snapshots.partitions().descendingMap().values()) {
-      if (holdsData(partition.location())) {
+      if (DayTable.holdsData(partition.location())) {
         return new Prior(partition, Manifest.read(partition.location()).orElse(null));
       }
     }
     return null;
-  }
-
-  /** Hive makes an empty directory for a partition that it is told of. That is no finished day. */
-  static boolean holdsData(Location partition) throws IOException {
-    return partition.exists() && !partition.list().isEmpty();
   }
 
   LocalDate day() {

@@ -70,7 +70,7 @@ public record Retention(
     }
     NavigableMap<LocalDate, DayTable.Partition> days = new TreeMap<>();
     for (DayTable.Partition partition : table.partitions().headMap(closed, true).values()) {
-      if (Prior.holdsData(partition.location())) {
+      if (DayTable.holdsData(partition.location())) {
         days.put(partition.day(), partition);
       }
     }

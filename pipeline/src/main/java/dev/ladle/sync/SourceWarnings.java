@@ -1,7 +1,6 @@
 package dev.ladle.sync;
 
 import dev.ladle.mysql.Relation;
-import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Zone;
 import dev.ladle.run.Reporter;
@@ -37,25 +36,10 @@ final class SourceWarnings {
               + " together with --consistent.");
     }
     if (!first.checks().isEmpty()) {
-      plan.table().shards().forEach(shard -> reportIndexes(shard, reporter));
+      plan.table()
+          .shards()
+          .forEach(shard -> shard.checks().warnIfUnindexed(shard.relation(), reporter));
       reportStamps(plan.table(), clock, reporter);
-    }
-  }
-
-  private static void reportIndexes(Shard shard, Reporter reporter) {
-    Relation relation = shard.relation();
-    for (SourceColumn column : shard.checks().columns()) {
-      if (relation.isTable() && !relation.isIndexed(column.name())) {
-        reporter.warning(
-            column.name()
-                + " has no index, so each night scans the whole table. To mend that: CREATE INDEX "
-                + Sql.quote("idx_" + column.name())
-                + " ON "
-                + relation.from()
-                + " ("
-                + column.sql()
-                + ");");
-      }
     }
   }
 

@@ -14,6 +14,7 @@ import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.storage.Location;
 import dev.ladle.table.DayLayout;
+import dev.ladle.table.DayTable;
 import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -242,7 +243,7 @@ final class SyncPlanner {
   private static void checkIncrementsAreOurs(SyncPlan plan) throws IOException {
     for (Night night : plan.afresh() ? List.<Night>of() : plan.nights()) {
       Location increment = plan.incrementOf(night);
-      if (Prior.holdsData(increment)
+      if (DayTable.holdsData(increment)
           && Manifest.read(increment).map(manifest -> manifest.provenance().day()).isEmpty()) {
         throw new LadleException(
             increment

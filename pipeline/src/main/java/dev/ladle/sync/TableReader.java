@@ -17,6 +17,7 @@ import dev.ladle.rows.Key;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.Engine;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.PassingException;
 import dev.ladle.run.Reporter;
 import dev.ladle.storage.Location;
 import dev.ladle.table.Shard;
@@ -82,7 +83,8 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
               prefix -> new SavedLoad.Marks(saved.directory(), prefix, key));
     } catch (LadleException e) {
       // After a lost server the next run can go on. After a bad value it must start again.
-      if (!(e instanceof MySqlException mysql && mysql.isPassing())) {
+      if (!(e instanceof PassingException)
+          && !(e instanceof MySqlException mysql && mysql.isPassing())) {
         saved.discard();
       }
       throw e;

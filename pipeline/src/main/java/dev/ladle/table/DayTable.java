@@ -48,6 +48,11 @@ public record DayTable(Location directory) {
     return new DayTable(warehouse.child(prefix + table));
   }
 
+  /** Hive makes an empty directory for a partition that it is told of. That is no finished day. */
+  public static boolean holdsData(Location partition) throws IOException {
+    return partition.exists() && !partition.list().isEmpty();
+  }
+
   public NavigableMap<LocalDate, Partition> partitions() throws IOException {
     NavigableMap<LocalDate, Partition> partitions = new TreeMap<>();
     for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {

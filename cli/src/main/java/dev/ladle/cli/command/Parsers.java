@@ -28,7 +28,7 @@ public final class Parsers {
         .registerConverter(ZoneId.class, Values::zone);
   }
 
-  public static <C extends Subcommand> C parse(CommandLine parser, List<String> options) {
+  public static Subcommand parse(CommandLine parser, List<String> options) {
     try {
       parser.parseArgs(options.toArray(String[]::new));
       return parser.getCommand();

@@ -153,6 +153,7 @@ public final class ConfigOptions {
             arguments.addAll(ConfigKeys.arguments(option, values));
           }
         });
-    return Parsers.parse(parser, arguments);
+    Parsers.parse(parser, arguments);
+    return blank;
   }
 }

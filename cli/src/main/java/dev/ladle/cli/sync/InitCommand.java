@@ -1,16 +1,112 @@
 package dev.ladle.cli.sync;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.advice.TableAdvice;
 import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
-import dev.ladle.run.UsageException;
+import dev.ladle.cli.config.ConfigWriter;
+import dev.ladle.cli.options.ConnectionOptions;
+import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Login;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Words;
+import dev.ladle.storage.Storage;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
-@Command(description = "Not built yet.")
+@Command(
+    description = {
+      "Inspect a database and write a file for sync --config.",
+      "It lists each table with its key, likely check column and size."
+    },
+    footer = {
+      "  ladle init --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
+      "      --warehouse-dir hdfs:///warehouse/shop --output nightly.yaml"
+    })
 public final class InitCommand extends Subcommand {
+  private static final List<String> CARRIED_OVER =
+      List.of("username", "password-file", "password-alias", "connection-param-file");
+
+  @Mixin private ConnectionOptions connection;
+
+  @Option(
+      names = "--warehouse-dir",
+      paramLabel = "DIR",
+      description = "Where the copies are to lie (warehouse/DATABASE).")
+  private @Nullable String warehouse;
+
+  @Option(
+      names = {"--output", "--config"},
+      paramLabel = "FILE",
+      description = "A new file to write (standard output).")
+  private @Nullable Path output;
+
+  @Mixin private StorageOptions storageOptions;
+  @Spec private CommandSpec spec;
+
   @Override
   public Result run(Context context) throws IOException {
-    throw new UsageException("Not built yet.");
+    Storage storage = storageOptions.open(context);
+    Login login = connection.login(context, storage);
+    List<TableAdvice> tables;
+    try (Database database = new Database(login, 1)) {
+      tables = TableAdvice.forAll(database);
+    }
+    if (tables.isEmpty()) {
+      throw new LadleException(
+          "The account sees no table in that database. Check the end of --connect, and GRANT it"
+              + " SELECT.");
+    }
+    Map<String, String> defaults = new LinkedHashMap<>();
+    defaults.put("connect", login.urlWithoutPassword());
+    for (String key : CARRIED_OVER) {
+      for (String value : spec.findOption(key).originalStringValues()) {
+        // Cron starts in another directory.
+        defaults.put(
+            key,
+            key.equals("password-file")
+                ? storage.resolve(value).toString()
+                : key.endsWith("-file") ? Path.of(value).toAbsolutePath().toString() : value);
+      }
+    }
+    defaults.put(
+        "warehouse-dir",
+        storage
+            .resolve(
+                requireNonNullElse(warehouse, "warehouse/" + tables.get(0).relation().database()))
+            .toString());
+    List<String> lines = ConfigWriter.lines(defaults, tables);
+    if (output == null) {
+      return new Result(Result.SUCCESS, lines, Map.of());
+    }
+    try {
+      Files.write(output, lines, StandardOpenOption.CREATE_NEW);
+    } catch (FileAlreadyExistsException e) {
+      throw new LadleException(
+          output + " exists already. Choose another --output, and compare the two.", e);
+    }
+    return Result.text(
+        "Wrote "
+            + Words.count(tables.size(), "table")
+            + " to "
+            + output
+            + ". Read its comments, then try: ladle sync --config "
+            + output
+            + " --dry-run");
   }
 }

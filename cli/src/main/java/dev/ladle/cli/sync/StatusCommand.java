@@ -1,16 +1,136 @@
 package dev.ladle.cli.sync;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.options.JsonOption;
+import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
+import dev.ladle.status.TableStatus;
+import dev.ladle.storage.Storage;
+import dev.ladle.table.DayTable;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
-@Command(description = "Not built yet.")
+@Command(
+    description = {
+      "Show each table's latest day, changes, gaps and last verification.",
+      "It reads manifests only, and never connects to MySQL."
+    },
+    footer = {
+      "  ladle status hdfs:///warehouse/shop",
+      "  ladle status --config nightly.yaml --max-age 30h --json"
+    })
 public final class StatusCommand extends Subcommand {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "DIR",
+      description = "A warehouse, or one table's snapshots.")
+  private @Nullable String directory;
+
+  @Mixin private ConfigOptions config;
+  @Mixin private WarehouseOptions warehouse;
+
+  @Option(
+      names = "--max-age",
+      paramLabel = "TIME",
+      description = "Exit 1 if a table holds no complete copy this recent, as in 30h.")
+  private @Nullable Duration maxAge;
+
+  @Option(
+      names = "--keep-monthly",
+      description = "The days between monthly snapshots are not gaps.")
+  private boolean keepMonthly;
+
+  @Mixin private StorageOptions storageOptions;
+  @Mixin JsonOption json;
+
   @Override
   public Result run(Context context) throws IOException {
-    throw new UsageException("Not built yet.");
+    if (directory != null && (config.isGiven() || warehouse.isGiven())) {
+      throw new UsageException(
+          "Give either a directory, or --config, or --warehouse-dir with --table.");
+    }
+    ConfigOptions.Tables<StatusCommand> commands = config.tables(context, this, StatusCommand::new);
+    Storage storage = commands.shared().storageOptions.open(context);
+    List<StatusSummary> tables =
+        commands.each(command -> command.summaries(storage)).stream()
+            .flatMap(List::stream)
+            .toList();
+    List<String> problems =
+        tables.stream()
+            .filter(
+                table -> table.error() != null || (maxAge != null && !table.status().equals("ok")))
+            .map(
+                table ->
+                    table.table()
+                        + " is "
+                        + table.status()
+                        + (table.error() == null ? "." : ": " + table.error()))
+            .toList();
+    Map<String, Object> fields = new LinkedHashMap<>(Map.of("tables", tables));
+    if (!problems.isEmpty()) {
+      problems.forEach(problem -> context.reporter().notice("Error: " + problem));
+      fields.put("error", String.join(" ", problems));
+    }
+    return new Result(
+        problems.isEmpty() ? Result.SUCCESS : Result.FAILURE,
+        inColumns(
+            Stream.concat(
+                    Stream.of(StatusSummary.HEADINGS), tables.stream().map(StatusSummary::cells))
+                .toList()),
+        fields);
+  }
+
+  private List<StatusSummary> summaries(Storage storage) throws IOException {
+    Map<String, DayTable> tables =
+        warehouse.namesTable()
+            ? Map.of(warehouse.table(), warehouse.snapshots(storage))
+            : TableStatus.find(
+                directory != null ? storage.resolve(directory) : warehouse.narrowest(storage));
+    List<StatusSummary> summaries = new ArrayList<>();
+    for (Map.Entry<String, DayTable> table : tables.entrySet()) {
+      try {
+        summaries.add(
+            StatusSummary.of(
+                table.getKey(), TableStatus.of(table.getValue(), keepMonthly), maxAge));
+      } catch (LadleException e) {
+        summaries.add(StatusSummary.damaged(table.getKey(), Failures.explain(e)));
+      }
+    }
+    return summaries;
+  }
+
+  private static List<String> inColumns(List<List<String>> rows) {
+    String format =
+        IntStream.range(0, rows.get(0).size())
+            .mapToObj(
+                column ->
+                    "%-"
+                        + rows.stream()
+                            .mapToInt(row -> row.get(column).length())
+                            .max()
+                            .orElseThrow()
+                        + "s")
+            .collect(joining("  "));
+    return rows.stream()
+        .map(row -> String.format(Locale.ROOT, format, row.toArray()).stripTrailing())
+        .toList();
   }
 }

@@ -21,6 +21,17 @@ public final class WarehouseOptions {
   @Option(names = "--snapshot-dir", paramLabel = "DIR", description = "In place of dwd_TABLE.")
   private @Nullable String snapshotDirectory;
 
+  public boolean isGiven() {
+    return table != null || warehouse != null || snapshotDirectory != null;
+  }
+
+  /** One table's snapshots if those are named, or else the warehouse. */
+  public Location narrowest(Storage storage) {
+    return snapshotDirectory != null
+        ? storage.resolve(snapshotDirectory)
+        : warehouse(storage, "--config");
+  }
+
   public boolean namesTable() {
     return table != null;
   }

@@ -1,0 +1,94 @@
+package dev.ladle.cli.config;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import dev.ladle.advice.TableAdvice;
+import dev.ladle.mysql.Relation;
+import dev.ladle.run.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Writes a file to start from. */
+public final class ConfigWriter {
+  private static final Gson QUOTING = new GsonBuilder().disableHtmlEscaping().create();
+
+  private final List<String> lines = new ArrayList<>();
+
+  private ConfigWriter() {}
+
+  /** {@code defaults} are the top-level keys, in order. */
+  public static List<String> lines(Map<String, String> defaults, List<TableAdvice> tables) {
+    ConfigWriter out = new ConfigWriter();
+    out.lines.add("# Read the comments below, then try: ladle sync --config THIS_FILE --dry-run");
+    out.lines.add("# Any option of ladle sync can stand here as a default, or under one table.");
+    defaults.forEach((key, value) -> out.lines.add(key + ": " + scalar(value)));
+    if (!defaults.containsKey("password-file") && !defaults.containsKey("password-alias")) {
+      out.lines.add(
+          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds"
+              + " it.");
+    }
+    out.lines.add("tables:");
+    tables.forEach(out::table);
+    return out.lines;
+  }
+
+  private void table(TableAdvice table) {
+    Relation relation = table.relation();
+    boolean keyed = !table.key().isEmpty();
+    // Without a key it could not run, so its lines are comments.
+    String start = keyed ? "  " : "  # ";
+    lines.add("");
+    comment(
+        relation.isTable()
+            ? "About "
+                + Words.count(table.rows(), "row")
+                + ", "
+                + Words.bytes(table.rows() * relation.rowBytes())
+                + "."
+            : "A view.");
+    comment(
+        keyed
+            ? "Key: " + String.join(", ", table.key()) + "."
+            : "No key. To copy it, name the columns that identify a row, and uncomment these"
+                + " lines.");
+    adviseOnCheckColumns(table);
+    lines.add(start + "- table: " + scalar(relation.name()));
+    if (!keyed) {
+      lines.add(start + "  merge-key: COLUMNS");
+    }
+    List<String> checks = table.checkColumns().stream().map(ConfigWriter::scalar).toList();
+    if (!checks.isEmpty()) {
+      lines.add(start + "  check-column: " + (checks.size() == 1 ? checks.get(0) : checks));
+    }
+    if (table.unit() != null) {
+      lines.add(start + "  check-unit: " + table.unit().name().toLowerCase(Locale.ROOT));
+    }
+  }
+
+  private void adviseOnCheckColumns(TableAdvice table) {
+    Relation relation = table.relation();
+    if (table.checkColumns().isEmpty()) {
+      comment("No check column found, so each night reads the whole table.");
+    } else if (!table.setByMySql()) {
+      comment("The check column is a guess from its name. Every write must set it.");
+    }
+    for (String column : table.checkColumns()) {
+      if (relation.isTable() && !relation.isIndexed(column)) {
+        comment("No index starts with " + column + ", so each night scans the whole table.");
+      }
+    }
+  }
+
+  private void comment(String text) {
+    lines.add("  # " + text.replaceAll("\\R|\\p{Cntrl}", " "));
+  }
+
+  /** A JSON string is YAML too. */
+  private static String scalar(String value) {
+    return value.matches("[\\w/]([\\w./:?&=-]*[\\w/])?")
+        ? value
+        : QUOTING.toJson(value.replace("${", "$${"));
+  }
+}

@@ -1,0 +1,128 @@
+package dev.ladle.cli.sync;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.ladle.cli.command.PartitionSummary;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Published;
+import dev.ladle.run.Words;
+import dev.ladle.status.TableStatus;
+import dev.ladle.table.DayTable;
+import dev.ladle.verify.Verified;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's line of {@code status}. The names of the components are JSON fields.
+ *
+ * @param status ok, late, missing or damaged
+ * @param snapshot the latest, with the changes and seconds of the night that made it
+ */
+record StatusSummary(
+    String table,
+    String status,
+    @Nullable String error,
+    @Nullable String dt,
+    boolean open,
+    @Nullable String completeUntil,
+    @Nullable Long ageSeconds,
+    @Nullable PartitionSummary snapshot,
+    List<Gap> gaps,
+    @Nullable Verification lastVerification) {
+  record Gap(String from, String to) {
+    String text() {
+      return from.equals(to) ? from : from + ".." + to;
+    }
+  }
+
+  record Verification(String dt, String at, boolean equal) {}
+
+  // Each costs a call to the NameNode, for every table.
+  private static final int DAYS_SEARCHED = 100;
+
+  static final List<String> HEADINGS =
+      List.of(
+          "TABLE",
+          "STATUS",
+          "LATEST",
+          "ROWS",
+          "INSERTED",
+          "UPDATED",
+          "DELETED",
+          "SECONDS",
+          "VERIFIED",
+          "GAPS");
+
+  static StatusSummary of(String table, TableStatus found, @Nullable Duration maxAge)
+      throws IOException {
+    DayTable.Partition latest = found.latest();
+    Manifest manifest = found.manifest();
+    OffsetDateTime complete = found.completeUntil().orElse(null);
+    Duration age = complete == null ? null : Duration.between(complete.toInstant(), Instant.now());
+    Provenance.Day day = manifest == null ? null : manifest.provenance().day();
+    return new StatusSummary(
+        table,
+        age == null ? "missing" : maxAge != null && age.compareTo(maxAge) > 0 ? "late" : "ok",
+        null,
+        latest == null ? null : latest.day().toString(),
+        day != null && day.open(),
+        complete == null ? null : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(complete),
+        age == null ? null : age.toSeconds(),
+        latest == null || manifest == null
+            ? null
+            : PartitionSummary.of(new Published(latest.location(), manifest)),
+        found.gaps().stream()
+            .map(gap -> new Gap(gap.from().toString(), gap.to().toString()))
+            .toList(),
+        lastVerification(found));
+  }
+
+  private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
+    for (DayTable.Partition partition :
+        found.newestFirst().stream().limit(DAYS_SEARCHED).toList()) {
+      Optional<Verified> verified = Verified.read(partition.location());
+      if (verified.isPresent()) {
+        return new Verification(
+            partition.day().toString(),
+            verified.get().instant().toString(),
+            !verified.get().differs());
+      }
+    }
+    return null;
+  }
+
+  static StatusSummary damaged(String table, String error) {
+    return new StatusSummary(
+        table, "damaged", error, null, false, null, null, null, List.of(), null);
+  }
+
+  List<String> cells() {
+    List<String> cells =
+        new ArrayList<>(List.of(table, status, dt == null ? "-" : dt + (open ? " (open)" : "")));
+    cells.addAll(
+        snapshot == null
+            ? Collections.nCopies(5, "-")
+            : List.of(
+                Words.number(snapshot.rows()),
+                Words.number(snapshot.inserted()),
+                Words.number(snapshot.updated()),
+                Words.number(snapshot.deleted()),
+                String.format(Locale.ROOT, "%.1f", snapshot.seconds())));
+    cells.add(
+        lastVerification == null
+            ? "never"
+            : lastVerification.dt + (lastVerification.equal ? " equal" : " DIFFERS"));
+    cells.add(gaps.isEmpty() ? "none" : gaps.stream().map(Gap::text).collect(joining(", ")));
+    return cells;
+  }
+}

@@ -1,0 +1,5 @@
+/** What {@code bin/demo} shows. */
+@NullMarked
+package dev.ladle.demo;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,96 @@
+package dev.ladle.it.sync;
+
+import static dev.ladle.it.Nightly.EVE;
+import static dev.ladle.it.Nightly.FIRST;
+import static dev.ladle.it.Nightly.SECOND;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ladle.it.Duck;
+import dev.ladle.it.Nightly;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Sync goes on from snapshots that it did not write. Row 1 differs from MySQL, to show no reload.
+ */
+class AdoptionIT {
+  private static final String CHANGE =
+      "UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id = 2";
+
+  @TempDir Path root;
+
+  @Test
+  void fromSqoopsText() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).execute(CHANGE);
+    Files.writeString(
+        Files.createDirectories(table.snapshot(EVE)).resolve("000000_0"),
+"""
+3\tc\t2024-02-03 00:00:00.0
+1\ttheirs\t2024-02-01 00:00:00.0
+2\t\\N\t2024-02-02 00:00:00.0
+""");
+    table.sync(FIRST).refused("--schema");
+    List<String> layout =
+        List.of(
+            "--schema",
+            "id bigint, name string, u string",
+            "--fields-terminated-by",
+            "\\t",
+            "--null-string",
+            "\\\\N");
+    assertThat(table.sync(FIRST, layout).succeeded().err()).contains("Going on from");
+    table.sync(SECOND).succeeded();
+
+    assertThat(
+            Files.readAllLines(
+                table.snapshot(SECOND).resolve(table.list("dwd_t/dt=" + SECOND).get(2))))
+        .containsExactly(
+            "1\ttheirs\t2024-02-01 00:00:00.0",
+            "2\tB\t2024-03-01 10:00:00.0",
+            "3\tc\t2024-02-03 00:00:00.0");
+  }
+
+  @Test
+  void fromTextIntoParquet() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).execute(CHANGE);
+    Files.writeString(
+        Files.createDirectories(table.snapshot(EVE)).resolve("part-m-00000"),
+        "2,b,2024-02-02 00:00:00.0\n1,theirs,2024-02-01 00:00:00.0\n");
+    table
+        .sync(SECOND, "--schema", "id int, name string, u timestamp", "--as-parquetfile")
+        .succeeded();
+    assertThat(Duck.rows(table.snapshot(SECOND)))
+        .containsExactly("1|theirs|2024-02-01 00:00:00", "2|B|2024-03-01 10:00:00");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {"TIMESTAMP '2024-02-01'|2024-03-01 10:00:00", "1706745600000|1709287200000"})
+  void fromParquetInAnotherOrderAndCase(String oldStamp, String newStamp) throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).execute(CHANGE);
+    Path file = Files.createDirectories(table.snapshot(EVE)).resolve("data.parquet");
+    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = duck.createStatement()) {
+      statement.execute(
+          "COPY (SELECT NAME, "
+              + oldStamp
+              + " AS U, ID::BIGINT AS ID FROM (VALUES ('b', 2), ('theirs', 1)) v(NAME, ID)) TO '"
+              + file
+              + "'");
+    }
+    table.sync(SECOND).succeeded();
+    assertThat(table.names(SECOND)).containsExactly("1|theirs", "2|B");
+    assertThat(Duck.rows(table.snapshot(SECOND), "SELECT u::VARCHAR FROM t WHERE id = 2"))
+        .containsExactly(newStamp);
+  }
+}

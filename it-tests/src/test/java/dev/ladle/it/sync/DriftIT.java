@@ -1,0 +1,145 @@
+package dev.ladle.it.sync;
+
+import static dev.ladle.it.Nightly.FIRST;
+import static dev.ladle.it.Nightly.SECOND;
+import static dev.ladle.it.Nightly.THIRD;
+import static dev.ladle.it.Nightly.names;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ladle.it.Duck;
+import dev.ladle.it.Nightly;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DriftIT {
+  private static final String COLUMNS =
+      "SELECT column_name || ' ' || column_type FROM (DESCRIBE t)";
+
+  @TempDir Path root;
+
+  @Test
+  void anAddedColumnGoesLastAndOldRowsGetTheirValues() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded()
+            .execute(
+                "ALTER TABLE t ADD tier INT NOT NULL DEFAULT 7 AFTER id; INSERT INTO t VALUES (4,"
+                    + " 8, 'd', '2024-03-01 10:00')");
+    assertThat(table.sync(SECOND).succeeded().err())
+        .contains("column tier was added", "read again");
+
+    for (Path partition :
+        List.of(table.snapshot(FIRST), table.increment(FIRST), table.increment(SECOND))) {
+      assertThat(Duck.rows(partition, COLUMNS))
+          .containsExactly("id INTEGER", "name VARCHAR", "u TIMESTAMP", "tier INTEGER");
+    }
+    assertThat(Duck.rows(table.snapshot(SECOND), "SELECT tier FROM t ORDER BY id"))
+        .containsExactly("7", "7", "7", "8");
+    assertThat(names(table.increment(FIRST))).containsExactly("4|d");
+    assertThat(table.sync(THIRD).succeeded().err()).isEmpty();
+  }
+
+  @Test
+  void anAddedColumnIsFilledEvenWhereOldValuesAreKept() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded("--rule", "*=keep")
+            .execute("ALTER TABLE t ADD tier INT NOT NULL DEFAULT 7; UPDATE t SET name = 'x'");
+    table.sync(FIRST, "--rule", "*=keep").succeeded();
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT name, tier FROM t ORDER BY id"))
+        .containsExactly("a|7", "b|7", "c|7");
+  }
+
+  @Test
+  void aDroppedColumnStaysAndIsNullInNewRows() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded()
+            .execute(
+                "ALTER TABLE t DROP name; UPDATE t SET u = '2024-03-01 10:00' WHERE id = 2; INSERT"
+                    + " INTO t VALUES (4, '2024-03-01 10:00')");
+    assertThat(table.sync(FIRST).succeeded().err()).contains("column name was dropped");
+    assertThat(table.names(FIRST)).containsExactly("1|a", "2|NULL", "3|c", "4|NULL");
+    assertThat(Duck.rows(table.increment(FIRST), COLUMNS))
+        .containsExactly("id INTEGER", "name VARCHAR", "u TIMESTAMP");
+
+    table
+        .execute("ALTER TABLE t ADD name TINYTEXT; UPDATE t SET name = 'back'")
+        .sync(SECOND)
+        .succeeded();
+    assertThat(table.names(SECOND)).containsExactly("1|back", "2|back", "3|back", "4|back");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          INT | 5 | BIGINT | 9000000000 | BIGINT | 5
+          INT | 5 | INT UNSIGNED NOT NULL | 4000000000 | |
+          DECIMAL(5,2) | 1.25 | DECIMAL(30,3) | 1.125 | DECIMAL(30,3) | 1.250
+          FLOAT | 0.5 | DOUBLE | 0.1 | DOUBLE | 0.5
+          VARCHAR(3) | abc | TEXT | abcd | VARCHAR | abc
+          DATE | 2024-01-02 | DATETIME | 2024-01-02 03:04:05 | TIMESTAMP | 2024-01-02 00:00:00
+          TIME | 01:02:03 | TIME(2) | 01:02:03.45 | VARCHAR | 01:02:03.00
+          ENUM('a') | a | ENUM('a','b') | b | VARCHAR | a
+          BIGINT | 5 | INT | 6 | |
+          VARCHAR(9) | abc | VARCHAR(3) | abd | |
+          INT | 5 | VARCHAR(9) | x | |
+          DATETIME(3) | 2024-01-02 00:00:00 | DATETIME | 2024-01-03 00:00:00 | |
+          """)
+  void aWiderTypeIsFollowedAndAnyOtherStopsTheRun(
+      String was, String oldValue, String now, String newValue, String stored, String shown)
+      throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id INT PRIMARY KEY, v "
+                    + was
+                    + ", u DATETIME, KEY (u)); INSERT INTO t VALUES (1, '"
+                    + oldValue
+                    + "', '2024-02-01')")
+            .loaded();
+    table.execute(
+        "ALTER TABLE t MODIFY v "
+            + now
+            + "; INSERT INTO t VALUES (2, '"
+            + newValue
+            + "', '2024-03-01 10:00')");
+    if (stored == null) {
+      table.sync(FIRST).refused("column v changed from", "--full");
+      table.sync(FIRST, "--full").succeeded();
+    } else {
+      table.sync(FIRST).succeeded();
+      assertThat(Duck.rows(table.snapshot(FIRST), COLUMNS)).contains("v " + stored);
+    }
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT v::VARCHAR FROM t ORDER BY id"))
+        .containsExactly(requireNonNullElse(shown, oldValue), newValue);
+  }
+
+  @Test
+  void aChangedKeyStopsTheRun() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded()
+            .execute("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (id, name)");
+    table.sync(FIRST).refused("the key was 'id'", "--full");
+  }
+
+  @Test
+  void failStopsOnAnyChange() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+    table.sync(FIRST, "--on-schema-change", "fail").succeeded();
+    table
+        .execute("ALTER TABLE t MODIFY name VARCHAR(30)")
+        .sync(SECOND, "--on-schema-change", "fail")
+        .refused("varchar(30)", "evolve");
+    assertThat(table.snapshot(SECOND)).doesNotExist();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.ladle.it.sync;
+
+import static dev.ladle.it.Nightly.EVE;
+import static dev.ladle.it.Nightly.FIRST;
+import static dev.ladle.it.Nightly.SECOND;
+import static dev.ladle.it.Nightly.THIRD;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ladle.it.Duck;
+import dev.ladle.it.Nightly;
+import dev.ladle.it.TestDatabase;
+import dev.ladle.servers.Programs;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ShardsIT {
+  private static final String QUERY =
+      "SELECT regexp_replace(shard, '.*[.]', ''), id, name FROM t ORDER BY ALL";
+  private static final List<String> PATTERN = List.of("--shard-tables", "t_\\d+");
+
+  @TempDir Path root;
+
+  private static String shard(String name, String value) {
+    return "CREATE TABLE "
+        + name
+        + " (id INT PRIMARY KEY, name VARCHAR(9), u DATETIME, KEY (u)); INSERT INTO "
+        + name
+        + " VALUES (1, '"
+        + value
+        + "', '2024-02-01');";
+  }
+
+  @Test
+  void tablesThatShareAnIdAreRowsApart() throws Exception {
+    Nightly table =
+        Nightly.of(root, shard("t_0", "a") + shard("t_1", "b") + shard("t_old", "no"))
+            .loaded(PATTERN);
+    table
+        .execute("UPDATE t_1 SET name = 'B', u = '2024-03-01 10:00'")
+        .sync(FIRST, PATTERN)
+        .succeeded();
+    assertThat(Duck.rows(table.snapshot(FIRST), QUERY)).containsExactly("t_0|1|a", "t_1|1|B");
+    assertThat(Duck.rows(table.increment(FIRST), QUERY)).containsExactly("t_1|1|B");
+
+    assertThat(table.execute(shard("t_2", "c")).sync(SECOND, PATTERN).succeeded().err())
+        .contains("t_2 was added");
+    assertThat(Duck.rows(table.snapshot(SECOND), QUERY))
+        .containsExactly("t_0|1|a", "t_1|1|B", "t_2|1|c");
+    table.execute("DROP TABLE t_0").sync(THIRD, PATTERN).refused("t_0 is gone", "--full");
+  }
+
+  @Test
+  void severalDatabasesByPatternOrByUrlAreTheSameShards() throws Exception {
+    Nightly table = Nightly.of(root, shard("t", "a"));
+    TestDatabase other = TestDatabase.create().execute(shard("t", "b"));
+    table.loaded("--connect", other.url(), "--shard-column", "origin");
+    Nightly byPattern =
+        new Nightly(table.db(), root.resolve("other"))
+            .loaded(
+                "--shard-databases",
+                table.db().name() + "|" + other.name(),
+                "--shard-column",
+                "origin");
+
+    assertThat(Duck.rows(table.snapshot(EVE), "SELECT origin, name FROM t ORDER BY name"))
+        .containsExactly(table.db().name() + ".t|a", other.name() + ".t|b");
+    assertThat(Duck.rows(byPattern.snapshot(EVE))).isEqualTo(Duck.rows(table.snapshot(EVE)));
+  }
+
+  @Test
+  void aShardThatDiffersOrFailsFailsTheTable() throws Exception {
+    Nightly table =
+        Nightly.of(root, shard("t_0", "a") + shard("t_1", "b") + "ALTER TABLE t_1 ADD extra INT");
+    table.sync(EVE, PATTERN).refused("t_1 differs", "extra int");
+    table
+        .execute("ALTER TABLE t_1 DROP extra; UPDATE t_1 SET name = 'x,y'")
+        .sync(EVE, PATTERN, "--as-textfile")
+        .refused("t_1 failed", "x,y");
+    table
+        .sync(EVE, PATTERN, "--connect", "jdbc:mysql://127.0.0.1:" + Programs.freePort() + "/x")
+        .refused("Cannot reach");
+    assertThat(table.files()).isEmpty();
+  }
+}
