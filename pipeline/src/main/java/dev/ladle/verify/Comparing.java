@@ -15,6 +15,7 @@ import dev.ladle.sort.KeyRange;
 import dev.ladle.sort.Sorted;
 import dev.ladle.storage.LocalLocation;
 import dev.ladle.storage.Location;
+import dev.ladle.table.Shard;
 import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,7 +51,7 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
     // Without a unique index, the row that matches may be another one.
     return Spellings.canVary(table)
             && table.first().relation().isUnique(Relation.names(table.first().key()))
-        ? new Spellings(key, files, reporter).unmatched(gone)
+        ? new Spellings(key, Shard::selection, files, reporter).unmatched(gone)
         : gone;
   }
 
@@ -64,7 +65,7 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
     if (Spellings.canVary(table) && fresh.rows() > 0) {
       Comparison comparison = keysOnly(snapshot, Map.of(), null, key, files);
       if (bringsNewKey(fresh, comparison.stored(), key, files)) {
-        return new Spellings(key, files, reporter)
+        return new Spellings(key, Shard::selection, files, reporter)
             .replacedBy(fresh, goneAsBytes(comparison, snapshot, key, files));
       }
     }
@@ -150,9 +151,17 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
     Base base = base(snapshot);
     Columns columns = Columns.ofRows(table, snapshot.manifest());
     Differences differences = new Differences(columns, base.merging(), corrections);
+    Comparison comparison = new Comparison(base, columns, reading, scratch, reporter);
+    Changed changed = Changed.after(snapshot.manifest(), lookback);
     Tally tally =
-        new Comparison(base, columns, reading, scratch, reporter)
-            .run(Changed.after(snapshot.manifest(), lookback), differences);
+        Spellings.canVary(table) && !differences.keepsDeleted()
+            ? sparingRespelled(
+                comparison,
+                changed,
+                Columns.ofKey(columns.table(), columns.schema()),
+                scratch,
+                differences)
+            : comparison.run(changed, differences);
     if (tally.unasked.sum() > 0) {
       reporter.warning(
           "Could not compare "
@@ -161,6 +170,18 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
               + " --connect is given.");
     }
     return differences.verification(tally);
+  }
+
+  /** A key whose new spelling is pending is not gone: the next night puts that in its place. */
+  private Tally sparingRespelled(
+      Comparison comparison, Changed changed, Columns key, Scratch scratch, Findings findings)
+      throws IOException {
+    try (Collected gone = scratch.collect(key.select(key.key()), key.key())) {
+      Tally tally = comparison.run(changed, findings.withGone(gone::add));
+      new Spellings(key, shard -> shard.selection().and(changed.in(shard)), scratch, reporter)
+          .unmatched(gone.finish(), findings::gone);
+      return tally;
+    }
   }
 
   static Base base(Published snapshot) throws IOException {

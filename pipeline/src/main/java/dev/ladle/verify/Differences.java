@@ -17,17 +17,12 @@ import java.util.Map;
 final class Differences implements Findings {
   private static final int SAMPLES_OF_A_KIND = 10;
 
-  interface Sink {
-    void add(Batch rows, int row) throws IOException;
-  }
-
   /**
    * Where MySQL's rows go that the snapshot should have, and the snapshot's that are gone or
    * unwanted.
    */
-  record Corrections(Sink rows, Sink gone, Sink unwanted) {
-    static final Corrections NONE =
-        new Corrections((rows, row) -> {}, (rows, row) -> {}, (rows, row) -> {});
+  record Corrections(RowSink rows, RowSink gone, RowSink unwanted) {
+    static final Corrections NONE = new Corrections(RowSink.NONE, RowSink.NONE, RowSink.NONE);
   }
 
   private final Columns columns;
@@ -44,6 +39,10 @@ final class Differences implements Findings {
     this.columns = columns;
     this.keepsDeleted = merging.whenMissing().equals("keep");
     this.corrections = corrections;
+  }
+
+  boolean keepsDeleted() {
+    return keepsDeleted;
   }
 
   @Override

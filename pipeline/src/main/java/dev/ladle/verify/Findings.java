@@ -19,4 +19,30 @@ interface Findings {
 
   /** The snapshot has this row, which in MySQL meets the condition of {@code --delete-when}. */
   default void unwanted(Batch stored, int row) throws IOException {}
+
+  /** The same, but for the rows that are gone. */
+  default Findings withGone(RowSink sink) {
+    Findings rest = this;
+    return new Findings() {
+      @Override
+      public void missing(Batch source, int row) throws IOException {
+        rest.missing(source, row);
+      }
+
+      @Override
+      public void different(Batch source, int row, List<String> columns) throws IOException {
+        rest.different(source, row, columns);
+      }
+
+      @Override
+      public void gone(Batch stored, int row) throws IOException {
+        sink.add(stored, row);
+      }
+
+      @Override
+      public void unwanted(Batch stored, int row) throws IOException {
+        rest.unwanted(stored, row);
+      }
+    };
+  }
 }

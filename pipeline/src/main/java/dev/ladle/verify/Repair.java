@@ -66,7 +66,9 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
       Base base = Comparing.base(snapshot);
       Dataset fresh = rows.finish();
       Dataset vanished = gone.finish();
-      checkLimit(vanished.rows(), found.rows() - found.pending().marked());
+      Dataset respelled = comparing.respelledKeys(base, fresh, staging.scratch("respelled"));
+
+      checkLimit(vanished.rows() - respelled.rows(), found.rows() - found.pending().marked());
       List<Layer> layers =
           List.of(
               new Layer(
@@ -75,9 +77,7 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
                       ? Layer.Role.MARK_KEYS
                       : Layer.Role.DELETE_KEYS),
               new Layer(unwanted.finish(), Layer.Role.DELETE_KEYS),
-              new Layer(
-                  comparing.respelledKeys(base, fresh, staging.scratch("respelled")),
-                  Layer.Role.DELETE_KEYS),
+              new Layer(respelled, Layer.Role.DELETE_KEYS),
               new Layer(fresh, Layer.Role.ROWS));
       Merged merged =
           new Merger(Scratch.ENGINE, Scratch.SIZING, reporter)

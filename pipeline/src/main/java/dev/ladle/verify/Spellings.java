@@ -1,6 +1,7 @@
 package dev.ladle.verify;
 
 import dev.ladle.checksum.KeyLookup;
+import dev.ladle.extract.Selection;
 import dev.ladle.merge.Base;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.Dataset;
@@ -21,11 +22,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Keys that are gone as bytes, but that a collation in MySQL still matches to a row. */
-record Spellings(Columns columns, Scratch scratch, Reporter reporter) {
+/**
+ * Keys that are gone as bytes, but that a collation in MySQL still matches to a row.
+ *
+ * @param among the rows that may match
+ */
+record Spellings(
+    Columns columns, Function<Shard, Selection> among, Scratch scratch, Reporter reporter) {
   /** Hears of a stored key, and of the keys that MySQL now has for it, each as a batch of one. */
   private interface Listener {
     void matched(Batch keys, int row, List<Batch> spellings) throws IOException;
@@ -38,15 +45,19 @@ record Spellings(Columns columns, Scratch scratch, Reporter reporter) {
   /** Those of the sorted keys that match no row. */
   Dataset unmatched(Dataset gone) throws IOException {
     try (Collected out = scratch.collect(gone.schema(), columns.key())) {
-      lookUp(
-          gone,
-          (keys, row, spellings) -> {
-            if (spellings.isEmpty()) {
-              out.add(keys, row);
-            }
-          });
+      unmatched(gone, out::add);
       return out.finish();
     }
+  }
+
+  void unmatched(Dataset gone, RowSink out) throws IOException {
+    lookUp(
+        gone,
+        (keys, row, spellings) -> {
+          if (spellings.isEmpty()) {
+            out.add(keys, row);
+          }
+        });
   }
 
   /**
@@ -109,7 +120,7 @@ record Spellings(Columns columns, Scratch scratch, Reporter reporter) {
               KeyLookup lookup =
                   new KeyLookup(
                       shard.database(),
-                      shard.selection(),
+                      among.apply(shard),
                       shard.mapping().withColumns(shard.key()),
                       reporter);
               int shardColumns = columns.key().size() - shard.key().size();
