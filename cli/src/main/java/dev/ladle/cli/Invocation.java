@@ -8,6 +8,8 @@ import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.sqoop.OptionsFile;
+import dev.ladle.cli.sqoop.ToolArguments;
 import dev.ladle.run.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -35,10 +37,12 @@ public final class Invocation {
   }
 
   /** Returns the exit code. */
-  public int run(List<String> arguments) {
+  public int run(List<String> typed) {
     long start = System.nanoTime();
     Result result;
+    List<String> arguments = typed;
     try {
+      arguments = OptionsFile.expand(typed);
       result = dispatch(arguments);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       String message = Failures.explain(e);
@@ -84,6 +88,9 @@ public final class Invocation {
     }
     CommandLine parser = Commands.named(name);
     json |= options.contains("--json") && parser.getCommandSpec().findOption("--json") != null;
+    if (ToolArguments.TOOLS.contains(name)) {
+      options = ToolArguments.read(parser, options).forPicocli(terminal);
+    }
     Subcommand command = Parsers.parse(parser, options);
     if (parser.isUsageHelpRequested()) {
       json = false;

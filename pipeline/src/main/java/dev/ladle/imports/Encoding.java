@@ -16,7 +16,6 @@ import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
 import dev.ladle.text.TextLayout;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -87,14 +86,7 @@ public record Encoding(
     boolean int96 =
         mapping.schema().columns().stream()
             .anyMatch(column -> column.type().kind() == ColumnType.Kind.TIMESTAMP_INT96);
-    return new Rows(
-        mapping,
-        int96
-            ? format.withInt96Zone(
-                shown.require("INT96 timestamps need it").equals(ZoneOffset.UTC)
-                    ? "UTC"
-                    : shown.name())
-            : format);
+    return new Rows(mapping, int96 ? format.withInt96Zone(int96Zone(shown)) : format);
   }
 
   /** Empty where the column is of that kind already, with a precision or encoding to keep. */
@@ -130,5 +122,10 @@ public record Encoding(
     boolean breaks = text != null && text.escape().isEmpty() && text.enclosure().isEmpty();
     return new ValueStyle.Cleaning(
         breaks ? requireNonNull(text).fieldTerminator() : "\001", delimiterReplacement);
+  }
+
+  private static @Nullable String int96Zone(Zone zone) {
+    zone.require("INT96 timestamps are stored in that zone");
+    return zone.name();
   }
 }

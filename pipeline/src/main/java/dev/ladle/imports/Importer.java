@@ -1,15 +1,24 @@
 package dev.ladle.imports;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.extract.Checkpoints;
 import dev.ladle.extract.Extracted;
 import dev.ladle.extract.Extractor;
 import dev.ladle.extract.Planner;
-import dev.ladle.extract.ReadOptions;
 import dev.ladle.extract.ReadPlan;
 import dev.ladle.extract.Selection;
+import dev.ladle.mapping.ValueStyle;
+import dev.ladle.merge.Base;
+import dev.ladle.merge.Layer;
+import dev.ladle.merge.MergeRules;
+import dev.ladle.merge.Merged;
+import dev.ladle.merge.Merger;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.Assembler;
+import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.PartNames;
@@ -18,43 +27,241 @@ import dev.ladle.partition.Provenance;
 import dev.ladle.partition.Published;
 import dev.ladle.partition.Staging;
 import dev.ladle.run.Engine;
+import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
+import dev.ladle.sort.Sizing;
 import dev.ladle.storage.Location;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** Runs imports. */
+/** Runs imports. Whatever can be refused is refused before a directory is made. */
 public record Importer(Database database, Engine engine, Reporter reporter) {
-  public Published run(
-      ImportSource source, ReadOptions options, Encoding encoding, Location target, boolean replace)
+  /** A read that is planned. */
+  private record Reading(
+      ImportRequest request, Selection selection, Rows rows, ReadPlan plan, Extractor extractor) {}
+
+  public Imported run(
+      ImportRequest request, Destination destination, IfExists ifExists, Bookmark bookmark)
       throws IOException {
     Instant startedAt = Instant.now();
-    Selection selection = source.select(database);
-    Relation relation = selection.relation();
-    Rows rows = encoding.apply(database, relation, source.columns());
-    Extractor extractor = new Extractor(database, options, engine, reporter);
-    boolean parquet = rows.format().isParquet();
-    ReadPlan plan =
-        extractor.plan(
-            selection,
-            rows.mapping(),
-            relation.require(
-                options.splitBy().isEmpty() ? relation.naturalKey() : options.splitBy(),
-                "--split-by"),
-            parquet ? Planner.FileCount.BY_BYTES : Planner.FileCount.BY_READER);
-    try (Staging staging = Staging.begin(target, reporter)) {
-      staging.checkFree(replace);
-      PartSpec spec = rows.spec(staging.directory(), relation);
-      Extracted read =
-          extractor.read(relation, plan, rows.mapping(), spec, ".read-", Checkpoints.NONE);
-      read.warn(reporter);
-      Dataset data =
-          parquet
-              ? Assembler.pack(spec, read.parts(), PartNames.unique(), engine.slots())
-              : Assembler.keepApart(spec, read.parts(), PartNames.IMPORTED_TEXT);
-      return staging.publish(
-          Manifest.of(data, read.counts(), Provenance.ofFiles("import", startedAt, List.of())));
+    Selection source = request.source().select(database);
+    Rows rows =
+        destination.shape(
+            database, source.relation(), request.source().columns(), request.encoding());
+    ifExists.key().forEach(name -> rows.schema().require(name, "--merge-key"));
+    List<SourceColumn> splitBy = request.splitting().columns(source.relation());
+    Slice.Bounds bounds =
+        request.slice().bounds(database, source, rows.mapping().style().zone(), reporter);
+    if (bounds.isNothingNew()) {
+      settle(destination, rows, startedAt);
+      return new Imported(null, Imported.Outcome.APPENDED, bounds.nextLastValue());
     }
+    Reading reading = plan(request, source.and(bounds.condition()), rows, splitBy);
+    Location target = destination.prepare();
+    try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
+      Appending.recover(staging);
+      Contents old =
+          contentsToKeep(
+              staging, destination.discards(target) ? IfExists.REPLACE : ifExists, bounds, rows);
+      Base base =
+          old != null && ifExists.action() == IfExists.Action.MERGE
+              ? old.asBase(rows, ifExists.oldText(), staging)
+              : null;
+      boolean appends = old != null && base == null;
+      Manifest extended = appends ? requireNonNull(old).manifestToExtend(rows, reporter) : null;
+      String jobRun = bookmark.begin(target);
+
+      PartSpec spec =
+          rows.spec(old == null ? staging.directory() : staging.scratch("read"), source.relation());
+      Extracted read = read(reading, spec);
+      Provenance provenance =
+          Provenance.ofFiles("import", startedAt, List.of())
+              .withRead(
+                  describe(reading),
+                  new Provenance.Window(
+                      bounds.from(),
+                      bounds.to(),
+                      null,
+                      read.consistency(),
+                      bounds.nextLastValue(),
+                      jobRun));
+
+      Published written;
+      if (appends) {
+        written = new Appending(staging, requireNonNull(old), extended).add(spec, read, provenance);
+      } else {
+        Dataset data = assemble(spec, read);
+        written =
+            staging.publish(
+                base == null
+                    ? Manifest.of(data, read.counts(), provenance)
+                    : merge(base, data, ifExists.key(), staging, read, provenance));
+      }
+      destination.announce(appends ? Contents.of(target).published(written.manifest()) : written);
+      return new Imported(
+          written,
+          appends
+              ? Imported.Outcome.APPENDED
+              : base == null ? Imported.Outcome.IMPORTED : Imported.Outcome.MERGED,
+          bounds.nextLastValue());
+    }
+  }
+
+  /** With nothing to add, there may still be the last steps of a run that crashed. */
+  private void settle(Destination destination, Rows rows, Instant startedAt) throws IOException {
+    Location target = destination.prepare();
+    if (target.exists()) {
+      try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
+        Appending.recover(staging);
+        Contents contents = Contents.of(target);
+        if (!contents.isEmpty()) {
+          destination.announce(
+              contents.published(
+                  Manifest.of(
+                      new Dataset(
+                          target, rows.format(), rows.schema(), List.of(), List.of(), false),
+                      Counts.NONE,
+                      Provenance.ofFiles("import", startedAt, List.of()))));
+        }
+      }
+    }
+  }
+
+  private Reading plan(
+      ImportRequest request, Selection slice, Rows rows, List<SourceColumn> splitBy)
+      throws IOException {
+    Splitting splitting = request.splitting();
+    Selection selection = splitting.bounded(database, slice, splitBy, reporter);
+    if (splitBy.isEmpty() && splitting.read().readers() > 1) {
+      reporter.notice(
+          selection.relation().name() + " has no key to split by, so one connection reads it.");
+    }
+    Extractor extractor = new Extractor(database, splitting.read(), engine, reporter);
+    // Without InnoDB's snapshots, a consistent read has to stay one statement.
+    boolean limited =
+        splitting.limit() > 0
+            && (!splitting.read().consistent() || selection.relation().isInnoDb());
+    ReadPlan plan =
+        limited
+            ? splitting.limitedPlan(database, selection, rows.mapping(), splitBy.get(0))
+            : extractor.plan(
+                selection,
+                rows.mapping(),
+                splitBy,
+                rows.format().isParquet()
+                    ? Planner.FileCount.BY_BYTES
+                    : Planner.FileCount.BY_READER);
+    return new Reading(request, selection, rows, plan, extractor);
+  }
+
+  /** Null if the new rows are all that the target will hold. */
+  private static @Nullable Contents contentsToKeep(
+      Staging staging, IfExists ifExists, Slice.Bounds bounds, Rows rows) throws IOException {
+    Location target = staging.target();
+    if (!ifExists.keepsRows()) {
+      if (ifExists.action() == IfExists.Action.REFUSE
+          && bounds.nextLastValue() != null
+          && target.exists()) {
+        throw new LadleException(
+            target
+                + " already exists. Say what becomes of its rows with --merge-key, --append or"
+                + " --delete-target-dir.");
+      }
+      staging.checkFree(ifExists.action() == IfExists.Action.REPLACE);
+      return null;
+    }
+    Contents contents = Contents.of(target);
+    if (contents.isEmpty()) {
+      return null;
+    }
+    contents.checkAccepts(rows);
+    return contents;
+  }
+
+  private Extracted read(Reading reading, PartSpec spec) throws IOException {
+    Extracted read =
+        reading.extractor.read(
+            reading.selection.relation(),
+            reading.plan,
+            reading.rows.mapping(),
+            spec,
+            ".read-",
+            Checkpoints.NONE);
+    read.warn(reporter);
+    if (reading.request.validate()) {
+      long counted = reading.selection.count(database);
+      if (counted != read.rows()) {
+        throw new LadleException(
+            "Validation failed: MySQL counts "
+                + Words.count(counted, "row")
+                + ", but "
+                + Words.number(read.rows())
+                + " were read, so nothing was published. Run again when those rows are not"
+                + " changing.");
+      }
+      reporter.notice("Validated: MySQL counts " + Words.count(counted, "row") + " too.");
+    }
+    return read;
+  }
+
+  private Dataset assemble(PartSpec spec, Extracted read) throws IOException {
+    return spec.format().isParquet()
+        ? Assembler.pack(spec, read.parts(), PartNames.unique(), engine.slots())
+        : Assembler.keepApart(spec, read.parts(), PartNames.IMPORTED_TEXT);
+  }
+
+  private Manifest merge(
+      Base base,
+      Dataset fresh,
+      List<String> key,
+      Staging staging,
+      Extracted read,
+      Provenance provenance)
+      throws IOException {
+    Merged merged =
+        new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
+            .merge(
+                base,
+                List.of(new Layer(fresh, Layer.Role.TABLE_ROWS)),
+                MergeRules.upsert(key),
+                staging,
+                PartNames.MERGED_TEXT);
+    Counts counts = merged.counts().plus(new Counts(0, 0, 0, 0, 0, read.invalidDates()));
+    return new Merged(merged.data(), counts, merged.merging())
+        .manifest(
+            Provenance.ofFiles(
+                    provenance.command(), provenance.startedAt(), List.of(staging.target()))
+                .withRead(provenance.source(), provenance.window()));
+  }
+
+  /** A query is left out, since its text is no table's name. */
+  private static Provenance.@Nullable Source describe(Reading reading) {
+    if (!(reading.request.source() instanceof ImportSource.Table table)) {
+      return null;
+    }
+    Relation relation = reading.selection.relation();
+    ValueStyle style = reading.rows.mapping().style();
+    Map<String, String> types = new LinkedHashMap<>();
+    relation
+        .require(reading.rows.schema().names(), "--columns")
+        .forEach(column -> types.put(column.name(), column.type().declared()));
+    return new Provenance.Source(
+        relation.database(),
+        relation.name(),
+        table.filter(),
+        table.columns(),
+        types,
+        List.of(),
+        List.of(),
+        null,
+        style.zone().name(),
+        style.timestamps().name().toLowerCase(Locale.ROOT),
+        null);
   }
 }

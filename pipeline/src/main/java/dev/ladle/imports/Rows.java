@@ -9,7 +9,7 @@ import dev.ladle.storage.Location;
 import java.util.List;
 
 /** The columns that an import reads, and the kind of file that they go to. */
-record Rows(RowMapping mapping, FileFormat format) {
+public record Rows(RowMapping mapping, FileFormat format) {
   Schema schema() {
     return mapping.schema();
   }

@@ -3,14 +3,57 @@ package dev.ladle.cli.hive;
 import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
-import dev.ladle.run.UsageException;
+import dev.ladle.cli.options.ConnectionOptions;
+import dev.ladle.cli.options.HiveTableOptions;
+import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.ValueOptions;
+import dev.ladle.hive.HiveText;
+import dev.ladle.imports.Destination;
+import dev.ladle.imports.Encoding;
+import dev.ladle.imports.HiveDestination;
+import dev.ladle.imports.HiveRequest;
+import dev.ladle.mysql.Catalog;
+import dev.ladle.mysql.Database;
+import dev.ladle.storage.Storage;
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(description = "Not built yet.")
+@Command(
+    description = "Create a Hive table with the columns of a MySQL table.",
+    footer = {
+      "  ladle create-hive-table --connect jdbc:mysql://db/shop --username etl --password-file pw"
+          + " \\",
+      "      --table orders --hive-table ods.orders --hive-partition-key dt --as-parquetfile"
+    })
 public final class CreateHiveTableCommand extends Subcommand {
+  @Mixin private ConnectionOptions connection = new ConnectionOptions();
+
+  @Option(
+      names = "--table",
+      required = true,
+      paramLabel = "NAME",
+      description = "The table in MySQL.")
+  private String table = "";
+
+  @Mixin private HiveTableOptions hive = new HiveTableOptions();
+  @Mixin private ValueOptions values = new ValueOptions();
+  @Mixin private StorageOptions storageOptions = new StorageOptions();
+
   @Override
   public Result run(Context context) throws IOException {
-    throw new UsageException("Not built yet.");
+    hive.warnOfRowOptions(context.reporter());
+    Encoding encoding = values.encoding(HiveText.DEFAULT, context.reporter());
+    Storage storage = storageOptions.open(context);
+    HiveRequest request = hive.request(table, null, storage).withoutPartitionValue();
+    try (Database database = new Database(connection.login(context, storage), 1);
+        Destination destination =
+            HiveDestination.connect(
+                request, hive.site(context), storage, context.reporter(), false)) {
+      destination.shape(database, new Catalog(database).table(table), List.of(), encoding);
+      return Result.text("The Hive table " + request.name() + " lies at " + destination.prepare());
+    }
   }
 }

@@ -3,14 +3,25 @@ package dev.ladle.cli.imports;
 import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
-import dev.ladle.run.UsageException;
-import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Unmatched;
 
-@Command(description = "Not built yet.")
+@Command(
+    description = "Accepted for Sqoop's scripts. Ladle needs no generated code.",
+    hidden = true,
+    footer = "  ladle codegen --connect jdbc:mysql://db/shop --table orders")
 public final class CodegenCommand extends Subcommand {
+  @Unmatched List<String> ignored = new ArrayList<>();
+
   @Override
-  public Result run(Context context) throws IOException {
-    throw new UsageException("Not built yet.");
+  public Result run(Context context) {
+    context
+        .reporter()
+        .notice(
+            "codegen is not needed, so it did nothing: Ladle uses no generated class. To merge text"
+                + " that Sqoop wrote, give merge its --schema.");
+    return Result.text();
   }
 }

@@ -4,78 +4,170 @@ import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
-import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.ConnectionOptions;
-import dev.ladle.cli.options.EngineOptions;
-import dev.ladle.cli.options.FormatOptions;
-import dev.ladle.cli.options.JsonOption;
-import dev.ladle.cli.options.ReadingOptions;
-import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.HiveTableOptions;
+import dev.ladle.imports.Bookmark;
+import dev.ladle.imports.Destination;
 import dev.ladle.imports.Encoding;
+import dev.ladle.imports.HiveDestination;
+import dev.ladle.imports.IfExists;
+import dev.ladle.imports.ImportRequest;
 import dev.ladle.imports.ImportSource;
+import dev.ladle.imports.Imported;
 import dev.ladle.imports.Importer;
 import dev.ladle.mysql.Database;
-import dev.ladle.partition.FileFormat;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
-import dev.ladle.text.TextLayout;
+import dev.ladle.table.DayLayout;
 import java.io.IOException;
-import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(description = "Copy a table or a query into a directory, with Sqoop's options.")
+@Command(
+    description = "Copy a table or a query into a directory, with Sqoop's options.",
+    footer = {
+      "  ladle import --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
+      "      --table orders --as-parquetfile --target-dir /data/orders",
+      "  ladle import ... --table orders --dt 2024-03-01 --check-column lastmodify_time \\",
+      "      --fields-terminated-by '\\t' --target-dir /ods/orders/dt=2024-03-01",
+      "  ladle import ... --table orders --incremental lastmodified --check-column lastmodify_time"
+          + " \\",
+      "      --last-value '2024-03-01 00:00:00' --merge-key id --target-dir /data/orders",
+      "",
+      "Sqoop's other options are listed in docs/from-sqoop.md."
+    })
 public final class ImportCommand extends Subcommand {
   @Mixin private ConnectionOptions connection = new ConnectionOptions();
+  @Mixin private SourceOptions source = new SourceOptions();
+  @Mixin private TargetOptions target = new TargetOptions();
+  @Mixin private SliceOptions slice = new SliceOptions();
 
-  @Option(names = "--table", required = true)
-  private String table = "";
+  @Option(
+      names = "--validate",
+      description = "Publish only if MySQL counts as many rows as were read.")
+  private boolean validate;
 
-  @Option(names = "--columns")
-  private @Nullable String columns;
+  @Mixin private CopyOptions copy = new CopyOptions();
 
-  @Option(names = "--where")
-  private @Nullable String where;
-
-  @Option(names = "--target-dir", required = true)
-  private String target = "";
-
-  @Option(names = "--delete-target-dir")
-  private boolean replace;
-
-  @Mixin private ReadingOptions reading = new ReadingOptions();
-  @Mixin private FormatOptions format = new FormatOptions();
-
-  @Option(names = "--time-zone")
-  private @Nullable ZoneId zone;
-
-  @Mixin private EngineOptions engine = new EngineOptions();
-  @Mixin private StorageOptions storageOptions = new StorageOptions();
-  @Mixin JsonOption json;
+  /** What the options ask for. */
+  record Asked(ImportRequest request, IfExists ifExists) {}
 
   @Override
   public Result run(Context context) throws IOException {
-    Storage storage = storageOptions.open(context);
-    Encoding encoding =
-        new Encoding(
-            format.over(FileFormat.text(TextLayout.DEFAULT)),
-            format.timestamps(),
-            zone,
-            Map.of(),
-            null);
-    try (Database database =
-        new Database(connection.login(context, storage), reading.read().connections())) {
-      return PartitionSummary.of(
-              new Importer(database, engine.open(context), context.reporter())
-                  .run(
-                      new ImportSource.Table(table, Values.names(columns), where),
-                      reading.read(),
-                      encoding,
-                      storage.resolve(target),
-                      replace))
-          .asResult("Imported");
+    Asked asked = check(null, context.reporter());
+    return result(run(asked, storage(context), Bookmark.NONE, context));
+  }
+
+  /**
+   * Refuses what is wrong whatever the database holds. {@code savedValue} is a job's last value.
+   */
+  Asked check(@Nullable String savedValue, Reporter reporter) {
+    ImportSource rows = source.source(reporter);
+    HiveTableOptions hive = copy.hive();
+    if (target.directory() != null && copy.namesWarehouse()) {
+      throw new UsageException("Give only one of --target-dir and --warehouse-dir.");
     }
+    if (rows instanceof ImportSource.Query
+        && (hive.isEnabled() ? !hive.namesTable() : target.directory() == null)) {
+      throw new UsageException(
+          "--query has no table to name its output after. Add "
+              + (hive.isEnabled() ? "--hive-table." : "--target-dir."));
+    }
+    Encoding encoding = copy.encoding(reporter);
+    return new Asked(
+        new ImportRequest(
+            rows,
+            slice.slice(source, savedValue, reporter),
+            source.splitting(copy.reading()),
+            encoding,
+            validate),
+        target.ifExists(slice, hive, encoding.format(), reporter));
+  }
+
+  boolean isIncremental() {
+    return slice.isIncremental();
+  }
+
+  Storage storage(Context context) throws IOException {
+    return copy.storage().open(context);
+  }
+
+  Imported run(Asked asked, Storage storage, Bookmark bookmark, Context context)
+      throws IOException {
+    try (Database database =
+            new Database(
+                connection.login(context, storage),
+                asked.request.splitting().read().connections());
+        Destination destination = destination(asked, storage, bookmark, context)) {
+      return new Importer(database, copy.engine().open(context), context.reporter())
+          .run(asked.request, destination, asked.ifExists, bookmark);
+    }
+  }
+
+  private Destination destination(
+      Asked asked, Storage storage, Bookmark bookmark, Context context) {
+    String table = asked.request.source().text();
+    HiveTableOptions hive = copy.hive();
+    if (!hive.isEnabled()) {
+      return new Destination.Directory(directory(table, storage));
+    }
+    boolean named = target.directory() != null || copy.namesWarehouse();
+    if (named || target.replaces()) {
+      context
+          .reporter()
+          .notice(
+              "Rows go straight to the Hive table's directory, so no other is needed."
+                  + " --hive-overwrite replaces its rows.");
+    }
+    // A job knows from its receipts whether rows would repeat.
+    return HiveDestination.connect(
+        hive.request(table, named && target.replaces() ? directory(table, storage) : null, storage),
+        hive.site(context),
+        storage,
+        context.reporter(),
+        asked.ifExists.action() == IfExists.Action.APPEND && bookmark.equals(Bookmark.NONE));
+  }
+
+  private Location directory(String table, Storage storage) {
+    if (target.directory() != null) {
+      return storage.resolve(target.directory());
+    }
+    Location directory = copy.directoryOf(table, storage);
+    return slice.day() == null
+        ? directory
+        : directory.child(DayLayout.DEFAULT.directoryName(slice.day()));
+  }
+
+  static Result result(Imported imported) {
+    PartitionSummary summary =
+        imported.written() == null ? null : PartitionSummary.of(imported.written());
+    String title =
+        switch (imported.outcome()) {
+          case IMPORTED -> "Imported";
+          case APPENDED -> "Appended";
+          case MERGED -> "Merged";
+        };
+    List<String> lines =
+        new ArrayList<>(
+            summary == null
+                ? List.of("No new rows, so nothing was written.")
+                : summary.asResult(title).lines());
+    if (imported.nextLastValue() != null) {
+      // Scripts written for Sqoop look for a line of exactly this shape.
+      lines.addAll(
+          List.of("The next import starts at:", "  --last-value " + imported.nextLastValue()));
+    }
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("target", summary);
+    fields.put("nextLastValue", imported.nextLastValue());
+    return new Result(Result.SUCCESS, lines, fields);
   }
 }

@@ -1,16 +1,15 @@
 package dev.ladle.cli.options;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.ladle.cli.command.Context;
+import dev.ladle.cli.sqoop.SmallText;
 import dev.ladle.mysql.Login;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
 import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
+import java.io.Console;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.Reader;
+import java.io.StringReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -20,13 +19,13 @@ import java.util.Objects;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How to log in to MySQL. */
 public final class ConnectionOptions {
   private static final int MAX_PASSWORD_BYTES = 4096;
+  private static final int MAX_PARAMETER_BYTES = 1 << 20;
 
   @Option(
       names = "--connect",
@@ -107,15 +106,8 @@ public final class ConnectionOptions {
   }
 
   private static String readPassword(Location file) {
-    try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get()) {
-      byte[] bytes = in.readNBytes(MAX_PASSWORD_BYTES + 1);
-      if (bytes.length > MAX_PASSWORD_BYTES) {
-        throw new LadleException(
-            "--password-file "
-                + file
-                + " is over the limit of 4 KiB. It must hold the password alone.");
-      }
-      return new String(bytes, UTF_8).replaceFirst("[\r\n]+\\z", "");
+    try {
+      return SmallText.read(file.read(), MAX_PASSWORD_BYTES).replaceFirst("[\r\n]+\\z", "");
     } catch (IOException e) {
       throw new LadleException(
           "Cannot read --password-file "
@@ -128,7 +120,7 @@ public final class ConnectionOptions {
   }
 
   private static String ask() {
-    java.io.Console console = System.console();
+    Console console = System.console();
     char[] typed = console == null ? null : console.readPassword("Enter password: ");
     if (typed == null) {
       throw new UsageException("-P needs a terminal. Use --password-file or LADLE_PASSWORD.");
@@ -139,8 +131,10 @@ public final class ConnectionOptions {
   private Map<String, String> driverProperties() {
     Properties properties = new Properties();
     if (parameterFile != null) {
-      try (Reader in = Files.newBufferedReader(parameterFile)) {
-        properties.load(in);
+      try {
+        properties.load(
+            new StringReader(
+                SmallText.read(Files.newInputStream(parameterFile), MAX_PARAMETER_BYTES)));
       } catch (IOException | IllegalArgumentException e) {
         throw new LadleException(
             "Cannot read --connection-param-file: "

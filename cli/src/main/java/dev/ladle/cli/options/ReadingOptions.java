@@ -2,6 +2,7 @@ package dev.ladle.cli.options;
 
 import dev.ladle.cli.command.Values;
 import dev.ladle.extract.ReadOptions;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -30,7 +31,16 @@ public final class ReadingOptions {
       description = "Read no faster than this.")
   private long maxRowsPerSecond;
 
+  public @Nullable String splitBy() {
+    return splitBy;
+  }
+
   public ReadOptions read() {
-    return new ReadOptions(readers, Values.names(splitBy), consistent, maxRowsPerSecond);
+    return read(Values.names(splitBy));
+  }
+
+  /** For a caller that reads {@link #splitBy} in its own way. */
+  public ReadOptions read(List<String> splitColumns) {
+    return new ReadOptions(readers, splitColumns, consistent, maxRowsPerSecond);
   }
 }

@@ -1,0 +1,74 @@
+package dev.ladle.cli.imports;
+
+import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.Result;
+import dev.ladle.imports.Imported;
+import dev.ladle.imports.Receipts;
+import dev.ladle.run.Reporter;
+import dev.ladle.storage.LocalLocation;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a saved incremental import. The job's file names the run before it can publish, and
+ * the data names it once it has, so after a crash the next run can tell which last value is true.
+ */
+final class IncrementalJob {
+  private final JobStore store;
+  private final String name;
+  private SavedJob job;
+
+  IncrementalJob(JobStore store, String name, SavedJob job) {
+    this.store = store;
+    this.name = name;
+    this.job = job;
+  }
+
+  /** {@code valueGiven} is true if this run has a {@code --last-value} of its own. */
+  Result run(ImportCommand command, boolean valueGiven, Context context) throws IOException {
+    Storage storage = command.storage(context);
+    settle(storage, context.reporter());
+    Imported imported =
+        command.run(
+            command.check(valueGiven ? null : job.lastValue(), context.reporter()),
+            storage,
+            this::begin,
+            context);
+    save(imported.nextLastValue() == null ? job.lastValue() : imported.nextLastValue(), null);
+    return ImportCommand.result(imported);
+  }
+
+  private void settle(Storage storage, Reporter reporter) throws IOException {
+    SavedJob.Pending pending = job.pending();
+    if (pending != null) {
+      Optional<String> published =
+          Receipts.lastValue(storage.resolve(pending.target()), pending.run(), reporter);
+      published.ifPresent(
+          value ->
+              reporter.notice(
+                  "The last run published its rows but stopped before it saved its place. Going on"
+                      + " from "
+                      + value
+                      + "."));
+      save(published.orElse(job.lastValue()), null);
+    }
+  }
+
+  private String begin(Location target) throws IOException {
+    String run = Receipts.newRun(job.id());
+    // A bare path would mean another file system under other site files.
+    save(
+        job.lastValue(),
+        new SavedJob.Pending(run, (target instanceof LocalLocation ? "file:" : "") + target));
+    return run;
+  }
+
+  private void save(@Nullable String lastValue, SavedJob.@Nullable Pending pending)
+      throws IOException {
+    job = job.at(lastValue, pending);
+    store.write(name, job);
+  }
+}

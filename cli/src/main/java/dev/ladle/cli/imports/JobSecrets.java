@@ -1,0 +1,60 @@
+package dev.ladle.cli.imports;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.cli.sqoop.ToolArguments;
+import dev.ladle.run.UsageException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Keeps passwords out of a job's file. */
+final class JobSecrets {
+  private static final Set<String> PASSWORD_OPTIONS =
+      Set.of("--password", "--password-file", "--password-alias", "-P");
+  private static final Pattern IN_URL = Pattern.compile("(?i)password\\d?\\s*=|//[^/?@]*:[^/?]*@");
+  private static final Pattern SECRET_SETTING =
+      Pattern.compile(
+          "(?is)[^=]*(password|secret(\\.key)?|token|account\\.key[^=]*)=(?!(true|false)$).*");
+
+  private JobSecrets() {}
+
+  /** The options that may be saved. A secret that a run could not get elsewhere is refused. */
+  static ToolArguments withoutPassword(ToolArguments arguments) {
+    for (ToolArguments.Given given : arguments.options()) {
+      String value = requireNonNullElse(given.value(), "");
+      if (given.name().equals("--connect") && IN_URL.matcher(value).find()) {
+        throw new UsageException(
+            "--connect holds a password, and a job stores none. Take it out, and give"
+                + " --password-file.");
+      }
+      if (Set.of("-D", "--conf").contains(given.name())
+          && SECRET_SETTING.matcher(value).matches()) {
+        throw new UsageException(
+            given.name()
+                + " "
+                + value.replaceFirst("(?s)=.*", "")
+                + " is a secret, and a job stores none. Put it into a site file, or give it to job"
+                + " --exec.");
+      }
+    }
+    // What follows -- is never used, and mysqldump's options can hold a password too.
+    return new ToolArguments(
+        arguments.parser(),
+        arguments.only(given -> !given.name().equals("--password")).options(),
+        List.of());
+  }
+
+  /** One run's options. A password given now, in any form, takes the place of the saved form. */
+  static ToolArguments forRun(
+      SavedJob job, ToolArguments saved, ToolArguments overrides, Map<String, String> environment) {
+    if (PASSWORD_OPTIONS.stream().anyMatch(overrides::has)) {
+      return overrides.over(saved.only(given -> !PASSWORD_OPTIONS.contains(given.name())));
+    }
+    ToolArguments all = overrides.over(saved);
+    return job.asksPassword() && !environment.containsKey("LADLE_PASSWORD")
+        ? ToolArguments.read(saved.parser(), List.of("-P")).over(all)
+        : all;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.ladle.cli.imports;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.cli.command.Values;
+import dev.ladle.cli.options.ReadingOptions;
+import dev.ladle.extract.ReadOptions;
+import dev.ladle.imports.ImportSource;
+import dev.ladle.imports.Splitting;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** What an import reads. */
+final class SourceOptions {
+  @Option(names = "--table", paramLabel = "NAME", description = "The table or view to read.")
+  private @Nullable String table;
+
+  @Option(
+      names = "--columns",
+      paramLabel = "COLS",
+      description = "These columns, in this order (all).")
+  private @Nullable String columns;
+
+  @Option(
+      names = "--where",
+      paramLabel = "SQL",
+      description = "Only the table's rows that meet this.")
+  private @Nullable String where;
+
+  @Option(
+      names = {"-e", "--query"},
+      paramLabel = "SQL",
+      description = "A SELECT to read instead, with WHERE $CONDITIONS in it.")
+  private @Nullable String query;
+
+  @Option(names = "--boundary-query", hidden = true)
+  private @Nullable String boundaryQuery;
+
+  @Option(names = "--split-limit", hidden = true)
+  private long splitLimit;
+
+  ImportSource source(Reporter reporter) {
+    if ((table == null) == (query == null)) {
+      throw new UsageException("Give exactly one of --table and --query.");
+    }
+    if (query == null) {
+      return new ImportSource.Table(requireNonNull(table), Values.names(columns), where);
+    }
+    if (!query.contains("$CONDITIONS")) {
+      throw new UsageException(
+          "--query must hold $CONDITIONS in its WHERE clause. Inside a shell's double quotes, write"
+              + " \\$CONDITIONS.");
+    }
+    if (where != null) {
+      reporter.warning(
+          "As in Sqoop, --where is ignored beside --query. Put the condition into the query.");
+    }
+    return new ImportSource.Query(query, names(columns));
+  }
+
+  /** A query's result knows its columns without their tables: {@code o.id} is {@code id} there. */
+  List<String> names(@Nullable String list) {
+    return Values.names(
+        query == null || list == null
+            ? list
+            : list.replaceAll("(^|,)\\s*(?:(?:`[^`]+`|[^`.,]+)\\.)+", "$1"));
+  }
+
+  Splitting splitting(ReadingOptions reading) {
+    ReadOptions read = reading.read(names(reading.splitBy()));
+    if (query != null && read.splitBy().isEmpty() && read.readers() > 1) {
+      throw new UsageException("--query needs --split-by with one of its columns, or -m 1.");
+    }
+    // Sqoop takes a limit below 1 for none.
+    return new Splitting(read, boundaryQuery, Math.max(0, splitLimit));
+  }
+}

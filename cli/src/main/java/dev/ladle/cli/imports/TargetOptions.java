@@ -1,0 +1,84 @@
+package dev.ladle.cli.imports;
+
+import dev.ladle.cli.command.Values;
+import dev.ladle.cli.options.HiveTableOptions;
+import dev.ladle.cli.options.InputTextOptions;
+import dev.ladle.imports.IfExists;
+import dev.ladle.merge.MergeRules;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.text.TextLayout;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Where one import goes, and what becomes of the rows that are there. */
+final class TargetOptions {
+  @Option(
+      names = "--target-dir",
+      paramLabel = "DIR",
+      description = "Where the rows go (a directory named like the table).")
+  private @Nullable String directory;
+
+  @Option(
+      names = "--delete-target-dir",
+      description = "Replace the target once the new data is complete.")
+  private boolean replace;
+
+  @Option(names = "--append", description = "Add the rows to those in the target.")
+  private boolean append;
+
+  @Option(
+      names = "--merge-key",
+      paramLabel = "COLS",
+      description = "Merge changed rows into the target by these columns.")
+  private @Nullable String mergeKey;
+
+  @Mixin private InputTextOptions oldText = new InputTextOptions();
+
+  @Nullable String directory() {
+    return directory;
+  }
+
+  boolean replaces() {
+    return replace;
+  }
+
+  IfExists ifExists(
+      SliceOptions slice, HiveTableOptions hive, FileFormat format, Reporter reporter) {
+    boolean appends = append || slice.appends();
+    boolean merges = mergeKey != null && slice.readsChanges() && !appends;
+    if (replace && (appends || merges) && !hive.isEnabled()) {
+      throw new UsageException(
+          "--delete-target-dir would discard the rows that "
+              + (merges ? "--merge-key" : append ? "--append" : "--incremental append")
+              + " keeps. Leave one out.");
+    }
+    if (mergeKey != null && !merges) {
+      reporter.warning(
+          "As in Sqoop, --merge-key is ignored "
+              + (appends ? "when rows are appended" : "without --incremental lastmodified")
+              + ", so nothing is merged.");
+    }
+    TextLayout text = format.text();
+    if (oldText.isGiven() && (!merges || text == null)) {
+      reporter.notice("No text is merged into, so the --input-* options are ignored.");
+    }
+    if (merges) {
+      if (text != null && text.raw()) {
+        throw new UsageException(
+            "--merge-key reads its rows back, which --allow-broken-rows rules out. Use --escaped-by"
+                + " or --as-parquetfile instead.");
+      }
+      return new IfExists(
+          IfExists.Action.MERGE,
+          MergeRules.upsert(Values.names(mergeKey)).key(),
+          text != null && oldText.isGiven() ? oldText.over(text) : null);
+    }
+    if (hive.isEnabled()) {
+      return hive.overwrites() ? IfExists.REPLACE : IfExists.APPEND;
+    }
+    return appends ? IfExists.APPEND : replace ? IfExists.REPLACE : IfExists.REFUSE;
+  }
+}

@@ -1,0 +1,129 @@
+package dev.ladle.cli.options;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.cli.command.Context;
+import dev.ladle.hive.MetastoreSite;
+import dev.ladle.hive.TableName;
+import dev.ladle.imports.HiveRequest;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
+import dev.ladle.storage.Storage;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Sqoop's options for the Hive table that an import creates or fills. */
+public final class HiveTableOptions {
+  @Option(
+      names = "--hive-import",
+      description = "Write into a Hive table, and create it if need be.")
+  private boolean enabled;
+
+  @Option(names = "--hive-database", paramLabel = "NAME", description = "Its database (default).")
+  private @Nullable String database;
+
+  @Option(names = "--hive-table", paramLabel = "NAME", description = "Its name (the source's).")
+  private @Nullable String table;
+
+  @Option(names = "--hive-overwrite", description = "Replace the table's or the partition's rows.")
+  private boolean overwrite;
+
+  @Option(names = "--hive-partition-key", paramLabel = "COL", description = "Its partition column.")
+  private @Nullable String partitionKey;
+
+  @Option(
+      names = "--hive-partition-value",
+      paramLabel = "TEXT",
+      description = "The partition to fill.")
+  private @Nullable String partitionValue;
+
+  @Option(names = "--create-hive-table", description = "Fail if the table exists.")
+  private boolean mustBeNew;
+
+  @Option(
+      names = "--external-table-dir",
+      paramLabel = "DIR",
+      description = "Make a new table external, and put it here.")
+  private @Nullable String externalDirectory;
+
+  @Option(
+      names = "--map-column-hive",
+      paramLabel = "COL=TYPE,...",
+      description = "Types for a new table's columns.")
+  private @Nullable String types;
+
+  @Mixin private MetastoreOptions metastore = new MetastoreOptions();
+
+  public boolean isEnabled() {
+    return enabled;
+  }
+
+  public boolean overwrites() {
+    return overwrite;
+  }
+
+  public boolean namesTable() {
+    return table != null;
+  }
+
+  public boolean namesDirectory() {
+    return externalDirectory != null;
+  }
+
+  public MetastoreSite site(Context context) {
+    return metastore.site(context);
+  }
+
+  /** For a command that imports rows. */
+  public void check(Reporter reporter) {
+    if (enabled && (partitionKey == null) != (partitionValue == null)) {
+      throw new UsageException(
+          "--hive-partition-key and --hive-partition-value go together. Give both or neither.");
+    }
+    if (!enabled && externalDirectory != null) {
+      throw new UsageException(
+          "--external-table-dir needs --hive-import. Add that, or use --target-dir.");
+    }
+    if (!enabled
+        && (overwrite
+            || mustBeNew
+            || metastore.isGiven()
+            || Stream.of(database, table, partitionKey, partitionValue, types)
+                .anyMatch(Objects::nonNull))) {
+      reporter.warning(
+          "Without --hive-import the other Hive options are ignored, and no table is written.");
+    }
+  }
+
+  /** For a command that imports none. */
+  public void warnOfRowOptions(Reporter reporter) {
+    if (overwrite || partitionValue != null) {
+      reporter.notice(
+          "No rows are loaded, so --hive-overwrite and --hive-partition-value are ignored.");
+    }
+  }
+
+  /** {@code cleared} is what {@code --delete-target-dir} applies to. */
+  public HiveRequest request(String sourceTable, @Nullable Location cleared, Storage storage) {
+    String[] parts =
+        requireNonNullElse(table, sourceTable).replace("`", "").split("\\.", table == null ? 1 : 2);
+    if (parts.length == 2 && database != null && !database.equalsIgnoreCase(parts[0])) {
+      throw new UsageException(
+          "--hive-table and --hive-database name different databases. Leave one out.");
+    }
+    return new HiveRequest(
+        new TableName(
+            parts.length == 2 ? parts[0] : requireNonNullElse(database, "default"),
+            parts[parts.length - 1]),
+        partitionKey,
+        partitionKey == null ? null : partitionValue,
+        ColumnPairs.parse(types, "--map-column-hive"),
+        externalDirectory == null ? null : storage.resolve(externalDirectory),
+        cleared,
+        mustBeNew);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.ladle.cli.options;
+
+import dev.ladle.imports.Encoding;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import dev.ladle.text.TextLayout;
+import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What an import does to values on their way into files. */
+public final class ValueOptions {
+  @Mixin private FormatOptions format = new FormatOptions();
+
+  @Option(
+      names = "--hive-drop-import-delims",
+      description = "Remove line breaks, \\001 and the field terminator from text values.")
+  private boolean dropDelimiters;
+
+  @Option(
+      names = "--hive-delims-replacement",
+      paramLabel = "TEXT",
+      description = "Replace them with this instead.")
+  private @Nullable String replacement;
+
+  @Option(
+      names = "--allow-broken-rows",
+      description = "Write values that hold a delimiter as they are, as Sqoop does.")
+  private boolean raw;
+
+  @Option(
+      names = "--map-column-java",
+      paramLabel = "COL=TYPE,...",
+      description = "Store columns as String, Integer, Long, Double and so on.")
+  private @Nullable String javaTypes;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "The zone of days and of TIMESTAMP text (the server's).")
+  private @Nullable ZoneId zone;
+
+  public Encoding encoding(TextLayout defaults, Reporter reporter) {
+    if (dropDelimiters && replacement != null) {
+      throw new UsageException(
+          "Give only one of --hive-drop-import-delims and --hive-delims-replacement.");
+    }
+    FileFormat files = format.over(FileFormat.text(defaults));
+    TextLayout text = files.text();
+    if (text == null && (raw || format.text().isGiven())) {
+      reporter.notice(
+          "Parquet has no delimiters or NULL markers, so the options for text are ignored.");
+    } else if (text != null && raw) {
+      reporter.warning(
+          "With --allow-broken-rows, a value that holds a delimiter shifts or splits its row, and"
+              + " Ladle will not read these files back.");
+      files = FileFormat.text(text.withRaw(true)).withCompression(files.compression());
+    }
+    Map<String, ColumnType.Kind> kinds = new LinkedHashMap<>();
+    ColumnPairs.parse(javaTypes, "--map-column-java")
+        .forEach((column, type) -> kinds.put(column, kindOf(type)));
+    return new Encoding(files, format.timestamps(), zone, kinds, dropDelimiters ? "" : replacement);
+  }
+
+  private static ColumnType.Kind kindOf(String javaType) {
+    return switch (javaType.replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT)) {
+      case "string" -> ColumnType.Kind.STRING;
+      case "integer", "int" -> ColumnType.Kind.INT;
+      case "long" -> ColumnType.Kind.BIGINT;
+      case "float" -> ColumnType.Kind.FLOAT;
+      case "double" -> ColumnType.Kind.DOUBLE;
+      case "boolean" -> ColumnType.Kind.BOOLEAN;
+      case "bigdecimal" -> ColumnType.Kind.DECIMAL;
+      case "date" -> ColumnType.Kind.DATE;
+      case "time" -> ColumnType.Kind.TIME;
+      case "timestamp" -> ColumnType.Kind.TIMESTAMP;
+      case "byteswritable" -> ColumnType.Kind.BINARY;
+      default ->
+          throw new UsageException(
+              "--map-column-java has the type "
+                  + Words.quoted(javaType)
+                  + ". Use String, Integer, Long, Float, Double, Boolean, BigDecimal, Date, Time,"
+                  + " Timestamp or BytesWritable.");
+    };
+  }
+}

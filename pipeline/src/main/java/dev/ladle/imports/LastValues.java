@@ -1,0 +1,103 @@
+package dev.ladle.imports;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.extract.Selection;
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.SourceColumn;
+import dev.ladle.mysql.Sql;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and prints {@code --last-value}. MySQL would take a mistyped one for zero. */
+final class LastValues {
+  private static final Pattern TIME =
+      Pattern.compile(
+          "(\\d{4})(?:([-/])(\\d\\d?)\\2(\\d\\d?)|(\\d\\d)(\\d\\d))(?:["
+              + " T]+(\\d\\d?):(\\d\\d)(?::(\\d\\d)(?:\\.(\\d{1,9}))?)?)?");
+  private static final DateTimeFormatter PRINTED =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-MM-dd HH:mm:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 1, 6, true)
+          .toFormatter(Locale.ROOT);
+
+  private LastValues() {}
+
+  static String number(String typed) {
+    String text = typed.strip();
+    if (!text.matches("[-+]?\\d{1,65}(\\.\\d{1,30})?([eE][-+]?\\d{1,3})?")) {
+      throw new UsageException(
+          "--last-value "
+              + Words.quoted(typed)
+              + " is not a number, and --check-column holds numbers. Give digits alone.");
+    }
+    return new BigDecimal(text).toPlainString();
+  }
+
+  /** Null for the zeros with which scripts ask for everything. */
+  static @Nullable LocalDateTime time(String typed) {
+    String text = typed.strip();
+    if (text.matches("0[-0 :.]*")) {
+      return null;
+    }
+    Matcher parts = TIME.matcher(text);
+    if (!parts.matches()) {
+      throw notATime(typed);
+    }
+    int month = parts.group(2) == null ? 5 : 3;
+    try {
+      return LocalDateTime.of(
+          part(parts, 1),
+          part(parts, month),
+          part(parts, month + 1),
+          part(parts, 7),
+          part(parts, 8),
+          part(parts, 9),
+          Integer.parseInt(
+              (requireNonNullElse(parts.group(10), "") + "000000000").substring(0, 9)));
+    } catch (DateTimeException e) {
+      throw notATime(typed);
+    }
+  }
+
+  private static int part(Matcher parts, int group) {
+    return Integer.parseInt(requireNonNullElse(parts.group(group), "0"));
+  }
+
+  private static UsageException notATime(String typed) {
+    return new UsageException(
+        "--last-value "
+            + Words.quoted(typed)
+            + " is not a time. Write it as in '2024-03-01 12:00:00'.");
+  }
+
+  /** Such as {@code 2024-03-01 12:00:00.0}. */
+  static String text(LocalDateTime time) {
+    return PRINTED.format(time);
+  }
+
+  /** For the first import of a series, which looks like a whole copy. */
+  static void warnOfNulls(
+      Database database, Selection selection, SourceColumn column, Reporter reporter) {
+    long rows =
+        column.nullable() ? selection.and(Sql.of(column.sql() + " IS NULL")).count(database) : 0;
+    if (rows > 0) {
+      reporter.warning(
+          column.name()
+              + " is NULL in "
+              + Words.count(rows, "row")
+              + ", which no incremental import reads. ladle sync does read them.");
+    }
+  }
+}
