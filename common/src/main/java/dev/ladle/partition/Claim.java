@@ -37,7 +37,8 @@ public final class Claim implements Closeable {
               + directory
               + ": "
               + Storage.reason(e)
-              + ". Check the path, and that this user may write there.",
+              + ". Check the path, that this user may write there, and that space and quota are"
+              + " left.",
           e);
     } finally {
       if (!taken) {

@@ -47,6 +47,11 @@ public record Dataset(
             .allMatch(i -> sortedBy.get(i).equalsIgnoreCase(key.get(i)));
   }
 
+  /** As much of this as a task that reads one file needs to carry. */
+  public Dataset only(DataFile file) {
+    return new Dataset(directory, format, schema, List.of(file), sortedBy, foreign);
+  }
+
   /** Reads one file, and fails at its end if it did not hold the rows it should. */
   public BatchReader read(DataFile file) throws IOException {
     Location location = directory.child(file.name());
@@ -78,6 +83,11 @@ public record Dataset(
         }
         rows += batch.size();
         return projection.apply(batch);
+      }
+
+      @Override
+      public long line(int row) {
+        return reader.line(row);
       }
 
       @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
+import dev.failsafe.function.CheckedSupplier;
 import dev.ladle.run.LadleException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -16,6 +17,9 @@ import org.apache.hadoop.ipc.RemoteException;
 
 /** A file kept open for writing. Whoever has its lease holds the lock. */
 final class HdfsLock implements Lock {
+  private static final Duration POLL = Duration.ofMillis(200);
+  private static final int POLLS_PER_RECOVERY = 150;
+
   private final Location location;
   private final String holder;
   private final FSDataOutputStream lease;
@@ -27,24 +31,25 @@ final class HdfsLock implements Lock {
   }
 
   static Lock take(Location location, DistributedFileSystem hdfs, Path path) throws IOException {
-    RetryPolicy<Object> whileChangingHands =
-        RetryPolicy.builder()
-            .handleIf(
-                e ->
-                    e instanceof FileNotFoundException
-                        || isRemote(e, "RecoveryInProgressException"))
-            .withDelay(Duration.ofMillis(250))
-            .withMaxRetries(240)
+    RetryPolicy<FSDataOutputStream> whileChangingHands =
+        RetryPolicy.<FSDataOutputStream>builder()
+            .handleIf(e -> e instanceof FileNotFoundException || isRecovering(e))
+            .withDelay(POLL)
+            .withMaxRetries(3)
             .build();
-    FSDataOutputStream lease;
-    try {
-      lease = Failsafe.with(whileChangingHands).get(() -> createOrTakeOver(location, hdfs, path));
-    } catch (FailsafeException e) {
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
-    }
+    FSDataOutputStream lease =
+        retry(whileChangingHands, () -> createOrTakeOver(location, hdfs, path));
     String holder = LockHolder.thisProcess();
-    lease.write(holder.getBytes(UTF_8));
-    lease.hflush();
+    try {
+      lease.write(holder.getBytes(UTF_8));
+      lease.hflush();
+    } catch (IOException e) {
+      // As under a space quota. The empty file would otherwise keep others out until its lease
+      // lapsed.
+      location.delete();
+      closeDeleted(lease);
+      throw e;
+    }
     return new HdfsLock(location, holder, lease);
   }
 
@@ -52,7 +57,7 @@ final class HdfsLock implements Lock {
       Location location, DistributedFileSystem hdfs, Path path) throws IOException {
     if (!hdfs.exists(path)) {
       try {
-        return hdfs.create(path, false);
+        return create(hdfs, path, false);
       } catch (IOException e) {
         if (!hdfs.exists(path)) {
           throw e;
@@ -60,8 +65,8 @@ final class HdfsLock implements Lock {
       }
     }
     String holder = location.readText();
-    if (LockHolder.diedOnThisHost(holder)) {
-      hdfs.recoverLease(path);
+    if (LockHolder.diedOnThisHost(holder) && !hdfs.recoverLease(path)) {
+      awaitRecovery(location, hdfs, path, holder);
     }
     FSDataOutputStream stale;
     try {
@@ -72,11 +77,46 @@ final class HdfsLock implements Lock {
         throw LockHolder.refusal(
             location, holder, " The lock of a run that died frees itself within a minute.");
       }
+      if (isRecovering(e)) {
+        awaitRecovery(location, hdfs, path, holder);
+      }
       throw e;
     }
-    FSDataOutputStream fresh = hdfs.create(path, true);
+    FSDataOutputStream fresh = create(hdfs, path, true);
     closeDeleted(stale);
     return fresh;
+  }
+
+  // Replicated even in an erasure-coded directory, whose files can be neither flushed nor appended
+  // to.
+  private static FSDataOutputStream create(DistributedFileSystem hdfs, Path path, boolean overwrite)
+      throws IOException {
+    return hdfs.createFile(path).replicate().overwrite(overwrite).recursive().build();
+  }
+
+  // Until the file is closed, the NameNode answers as if its holder were alive.
+  private static void awaitRecovery(
+      Location location, DistributedFileSystem hdfs, Path path, String holder) throws IOException {
+    RetryPolicy<Boolean> untilTrue =
+        RetryPolicy.<Boolean>builder()
+            .handleResult(false)
+            .abortOn(IOException.class)
+            .withDelay(POLL)
+            .withMaxRetries(POLLS_PER_RECOVERY)
+            .build();
+    retry(untilTrue, () -> hdfs.isFileClosed(path) || !location.readText().equals(holder));
+  }
+
+  private static <T> T retry(RetryPolicy<T> policy, CheckedSupplier<T> step) throws IOException {
+    try {
+      return Failsafe.with(policy).get(step);
+    } catch (FailsafeException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    }
+  }
+
+  private static boolean isRecovering(Throwable failure) {
+    return isRemote(failure, "RecoveryInProgressException");
   }
 
   private static boolean isRemote(Throwable failure, String name) {

@@ -2,19 +2,23 @@ package dev.ladle.sort;
 
 import dev.ladle.edit.Block;
 import dev.ladle.parquet.ParquetInput;
+import dev.ladle.parquet.RowGroup;
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.Key;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
+import dev.ladle.rows.Vector;
 import dev.ladle.run.Tasks;
 import dev.ladle.storage.Location;
 import java.io.IOException;
 import java.util.Iterator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a run of Parquet row groups. Those wholly in the range stay undecoded. */
 final class GroupReader implements BlockReader {
   private final Schema stored;
+  private final Schema shown;
   private final Iterator<Run.Segment> segments;
   private final KeyRange range;
   private final Projection projection;
@@ -24,6 +28,7 @@ final class GroupReader implements BlockReader {
 
   GroupReader(Run run, KeyRange range, Ordering ordering) {
     this.stored = run.schema();
+    this.shown = ordering.schema();
     this.segments = run.segments().iterator();
     this.range = range;
     this.projection = new Projection(stored, ordering.schema());
@@ -40,7 +45,7 @@ final class GroupReader implements BlockReader {
         location = segment.file();
         file = new ParquetInput(location, stored);
       }
-      Block block = new Block(file.groups().get((int) segment.start()), projection);
+      Block block = blockOf(file.groups().get((int) segment.start()));
       if (range.encloses(segment.bounds())) {
         return block;
       }
@@ -50,6 +55,19 @@ final class GroupReader implements BlockReader {
       }
     }
     return null;
+  }
+
+  // Only a block with every stored column can be copied. Of any other, the rest are never decoded.
+  private Block blockOf(RowGroup group) {
+    if (shown.size() >= stored.size()) {
+      return new Block(group, projection);
+    }
+    return new Block(
+        new Batch(
+            shown,
+            IntStream.range(0, shown.size())
+                .mapToObj(column -> projection.column(column, group.rows(), group::decode))
+                .toArray(Vector[]::new)));
   }
 
   @Override

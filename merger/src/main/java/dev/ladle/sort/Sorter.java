@@ -43,7 +43,9 @@ public final class Sorter {
         run(
             "Sorting",
             data.rows(),
-            data.files().stream().map(file -> new Spills.SortFile(spills, data, file)).toList());
+            data.files().stream()
+                .map(file -> new Spills.SortFile(spills, data.only(file), file))
+                .toList());
     long read = all.read();
     while (all.runs().size() > sizing.fanIn()) {
       Spilled before = all;

@@ -8,11 +8,15 @@ import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.JsonOption;
+import dev.ladle.cli.options.RegisterOptions;
 import dev.ladle.cli.options.RuleOptions;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.merge.MergeJob;
 import dev.ladle.merge.MergeRules;
+import dev.ladle.partition.Published;
+import dev.ladle.run.Engine;
 import dev.ladle.run.UsageException;
+import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -103,6 +107,7 @@ public final class MergeCommand extends Subcommand {
   @Option(names = "--class-name", hidden = true)
   private @Nullable String className;
 
+  @Mixin private RegisterOptions hive = new RegisterOptions();
   @Mixin private EngineOptions engine = new EngineOptions();
   @Mixin private StorageOptions storageOptions = new StorageOptions();
   @Mixin JsonOption json;
@@ -122,9 +127,11 @@ public final class MergeCommand extends Subcommand {
             text.describe(),
             csv.dialect(),
             mergeRules());
-    return PartitionSummary.of(
-            job.run(storage.resolve(target), replace, engine.open(context), context.reporter()))
-        .asResult("Merged");
+    Engine tasks = engine.open(context);
+    Location to = storage.resolve(target);
+    Published merged =
+        hive.around(context, storage, to, () -> job.run(to, replace, tasks, context.reporter()));
+    return PartitionSummary.of(merged).asResult("Merged");
   }
 
   private MergeRules mergeRules() {

@@ -1,0 +1,139 @@
+package dev.ladle.it.publish;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ladle.partition.Counts;
+import dev.ladle.partition.DataFile;
+import dev.ladle.partition.Dataset;
+import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
+import dev.ladle.partition.Staging;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Tasks;
+import dev.ladle.storage.Location;
+import dev.ladle.text.TextLayout;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Whichever step of publishing fails, the target is whole, and a rerun needs no help. */
+class PublishFaultsIT {
+  private static final String FILE = "part-r-00000";
+  private static final String ABSENT = "no partition";
+  private static final Reporter QUIET = new Quiet();
+
+  @TempDir Path temporary;
+
+  @ParameterizedTest
+  @CsvSource({"LOCAL, true", "LOCAL, false", "HDFS, true"})
+  void aFaultAtAnyStepLeavesTheOldDataOrTheNew(Disk disk, boolean replacing) throws IOException {
+    Fault none = new Fault(Fault.Kind.FAILS, Integer.MAX_VALUE);
+    attempt(disk, replacing, none);
+    assertThat(none.steps())
+        .contains("lock", "mkdir", "create", "write", "rename", "delete", "unlock");
+
+    List<Fault> faults = new ArrayList<>();
+    for (int step = 0; step < none.steps().size(); step++) {
+      // A step that only looks has no effect that could come late, or that a death could miss.
+      boolean looks = Set.of("status", "list", "check lock").contains(none.steps().get(step));
+      for (Fault.Kind kind :
+          looks ? EnumSet.of(Fault.Kind.FAILS) : EnumSet.allOf(Fault.Kind.class)) {
+        faults.add(new Fault(kind, step));
+      }
+    }
+    // Side by side, because most of the time goes in waiting for files to be made durable.
+    Set<String> survivors =
+        new HashSet<>(Tasks.run(faults, 16, fault -> attempt(disk, replacing, fault)));
+    assertThat(survivors).containsExactlyInAnyOrder(replacing ? "old" : ABSENT, "new");
+  }
+
+  /** Returns what the target holds once the next run has taken its lock. */
+  private String attempt(Disk disk, boolean replacing, Fault fault) throws IOException {
+    Location target = disk.newDirectory(temporary).child("dt=1");
+    if (replacing) {
+      publish(target, "old");
+    }
+    boolean succeeded = true;
+    try {
+      publish(new FaultyLocation(target, fault), "new");
+    } catch (IOException | LadleException e) {
+      assertThat(e).hasMessageContaining("injected fault");
+      succeeded = false;
+    }
+    String seen = contents(target);
+    if (succeeded) {
+      assertThat(seen).as("after %s", fault.steps()).isEqualTo("new");
+    }
+
+    String recovered;
+    try (Staging rerun = Staging.begin(target, QUIET)) {
+      recovered = contents(target);
+      rerun.publish(stage(rerun, "again"));
+    }
+    assertThat(recovered)
+        .as("after %s", fault.steps())
+        .isEqualTo(replacing && seen.equals(ABSENT) ? "old" : seen);
+    assertThat(contents(target)).isEqualTo("again");
+    assertThat(Disk.names(target.parent())).containsExactly("dt=1");
+    return recovered;
+  }
+
+  @Test
+  void aBackupThatWasHalfDeletedIsNeverRestored() throws IOException {
+    for (int step = 0; step < 50; step++) {
+      Location target = Disk.LOCAL.newDirectory(temporary).child("dt=1");
+      publish(target, "old");
+      try {
+        publish(new FaultyLocation(target, new Fault(Fault.Kind.DIES, step)), "new");
+      } catch (IOException | LadleException e) {
+        assertThat(e).hasMessageContaining("injected fault");
+      }
+      target.delete();
+      Staging.begin(target, QUIET).close();
+      assertThat(contents(target)).isIn("old", ABSENT);
+    }
+  }
+
+  private static void publish(Location target, String version) throws IOException {
+    try (Staging staging = Staging.begin(target, QUIET)) {
+      staging.publish(stage(staging, version));
+    }
+  }
+
+  private static Manifest stage(Staging staging, String version) throws IOException {
+    staging.scratch("sort");
+    staging.directory().child(FILE).writeText(version);
+    Dataset data =
+        new Dataset(
+            staging.directory(),
+            FileFormat.text(TextLayout.DEFAULT),
+            Schema.parse("version string"),
+            List.of(new DataFile(FILE, version.length(), 1)),
+            List.of(),
+            false);
+    return Manifest.of(data, Counts.NONE, Provenance.ofFiles(version, Instant.now(), List.of()));
+  }
+
+  /** Fails unless the target is absent or whole. */
+  private static String contents(Location target) throws IOException {
+    if (!target.exists()) {
+      return ABSENT;
+    }
+    assertThat(Disk.names(target)).containsExactly("_SUCCESS", Manifest.FILE_NAME, FILE);
+    String version = target.child(FILE).readText();
+    assertThat(Manifest.read(target).orElseThrow().provenance().command()).isEqualTo(version);
+    return version;
+  }
+}

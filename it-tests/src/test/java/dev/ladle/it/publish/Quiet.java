@@ -1,0 +1,17 @@
+package dev.ladle.it.publish;
+
+import dev.ladle.run.Reporter;
+
+/** Hears nothing. */
+final class Quiet implements Reporter {
+  @Override
+  public void notice(String message) {}
+
+  @Override
+  public void warning(String message) {}
+
+  @Override
+  public Progress progress(String phase, long expectedRows) {
+    return rows -> {};
+  }
+}
