@@ -4,6 +4,7 @@ import dev.ladle.rows.Bytes;
 import dev.ladle.rows.LittleEndian;
 import dev.ladle.rows.Vector;
 import java.io.IOException;
+import java.util.List;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.apache.parquet.schema.PrimitiveType;
 
@@ -12,14 +13,20 @@ import org.apache.parquet.schema.PrimitiveType;
  */
 final class ChunkDecoder {
   private final Bytes scratch = new Bytes();
-  private final int[] levels = new int[ChunkEncoder.PAGE_ROWS];
+  private final NullFlags nullFlags = new NullFlags();
   private final int[] ids = new int[ChunkEncoder.PAGE_ROWS];
   private long[] dictionary = {};
 
   void decode(Bytes chunk, ColumnChunkMetaData footer, Vector into) throws IOException {
     into.clear();
-    for (Page page : Page.scan(chunk, footer)) {
-      boolean keepsBytes = into.type().holdsBytes() && page.role() != Page.Role.DICTIONARY_IDS;
+    List<Page> pages = Page.scan(chunk, footer);
+    int heapBytes = 0;
+    for (Page page : pages) {
+      heapBytes += keepsBytes(page, into) ? page.plainLength() : 0;
+    }
+    into.reserve((int) footer.getValueCount(), heapBytes);
+    for (Page page : pages) {
+      boolean keepsBytes = keepsBytes(page, into);
       scratch.clear();
       Bytes plain = keepsBytes ? into.heap() : scratch;
       int start = plain.size();
@@ -30,6 +37,10 @@ final class ChunkDecoder {
         decodeRows(footer.getPrimitiveType(), page, plain.array(), start, into);
       }
     }
+  }
+
+  private static boolean keepsBytes(Page page, Vector into) {
+    return into.type().holdsBytes() && page.role() != Page.Role.DICTIONARY_IDS;
   }
 
   /** Checks a chunk that is only being copied, down to the one count no checksum covers. */
@@ -57,30 +68,21 @@ final class ChunkDecoder {
     int first = into.extend(rows);
     long[] values = into.values();
     boolean[] nulls = into.nulls();
-    int present = decodeNulls(in, start + 4, nulls, first, rows);
+    int present = nullFlags.decode(in, start, nulls, first, rows);
     int at = start + 4 + LittleEndian.getInt(in, start);
     if (page.role() == Page.Role.PLAIN) {
       PlainValues.decode(type, into.type().holdsBytes(), in, at, values, first, present);
     } else {
       Hybrid.decode(in, at + 1, in[at], ids, present);
       long[] entries = dictionary;
+      int[] pageIds = ids;
       for (int i = 0; i < present; i++) {
-        values[first + i] = entries[ids[i]];
+        values[first + i] = entries[pageIds[i]];
       }
     }
     // The values lie close together at the front; spread them over their rows, last first.
     for (int row = first + rows - 1, source = first + present - 1; row > source; row--) {
       values[row] = nulls[row] ? 0 : values[source--];
     }
-  }
-
-  private int decodeNulls(byte[] in, int at, boolean[] nulls, int first, int rows) {
-    Hybrid.decode(in, at, 1, levels, rows);
-    int present = 0;
-    for (int i = 0; i < rows; i++) {
-      nulls[first + i] = levels[i] == 0;
-      present += levels[i];
-    }
-    return present;
   }
 }

@@ -1,7 +1,6 @@
 package dev.ladle.parquet;
 
 import dev.ladle.rows.Bytes;
-import dev.ladle.rows.LittleEndian;
 import dev.ladle.rows.Vector;
 import java.io.IOException;
 import org.apache.parquet.bytes.BytesInput;
@@ -24,10 +23,11 @@ final class ChunkEncoder {
   private final ParquetFileWriter file;
   private final CompressionCodecName codec;
   private final DictionaryBuilder dictionary = new DictionaryBuilder();
+  private final NullFlags nullFlags = new NullFlags();
   private final Bytes page = new Bytes();
   private final Bytes compressed = new Bytes();
   private final long[] pageValues = new long[PAGE_ROWS];
-  private final int[] numbers = new int[PAGE_ROWS];
+  private final int[] pageIds = new int[PAGE_ROWS];
 
   ChunkEncoder(ParquetFileWriter file, CompressionCodecName codec) {
     this.file = file;
@@ -46,7 +46,7 @@ final class ChunkEncoder {
     }
     for (int start = from, end; start < to; start = end) {
       end = useDictionary ? Math.min(to, start + PAGE_ROWS) : plainPageEnd(column, start, to);
-      int present = encodeNulls(column.nulls(), start, end);
+      int present = nullFlags.encode(column.nulls(), start, end, page);
       int valueCount =
           useDictionary
               ? encodeIds(column.nulls(), start, end)
@@ -81,21 +81,6 @@ final class ChunkEncoder {
     return end;
   }
 
-  /** Returns how many rows are not NULL. */
-  private int encodeNulls(boolean[] nulls, int start, int end) {
-    int[] levels = numbers;
-    int present = 0;
-    for (int row = start; row < end; row++) {
-      int level = nulls[row] ? 0 : 1;
-      levels[row - start] = level;
-      present += level;
-    }
-    page.extend(4);
-    Hybrid.encode(levels, end - start, 1, page);
-    LittleEndian.putInt(page.array(), 0, page.size() - 4);
-    return present;
-  }
-
   /** Leaves the page's values in {@link #pageValues} and returns their number. */
   private int encodePlain(PrimitiveType type, Vector column, int start, int end, int present) {
     long[] values = column.values();
@@ -117,11 +102,13 @@ final class ChunkEncoder {
   private int encodeIds(boolean[] nulls, int start, int end) {
     int[] ids = dictionary.ids();
     boolean[] used = new boolean[dictionary.size()];
+    int[] numbers = pageIds;
     int count = 0;
     for (int row = start; row < end; row++) {
       if (!nulls[row]) {
-        numbers[count++] = ids[row];
-        used[ids[row]] = true;
+        int id = ids[row];
+        numbers[count++] = id;
+        used[id] = true;
       }
     }
     page.add(dictionary.idWidth());

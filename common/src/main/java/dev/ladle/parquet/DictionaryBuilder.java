@@ -11,10 +11,14 @@ final class DictionaryBuilder {
   private static final int MAX_BYTES = 1 << 20;
   private static final int TRIAL_ROWS = 4096;
   private static final int SLOT_BITS = 15;
+  private static final int MEMO_BITS = 10;
+  private static final long NO_SLICE = -1;
   private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
   private final short[] slots = new short[1 << SLOT_BITS];
   private final long[] entries = new long[MAX_ENTRIES];
+  private final long[] memoSlices = new long[1 << MEMO_BITS];
+  private final int[] memoIds = new int[1 << MEMO_BITS];
   private int[] ids = new int[0];
   private int size;
 
@@ -27,6 +31,7 @@ final class DictionaryBuilder {
       ids = new int[to];
     }
     Arrays.fill(slots, (short) 0);
+    Arrays.fill(memoSlices, NO_SLICE);
     size = 0;
     int trialEnd = Math.min(to, from + TRIAL_ROWS);
     int tried = assign(column, from, trialEnd);
@@ -47,6 +52,12 @@ final class DictionaryBuilder {
       }
       present++;
       long value = values[row];
+      // Rows that were decoded from a dictionary share their slices, so the bytes need no look.
+      int memo = (int) ((value * GOLDEN_RATIO) >>> (64 - MEMO_BITS));
+      if (holdsBytes && memoSlices[memo] == value) {
+        ids[row] = memoIds[memo];
+        continue;
+      }
       int slot =
           (int) (((holdsBytes ? hash(heap, value) : value) * GOLDEN_RATIO) >>> (64 - SLOT_BITS));
       int id = slots[slot] - 1;
@@ -64,6 +75,8 @@ final class DictionaryBuilder {
         slots[slot] = (short) size;
       }
       ids[row] = id;
+      memoSlices[memo] = value;
+      memoIds[memo] = id;
     }
     return present;
   }

@@ -1,6 +1,7 @@
 package dev.ladle.parquet;
 
 import dev.ladle.rows.Bytes;
+import dev.ladle.rows.LittleEndian;
 import java.util.Arrays;
 
 /** Parquet's run-length and bit-packing hybrid, which holds NULL flags and dictionary ids. */
@@ -14,15 +15,27 @@ final class Hybrid {
       same++;
     }
     if (same == count) {
-      putVarint(count << 1, out);
-      for (int shift = 0; shift < width; shift += 8) {
-        out.add(values[0] >>> shift);
-      }
+      repeat(values[0], count, width, out);
     } else if (count > 0) {
       int groups = (count + 7) / 8;
       putVarint(groups << 1 | 1, out);
       pack(values, count, width, groups * width, out);
     }
+  }
+
+  static void repeat(int value, int count, int width, Bytes out) {
+    putVarint(count << 1, out);
+    for (int shift = 0; shift < width; shift += 8) {
+      out.add(value >>> shift);
+    }
+  }
+
+  /** Whether the values, of one bit each, are one run of {@code count} ones. */
+  static boolean repeatsOne(byte[] in, int start, int count) {
+    Bytes run = new Bytes();
+    repeat(1, count, 1, run);
+    return run.size() <= in.length - start
+        && Arrays.equals(in, start, start + run.size(), run.array(), 0, run.size());
   }
 
   /** Writes {@code length} bytes: the values, lowest bit first, and then zeros. */
@@ -33,12 +46,15 @@ final class Hybrid {
     int held = 0;
     for (int i = 0; i < count; i++) {
       bits |= (long) values[i] << held;
-      for (held += width; held >= 8; held -= 8) {
-        packed[at++] = (byte) bits;
-        bits >>>= 8;
+      held += width;
+      if (held >= 32) {
+        LittleEndian.putInt(packed, at, (int) bits);
+        at += 4;
+        bits >>>= 32;
+        held -= 32;
       }
     }
-    for (; at < out.size(); bits = 0) {
+    for (; at < out.size(); bits >>>= 8) {
       packed[at++] = (byte) bits;
     }
   }
@@ -71,13 +87,18 @@ final class Hybrid {
   static void unpack(byte[] in, int start, int width, int[] values, int offset, int count) {
     int at = start;
     int mask = (1 << width) - 1;
-    int bits = 0;
+    long bits = 0;
     int held = 0;
-    for (int i = offset; i < offset + count; i++) {
-      for (; held < width; held += 8) {
-        bits |= (in[at++] & 255) << held;
+    for (int i = offset, end = offset + count; i < end; i++) {
+      if (held < width && at <= in.length - 4) {
+        bits |= (LittleEndian.getInt(in, at) & 0xFFFFFFFFL) << held;
+        at += 4;
+        held += 32;
       }
-      values[i] = bits & mask;
+      for (; held < width; held += 8) {
+        bits |= (in[at++] & 255L) << held;
+      }
+      values[i] = (int) bits & mask;
       bits >>>= width;
       held -= width;
     }

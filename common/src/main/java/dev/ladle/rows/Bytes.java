@@ -34,6 +34,13 @@ public final class Bytes {
     }
   }
 
+  /** Makes room for {@code length} more bytes, and for a few that may follow them. */
+  void reserve(int length) {
+    if (length > array.length - size) {
+      grow(length + Math.min(length / 16, 1 << 20));
+    }
+  }
+
   /** Adds {@code length} bytes of no particular value and returns where they start. */
   public int extend(int length) {
     int start = size;

@@ -42,13 +42,7 @@ public final class Key {
   /** Sorts in place. Rows with equal keys keep their order. */
   public void sort(Batch rows) {
     if (!ascends(rows, 0, rows.size())) {
-      Batch keys = of(rows);
-      rows.reorder(
-          IntStream.range(0, rows.size())
-              .boxed()
-              .sorted((a, b) -> keys.compareRows(a, keys, b))
-              .mapToInt(Integer::intValue)
-              .toArray());
+      rows.reorder(KeyOrder.of(of(rows)));
     }
   }
 }

@@ -81,6 +81,17 @@ public final class Vector {
     heap.clear();
   }
 
+  /**
+   * Makes room in an empty vector at one stroke: growing step by step leaves garbage twice as
+   * large.
+   */
+  public void reserve(int rows, int heapBytes) {
+    if (rows > values.length) {
+      grow(rows);
+    }
+    heap.reserve(heapBytes);
+  }
+
   /** Adds {@code rows} rows for the caller to fill, and returns the first. */
   public int extend(int rows) {
     int start = size;

@@ -51,7 +51,7 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "SECTION",
-      description = "Any of load, text, merge, sync, memory and shapes (all).")
+      description = "Any of load, text, merge, sync, memory, shapes and nights (all).")
   private Set<Section> sections = EnumSet.allOf(Section.class);
 
   @Option(names = "--no-slow-peers", description = "Leave out Spark and Sqoop.")
@@ -95,14 +95,17 @@ public final class Bench implements Callable<Integer> {
       }
       if (sections.contains(Section.SHAPES)) {
         experiments.add(new Shapes(server, rows / 10, race));
+      }
+      if (sections.contains(Section.NIGHTS)) {
         experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), report));
       }
       load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
       for (Experiment experiment : experiments) {
         experiment.run();
       }
+    } finally { // What was measured before a failure took too long to lose.
+      System.out.print(report.markdown());
     }
-    System.out.print(report.markdown());
     return 0;
   }
 

@@ -21,6 +21,9 @@ record Contender(String name, List<String> command, List<Output> outputs) {
     } catch (IOException e) {
       throw new IOException("Could not run " + String.join(" ", command), e);
     }
+    if (command.get(0).equals(Ladle.LAUNCHER)) {
+      Ladle.awaitClassArchive();
+    }
     for (Output output : outputs) {
       output.verify(name);
     }

@@ -1,5 +1,7 @@
 package dev.ladle.bench;
 
+import dev.ladle.servers.Programs;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -7,10 +9,16 @@ import java.util.List;
 
 /** Ladle's command lines, through its launcher and with its defaults. */
 final class Ladle {
-  private static final String LAUNCHER =
+  static final String LAUNCHER =
       Path.of(System.getProperty("ladle.home"), "bin", "ladle").toString();
 
   private Ladle() {}
+
+  /** Has the launcher take in the last run's classes now, and not beside the next timed run. */
+  static void awaitClassArchive() throws IOException {
+    // Its background work holds descriptor 3, and so the output, open.
+    Programs.run(List.of("sh", "-c", "\"$0\" --version 3>&1 | cat", LAUNCHER));
+  }
 
   static Contender importAll(Table table, Output output) {
     List<String> command = reading("import", table, "--target-dir", output.directory().address());

@@ -63,7 +63,8 @@ final class Report {
     return String.format(
             Locale.ROOT,
             "%,d rows, %d cores shared with MySQL 8.4, Java %s. Runs of each program: %d; figures"
-                + " are medians, and CPU leaves out the servers'.%n",
+                + " are medians, and CPU leaves out the servers'. The targets are set for 5,000,000"
+                + " rows.%n",
             rows,
             Runtime.getRuntime().availableProcessors(),
             System.getProperty("java.version"),

@@ -7,5 +7,6 @@ enum Section {
   MERGE,
   SYNC,
   MEMORY,
-  SHAPES
+  SHAPES,
+  NIGHTS
 }

@@ -38,13 +38,11 @@ final class Shapes implements Experiment {
     inHdfs = new Trial("HDFS", new Table(server, "hdfs", rows), "id", Night.SCATTERED);
   }
 
+  /** Under such a key the night's new rows fall into every row group, and none can be copied. */
   private static Trial keyedBy(String title, String key, MySqlServer server, long rows) {
     String reshape = "ALTER TABLE orders DROP PRIMARY KEY, ADD PRIMARY KEY (%s);".formatted(key);
     return new Trial(
-        title,
-        new Table(server, "by_" + key.replace(',', '_'), rows, reshape),
-        key,
-        Night.SCATTERED);
+        title, new Table(server, "by_" + key.replace(',', '_'), rows, reshape), key, Night.RECENT);
   }
 
   /** The added columns have from ten to a million distinct values. */

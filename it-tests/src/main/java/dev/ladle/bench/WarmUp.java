@@ -27,5 +27,7 @@ record WarmUp(Table table) implements Experiment {
     Output output = warehouse.mergeOf(table.rows());
     Ladle.merge(warehouse, day, "id", output).run();
     Ladle.importAll(table, output).run();
+    Ladle.importAll(table, new Output(output.directory(), Format.SQOOP_TEXT, output.expected()))
+        .run();
   }
 }
