@@ -25,6 +25,10 @@ public final class Staging implements Closeable {
   public static final String UNFINISHED_LOAD = ".ladle-load";
 
   static final String SUCCESS = "_SUCCESS";
+
+  /** In a partition: starts the name of a saved job's note of its last run. */
+  public static final String JOB_RECEIPT = ".ladle-job-";
+
   private static final String TABLE_LOCK = ".ladle-table-lock";
   private static final Pattern LEFTOVER =
       Pattern.compile("\\.(.+)\\.ladle-(lock|old|new-[0-9a-f]+)");
@@ -164,13 +168,22 @@ public final class Staging implements Closeable {
     claim.checkHeld();
   }
 
+  /** For a rewrite of the target's own rows, which saved jobs must still know that they added. */
+  public void keepJobReceipts() throws IOException {
+    for (Location.Entry entry : target.list()) {
+      if (entry.name().startsWith(JOB_RECEIPT)) {
+        directory.child(entry.name()).writeText(target.child(entry.name()).readText());
+      }
+    }
+  }
+
   /** Makes the staged files the target, in place of whatever was there. */
   public Published publish(Manifest manifest) throws IOException {
     Tasks.checkNotStopped();
     claim.checkHeld();
     // Working files, and those of attempts that lost or died.
     for (Location.Entry entry : directory.list()) {
-      if (entry.name().startsWith(".")) {
+      if (entry.name().startsWith(".") && !entry.name().startsWith(JOB_RECEIPT)) {
         directory.child(entry.name()).delete();
       }
     }

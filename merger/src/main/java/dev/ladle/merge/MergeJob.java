@@ -14,6 +14,7 @@ import dev.ladle.rows.Column;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.Engine;
+import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.UsageException;
 import dev.ladle.sort.Sizing;
@@ -43,6 +44,9 @@ public record MergeJob(
     for (Location input : inputs) {
       checkApart(input, target);
     }
+    if (target.status().filter(entry -> !entry.directory()).isPresent()) {
+      throw new LadleException("--target-dir " + target + " is a file. Name a directory.");
+    }
     try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
       staging.checkFree(replace);
       Base base = onto == null ? null : Base.open(onto, "--onto", describing(true));
@@ -67,8 +71,11 @@ public record MergeJob(
             "The new side has no rows, so --when-missing applied to every row of the old side.");
       }
       Manifest manifest = merged.manifest(Provenance.ofFiles("merge", startedAt, inputs));
-      return staging.publish(
-          target.equals(onto) ? keepingPlace(merged, manifest.provenance(), target) : manifest);
+      if (!target.equals(onto)) {
+        return staging.publish(manifest);
+      }
+      staging.keepJobReceipts();
+      return staging.publish(keepingPlace(merged, manifest.provenance(), target));
     }
   }
 

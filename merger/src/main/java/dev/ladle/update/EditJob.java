@@ -103,6 +103,7 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
     Location partition = staging.target();
     RowEdit.Result result =
         edit.apply(Datasets.open(partition, "The directory", text), staging.directory(), reporter);
+    staging.keepJobReceipts();
     // The partition keeps its place in its table, and the record of the night that made it.
     staging.publish(
         Manifest.read(partition)

@@ -66,8 +66,10 @@ class EditIT {
   }
 
   @Test
-  void deletingEveryRowLeavesAPartitionThatCanBeRead() throws SQLException {
+  void deletingEveryRowLeavesAPartitionThatCanBeRead() throws IOException, SQLException {
+    Path receipt = Files.writeString(day(2).resolve(".ladle-job-1"), "run");
     Ladle.run("delete", day(2), "--where", "TRUE").succeeded();
+    assertThat(receipt).hasContent("run");
     assertThat(Duck.rows(day(2), "SELECT count(a) FROM t")).containsExactly("0");
   }
 
