@@ -23,6 +23,7 @@ final class RecordScanner implements Closeable {
   private final int enclosure;
   private final int escape;
   private final boolean acceptCrlf;
+  private final boolean breaksAsLetters;
   private byte[] buffer = new byte[1 << 17];
   private int position;
   private int limit;
@@ -43,6 +44,7 @@ final class RecordScanner implements Closeable {
     lineEnd = layout.lineTerminator().getBytes(UTF_8);
     enclosure = TextLayout.byteOf(layout.enclosure());
     escape = TextLayout.byteOf(layout.escape());
+    breaksAsLetters = layout.breaksAsLetters();
     acceptCrlf = foreign && layout.lineTerminator().equals("\n");
     fill();
     if (foreign && TextLayout.startsWith(buffer, 0, limit, BYTE_ORDER_MARK)) {
@@ -95,6 +97,9 @@ final class RecordScanner implements Closeable {
     for (int from = to; from < end; from++) {
       if (buffer[from] == escape && from + 1 < end) {
         from++;
+        if (breaksAsLetters && (buffer[from] == 'n' || buffer[from] == 'r')) {
+          buffer[from] = (byte) (buffer[from] == 'n' ? '\n' : '\r');
+        }
       }
       buffer[to++] = buffer[from];
     }

@@ -7,6 +7,7 @@ import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * How rows are laid out as text.
@@ -16,6 +17,7 @@ import java.util.List;
  * @param escape one ASCII character, or empty for none
  * @param raw whether values that break a row are written as they are, so that it cannot be read
  *     back
+ * @param breaksAsLetters whether an escaped line break is the letter n or r, as Hive has it
  */
 public record TextLayout(
     String fieldTerminator,
@@ -25,7 +27,8 @@ public record TextLayout(
     String escape,
     String nullString,
     String nullNonString,
-    boolean raw) {
+    boolean raw,
+    boolean breaksAsLetters) {
   public static final TextLayout DEFAULT = new TextLayout(",", "\n", "", false, "", "null", "null");
 
   public TextLayout {
@@ -46,6 +49,13 @@ public record TextLayout(
             "The enclosing and escape characters must each be one ASCII character, different from"
                 + " each other and from the terminators.");
       }
+    }
+    if (breaksAsLetters
+        && Stream.of(fieldTerminator, lineTerminator, enclosure, escape)
+            .anyMatch(mark -> mark.startsWith("n") || mark.startsWith("r"))) {
+      throw new UsageException(
+          "Hive reads an escaped n or r as a line break, so neither can be a delimiter. Choose"
+              + " another.");
     }
     for (String marker : List.of(nullString, nullNonString)) {
       if (marker.contains(fieldTerminator) || marker.contains(lineTerminator)) {
@@ -81,6 +91,7 @@ public record TextLayout(
         escape,
         nullString,
         nullNonString,
+        false,
         false);
   }
 
@@ -93,7 +104,21 @@ public record TextLayout(
         escape,
         nullString,
         nullNonString,
-        other);
+        other,
+        breaksAsLetters);
+  }
+
+  public TextLayout withBreaksAsLetters(boolean other) {
+    return new TextLayout(
+        fieldTerminator,
+        lineTerminator,
+        enclosure,
+        encloseAlways,
+        escape,
+        nullString,
+        nullNonString,
+        raw,
+        other && !escape.isEmpty());
   }
 
   // Markers are written as they are, because Hive matches them before it removes escapes.

@@ -133,6 +133,11 @@ public final class TextWriter implements BatchWriter {
       out.add(enclosure);
     }
     for (int at = 0; at < length; at++) {
+      if (layout.breaksAsLetters() && (value[at] == '\n' || value[at] == '\r')) {
+        out.add(escape);
+        out.add(value[at] == '\n' ? 'n' : 'r');
+        continue;
+      }
       boolean clashes = enclosure >= 0 ? value[at] == enclosure : isTerminator(value, at);
       if (escape >= 0) {
         if (clashes || value[at] == escape) {
