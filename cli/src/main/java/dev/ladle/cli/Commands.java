@@ -63,7 +63,7 @@ public final class Commands {
               case "delete" -> new DeleteCommand();
               case "cat" -> new CatCommand();
               case "ddl" -> new DdlCommand();
-              case "job" -> new JobCommand();
+              case "job" -> new JobCommand(Commands::named);
               case "import-all-tables" -> new ImportAllTablesCommand();
               case "export" -> new ExportCommand();
               case "eval" -> new EvalCommand();

@@ -79,6 +79,9 @@ public final class Sync {
         Claim increments = Staging.claimTable(target.increments().directory(), reporter)) {
       SyncPlan plan = plan().orElse(null);
       if (plan == null) {
+        reporter.notice(
+            "Another tool wrote the latest snapshot, so nothing is verified, registered or removed"
+                + " yet.");
         return;
       }
       registry.prepare(plan);
