@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none
  * @param foreign true if Ladle did not write the files
+ * @param sqoop set if some columns are stored in place of their real types
  */
 public record Dataset(
     Location directory,
@@ -31,7 +32,17 @@ public record Dataset(
     Schema schema,
     List<DataFile> files,
     List<String> sortedBy,
-    boolean foreign) {
+    boolean foreign,
+    @Nullable SqoopParquet sqoop) {
+  public Dataset(
+      Location directory,
+      FileFormat format,
+      Schema schema,
+      List<DataFile> files,
+      List<String> sortedBy,
+      boolean foreign) {
+    this(directory, format, schema, files, sortedBy, foreign, null);
+  }
 
   public long rows() {
     return files.stream().mapToLong(file -> Math.max(0, file.rows())).sum();
@@ -49,16 +60,15 @@ public record Dataset(
 
   /** As much of this as a task that reads one file needs to carry. */
   public Dataset only(DataFile file) {
-    return new Dataset(directory, format, schema, List.of(file), sortedBy, foreign);
+    return new Dataset(directory, format, schema, List.of(file), sortedBy, foreign, sqoop);
   }
 
   /** Reads one file, and fails at its end if it did not hold the rows it should. */
   public BatchReader read(DataFile file) throws IOException {
     Location location = directory.child(file.name());
     BatchReader reader = open(location);
-    Projection projection =
-        new Projection(
-            reader instanceof ForeignParquet parquet ? parquet.schema() : schema, schema);
+    Schema stored = reader instanceof ForeignParquet parquet ? parquet.schema() : schema;
+    Projection projection = new Projection(sqoop == null ? stored : sqoop.retype(stored), schema);
     return new BatchReader() {
       private long rows;
 
@@ -82,7 +92,7 @@ public record Dataset(
           return null;
         }
         rows += batch.size();
-        return projection.apply(batch);
+        return projection.apply(sqoop == null ? batch : sqoop.convert(batch, location));
       }
 
       @Override

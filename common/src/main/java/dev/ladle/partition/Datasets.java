@@ -3,6 +3,7 @@ package dev.ladle.partition;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ladle.parquet.ForeignParquet;
+import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Opens directories of data, with a manifest or without. */
 public final class Datasets {
@@ -123,7 +125,7 @@ public final class Datasets {
       parquetFiles += isParquet(directory.child(entry.name())) ? 1 : 0;
     }
     if (parquetFiles > 0) {
-      return foreignParquet(directory, filled);
+      return foreignParquet(directory, filled, text.sqoopParquet());
     }
     if (text.schema() == null) {
       throw new LadleException(
@@ -154,7 +156,8 @@ public final class Datasets {
     }
   }
 
-  private static Dataset foreignParquet(Location directory, List<Location.Entry> entries)
+  private static Dataset foreignParquet(
+      Location directory, List<Location.Entry> entries, @Nullable SqoopParquet sqoop)
       throws IOException {
     List<DataFile> files = new ArrayList<>();
     Schema schema = new Schema(List.of());
@@ -167,7 +170,17 @@ public final class Datasets {
         zone = zone == null ? parquet.int96Zone() : zone;
       }
     }
+    if (sqoop == null || sqoop.retype(schema).equals(schema)) {
+      return new Dataset(
+          directory, FileFormat.PARQUET.withInt96Zone(zone), schema, files, List.of(), true);
+    }
+    Schema real = sqoop.retype(schema);
+    if (zone == null
+        && real.columns().stream()
+            .anyMatch(column -> column.type().kind() == ColumnType.Kind.TIMESTAMP_INT96)) {
+      zone = sqoop.zone();
+    }
     return new Dataset(
-        directory, FileFormat.PARQUET.withInt96Zone(zone), schema, files, List.of(), true);
+        directory, FileFormat.PARQUET.withInt96Zone(zone), real, files, List.of(), true, sqoop);
   }
 }

@@ -6,13 +6,31 @@ import dev.ladle.text.TextLayout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What the user says about text that has no manifest to describe it. */
-public record ForeignText(@Nullable Schema schema, TextLayout layout) {
+/**
+ * What the user says about data that has no manifest to describe it.
+ *
+ * @param sqoopZone if given, the schema describes {@link SqoopParquet} too
+ */
+public record ForeignText(@Nullable Schema schema, TextLayout layout, @Nullable String sqoopZone) {
   public static final ForeignText UNDESCRIBED = new ForeignText(null, TextLayout.DEFAULT);
+
+  public ForeignText(@Nullable Schema schema, TextLayout layout) {
+    this(schema, layout, null);
+  }
+
+  @Nullable SqoopParquet sqoopParquet() {
+    return schema == null || sqoopZone == null ? null : new SqoopParquet(schema, sqoopZone);
+  }
 
   /** Only a warning, since one command may meet Sqoop's files tonight and Ladle's tomorrow. */
   public void warnIfUnused(List<Dataset> inputs, Reporter reporter) {
-    if (!equals(UNDESCRIBED)
+    boolean retyped = inputs.stream().anyMatch(data -> data.sqoop() != null);
+    if (sqoopZone != null && !retyped) {
+      reporter.warning(
+          "--sqoop-zone was not used: no input is Parquet from Sqoop with a time or decimal that"
+              + " --schema names.");
+    }
+    if (!(retyped ? layout.equals(TextLayout.DEFAULT) : equals(UNDESCRIBED))
         && inputs.stream().noneMatch(data -> data.foreign() && !data.format().isParquet())) {
       reporter.warning(
           "--schema and the delimiter options were not used: they describe text that has no"

@@ -128,6 +128,6 @@ public record MergeJob(
         columns.add(new Column(name, ColumnType.of(ColumnType.Kind.DATE)));
       }
     }
-    return new ForeignText(new Schema(columns), text.layout());
+    return new ForeignText(new Schema(columns), text.layout(), text.sqoopZone());
   }
 }

@@ -46,7 +46,12 @@ record Shape(
     requireColumns(first, rules);
     for (Layer layer : layers) {
       requireColumns(layer.data(), layer.role().hasRows() ? rules : MergeRules.upsert(rules.key()));
-      schema = Projection.union(schema, layer.data().schema(), layer.data().directory().toString());
+      schema =
+          union(
+              schema,
+              layer.data(),
+              Stream.of(first, layer.data())
+                  .anyMatch(data -> data.foreign() && data.format().isParquet()));
     }
     List<Column> columns = new ArrayList<>(schema.columns());
     List<String> added = new ArrayList<>(before.addedColumns());
@@ -68,6 +73,20 @@ record Shape(
             now);
     shape.checkOwnColumns();
     return shape;
+  }
+
+  private static Schema union(Schema schema, Dataset data, boolean maybeSqoops) {
+    try {
+      return Projection.union(schema, data.schema(), data.directory().toString());
+    } catch (LadleException e) {
+      throw maybeSqoops
+          ? new LadleException(
+              e.getMessage()
+                  + " For Parquet from Sqoop, 'ladle merge' takes the real types from --schema and"
+                  + " --sqoop-zone.",
+              e)
+          : e;
+    }
   }
 
   private static MergeRules carryOn(MergeRules asked, Provenance.Merging before) {

@@ -101,12 +101,6 @@ public final class MergeCommand extends Subcommand {
   @Mixin private CsvOptions csv = new CsvOptions();
   @Mixin private ForeignTextOptions text = new ForeignTextOptions();
 
-  @Option(names = "--jar-file", hidden = true)
-  private @Nullable String jarFile;
-
-  @Option(names = "--class-name", hidden = true)
-  private @Nullable String className;
-
   @Mixin private RegisterOptions hive = new RegisterOptions();
   @Mixin private EngineOptions engine = new EngineOptions();
   @Mixin private StorageOptions storageOptions = new StorageOptions();
@@ -114,11 +108,7 @@ public final class MergeCommand extends Subcommand {
 
   @Override
   public Result run(Context context) throws IOException {
-    if (jarFile != null || className != null) {
-      context
-          .reporter()
-          .notice("Not needed, since Ladle uses no generated class: --jar-file, --class-name.");
-    }
+
     Storage storage = storageOptions.open(context);
     MergeJob job =
         new MergeJob(

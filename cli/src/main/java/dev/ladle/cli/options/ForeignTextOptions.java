@@ -4,17 +4,25 @@ import dev.ladle.partition.ForeignText;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.UsageException;
 import dev.ladle.text.TextLayout;
+import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Describes text that Ladle did not write. */
+/** Describes data that Ladle did not write. */
 public final class ForeignTextOptions {
   @Option(
       names = "--schema",
       paramLabel = "COLUMNS",
       description = "The columns of text that Ladle did not write, as in 'id int, name string'.")
   private @Nullable String schema;
+
+  @Option(
+      names = "--sqoop-zone",
+      paramLabel = "ZONE",
+      description =
+          "The zone in which Sqoop wrote Parquet, whose times and decimals --schema then names.")
+  private @Nullable ZoneId sqoopZone;
 
   @Mixin private TextOptions text = new TextOptions();
   @Mixin private InputTextOptions input = new InputTextOptions();
@@ -26,6 +34,14 @@ public final class ForeignTextOptions {
           "An --input- option disagrees with the option of the same name, but text is written as it"
               + " was read. Give one of the two.");
     }
-    return new ForeignText(schema == null ? null : Schema.parse(schema), layout);
+    if (sqoopZone != null && schema == null) {
+      throw new UsageException(
+          "--sqoop-zone needs the real types of Sqoop's columns. Add them, as in --schema 'price"
+              + " decimal(8,2), paid_at timestamp'.");
+    }
+    return new ForeignText(
+        schema == null ? null : Schema.parse(schema),
+        layout,
+        sqoopZone == null ? null : sqoopZone.getId());
   }
 }

@@ -219,6 +219,39 @@ class ForeignDataIT {
         .hasContent("1,a,1.00,2020-01-01,2023-12-31\n1,b,1.00,2024-01-01,9999-12-31");
   }
 
+  @Test
+  void sqoopsStandInsForTimesAndDecimalsGetTheirRealTypes() throws IOException, SQLException {
+    List<String> types =
+        List.of(
+            "--schema",
+            "price decimal(8,2), born date, seen timestamp, sent timestamp_utc, opens time");
+    try (Tables duck = new Tables()) {
+      Path old =
+          duck.write(
+              """
+              FROM (VALUES (1, '1.5', epoch_ms(TIMESTAMPTZ '2001-02-03 00:00:00+08'), epoch_ms(TIMESTAMPTZ '2024-03-01 07:00:00.25+08'),
+                epoch_ms(TIMESTAMPTZ '2024-03-01 07:00:00+08'), epoch_ms(TIMESTAMPTZ '1970-01-01 07:30:00+08')),
+                (2, NULL, NULL, NULL, NULL, NULL)) v(id, price, born, seen, sent, opens)
+              """,
+              directory.resolve("old"));
+      Path fresh =
+          duck.write(
+              "SELECT 2 AS id, 2.25::DECIMAL(8,2) AS price, DATE '2002-01-01' AS born",
+              directory.resolve("new"));
+
+      merge(fresh, "--onto", old).refused("price", "--sqoop-zone");
+      merge(fresh, "--onto", old, types, "--sqoop-zone", "UTC")
+          .refused("column born", "--sqoop-zone");
+      assertThat(
+              merge(fresh, "--onto", old, types, "--sqoop-zone", "Asia/Shanghai").succeeded().err())
+          .isEmpty();
+    }
+    assertThat(Duck.rows(directory.resolve("out")))
+        .containsExactly(
+            "1|1.50|2001-02-03|2024-03-01 07:00:00.25|2024-02-29 23:00:00+00|07:30:00",
+            "2|2.25|2002-01-01|NULL|NULL|NULL");
+  }
+
   private Path text(String name, String content) throws IOException {
     return Files.writeString(
             Files.createDirectory(directory.resolve(name)).resolve("part-m-00000"), content)
