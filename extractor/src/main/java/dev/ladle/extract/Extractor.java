@@ -43,7 +43,7 @@ public final class Extractor {
   }
 
   private void warnIfRowsCanMove(Relation relation, List<String> splitBy) {
-    if (!relation.naturalKey().containsAll(splitBy)) {
+    if (!relation.naturalKey().containsAll(splitBy) && !relation.keyParts().containsAll(splitBy)) {
       reporter.warning(
           "A row whose "
               + String.join(" or ", splitBy)

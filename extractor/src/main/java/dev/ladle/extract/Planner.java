@@ -35,7 +35,8 @@ public final class Planner {
     this(database, readers, 0);
   }
 
-  Planner(Database database, int readers, long maxRowsPerSecond) {
+  /** {@code maxRowsPerSecond} is 0 for no limit. A slower read gets smaller splits. */
+  public Planner(Database database, int readers, long maxRowsPerSecond) {
     this.maxRowsPerSecond = maxRowsPerSecond;
     this.database = database;
     this.readers = readers;

@@ -50,7 +50,15 @@ public record Target(Relation relation, List<String> generated) {
               + " that takes parameters. Check --call, and GRANT the account EXECUTE on it.");
     }
     return new Relation(
-        schema, name, Sql.quote(schema) + "." + Sql.quote(name), parameters, List.of(), "", 1, "");
+        schema,
+        name,
+        Sql.quote(schema) + "." + Sql.quote(name),
+        parameters,
+        List.of(),
+        List.of(),
+        "",
+        1,
+        "");
   }
 
   public boolean takesValue(SourceColumn column) {

@@ -2,6 +2,7 @@ package dev.ladle.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.mysql.cj.result.Field;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
 import java.io.IOException;
@@ -81,6 +82,7 @@ public final class Catalog {
         from,
         columns,
         view ? List.of() : indexes(from, Relation.names(columns)),
+        List.of(),
         status.engine,
         rowBytes,
         view ? "" : status.comment);
@@ -160,6 +162,7 @@ public final class Catalog {
     String from =
         "(" + written.strip().replaceFirst(";+$", "").replace(CONDITIONS, "(1 = 1)") + "\n) AS q";
     List<SourceColumn> columns = new ArrayList<>();
+    List<String> keyParts = new ArrayList<>();
     try (Session session = database.session()) {
       session.stream(
           Sql.of("SELECT * FROM " + from + " LIMIT 0"),
@@ -168,16 +171,30 @@ public final class Catalog {
             for (int i = 1; i <= result.getColumnCount(); i++) {
               String name = result.getColumnLabel(i);
               columns.add(SourceColumn.computed(name, Sql.quote(name), declaredType(result, i)));
+              if (field(result, i).isPrimaryKey()) {
+                keyParts.add(name);
+              }
             }
           });
     }
     return new Relation(
-        "", "the query", from, columns, List.of(), "", USUAL_COLUMN_BYTES * columns.size(), "");
+        "",
+        "the query",
+        from,
+        columns,
+        List.of(),
+        keyParts,
+        "",
+        USUAL_COLUMN_BYTES * columns.size(),
+        "");
+  }
+
+  private static Field field(ResultSetMetaData result, int column) {
+    return ((com.mysql.cj.jdbc.result.ResultSetMetaData) result).getFields()[column - 1];
   }
 
   private static String declaredType(ResultSetMetaData result, int column) throws SQLException {
-    com.mysql.cj.result.Field field =
-        ((com.mysql.cj.jdbc.result.ResultSetMetaData) result).getFields()[column - 1];
+    Field field = field(result, column);
     String name = result.getColumnTypeName(column).toLowerCase(Locale.ROOT);
     // The driver calls both of these CHAR, yet MySQL sorts them by number.
     if ((field.getFlags() & (256 | 2048)) != 0) {

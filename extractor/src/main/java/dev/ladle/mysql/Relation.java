@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * A table, a view or a query, and what is known about it.
  *
  * @param from what follows FROM
+ * @param keyParts the columns of a query that belong to some table's primary key
  * @param engine empty for a view or a query
  * @param rowBytes an estimate
  */
@@ -20,6 +21,7 @@ public record Relation(
     String from,
     List<SourceColumn> columns,
     List<Index> indexes,
+    List<String> keyParts,
     String engine,
     long rowBytes,
     String comment) {

@@ -38,6 +38,7 @@ public final class LocalMySql implements MySqlServer {
             "--socket=" + directory.resolve("socket"),
             "--loose-mysqlx=OFF",
             "--secure-file-priv=",
+            "--max-allowed-packet=64M",
             "--character-set-server=utf8mb4",
             "--collation-server=utf8mb4_general_ci",
             "--innodb-flush-log-at-trx-commit=0",
