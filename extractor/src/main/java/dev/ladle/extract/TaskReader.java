@@ -70,8 +70,8 @@ final class TaskReader {
   private void readSplit(ResultSet result, PartWriter out) throws SQLException, IOException {
     decoder.checkForms(result);
     int unreported = 0;
-    while (result.next()) {
-      batchBytes += decoder.addRow(result, batch);
+    for (long bytes; (bytes = decoder.addNextRow(result, batch)) >= 0; ) {
+      batchBytes += bytes;
       if (batch.size() >= limit.rows() || (batchBytes >= limit.bytes() / 64 && isFull())) {
         flush(out);
       }

@@ -1,6 +1,10 @@
 package dev.ladle.mapping;
 
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.jdbc.result.ResultSetImpl;
 import com.mysql.cj.result.Field;
+import com.mysql.cj.result.Row;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.Vector;
@@ -8,6 +12,7 @@ import dev.ladle.run.LadleException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a binary-protocol result into batches. */
 public final class RowDecoder {
@@ -42,33 +47,59 @@ public final class RowDecoder {
     }
   }
 
-  /** Adds the result's current row, and returns about how many bytes it held. */
-  public long addRow(ResultSet result, Batch into) throws SQLException {
-    long bytes = 0;
+  /** Adds the result's current row. */
+  public void addRow(ResultSet result, Batch into) throws SQLException {
     for (int i = 0; i < decoders.length; i++) {
-      byte[] wire = result.getBytes(i + 1);
-      Vector vector = into.column(i);
-      if (wire == null) {
-        vector.addNull();
-        continue;
-      }
-      bytes += wire.length;
-      try {
-        decoders[i].add(wire, vector);
-      } catch (ArithmeticException e) {
-        throw new LadleException(
-            "Column "
-                + columns.get(i).name()
-                + " holds a value that does not fit its declared type, "
-                + columns.get(i).type()
-                + ". In a view or query, CAST it to a wider one.",
-            e);
-      }
-      if (vector.isNull(vector.size() - 1)) {
-        invalidDates++;
-      }
+      add(i, result.getBytes(i + 1), into);
     }
-    return bytes;
+  }
+
+  /**
+   * Adds the next row and returns about how many bytes it held, or -1 at the end. It reads beneath
+   * the result set, which takes the connection's lock for every value.
+   */
+  public long addNextRow(ResultSet result, Batch into) throws SQLException {
+    try {
+      Row row = ((ResultSetImpl) result).getRows().next();
+      if (row == null) {
+        // The rows also end if the result was closed under them. That must fail, as this call then
+        // does.
+        if (result.next()) {
+          throw new IllegalStateException("a result went on after its end");
+        }
+        return -1;
+      }
+      long bytes = 0;
+      for (int i = 0; i < decoders.length; i++) {
+        bytes += add(i, row.getBytes(i), into);
+      }
+      return bytes;
+    } catch (CJException e) {
+      throw SQLExceptionsMapping.translateException(e);
+    }
+  }
+
+  private int add(int column, byte @Nullable [] wire, Batch into) {
+    Vector vector = into.column(column);
+    if (wire == null) {
+      vector.addNull();
+      return 0;
+    }
+    try {
+      decoders[column].add(wire, vector);
+    } catch (ArithmeticException e) {
+      throw new LadleException(
+          "Column "
+              + columns.get(column).name()
+              + " holds a value that does not fit its declared type, "
+              + columns.get(column).type()
+              + ". In a view or query, CAST it to a wider one.",
+          e);
+    }
+    if (vector.isNull(vector.size() - 1)) {
+      invalidDates++;
+    }
+    return wire.length;
   }
 
   public long invalidDates() {

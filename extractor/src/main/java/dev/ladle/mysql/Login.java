@@ -66,6 +66,11 @@ public record Login(
                   : "--connect is not a JDBC URL.")
               + " Write it as jdbc:mysql://host:3306/database.");
     }
+    // A password that the driver takes for something else would be quoted in its errors.
+    String rest = withoutPassword(url);
+    if (rest.matches("(?is).*password\\s*=.*|[^?]*//[^?]*[/#:][^?,]*@.*")) {
+      throw malformed();
+    }
     server(url);
   }
 
@@ -74,14 +79,22 @@ public record Login(
       return ConnectionUrl.getConnectionUrlInstance(url, new Properties()).getMainHost();
     } catch (RuntimeException e) {
       // The driver's message quotes the URL, password and all.
-      throw new UsageException(
-          "--connect is malformed. Write it as jdbc:mysql://host:3306/database?name=value, and give"
-              + " the password with --password-file.");
+      throw malformed();
     }
+  }
+
+  private static UsageException malformed() {
+    return new UsageException(
+        "--connect is malformed. Write it as jdbc:mysql://host:3306/database?name=value&name=value,"
+            + " and give the password with --password-file.");
   }
 
   /** The URL as it may be saved: without a password, in any of the driver's ways to give one. */
   public String urlWithoutPassword() {
+    return withoutPassword(url);
+  }
+
+  private static String withoutPassword(String url) {
     String secret = "(?i)[\\w.]*password\\d?\\s*=";
     String[] parts = url.split("\\?", 2);
     String hosts =

@@ -5,9 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import dev.ladle.run.LadleException;
 import java.io.EOFException;
+import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** A failure that the server or the driver reported, put into words with its remedy. */
 public final class MySqlException extends LadleException {
@@ -16,6 +20,7 @@ public final class MySqlException extends LadleException {
 
   private static final Set<Integer> TOO_MANY_CONNECTIONS = Set.of(1040, 1203, 1226);
   private static final int PACKET_TOO_LARGE = 1153;
+  private static final int PLUGIN_NOT_LOADED = 1524;
 
   private final int code;
   private final boolean passing;
@@ -40,7 +45,10 @@ public final class MySqlException extends LadleException {
   }
 
   private static boolean isConnectionFailure(SQLException failure) {
-    return failure instanceof java.sql.SQLTransientConnectionException
+    // In the middle of a result, the driver reports a broken socket as a general error.
+    return Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .anyMatch(cause -> cause instanceof IOException)
+        || failure instanceof SQLTransientConnectionException
         || requireNonNullElse(failure.getSQLState(), "").startsWith("08");
   }
 
@@ -70,6 +78,14 @@ public final class MySqlException extends LadleException {
           + said
           + ". Check --username and the password.";
     }
+    if (code == PLUGIN_NOT_LOADED) {
+      return "MySQL at "
+          + server
+          + " refused the login: "
+          + said
+          + ". Check --username; if it is right, the account needs a plugin that the server has on,"
+          + " such as caching_sha2_password.";
+    }
     if (said.contains("Public Key Retrieval")) {
       return "MySQL at "
           + server
@@ -89,7 +105,7 @@ public final class MySqlException extends LadleException {
           + " stopped answering. Check the server and the network; if the query is only slow, raise"
           + " socketTimeout in --connect (milliseconds).";
     }
-    if (root(failure) instanceof EOFException) {
+    if (root(failure) instanceof EOFException || said.startsWith("Connection reset")) {
       return "MySQL at "
           + server
           + " closed the connection. Check whether the server restarted, or something there kills"

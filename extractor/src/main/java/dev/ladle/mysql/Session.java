@@ -141,7 +141,10 @@ public final class Session implements AutoCloseable {
       abort();
       throw e;
     } catch (SQLException e) {
-      if (!connection.isClosed()) {
+      MySqlException failure = MySqlException.of(e, database.login());
+      if (failure.isConnectionLost() && !failure.isSilence()) {
+        cutSocket();
+      } else {
         abort();
       }
       throw e;

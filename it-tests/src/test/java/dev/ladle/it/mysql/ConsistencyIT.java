@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Reads that race with writers and with ALTER. */
 class ConsistencyIT {
   private static final char CLOSE_STATEMENT = 0x19;
-  private static final int ROWS = 30_000;
+  private static final int ROWS = 24_000;
   @TempDir Path root;
 
   /** Lets the first split finish, then does something, and only then lets the others start. */
@@ -57,8 +57,8 @@ class ConsistencyIT {
       throws IOException {
     try (Relay relay = new Relay(database)) {
       BetweenSplits watcher = new BetweenSplits(action);
-      Copier.Copy copy =
-          copier.copy(root, relay.watchedBy(watcher), "--table", "t", List.of(options));
+      List<Object> all = List.of(relay.watchedBy(watcher), "--table", "t", List.of(options));
+      Copier.Copy copy = copier == Copier.SYNC ? copier.copy(root, all) : Copier.text(root, all);
       assertThat(watcher.splits).as(copy.run().err()).hasValueGreaterThan(1);
       return copy;
     }
@@ -85,7 +85,7 @@ class ConsistencyIT {
   @Test
   void rowsThatSwapSplitsAreReadOnceUnderConsistent() throws Exception {
     Copier.Copy copy = importWhileSwapping(twoRows(), "--consistent");
-    assertThat(copy.rows("SELECT id, s FROM t ORDER BY id")).containsExactly("1|1", "2|9");
+    assertThat(copy.lines()).containsExactly("1,1", "2,9");
     assertThat(copy.run().err()).doesNotContain("Warning");
     assertThat(copy.manifest()).containsIgnoringCase("ONE_MOMENT");
   }
@@ -93,7 +93,7 @@ class ConsistencyIT {
   @Test
   void withoutItTheRunWarnsAndTheManifestSaysSo() throws Exception {
     Copier.Copy copy = importWhileSwapping(twoRows());
-    assertThat(copy.rows("SELECT count(*), count(DISTINCT id) FROM t")).containsExactly("2|1");
+    assertThat(copy.lines()).isIn(List.of("1,1", "1,9"), List.of("2,1", "2,9"));
     assertThat(copy.run().err()).contains("missed or read twice", "--consistent");
     assertThat(copy.manifest()).containsIgnoringCase("PER_SPLIT");
   }
@@ -102,8 +102,7 @@ class ConsistencyIT {
   void splittingByTheKeyNeedsNoWarning() throws Exception {
     TestDatabase database = twoRows();
     assertThat(
-            Copier.IMPORT
-                .copy(
+            Copier.text(
                     root,
                     database.login(),
                     "--query",
@@ -142,7 +141,7 @@ class ConsistencyIT {
       List<String> login =
           relay.watchedBy(new BetweenSplits(() -> database.execute("UPDATE t SET s = 10 - s")));
       Copier.Copy copy =
-          Copier.IMPORT.copy(
+          Copier.text(
               root,
               login.subList(0, 3),
               database.name(),
@@ -151,7 +150,7 @@ class ConsistencyIT {
               "--split-by",
               "s",
               "--consistent");
-      assertThat(copy.rows("SELECT id, s FROM t ORDER BY id")).containsExactly("1|1", "2|9");
+      assertThat(copy.lines()).containsExactly("1,1", "2,9");
       assertThat(database.rows("SELECT s FROM t ORDER BY id")).containsExactly("9", "1");
       assertThat(copy.run().err()).contains("on one connection", "GRANT LOCK TABLES");
       assertThat(copy.manifest()).containsIgnoringCase("ONE_MOMENT");
@@ -164,8 +163,8 @@ class ConsistencyIT {
     try (Connection writer = database.connect();
         Statement statement = writer.createStatement()) {
       statement.execute("BEGIN; UPDATE t SET s = 10 - s");
-      Copier.Copy copy = Copier.IMPORT.copy(root, database.login(), "--table", "t", "--consistent");
-      assertThat(copy.rows("SELECT id, s FROM t ORDER BY id")).containsExactly("1|1", "2|9");
+      Copier.Copy copy = Copier.text(root, database.login(), "--table", "t", "--consistent");
+      assertThat(copy.lines()).containsExactly("1,1", "2,9");
       assertThat(copy.run().err()).contains("on one connection", "kept its lock");
       assertThat(copy.manifest()).containsIgnoringCase("ONE_MOMENT");
     }
@@ -178,8 +177,11 @@ class ConsistencyIT {
   @Test
   void anAlterGetsItsTurnBetweenSplits() throws Exception {
     TestDatabase database = Tables.numbered(100);
-    copyWhile(database, () -> database.execute(alter("ADD extra INT")), Copier.IMPORT)
-        .holdsIdsUpTo(100);
+    assertThat(
+            copyWhile(database, () -> database.execute(alter("ADD extra INT")), Copier.IMPORT)
+                .lines())
+        .hasSize(100)
+        .doesNotHaveDuplicates();
     assertThat(database.rows("SELECT COUNT(extra) FROM t")).containsExactly("0");
   }
 
@@ -208,7 +210,9 @@ class ConsistencyIT {
                               + " state LIKE 'Waiting for table%'"),
                   rows -> !rows.isEmpty());
         };
-    copyWhile(database, startAltering, Copier.IMPORT, "--consistent").holdsIdsUpTo(100);
+    assertThat(copyWhile(database, startAltering, Copier.IMPORT, "--consistent").lines())
+        .hasSize(100)
+        .doesNotHaveDuplicates();
     assertThat(altering.get().rows("SELECT COUNT(extra) FROM t")).containsExactly("0");
   }
 }

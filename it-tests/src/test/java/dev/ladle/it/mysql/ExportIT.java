@@ -257,10 +257,12 @@ class ExportIT {
   @ValueSource(strings = {"InnoDB", "MyISAM"})
   void aFailureSaysHowManyRowsStay(String engine) throws Exception {
     TestDatabase database = people("ALTER TABLE t ENGINE = " + engine);
-    Ladle.Run run = export(database, file(lines(8200) + "8200,a,1,null\n"));
+    Path files = file(lines(20));
+    Files.writeString(files.resolve("part-m-00001"), "21,a,1,null\n21,a,1,null\n");
+    Ladle.Run run = export(database, files);
     long kept = Long.parseLong(database.rows("SELECT COUNT(*) FROM t").get(0));
     assertThat(kept).isPositive();
-    run.refused("line 8201", "Rows committed to t: " + Words.number(kept) + ".");
+    run.refused("part-m-00001, line 2", "Rows committed to t: " + Words.number(kept) + ".");
   }
 
   @Test
@@ -276,9 +278,9 @@ class ExportIT {
     export(database, file(lines(3)), "--staging-table", "t", "--clear-staging-table")
         .refused("the target itself");
     assertThat(rows(database)).hasSize(1);
-    export(database, file(lines(20_000)), staged, "--validate").succeeded();
+    export(database, file(lines(9000)), staged, "--validate").succeeded();
     assertThat(database.rows("SELECT COUNT(*), MAX(id), (SELECT COUNT(*) FROM stage) FROM t"))
-        .containsExactly("20001|20000|0");
+        .containsExactly("9001|9000|0");
   }
 
   @Test

@@ -75,7 +75,7 @@ class FaultsIT {
     try (Relay relay = new Relay(database)) {
       relay.breakAfter(MID_STREAM, Relay.Fault.CLOSE, 1);
       Copier.Copy copy =
-          Copier.IMPORT.copy(root, relay.login(""), "--table", "t", "-m", 2, "--consistent");
+          Copier.text(root, relay.login(""), "--table", "t", "-m", 2, "--consistent");
       assertThat(copy.run().refused("closed the connection").err()).doesNotContain("Trying again");
       assertThat(copy.partition()).doesNotExist();
     }
@@ -133,8 +133,10 @@ class FaultsIT {
     Ladle.Started started =
         Ladle.start(
             Map.of(),
-            Copier.IMPORT.arguments(
-                root,
+            List.of(
+                "import",
+                "--target-dir",
+                root.resolve("out"),
                 database.login(),
                 "--table",
                 "t",
@@ -143,7 +145,9 @@ class FaultsIT {
                 "--where",
                 "BENCHMARK(1000000, SHA2(pad, 512)) = 1"));
     try {
-      await().atMost(Duration.ofMinutes(1)).until(() -> running("SELECT `id`").size() == 2);
+      await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> running("SELECT `id`%BENCHMARK").size() == 2);
       started.process().destroy();
       assertThat(started.finish().exited(143).err()).contains("The run was stopped");
       await().until(() -> running("BENCHMARK").isEmpty());

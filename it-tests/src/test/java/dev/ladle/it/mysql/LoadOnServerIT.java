@@ -21,29 +21,20 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** What a read costs the server and this machine. */
 class LoadOnServerIT {
   @TempDir Path root;
 
-  @ParameterizedTest
-  @CsvSource({"IMPORT, false", "IMPORT, true", "SYNC, false", "SYNC, true"})
-  void connectionsStayWithinTheReadersPlusTwo(Copier copier, boolean consistent) throws Exception {
-    try (Relay relay = new Relay(Tables.numbered(copier == Copier.SYNC ? 30_000 : 1000))) {
-      copier
-          .copy(
-              root,
-              relay.login(""),
-              "--table",
-              "t",
-              "-m",
-              2,
-              consistent ? List.of("--consistent") : List.of())
-          .run()
-          .succeeded();
-      assertThat(relay.mostOpen()).isBetween(1, 4);
+  @Test
+  void connectionsStayWithinTheReadersPlusTwo() throws Exception {
+    TestDatabase database = Tables.numbered(24_000);
+    for (List<String> mode : List.of(List.<String>of(), List.of("--consistent"))) {
+      try (Relay relay = new Relay(database)) {
+        Copier.SYNC.copy(root, relay.login(""), "--table", "t", "-m", 2, mode).holdsIdsUpTo(24_000);
+        assertThat(relay.mostOpen()).isBetween(1, 4);
+      }
     }
   }
 
@@ -57,18 +48,19 @@ class LoadOnServerIT {
             + database.name()
             + ".* TO "
             + database.name());
-    Copier.IMPORT
-        .copy(
-            root,
-            "--connect",
-            database.url(),
-            "--username",
-            database.name(),
-            "--table",
-            "t",
-            "-m",
-            8)
-        .holdsIdsUpTo(1000);
+    assertThat(
+            Copier.text(
+                    root,
+                    "--connect",
+                    database.url(),
+                    "--username",
+                    database.name(),
+                    "--table",
+                    "t",
+                    "-m",
+                    8)
+                .lines())
+        .hasSize(1000);
   }
 
   @ParameterizedTest

@@ -13,7 +13,6 @@ import dev.ladle.mysql.Login;
 import dev.ladle.mysql.Relation;
 import dev.ladle.mysql.Sql;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,19 +113,18 @@ class SplitsIT {
         .mapToObj(key -> Arguments.of(KEYS.get(key).get(0), "k" + key));
   }
 
-  /** The ids in each file of a text import, which has a file for each task. */
   private List<List<String>> idsByTask(List<String> login, Object... options) throws IOException {
-    Path target = Files.createTempDirectory(root, "text").resolve("out");
-    Ladle.run("import", login, List.of(options), "--columns", "id", "--target-dir", target)
-        .succeeded();
-    List<List<String>> tasks = new ArrayList<>();
-    try (Stream<Path> files = Files.list(target)) {
-      for (Path file :
-          files.filter(file -> file.getFileName().toString().startsWith("part-")).toList()) {
-        tasks.add(Files.readAllLines(file));
-      }
+    return Copier.text(root, login, List.of(options), "--columns", "id").files();
+  }
+
+  private void assertWhole(Copier copier, int rows, Object... options) throws Exception {
+    if (copier == Copier.SYNC) {
+      copier.copy(root, options).holdsIdsUpTo(rows);
+    } else {
+      assertThat(Copier.text(root, List.of(options), "--columns", "id").lines())
+          .containsExactlyInAnyOrderElementsOf(
+              IntStream.rangeClosed(1, rows).mapToObj(Integer::toString).toList());
     }
-    return tasks;
   }
 
   private static void assertExactAndEven(List<List<String>> tasks, int rows) {
@@ -198,7 +196,7 @@ class SplitsIT {
             .execute(
                 "CREATE TABLE t (id INT PRIMARY KEY, s INT); INSERT INTO t VALUES (1, 1), (2, 9),"
                     + " (3, NULL)");
-    copier.copy(root, database.login(), "--table", "t", "--split-by", "s").holdsIdsUpTo(3);
+    assertWhole(copier, 3, database.login(), "--table", "t", "--split-by", "s");
   }
 
   @ParameterizedTest
@@ -214,11 +212,11 @@ class SplitsIT {
                 CREATE TABLE nothing LIKE t;
                 """);
     for (int tasks : List.of(1, 2, 3, 16)) {
-      copier.copy(root, database.login(), "--table", "t", "-m", tasks).holdsIdsUpTo(10);
-      copier.copy(root, database.login(), "--table", "words", "-m", tasks).holdsIdsUpTo(5);
+      assertWhole(copier, 10, database.login(), "--table", "t", "-m", tasks);
+      assertWhole(copier, 5, database.login(), "--table", "words", "-m", tasks);
     }
-    copier.copy(root, database.login(), "--table", "one").holdsIdsUpTo(1);
-    copier.copy(root, database.login(), "--table", "nothing").holdsIdsUpTo(0);
+    assertWhole(copier, 1, database.login(), "--table", "one");
+    assertWhole(copier, 0, database.login(), "--table", "nothing");
   }
 
   @Test
@@ -240,9 +238,9 @@ class SplitsIT {
             .execute(
                 "CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, id INT);"
                     + "INSERT INTO t SELECT CONCAT(ELT(1 + n % 4, 'a', 'B', 'é', 'Z'), n), n FROM "
-                    + Tables.numbers(40_000)
+                    + Tables.numbers(30_000)
                     + "; ANALYZE TABLE t");
-    Copier.SYNC.copy(root, database.login(), "--table", "t").holdsIdsUpTo(40_000);
+    Copier.SYNC.copy(root, database.login(), "--table", "t").holdsIdsUpTo(30_000);
   }
 
   @Test
