@@ -143,20 +143,20 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
           selection.relation().name() + " has no key to split by, so one connection reads it.");
     }
     Extractor extractor = new Extractor(database, splitting.read(), engine, reporter);
-    // Without InnoDB's snapshots, a consistent read has to stay one statement.
-    boolean limited =
-        splitting.limit() > 0
-            && (!splitting.read().consistent() || selection.relation().isInnoDb());
     ReadPlan plan =
-        limited
-            ? splitting.limitedPlan(database, selection, rows.mapping(), splitBy.get(0))
-            : extractor.plan(
-                selection,
-                rows.mapping(),
-                splitBy,
-                rows.format().isParquet()
-                    ? Planner.FileCount.BY_BYTES
-                    : Planner.FileCount.BY_READER);
+        extractor.plan(
+            selection,
+            rows.mapping(),
+            splitBy,
+            rows.format().isParquet() ? Planner.FileCount.BY_BYTES : Planner.FileCount.BY_READER);
+    // Without InnoDB's snapshots, a consistent read has to stay one statement.
+    if (splitting.limit() > 0
+        && (!splitting.read().consistent() || selection.relation().isInnoDb())) {
+      plan =
+          new ReadPlan(
+              splitting.limitedTasks(database, selection, rows.mapping(), splitBy.get(0)),
+              plan.rows());
+    }
     return new Reading(request, selection, rows, plan, extractor);
   }
 

@@ -114,7 +114,7 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
   }
 
   /** Splits of even width, for a user who has limited that. */
-  ReadPlan limitedPlan(
+  List<ReadPlan.Task> limitedTasks(
       Database database, Selection selection, RowMapping mapping, SourceColumn by) {
     boolean date = by.type().isDate();
     if (!date && by.type().family() != MySqlType.Family.INTEGER) {
@@ -168,15 +168,13 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
         new Ranges(List.of(measure))
             .around(cuts).stream().map(range -> selection.and(range).select(selectList)).toList();
     int tasks = Math.min(read.readers(), splits.size());
-    return new ReadPlan(
-        IntStream.range(0, tasks)
-            .mapToObj(
-                task ->
-                    new ReadPlan.Task(
-                        task,
-                        splits.subList(
-                            splits.size() * task / tasks, splits.size() * (task + 1) / tasks)))
-            .toList(),
-        selection.estimate(database));
+    return IntStream.range(0, tasks)
+        .mapToObj(
+            task ->
+                new ReadPlan.Task(
+                    task,
+                    splits.subList(
+                        splits.size() * task / tasks, splits.size() * (task + 1) / tasks)))
+        .toList();
   }
 }

@@ -2,7 +2,6 @@ package dev.ladle.cli.imports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.cli.Commands;
 import dev.ladle.cli.command.Context;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Result;
@@ -82,10 +81,6 @@ public final class JobCommand extends Subcommand {
   // Passed on to the job's own command.
   @Mixin private StorageOptions hadoop = new StorageOptions();
   @Mixin JsonOption json;
-
-  public JobCommand() {
-    this(Commands::named);
-  }
 
   public JobCommand(Function<String, CommandLine> tools) {
     this.tools = tools;

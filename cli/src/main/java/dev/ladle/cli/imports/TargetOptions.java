@@ -49,7 +49,7 @@ final class TargetOptions {
       SliceOptions slice, HiveTableOptions hive, FileFormat format, Reporter reporter) {
     boolean appends = append || slice.appends();
     boolean merges = mergeKey != null && slice.readsChanges() && !appends;
-    if (replace && (appends || merges) && !hive.isEnabled()) {
+    if (replace && (appends || merges)) {
       throw new UsageException(
           "--delete-target-dir would discard the rows that "
               + (merges ? "--merge-key" : append ? "--append" : "--incremental append")
@@ -77,6 +77,10 @@ final class TargetOptions {
           text != null && oldText.isGiven() ? oldText.over(text) : null);
     }
     if (hive.isEnabled()) {
+      if (hive.overwrites() && (appends || slice.isIncremental())) {
+        reporter.warning(
+            "--hive-overwrite discards the rows that are there, so only the new ones remain.");
+      }
       return hive.overwrites() ? IfExists.REPLACE : IfExists.APPEND;
     }
     return appends ? IfExists.APPEND : replace ? IfExists.REPLACE : IfExists.REFUSE;

@@ -20,7 +20,9 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** How to log in to MySQL. */
 public final class ConnectionOptions {
@@ -48,7 +50,7 @@ public final class ConnectionOptions {
       description = "The password itself, which other users of this machine can see.")
   private @Nullable String password;
 
-  @Option(names = "-P", description = "Ask for the password.")
+  @Option(names = "-P", converter = NoValue.class, description = "Ask for the password.")
   private boolean prompt;
 
   @Option(
@@ -145,5 +147,16 @@ public final class ConnectionOptions {
     }
     return properties.stringPropertyNames().stream()
         .collect(Collectors.toMap(name -> name, name -> properties.getProperty(name).strip()));
+  }
+
+  /** Picocli's own complaint about {@code -P=secret} would repeat the secret. */
+  static final class NoValue implements ITypeConverter<Boolean> {
+    @Override
+    public Boolean convert(String value) {
+      if (!value.equals("true")) {
+        throw new TypeConversionException("it asks for the password, and takes no value");
+      }
+      return true;
+    }
   }
 }

@@ -28,13 +28,14 @@ record Delimiters(
     String typed = enclosure != null ? enclosure : optionalEnclosure;
     String encloser = mark(typed, defaults.enclosure());
     return new TextLayout(
-        delimiter(fields, defaults.fieldTerminator()),
-        delimiter(lines, defaults.lineTerminator()),
-        encloser,
-        typed == null ? defaults.encloseAlways() : enclosure != null && !encloser.isEmpty(),
-        mark(escape, defaults.escape()),
-        marker(nullString, defaults.nullString()),
-        marker(nullNonString, defaults.nullNonString()));
+            delimiter(fields, defaults.fieldTerminator()),
+            delimiter(lines, defaults.lineTerminator()),
+            encloser,
+            typed == null ? defaults.encloseAlways() : enclosure != null && !encloser.isEmpty(),
+            mark(escape, defaults.escape()),
+            marker(nullString, defaults.nullString()),
+            marker(nullNonString, defaults.nullNonString()))
+        .withBreaksAsLetters(defaults.breaksAsLetters());
   }
 
   private static String delimiter(@Nullable String typed, String otherwise) {

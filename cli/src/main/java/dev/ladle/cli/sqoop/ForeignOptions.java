@@ -12,7 +12,6 @@ public final class ForeignOptions {
   private static final Set<String> FLAGS =
       Set.of(
           "--direct",
-          "--batch",
           "--skip-dist-cache",
           "--throw-on-error",
           "--relaxed-isolation",
@@ -43,7 +42,6 @@ public final class ForeignOptions {
           "--validator",
           "--validation-threshold",
           "--validation-failurehandler",
-          "--map-column-java",
           "-libjars",
           "-jt",
           "-files",

@@ -205,7 +205,7 @@ class ArgumentsIT extends Shop {
                     "--connect",
                     url,
                     user)
-                .refused("stores none"),
+                .exited(2),
             Ladle.runWith(
                     jobs,
                     "job",
