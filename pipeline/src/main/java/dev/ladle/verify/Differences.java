@@ -27,6 +27,7 @@ final class Differences implements Findings {
 
   private final Columns columns;
   private final boolean keepsDeleted;
+  private final Leeway leeway;
   private final Corrections corrections;
   private final Map<String, Long> byColumn = new LinkedHashMap<>();
   private final List<Verification.Sample> samples = new ArrayList<>();
@@ -34,8 +35,10 @@ final class Differences implements Findings {
   private long extra;
   private long different;
   private long kept;
+  private long deletedLater;
 
-  Differences(Columns columns, Provenance.Merging merging, Corrections corrections) {
+  Differences(Columns columns, Provenance.Merging merging, Leeway leeway, Corrections corrections) {
+    this.leeway = leeway;
     this.columns = columns;
     this.keepsDeleted = merging.whenMissing().equals("keep");
     this.corrections = corrections;
@@ -62,6 +65,8 @@ final class Differences implements Findings {
   public void gone(Batch stored, int row) throws IOException {
     if (keepsDeleted) {
       kept++;
+    } else if (leeway.deletesAreLater()) {
+      deletedLater++;
     } else {
       sample("extra", extra++, stored, row, List.of());
       corrections.gone.add(stored, row);
@@ -91,7 +96,7 @@ final class Differences implements Findings {
         extra,
         different,
         new Verification.Pending(
-            tally.changed.sum(), kept + tally.unasked.sum(), tally.marked.sum()),
+            tally.changed.sum() + deletedLater, kept + tally.unasked.sum(), tally.marked.sum()),
         tally.fetched.sum(),
         byColumn,
         columns.skipped(),

@@ -50,13 +50,12 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
       Scratch scratch =
           new Scratch(staging.scratch("verify"), snapshot.manifest().format(), reporter);
       Collected rows = closer.add(scratch.collect(columns.table().schema(), columns.key()));
-      Collected gone = closer.add(scratch.collect(columns.select(columns.key()), columns.key()));
-      Collected unwanted =
-          closer.add(scratch.collect(columns.select(columns.key()), columns.key()));
+      Collected gone = closer.add(scratch.collectKeys(columns));
+      Collected unwanted = closer.add(scratch.collectKeys(columns));
       Verification found =
           comparing.compare(
               snapshot,
-              lookback,
+              new Leeway(lookback, false),
               scratch,
               new Differences.Corrections(rows::add, gone::add, unwanted::add));
       if (!found.differs()) {

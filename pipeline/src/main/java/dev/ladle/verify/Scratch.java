@@ -47,4 +47,8 @@ final class Scratch {
   Collected collect(Schema schema, List<String> key) throws IOException {
     return new Collected(newFiles(schema, key));
   }
+
+  Collected collectKeys(Columns columns) throws IOException {
+    return collect(columns.select(columns.key()), columns.key());
+  }
 }

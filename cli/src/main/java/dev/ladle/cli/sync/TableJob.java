@@ -16,6 +16,7 @@ import dev.ladle.sync.Sync;
 import dev.ladle.sync.SyncRequest;
 import dev.ladle.table.SourceTable;
 import dev.ladle.verify.Comparing;
+import dev.ladle.verify.Leeway;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -47,15 +48,24 @@ record TableJob(
       sync.run(
           retention,
           new Sync.Listener() {
+            private boolean madeSnapshot;
+
             @Override
             public void published(Day day) {
               report.published(day);
+              madeSnapshot = true;
             }
 
             @Override
             public boolean accept(Published latest) throws IOException {
               report.latest(latest);
-              return !verify || agreesWithSource(latest, servers, report, reporter);
+              return !verify
+                  || agreesWithSource(
+                      latest,
+                      new Leeway(request.timing().lookback(), madeSnapshot),
+                      servers,
+                      report,
+                      reporter);
             }
 
             @Override
@@ -67,7 +77,11 @@ record TableJob(
   }
 
   private boolean agreesWithSource(
-      Published snapshot, List<Server> servers, TableReport report, Reporter reporter)
+      Published snapshot,
+      Leeway leeway,
+      List<Server> servers,
+      TableReport report,
+      Reporter reporter)
       throws IOException {
     Instant startedAt = Instant.now();
     SourceTable table =
@@ -75,8 +89,7 @@ record TableJob(
     VerificationSummary summary =
         VerificationSummary.of(
             snapshot,
-            new Comparing(table, request.reading(), reporter)
-                .verify(snapshot, request.timing().lookback()),
+            new Comparing(table, request.reading(), reporter).verify(snapshot, leeway),
             startedAt);
     report.verified(summary, summary.lines(), summary.differs());
     return !summary.differs();

@@ -10,7 +10,7 @@ import dev.ladle.extract.ReadOptions;
 import dev.ladle.run.UsageException;
 import dev.ladle.storage.Storage;
 import dev.ladle.sync.DeleteLimit;
-import dev.ladle.verify.Comparing;
+import dev.ladle.verify.Leeway;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class VerifyCommand extends Subcommand {
       names = "--lookback",
       paramLabel = "TIME",
       description = "The --lookback of sync: rows that its next run reads are pending (10m).")
-  private Duration lookback = Comparing.USUAL_LOOKBACK;
+  private Duration lookback = Leeway.USUAL.lookback();
 
   @Option(
       names = {"-m", "--num-mappers"},

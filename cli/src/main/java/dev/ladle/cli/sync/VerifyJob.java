@@ -15,6 +15,7 @@ import dev.ladle.sync.DeleteLimit;
 import dev.ladle.sync.Server;
 import dev.ladle.table.DayTable;
 import dev.ladle.verify.Comparing;
+import dev.ladle.verify.Leeway;
 import dev.ladle.verify.Repair;
 import dev.ladle.verify.Subject;
 import java.io.IOException;
@@ -79,10 +80,11 @@ final class VerifyJob {
           Subject.latest(
               request.snapshots, request.table, servers.stream().map(Server::database).toList());
       Published snapshot = subject.snapshot();
+      Leeway leeway = new Leeway(request.lookback, false);
       Comparing comparing = new Comparing(subject.table(), request.reading, reporter);
       Repair.Outcome outcome =
           lock == null
-              ? new Repair.Outcome(comparing.verify(snapshot, request.lookback), null)
+              ? new Repair.Outcome(comparing.verify(snapshot, leeway), null)
               : new Repair(comparing, request.lookback, requireNonNull(request.repair).allowed())
                   .run(snapshot, lock);
       found = VerificationSummary.of(snapshot, outcome.found(), startedAt);
@@ -93,8 +95,7 @@ final class VerifyJob {
         lines.add("  repaired  " + repaired.contents());
         Instant repairedAt = Instant.now();
         afterRepair =
-            VerificationSummary.of(
-                corrected, comparing.verify(corrected, request.lookback), repairedAt);
+            VerificationSummary.of(corrected, comparing.verify(corrected, leeway), repairedAt);
         show("After the repair: ", afterRepair);
       } else if (found.differs()) {
         lines.add("To correct the snapshot, run again with --repair.");

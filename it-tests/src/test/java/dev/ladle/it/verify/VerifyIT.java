@@ -4,19 +4,31 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import dev.ladle.extract.ReadOptions;
 import dev.ladle.it.Ladle;
 import dev.ladle.it.Servers;
 import dev.ladle.it.TestDatabase;
+import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Login;
 import dev.ladle.partition.Claim;
+import dev.ladle.run.Reporter;
 import dev.ladle.run.Tasks;
 import dev.ladle.storage.LocalLocation;
+import dev.ladle.table.DayTable;
+import dev.ladle.verify.Comparing;
+import dev.ladle.verify.Leeway;
+import dev.ladle.verify.Subject;
+import dev.ladle.verify.Verification;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -28,6 +40,21 @@ class VerifyIT {
           + Copy.OLD
           + ", KEY (u));"
           + Copy.insert("t (id, v, n)", "n, CONCAT('v', n), n", 1000);
+
+  private static final class NoWarnings implements Reporter {
+    @Override
+    public void notice(String message) {}
+
+    @Override
+    public void warning(String message) {
+      throw new AssertionError(message);
+    }
+
+    @Override
+    public Progress progress(String phase, long expectedRows) {
+      return rows -> {};
+    }
+  }
 
   @TempDir Path warehouse;
 
@@ -156,6 +183,79 @@ class VerifyIT {
           }
         });
     assertThat(Copy.counts(copy.found(0))).startsWith("changed=");
+  }
+
+  @Test
+  void aRowThatGoesRightAfterTheNightsKeyScanIsPending() throws Exception {
+    Copy copy = copy("--deletes", "drop").execute("DELETE FROM t WHERE id = 1");
+    try (Database database =
+        new Database(new Login(copy.database().url(), "root", null, Map.of()), 2)) {
+      Subject subject =
+          Subject.latest(
+              DayTable.snapshots(new LocalLocation(warehouse), "t"), "t", List.of(database));
+      Verification found =
+          new Comparing(subject.table(), new ReadOptions(1, List.of(), false, 0), new NoWarnings())
+              .verify(subject.snapshot(), new Leeway(Duration.ZERO, true));
+      assertThat(found.differs()).isFalse();
+      assertThat(found.pending().changed()).isOne();
+    }
+    assertThat(Copy.counts(Copy.verification(copy.sync(1, "--verify", "--json").exited(3))))
+        .as("a run that scanned no keys")
+        .isEqualTo("extra=1");
+  }
+
+  @Test
+  void retriesAChecksumWhoseConnectionIsKilled() throws Exception {
+    Copy copy =
+        Copy.of(
+                warehouse,
+                TABLE + "CREATE TABLE pause (seconds INT); INSERT INTO pause VALUES (0)",
+                "--where",
+                "IF(id = 700, SLEEP((SELECT seconds FROM pause)), 0) = 0")
+            .synced(1);
+    copy.execute("UPDATE pause SET seconds = 60; UPDATE t SET n = 0 WHERE id = 701");
+    CompletableFuture<Ladle.Run> run = CompletableFuture.supplyAsync(copy::verify);
+    List<String> sleeping = List.of();
+    while (sleeping.isEmpty() && !run.isDone()) {
+      sleeping =
+          copy.database()
+              .rows(
+                  "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND state ="
+                      + " 'User sleep' AND info LIKE '%SHA2%' AND id <> CONNECTION_ID()");
+    }
+    copy.execute("UPDATE pause SET seconds = 0; KILL " + sleeping.get(0));
+    assertThat(run.join().exited(3).out()).contains(": 1 different");
+    assertThat(run.join().err()).contains("again");
+  }
+
+  @Test
+  void comparesAViewWithAnAccountThatMayOnlySelect() throws Exception {
+    Copy copy =
+        Copy.of(
+                warehouse,
+                TABLE
+                    + "RENAME TABLE t TO base; CREATE VIEW t AS SELECT id, UPPER(v) AS v, n / 3 AS"
+                    + " third, n * 0.1e0 AS tenth FROM base",
+                "--merge-key",
+                "id")
+            .synced(1);
+    String name = copy.database().name();
+    copy.execute(
+        "CREATE USER " + name + "_reader; GRANT SELECT ON " + name + ".t TO " + name + "_reader");
+    List<Object> verify =
+        List.of(
+            "verify",
+            "--connect",
+            copy.database().url(),
+            "--username",
+            name + "_reader",
+            "--snapshot-dir",
+            warehouse.resolve("dwd_t"),
+            "--json");
+    assertThat(Copy.fetched(Copy.verification(Ladle.run(verify).succeeded()))).isZero();
+    copy.execute("UPDATE base SET n = 0 WHERE id = 1");
+    assertThat(Copy.counts(Copy.verification(Ladle.run(verify).exited(3))))
+        .isEqualTo("different=1");
   }
 
   @Test
