@@ -1,5 +1,7 @@
 package dev.ladle.csv;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.condition.Literals;
 import dev.ladle.partition.DataFile;
 import dev.ladle.partition.Dataset;
@@ -87,7 +89,7 @@ public final class CsvFile {
               e)
           : error(
               ": "
-                  + Storage.reason(e.getCause())
+                  + Storage.reason(requireNonNull(e.getCause()))
                   + ". Put quotes around the whole field and double those inside it, or check"
                   + " --csv-separator.");
     }

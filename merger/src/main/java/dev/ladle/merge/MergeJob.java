@@ -4,6 +4,7 @@ import dev.ladle.csv.CsvDialect;
 import dev.ladle.csv.CsvFile;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Datasets;
+import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.PartNames;
@@ -30,13 +31,16 @@ import org.jspecify.annotations.Nullable;
  * The {@code merge} command: directories in, one partition out.
  *
  * @param csv if given, the new sides are CSV files
+ * @param asParquet whether text is to become Parquet
  */
 public record MergeJob(
     List<Location> newData,
     @Nullable Location onto,
     ForeignText text,
     @Nullable CsvDialect csv,
-    MergeRules rules) {
+    MergeRules rules,
+    boolean asParquet) {
+
   public Published run(Location target, boolean replace, Engine engine, Reporter reporter)
       throws IOException {
     Instant startedAt = Instant.now();
@@ -61,9 +65,11 @@ public record MergeJob(
           Stream.concat(Stream.ofNullable(base).map(Base::data), layers.stream().map(Layer::data))
               .toList(),
           reporter);
+      FileFormat kept = Merger.formatOf(base, layers);
+      FileFormat format = asParquet && !kept.isParquet() ? FileFormat.PARQUET : kept;
       Merged merged =
           new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
-              .merge(base, layers, rules, staging, PartNames.MERGED_TEXT);
+              .merge(base, layers, rules, format, staging, PartNames.MERGED_TEXT);
       if (merged.counts().read() == 0
           && merged.counts().deleted() > 0
           && rules.presence().whenMissing() != MergeRules.WhenMissing.KEEP) {

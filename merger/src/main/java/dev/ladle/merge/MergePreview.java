@@ -19,7 +19,7 @@ public final class MergePreview {
         new Layer(
             new Dataset(old.directory(), old.format(), tableRows, List.of(), List.of(), false),
             Layer.Role.TABLE_ROWS);
-    Shape shape = Shape.of(base, List.of(layer), rules, Instant.now());
+    Shape shape = Shape.of(base, List.of(layer), rules, old.format(), Instant.now());
     Resolver unused = new Resolver(shape);
     return new Base(
         new Dataset(old.directory(), old.format(), shape.schema(), List.of(), List.of(), false),

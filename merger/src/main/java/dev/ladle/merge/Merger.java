@@ -3,6 +3,7 @@ package dev.ladle.merge;
 import dev.ladle.partition.Assembler;
 import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
+import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Part;
 import dev.ladle.partition.PartNames;
 import dev.ladle.partition.PartSpec;
@@ -36,7 +37,22 @@ public final class Merger {
   public Merged merge(
       @Nullable Base base, List<Layer> layers, MergeRules rules, Staging staging, String textPrefix)
       throws IOException {
-    Shape shape = Shape.of(base, layers, rules, Instant.now());
+    return merge(base, layers, rules, formatOf(base, layers), staging, textPrefix);
+  }
+
+  static FileFormat formatOf(@Nullable Base base, List<Layer> layers) {
+    return (base != null ? base.data() : layers.get(0).data()).format();
+  }
+
+  Merged merge(
+      @Nullable Base base,
+      List<Layer> layers,
+      MergeRules rules,
+      FileFormat format,
+      Staging staging,
+      String textPrefix)
+      throws IOException {
+    Shape shape = Shape.of(base, layers, rules, format, Instant.now());
     Sorter sorter = new Sorter(engine, staging.scratch("sort"), sizing, reporter);
     Sorted old =
         base == null

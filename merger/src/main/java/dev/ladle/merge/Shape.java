@@ -38,7 +38,8 @@ record Shape(
     List<String> added,
     boolean adoptsHistory,
     Instant now) {
-  static Shape of(@Nullable Base base, List<Layer> layers, MergeRules asked, Instant now) {
+  static Shape of(
+      @Nullable Base base, List<Layer> layers, MergeRules asked, FileFormat format, Instant now) {
     Provenance.Merging before = base == null ? Provenance.Merging.PLAIN : base.merging();
     MergeRules rules = carryOn(asked, before);
     Dataset first = base != null ? base.data() : layers.get(0).data();
@@ -55,7 +56,7 @@ record Shape(
     }
     List<Column> columns = new ArrayList<>(schema.columns());
     List<String> added = new ArrayList<>(before.addedColumns());
-    for (Column column : ownColumns(rules, first.format())) {
+    for (Column column : ownColumns(rules, format)) {
       if (schema.indexOf(column.name()) < 0) {
         columns.add(column);
         added.add(column.name());
@@ -64,7 +65,7 @@ record Shape(
     Shape shape =
         new Shape(
             new Schema(columns),
-            first.format(),
+            format,
             rules,
             layers.stream().map(Layer::role).toList(),
             layers.stream().map(layer -> layer.data().schema()).toList(),

@@ -50,6 +50,7 @@ class MergerTest {
   private static final Schema SCHEMA =
       Schema.parse("shop string, id int, amount bigint, note string");
   private static final List<String> KEY = List.of("shop", "id");
+  private static final List<Layer.Role> ROLES = List.of(Layer.Role.values());
   private static final String GONE = "gone";
   private static final Comparator<Id> KEY_ORDER =
       Comparator.comparing(Id::shop, Comparator.nullsFirst(Comparator.<String>naturalOrder()))
@@ -128,8 +129,9 @@ class MergerTest {
         Layer.Role role =
             base == null && layers.isEmpty()
                 ? Layer.Role.ROWS
-                : Layer.Role.values()[random.nextInt(4)];
-        List<Row> rows = randomRows(random, ordered && role == Layer.Role.ROWS);
+                : ROLES.get(random.nextInt(ROLES.size()));
+        List<Row> rows =
+            randomRows(random, ordered && role.hasRows() && role != Layer.Role.TABLE_ROWS);
         rows.forEach(row -> apply(model, role, row, ordered));
         layers.add(
             new Layer(
@@ -179,6 +181,14 @@ class MergerTest {
                   ordered && amounts.compare(old.amount, fresh.amount) > 0
                       ? new Row(old.id, old.amount, old.note, null)
                       : fresh);
+      case CORRECTIONS ->
+          model.merge(
+              row.id,
+              row,
+              (old, fresh) ->
+                  ordered && amounts.compare(old.amount, fresh.amount) > 0
+                      ? old
+                      : new Row(old.id, fresh.amount, fresh.note, old.gone));
       case DELETE_KEYS -> model.remove(row.id);
       case MARK_KEYS ->
           model.computeIfPresent(row.id, (id, old) -> new Row(id, old.amount, old.note, "Y"));

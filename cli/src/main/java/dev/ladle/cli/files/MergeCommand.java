@@ -98,6 +98,9 @@ public final class MergeCommand extends Subcommand {
       description = "The day on which new versions begin, for --history.")
   private @Nullable LocalDate day;
 
+  @Option(names = "--as-parquetfile", description = "Write Parquet, even if the old side is text.")
+  private boolean asParquet;
+
   @Mixin private CsvOptions csv = new CsvOptions();
   @Mixin private ForeignTextOptions text = new ForeignTextOptions();
 
@@ -116,7 +119,8 @@ public final class MergeCommand extends Subcommand {
             onto == null ? null : storage.resolve(onto),
             text.describe(),
             csv.dialect(),
-            mergeRules());
+            mergeRules(),
+            asParquet);
     Engine tasks = engine.open(context);
     Location to = storage.resolve(target);
     Published merged =

@@ -252,6 +252,17 @@ class ForeignDataIT {
             "2|2.25|2002-01-01|NULL|NULL|NULL");
   }
 
+  @Test
+  void aValueThatTextCannotHoldIsRefusedWithARemedyThatWorks() throws IOException, SQLException {
+    List<Object> onto = List.of("--onto", text("old", "1,a,1.00\n"), "--schema", SCHEMA);
+    try (Tables duck = new Tables()) {
+      Path fresh = duck.write("SELECT 2 AS id, 'b,c' AS name", directory.resolve("new"));
+      merge(fresh, onto).refused("b,c", "--as-parquetfile");
+      merge(fresh, onto, "--as-parquetfile").succeeded();
+    }
+    assertThat(Duck.rows(directory.resolve("out"))).containsExactly("1|a|1.00", "2|b,c|NULL");
+  }
+
   private Path text(String name, String content) throws IOException {
     return Files.writeString(
             Files.createDirectory(directory.resolve(name)).resolve("part-m-00000"), content)
