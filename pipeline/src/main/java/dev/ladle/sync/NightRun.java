@@ -168,7 +168,14 @@ final class NightRun {
   }
 
   private static Counts counts(Merged merged, Fresh fresh) {
-    return merged.counts().plus(new Counts(0, 0, 0, 0, 0, fresh.invalidDates()));
+    Counts counts = merged.counts();
+    return new Counts(
+        counts.read(),
+        counts.inserted(),
+        counts.updated(),
+        counts.unchanged(),
+        counts.deleted(),
+        fresh.invalidDates());
   }
 
   /** The window covers those of {@code earlier} runs for the same day. */

@@ -48,7 +48,8 @@ record SettingChanges(List<String> changes, boolean afresh) {
         names(now.checkColumns().stream().sorted().toList()));
     note(changes, "--check-unit", was.checkUnit(), now.checkUnit());
     note(changes, "--timestamps", was.timestamps(), now.timestamps());
-    if (!namesSameZone(was, manifest, table.zone())) {
+    if (!Objects.equals(was.timeZone(), now.timeZone())
+        && !namesSameZone(was, manifest, table.zone())) {
       note(changes, "--time-zone", was.timeZone(), now.timeZone());
       // Stored times can move with the zone, and a key that moved would be a second row.
       afresh |= table.first().key().stream().anyMatch(column -> column.type().isDate());

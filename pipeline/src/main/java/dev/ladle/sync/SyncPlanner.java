@@ -212,6 +212,9 @@ final class SyncPlanner {
       return;
     }
     if (afresh) {
+      if (!request.timing().full()) {
+        throw new IllegalStateException("only --full may start a snapshot afresh");
+      }
       reporter.warning(
           "Starting the snapshot afresh, because "
               + String.join("; ", obstacles)

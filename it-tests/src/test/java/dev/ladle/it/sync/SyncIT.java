@@ -185,6 +185,18 @@ class SyncIT {
   }
 
   @Test
+  void aKeyThatHoldsATimeStartsAfreshOnlyWithANewZone() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded("--merge-key", "id,u")
+            .execute("DELETE FROM t WHERE id = 3");
+    table.sync(FIRST, "--merge-key", "id,u", "--full").succeeded();
+    assertThat(table.names(FIRST)).hasSize(3);
+    table.sync(SECOND, "--merge-key", "id,u", "--full", "--time-zone", "+08:00").succeeded();
+    assertThat(table.names(SECOND)).hasSize(2);
+  }
+
+  @Test
   void theManifestKeepsLayoutZoneAndFormat() throws Exception {
     Nightly table =
         Nightly.ofThreeRows(root)
