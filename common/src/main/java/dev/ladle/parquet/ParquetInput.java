@@ -38,17 +38,24 @@ public final class ParquetInput implements BatchReader {
   private final Location.Input file;
   private final Schema schema;
   private final ParquetMetadata footer;
-  private final ChunkDecoder decoder = new ChunkDecoder();
-  private final Bytes chunk = new Bytes();
+  private final ChunkDecoder decoder;
+  private final Bytes chunk;
   private final Batch decoded;
   private @Nullable Batch keyBounds;
   private @Nullable Bytes indexes;
   private int nextGroup;
 
   public ParquetInput(Location location, Schema schema) throws IOException {
+    this(location, new Batch(schema), new ChunkDecoder(), new Bytes());
+  }
+
+  private ParquetInput(Location location, Batch decoded, ChunkDecoder decoder, Bytes chunk)
+      throws IOException {
     this.location = location;
-    this.schema = schema;
-    this.decoded = new Batch(schema);
+    this.schema = decoded.schema();
+    this.decoded = decoded;
+    this.decoder = decoder;
+    this.chunk = chunk;
     this.file = location.open();
     try {
       footer = readFooter();
@@ -56,6 +63,12 @@ public final class ParquetInput implements BatchReader {
       file.close();
       throw damaged(e);
     }
+  }
+
+  /** Closes this and opens a file with the same columns, whose rows will overwrite this one's. */
+  public ParquetInput followedBy(Location next) throws IOException {
+    close();
+    return new ParquetInput(next, decoded, decoder, chunk);
   }
 
   private ParquetMetadata readFooter() throws IOException {

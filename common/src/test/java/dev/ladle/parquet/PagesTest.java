@@ -144,6 +144,22 @@ class PagesTest {
   }
 
   @Test
+  void aFileThatFollowsAnotherShowsNothingOfIt() throws IOException {
+    RandomRows random = new RandomRows(4);
+    Batch first = random.batch(EVERY_TYPE, 500, Nulls.HALF, 9);
+    Batch second = random.batch(EVERY_TYPE, 300, Nulls.NONE, 0);
+    Path one = ParquetFiles.write(directory.resolve("one"), "SNAPPY", first);
+    Path two = ParquetFiles.write(directory.resolve("two"), "SNAPPY", second);
+    try (ParquetInput in = new ParquetInput(new LocalLocation(one), EVERY_TYPE)) {
+      assertSameRows(in.next(), first, "the first file");
+      assertSameRows(
+          RandomRows.drain(in.followedBy(new LocalLocation(two)), EVERY_TYPE),
+          second,
+          "the second");
+    }
+  }
+
+  @Test
   void aChunkIsNeverReadOrCopiedAsAnotherType() throws IOException {
     Schema stored = Schema.parse("price decimal(9,2)");
     Schema other = Schema.parse("price decimal(9,3)");
