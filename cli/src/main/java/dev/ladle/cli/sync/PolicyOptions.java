@@ -30,7 +30,7 @@ final class PolicyOptions {
   @Option(
       names = "--max-deleted",
       paramLabel = "N|P%",
-      description = "The most rows that one night may lose (20%%).")
+      description = "The most rows that one night may lose (a fifth).")
   private @Nullable String maxDeleted;
 
   @Mixin private RuleOptions rules;
