@@ -13,6 +13,7 @@ public final class Kdc {
     settings.setProperty(MiniKdc.ORG_NAME, "LADLE");
     settings.setProperty(MiniKdc.ORG_DOMAIN, "TEST");
     settings.setProperty(MiniKdc.KDC_BIND_ADDRESS, "localhost");
+    settings.setProperty(MiniKdc.MIN_TICKET_LIFETIME, "1");
     MiniKdc kdc = new MiniKdc(settings, new File("."));
     kdc.start();
     File userKeytab = new File(directory, "user.keytab");

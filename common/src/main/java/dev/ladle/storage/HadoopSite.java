@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -75,5 +76,25 @@ final class HadoopSite {
           e);
     }
     keytab.markInUse();
+  }
+
+  /** Otherwise the first call fails with "Client cannot authenticate via:[TOKEN, KERBEROS]". */
+  static void checkLogin(Location location) throws IOException {
+    if (!(location instanceof HadoopLocation hadoop)
+        || !(hadoop.fileSystem() instanceof DistributedFileSystem hdfs)
+        || !UserGroupInformation.isSecurityEnabled()
+        || hdfs.getConf().getBoolean("ipc.client.fallback-to-simple-auth-allowed", false)) {
+      return;
+    }
+    UserGroupInformation user = UserGroupInformation.getCurrentUser();
+    if (user.getTokens().isEmpty()
+        && !requireNonNullElse(user.getRealUser(), user).hasKerberosCredentials()) {
+      throw new LadleException(
+          hdfs.getUri()
+              + " needs Kerberos, but "
+              + user.getUserName()
+              + " has no valid ticket. Run kinit with a FILE: ticket cache, or give --principal and"
+              + " --keytab.");
+    }
   }
 }

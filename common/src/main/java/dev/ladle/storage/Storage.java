@@ -80,7 +80,9 @@ public final class Storage {
       return new LocalLocation(Path.of(address));
     }
     try {
-      return HadoopLocation.resolve(address, configuration());
+      Location location = HadoopLocation.resolve(address, configuration());
+      HadoopSite.checkLogin(location);
+      return location;
     } catch (IOException | IllegalArgumentException e) {
       throw new LadleException(
           "Cannot use the path "

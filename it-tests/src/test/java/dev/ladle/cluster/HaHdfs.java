@@ -23,6 +23,7 @@ public final class HaHdfs implements AutoCloseable {
   public HaHdfs() throws IOException {
     Configuration configuration = new Configuration();
     configuration.setInt("dfs.heartbeat.interval", 1);
+    configuration.setBoolean("dfs.namenode.acls.enabled", true);
     configuration.setInt("dfs.ha.tail-edits.period", 1);
     MiniDFSNNTopology topology =
         new MiniDFSNNTopology()

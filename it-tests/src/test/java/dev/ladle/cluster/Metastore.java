@@ -70,7 +70,7 @@ public final class Metastore implements AutoCloseable {
       site.copyHadoopFilesTo(jvm.directory());
       site.write("hive-site.xml", client);
       jvm.start(version.metastoreClass(), Integer.toString(port));
-      jvm.awaitReady(this::listens);
+      jvm.awaitReady(() -> listens(port));
       return this;
     } catch (IOException | RuntimeException e) {
       jvm.close();
@@ -78,7 +78,7 @@ public final class Metastore implements AutoCloseable {
     }
   }
 
-  private boolean listens() {
+  static boolean listens(int port) {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       return socket.isConnected();
     } catch (IOException notYet) {

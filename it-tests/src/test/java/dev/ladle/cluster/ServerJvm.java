@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -43,6 +44,7 @@ final class ServerJvm implements AutoCloseable {
   private final String profile;
   private final boolean java8;
   private final List<String> options = new ArrayList<>();
+  private final Map<String, String> variables = new HashMap<>();
   private Process process;
 
   ServerJvm(String profile, boolean java8) throws IOException {
@@ -53,6 +55,10 @@ final class ServerJvm implements AutoCloseable {
   /** The working directory, which is also first on the class path. It is deleted on closing. */
   Path directory() {
     return directory;
+  }
+
+  void variable(String name, Object value) {
+    variables.put(name, value.toString());
   }
 
   void property(String name, Object value) {
@@ -93,6 +99,8 @@ final class ServerJvm implements AutoCloseable {
     builder
         .environment()
         .putAll(Map.of("CLASSPATH", classPath, "SPARK_LOCAL_IP", "127.0.0.1", "LC_ALL", "C.UTF-8"));
+    builder.environment().put("JAVA_HOME", javaHome().toString());
+    builder.environment().putAll(variables);
     process = builder.start();
   }
 
@@ -159,6 +167,7 @@ final class ServerJvm implements AutoCloseable {
   @Override
   public void close() throws IOException {
     if (process != null) {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly().onExit().join();
     }
     Programs.delete(directory);

@@ -200,18 +200,31 @@ public final class HiveCatalog implements AutoCloseable {
     Table wanted = ThriftTables.toThrift(partitioned.latestAt(data.location()), userName());
     wanted.putToParameters(LATEST_OF, name.toString());
     wanted.setParameters(Statistics.renewed(wanted.getParameters(), data));
-    Table table = fetch(latest).orElse(null);
+    Table table = fetchLatest(name).orElse(null);
     if (table == null) {
       create(latest, wanted);
-    } else if (!name.toString().equals(table.getParameters().get(LATEST_OF))) {
-      throw latest.refusal(
-          "Ladle did not make it to show the latest partition of " + name, "Rename or drop it");
     } else if (!Statistics.describe(table.getParameters(), data)
         || !readAlike(table.getSd(), wanted.getSd())) {
       table.setSd(wanted.getSd());
       table.setParameters(Statistics.renewed(table.getParameters(), data));
       replaceLatest(latest, table, wanted);
     }
+  }
+
+  /** Fails if {@link #pointLatest} would find another's table in its way. */
+  public void checkLatest(TableName name) {
+    fetchLatest(name);
+  }
+
+  private Optional<Table> fetchLatest(TableName name) {
+    Optional<Table> latest = fetch(name.latest());
+    if (latest.isPresent()
+        && !name.toString().equals(latest.get().getParameters().get(LATEST_OF))) {
+      throw name.latest()
+          .refusal(
+              "Ladle did not make it to show the latest partition of " + name, "Rename or drop it");
+    }
+    return latest;
   }
 
   private void replaceLatest(TableName name, Table altered, Table fresh) {

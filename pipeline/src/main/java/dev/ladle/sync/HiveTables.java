@@ -25,6 +25,7 @@ import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -138,6 +139,16 @@ public final class HiveTables implements Registry {
 
   @Override
   public void prepare(SyncPlan plan) {
+    catalog.checkLatest(snapshots);
+    for (TableName name : List.of(increments, snapshots)) {
+      catalog
+          .find(name)
+          .ifPresent(
+              table ->
+                  plan.nights()
+                      .forEach(
+                          night -> table.checkPartitionValue(plan.layout().value(night.day()))));
+    }
     catalog.prepare(wanted(increments, plan.table(), plan.increment(), plan.layout()));
     catalog.prepare(wanted(snapshots, plan.table(), plan.snapshot(), plan.layout()));
   }
