@@ -97,7 +97,10 @@ class KerberosIT {
               "--engine",
               "spark",
               "--master",
-              SparkHome.TWO_EXECUTORS)
+              "local-cluster[1,1,1024]",
+              // In place of each node's /etc/krb5.conf.
+              SparkHome.conf(
+                  "spark.executor.defaultJavaOptions=-Djava.security.krb5.conf=" + hdfs.krb5Conf()))
           .succeeded();
     }
     String partition = "/user/etl/spark/dwd_orders/dt=" + Orders.FIRST_DAY;

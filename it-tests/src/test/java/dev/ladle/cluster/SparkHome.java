@@ -11,8 +11,6 @@ import java.util.stream.Stream;
 
 /** A SPARK_HOME made from Maven's jars. Its spark-submit keeps every socket on loopback. */
 public final class SparkHome implements AutoCloseable {
-  /** Two executor processes, each with one core. */
-  public static final String TWO_EXECUTORS = "local-cluster[2,1,1024]";
 
   private final Path home = Files.createTempDirectory("ladle-spark");
 

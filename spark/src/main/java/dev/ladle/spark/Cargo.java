@@ -8,6 +8,8 @@ import dev.ladle.storage.Delegation;
 import dev.ladle.storage.LocalLocation;
 import dev.ladle.storage.Location;
 import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +20,7 @@ final class Cargo {
 
   private final Delegation delegation;
   private @Nullable Location localPath;
-  private @Nullable Login database;
+  private final Set<Database> databases = new HashSet<>();
 
   Cargo(Delegation delegation) {
     this.delegation = delegation;
@@ -30,8 +32,8 @@ final class Cargo {
 
   private Object portable(Object value) throws IOException {
     if (value instanceof Database pool) {
-      database = pool.login();
-      return new Pool(database);
+      databases.add(pool);
+      return new Pool(pool.login());
     }
     if (value instanceof LocalLocation local && localPath == null) {
       localPath = local;
@@ -39,8 +41,8 @@ final class Cargo {
     return value instanceof Location location ? delegation.addressOf(location) : value;
   }
 
-  boolean connectsToMySql() {
-    return database != null;
+  Set<Database> databases() {
+    return databases;
   }
 
   void checkPaths(String master) {
@@ -55,9 +57,8 @@ final class Cargo {
   }
 
   // Another machine's localhost could even be another MySQL, with other rows.
-  void checkDatabase(Messages.Greeting cluster) {
-    if (database != null
-        && !cluster.master().startsWith("local")
+  static void checkReachable(Login database, Messages.Greeting cluster) {
+    if (!cluster.master().startsWith("local")
         && !cluster.oneMachine()
         && LOOPBACK.matcher(database.address()).matches()) {
       throw new UsageException(

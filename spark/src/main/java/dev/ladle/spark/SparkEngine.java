@@ -1,5 +1,6 @@
 package dev.ladle.spark;
 
+import dev.ladle.mysql.Database;
 import dev.ladle.run.Engine;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Tasks;
@@ -42,9 +43,10 @@ final class SparkEngine implements Engine, Closeable {
     }
     Application spark = start(cargo, here.reporter());
     String name = tasks.get(0).getClass().getSimpleName();
-    if (!cargo.connectsToMySql()) {
+    if (cargo.databases().isEmpty()) {
       return runJob(spark, new Messages.Job(name, packed), here);
     }
+    cargo.databases().forEach(Database::releaseIdle);
     // Spark cannot limit how many of a job's tasks run at once. So each read is a job of its own,
     // on which Spark also never speculates.
     return Tasks.run(
@@ -72,7 +74,7 @@ final class SparkEngine implements Engine, Closeable {
               + ".");
     }
     cargo.checkPaths(cluster.master());
-    cargo.checkDatabase(cluster);
+    cargo.databases().forEach(database -> Cargo.checkReachable(database.login(), cluster));
     return spark;
   }
 
