@@ -1,5 +1,6 @@
 package dev.ladle.hive;
 
+import java.util.regex.Pattern;
 import dev.ladle.run.Words;
 import dev.ladle.text.TextLayout;
 import java.util.Map;
@@ -14,7 +15,8 @@ public final class HiveText {
 
   static final String SERDE = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
 
-  private static final String FIELD = "field.delim";
+  private static final Pattern IN_NUMBERS_OR_ESCAPES = Pattern.compile("[\\p{Alnum}+\\-.: ]");
+private static final String FIELD = "field.delim";
   private static final String FIELD_FALLBACK = "serialization.format";
   private static final String ESCAPE = "escape.delim";
   private static final String NULL_MARKER = "serialization.null.format";
@@ -99,12 +101,11 @@ public final class HiveText {
           "Hive would show the enclosing characters as part of each value",
           "Leave out --enclosed-by and --optionally-enclosed-by");
     }
-    if (!escape.isEmpty()) {
-      throw table.refusal(
-          "Hive ends a row at a line break even after the escape character",
-          "Use Parquet, or a table without ESCAPED BY together with --hive-drop-import-delims");
-    }
-    return new TextLayout(field, line, "", false, escape, nullMarker, nullMarker);
+    // Hive removes escapes from strings alone, and takes an escaped n or r for a line break.
+if (!escape.isEmpty() && IN_NUMBERS_OR_ESCAPES.matcher(field + escape).find()) {
+  throw table.refusal("Hive would misread values with " + Words.quoted(field) + " between fields and the escape character " + Words.quoted(escape), "Choose characters that no number, time or word holds, such as \\t and \\\\");
+}
+return new TextLayout(field, line, "", false, escape, nullMarker, nullMarker).withBreaksAsLetters(true);
   }
 
   /** Hive takes a number for a byte's code, and of any other text only the first character. */
@@ -131,7 +132,8 @@ public final class HiveText {
     return "text (fields end with "
         + Words.quoted(layout.fieldTerminator())
         + (layout.escape().isEmpty() ? "" : ", escaped by " + Words.quoted(layout.escape()))
-        + (layout.enclosure().isEmpty() ? "" : ", enclosed by " + Words.quoted(layout.enclosure()))
+        + (layout.escape().isEmpty() || layout.breaksAsLetters() ? "" : " in Sqoop's way")
++ (layout.enclosure().isEmpty() ? "" : ", enclosed by " + Words.quoted(layout.enclosure()))
         + ", NULL is "
         + Words.quoted(layout.nullString())
         + (layout.nullString().equals(layout.nullNonString())

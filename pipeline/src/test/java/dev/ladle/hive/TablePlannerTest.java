@@ -63,7 +63,7 @@ class TablePlannerTest {
             "enclosing", new TextLayout(",", "\n", "\"", true, "", "", ""),
             "newline", new TextLayout(",", ";", "", false, "", "", ""),
             "'||'", new TextLayout("||", "\n", "", false, "", "", ""),
-            "escape character", new TextLayout(",", "\n", "", false, "\\", "", ""))
+            "escape character", new TextLayout("-", "\n", "", false, "\\", "", ""))
         .forEach(
             (cause, layout) ->
                 assertThatThrownBy(() -> plan(named("v"), FileFormat.text(layout)))

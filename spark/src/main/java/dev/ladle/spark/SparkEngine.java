@@ -19,6 +19,7 @@ final class SparkEngine implements Engine, Closeable {
   private final Submission submission;
   private final Delegation delegation = new Delegation();
   private volatile @Nullable Application application;
+private Messages.@Nullable Greeting cluster;
 
   SparkEngine(Submission submission) {
     this.submission = submission;
@@ -58,14 +59,13 @@ final class SparkEngine implements Engine, Closeable {
   private synchronized Application start(Cargo cargo, Reporter reporter) throws IOException {
     Optional.ofNullable(submission.master()).ifPresent(cargo::checkPaths);
     Application spark = application;
-    boolean fresh = spark == null;
+    
     if (spark == null) {
       reporter.notice("Starting Spark.");
       spark = new Application(submission, reporter);
       application = spark;
     }
-    Messages.Greeting cluster = spark.awaitStart();
-    if (fresh) {
+    if (cluster == null) { cluster = spark.awaitStart();
       reporter.notice(
           "Running as Spark application "
               + cluster.application()
@@ -74,7 +74,7 @@ final class SparkEngine implements Engine, Closeable {
               + ".");
     }
     cargo.checkPaths(cluster.master());
-    cargo.databases().forEach(database -> Cargo.checkReachable(database.login(), cluster));
+    for (Database database : cargo.databases()) { Cargo.checkReachable(database.login(), cluster); }
     return spark;
   }
 
