@@ -9,6 +9,7 @@ import dev.ladle.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
@@ -164,8 +165,17 @@ class HiveSyncIT {
             row("2024-03-01 12:00:00", "1", "a"),
             row("2024-03-01 13:00:00", "2", null),
             row("2024-03-02 12:00:00", "3", "c,d"));
-    assertThat(hive.run("select id, note, ds from ods_orders"))
-        .containsExactly(row("3", "c,d", "2024-03-02"));
+    assertThat(hive.run("select id, note, hour(changed), ds from ods_orders"))
+        .containsExactly(row("3", "c,d", "12", "2024-03-02"));
+
+    database.execute(
+        "ALTER TABLE orders DROP COLUMN note, ADD COLUMN paid DATETIME DEFAULT '2024-01-01"
+            + " 09:00:00'; INSERT INTO orders (id, changed) VALUES (4, '2024-03-03 12:00:00')");
+    sync(3).succeeded();
+    for (String table : List.of("ods_orders", "dwd_orders")) {
+      assertThat(hive.run("select note, hour(changed), hour(paid) from " + table + " where id = 4"))
+          .containsExactly(row(null, "12", "9"));
+    }
   }
 
   @ParameterizedTest
@@ -186,14 +196,21 @@ class HiveSyncIT {
         "create external table " + definition + " location 'file:" + files.resolve("mine") + "'");
     List<Object> sync =
         List.of("sync", database.login(), "--table", "orders", "--warehouse-dir", files);
-    String rowsRead = "SHOW GLOBAL STATUS LIKE 'Innodb_rows_read'";
-    List<String> before = database.rows(rowsRead);
+    database.execute(
+        "INSERT INTO orders (id) WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n"
+            + " WHERE i < 200) SELECT i FROM n");
+    long before = rowsRead();
     Ladle.runWith(metastore.site().environment(), sync, "--hive-database", database.name())
         .refused("Cannot write the Hive table", cause);
-    assertThat(database.rows(rowsRead)).isEqualTo(before);
+    assertThat(rowsRead() - before).as("only of the server's own tables").isLessThan(100);
 
     Ladle.run(sync).succeeded();
-    assertThat(database.rows(rowsRead)).isNotEqualTo(before);
+    assertThat(rowsRead() - before).isGreaterThan(100);
+  }
+
+  private long rowsRead() throws SQLException {
+    return Long.parseLong(
+        database.rows("SHOW GLOBAL STATUS LIKE 'Innodb_rows_read'").get(0).replaceAll("\\D", ""));
   }
 
   @Test

@@ -10,8 +10,11 @@ import dev.ladle.hive.TableName;
 import dev.ladle.hive.WantedColumns;
 import dev.ladle.hive.WantedTable;
 import dev.ladle.hive.WritePlan;
+import dev.ladle.mapping.RowMapping;
+import dev.ladle.mapping.ValueStyle;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.SourceColumn;
+import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.partition.Published;
 import dev.ladle.rows.Column;
@@ -24,6 +27,7 @@ import dev.ladle.table.DayTable;
 import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -105,12 +109,57 @@ public final class HiveTables implements Registry {
 
   @Override
   public Form snapshotForm(SourceTable table, Form wanted, DayLayout layout) {
-    return form(catalog.plan(wanted(snapshots, table, wanted, layout)));
+    HiveTable existing = catalog.find(snapshots).orElse(null);
+    boolean otherFormat =
+        existing != null && (existing.text() == null) != wanted.format().isParquet();
+    return form(
+        catalog.plan(
+            wanted(
+                snapshots,
+                table,
+                otherFormat ? fromSource(existing, table, wanted) : wanted,
+                layout)));
   }
 
   @Override
   public Form incrementForm(SourceTable table, Form wanted, DayLayout layout) {
-    return form(catalog.plan(wanted(increments, table, wanted, layout)));
+    Form own =
+        catalog
+            .find(increments)
+            .map(existing -> fromSource(existing, table, wanted))
+            .orElse(wanted);
+    return form(catalog.plan(wanted(increments, table, own, layout)));
+  }
+
+  /**
+   * The wanted columns with the types that MySQL's values have in this table's format. Those of
+   * {@code wanted} were chosen for another format, or for the snapshots' table.
+   */
+  private static Form fromSource(HiveTable existing, SourceTable table, Form wanted) {
+    RowMapping mapping = table.first().mapping();
+    ValueStyle.Timestamps timestamps = mapping.style().timestamps();
+    FileFormat format =
+        existing.text() != null
+            ? FileFormat.text(existing.text())
+            : FileFormat.PARQUET.withInt96Zone(
+                timestamps == ValueStyle.Timestamps.INT96 ? table.zone().name() : null);
+    if (format.isParquet() == wanted.format().isParquet()) {
+      format = format.withCompression(wanted.format().compression());
+    }
+    Schema source =
+        new RowMapping(mapping.columns(), SourceTable.style(format, timestamps, table.zone()))
+            .schema();
+    List<Column> columns = new ArrayList<>();
+    for (Column column : wanted.schema().columns()) {
+      int index = source.indexOf(column.name());
+      if (index >= 0) {
+        columns.add(new Column(column.name(), source.type(index)));
+      } else if (existing.columns().stream()
+          .noneMatch(kept -> kept.name().equalsIgnoreCase(column.name()))) {
+        columns.add(column);
+      }
+    }
+    return new Form(format, new Schema(columns));
   }
 
   private static Form form(WritePlan plan) {
