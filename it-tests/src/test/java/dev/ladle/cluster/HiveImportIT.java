@@ -87,9 +87,9 @@ class HiveImportIT {
     // That directory is only Sqoop's staging area, so the table's rows stay.
     load(format + " --where id=2 --delete-target-dir --target-dir", directory.resolve("unused"))
         .succeeded();
-    assertThat(select("id, city, amount + 1, paid, CAST(changed AS string)"))
+    assertThat(select("id, city, amount + 1, CAST(paid AS int), CAST(changed AS string)"))
         .containsExactly(
-            "1|上海, 浦东|2.5|true|2024-03-01 10:00:00", "2|NULL|NULL|NULL|2024-03-02 10:00:00");
+            "1|上海, 浦东|2.5|1|2024-03-01 10:00:00", "2|NULL|NULL|NULL|2024-03-02 10:00:00");
 
     database.execute(
         "UPDATE orders SET city = 'Oslo'; INSERT INTO orders (id, changed) VALUES (3,"

@@ -153,7 +153,7 @@ public final class ConnectionOptions {
   static final class NoValue implements ITypeConverter<Boolean> {
     @Override
     public Boolean convert(String value) {
-      if (!value.equals("true")) {
+      if (!value.isEmpty() && !value.equals("true")) {
         throw new TypeConversionException("it asks for the password, and takes no value");
       }
       return true;
