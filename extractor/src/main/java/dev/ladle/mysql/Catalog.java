@@ -2,6 +2,8 @@ package dev.ladle.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.mysql.cj.MysqlType;
+import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.result.Field;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
@@ -164,6 +166,16 @@ public final class Catalog {
     List<SourceColumn> columns = new ArrayList<>();
     List<String> keyParts = new ArrayList<>();
     try (Session session = database.session()) {
+      // Only with this setting does the driver tell TINYINT(1) from TINYINT.
+      session.discardAfterUse();
+      session.use(
+          connection -> {
+            connection
+                .getPropertySet()
+                .getBooleanProperty(PropertyKey.tinyInt1isBit)
+                .setValue(true);
+            return true;
+          });
       session.stream(
           Sql.of("SELECT * FROM " + from + " LIMIT 0"),
           rows -> {
@@ -196,6 +208,9 @@ public final class Catalog {
   private static String declaredType(ResultSetMetaData result, int column) throws SQLException {
     Field field = field(result, column);
     String name = result.getColumnTypeName(column).toLowerCase(Locale.ROOT);
+    if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY && !name.startsWith("tinyint")) {
+      return "tinyint(1)";
+    }
     // The driver calls both of these CHAR, yet MySQL sorts them by number.
     if ((field.getFlags() & (256 | 2048)) != 0) {
       return "enum";
@@ -209,7 +224,7 @@ public final class Catalog {
               + result.getScale(column)
               + ")";
       case "datetime", "timestamp", "time" -> name + "(" + Math.min(6, field.getDecimals()) + ")";
-      case "tinyint", "bit" -> name + "(" + field.getLength() + ")";
+      case "bit" -> name + "(" + field.getLength() + ")";
       default -> name;
     };
   }

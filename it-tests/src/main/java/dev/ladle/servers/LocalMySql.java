@@ -43,6 +43,11 @@ public final class LocalMySql implements MySqlServer {
             "--collation-server=utf8mb4_general_ci",
             "--innodb-flush-log-at-trx-commit=0",
             "--sync-binlog=0"));
+    // Without this, conda-forge's 5.7 gives its errors as bare numbers.
+    Path messages = mysqld.toRealPath().resolve("../../share/mysql").normalize();
+    if (Files.exists(messages.resolve("english/errmsg.sys"))) {
+      command.add("--lc-messages-dir=" + messages);
+    }
     command.addAll(serverOptions);
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log().toFile());
