@@ -22,10 +22,11 @@ record MergeTask(
     Shape shape, PartSpec spec, String fileName, KeyRange range, Sorted old, List<Sorted> layers)
     implements Engine.Task<MergeTask.Result> {
   /**
+   * @param oldKeys the old side's rows, but for those that gave way to another with their key
    * @param consumed the stored rows read, from the old side and all layers together
    * @param expectedRows what the file must hold
    */
-  record Result(Part part, Counts counts, long consumed, long expectedRows) {}
+  record Result(Part part, Counts counts, long oldKeys, long consumed, long expectedRows) {}
 
   @Override
   public Result run(Engine.Attempt attempt) throws IOException {
@@ -58,6 +59,7 @@ record MergeTask(
       return new Result(
           out.finish(),
           recorder.counts(),
+          oldRows,
           oldRows + blocks.collapsed() + fresh,
           oldRows + editor.growth());
     }

@@ -10,6 +10,7 @@ import dev.ladle.partition.PartSpec;
 import dev.ladle.partition.Staging;
 import dev.ladle.run.Engine;
 import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
 import dev.ladle.sort.KeyRange;
 import dev.ladle.sort.KeyRanges;
 import dev.ladle.sort.Sizing;
@@ -54,10 +55,12 @@ public final class Merger {
       throws IOException {
     Shape shape = Shape.of(base, layers, rules, format, Instant.now());
     Sorter sorter = new Sorter(engine, staging.scratch("sort"), sizing, reporter);
-    Sorted old =
+    Sorter.Result oldSide =
         base == null
-            ? Sorted.empty(shape.ordering(layers.get(0).data(), Layer.Role.ROWS))
-            : sorter.sort(base.data(), shape.ordering(base.data(), Layer.Role.ROWS)).sorted();
+            ? new Sorter.Result(
+                Sorted.empty(shape.ordering(layers.get(0).data(), Layer.Role.ROWS)), 0)
+            : sorter.sort(base.data(), shape.ordering(base.data(), Layer.Role.ROWS));
+    Sorted old = oldSide.sorted();
     List<Sorted> sortedLayers = new ArrayList<>();
     long read = 0;
     for (Layer layer : layers) {
@@ -89,6 +92,14 @@ public final class Merger {
     Dataset data =
         Assembler.pack(spec, parts, PartNames.of(shape.format(), textPrefix), sizing.threads());
     checkAccounts(results, stored, data);
+    long repeats = oldSide.read() - results.stream().mapToLong(MergeTask.Result::oldKeys).sum();
+    if (repeats > 0) {
+      reporter.warning(
+          "Left out "
+              + Words.count(repeats, "row")
+              + " of the old side that shared a key with another. If they should stay, add columns"
+              + " to --merge-key.");
+    }
     Counts counts =
         results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);
     return new Merged(

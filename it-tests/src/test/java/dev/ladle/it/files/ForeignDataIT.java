@@ -263,6 +263,24 @@ class ForeignDataIT {
     assertThat(Duck.rows(directory.resolve("out"))).containsExactly("1|a|1.00", "2|b,c|NULL");
   }
 
+  @Test
+  void oldRowsThatGiveWayToAnotherAreCounted() throws IOException {
+    Path old = text("old", "1,a,1.00\n1,b,3.00\n1,c,2.00\n");
+    assertThat(
+            merge(
+                    text("new", "2,d,1.00\n"),
+                    "--onto",
+                    old,
+                    "--schema",
+                    SCHEMA,
+                    "--order-by",
+                    "price")
+                .succeeded()
+                .err())
+        .contains("Left out 2 rows");
+    assertThat(directory.resolve("out/part-r-00000")).hasContent("1,b,3.00\n2,d,1.00");
+  }
+
   private Path text(String name, String content) throws IOException {
     return Files.writeString(
             Files.createDirectory(directory.resolve(name)).resolve("part-m-00000"), content)
