@@ -13,6 +13,7 @@ import dev.ladle.cli.sqoop.ToolArguments;
 import dev.ladle.run.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +59,10 @@ public final class Invocation {
     }
     if (json) {
       out.println(
-          asJson(arguments.get(0), result, (System.nanoTime() - start) / 1_000_000 / 1000.0));
+          asJson(
+              arguments.get(0),
+              result,
+              Duration.ofNanos(System.nanoTime() - start).toMillis() / 1000.0));
     } else {
       result.lines().forEach(out::println);
     }

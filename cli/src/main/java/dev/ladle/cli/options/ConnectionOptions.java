@@ -20,9 +20,7 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /** How to log in to MySQL. */
 public final class ConnectionOptions {
@@ -50,7 +48,7 @@ public final class ConnectionOptions {
       description = "The password itself, which other users of this machine can see.")
   private @Nullable String password;
 
-  @Option(names = "-P", converter = NoValue.class, description = "Ask for the password.")
+  @Option(names = "-P", description = "Ask for the password.")
   private boolean prompt;
 
   @Option(
@@ -121,6 +119,7 @@ public final class ConnectionOptions {
     }
   }
 
+  @SuppressWarnings("SystemConsoleNull") // It is null without a terminal on Java 17.
   private static String ask() {
     Console console = System.console();
     char[] typed = console == null ? null : console.readPassword("Enter password: ");
@@ -147,16 +146,5 @@ public final class ConnectionOptions {
     }
     return properties.stringPropertyNames().stream()
         .collect(Collectors.toMap(name -> name, name -> properties.getProperty(name).strip()));
-  }
-
-  /** Picocli's own complaint about {@code -P=secret} would repeat the secret. */
-  static final class NoValue implements ITypeConverter<Boolean> {
-    @Override
-    public Boolean convert(String value) {
-      if (!value.isEmpty() && !value.equals("true")) {
-        throw new TypeConversionException("it asks for the password, and takes no value");
-      }
-      return true;
-    }
   }
 }

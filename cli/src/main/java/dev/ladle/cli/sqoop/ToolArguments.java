@@ -54,7 +54,11 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
         ForeignOptions.refuseIfNotOffered(word.replaceFirst("(?s)=.*", ""));
         options.add(new Given(word, null));
       } else if (!takesValue(parser, given.name)) {
-        options.add(given.value == null ? given : new Given(word, null));
+        if (given.value != null) {
+          throw new UsageException(
+              given.name + " takes no value. Leave out the = and what follows it.");
+        }
+        options.add(given);
       } else {
         options.add(
             new Given(
