@@ -8,6 +8,7 @@ import dev.ladle.extract.ReadPlan;
 import dev.ladle.extract.TaskResult;
 import dev.ladle.partition.DataFile;
 import dev.ladle.partition.Part;
+import dev.ladle.partition.Staging;
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.BatchCodec;
 import dev.ladle.rows.Schema;
@@ -76,7 +77,7 @@ record SavedLoad(DayTable snapshots) {
   }
 
   Location directory() {
-    return snapshots.directory().child(".ladle-load");
+    return snapshots.directory().child(Staging.UNFINISHED_LOAD);
   }
 
   private Location planFile() {

@@ -56,7 +56,9 @@ public final class Parsers {
     }
     String message = String.valueOf(failure.getMessage());
     // What was found in place of a value can be the next option together with its own.
-    return message.replaceFirst("(?s) but found .*", "");
+    return message
+        .replaceFirst("(?s) but found .*", "")
+        .replaceFirst("(?s): '.*' is not a boolean$", ": it takes no value");
   }
 
   /** The choice that the fewest edits turn {@code typed} into. */

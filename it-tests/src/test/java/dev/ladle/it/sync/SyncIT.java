@@ -289,6 +289,7 @@ class SyncIT {
     table.sync(EVE, "--lookback", "soon").exited(2).refused("10m");
     assertThat(table.sync(EVE, "--pasword=hunter2").exited(2).refused("--password").err())
         .doesNotContain("hunter2");
+    assertThat(table.sync(EVE, "-P=hunter2").exited(2).err()).doesNotContain("hunter2");
     assertThat(table.root()).doesNotExist();
 
     Files.writeString(table.root(), "a file");
