@@ -54,10 +54,10 @@ refresh_archive_in_background() {
 }
 
 refresh_archive() {
-  cd "$cache"
+  cd "$cache" || exit
   # One builder at a time. A killed one's claim lapses.
   find . -name building -mmin +10 -prune -exec rm -rf {} +
-  mkdir building
+  mkdir building || exit
   trap 'rm -rf "$cache/building"' EXIT
   trap 'exit 1' HUP INT TERM
 
@@ -75,11 +75,11 @@ refresh_archive() {
 
   known=$(wc -l <classes)
   archived=0
-  if [ -f archived ] && { [ ! -f "$archive" ] || archive_is_current; }; then read -r archived <archived; fi
+  if [ -f archived ] && { [ ! -f "$archive" ] || archive_is_current; }; then archived=$(cat archived); fi
   if [ $((known - archived)) -gt 100 ]; then
-    # Written first, so that a Java that cannot build archives is not asked again on every run.
-    echo "$known" >archived
     build_archive
+    # After a failure too, so that a Java that cannot build archives is not asked on every run.
+    echo "$known" >archived
   fi
   remove_other_archives
 }
