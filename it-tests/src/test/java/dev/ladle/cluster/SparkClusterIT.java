@@ -123,7 +123,8 @@ class SparkClusterIT {
               Orders.lasting(3),
               SparkHome.conf(
                   "spark.yarn.jars=local:" + spark.path() + "/jars/*",
-                  "spark.executor.instances=2",
+                  "spark.executor.instances=1",
+                  "spark.yarn.am.extraJavaOptions=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
                   "spark.yarn.appMasterEnv.SPARK_LOCAL_IP=127.0.0.1",
                   "spark.executorEnv.SPARK_LOCAL_IP=127.0.0.1"));
       Orders.awaitReading(load, hdfs.fileSystem(), "/");

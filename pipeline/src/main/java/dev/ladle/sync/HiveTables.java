@@ -110,15 +110,11 @@ public final class HiveTables implements Registry {
   @Override
   public Form snapshotForm(SourceTable table, Form wanted, DayLayout layout) {
     HiveTable existing = catalog.find(snapshots).orElse(null);
-    boolean otherFormat =
-        existing != null && (existing.text() == null) != wanted.format().isParquet();
-    return form(
-        catalog.plan(
-            wanted(
-                snapshots,
-                table,
-                otherFormat ? fromSource(existing, table, wanted) : wanted,
-                layout)));
+    Form own =
+        existing == null || (existing.text() == null) == wanted.format().isParquet()
+            ? wanted
+            : fromSource(existing, table, wanted);
+    return form(catalog.plan(wanted(snapshots, table, own, layout)));
   }
 
   @Override
