@@ -41,9 +41,8 @@ final class GroupReader implements BlockReader {
       Tasks.checkNotStopped();
       Run.Segment segment = segments.next();
       if (file == null || !segment.file().equals(location)) {
-        close();
         location = segment.file();
-        file = new ParquetInput(location, stored);
+        file = file == null ? new ParquetInput(location, stored) : file.followedBy(location);
       }
       Block block = blockOf(file.groups().get((int) segment.start()));
       if (range.encloses(segment.bounds())) {
