@@ -23,6 +23,7 @@ final class RecordScanner implements Closeable {
   private final int enclosure;
   private final int escape;
   private final boolean acceptCrlf;
+  private final boolean[] needsLook = new boolean[256];
   private final boolean breaksAsLetters;
   private byte[] buffer = new byte[1 << 17];
   private int position;
@@ -46,6 +47,9 @@ final class RecordScanner implements Closeable {
     escape = TextLayout.byteOf(layout.escape());
     breaksAsLetters = layout.breaksAsLetters();
     acceptCrlf = foreign && layout.lineTerminator().equals("\n");
+    for (int mark : new int[] {fieldEnd[0], lineEnd[0], escape < 0 ? '\n' : escape, '\r', '\n'}) {
+      needsLook[mark & 255] = true;
+    }
     fill();
     if (foreign && TextLayout.startsWith(buffer, 0, limit, BYTE_ORDER_MARK)) {
       position = BYTE_ORDER_MARK.length;
@@ -161,8 +165,14 @@ final class RecordScanner implements Closeable {
 
   private int findTerminator(int from, int safe) {
     int at = from;
-    while (at < safe && !TextLayout.startsWith(buffer, at, limit, fieldEnd) && lineEndAt(at) == 0) {
-      at = stepOver(at);
+    while (at < safe) {
+      if (!needsLook[buffer[at] & 255]) {
+        at++;
+      } else if (TextLayout.startsWith(buffer, at, limit, fieldEnd) || lineEndAt(at) > 0) {
+        break;
+      } else {
+        at = stepOver(at);
+      }
     }
     return at;
   }
