@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
@@ -115,7 +116,10 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
         column.type().family() == MySqlType.Family.DATE
             ? from.wallClock().truncatedTo(ChronoUnit.DAYS)
             : from.wallClock()
-                .minusNanos(column.type().isDate() ? from.wallClock().getNano() % dropped : 0);
+                .minusNanos(
+                    column.type().isDate()
+                        ? from.wallClock().get(ChronoField.NANO_OF_SECOND) % dropped
+                        : 0);
     return compare(
         column,
         ">=",

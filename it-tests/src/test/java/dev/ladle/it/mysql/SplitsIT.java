@@ -58,7 +58,7 @@ class SplitsIT {
               "CONCAT(ELT(1 + n % 6, 'a', 'A', 'á', 'Z', '勺', '😀'), n % 500, REPEAT(' ', n % 2))"),
           List.of(
               "VARCHAR(40) COLLATE utf8mb4_unicode_ci",
-              "CONCAT('/p?q=', ELT(1 + n % 4, 'ß', 'ss', '\\'', '\\\\'), MD5(n))"),
+              "CONCAT('/p?q=', ELT(1 + n % 4, 'ß', 'ss', '\\'', '\\\\'), LEFT(SHA2(n, 256), 32))"),
           List.of(
               "VARCHAR(40) COLLATE utf8mb4_bin",
               "CONCAT(n % 300, ELT(1 + n % 7, '', ' ', '\\t', '\\0', 'a', 'A', '%'))"),
@@ -67,7 +67,7 @@ class SplitsIT {
               "VARCHAR(9) CHARACTER SET sjis",
               "CAST(UNHEX(CONCAT(HEX(0x81 + n % 30), HEX(0x80 + n % 97))) AS CHAR CHARACTER SET"
                   + " sjis)"),
-          List.of("VARBINARY(16)", "UNHEX(LEFT(MD5(n), 2 + 2 * (n % 9)))"));
+          List.of("VARBINARY(16)", "UNHEX(LEFT(LEFT(SHA2(n, 256), 32), 2 + 2 * (n % 9)))"));
 
   private static TestDatabase keys;
   @TempDir Path root;

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Tables for tests, in SQL that every supported server takes. */
-final class Tables {
+public final class Tables {
   private Tables() {}
 
   /** A database that holds {@code every_type}. */
@@ -22,7 +22,7 @@ final class Tables {
   }
 
   /** What follows FROM to give {@code n} the values 1 to {@code count}. */
-  static String numbers(int count) {
+  public static String numbers(int count) {
     String digits =
         IntStream.range(0, 10)
             .mapToObj(digit -> "SELECT " + digit + " d")
