@@ -43,8 +43,7 @@ public record Subject(Published snapshot, SourceTable table) {
 
   private static Published latest(DayTable snapshots) throws IOException {
     for (DayTable.Partition partition : snapshots.partitions().descendingMap().values()) {
-      // Hive makes an empty directory for a partition that it is told of.
-      if (!partition.location().list().isEmpty()) {
+      if (DayTable.holdsData(partition.location())) {
         return partition
             .published()
             .orElseThrow(

@@ -40,7 +40,7 @@ public final class VerifyCommand extends Subcommand {
   @Option(
       names = "--max-deleted",
       paramLabel = "N|P%",
-      description = "The most rows that a repair may remove or mark (20%%).")
+      description = "The most rows that a repair may remove or mark (a fifth).")
   private @Nullable String maxDeleted;
 
   @Option(

@@ -156,8 +156,9 @@ class ChecksumsIT {
         "a INT, b INT, PRIMARY KEY (a, b) | n % 2, n | b,a",
         "a INT, b INT, KEY (a) | NULLIF(n, 7), 0 | a",
         "a INT, b VARCHAR(9), PRIMARY KEY (a, b) | n % 100, CONCAT('é', n) | a,b",
-        "a VARCHAR(40), b INT, PRIMARY KEY (a) | IF(n % 2, SHA1(n), UPPER(SHA1(n))), 0 | a",
-        "a BINARY(20), b INT, PRIMARY KEY (a) | UNHEX(SHA1(n)), 0 | a",
+        "a VARCHAR(40), b INT, PRIMARY KEY (a) | IF(n % 2, LEFT(SHA2(n, 256), 40),"
+            + " UPPER(LEFT(SHA2(n, 256), 40))), 0 | a",
+        "a BINARY(20), b INT, PRIMARY KEY (a) | UNHEX(LEFT(SHA2(n, 256), 40)), 0 | a",
         "a DATETIME(3), b DECIMAL(30,2), PRIMARY KEY (a, b) | '2020-01-01' + INTERVAL n HOUR, -n /"
             + " 4 | a,b"
       })

@@ -60,9 +60,9 @@ class SpellingsIT {
             .execute(
                 respell("bob", "Bob", "03-03 00:30")
                     + respell("zed", "ZED", "03-02 10:00")
-                    + respell("Straße", "Strasse", "03-02 10:00"));
+                    + respell("Straße", "STRAßE", "03-02 10:00"));
     assertThat(copy.synced(2, "--verify").rows(2, "SELECT k FROM t"))
-        .containsExactlyInAnyOrder("bob", "Strasse", "o'x?", "ZED");
+        .containsExactlyInAnyOrder("bob", "STRAßE", "o'x?", "ZED");
     copy.synced(3, "--verify").assertEqual(3, "SELECT k FROM t");
   }
 
