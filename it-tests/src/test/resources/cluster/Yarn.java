@@ -9,6 +9,8 @@ import org.apache.hadoop.yarn.server.MiniYARNCluster;
 /** A resource manager and a node manager, which leave yarn-site.xml in the given directory. */
 public final class Yarn {
   public static void main(String[] arguments) throws Exception {
+    // Its log goes to standard output, which nobody reads.
+    System.setOut(System.err);
     Configuration settings = new YarnConfiguration();
     settings.set("yarn.resourcemanager.hostname", "localhost");
     settings.set("yarn.resourcemanager.bind-host", "localhost");
