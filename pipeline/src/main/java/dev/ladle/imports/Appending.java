@@ -28,12 +28,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param extended the manifest that must list the new file too; null if the target will have none
  */
-record Appending(Staging staging, Contents old, @Nullable Manifest extended) {
+record Appending(Staging staging, Contents old, @Nullable Manifest extended) implements Landing {
   private static final String PENDING = ".ladle-append";
   private static final String WHOLE = "whole";
 
-  /** Returns the addition alone. */
-  Published add(PartSpec spec, Extracted read, Provenance provenance) throws IOException {
+  @Override
+  public Imported.Outcome outcome() {
+    return Imported.Outcome.APPENDED;
+  }
+
+  @Override
+  public Location directory() throws IOException {
+    return staging.scratch("read");
+  }
+
+  @Override
+  public Published publish(PartSpec spec, Extracted read, Provenance provenance)
+      throws IOException {
     Location target = staging.target();
     if (read.rows() == 0) {
       return new Published(target, manifest(spec, List.of(), read.counts(), provenance));
@@ -56,9 +67,7 @@ record Appending(Staging staging, Contents old, @Nullable Manifest extended) {
               provenance.withMerging(extended.provenance().mergingOrPlain()))
           .write(prepared.child(WHOLE));
     }
-    if (old.manifest() != null) {
-      Receipts.keep(target, old.manifest());
-    }
+
     Tasks.checkNotStopped();
     staging.checkHeld();
     prepared.renameTo(target.child(PENDING));

@@ -65,6 +65,16 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
                     .collect(Collectors.toMap(DataFile::name, DataFile::bytes)));
   }
 
+  /** Saved jobs must still find their runs here once this one has replaced the manifest. */
+  void keepReceipts(Staging staging) throws IOException {
+    if (manifest != null) {
+      Receipts.keep(directory, manifest);
+    }
+    if (directory.exists()) {
+      staging.keepJobReceipts();
+    }
+  }
+
   int nextNumber() {
     return entries.stream()
         .map(entry -> NUMBERED.matcher(entry.name()))

@@ -1,7 +1,5 @@
 package dev.ladle.imports;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ladle.extract.Checkpoints;
 import dev.ladle.extract.Extracted;
 import dev.ladle.extract.Extractor;
@@ -9,19 +7,12 @@ import dev.ladle.extract.Planner;
 import dev.ladle.extract.ReadPlan;
 import dev.ladle.extract.Selection;
 import dev.ladle.mapping.ValueStyle;
-import dev.ladle.merge.Base;
-import dev.ladle.merge.Layer;
-import dev.ladle.merge.MergeRules;
-import dev.ladle.merge.Merged;
-import dev.ladle.merge.Merger;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.Relation;
 import dev.ladle.mysql.SourceColumn;
-import dev.ladle.partition.Assembler;
 import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Manifest;
-import dev.ladle.partition.PartNames;
 import dev.ladle.partition.PartSpec;
 import dev.ladle.partition.Provenance;
 import dev.ladle.partition.Published;
@@ -30,7 +21,6 @@ import dev.ladle.run.Engine;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
-import dev.ladle.sort.Sizing;
 import dev.ladle.storage.Location;
 import java.io.IOException;
 import java.time.Instant;
@@ -66,19 +56,17 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
     Location target = destination.prepare();
     try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
       Appending.recover(staging);
-      Contents old =
-          contentsToKeep(
-              staging, destination.discards(target) ? IfExists.REPLACE : ifExists, bounds, rows);
-      Base base =
-          old != null && ifExists.action() == IfExists.Action.MERGE
-              ? old.asBase(rows, ifExists.oldText(), staging)
-              : null;
-      boolean appends = old != null && base == null;
-      Manifest extended = appends ? requireNonNull(old).manifestToExtend(rows, reporter) : null;
+      IfExists rule = destination.discards(target) ? IfExists.REPLACE : ifExists;
+      if (rule.equals(IfExists.REFUSE) && bounds.nextLastValue() != null && target.exists()) {
+        throw new LadleException(
+            target
+                + " already exists. Say what becomes of its rows with --merge-key, --append or"
+                + " --delete-target-dir.");
+      }
+      Landing landing = Landing.choose(staging, rule, rows, engine, reporter);
       String jobRun = bookmark.begin(target);
 
-      PartSpec spec =
-          rows.spec(old == null ? staging.directory() : staging.scratch("read"), source.relation());
+      PartSpec spec = rows.spec(landing.directory(), source.relation());
       Extracted read = read(reading, spec);
       Provenance provenance =
           Provenance.ofFiles("import", startedAt, List.of())
@@ -92,24 +80,12 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
                       bounds.nextLastValue(),
                       jobRun));
 
-      Published written;
-      if (appends) {
-        written = new Appending(staging, requireNonNull(old), extended).add(spec, read, provenance);
-      } else {
-        Dataset data = assemble(spec, read);
-        written =
-            staging.publish(
-                base == null
-                    ? Manifest.of(data, read.counts(), provenance)
-                    : merge(base, data, ifExists.key(), staging, read, provenance));
-      }
-      destination.announce(appends ? Contents.of(target).published(written.manifest()) : written);
-      return new Imported(
-          written,
-          appends
-              ? Imported.Outcome.APPENDED
-              : base == null ? Imported.Outcome.IMPORTED : Imported.Outcome.MERGED,
-          bounds.nextLastValue());
+      Published written = landing.publish(spec, read, provenance);
+      destination.announce(
+          landing instanceof Appending
+              ? Contents.of(target).published(written.manifest())
+              : written);
+      return new Imported(written, landing.outcome(), bounds.nextLastValue());
     }
   }
 
@@ -160,30 +136,6 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
     return new Reading(request, selection, rows, plan, extractor);
   }
 
-  /** Null if the new rows are all that the target will hold. */
-  private static @Nullable Contents contentsToKeep(
-      Staging staging, IfExists ifExists, Slice.Bounds bounds, Rows rows) throws IOException {
-    Location target = staging.target();
-    if (!ifExists.keepsRows()) {
-      if (ifExists.action() == IfExists.Action.REFUSE
-          && bounds.nextLastValue() != null
-          && target.exists()) {
-        throw new LadleException(
-            target
-                + " already exists. Say what becomes of its rows with --merge-key, --append or"
-                + " --delete-target-dir.");
-      }
-      staging.checkFree(ifExists.action() == IfExists.Action.REPLACE);
-      return null;
-    }
-    Contents contents = Contents.of(target);
-    if (contents.isEmpty()) {
-      return null;
-    }
-    contents.checkAccepts(rows);
-    return contents;
-  }
-
   private Extracted read(Reading reading, PartSpec spec) throws IOException {
     Extracted read =
         reading.extractor.read(
@@ -208,36 +160,6 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
       reporter.notice("Validated: MySQL counts " + Words.count(counted, "row") + " too.");
     }
     return read;
-  }
-
-  private Dataset assemble(PartSpec spec, Extracted read) throws IOException {
-    return spec.format().isParquet()
-        ? Assembler.pack(spec, read.parts(), PartNames.unique(), engine.slots())
-        : Assembler.keepApart(spec, read.parts(), PartNames.IMPORTED_TEXT);
-  }
-
-  private Manifest merge(
-      Base base,
-      Dataset fresh,
-      List<String> key,
-      Staging staging,
-      Extracted read,
-      Provenance provenance)
-      throws IOException {
-    Merged merged =
-        new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
-            .merge(
-                base,
-                List.of(new Layer(fresh, Layer.Role.TABLE_ROWS)),
-                MergeRules.upsert(key),
-                staging,
-                PartNames.MERGED_TEXT);
-    Counts counts = merged.counts().plus(new Counts(0, 0, 0, 0, 0, read.invalidDates()));
-    return new Merged(merged.data(), counts, merged.merging())
-        .manifest(
-            Provenance.ofFiles(
-                    provenance.command(), provenance.startedAt(), List.of(staging.target()))
-                .withRead(provenance.source(), provenance.window()));
   }
 
   /** A query is left out, since its text is no table's name. */

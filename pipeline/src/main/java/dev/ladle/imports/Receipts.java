@@ -51,6 +51,6 @@ public final class Receipts {
   }
 
   private static Location file(Location target, String run) {
-    return target.child(".ladle-job-" + run.replaceFirst("/.*", ""));
+    return target.child(Staging.JOB_RECEIPT + run.replaceFirst("/.*", ""));
   }
 }

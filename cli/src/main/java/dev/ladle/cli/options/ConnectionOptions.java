@@ -4,6 +4,7 @@ import dev.ladle.cli.command.Context;
 import dev.ladle.cli.sqoop.SmallText;
 import dev.ladle.mysql.Login;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
 import dev.ladle.run.UsageException;
 import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
@@ -94,7 +95,7 @@ public final class ConnectionOptions {
           "Give only one of --password, --password-file, --password-alias and -P.");
     }
     if (passwordFile != null) {
-      return readPassword(storage.resolve(passwordFile));
+      return readPassword(storage.resolve(passwordFile), context.reporter());
     }
     if (passwordAlias != null) {
       return storage.credential(passwordAlias);
@@ -105,9 +106,20 @@ public final class ConnectionOptions {
     return password != null ? password : context.environment().get("LADLE_PASSWORD");
   }
 
-  private static String readPassword(Location file) {
+  private static String readPassword(Location file, Reporter reporter) {
     try {
-      return SmallText.read(file.read(), MAX_PASSWORD_BYTES).replaceFirst("[\r\n]+\\z", "");
+      String text =
+          SmallText.read(file.read(), MAX_PASSWORD_BYTES).replaceFirst("[\r\n]\\s*\\z", "");
+      if (text.isEmpty()) {
+        reporter.warning("--password-file " + file + " is empty, so the login has no password.");
+      } else if (!text.equals(text.strip()) || text.lines().count() > 1) {
+        reporter.warning(
+            "--password-file "
+                + file
+                + " has several lines, or white space around its text. All of that counts as the"
+                + " password.");
+      }
+      return text;
     } catch (IOException e) {
       throw new LadleException(
           "Cannot read --password-file "

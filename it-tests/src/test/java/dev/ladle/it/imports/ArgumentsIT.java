@@ -136,7 +136,7 @@ class ArgumentsIT extends Shop {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {PASSWORD, PASSWORD + "\n", "\uFEFF" + PASSWORD + "\r\n"})
+  @ValueSource(strings = {PASSWORD, PASSWORD + "\n", "\uFEFF" + PASSWORD + "\r\n  \r\n"})
   void aPasswordFileMayEndItsLine(String contents) throws Exception {
     Ladle.run(
             "import",
@@ -146,6 +146,26 @@ class ArgumentsIT extends Shop {
         .succeeded();
 
     assertThat(Output.lines(out)).isEqualTo(ORDERS);
+  }
+
+  @Test
+  void aSpaceInAPasswordFileCountsAndIsPointedOut() throws Exception {
+    Path file = Files.writeString(directory.resolve("pw"), PASSWORD + " \n");
+
+    Ladle.run("import", asUser(), "--password-file", file)
+        .refused("white space", "refused the login");
+  }
+
+  @Test
+  void readsDriverSettingsFromAFile() throws Exception {
+    database.execute("CREATE TABLE t (flag TINYINT(1)); INSERT INTO t VALUES (2)");
+    Path file =
+        Files.writeString(
+            directory.resolve("driver.properties"), "\uFEFFtinyInt1isBit = false \r\n");
+
+    load("--table t --connection-param-file " + file).succeeded();
+
+    assertThat(Output.lines(out)).containsExactly("2");
   }
 
   @Test
