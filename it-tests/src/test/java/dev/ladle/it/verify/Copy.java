@@ -7,6 +7,7 @@ import com.google.gson.JsonObject;
 import dev.ladle.it.Duck;
 import dev.ladle.it.Ladle;
 import dev.ladle.it.TestDatabase;
+import dev.ladle.it.mysql.Tables;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -26,13 +27,7 @@ record Copy(TestDatabase database, Path warehouse, List<String> options) {
 
   /** Inserts a row for each {@code n} from 1 to {@code count}. */
   static String insert(String into, String values, int count) {
-    return "SET cte_max_recursion_depth = 1000000; INSERT INTO "
-        + into
-        + " WITH RECURSIVE s (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < "
-        + count
-        + ") SELECT "
-        + values
-        + " FROM s;";
+    return "INSERT INTO " + into + " SELECT " + values + " FROM " + Tables.numbers(count) + ";";
   }
 
   /** Makes a day of March 2024. */

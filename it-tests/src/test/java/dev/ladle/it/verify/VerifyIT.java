@@ -104,7 +104,7 @@ class VerifyIT {
                 warehouse,
                 """
                 CREATE TABLE parent (id INT PRIMARY KEY);
-                CREATE TABLE t (id INT PRIMARY KEY, p INT, u TIMESTAMP NOT NULL ON UPDATE CURRENT_TIMESTAMP,
+                CREATE TABLE t (id INT PRIMARY KEY, p INT, u TIMESTAMP NOT NULL DEFAULT CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP,
                   FOREIGN KEY (p) REFERENCES parent (id) ON DELETE SET NULL);
                 INSERT INTO parent VALUES (1), (2);
                 INSERT INTO t VALUES (1, 1, '2024-01-01'), (2, 2, '2024-01-01')\
