@@ -69,7 +69,7 @@ public final class SparkHome implements AutoCloseable {
   }
 
   public Map<String, String> environment() {
-    return Map.of("SPARK_HOME", home.toString());
+    return Map.of("SPARK_HOME", home.toString(), "SPARK_CONF_DIR", home.resolve("conf").toString());
   }
 
   @Override
