@@ -101,7 +101,7 @@ public final class Invocation {
       return Result.text(help(parser));
     }
     verbose |= command.isVerbose();
-    return command.run(new Context(environment, out, terminal, arguments, this::dispatch));
+    return command.run(new Context(environment, out, terminal, arguments));
   }
 
   private static String help(CommandLine parser) {

@@ -17,7 +17,10 @@ public final class Words {
 
   /** A user's value, quoted, on one line and of bounded length. */
   public static String quoted(String value) {
-    String start = value.length() > 60 ? value.substring(0, 60) + "..." : value;
+    String start =
+        value.length() > 60
+            ? value.substring(0, Character.isLowSurrogate(value.charAt(60)) ? 59 : 60) + "..."
+            : value;
     StringBuilder shown = new StringBuilder("'");
     for (int i = 0; i < start.length(); i++) {
       char c = start.charAt(i);

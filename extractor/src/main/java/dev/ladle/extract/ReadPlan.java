@@ -2,6 +2,7 @@ package dev.ladle.extract;
 
 import dev.ladle.mysql.Sql;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * Independent, repeatable tasks that together read each selected row once.
@@ -11,6 +12,20 @@ import java.util.List;
 public record ReadPlan(List<Task> tasks, long rows) {
   /** Consecutive splits, each a short statement, that go to one file. */
   public record Task(int number, List<Sql> splits) {}
+
+  /** Shares the statements out in order, among at most {@code most} tasks. */
+  public static List<Task> share(List<Sql> splits, long most) {
+    long tasks = Math.min(splits.size(), most);
+    return IntStream.range(0, (int) tasks)
+        .mapToObj(
+            task ->
+                new Task(
+                    task,
+                    splits.subList(
+                        (int) (splits.size() * (long) task / tasks),
+                        (int) (splits.size() * (task + 1L) / tasks))))
+        .toList();
+  }
 
   public int splits() {
     return tasks.stream().mapToInt(task -> task.splits.size()).sum();

@@ -167,14 +167,6 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
     List<Sql> splits =
         new Ranges(List.of(measure))
             .around(cuts).stream().map(range -> selection.and(range).select(selectList)).toList();
-    int tasks = Math.min(read.readers(), splits.size());
-    return IntStream.range(0, tasks)
-        .mapToObj(
-            task ->
-                new ReadPlan.Task(
-                    task,
-                    splits.subList(
-                        splits.size() * task / tasks, splits.size() * (task + 1) / tasks)))
-        .toList();
+    return ReadPlan.share(splits, read.readers());
   }
 }

@@ -17,7 +17,6 @@ import dev.ladle.table.Shard;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Reads rows from every shard into working files, each with one computed number beside it. */
@@ -58,19 +57,7 @@ final class Fetcher {
     Sql selected = Sql.of(mapping.selectList() + ", ").then(note);
     List<Sql> statements =
         splits.stream().map(split -> shard.selection().and(split).select(selected)).toList();
-    int tasks = Math.min(statements.size(), 2 * reading.readers());
-    ReadPlan plan =
-        new ReadPlan(
-            IntStream.range(0, tasks)
-                .mapToObj(
-                    task ->
-                        new ReadPlan.Task(
-                            task,
-                            statements.subList(
-                                statements.size() * task / tasks,
-                                statements.size() * (task + 1) / tasks)))
-                .toList(),
-            expectedRows);
+    ReadPlan plan = new ReadPlan(ReadPlan.share(statements, 2L * reading.readers()), expectedRows);
     parts.addAll(
         new Extractor(shard.database(), reading, Scratch.ENGINE, reporter)
             .read(

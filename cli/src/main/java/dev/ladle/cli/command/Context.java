@@ -1,7 +1,6 @@
 package dev.ladle.cli.command;
 
 import dev.ladle.run.Reporter;
-import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +12,4 @@ import java.util.Map;
  * @param arguments the command's name and options, as typed
  */
 public record Context(
-    Map<String, String> environment,
-    PrintWriter out,
-    Reporter reporter,
-    List<String> arguments,
-    Dispatcher dispatcher) {
-  /** Runs another command in this process. */
-  public interface Dispatcher {
-    Result run(List<String> arguments) throws IOException;
-  }
-}
+    Map<String, String> environment, PrintWriter out, Reporter reporter, List<String> arguments) {}
