@@ -9,7 +9,6 @@ import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
 import java.io.IOException;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Decides how many splits and files a read gets, and writes their statements. */
 public final class Planner {
@@ -64,28 +63,11 @@ public final class Planner {
     String selectList = mapping.selectList();
     List<Sql> splits =
         ranges.stream().map(range -> selection.and(range).select(selectList).then(order)).toList();
-    int tasks =
-        (int)
-            Math.min(
-                splits.size(),
-                files == FileCount.BY_READER
-                    ? readers
-                    : Math.max(2L * readers, rows * relation.rowBytes() / TASK_BYTES));
-    return new ReadPlan(
-        IntStream.range(0, tasks)
-            .mapToObj(
-                task ->
-                    new ReadPlan.Task(
-                        task,
-                        splits.subList(
-                            share(splits.size(), task, tasks),
-                            share(splits.size(), task + 1, tasks))))
-            .toList(),
-        rows);
-  }
-
-  private static int share(int total, int part, int parts) {
-    return (int) ((long) total * part / parts);
+    long tasks =
+        files == FileCount.BY_READER
+            ? readers
+            : Math.max(2L * readers, rows * relation.rowBytes() / TASK_BYTES);
+    return new ReadPlan(ReadPlan.share(splits, tasks), rows);
   }
 
   /** Conditions that cut a selection into short reads. */

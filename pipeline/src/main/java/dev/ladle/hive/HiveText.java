@@ -1,10 +1,10 @@
 package dev.ladle.hive;
 
-import java.util.regex.Pattern;
 import dev.ladle.run.Words;
 import dev.ladle.text.TextLayout;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between text layouts and the properties of Hive's LazySimpleSerDe. */
@@ -16,7 +16,7 @@ public final class HiveText {
   static final String SERDE = "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe";
 
   private static final Pattern IN_NUMBERS_OR_ESCAPES = Pattern.compile("[\\p{Alnum}+\\-.: ]");
-private static final String FIELD = "field.delim";
+  private static final String FIELD = "field.delim";
   private static final String FIELD_FALLBACK = "serialization.format";
   private static final String ESCAPE = "escape.delim";
   private static final String NULL_MARKER = "serialization.null.format";
@@ -102,10 +102,16 @@ private static final String FIELD = "field.delim";
           "Leave out --enclosed-by and --optionally-enclosed-by");
     }
     // Hive removes escapes from strings alone, and takes an escaped n or r for a line break.
-if (!escape.isEmpty() && IN_NUMBERS_OR_ESCAPES.matcher(field + escape).find()) {
-  throw table.refusal("Hive would misread values with " + Words.quoted(field) + " between fields and the escape character " + Words.quoted(escape), "Choose characters that no number, time or word holds, such as \\t and \\\\");
-}
-return new TextLayout(field, line, "", false, escape, nullMarker, nullMarker).withBreaksAsLetters(true);
+    if (!escape.isEmpty() && IN_NUMBERS_OR_ESCAPES.matcher(field + escape).find()) {
+      throw table.refusal(
+          "Hive would misread values with "
+              + Words.quoted(field)
+              + " between fields and the escape character "
+              + Words.quoted(escape),
+          "Choose characters that no number, time or word holds, such as \\t and \\\\");
+    }
+    return new TextLayout(field, line, "", false, escape, nullMarker, nullMarker)
+        .withBreaksAsLetters(true);
   }
 
   /** Hive takes a number for a byte's code, and of any other text only the first character. */
@@ -133,7 +139,7 @@ return new TextLayout(field, line, "", false, escape, nullMarker, nullMarker).wi
         + Words.quoted(layout.fieldTerminator())
         + (layout.escape().isEmpty() ? "" : ", escaped by " + Words.quoted(layout.escape()))
         + (layout.escape().isEmpty() || layout.breaksAsLetters() ? "" : " in Sqoop's way")
-+ (layout.enclosure().isEmpty() ? "" : ", enclosed by " + Words.quoted(layout.enclosure()))
+        + (layout.enclosure().isEmpty() ? "" : ", enclosed by " + Words.quoted(layout.enclosure()))
         + ", NULL is "
         + Words.quoted(layout.nullString())
         + (layout.nullString().equals(layout.nullNonString())

@@ -19,7 +19,7 @@ final class SparkEngine implements Engine, Closeable {
   private final Submission submission;
   private final Delegation delegation = new Delegation();
   private volatile @Nullable Application application;
-private Messages.@Nullable Greeting cluster;
+  private Messages.@Nullable Greeting cluster;
 
   SparkEngine(Submission submission) {
     this.submission = submission;
@@ -59,13 +59,14 @@ private Messages.@Nullable Greeting cluster;
   private synchronized Application start(Cargo cargo, Reporter reporter) throws IOException {
     Optional.ofNullable(submission.master()).ifPresent(cargo::checkPaths);
     Application spark = application;
-    
+
     if (spark == null) {
       reporter.notice("Starting Spark.");
       spark = new Application(submission, reporter);
       application = spark;
     }
-    if (cluster == null) { cluster = spark.awaitStart();
+    if (cluster == null) {
+      cluster = spark.awaitStart();
       reporter.notice(
           "Running as Spark application "
               + cluster.application()
@@ -74,7 +75,9 @@ private Messages.@Nullable Greeting cluster;
               + ".");
     }
     cargo.checkPaths(cluster.master());
-    for (Database database : cargo.databases()) { Cargo.checkReachable(database.login(), cluster); }
+    for (Database database : cargo.databases()) {
+      Cargo.checkReachable(database.login(), cluster);
+    }
     return spark;
   }
 
