@@ -88,7 +88,7 @@ public final class Conditions {
           comparison.getStringExpression(),
           comparison.getRightExpression());
     }
-    if (expression instanceof Between between) {
+    if (expression instanceof Between between && !between.isUsingSymmetric()) {
       Truth above = compare(between.getLeftExpression(), ">=", between.getBetweenExpressionStart());
       Truth below = compare(between.getLeftExpression(), "<=", between.getBetweenExpressionEnd());
       return ((Truth) row -> Math.min(above.of(row), below.of(row))).negatedIf(between.isNot());
@@ -170,6 +170,12 @@ public final class Conditions {
 
   /** An erasure request can list thousands of keys, so plain values are searched, not scanned. */
   private Truth in(Expression left, List<? extends Expression> list) {
+    if (list.isEmpty()) {
+      // The parser lets it by, and NOT IN () would match every row.
+      throw new UsageException(
+          sql.option()
+              + " has an IN with no values. Check the variable that should have supplied them.");
+    }
     Operand column = operands.column(left);
     Schema one = new Schema(List.of(new Column("value", column.type())));
     Batch values = new Batch(one);

@@ -160,6 +160,8 @@ class ConditionsIT {
           upper(s) = 'AB'            | upper(s)
           n + 1 = 2                  | n + 1
           n IN (SELECT 1)            | SELECT 1
+          n NOT IN ()                | no values
+          n BETWEEN SYMMETRIC 2 AND 0 | SYMMETRIC
           s REGEXP 'a'               | REGEXP
           s ILIKE 'a'                | ILIKE
           s LIKE 'a' ESCAPE '!'      | ESCAPE
