@@ -27,6 +27,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -37,11 +38,13 @@ import org.jspecify.annotations.Nullable;
 /** An RFC 4180 file whose header names some of a snapshot's columns. */
 public final class CsvFile {
   private static final long MAX_BYTES = 1L << 30;
+  private static final Pattern SHORTENED = Pattern.compile("[-+]?[\\d.]+[eE][-+]?\\d+");
 
   private final Location file;
   private final CsvDialect dialect;
   private final Reporter reporter;
   private long line;
+  private boolean linesEndInCrlf;
 
   public CsvFile(Location file, CsvDialect dialect, Reporter reporter) {
     this.file = file;
@@ -102,6 +105,7 @@ public final class CsvFile {
     if (header == null) {
       throw new LadleException(file + " is empty. It needs a header line that names its columns.");
     }
+    linesEndInCrlf = "\r\n".equals(parser.getFirstEndOfLine());
     Schema schema = columnsOf(header, snapshot.schema());
     for (String name : key) {
       if (schema.indexOf(name) < 0) {
@@ -199,7 +203,8 @@ public final class CsvFile {
       String name = schema.name(column);
       try {
         if (field != null && (text || !trim(field).isEmpty())) {
-          literals.parse(text ? field.replace("\r\n", "\n") : trim(field), vector);
+          checkAllDigits(field, vector.type(), name);
+          literals.parse(text ? asTyped(field) : trim(field), vector);
         } else if (key.stream().anyMatch(name::equalsIgnoreCase)) {
           throw error(", column " + name + ": the key is empty. Fill it in, or remove the line.");
         } else {
@@ -216,6 +221,23 @@ public final class CsvFile {
                 + ". Write it that way, since other forms can mean two things; for NULL leave it"
                 + " empty.");
       }
+    }
+  }
+
+  /** Where lines end in a bare LF, nothing has converted them, so a CRLF belongs to its value. */
+  private String asTyped(String text) {
+    return linesEndInCrlf ? text.replace("\r\n", "\n") : text;
+  }
+
+  private void checkAllDigits(String field, ColumnType type, String name) {
+    if (type.kind() == ColumnType.Kind.DECIMAL && SHORTENED.matcher(trim(field)).matches()) {
+      throw error(
+          ", column "
+              + name
+              + ": "
+              + Words.quoted(field)
+              + " is how a spreadsheet shortens a long number, so digits may be lost. Format the"
+              + " column as text, and write every digit.");
     }
   }
 

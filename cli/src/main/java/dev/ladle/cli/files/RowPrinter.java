@@ -26,7 +26,9 @@ interface RowPrinter {
         row -> {
           for (int column = 0; column < row.size(); column++) {
             String value = row.get(column);
-            ("".equals(value) ? quoted : CSVFormat.RFC4180).print(value, out, column == 0);
+            // A reader drops any white space around a bare field, an ideographic space too.
+            boolean fragile = value != null && (value.isEmpty() || !value.equals(value.strip()));
+            (fragile ? quoted : CSVFormat.RFC4180).print(value, out, column == 0);
           }
           out.print('\n');
         };

@@ -87,6 +87,7 @@ class CsvIT {
           id,born\\n1,\\n2,01/02/2024 | line 3, column born
           id,fee\\n2,"1,50"         | line 2, column fee
           id,fee\\n2,1.234          | line 2, column fee
+          id,fee\\n2,1.23E+03       | shortens a long number
           id,fee\\n\\n2,1,50         | line 3 has 3 fields
           id,fee\\n2                | line 2 has 1 field
           id,fee\\n,1               | the key is empty
@@ -101,6 +102,21 @@ class CsvIT {
       throws IOException, SQLException {
     fix(content.translateEscapes(), UTF_8).refused(message);
     assertThat(Duck.rows(snapshot)).isEqualTo(OLD);
+  }
+
+  @Test
+  void whatCatPrintsReadsBackUnchanged() throws IOException {
+    fix("id,name\n1,\"王\u3000\"\n2,\"a\r\nb\"\n3,\" \"\n", UTF_8).succeeded();
+    String printed = Ladle.run("cat", snapshot, "--format", "csv").succeeded().out();
+
+    assertThat(printed).contains("a\r\nb");
+    assertThat(fix(printed, UTF_8).succeeded().out()).contains("0 updated, 3 unchanged");
+  }
+
+  @Test
+  void aLineBreakInAValueIsTheSameWhereLinesEndInCrlf() throws IOException, SQLException {
+    fix("id,name\r\n1,\"a\r\nb\"\r\n", UTF_8).succeeded();
+    assertThat(Duck.rows(snapshot, "SELECT name FROM t WHERE id = 1")).containsExactly("a\nb");
   }
 
   @Test
