@@ -108,6 +108,11 @@ public final class TextReader implements BatchReader {
       vector.addBytes(text, start, length);
       return;
     }
+    // Sqoop escapes the marker too. Only in a string could that stand for a value.
+    if (foreign && Arrays.equals(text, start, start + length, marker, 0, marker.length)) {
+      vector.addNull();
+      return;
+    }
     String value = new String(text, start, length, UTF_8);
     try {
       ValueParser.parse(value, vector);

@@ -176,6 +176,14 @@ class TextTest {
   }
 
   @Test
+  void aMarkerThatSqoopEscapedIsNullWhereItCannotBeAValue() throws IOException {
+    assertSameRows(
+        read("\\\\N,\\\\N\n".getBytes(UTF_8), PAIR, ESCAPED, true),
+        RandomRows.parse(PAIR, null, "\\N"),
+        "escaped markers");
+  }
+
+  @Test
   void aMalformedRowIsNamedByFileAndLine() {
     Map.of(
             "2",
