@@ -56,7 +56,7 @@ record Shape(
     }
     List<Column> columns = new ArrayList<>(schema.columns());
     List<String> added = new ArrayList<>(before.addedColumns());
-    for (Column column : ownColumns(rules, format)) {
+    for (Column column : ownColumns(rules, format, schema)) {
       if (schema.indexOf(column.name()) < 0) {
         columns.add(column);
         added.add(column.name());
@@ -126,7 +126,7 @@ record Shape(
     }
   }
 
-  private static List<Column> ownColumns(MergeRules rules, FileFormat format) {
+  private static List<Column> ownColumns(MergeRules rules, FileFormat format, Schema data) {
     List<Column> columns = new ArrayList<>();
     MergeRules.Tracking tracking = rules.tracking();
     if (tracking.history() != null) {
@@ -142,17 +142,20 @@ record Shape(
       columns.add(new Column(tracking.changeColumn(), ColumnType.of(Kind.STRING)));
     }
     if (tracking.stampColumn() != null) {
+      // Hive 2 and Spark name no zone in their files, and Hive 2 reads no other encoding.
+      boolean int96 =
+          format.int96Zone() != null
+              || data.columns().stream()
+                  .anyMatch(column -> column.type().kind() == Kind.TIMESTAMP_INT96);
       Kind kind =
-          !format.isParquet()
-              ? Kind.TIMESTAMP
-              : format.int96Zone() != null ? Kind.TIMESTAMP_INT96 : Kind.TIMESTAMP_UTC;
+          !format.isParquet() ? Kind.TIMESTAMP : int96 ? Kind.TIMESTAMP_INT96 : Kind.TIMESTAMP_UTC;
       columns.add(new Column(tracking.stampColumn(), ColumnType.of(kind)));
     }
     return new Schema(columns).columns();
   }
 
   private void checkOwnColumns() {
-    for (Column own : ownColumns(rules, format)) {
+    for (Column own : ownColumns(rules, format, schema)) {
       boolean mark = rules.presence().marks().containsKey(own.name());
       if (rules.key().stream().anyMatch(own.name()::equalsIgnoreCase)
           || (!mark && supplied.stream().anyMatch(layer -> layer.indexOf(own.name()) >= 0))) {

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.it.Duck;
 import dev.ladle.it.Ladle;
+import dev.ladle.partition.Manifest;
+import dev.ladle.storage.LocalLocation;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -279,6 +281,21 @@ class ForeignDataIT {
                 .err())
         .contains("Left out 2 rows");
     assertThat(directory.resolve("out/part-r-00000")).hasContent("1,b,3.00\n2,d,1.00");
+  }
+
+  @Test
+  void aStampTakesTheEncodingOfTheOtherTimes() throws IOException {
+    merge(
+            text("new", "1,2024-03-01 00:00:00\n"),
+            "--schema",
+            "id int, seen timestamp_int96",
+            "--as-parquetfile",
+            "--stamp",
+            "merged")
+        .succeeded();
+
+    assertThat(Manifest.read(new LocalLocation(directory.resolve("out"))).orElseThrow().schema())
+        .hasToString("id int, seen timestamp_int96, merged timestamp_int96");
   }
 
   private Path text(String name, String content) throws IOException {
