@@ -8,6 +8,7 @@ import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Zone;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
+import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +34,13 @@ public record AddedSlice(String column, @Nullable String lastValue) implements S
                 row -> Optional.ofNullable(row.getString(1)))
             .orElse(null);
     if (greatest == null) {
+      if (kind == Sql.Value.Kind.NUMBER && lastValue != null) {
+        warnIfFallenBack(database, selection, counter, lastValue, reporter);
+      }
       return new Bounds(Sql.FALSE, null, null, lastValue);
+    }
+    if (counter.type().isDate()) {
+      waitUntilPast(database, counter, greatest, reporter);
     }
     LocalDateTime time =
         kind == Sql.Value.Kind.TEXT && counter.type().family() != MySqlType.Family.DATE
@@ -44,6 +51,61 @@ public record AddedSlice(String column, @Nullable String lastValue) implements S
         null,
         null,
         time == null ? greatest : LastValues.text(time));
+  }
+
+  /** After a TRUNCATE or a restore, the counter gives out its numbers again. */
+  private static void warnIfFallenBack(
+      Database database,
+      Selection selection,
+      SourceColumn counter,
+      String lastValue,
+      Reporter reporter) {
+    BigDecimal last = new BigDecimal(LastValues.number(lastValue));
+    database
+        .one(
+            new Selection(selection.relation(), Sql.TRUE).select("MAX(" + counter.sql() + ") + 0"),
+            row -> Optional.ofNullable(row.getBigDecimal(1)))
+        .filter(greatest -> greatest.compareTo(last) < 0)
+        .ifPresent(
+            greatest ->
+                reporter.warning(
+                    counter.name()
+                        + " reaches only "
+                        + greatest.toPlainString()
+                        + ", and no row is read until it passes the last value, "
+                        + lastValue
+                        + ". If the table was emptied or restored, give a lower --last-value."));
+  }
+
+  /**
+   * The next import starts above {@code greatest}, so no row may get that stamp after this read.
+   */
+  private static void waitUntilPast(
+      Database database, SourceColumn stamp, String greatest, Reporter reporter) {
+    boolean wholeDays = stamp.type().family() == MySqlType.Family.DATE;
+    long secondsAhead =
+        database.one(
+            Sql.of(
+                "SELECT COALESCE(TIMESTAMPDIFF(SECOND, "
+                    + (wholeDays ? "CURDATE()" : "NOW()")
+                    + ", ?), -1)",
+                greatest),
+            row -> row.getLong(1));
+    if (secondsAhead < 0) {
+      return;
+    }
+    // MySQL rounds a fraction up, so a fresh stamp can be a second ahead.
+    if (wholeDays || secondsAhead > 1) {
+      reporter.warning(
+          stamp.name()
+              + " reaches "
+              + greatest
+              + ", which the database's clock has not passed. The next import starts above that,"
+              + " and misses the rows added until then. Use a counter as --check-column, or ladle"
+              + " sync.");
+    } else {
+      database.one(Sql.of("SELECT SLEEP(?)", secondsAhead + 1), row -> true);
+    }
   }
 
   private Sql above(String compared, Sql.Value.Kind kind) {

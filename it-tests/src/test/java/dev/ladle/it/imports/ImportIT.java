@@ -157,6 +157,37 @@ class ImportIT extends Shop {
   }
 
   @Test
+  void appendReadsAStampOnlyOnceNoFurtherRowCanGetIt() throws Exception {
+    database.execute("INSERT INTO orders VALUES (5, 'Rome', NOW() + INTERVAL 1 SECOND)");
+
+    load("--table orders --incremental append --check-column changed").succeeded();
+
+    assertThat(database.rows("SELECT NOW() > MAX(changed) FROM orders")).containsExactly("1");
+    assertThat(ids()).contains("5");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DATE", "DATETIME"})
+  void appendWarnsOfAGreatestStampThatIsStillToCome(String type) throws Exception {
+    database.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, at "
+            + type
+            + "); INSERT INTO t VALUES (1, NOW() + INTERVAL 1 HOUR)");
+
+    assertThat(load("--table t --incremental append --check-column at").succeeded().err())
+        .contains("clock has not passed");
+  }
+
+  @Test
+  void appendWarnsOfACounterThatHasFallenBack() {
+    String options =
+        "--table orders --where id<3 --incremental append --check-column id --last-value ";
+
+    assertThat(load(options + 4).succeeded().err()).isEmpty();
+    assertThat(load(options + 900).succeeded().err()).contains("id reaches only 4", "900");
+  }
+
+  @Test
   void anIncrementalQueryNamesItsColumnsWithTheirTable() throws Exception {
     Ladle.Run run =
         load("--query SELECT~o.id,~o.city~FROM~orders~o~WHERE~o.id~<~4~AND~$CONDITIONS --split-by"
