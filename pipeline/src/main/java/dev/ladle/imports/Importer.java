@@ -45,7 +45,7 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
         destination.shape(
             database, source.relation(), request.source().columns(), request.encoding());
     ifExists.key().forEach(name -> rows.schema().require(name, "--merge-key"));
-    List<SourceColumn> splitBy = request.splitting().columns(source.relation());
+    List<SourceColumn> splitBy = request.splitting().columns(source.relation(), reporter);
     Slice.Bounds bounds =
         request.slice().bounds(database, source, rows.mapping().style().zone(), reporter);
     if (bounds.isNothingNew()) {

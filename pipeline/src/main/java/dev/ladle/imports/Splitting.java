@@ -38,12 +38,20 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
   private static final int MAX_SPLITS = 100_000;
 
   /** The columns to split by; none if one statement must read it all. */
-  List<SourceColumn> columns(Relation relation) {
+  List<SourceColumn> columns(Relation relation, Reporter reporter) {
     List<String> names = read.splitBy();
     // One reader gains nothing from a column that could move a row between its statements.
     if (names.isEmpty() || (read.readers() == 1 && boundaryQuery == null && limit == 0)) {
-      if (relation.isTable()) {
-        relation.require(names, "--split-by");
+      // One script often serves many tables, and Sqoop never looks at the column.
+      for (String name : names) {
+        if (relation.isTable() && relation.find(name).isEmpty()) {
+          reporter.warning(
+              "--split-by names "
+                  + name
+                  + ", which "
+                  + relation.name()
+                  + " lacks. One reader does not need it.");
+        }
       }
       names = relation.naturalKey();
     }

@@ -53,6 +53,11 @@ public final class Values {
     }
   }
 
+  /** Under Sqoop's {@code --driver}, a script must put a table's name in back quotes itself. */
+  public static String table(String typed) {
+    return typed.matches("(`[^`]+`|\\w+)(\\.(`[^`]+`|\\w+))?") ? typed.replace("`", "") : typed;
+  }
+
   /** The names in a list such as {@code a, b}; none for null. */
   public static List<String> names(@Nullable String list) {
     return list == null

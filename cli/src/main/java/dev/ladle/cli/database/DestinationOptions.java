@@ -63,10 +63,10 @@ final class DestinationOptions {
               + " --staging-table.");
       return new Destination.Call(procedure);
     }
-    String name = requireNonNull(table);
+    String name = Values.table(requireNonNull(table));
     if (key == null) {
       return new Destination.Insert(
-          name, staging == null ? null : new Destination.Staging(staging, clear));
+          name, staging == null ? null : new Destination.Staging(Values.table(staging), clear));
     }
     return mode == UpdateMode.ALLOWINSERT
         ? new Destination.Upsert(name, Values.names(key))

@@ -47,7 +47,8 @@ final class SourceOptions {
       throw new UsageException("Give exactly one of --table and --query.");
     }
     if (query == null) {
-      return new ImportSource.Table(requireNonNull(table), Values.names(columns), where);
+      return new ImportSource.Table(
+          Values.table(requireNonNull(table)), Values.names(columns), where);
     }
     if (!query.contains("$CONDITIONS")) {
       throw new UsageException(

@@ -63,10 +63,26 @@ public final class ValueOptions {
               + " Ladle will not read these files back.");
       files = FileFormat.text(text.withRaw(true)).withCompression(files.compression());
     }
+    if (text != null) {
+      warnIfLong(text.fieldTerminator(), reporter);
+    }
     Map<String, ColumnType.Kind> kinds = new LinkedHashMap<>();
     ColumnPairs.parse(javaTypes, "--map-column-java")
         .forEach((column, type) -> kinds.put(column, kindOf(type)));
     return new Encoding(files, format.timestamps(), zone, kinds, dropDelimiters ? "" : replacement);
+  }
+
+  private static void warnIfLong(String terminator, Reporter reporter) {
+    int first = terminator.offsetByCodePoints(0, 1);
+    if (first < terminator.length()) {
+      reporter.warning(
+          "Fields end with all of "
+              + Words.quoted(terminator)
+              + ", where Sqoop wrote only "
+              + Words.quoted(terminator.substring(0, first))
+              + ". If the files' readers expect that, as Hive's ROW FORMAT DELIMITED does, give"
+              + " just that character.");
+    }
   }
 
   private static ColumnType.Kind kindOf(String javaType) {

@@ -188,6 +188,32 @@ class ImportIT extends Shop {
   }
 
   @Test
+  void takesATablesNameAsScriptsWithADriverWriteIt() throws Exception {
+    database.execute("CREATE TABLE `a.b` AS SELECT 7 AS id");
+
+    for (String name :
+        List.of("`orders`", database.name() + ".orders", "`" + database.name() + "`.`orders`")) {
+      load("--driver com.mysql.jdbc.Driver --delete-target-dir --table " + name).succeeded();
+      assertThat(Output.lines(out)).isEqualTo(ORDERS);
+    }
+    load("--delete-target-dir --table a.b").succeeded();
+    assertThat(ids()).containsExactly("7");
+  }
+
+  @Test
+  void oneReaderNeedsNoSplitColumn() throws Exception {
+    assertThat(load("--table orders --split-by nope -m 1").succeeded().err())
+        .contains("--split-by names nope");
+    assertThat(Output.lines(out)).isEqualTo(ORDERS);
+  }
+
+  @Test
+  void warnsOfADelimiterThatSqoopCutShort() {
+    assertThat(load("--table orders --fields-terminated-by ||").succeeded().err())
+        .contains("Sqoop wrote only '|'");
+  }
+
+  @Test
   void anIncrementalQueryNamesItsColumnsWithTheirTable() throws Exception {
     Ladle.Run run =
         load("--query SELECT~o.id,~o.city~FROM~orders~o~WHERE~o.id~<~4~AND~$CONDITIONS --split-by"
@@ -295,7 +321,7 @@ class ImportIT extends Shop {
           """
           --table missing | 1 | --table
           --table orders --columns id,nope | 1 | Choose from: id, city, changed
-          --table orders --split-by nope -m 1 | 1 | --split-by
+          --table orders --split-by nope | 1 | --split-by
           --table orders --where nope=1 | 1 | --where
           --table orders --dt 2024-03-01 --check-column city | 1 | DATETIME
           --table orders --dt 2024-03-01 --check-column id | 1 | --check-unit
