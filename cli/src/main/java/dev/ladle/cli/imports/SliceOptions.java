@@ -90,6 +90,7 @@ final class SliceOptions {
           (day != null ? "--dt" : "--incremental")
               + " needs one --check-column, which tells which rows are new. Name it.");
     }
+    source.checkTakesWindow(reporter);
     if (day != null) {
       return new DaySlice(day, columns, unit);
     }

@@ -10,11 +10,14 @@ import dev.ladle.imports.Splitting;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.UsageException;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** What an import reads. */
 final class SourceOptions {
+  private static final Pattern QUOTED = Pattern.compile("'[^']*'|\"[^\"]*\"|`[^`]*`");
+
   @Option(names = "--table", paramLabel = "NAME", description = "The table or view to read.")
   private @Nullable String table;
 
@@ -60,6 +63,30 @@ final class SourceOptions {
           "As in Sqoop, --where is ignored beside --query. Put the condition into the query.");
     }
     return new ImportSource.Query(query, names(columns));
+  }
+
+  /**
+   * Sqoop puts a window in the place of $CONDITIONS, and Ladle lays it over the query's result. The
+   * clauses that come between the two make a difference.
+   */
+  void checkTakesWindow(Reporter reporter) {
+    if (query == null) {
+      return;
+    }
+    String later = QUOTED.matcher(query.substring(query.indexOf("$CONDITIONS"))).replaceAll(" ");
+    for (String outer = ""; !outer.equals(later); later = later.replaceAll("\\([^()]*\\)", " ")) {
+      outer = later;
+    }
+    if (later.matches("(?is).*\\bLIMIT\\s+\\d.*")) {
+      throw new UsageException(
+          "The LIMIT in --query would apply before the new rows are picked, and cut some of them"
+              + " off. Leave it out.");
+    }
+    if (later.matches("(?is).*\\bGROUP\\s+BY\\b.*")) {
+      reporter.warning(
+          "--check-column picks from the result of GROUP BY, so each group sums up all of its rows,"
+              + " where Sqoop took only the new ones. For that, write the bounds into the query.");
+    }
   }
 
   /** A query's result knows its columns without their tables: {@code o.id} is {@code id} there. */

@@ -188,6 +188,21 @@ class ImportIT extends Shop {
   }
 
   @Test
+  void aWindowIsNotLaidOverAQueryThatIsCutShortOrGrouped() {
+    String window =
+        " -m 1 --incremental append --check-column id --last-value 2 --query"
+            + " SELECT~id~FROM~orders~WHERE~";
+
+    load(window + "($CONDITIONS)~limit~2").refused("LIMIT");
+    assertThat(load(window + "$CONDITIONS~GROUP~BY~id").succeeded().err()).contains("GROUP BY");
+    assertThat(
+            load(window + "$CONDITIONS~AND~city~<>~'limit~1'~AND~id~>~(SELECT~1~LIMIT~1)")
+                .succeeded()
+                .err())
+        .isEmpty();
+  }
+
+  @Test
   void takesATablesNameAsScriptsWithADriverWriteIt() throws Exception {
     database.execute("CREATE TABLE `a.b` AS SELECT 7 AS id");
 
