@@ -11,7 +11,6 @@ import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Zone;
 import dev.ladle.partition.Dataset;
-import dev.ladle.partition.Datasets;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.Provenance;
@@ -60,10 +59,8 @@ public record ExportJob(Source source, Destination destination, int writers, boo
     List<SourceColumn> named = table.require(source.columns, "--columns");
     List<SourceColumn> fields = named.isEmpty() ? table.columns() : named;
     Dataset data =
-        Datasets.open(
-            source.location,
-            "--export-dir",
-            new ForeignText(ForeignFields.schema(fields), source.layout));
+        ExportFiles.open(
+            source.location, new ForeignText(ForeignFields.schema(fields), source.layout));
     Pairing pairing = Pairing.of(data, target, named);
     if (destination instanceof Destination.Call && !pairing.columns().equals(table.columns())) {
       throw new LadleException(

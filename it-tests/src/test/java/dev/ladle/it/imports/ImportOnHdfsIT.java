@@ -63,6 +63,22 @@ class ImportOnHdfsIT extends Shop {
     assertThat(text(hdfs, root + "/orders/part-r-00000").lines()).isEqualTo(ORDERS);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"--as-parquetfile", "-z"})
+  void exportReadsTheRowsBack(String format) throws Exception {
+    List<Object> site = List.of("-fs", Servers.hdfs().uri(""), database.login());
+    String files = "/" + database.name();
+    database.execute("CREATE TABLE copy LIKE orders");
+    Ladle.run("import", site, "--table", "orders", "--target-dir", files, format).succeeded();
+
+    for (String path : List.of(files, files + "/part-*")) {
+      database.execute("DELETE FROM copy");
+      Ladle.run("export", site, "--table", "`copy`", "--export-dir", path).succeeded();
+      assertThat(database.rows("SELECT * FROM copy ORDER BY id"))
+          .isEqualTo(database.rows("SELECT * FROM orders ORDER BY id"));
+    }
+  }
+
   @Test
   void aTableGoesToTheUsersHomeByDefault() throws Exception {
     Hdfs hdfs = Servers.hdfs();

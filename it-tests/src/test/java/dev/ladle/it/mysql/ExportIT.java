@@ -363,6 +363,25 @@ class ExportIT {
   }
 
   @Test
+  void aPatternChoosesFilesOrOneDirectory() throws Exception {
+    TestDatabase database = people("");
+    Path files = file(lines(1));
+    Files.writeString(files.resolve("part-m-00001"), "2,b,1,null\n");
+    Files.writeString(files.resolve("other"), "3,c,1,null\n");
+
+    export(database, files.resolve("part-*")).succeeded();
+    assertThat(database.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "2");
+    export(database, root.resolve("in*"), "--update-key", "id", "--update-mode", "allowinsert")
+        .succeeded();
+    assertThat(rows(database)).hasSize(3);
+
+    file(lines(1));
+    export(database, root.resolve("in*")).refused("one directory at a time");
+    export(database, files.resolve("none*")).refused("matches nothing");
+    export(database, files.resolve("part-[")).refused("brackets");
+  }
+
+  @Test
   void wrongRequestsWriteNothing() throws Exception {
     TestDatabase database = people("");
     Path files = file(lines(1));
