@@ -81,7 +81,7 @@ public record KeyLookup(Database database, Selection rows, RowMapping key, Repor
 
   private void read(ResultSet result, Batch keys, List<Match> matches) throws SQLException {
     RowDecoder decoder = key.decoder();
-    decoder.checkForms(result);
+    decoder.begin(result);
     while (result.next()) {
       Batch spelling = new Batch(keys.schema());
       decoder.addRow(result, spelling);

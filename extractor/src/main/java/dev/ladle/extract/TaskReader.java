@@ -68,7 +68,7 @@ final class TaskReader {
   }
 
   private void readSplit(ResultSet result, PartWriter out) throws SQLException, IOException {
-    decoder.checkForms(result);
+    decoder.begin(result);
     int unreported = 0;
     for (long bytes; (bytes = decoder.addNextRow(result, batch)) >= 0; ) {
       batchBytes += bytes;

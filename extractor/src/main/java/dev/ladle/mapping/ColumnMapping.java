@@ -42,19 +42,22 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
           integer("CAST(" + sql + " AS UNSIGNED)", type.size() == 1 ? 1 : type.size() + 1, true);
       case DECIMAL ->
           new ColumnMapping(
-              sql, Wire.BYTES, ColumnType.decimal(type.size(), type.scale()), Wire::addDecimal);
+              sql,
+              Wire.BYTES,
+              ColumnType.decimal(type.size(), type.scale()),
+              WireValue::addDecimal);
       case FLOAT ->
           of(
               sql,
               Wire.FLOATING,
               Kind.FLOAT,
-              (wire, into) -> into.add(Float.floatToRawIntBits((float) Wire.floating(wire))));
+              (wire, into) -> into.add(Float.floatToRawIntBits((float) wire.floating())));
       case DOUBLE ->
           of(
               sql,
               Wire.FLOATING,
               Kind.DOUBLE,
-              (wire, into) -> into.add(Double.doubleToRawLongBits(Wire.floating(wire))));
+              (wire, into) -> into.add(Double.doubleToRawLongBits(wire.floating())));
       case DATE ->
           wanted != null && wanted.kind() == Kind.BIGINT
               ? TimestampMapping.epochMillis(column, style)
@@ -66,9 +69,8 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
               Wire.TIME,
               Kind.TIME,
               (wire, into) -> addTime(wire, into, type.size(), style.text()));
-      case TEXT, ENUM, JSON ->
-          of(sql, Wire.BYTES, Kind.STRING, (wire, into) -> into.addBytes(wire));
-      case BINARY, SPATIAL -> of(sql, Wire.BYTES, Kind.BINARY, (wire, into) -> into.addBytes(wire));
+      case TEXT, ENUM, JSON -> of(sql, Wire.BYTES, Kind.STRING, WireValue::addBytes);
+      case BINARY, SPATIAL -> of(sql, Wire.BYTES, Kind.BINARY, WireValue::addBytes);
     };
   }
 
@@ -93,15 +95,15 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
         Wire.INTEGER,
         kind,
         unsigned
-            ? (wire, into) -> into.add(Wire.unsigned(wire))
-            : (wire, into) -> into.add(Wire.signed(wire)));
+            ? (wire, into) -> into.add(wire.unsigned())
+            : (wire, into) -> into.add(wire.signed()));
   }
 
-  private static void addUnsignedLong(byte[] wire, Vector into) {
+  private static void addUnsignedLong(WireValue wire, Vector into) {
     Bytes heap = into.heap();
     int start = heap.extend(9);
     heap.array()[start] = 0;
-    LittleEndian.putLong(heap.array(), start + 1, Long.reverseBytes(Wire.unsigned(wire)));
+    LittleEndian.putLong(heap.array(), start + 1, Long.reverseBytes(wire.unsigned()));
     into.addHeapFrom(start);
   }
 
@@ -111,7 +113,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
         Wire.INTEGER,
         Kind.BOOLEAN,
         (wire, into) -> {
-          long value = Wire.signed(wire);
+          long value = wire.signed();
           if (value != 0 && value != 1) {
             throw new LadleException(
                 "Column "
@@ -125,8 +127,8 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
         });
   }
 
-  private static void addDate(byte[] wire, Vector into) {
-    int days = Wire.days(wire);
+  private static void addDate(WireValue wire, Vector into) {
+    int days = wire.days();
     if (days == Days.INVALID) {
       into.addNull();
     } else {
@@ -134,9 +136,9 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
     }
   }
 
-  private static void addTime(byte[] wire, Vector into, int fractionDigits, boolean text) {
+  private static void addTime(WireValue wire, Vector into, int fractionDigits, boolean text) {
     int start = into.heap().size();
-    int micros = Wire.printTime(wire, into.heap());
+    int micros = wire.printTime(into.heap());
     if (!text) {
       ValuePrinter.fixedFraction(micros, fractionDigits, into.heap());
     } else if (micros != 0) {
@@ -163,6 +165,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
         select,
         wire,
         type,
-        (sent, into) -> decoder.add(cleaning.apply(new String(sent, UTF_8)).getBytes(UTF_8), into));
+        (sent, into) ->
+            decoder.add(WireValue.of(cleaning.apply(sent.text()).getBytes(UTF_8)), into));
   }
 }

@@ -5,5 +5,5 @@ import dev.ladle.rows.Vector;
 /** Adds one value, as MySQL's binary protocol sent it, to a vector. */
 interface Decoder {
   /** A zero or impossible date is added as NULL. */
-  void add(byte[] wire, Vector into);
+  void add(WireValue wire, Vector into);
 }

@@ -1,5 +1,7 @@
 package dev.ladle.mapping;
 
+import static java.util.Objects.requireNonNull;
+
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.jdbc.result.ResultSetImpl;
@@ -19,6 +21,7 @@ public final class RowDecoder {
   private final List<SourceColumn> columns;
   private final List<ColumnMapping> mappings;
   private final Decoder[] decoders;
+  private @Nullable RowPacket packet;
   private long invalidDates;
 
   RowDecoder(RowMapping mapping) {
@@ -27,8 +30,8 @@ public final class RowDecoder {
     decoders = mappings.stream().map(ColumnMapping::decoder).toArray(Decoder[]::new);
   }
 
-  /** Raw bytes of another form would decode without complaint, into the wrong values. */
-  public void checkForms(ResultSet result) throws SQLException {
+  /** Checks a result's columns: bytes of another form would decode into the wrong values. */
+  public void begin(ResultSet result) throws SQLException {
     Field[] fields =
         ((com.mysql.cj.jdbc.result.ResultSetMetaData) result.getMetaData()).getFields();
     for (int i = 0; i < decoders.length; i++) {
@@ -45,12 +48,14 @@ public final class RowDecoder {
                 + " column.");
       }
     }
+    packet = new RowPacket(fields);
   }
 
   /** Adds the result's current row. */
   public void addRow(ResultSet result, Batch into) throws SQLException {
     for (int i = 0; i < decoders.length; i++) {
-      add(i, result.getBytes(i + 1), into);
+      byte[] sent = result.getBytes(i + 1);
+      add(i, sent == null ? null : WireValue.of(sent), into);
     }
   }
 
@@ -69,21 +74,22 @@ public final class RowDecoder {
         }
         return -1;
       }
-      long bytes = 0;
+      RowPacket values = requireNonNull(packet);
+      values.open(row);
       for (int i = 0; i < decoders.length; i++) {
-        bytes += add(i, row.getBytes(i), into);
+        add(i, values.next(i), into);
       }
-      return bytes;
+      return values.close();
     } catch (CJException e) {
       throw SQLExceptionsMapping.translateException(e);
     }
   }
 
-  private int add(int column, byte @Nullable [] wire, Batch into) {
+  private void add(int column, @Nullable WireValue wire, Batch into) {
     Vector vector = into.column(column);
     if (wire == null) {
       vector.addNull();
-      return 0;
+      return;
     }
     try {
       decoders[column].add(wire, vector);
@@ -99,7 +105,6 @@ public final class RowDecoder {
     if (vector.isNull(vector.size() - 1)) {
       invalidDates++;
     }
-    return wire.length;
   }
 
   public long invalidDates() {

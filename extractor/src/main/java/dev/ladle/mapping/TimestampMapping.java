@@ -40,7 +40,7 @@ final class TimestampMapping {
           kind,
           (wire, into) ->
               add(
-                  Wire.signed(wire) == 0 ? Wire.INVALID : convert.applyAsLong(Wire.signed(wire)),
+                  wire.signed() == 0 ? WireValue.INVALID : convert.applyAsLong(wire.signed()),
                   into,
                   column,
                   style));
@@ -51,10 +51,10 @@ final class TimestampMapping {
           column.sql(),
           Wire.DATE,
           kind,
-          (wire, into) -> add(instant(Wire.micros(wire), id, column), into, column, style));
+          (wire, into) -> add(instant(wire.micros(), id, column), into, column, style));
     }
     return ColumnMapping.of(
-        column.sql(), Wire.DATE, kind, (wire, into) -> add(Wire.micros(wire), into, column, style));
+        column.sql(), Wire.DATE, kind, (wire, into) -> add(wire.micros(), into, column, style));
   }
 
   /** As Sqoop's Parquet holds dates and times. A DATE stands for its first moment. */
@@ -110,7 +110,7 @@ final class TimestampMapping {
   }
 
   private static void add(long micros, Vector into, SourceColumn column, ValueStyle style) {
-    if (micros == Wire.INVALID) {
+    if (micros == WireValue.INVALID) {
       into.addNull();
     } else if (into.type().kind() != Kind.STRING) {
       into.add(micros);
@@ -136,7 +136,7 @@ final class TimestampMapping {
   }
 
   private static long instant(long wallClock, ZoneId zone, SourceColumn column) {
-    if (wallClock == Wire.INVALID) {
+    if (wallClock == WireValue.INVALID) {
       return wallClock;
     }
     if (column.type().family() == MySqlType.Family.DATE) {

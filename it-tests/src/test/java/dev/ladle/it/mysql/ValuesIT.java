@@ -1,5 +1,6 @@
 package dev.ladle.it.mysql;
 
+import static java.lang.String.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.it.Duck;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -100,7 +102,7 @@ class ValuesIT {
     assertThat(
             Duck.rows(
                 partition,
-                "SELECT concat_ws(chr(10), " + String.join(", ", selects) + "), count(*) FROM t r"))
+                "SELECT concat_ws(chr(10), " + join(", ", selects) + "), count(*) FROM t r"))
         .containsExactly(EVERY_TYPE.strip() + "|4");
   }
 
@@ -123,6 +125,45 @@ class ValuesIT {
       copy.run().succeeded();
       assertEveryType(copy.partition());
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"useCompression=false", "useCompression=true"})
+  void valuesAtEachEdgeOfTheProtocolsLengthsAreWhole(String setting) throws Exception {
+    TestDatabase own =
+        TestDatabase.create()
+            .execute(
+                """
+                CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT, after INT);
+                INSERT INTO t (id) VALUES
+                  (0), (250), (251), (252), (65535), (65536), (16777215), (16777216);
+                UPDATE t SET v = RIGHT(REPEAT('abcdefg', id DIV 7 + 1), id), after = -id
+                """);
+    String query = "SELECT id, length(v), right(v, 9), left(v, 9), after FROM t ORDER BY id";
+    String url = own.url() + (own.url().contains("?") ? "&" : "?") + setting;
+    assertThat(
+            Copier.IMPORT
+                .copy(root, "--connect", url, "--username", "root", "--table", "t")
+                .rows(query))
+        .isEqualTo(own.rows(query));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {6, 7, 14, 15})
+  void aNullIsFoundInEachColumnOnBothSidesOfAByteOfFlags(int width) throws Exception {
+    List<String> names = IntStream.range(1, width).mapToObj(i -> "c" + i).toList();
+    TestDatabase own =
+        TestDatabase.create()
+            .execute("CREATE TABLE t (id INT PRIMARY KEY, " + join(" INT, ", names) + " INT)");
+    for (int id = 1; id < width; id++) {
+      own.execute(
+          "INSERT INTO t VALUES (%d, %s)"
+              .formatted(id, join(", ", names).replaceAll("c(\\d+)", "NULLIF($1, id)")));
+    }
+    String query = "SELECT * FROM t ORDER BY id";
+    assertThat(Copier.IMPORT.copy(root, own.login(), "--table", "t").rows(query))
+        .isEqualTo(own.rows(query))
+        .allMatch(row -> row.contains("NULL"));
   }
 
   @Test
