@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.stream.Stream;
@@ -34,6 +35,19 @@ public record Nightly(TestDatabase db, Path root) {
   /** The command, without a day or a check column. */
   public List<Object> command() {
     return List.of("sync", db.login(), "--table", "t", "--warehouse-dir", root);
+  }
+
+  /** The command with its check column, for a database whose clock stands at this instant. */
+  public List<Object> commandAt(String clock) {
+    return List.of(
+        "sync",
+        db.loginAt(Instant.parse(clock)),
+        "--table",
+        "t",
+        "--check-column",
+        "u",
+        "--warehouse-dir",
+        root);
   }
 
   public Ladle.Run sync(String day, Object... options) {

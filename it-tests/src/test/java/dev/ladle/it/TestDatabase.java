@@ -4,6 +4,7 @@ import dev.ladle.servers.MySqlServer;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -28,6 +29,15 @@ public record TestDatabase(MySqlServer server, String name) {
   /** The options that connect Ladle to it. */
   public List<String> login() {
     return List.of("--connect", url(), "--username", "root");
+  }
+
+  /** The same, to a server whose clock stands at this instant. */
+  public List<String> loginAt(Instant clock) {
+    return List.of(
+        "--connect",
+        url() + "?sessionVariables=timestamp=" + clock.getEpochSecond(),
+        "--username",
+        "root");
   }
 
   public Connection connect() throws SQLException {

@@ -12,7 +12,6 @@ import dev.ladle.it.Nightly;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -20,28 +19,18 @@ import org.junit.jupiter.api.io.TempDir;
 class RecoveryIT {
   @TempDir Path root;
 
-  @Test
-  void aKilledFullLoadResumesAndLaterWindowsCoverWhatChangedMeanwhile() throws Exception {
-    Nightly table =
-        Nightly.ofThreeRows(root)
-            .execute(
-                "INSERT INTO t SELECT id + (SELECT MAX(id) FROM t), name, u FROM t;".repeat(14)
-                    + "ANALYZE TABLE t");
-    long noon = Instant.parse("2024-03-01T12:00:00Z").getEpochSecond();
+  private Nightly ofManyRows() throws Exception {
+    return Nightly.ofThreeRows(root)
+        .execute(
+            "INSERT INTO t SELECT id + (SELECT MAX(id) FROM t), name, u FROM t;".repeat(14)
+                + "ANALYZE TABLE t");
+  }
+
+  private void killLoadAtNoon(Nightly table) throws Exception {
     Ladle.Started load =
         Ladle.start(
             Map.of(),
-            "sync",
-            "--connect",
-            table.db().url() + "?sessionVariables=timestamp=" + noon,
-            "--username",
-            "root",
-            "--table",
-            "t",
-            "--check-column",
-            "u",
-            "--warehouse-dir",
-            root,
+            table.commandAt("2024-03-01T12:00:00Z"),
             "--dt",
             FIRST,
             "-m",
@@ -57,7 +46,12 @@ class RecoveryIT {
     load.process().destroyForcibly();
     load.finish();
     assertThat(table.snapshot(FIRST)).doesNotExist();
+  }
 
+  @Test
+  void aKilledFullLoadResumesAndLaterWindowsCoverWhatChangedMeanwhile() throws Exception {
+    Nightly table = ofManyRows();
+    killLoadAtNoon(table);
     table.execute("UPDATE t SET name = 'meanwhile', u = '2024-03-01 13:00' WHERE id = 1");
     assertThat(table.sync(FIRST).succeeded().err()).contains("Resuming");
     assertThat(table.names(FIRST)).hasSize(49_152).startsWith("1|a");

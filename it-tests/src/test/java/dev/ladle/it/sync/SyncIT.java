@@ -17,7 +17,6 @@ import dev.ladle.servers.Hdfs;
 import dev.ladle.servers.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,22 +112,7 @@ class SyncIT {
   }
 
   private Ladle.Run syncAt(Nightly table, String clock, String... options) {
-    return Ladle.run(
-            "sync",
-            "--connect",
-            table.db().url()
-                + "?sessionVariables=timestamp="
-                + Instant.parse(clock).getEpochSecond(),
-            "--username",
-            "root",
-            "--table",
-            "t",
-            "--check-column",
-            "u",
-            "--warehouse-dir",
-            root,
-            List.of(options))
-        .succeeded();
+    return Ladle.run(table.commandAt(clock), List.of(options)).succeeded();
   }
 
   @Test

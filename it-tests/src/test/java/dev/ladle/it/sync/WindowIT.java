@@ -63,24 +63,7 @@ class WindowIT {
   void twoRowsOfOneSecondWithASyncBetweenThemBothArrive() throws Exception {
     Nightly table = Nightly.ofThreeRows(root).loaded();
     List<Object> sync =
-        List.of(
-            "sync",
-            "--connect",
-            table.db().url()
-                + "?sessionVariables=timestamp="
-                + Instant.parse("2024-03-01T12:00:00Z").getEpochSecond(),
-            "--username",
-            "root",
-            "--table",
-            "t",
-            "--check-column",
-            "u",
-            "--warehouse-dir",
-            root,
-            "--dt",
-            FIRST,
-            "--lookback",
-            "0s");
+        List.of(table.commandAt("2024-03-01T12:00:00Z"), "--dt", FIRST, "--lookback", "0s");
     table.execute("INSERT INTO t VALUES (4, 'd', '2024-03-01 12:00:00')");
     Ladle.run(sync).succeeded();
     table.execute("INSERT INTO t VALUES (5, 'e', '2024-03-01 12:00:00')");

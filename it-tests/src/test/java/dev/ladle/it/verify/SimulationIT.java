@@ -126,10 +126,7 @@ class SimulationIT {
     long clock = day.plusDays(1).atStartOfDay().toEpochSecond(ZoneOffset.UTC) + RUN_AFTER_SECONDS;
     return List.of(
         "sync",
-        "--connect",
-        database.url() + "?sessionVariables=timestamp=" + clock,
-        "--username",
-        "root",
+        database.loginAt(Instant.ofEpochSecond(clock)),
         "--table",
         "t",
         "--check-column",
