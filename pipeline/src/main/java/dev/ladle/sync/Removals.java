@@ -34,9 +34,7 @@ final class Removals {
   /** MySQL does not say when a row went, so in a catch-up all go on the last night. */
   void findVanished() throws IOException {
     MergeRules.WhenMissing deletes = plan.request().policy().deletes();
-    if (deletes != MergeRules.WhenMissing.KEEP
-        && !night.wholeTable()
-        && night.equals(plan.nights().get(plan.nights().size() - 1))) {
+    if (deletes != MergeRules.WhenMissing.KEEP && !night.wholeTable() && plan.isLast(night)) {
       layers.add(
           new Layer(
               comparing().vanishedKeys(base, staging.scratch("vanished")),

@@ -25,6 +25,10 @@ public record SyncPlan(
     Form increment,
     List<String> addedColumns,
     boolean afresh) {
+  boolean isLast(Night night) {
+    return night.equals(nights.get(nights.size() - 1));
+  }
+
   Location snapshotOf(Night night) {
     return request.target().snapshots().partition(layout, night.day());
   }

@@ -60,7 +60,8 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
     }
     SavedLoad saved = new SavedLoad(plan.request().target().snapshots());
     String identity = List.of(night.day(), form, table().source()).toString();
-    SavedLoad.Plan load = saved.find(identity).orElse(null);
+    SavedLoad.Plan load =
+        saved.find(identity).filter(found -> canResume(found, night)).orElse(null);
     if (load != null) {
       reporter.notice("Resuming the load that an earlier run began.");
     } else {
@@ -94,6 +95,12 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
         shards,
         directory,
         Horizon.earlier(night.completeUntil(), Instant.parse(load.completeUntil())));
+  }
+
+  // The run's later windows are fixed already, and would not reach back to an older read.
+  private boolean canResume(SavedLoad.Plan load, Night night) {
+    return plan.isLast(night)
+        || !Instant.parse(load.completeUntil()).isBefore(night.completeUntil());
   }
 
   private List<Extracted> extract(

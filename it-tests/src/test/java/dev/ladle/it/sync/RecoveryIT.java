@@ -62,6 +62,15 @@ class RecoveryIT {
   }
 
   @Test
+  void aCatchUpTakesNoStaleSplitsFromAKilledReload() throws Exception {
+    Nightly table = ofManyRows().loaded().execute("ALTER TABLE t ADD tier INT");
+    killLoadAtNoon(table);
+    table.execute("UPDATE t SET name = 'meanwhile', u = '2024-03-01 13:00' WHERE id = 1");
+    table.sync(SECOND).succeeded();
+    assertThat(table.names(SECOND).get(0)).isEqualTo("1|meanwhile");
+  }
+
+  @Test
   void aCrashBetweenTheIncrementAndTheSnapshotHeals() throws Exception {
     Nightly table = Nightly.ofThreeRows(root).loaded();
     table
