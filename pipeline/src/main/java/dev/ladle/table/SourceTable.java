@@ -41,8 +41,13 @@ import java.util.stream.Stream;
  */
 public record SourceTable(List<Shard> shards, Provenance.Source source) {
   public static SourceTable open(List<Database> servers, SourceRequest request, ValueStyle style) {
-    List<Shard> shards =
-        Shards.find(servers, request).stream().map(found -> shard(found, request, style)).toList();
+    List<Shards.Found> found = Shards.find(servers, request);
+    // Shards may order their columns differently, and all are read into files of one schema.
+    List<String> columns =
+        request.columns().isEmpty()
+            ? Relation.names(found.get(0).relation().columns())
+            : request.columns();
+    List<Shard> shards = found.stream().map(each -> shard(each, columns, request, style)).toList();
     Shard first = shards.get(0);
     Map<String, String> types = new LinkedHashMap<>();
     first.mapping().columns().forEach(column -> types.put(column.name(), column.type().declared()));
@@ -117,13 +122,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return new ValueStyle(!format.isParquet(), timestamps, zone, false, Map.of(), null);
   }
 
-  private static Shard shard(Shards.Found found, SourceRequest request, ValueStyle style) {
+  private static Shard shard(
+      Shards.Found found, List<String> names, SourceRequest request, ValueStyle style) {
     Relation relation = found.relation();
-    List<SourceColumn> columns =
-        new ArrayList<>(
-            request.columns().isEmpty()
-                ? relation.columns()
-                : relation.require(request.columns(), "--columns"));
+    List<SourceColumn> columns = new ArrayList<>(relation.require(names, "--columns"));
     List<SourceColumn> key =
         relation.require(
             request.key().isEmpty() ? relation.naturalKey() : request.key(), "--merge-key");

@@ -7,6 +7,7 @@ import static dev.ladle.it.Nightly.THIRD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.it.Duck;
+import dev.ladle.it.Ladle;
 import dev.ladle.it.Nightly;
 import dev.ladle.it.TestDatabase;
 import dev.ladle.servers.Programs;
@@ -82,5 +83,26 @@ class ShardsIT {
         .sync(EVE, PATTERN, "--connect", "jdbc:mysql://127.0.0.1:" + Programs.freePort() + "/x")
         .refused("Cannot reach");
     assertThat(table.files()).isEmpty();
+  }
+
+  @Test
+  void verifyMatchesColumnsByNameWhereShardsOrderThemDifferently() throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                shard("t_0", "a")
+                    + shard("t_1", "b")
+                    + "ALTER TABLE t_0 ADD city VARCHAR(9) DEFAULT 'Oslo'; ALTER TABLE t_1 ADD city"
+                    + " VARCHAR(9) DEFAULT 'Rome' AFTER id")
+            .loaded(PATTERN);
+    table.execute("UPDATE t_1 SET name = 'quiet'");
+    assertThat(verify(table, "--repair").succeeded().out()).contains("id=1 in name\n");
+    assertThat(Duck.rows(table.snapshot(EVE), "SELECT name, city FROM t ORDER BY ALL"))
+        .containsExactly("a|Oslo", "quiet|Rome");
+  }
+
+  private Ladle.Run verify(Nightly table, String... options) {
+    return Ladle.run(
+        "verify", table.db().login(), "--table", "t", "--warehouse-dir", root, List.of(options));
   }
 }
