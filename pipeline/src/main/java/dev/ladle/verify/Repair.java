@@ -1,5 +1,7 @@
 package dev.ladle.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.merge.Base;
 import dev.ladle.merge.Layer;
 import dev.ladle.merge.MergeRules;
@@ -16,6 +18,7 @@ import dev.ladle.run.Closer;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
+import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,6 +48,7 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
               + snapshot.location()
               + " was made. Run sync first, and then repair.");
     }
+    checkShardsAreKnown(snapshot);
     try (Staging staging = Staging.begin(snapshot.location(), reporter);
         Closer closer = new Closer()) {
       Scratch scratch =
@@ -90,6 +94,22 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
       table.checkHeld();
       return new Outcome(
           found, staging.publish(Manifest.of(merged.data(), merged.counts(), provenance)));
+    }
+  }
+
+  // Rows of a shard that no manifest names would never be updated or removed.
+  private void checkShardsAreKnown(Published snapshot) {
+    List<String> known =
+        SourceTable.shardNames(requireNonNull(snapshot.manifest().provenance().source()));
+    for (String shard : SourceTable.shardNames(comparing.table().source())) {
+      if (!known.contains(shard)) {
+        throw new LadleException(
+            "The shard "
+                + shard
+                + " is no part of "
+                + snapshot.location()
+                + ". Check --connect; if the shard is new, run sync first, and then repair.");
+      }
     }
   }
 

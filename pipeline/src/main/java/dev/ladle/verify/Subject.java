@@ -10,6 +10,7 @@ import dev.ladle.run.LadleException;
 import dev.ladle.table.DayTable;
 import dev.ladle.table.SourceTable;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,21 @@ public record Subject(Published snapshot, SourceTable table) {
                 + ". Check --connect and --table.");
       }
     }
-    return new Subject(snapshot, SourceTable.behind(servers, snapshot));
+    SourceTable table = SourceTable.behind(servers, snapshot);
+    if (was != null && was.shardColumn() != null) {
+      List<String> stored = SourceTable.shardNames(was);
+      List<String> found = SourceTable.shardNames(table.source());
+      if (Collections.disjoint(stored, found)) {
+        throw new LadleException(
+            snapshot.location()
+                + " is a copy of shards such as "
+                + stored.get(0)
+                + ", not of "
+                + found.get(0)
+                + ". Give every --connect that sync has.");
+      }
+    }
+    return new Subject(snapshot, table);
   }
 
   private static Published latest(DayTable snapshots) throws IOException {

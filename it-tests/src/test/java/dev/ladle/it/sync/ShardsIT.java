@@ -101,6 +101,17 @@ class ShardsIT {
         .containsExactly("a|Oslo", "quiet|Rome");
   }
 
+  @Test
+  void aRepairTakesNoRowsFromShardsThatTheSnapshotNeverHad() throws Exception {
+    Nightly table = Nightly.of(root, shard("t_0", "a")).loaded(PATTERN);
+    Nightly elsewhere = Nightly.of(root, shard("t_0", "foreign"));
+    verify(elsewhere).refused("copy of shards such as " + table.db().name() + ".t_0");
+    table.execute(shard("t_1", "b"));
+    assertThat(verify(table).exited(3).out()).contains("1 missing");
+    verify(table, "--repair").refused("t_1 is no part of", "run sync first");
+    assertThat(table.names(EVE)).containsExactly("1|a");
+  }
+
   private Ladle.Run verify(Nightly table, String... options) {
     return Ladle.run(
         "verify", table.db().login(), "--table", "t", "--warehouse-dir", root, List.of(options));
