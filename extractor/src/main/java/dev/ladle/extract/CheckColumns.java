@@ -69,6 +69,13 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
     return this;
   }
 
+  /** Whether MySQL fills a column with its own wall clock, whatever zone the days are cut in. */
+  public boolean followsServersWallClock() {
+    return columns.stream()
+        .anyMatch(
+            column -> !holdsInstants(column) && column.stamping() != SourceColumn.Stamping.NEVER);
+  }
+
   private static boolean holdsInstants(SourceColumn column) {
     return column.type().family() == MySqlType.Family.TIMESTAMP || !column.type().isDate();
   }

@@ -8,6 +8,7 @@ import com.mysql.cj.result.Field;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.UsageException;
 import java.io.IOException;
+import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -101,7 +102,18 @@ public final class Catalog {
                 MySqlType.parse(row.getString("Type")),
                 row.getString("Null").equals("YES"),
                 requireNonNullElse(row.getString("Collation"), ""),
-                requireNonNullElse(row.getString("Comment"), "")));
+                requireNonNullElse(row.getString("Comment"), ""),
+                stamping(row)));
+  }
+
+  private static SourceColumn.Stamping stamping(ResultSet column) throws SQLException {
+    if (requireNonNullElse(column.getString("Extra"), "").matches("(?i).*on update.*")) {
+      return SourceColumn.Stamping.ON_UPDATE;
+    }
+    return requireNonNullElse(column.getString("Default"), "")
+            .matches("(?i)(current_timestamp|now\\(|curdate\\().*")
+        ? SourceColumn.Stamping.ON_INSERT
+        : SourceColumn.Stamping.NEVER;
   }
 
   private List<Relation.Index> indexes(String from, List<String> visible) {

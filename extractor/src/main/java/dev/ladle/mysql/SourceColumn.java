@@ -7,10 +7,23 @@ package dev.ladle.mysql;
  * @param collation empty unless it holds text
  */
 public record SourceColumn(
-    String name, String sql, MySqlType type, boolean nullable, String collation, String comment) {
+    String name,
+    String sql,
+    MySqlType type,
+    boolean nullable,
+    String collation,
+    String comment,
+    Stamping stamping) {
+  /** When MySQL itself writes its clock into the column. */
+  public enum Stamping {
+    NEVER,
+    ON_INSERT,
+    ON_UPDATE
+  }
+
   /** A value that MySQL computes for each row. */
   public static SourceColumn computed(String name, String sql, String type) {
-    return new SourceColumn(name, sql, MySqlType.parse(type), true, "", "");
+    return new SourceColumn(name, sql, MySqlType.parse(type), true, "", "", Stamping.NEVER);
   }
 
   /** Whether MySQL may hold two different byte strings to be the same value. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,13 +67,19 @@ record Windows(SourceTable table, List<Server> servers, SyncRequest.Timing timin
       Horizon horizon = server.horizon();
       settled = Horizon.earlier(settled, horizon.settled());
       for (Shard shard : table.shards()) {
-        if (horizon.replica()
-            && shard.database().equals(server.database())
-            && !shard.checks().isEmpty()) {
+        if (!shard.database().equals(server.database()) || shard.checks().isEmpty()) {
+          continue;
+        }
+        if (horizon.replica()) {
           settled =
               Horizon.earlier(
                   settled,
                   horizon.stalled() && known != null ? known : applied(shard, horizon, known));
+        }
+        // A server whose zone is behind goes on stamping rows into a day that has ended here.
+        if (!table.zone().servers() && shard.checks().followsServersWallClock()) {
+          LocalDateTime wallClock = server.zone().show(horizon.settled()).toLocalDateTime();
+          settled = Horizon.earlier(settled, table.zone().at(wallClock).instant());
         }
       }
     }

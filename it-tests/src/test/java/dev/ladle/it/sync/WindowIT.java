@@ -165,6 +165,19 @@ class WindowIT {
         .containsExactly("2|first|2024-02-29 15:00:00+00", "3|last|2024-03-01 14:59:59+00");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"DEFAULT CURRENT_TIMESTAMP", "DEFAULT (NOW())", "ON UPDATE NOW()"})
+  void rowsThatMySqlStampsInAZoneBehindTheDaysArrive(String stamping) throws Exception {
+    Nightly table =
+        Nightly.of(
+            root,
+            "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME " + stamping + ", KEY (u))");
+    Ladle.run(table.commandAt("2024-03-01T18:00:00Z"), "--time-zone", "+08:00").succeeded();
+    table.execute("INSERT INTO t VALUES (1, 'evening', '2024-03-01 20:00')");
+    Ladle.run(table.commandAt("2024-03-02T18:00:00Z")).succeeded();
+    assertThat(table.names(SECOND)).containsExactly("1|evening");
+  }
+
   @Test
   void anAccountThatMayOnlySelectIsToldOnceWhatItLacks() throws Exception {
     Nightly table = Nightly.ofThreeRows(root).loaded();
