@@ -1,6 +1,8 @@
 package dev.ladle.mysql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.ladle.run.LadleException;
 import java.time.Instant;
@@ -10,6 +12,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +61,24 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
               ? new Zone(ZoneId.of(sure).normalized(), null, true)
               : new Zone(ZoneOffset.ofTotalSeconds(row.getInt(3)), name, true);
         });
+  }
+
+  /** The zone for reading from servers that have these. Unless they agree, one must be chosen. */
+  public static Zone among(List<Zone> servers, @Nullable ZoneId chosen) {
+    List<Zone> zones = servers.stream().distinct().toList();
+    if (zones.size() == 1) {
+      return zones.get(0).unless(chosen);
+    }
+    if (chosen == null) {
+      throw new LadleException(
+          "The servers are in different time zones ("
+              + zones.stream()
+                  .map(zone -> requireNonNullElse(zone.name(), zone.id.getId()))
+                  .collect(joining(", "))
+              + "). Say where days are cut with --time-zone; a DATETIME check column must be"
+              + " written in that zone on every server.");
+    }
+    return new Zone(chosen.normalized(), null, false);
   }
 
   /** The server's zone unless another is chosen. */

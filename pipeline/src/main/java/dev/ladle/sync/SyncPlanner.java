@@ -43,14 +43,12 @@ final class SyncPlanner {
     prior = Prior.find(request.target().snapshots());
     was = prior == null ? null : prior.source();
     ZoneId asked = request.timing().zone();
+    // The manifest's zone settles no disagreement: a server may have joined since.
+    Zone now = Zone.among(servers.stream().map(Server::zone).toList(), asked);
     zone =
-        servers
-            .get(0)
-            .zone()
-            .unless(
-                asked != null || was == null || was.timeZone() == null
-                    ? asked
-                    : ZoneId.of(was.timeZone()));
+        asked != null || was == null || was.timeZone() == null
+            ? now
+            : now.unless(ZoneId.of(was.timeZone()));
   }
 
   /** Empty if the day is finished and another tool wrote it. A plan may have no nights. */

@@ -92,10 +92,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
               + " was not made by ladle sync, so its source is unknown. Run sync on the table"
               + " first.");
     }
-    Database server = servers.get(0);
     Zone zone =
-        Zone.ofServer(server)
-            .unless(source.timeZone() == null ? null : ZoneId.of(source.timeZone()));
+        Zone.among(
+            servers.stream().map(Zone::ofServer).toList(),
+            source.timeZone() == null ? null : ZoneId.of(source.timeZone()));
     ValueStyle style = style(manifest.format(), timestamps(source), zone);
     return open(servers, SourceRequest.of(source), style).storedAs(manifest.schema());
   }

@@ -112,6 +112,20 @@ class ShardsIT {
     assertThat(table.names(EVE)).containsExactly("1|a");
   }
 
+  @Test
+  void serversInDifferentZonesNeedOneNamedAndShowTimesInIt() throws Exception {
+    String stamp =
+        "SET time_zone = '+00:00'; ALTER TABLE t ADD at TIMESTAMP DEFAULT '2024-02-01 12:00';";
+    Nightly table = Nightly.of(root, shard("t", "a") + stamp);
+    String tokyo =
+        TestDatabase.create().execute(shard("t", "b") + stamp).url()
+            + "?sessionVariables=time_zone='%2B09:00'";
+    table.sync(EVE, "--connect", tokyo).refused("different time zones", "+09:00", "--time-zone");
+    table.loaded("--connect", tokyo, "--time-zone", "UTC", "--timestamps", "string", "--verify");
+    assertThat(Duck.rows(table.snapshot(EVE), "SELECT DISTINCT \"at\" FROM t"))
+        .containsExactly("2024-02-01 12:00:00");
+  }
+
   private Ladle.Run verify(Nightly table, String... options) {
     return Ladle.run(
         "verify", table.db().login(), "--table", "t", "--warehouse-dir", root, List.of(options));
