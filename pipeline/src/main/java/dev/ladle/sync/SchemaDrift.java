@@ -41,7 +41,7 @@ final class SchemaDrift {
         noteNewShards(was, table.source());
       } else if (before != null
           && !withoutDisplayWidth(before).equals(withoutDisplayWidth(column.type().declared()))) {
-        alter(column, SourceColumn.computed(column.name(), column.sql(), before), mapping, index);
+        alter(column, SourceColumn.computed(column.name(), column.sql(), before), table, index);
       }
     }
     typesBefore.keySet().forEach(name -> changes.add("column " + name + " was dropped"));
@@ -83,13 +83,19 @@ final class SchemaDrift {
     reload |= !fresh.isEmpty();
   }
 
-  private void alter(SourceColumn now, SourceColumn was, RowMapping mapping, int index) {
+  private void alter(SourceColumn now, SourceColumn was, SourceTable table, int index) {
+    RowMapping mapping = table.first().mapping();
     ColumnType typeWas = typeOf(was, mapping);
     ColumnType typeNow = typeOf(now, mapping);
     String change = "column " + now.name() + " changed from " + was.type() + " to " + now.type();
     TypeChange kind = TypeChange.of(was.type(), typeWas, now.type(), typeNow);
-    (kind == TypeChange.NARROWED ? obstacles : changes).add(change);
-    afresh |= !Projection.widens(typeWas, typeNow);
+    // Each row would come back under a new key, beside its old one.
+    boolean rekeys =
+        kind == TypeChange.RESTATED
+            && table.key().contains(now.name())
+            && TypeChange.pads(now.type(), typeNow);
+    (kind == TypeChange.NARROWED || rekeys ? obstacles : changes).add(change);
+    afresh |= rekeys || !Projection.widens(typeWas, typeNow);
     reload |= kind == TypeChange.RESTATED;
     widen(index, typeNow);
   }

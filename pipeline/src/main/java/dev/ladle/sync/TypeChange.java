@@ -27,7 +27,12 @@ enum TypeChange {
     return switch (now.family()) {
       case INTEGER ->
           now.size() < was.size() || (now.unsigned() && !was.unsigned()) ? NARROWED : WIDENED;
-      case DECIMAL, YEAR, BIT -> WIDENED;
+      case YEAR, BIT -> WIDENED;
+      // Beyond Parquet's digits it is stored as text, which says nothing of its scale.
+      case DECIMAL ->
+          now.scale() < was.scale()
+              ? NARROWED
+              : now.scale() > was.scale() && storedNow.isText() ? RESTATED : WIDENED;
       // BINARY pads its values, and CHAR strips their trailing spaces.
       case TEXT, BINARY ->
           capacity(now) < capacity(was)
@@ -37,6 +42,15 @@ enum TypeChange {
           now.declared().startsWith(was.declared().replaceFirst("\\)$", ",")) ? WIDENED : RESTATED;
       case DATETIME, TIMESTAMP, TIME -> now.size() < was.size() ? NARROWED : RESTATED;
       default -> RESTATED;
+    };
+  }
+
+  /** Whether stored values are filled up to the type's size, and so change with it. */
+  static boolean pads(MySqlType type, ColumnType stored) {
+    return switch (type.family()) {
+      case BINARY -> type.declared().matches("(?i)binary.*");
+      case DECIMAL, DATETIME, TIMESTAMP, TIME -> stored.isText();
+      default -> false;
     };
   }
 

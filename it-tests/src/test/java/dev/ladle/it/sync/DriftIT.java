@@ -84,6 +84,8 @@ class DriftIT {
           INT | 5 | BIGINT | 9000000000 | BIGINT | 5
           INT | 5 | INT UNSIGNED NOT NULL | 4000000000 | |
           DECIMAL(5,2) | 1.25 | DECIMAL(30,3) | 1.125 | DECIMAL(30,3) | 1.250
+          DECIMAL(50,1) | 1.5 | DECIMAL(52,2) | 1.25 | VARCHAR | 1.50
+          DECIMAL(50,2) | 1.25 | DECIMAL(50,1) | 1.5 | | 1.3
           FLOAT | 0.5 | DOUBLE | 0.1 | DOUBLE | 0.5
           VARCHAR(3) | abc | TEXT | abcd | VARCHAR | abc
           DATE | 2024-01-02 | DATETIME | 2024-01-02 03:04:05 | TIMESTAMP | 2024-01-02 00:00:00
@@ -130,6 +132,23 @@ class DriftIT {
             .loaded()
             .execute("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (id, name)");
     table.sync(FIRST).refused("the key was 'id'", "--full");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"BINARY(2), BINARY(3)", "TIME, TIME(3)"})
+  void aKeyWhoseValuesArePaddedAnewStopsTheRun(String was, String now) throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id "
+                    + was
+                    + " PRIMARY KEY, u DATETIME, KEY (u)); INSERT INTO t VALUES ('12',"
+                    + " '2024-02-01')")
+            .loaded()
+            .execute("ALTER TABLE t MODIFY id " + now);
+    table.sync(FIRST).refused("column id changed", "--full");
+    table.sync(FIRST, "--full").succeeded();
+    assertThat(Duck.rows(table.snapshot(FIRST))).hasSize(1);
   }
 
   @Test
