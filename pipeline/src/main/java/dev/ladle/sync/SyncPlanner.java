@@ -12,6 +12,7 @@ import dev.ladle.partition.Provenance;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
 import dev.ladle.table.DayLayout;
 import dev.ladle.table.DayTable;
@@ -164,7 +165,10 @@ final class SyncPlanner {
         !obstacles.isEmpty() || table.first().checks().isEmpty() ? List.of(last) : allDays;
     List<Night> nights =
         new Windows(table, servers, request.timing())
-            .plan(days, afresh ? null : prior, drift.needsReload());
+            .plan(
+                days,
+                afresh ? null : prior,
+                drift.needsReload() || (kept != null && lacksRows(kept)));
     Base base =
         kept != null
             ? kept
@@ -182,6 +186,22 @@ final class SyncPlanner {
             afresh);
     checkIncrementsAreOurs(plan);
     return plan;
+  }
+
+  /** Whether MySQL may have old rows that the snapshot should hold and does not. It says why. */
+  private boolean lacksRows(Base old) {
+    String leftOut = old.merging().deleteWhen();
+    String reason;
+    if (leftOut != null && !leftOut.equals(request.policy().deleteWhen())) {
+      reason = "--delete-when was " + Words.quoted(leftOut) + " and has changed";
+    } else if (was == null
+        && old.data().files().stream().allMatch(file -> file.rows() == 0 || file.bytes() == 0)) {
+      reason = old.data().directory() + " has no rows";
+    } else {
+      return false;
+    }
+    reporter.warning("Every row is read again, because " + reason + ".");
+    return true;
   }
 
   private Base preview(SourceTable table, Form form, Provenance.Merging before, LocalDate day) {

@@ -93,4 +93,17 @@ class AdoptionIT {
     assertThat(Duck.rows(table.snapshot(SECOND), "SELECT u::VARCHAR FROM t WHERE id = 2"))
         .containsExactly(newStamp);
   }
+
+  @Test
+  void fromASnapshotWithNoRowsByReadingThemAll() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root);
+    Files.createFile(Files.createDirectories(table.snapshot(EVE)).resolve("_SUCCESS"));
+    assertThat(
+            table
+                .sync(FIRST, "--schema", "id int, name string, u timestamp", "--as-parquetfile")
+                .succeeded()
+                .err())
+        .contains("has no rows");
+    assertThat(table.names(FIRST)).hasSize(3);
+  }
 }

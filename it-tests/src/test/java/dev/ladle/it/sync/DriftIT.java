@@ -161,4 +161,13 @@ class DriftIT {
         .refused("varchar(30)", "evolve");
     assertThat(table.snapshot(SECOND)).doesNotExist();
   }
+
+  @Test
+  void rowsThatAnEarlierDeleteWhenLeftOutComeBack() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded("--delete-when", "id = 1");
+    assertThat(table.sync(FIRST, "--delete-when", "id = 1").succeeded().err()).isEmpty();
+    assertThat(table.sync(SECOND, "--delete-when", "id = 2").succeeded().err())
+        .contains("read again");
+    assertThat(table.names(SECOND)).containsExactly("1|a", "3|c");
+  }
 }
