@@ -1,13 +1,18 @@
 package dev.ladle.sync;
 
+import dev.ladle.merge.Base;
 import dev.ladle.merge.MergeRules;
 import dev.ladle.partition.Provenance;
+import dev.ladle.rows.Schema;
+import dev.ladle.run.LadleException;
+import dev.ladle.table.SourceTable;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +30,43 @@ public record Policy(
     Function<LocalDate, MergeRules.Tracking> tracking) {
   private static final String DELETED_DAY = "deleted_dt";
 
+  private boolean marksDay() {
+    return deletes == MergeRules.WhenMissing.MARK && marks.isEmpty();
+  }
+
+  /** The day that marks a row differs each night, so its column must hold nothing but marks. */
+  void check(SourceTable table) {
+    if (marksDay() && table.schema().indexOf(DELETED_DAY) >= 0) {
+      throw new LadleException(
+          "--deletes mark would overwrite the table's own column "
+              + DELETED_DAY
+              + ". Mark rows in another, as in --mark gone=Y.");
+    }
+  }
+
+  /** Takes over the days with which another tool has marked rows. */
+  Base adopt(Base old) {
+    Schema schema = old.data().schema();
+    int column = schema.indexOf(DELETED_DAY);
+    Provenance.Merging was = old.merging();
+    if (!marksDay() || column < 0 || was.addedColumns().contains(schema.name(column))) {
+      return old;
+    }
+    return new Base(
+        old.data(),
+        new Provenance.Merging(
+            was.rules(),
+            was.whenMissing(),
+            was.marks(),
+            was.deleteWhen(),
+            was.changeColumn(),
+            was.stampColumn(),
+            was.history(),
+            Stream.concat(was.addedColumns().stream(), Stream.of(schema.name(column))).toList()));
+  }
+
   /** Only a read of the whole table says anything about the rows that it lacks. */
   MergeRules rules(List<String> key, LocalDate day, boolean wholeTable) {
-    boolean marksDay = deletes == MergeRules.WhenMissing.MARK && marks.isEmpty();
     return new MergeRules(
         key,
         null,
@@ -35,7 +74,7 @@ public record Policy(
         new MergeRules.Presence(
             true,
             wholeTable ? deletes : MergeRules.WhenMissing.KEEP,
-            marksDay ? Map.of(DELETED_DAY, day.toString()) : marks,
+            marksDay() ? Map.of(DELETED_DAY, day.toString()) : marks,
             deleteWhen),
         tracking.apply(day));
   }

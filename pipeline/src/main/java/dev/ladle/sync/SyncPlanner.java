@@ -140,7 +140,11 @@ final class SyncPlanner {
     List<String> obstacles = new ArrayList<>(settings.changes());
     obstacles.addAll(drift.obstacles());
     LocalDate last = allDays.get(allDays.size() - 1);
-    Base kept = settings.afresh() || drift.startsAfresh() ? null : old;
+    request.policy().check(table);
+    Base kept =
+        old == null || settings.afresh() || drift.startsAfresh()
+            ? null
+            : request.policy().adopt(old);
     Base result =
         kept == null
             ? null

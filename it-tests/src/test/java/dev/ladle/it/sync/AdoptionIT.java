@@ -3,6 +3,7 @@ package dev.ladle.it.sync;
 import static dev.ladle.it.Nightly.EVE;
 import static dev.ladle.it.Nightly.FIRST;
 import static dev.ladle.it.Nightly.SECOND;
+import static dev.ladle.it.Nightly.THIRD;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.it.Duck;
@@ -105,5 +106,26 @@ class AdoptionIT {
                 .err())
         .contains("has no rows");
     assertThat(table.names(FIRST)).hasSize(3);
+  }
+
+  @Test
+  void rowsThatWereMarkedKeepTheirDay() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).execute("DELETE FROM t WHERE id < 3");
+    Files.writeString(
+        Files.createDirectories(table.snapshot(EVE)).resolve("part-m-00000"),
+        "1,a,null,2024-02-10\n2,b,null,null\n3,c,null,null\n");
+    table
+        .sync(
+            FIRST,
+            "--deletes",
+            "mark",
+            "--schema",
+            "id int, name string, u timestamp, deleted_dt string",
+            "--as-parquetfile")
+        .succeeded();
+    table.sync(SECOND, "--deletes", "mark").succeeded();
+    table.sync(THIRD, "--deletes", "mark").succeeded();
+    assertThat(Duck.rows(table.snapshot(THIRD), "SELECT deleted_dt FROM t ORDER BY id"))
+        .containsExactly("2024-02-10", FIRST, "NULL");
   }
 }

@@ -1,5 +1,6 @@
 package dev.ladle.it.sync;
 
+import static dev.ladle.it.Nightly.EVE;
 import static dev.ladle.it.Nightly.FIRST;
 import static dev.ladle.it.Nightly.SECOND;
 import static dev.ladle.it.Nightly.THIRD;
@@ -169,5 +170,12 @@ class DriftIT {
     assertThat(table.sync(SECOND, "--delete-when", "id = 2").succeeded().err())
         .contains("read again");
     assertThat(table.names(SECOND)).containsExactly("1|a", "3|c");
+  }
+
+  @Test
+  void aTablesOwnDeletedDtTakesNoMarks() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).execute("ALTER TABLE t ADD deleted_dt DATE");
+    table.sync(EVE, "--deletes", "mark").refused("own column deleted_dt", "--mark");
+    table.loaded("--deletes", "mark", "--mark", "gone=Y");
   }
 }
