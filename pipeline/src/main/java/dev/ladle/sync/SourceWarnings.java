@@ -1,6 +1,8 @@
 package dev.ladle.sync;
 
+import dev.ladle.extract.CheckColumns;
 import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Zone;
 import dev.ladle.run.Reporter;
@@ -9,11 +11,14 @@ import dev.ladle.table.Shard;
 import dev.ladle.table.SourceTable;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 
 /** Tells of what in a table makes its copy slow or less sure. */
 final class SourceWarnings {
   private static final Duration FAR_AHEAD = Duration.ofDays(1);
+
+  private static final Instant LONG_AGO = Instant.parse("1980-01-01T00:00:00Z");
 
   private SourceWarnings() {}
 
@@ -40,6 +45,33 @@ final class SourceWarnings {
           .shards()
           .forEach(shard -> shard.checks().warnIfUnindexed(shard.relation(), reporter));
       reportStamps(plan.table(), clock, reporter);
+      reportUnit(plan.table(), clock, reporter);
+    }
+  }
+
+  // Seconds taken for milliseconds, a date as digits and a version number all fall in the 1970s.
+  private static void reportUnit(SourceTable table, Instant clock, Reporter reporter) {
+    CheckColumns checks = table.first().checks();
+    Zone.Moment now = table.zone().from(table.zone().show(clock));
+    for (SourceColumn column : checks.columns()) {
+      if (column.type().isDate()) {
+        continue;
+      }
+      CheckColumns alone = new CheckColumns(List.of(column), checks.unit(), checks.zone());
+      Instant newest =
+          table.shards().stream()
+              .map(shard -> alone.newest(shard.database(), shard.relation(), now))
+              .max(Comparator.naturalOrder())
+              .orElseThrow();
+      if (newest.isAfter(Instant.EPOCH) && newest.isBefore(LONG_AGO)) {
+        reporter.warning(
+            "The newest stamp in "
+                + column.name()
+                + " stands for "
+                + newest
+                + ", so no night will find a change by it. Correct --check-unit or --check-column,"
+                + " and run with --full.");
+      }
     }
   }
 

@@ -122,6 +122,18 @@ class WindowIT {
   }
 
   @Test
+  void secondsTakenForMillisecondsAreWarnedOf() throws Exception {
+    Nightly table =
+        Nightly.of(
+            root,
+            "CREATE TABLE t (id INT PRIMARY KEY, u BIGINT, KEY (u)); INSERT INTO t VALUES (1,"
+                + " 1709000000)");
+    assertThat(table.sync(EVE, "--check-unit", "millis").succeeded().err())
+        .contains("stands for 1970-01-20", "--check-unit");
+    assertThat(table.sync(EVE, "--check-unit", "seconds", "--full").succeeded().err()).isEmpty();
+  }
+
+  @Test
   void theLaterReadWinsThoughItsStampIsEarlier() throws Exception {
     Nightly table = Nightly.ofThreeRows(root).loaded();
     table
