@@ -4,10 +4,14 @@ import dev.ladle.extract.CheckColumns;
 import dev.ladle.extract.Selection;
 import dev.ladle.mysql.Catalog;
 import dev.ladle.mysql.Database;
+import dev.ladle.mysql.MySqlException;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.Relation;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
+import dev.ladle.run.Reporter;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -32,6 +36,11 @@ public record TableAdvice(
   private static final Predicate<String> NAMES_A_CHANGE =
       Pattern.compile("(?i)updat|modif|change|edit(ed|_|$)|^(m|u|upd|mod)_?(time|date|ts)$")
           .asPredicate();
+  // As updated_at does, and password_changed_at does not.
+  private static final Predicate<String> NAMES_ANY_CHANGE =
+      Pattern.compile(
+              "(?i)(_|last|gmt|sys|row|date|time|stamp|at|on|ts|ms|updated?|modif(y|ied|ication)|changed?|edit(ed)?|upd|mod|m|u)+")
+          .asMatchPredicate();
   private static final Predicate<String> NAMES_A_TIME =
       Pattern.compile("(?i)(time|stamp|date|_at|[a-z]At|_on|_ts|_ms|modified|updated)$")
           .asPredicate();
@@ -41,35 +50,48 @@ public record TableAdvice(
   private static final long LEAST_SECONDS = 1_000_000_000L;
   private static final long LEAST_MILLIS = 100_000_000_000L;
 
-  public static List<TableAdvice> forAll(Database database) {
+  /** A table that the account cannot read, such as a broken view, is left out with a warning. */
+  public static List<TableAdvice> forAll(Database database, Reporter reporter) {
     Catalog catalog = new Catalog(database);
     String schema = catalog.currentDatabase();
-    return catalog.tables(schema).stream()
-        .map(name -> of(database, catalog.table(schema, name)))
+    List<TableAdvice> tables = new ArrayList<>();
+    for (String name : catalog.tables(schema)) {
+      try {
+        tables.add(of(database, catalog.table(schema, name)));
+      } catch (MySqlException e) {
+        if (e.isPassing()) {
+          throw e;
+        }
+        reporter.warning("Leaving out " + name + ". MySQL said: " + e.said() + ".");
+      }
+    }
+    return tables;
+  }
+
+  private static boolean isSetByMySql(SourceColumn column) {
+    return column.stamping() == SourceColumn.Stamping.ON_UPDATE;
+  }
+
+  /**
+   * The likeliest first. A column that says only when a row was made would miss every update, so it
+   * is none.
+   */
+  private static List<SourceColumn> candidates(Relation relation) {
+    return relation.columns().stream()
+        .filter(
+            column ->
+                isSetByMySql(column)
+                    || (NAMES_A_CHANGE.test(column.name())
+                        && !column.name().matches("(?i).*(credit|exchange).*")))
+        .sorted(
+            Comparator.comparingInt(
+                column -> isSetByMySql(column) ? 0 : NAMES_ANY_CHANGE.test(column.name()) ? 1 : 2))
         .toList();
   }
 
   private static TableAdvice of(Database database, Relation relation) {
     long rows = relation.isTable() ? new Selection(relation, Sql.TRUE).estimate(database) : 0;
-    List<String> stamped =
-        database.list(
-            Sql.of(
-                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND"
-                    + " table_name = ? AND LOWER(extra) LIKE '%on update%' ORDER BY"
-                    + " ordinal_position",
-                relation.database(), relation.name()),
-            row -> row.getString(1));
-    // A column that says only when a row was made would miss every update, so it never stands
-    // alone.
-    for (SourceColumn column :
-        Stream.concat(
-                relation.require(stamped, "init").stream(),
-                relation.columns().stream()
-                    .filter(
-                        each ->
-                            NAMES_A_CHANGE.test(each.name())
-                                && !each.name().matches("(?i).*(credit|exchange).*")))
-            .toList()) {
+    for (SourceColumn column : candidates(relation)) {
       CheckColumns.Unit unit =
           column.type().isDate() || !relation.isTable() ? null : unit(database, relation, column);
       if (column.type().isDate() || unit != null) {
@@ -88,7 +110,7 @@ public record TableAdvice(
             relation.naturalKey(),
             Relation.names(Stream.concat(Stream.of(column), birth).toList()),
             unit,
-            stamped.contains(column.name()));
+            isSetByMySql(column));
       }
     }
     return new TableAdvice(relation, rows, relation.naturalKey(), List.of(), null, false);

@@ -65,7 +65,7 @@ public final class InitCommand extends Subcommand {
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
     try (Database database = new Database(login, 1)) {
-      tables = TableAdvice.forAll(database);
+      tables = TableAdvice.forAll(database, context.reporter());
     }
     if (tables.isEmpty()) {
       throw new LadleException(

@@ -178,4 +178,17 @@ class ConfigIT {
         .containsExactly("dwd_born", "dwd_epoch", "dwd_odd: name", "dwd_stamped");
     Ladle.run(init).refused("exists already");
   }
+
+  @Test
+  void initPassesOverABrokenViewAndAStampOfOneField() throws Exception {
+    table.execute(
+        """
+        CREATE VIEW broken AS SELECT id FROM other;
+        DROP TABLE other;
+        ALTER TABLE t ADD password_changed_at DATETIME NOT NULL DEFAULT '2024-01-01', ADD updated_at DATETIME
+        """);
+    Ladle.Run init = Ladle.run("init", table.db().login()).succeeded();
+    assertThat(init.err()).contains("Leaving out broken");
+    assertThat(init.out()).contains("check-column: updated_at\n");
+  }
 }
