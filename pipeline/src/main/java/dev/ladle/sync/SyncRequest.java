@@ -1,7 +1,5 @@
 package dev.ladle.sync;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.ladle.extract.ReadOptions;
 import dev.ladle.mapping.ValueStyle;
 import dev.ladle.partition.FileFormat;
@@ -38,12 +36,11 @@ public record SyncRequest(
                 + snapshots
                 + ". Give each a directory of its own.");
       }
+      DayLayout.DEFAULT.with(partitionColumn, dtFormat);
     }
 
     DayLayout layout(DayLayout otherwise) {
-      return new DayLayout(
-          requireNonNullElse(partitionColumn, otherwise.column()),
-          requireNonNullElse(dtFormat, otherwise.pattern()));
+      return otherwise.with(partitionColumn, dtFormat);
     }
   }
 

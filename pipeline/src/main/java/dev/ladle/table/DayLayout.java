@@ -1,11 +1,14 @@
 package dev.ladle.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.partition.Provenance;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** How a day is spelled as a directory, such as {@code dt=2024-03-01} or {@code ss_dt=20240301}. */
 public record DayLayout(String column, String pattern) {
@@ -29,6 +32,12 @@ public record DayLayout(String column, String pattern) {
 
   public static DayLayout of(Provenance.Day day) {
     return new DayLayout(day.partitionColumn(), day.dtFormat());
+  }
+
+  /** With those parts that are not null replaced. It fails if one is unusable. */
+  public DayLayout with(@Nullable String otherColumn, @Nullable String otherPattern) {
+    return new DayLayout(
+        requireNonNullElse(otherColumn, column), requireNonNullElse(otherPattern, pattern));
   }
 
   public String value(LocalDate day) {

@@ -12,9 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the MySQL tables that a request names. */
@@ -59,12 +57,12 @@ final class Shards {
         request.databases() == null
             ? List.of(catalog.currentDatabase())
             : catalog.databases().stream()
-                .filter(matching(request.databases(), "--shard-databases"))
+                .filter(Pattern.compile(request.databases()).asMatchPredicate())
                 .toList();
     List<Found> found = new ArrayList<>();
     for (String database : databases) {
       catalog.tables(database).stream()
-          .filter(matching(request.table(), "--shard-tables"))
+          .filter(Pattern.compile(request.table()).asMatchPredicate())
           .forEach(
               table ->
                   found.add(
@@ -82,20 +80,6 @@ final class Shards {
               + ". Check the patterns, which are regular expressions, and the account's rights.");
     }
     return found;
-  }
-
-  private static Predicate<String> matching(String pattern, String option) {
-    try {
-      return Pattern.compile(pattern).asMatchPredicate();
-    } catch (PatternSyntaxException e) {
-      throw new UsageException(
-          option
-              + " "
-              + Words.quoted(pattern)
-              + " is not a regular expression: "
-              + e.getDescription()
-              + ". Write it as in 'orders_\\d+'.");
-    }
   }
 
   private static void checkAlike(Found first, Found other) {

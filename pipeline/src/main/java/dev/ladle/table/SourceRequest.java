@@ -2,8 +2,12 @@ package dev.ladle.table;
 
 import dev.ladle.extract.CheckColumns;
 import dev.ladle.partition.Provenance;
+import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +27,29 @@ public record SourceRequest(
     List<String> key,
     List<String> checkColumns,
     CheckColumns.@Nullable Unit checkUnit) {
+  public SourceRequest {
+    if (shardColumn != null) {
+      checkPattern(table, "--shard-tables");
+    }
+    if (databases != null) {
+      checkPattern(databases, "--shard-databases");
+    }
+  }
+
+  private static void checkPattern(String pattern, String option) {
+    try {
+      Pattern.compile(pattern);
+    } catch (PatternSyntaxException e) {
+      throw new UsageException(
+          option
+              + " "
+              + Words.quoted(pattern)
+              + " is not a regular expression: "
+              + e.getDescription()
+              + ". Write it as in 'orders_\\d+'.");
+    }
+  }
+
   /** The request that a manifest records. */
   public static SourceRequest of(Provenance.Source source) {
     String shardColumn = source.shardColumn();

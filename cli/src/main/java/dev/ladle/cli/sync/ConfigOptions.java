@@ -12,7 +12,6 @@ import dev.ladle.run.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,8 +50,11 @@ public final class ConfigOptions {
 
   private static final Set<String> COMMAND_LINE_ONLY =
       Set.of("config", "only", "json", "verbose", "help", "h", "P");
-  private static final Set<String> PASSWORDS =
-      Set.of("--password", "--password-file", "--password-alias", "-P");
+  // One of these at a later level replaces the others.
+  private static final List<Set<String>> ALTERNATIVES =
+      List.of(
+          Set.of("--password", "--password-file", "--password-alias", "-P"),
+          Set.of("--as-parquetfile", "--as-textfile"));
 
   @Option(
       names = "--config",
@@ -139,8 +141,12 @@ public final class ConfigOptions {
   private static <C extends Subcommand> C parse(C blank, List<Map<String, List<String>>> levels) {
     Map<String, List<String>> options = new LinkedHashMap<>();
     for (Map<String, List<String>> level : levels) {
-      if (!Collections.disjoint(level.keySet(), PASSWORDS)) {
-        options.keySet().removeAll(PASSWORDS);
+      for (Set<String> alternatives : ALTERNATIVES) {
+        if (alternatives.stream()
+            .map(level::get)
+            .anyMatch(values -> values != null && !values.equals(List.of("false")))) {
+          options.keySet().removeAll(alternatives);
+        }
       }
       options.putAll(level);
     }

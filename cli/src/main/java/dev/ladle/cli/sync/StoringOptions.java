@@ -33,11 +33,21 @@ final class StoringOptions {
   private @Nullable String schema;
 
   SyncRequest.Storing storing() {
+    checkFormat();
     ForeignText foreign =
         new ForeignText(
             schema == null ? null : Schema.parse(schema), format.text().over(TextLayout.DEFAULT));
     return new SyncRequest.Storing(
         this::over, format.timestamps(), foreign, onSchemaChange == OnSchemaChange.FAIL);
+  }
+
+  /** The latest snapshot's format is not known yet, so this refuses only what suits neither. */
+  private void checkFormat() {
+    try {
+      over(FileFormat.PARQUET);
+    } catch (UsageException notOntoParquet) {
+      over(FileFormat.text(TextLayout.DEFAULT));
+    }
   }
 
   private FileFormat over(FileFormat latest) {

@@ -109,10 +109,23 @@ class ConfigIT {
   }
 
   @Test
+  void anEntrysFormatReplacesTheDefault() throws Exception {
+    Path config = config("as-textfile: true\ntables:\n  - table: t\n    as-parquetfile: true\n");
+    run("sync", config, "--dt", EVE).succeeded();
+    assertThat(table.names(EVE)).hasSize(3);
+  }
+
+  @Test
   void optionsThatContradictAreFoundBeforeAnythingRuns() throws Exception {
     run("sync", config("tables:\n  - t\n  - table: other\n    keep-monthly: yes\n"))
         .exited(2)
         .refused("line 7", "--keep-snapshots");
+    for (String line :
+        List.of("compression-codec: snapy", "dt-format: yyyyMM", "shard-tables: t(")) {
+      run("sync", config("tables:\n  - t\n  - table: other\n    " + line + "\n"))
+          .exited(2)
+          .refused("line 7", line.replaceFirst(".*: ", ""));
+    }
     run("sync", config("tables: [t, t]\n")).exited(2).refused("Two entries");
     run("sync", config("tables: " + "[".repeat(100_000))).exited(2).refused("limit of 8 levels");
     run("sync", config("#".repeat(3 << 20))).exited(2).refused("limit of 2 MiB");
