@@ -9,6 +9,7 @@ import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Tasks;
 import dev.ladle.run.UsageException;
 import dev.ladle.status.TableStatus;
 import dev.ladle.storage.Storage;
@@ -110,7 +111,8 @@ public final class StatusCommand extends Subcommand {
         summaries.add(
             StatusSummary.of(
                 table.getKey(), TableStatus.of(table.getValue(), keepMonthly), maxAge));
-      } catch (LadleException e) {
+      } catch (LadleException | IOException e) {
+        Tasks.checkNotStopped();
         summaries.add(StatusSummary.damaged(table.getKey(), Failures.explain(e)));
       }
     }

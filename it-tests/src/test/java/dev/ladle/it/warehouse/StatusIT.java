@@ -76,4 +76,12 @@ class StatusIT {
     Files.writeString(table.snapshot(day).resolve("_ladle.json"), "{");
     Ladle.run("status", root).refused("t is damaged", "_ladle.json");
   }
+
+  @Test
+  void aTableThatCannotBeReadHidesNoOther() throws Exception {
+    Nightly.ofThreeRows(root).loaded();
+    Files.createDirectories(root.resolve("dwd_other/dt=" + EVE + "/_ladle.json"));
+    assertThat(Ladle.run("status", root).refused("other is damaged").out())
+        .containsPattern("t +ok");
+  }
 }
