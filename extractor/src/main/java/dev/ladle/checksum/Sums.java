@@ -1,19 +1,17 @@
 package dev.ladle.checksum;
 
-import dev.failsafe.RateLimiter;
 import dev.ladle.extract.ReadOptions;
 import dev.ladle.extract.Retries;
 import dev.ladle.extract.Selection;
+import dev.ladle.extract.Throttle;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.Session;
 import dev.ladle.run.Engine;
 import dev.ladle.run.Tasks;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.locks.LockSupport;
 
 /** For each bucket, how many rows it has and the sum of their hashes. Any thread may add. */
 public final class Sums {
@@ -36,12 +34,7 @@ public final class Sums {
       throws IOException {
     record Row(int bucket, long count, long hashes) {}
     Sums sums = new Sums(buckets);
-    RateLimiter<Object> limiter =
-        options.maxRowsPerSecond() == 0
-            ? null
-            : RateLimiter.smoothBuilder(
-                    Duration.ofNanos(Math.max(1, 1_000_000_000 / options.maxRowsPerSecond())))
-                .build();
+    Throttle throttle = new Throttle(options.maxRowsPerSecond());
     Tasks.run(
         buckets.aggregate(rows, "COUNT(*), COALESCE(SUM(" + hash.sql() + "), 0)"),
         options.readers(),
@@ -61,10 +54,7 @@ public final class Sums {
           result.forEach(row -> sums.add(row.bucket, row.count, row.hashes));
           long scanned = result.stream().mapToLong(Row::count).sum();
           attempt.advance(scanned);
-          if (limiter != null && scanned > 0) {
-            LockSupport.parkNanos(
-                limiter.reservePermits((int) Math.min(Integer.MAX_VALUE, scanned)).toNanos());
-          }
+          throttle.pass(scanned);
           return scanned;
         },
         Session::abortInterrupted);

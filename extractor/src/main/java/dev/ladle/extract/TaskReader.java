@@ -1,6 +1,5 @@
 package dev.ladle.extract;
 
-import dev.failsafe.RateLimiter;
 import dev.ladle.mapping.RowDecoder;
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.Session;
@@ -15,8 +14,6 @@ import dev.ladle.run.Tasks;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 
 /** Reads one task's splits into one file. */
@@ -36,14 +33,12 @@ final class TaskReader {
       if (maxRowsPerSecond == 0) {
         return new Pace(ROWS_BETWEEN_REPORTS, attempt::advance);
       }
-      RateLimiter<Object> limiter =
-          RateLimiter.smoothBuilder(Duration.ofNanos((long) Math.ceil(1e9 / maxRowsPerSecond)))
-              .build();
+      Throttle throttle = new Throttle(maxRowsPerSecond);
       return new Pace(
           (int) Math.min(ROWS_BETWEEN_REPORTS, maxRowsPerSecond / 20 + 1),
           rows -> {
             attempt.advance(rows);
-            LockSupport.parkNanos(limiter.reservePermits((int) rows).toNanos());
+            throttle.pass(rows);
           });
     }
   }
