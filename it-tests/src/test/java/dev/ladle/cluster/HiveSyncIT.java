@@ -259,5 +259,7 @@ class HiveSyncIT {
 
     Ladle.run(merge, files.resolve("notes/dt=2")).refused("partitioned by day");
     assertThat(files.resolve("notes/dt=2")).doesNotExist();
+    Ladle.run(merge, files.resolve("notes/day=2"), "--as-parquetfile").refused("is stored as text");
+    assertThat(files.resolve("notes/day=2")).doesNotExist();
   }
 }

@@ -24,6 +24,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +42,13 @@ public record MergeJob(
     MergeRules rules,
     boolean asParquet) {
 
-  public Published run(Location target, boolean replace, Engine engine, Reporter reporter)
+  /** {@code check} may refuse the format and columns of the result, before any row is merged. */
+  public Published run(
+      Location target,
+      boolean replace,
+      BiConsumer<FileFormat, Schema> check,
+      Engine engine,
+      Reporter reporter)
       throws IOException {
     Instant startedAt = Instant.now();
     List<Location> inputs = Stream.concat(Stream.ofNullable(onto), newData.stream()).toList();
@@ -67,6 +74,7 @@ public record MergeJob(
           reporter);
       FileFormat kept = Merger.formatOf(base, layers);
       FileFormat format = asParquet && !kept.isParquet() ? FileFormat.PARQUET : kept;
+      check.accept(format, Shape.of(base, layers, rules, format, startedAt).schema());
       Merged merged =
           new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
               .merge(base, layers, rules, format, staging, PartNames.MERGED_TEXT);

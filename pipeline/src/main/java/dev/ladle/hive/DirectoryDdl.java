@@ -27,7 +27,11 @@ public final class DirectoryDdl {
     Published latest = found.get(found.size() - 1);
     StoredTable stored = StoredTable.holding(latest.location());
     HiveTable declared =
-        WritePlan.forNewTable(stored.wanted(stored.name(database, table), latest.manifest()))
+        WritePlan.forNewTable(
+                stored.wanted(
+                    stored.name(database, table),
+                    latest.manifest().format(),
+                    latest.manifest().schema()))
             .table();
     declared.checkReads(latest);
     StoredTable.warnOfInt64Times(latest.manifest(), reporter);

@@ -1,5 +1,6 @@
 package dev.ladle.hive;
 
+import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Published;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
@@ -82,19 +83,22 @@ public record HiveTable(
 
   /** Fails unless this table shows the values that a partition's files hold. */
   public void checkReads(Published data) {
+    checkReads(data.location(), data.manifest().format(), data.manifest().schema());
+  }
+
+  void checkReads(Location location, FileFormat format, Schema stored) {
     String remedy = "Write the data again for this table, or register it in another";
-    if (!Objects.equals(text, data.manifest().format().text())) {
+    if (!Objects.equals(text, format.text())) {
       throw name.refusal(
           "it is stored as "
               + HiveText.describe(text)
               + ", but "
-              + data.location()
+              + location
               + " as "
-              + HiveText.describe(data.manifest().format().text()),
+              + HiveText.describe(format.text()),
           remedy);
     }
     List<String> names = columns.stream().map(HiveColumn::name).toList();
-    Schema stored = data.manifest().schema();
     for (int i = 0; i < stored.size(); i++) {
       // Hive matches Parquet columns by name, and text fields by position.
       int index = names.indexOf(stored.name(i).toLowerCase(Locale.ROOT));
@@ -103,21 +107,21 @@ public record HiveTable(
             "its columns are ("
                 + String.join(", ", names)
                 + "), but those of "
-                + data.location()
+                + location
                 + " are ("
                 + String.join(", ", stored.names())
                 + ")",
             remedy);
       }
       String type = columns.get(index).type();
-      if (!HiveTypes.reads(type, stored.type(i), data.manifest().format())) {
+      if (!HiveTypes.reads(type, stored.type(i), format)) {
         throw name.refusal(
             "its column "
                 + names.get(index)
                 + " is "
                 + type
                 + ", but "
-                + data.location()
+                + location
                 + " holds "
                 + stored.type(i),
             remedy);

@@ -1,22 +1,25 @@
 package dev.ladle.hive;
 
+import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Published;
+import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.storage.Location;
 import java.io.IOException;
+import java.util.function.BiConsumer;
 
 /** Registers one directory that a command is about to write, as a partition or as a whole table. */
 public final class Registration {
-  /** Writes the directory. */
+  /** Writes the directory, having first shown {@code check} its format and columns. */
   public interface Publisher {
-    Published publish() throws IOException;
+    Published publish(BiConsumer<FileFormat, Schema> check) throws IOException;
   }
 
   private Registration() {}
 
   /**
-   * What can be known beforehand, such as an ORC table or a metastore that is down, fails first.
+   * A table that would not show the rows, or a metastore that is down, fails before any are read.
    */
   public static Published around(
       Publisher publisher, Location target, TableName name, MetastoreSite site, Reporter reporter)
@@ -24,7 +27,13 @@ public final class Registration {
     StoredTable stored = StoredTable.holding(target);
     try (HiveCatalog catalog = HiveCatalog.connect(site)) {
       catalog.find(name).ifPresent(table -> checkPartitioning(table, stored, target));
-      Published data = publisher.publish();
+      Published data =
+          publisher.publish(
+              (format, schema) ->
+                  catalog
+                      .plan(stored.wanted(name, format, schema))
+                      .table()
+                      .checkReads(target, format, schema));
       try {
         register(catalog, stored, name, data);
       } catch (LadleException e) {
@@ -63,8 +72,8 @@ public final class Registration {
 
   private static void register(
       HiveCatalog catalog, StoredTable stored, TableName name, Published data) {
-    WantedTable wanted = stored.wanted(name, data.manifest());
-    // The files are written already, so a table that would misread them must not even be altered.
+    WantedTable wanted = stored.wanted(name, data.manifest().format(), data.manifest().schema());
+    // The table may have changed since the check, and one that would misread must not be altered.
     catalog.plan(wanted).table().checkReads(data);
     catalog.prepare(wanted);
     if (stored.partitionColumn() == null) {

@@ -2,8 +2,10 @@ package dev.ladle.hive;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Manifest;
 import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Schema;
 import dev.ladle.run.Reporter;
 import dev.ladle.storage.Location;
 import java.util.Set;
@@ -33,12 +35,12 @@ public record StoredTable(Location directory, @Nullable String partitionColumn) 
   }
 
   /** The external table that shows files like these. */
-  WantedTable wanted(TableName name, Manifest like) {
+  WantedTable wanted(TableName name, FileFormat format, Schema schema) {
     return new WantedTable(
         name,
         "",
-        WantedColumns.of(like.schema()),
-        like.format(),
+        WantedColumns.of(schema),
+        format,
         directory,
         partitionColumn,
         WantedTable.Ownership.EXTERNAL,

@@ -124,7 +124,8 @@ public final class MergeCommand extends Subcommand {
     Engine tasks = engine.open(context);
     Location to = storage.resolve(target);
     Published merged =
-        hive.around(context, storage, to, () -> job.run(to, replace, tasks, context.reporter()));
+        hive.around(
+            context, storage, to, check -> job.run(to, replace, check, tasks, context.reporter()));
     return PartitionSummary.of(merged).asResult("Merged");
   }
 

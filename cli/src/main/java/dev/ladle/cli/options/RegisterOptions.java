@@ -39,7 +39,7 @@ public final class RegisterOptions {
             (table != null ? "--hive-table" : "--hive-metastore")
                 + " is used only with --hive-database. Give that too.");
       }
-      return publisher.publish();
+      return publisher.publish((format, schema) -> {});
     }
     storage.loadSite();
     return Registration.around(
