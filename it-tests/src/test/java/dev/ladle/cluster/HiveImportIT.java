@@ -163,6 +163,22 @@ class HiveImportIT {
     load("--columns id --hive-table " + table + "_orc").refused("ORC");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"TEXTFILE", "PARQUET"})
+  void fillsTheTypesThatSqoopDeclaredWhileTheValuesFit(String format) throws Exception {
+    database.execute(
+        "ALTER TABLE orders MODIFY id BIGINT UNSIGNED, ADD tier TINYINT UNSIGNED DEFAULT 7");
+    hive.run("CREATE DATABASE " + database.name());
+    hive.run(
+        "CREATE TABLE " + table + " (id bigint, paid boolean, tier tinyint) STORED AS " + format);
+
+    load("--columns id,paid,tier").succeeded();
+    database.execute("UPDATE orders SET tier = 200");
+    load("--columns id,paid,tier").refused("tier holds '200'");
+
+    assertThat(select("*")).containsExactly("1|true|7", "2|NULL|7");
+  }
+
   @Test
   void importsAllTablesAndQueries() throws Exception {
     ladle("import-all-tables", "--hive-import").succeeded();

@@ -1,7 +1,12 @@
 package dev.ladle.hive;
 
+import dev.ladle.mysql.MySqlType;
+import dev.ladle.mysql.SourceColumn;
 import dev.ladle.rows.Schema;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -28,6 +33,27 @@ public record WantedColumns(
 
   public static WantedColumns of(Schema schema) {
     return new WantedColumns(schema, Map.of(), Map.of(), Map.of());
+  }
+
+  /** With the comments and lengths of the MySQL columns that the rows come from. */
+  public static WantedColumns of(
+      Schema schema, List<SourceColumn> source, Map<String, String> hiveTypes) {
+    Map<String, String> comments = new HashMap<>();
+    Map<String, Long> maxLengths = new HashMap<>();
+    for (SourceColumn column : source) {
+      comments.put(column.name(), column.comment());
+      maxLengths.put(column.name(), maxLength(column.type()));
+    }
+    return new WantedColumns(schema, comments, hiveTypes, maxLengths);
+  }
+
+  private static long maxLength(MySqlType type) {
+    return switch (type.declared().toLowerCase(Locale.ROOT)) {
+      case "tinytext" -> 255;
+      case "text" -> 65_535;
+      default ->
+          type.family() == MySqlType.Family.TEXT && type.size() > 0 ? type.size() : Long.MAX_VALUE;
+    };
   }
 
   private static <V> Map<String, V> ignoringCase(Map<String, V> byName) {

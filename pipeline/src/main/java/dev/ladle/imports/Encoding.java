@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,14 @@ public record Encoding(
 
   Encoding withFormat(FileFormat other) {
     return new Encoding(other, timestamps, zone, kinds, delimiterReplacement);
+  }
+
+  /** With types for more columns. Those that the user chose hold. */
+  Encoding withDefaultKinds(Map<String, ColumnType.Kind> defaults) {
+    Map<String, ColumnType.Kind> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(defaults);
+    all.putAll(kinds);
+    return new Encoding(format, timestamps, zone, all, delimiterReplacement);
   }
 
   Encoding withDefault(ValueStyle.Timestamps otherwise) {

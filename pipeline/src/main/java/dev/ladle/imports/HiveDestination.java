@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,7 +87,11 @@ public final class HiveDestination implements Destination {
     }
     Encoding encoding =
         (existing == null ? asked : asked.withFormat(formatOf(existing, asked.format())))
-            .withDefault(ValueStyle.Timestamps.INT96);
+            .withDefault(ValueStyle.Timestamps.INT96)
+            .withDefaultKinds(
+                sqoopsKinds(
+                    columns.isEmpty() ? relation.columns() : relation.require(columns, "--columns"),
+                    existing));
     Rows natural = encoding.apply(database, relation, columns);
     wanted = wanted(relation, natural);
     WritePlan plan = catalog.plan(wanted);
@@ -112,6 +117,33 @@ public final class HiveDestination implements Destination {
             ? plan.format()
             : FileFormat.text(text.withRaw(isRaw(asked.format())))
                 .withCompression(plan.format().compression()));
+  }
+
+  /**
+   * Sqoop declared an unsigned integer as the signed one of its width, and TINYINT(1) as BOOLEAN.
+   * Such a column is written as it is declared, and a value that does not fit stops the run.
+   */
+  private Map<String, ColumnType.Kind> sqoopsKinds(
+      List<SourceColumn> columns, @Nullable HiveTable existing) {
+    Map<String, String> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (existing == null) {
+      declared.putAll(request.types());
+    } else {
+      existing.columns().forEach(column -> declared.put(column.name(), column.type()));
+    }
+    Map<String, ColumnType.Kind> kinds = new HashMap<>();
+    for (SourceColumn column : columns) {
+      MySqlType type = column.type();
+      for (ColumnType.Kind kind : ColumnType.Kind.values()) {
+        if (kind.name().equalsIgnoreCase(declared.get(column.name()))
+            && (kind == ColumnType.Kind.BOOLEAN
+                ? type.isTinyInt1()
+                : type.unsigned() && ColumnType.of(kind).integerBits() == type.size())) {
+          kinds.put(column.name(), kind);
+        }
+      }
+    }
+    return kinds;
   }
 
   private static FileFormat formatOf(HiveTable table, FileFormat asked) {
@@ -156,18 +188,10 @@ public final class HiveDestination implements Destination {
   }
 
   private WantedTable wanted(Relation relation, Rows rows) {
-    Map<String, String> comments = new HashMap<>();
-    Map<String, Long> maxLengths = new HashMap<>();
-    for (SourceColumn column : rows.mapping().columns()) {
-      comments.put(column.name(), column.comment());
-      if (column.type().family() == MySqlType.Family.TEXT && column.type().size() > 0) {
-        maxLengths.put(column.name(), (long) column.type().size());
-      }
-    }
     return new WantedTable(
         request.name(),
         relation.comment(),
-        new WantedColumns(rows.schema(), comments, request.types(), maxLengths),
+        WantedColumns.of(rows.schema(), rows.mapping().columns(), request.types()),
         asDeclared(rows.format()),
         request.externalDirectory(),
         request.partitionColumn(),

@@ -12,8 +12,6 @@ import dev.ladle.hive.WantedTable;
 import dev.ladle.hive.WritePlan;
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mapping.ValueStyle;
-import dev.ladle.mysql.MySqlType;
-import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.partition.Published;
@@ -163,18 +161,10 @@ public final class HiveTables implements Registry {
   }
 
   private WantedTable wanted(TableName name, SourceTable table, Form form, DayLayout layout) {
-    Map<String, String> comments = new HashMap<>();
-    Map<String, Long> maxLengths = new HashMap<>();
-    for (SourceColumn column : table.first().mapping().columns()) {
-      comments.put(column.name(), column.comment());
-      if (column.type().family() == MySqlType.Family.TEXT) {
-        maxLengths.put(column.name(), TypeChange.capacity(column.type()));
-      }
-    }
     return new WantedTable(
         name,
         table.first().relation().comment(),
-        new WantedColumns(form.schema(), comments, Map.of(), maxLengths),
+        WantedColumns.of(form.schema(), table.first().mapping().columns(), Map.of()),
         form.format(),
         requireNonNull(directories.get(name)).directory(),
         layout.column(),
