@@ -122,12 +122,14 @@ public final class ParquetInput implements BatchReader {
   }
 
   Vector decode(int column, ColumnChunkMetaData metadata) {
+    return decode(metadata, decoded.column(column));
+  }
+
+  Vector decode(ColumnChunkMetaData metadata, Vector into) {
     try {
       decoder.decode(
-          read(metadata.getStartingPos(), metadata.getTotalSize(), chunk),
-          metadata,
-          decoded.column(column));
-      return decoded.column(column);
+          read(metadata.getStartingPos(), metadata.getTotalSize(), chunk), metadata, into);
+      return into;
     } catch (IOException | RuntimeException e) {
       throw damaged(e);
     }

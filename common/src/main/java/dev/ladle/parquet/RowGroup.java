@@ -2,6 +2,7 @@ package dev.ladle.parquet;
 
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.BatchLimit;
+import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Schema;
 import dev.ladle.rows.Vector;
 import java.io.IOException;
@@ -50,6 +51,14 @@ public final class RowGroup {
 
   public Vector decode(int column) {
     return file.decode(column, metadata.getColumns().get(column));
+  }
+
+  /** Some of a column's rows, in a vector of their own. The others are not kept in memory. */
+  public Vector decode(int column, int from, int to) {
+    ColumnType type = file.schema().type(column);
+    Vector part = new Vector(type);
+    part.addRange(file.decode(metadata.getColumns().get(column), new Vector(type)), from, to);
+    return part;
   }
 
   public Batch decodeAll() {

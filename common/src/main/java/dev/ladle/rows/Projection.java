@@ -78,13 +78,16 @@ public final class Projection {
 
   /** The projected rows, which share what they can with the given ones. */
   public Batch apply(Batch rows) {
-    return from.equals(to)
-        ? rows
-        : new Batch(
-            to,
-            IntStream.range(0, to.size())
-                .mapToObj(i -> column(i, rows.size(), rows::column))
-                .toArray(Vector[]::new));
+    return from.equals(to) ? rows : apply(rows.size(), rows::column);
+  }
+
+  /** Asks {@code source} only for the columns that are shown. */
+  public Batch apply(int rows, IntFunction<Vector> source) {
+    return new Batch(
+        to,
+        IntStream.range(0, to.size())
+            .mapToObj(i -> column(i, rows, source))
+            .toArray(Vector[]::new));
   }
 
   public Vector column(int column, int rows, IntFunction<Vector> source) {

@@ -7,12 +7,10 @@ import dev.ladle.rows.Batch;
 import dev.ladle.rows.Key;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
-import dev.ladle.rows.Vector;
 import dev.ladle.run.Tasks;
 import dev.ladle.storage.Location;
 import java.io.IOException;
 import java.util.Iterator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a run of Parquet row groups. Those wholly in the range stay undecoded. */
@@ -44,13 +42,15 @@ final class GroupReader implements BlockReader {
         location = segment.file();
         file = file == null ? new ParquetInput(location, stored) : file.followedBy(location);
       }
-      Block block = blockOf(file.groups().get((int) segment.start()));
+      RowGroup group = file.groups().get((int) segment.start());
       if (range.encloses(segment.bounds())) {
-        return block;
+        return blockOf(group);
       }
-      Batch rows = range.clip(block.rows(), key);
-      if (!rows.isEmpty()) {
-        return new Block(rows);
+      Batch keys = new Projection(stored, key.schema()).apply(group.rows(), group::decode);
+      int start = range.startIn(keys);
+      int end = range.endIn(keys);
+      if (start < end) {
+        return new Block(projection.apply(end - start, column -> group.decode(column, start, end)));
       }
     }
     return null;
@@ -58,15 +58,9 @@ final class GroupReader implements BlockReader {
 
   // Only a block with every stored column can be copied. Of any other, the rest are never decoded.
   private Block blockOf(RowGroup group) {
-    if (shown.size() >= stored.size()) {
-      return new Block(group, projection);
-    }
-    return new Block(
-        new Batch(
-            shown,
-            IntStream.range(0, shown.size())
-                .mapToObj(column -> projection.column(column, group.rows(), group::decode))
-                .toArray(Vector[]::new)));
+    return shown.size() >= stored.size()
+        ? new Block(group, projection)
+        : new Block(projection.apply(group.rows(), group::decode));
   }
 
   @Override

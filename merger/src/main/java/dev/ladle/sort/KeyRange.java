@@ -23,8 +23,16 @@ public record KeyRange(@Nullable Batch from, @Nullable Batch to) {
   /** Those of the sorted rows that lie in this range. */
   Batch clip(Batch rows, Key key) {
     Batch keys = key.of(rows);
-    int start = from == null ? 0 : keys.firstAtOrAfter(0, rows.size(), from, 0);
-    int end = to == null ? rows.size() : keys.firstAtOrAfter(start, rows.size(), to, 0);
+    int start = startIn(keys);
+    int end = endIn(keys);
     return end - start == rows.size() ? rows : rows.copy(start, end);
+  }
+
+  int startIn(Batch sortedKeys) {
+    return from == null ? 0 : sortedKeys.firstAtOrAfter(0, sortedKeys.size(), from, 0);
+  }
+
+  int endIn(Batch sortedKeys) {
+    return to == null ? sortedKeys.size() : sortedKeys.firstAtOrAfter(0, sortedKeys.size(), to, 0);
   }
 }
