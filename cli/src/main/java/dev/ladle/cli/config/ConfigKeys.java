@@ -1,6 +1,7 @@
 package dev.ladle.cli.config;
 
 import dev.ladle.cli.command.Parsers;
+import dev.ladle.cli.command.Subcommand;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.util.List;
@@ -21,6 +22,11 @@ import picocli.CommandLine.Model.OptionSpec;
 public record ConfigKeys(CommandLine command, CommandSpec perTable, Set<String> excluded) {
   private static final Set<String> YES = Set.of("true", "yes", "on");
   private static final Set<String> NO = Set.of("false", "no", "off");
+
+  /** A parser for {@link #arguments}, where a value such as a password may look like an option. */
+  public static CommandLine parser(Subcommand command) {
+    return Parsers.of(command).setAllowOptionsAsOptionParameters(true).setCommandName("ladle sync");
+  }
 
   /** The command line that gives an option these values. */
   public static List<String> arguments(OptionSpec option, List<String> values) {

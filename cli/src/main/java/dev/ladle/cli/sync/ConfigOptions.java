@@ -83,7 +83,7 @@ public final class ConfigOptions {
                 file,
                 context.environment(),
                 new ConfigKeys(
-                    Parsers.of(new SyncCommand()),
+                    ConfigKeys.parser(new SyncCommand()),
                     Parsers.specOf(new TableOptions()),
                     COMMAND_LINE_ONLY))
             .read();
@@ -150,7 +150,7 @@ public final class ConfigOptions {
       }
       options.putAll(level);
     }
-    CommandLine parser = Parsers.of(blank);
+    CommandLine parser = ConfigKeys.parser(blank);
     List<String> arguments = new ArrayList<>();
     options.forEach(
         (name, values) -> {

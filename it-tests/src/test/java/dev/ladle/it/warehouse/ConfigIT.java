@@ -90,7 +90,7 @@ class ConfigIT {
           """
           check-colum: u | unknown key 'check-colum'. The nearest valid key is check-column
           check_column: u | The nearest valid key is check-column
-          deletes: dorp | dorp
+          deletes: dorp | See 'ladle sync --help'
           lookback: 10 | such as 30s
           verify: maybe | true or false
           where: [a, b] | one value
@@ -113,6 +113,14 @@ class ConfigIT {
     Path config = config("as-textfile: true\ntables:\n  - table: t\n    as-parquetfile: true\n");
     run("sync", config, "--dt", EVE).succeeded();
     assertThat(table.names(EVE)).hasSize(3);
+  }
+
+  @Test
+  void aPasswordMayLookLikeAnOption() throws Exception {
+    table.execute(
+        "CREATE USER dashed@'%' IDENTIFIED BY '-mHunter2'; GRANT SELECT ON * TO dashed@'%'");
+    Path config = config("password: -mHunter2\ntables: [t]\n");
+    Ladle.runWith(Map.of("DB_USER", "dashed"), "sync", "--config", config).succeeded();
   }
 
   @Test
