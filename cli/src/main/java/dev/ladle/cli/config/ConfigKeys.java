@@ -18,8 +18,10 @@ import picocli.CommandLine.Model.OptionSpec;
  * The keys that a file may have: the options of a command, without their dashes.
  *
  * @param perTable those of its options that can differ from table to table
+ * @param running the command that the file is read for, which may have only some of the options
  */
-public record ConfigKeys(CommandLine command, CommandSpec perTable, Set<String> excluded) {
+public record ConfigKeys(
+    CommandLine command, CommandSpec perTable, CommandSpec running, Set<String> excluded) {
   private static final Set<String> YES = Set.of("true", "yes", "on");
   private static final Set<String> NO = Set.of("false", "no", "off");
 
@@ -64,6 +66,10 @@ public record ConfigKeys(CommandLine command, CommandSpec perTable, Set<String> 
       throw new UsageException(key + " holds for the whole run. Move it to the top level.");
     }
     return option;
+  }
+
+  boolean isUsed(OptionSpec option) {
+    return running.findOption(option.longestName()) != null;
   }
 
   /** The values as the command line would have them. It fails for any that the option refuses. */

@@ -144,7 +144,8 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     for (NodeTuple entry : entries) {
       String key = key(entry);
       OptionSpec option = at(entry, () -> keys.option(key, inTable));
-      List<String> values = values(entry.getValueNode());
+      // A monitor that runs status should not need the password's variable.
+      List<String> values = keys.isUsed(option) ? values(entry.getValueNode()) : List.of();
       if (options.put(option.longestName(), at(entry, () -> keys.check(option, values))) != null) {
         throw error(
             entry.getKeyNode(),

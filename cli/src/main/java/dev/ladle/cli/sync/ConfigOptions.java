@@ -85,6 +85,7 @@ public final class ConfigOptions {
                 new ConfigKeys(
                     ConfigKeys.parser(new SyncCommand()),
                     Parsers.specOf(new TableOptions()),
+                    Parsers.of(blank.get()).getCommandSpec(),
                     COMMAND_LINE_ONLY))
             .read();
     Map<String, List<String>> overrides = typedOptions(context, blank.get());

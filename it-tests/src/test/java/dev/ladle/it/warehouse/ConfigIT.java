@@ -77,7 +77,7 @@ class ConfigIT {
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");
     assertThat(table.list("dwd_other")).hasSize(1);
     run("sync", config, "--only", "othre").exited(2).refused("nearest is other");
-    assertThat(run("status", config).succeeded().out())
+    assertThat(Ladle.run("status", "--config", config).succeeded().out())
         .containsPattern("absent +missing")
         .containsPattern("t +ok +" + FIRST);
   }
