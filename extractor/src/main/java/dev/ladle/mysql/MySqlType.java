@@ -89,6 +89,11 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
     };
   }
 
+  /** The same on every server: an upgrade to MySQL 8 turns int(11) into int. */
+  public String withoutDisplayWidth() {
+    return declared.replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
+  }
+
   public boolean isTinyInt1() {
     return declared.equalsIgnoreCase("tinyint(1)");
   }

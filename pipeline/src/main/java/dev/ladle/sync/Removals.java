@@ -3,7 +3,6 @@ package dev.ladle.sync;
 import dev.ladle.merge.Base;
 import dev.ladle.merge.Layer;
 import dev.ladle.merge.MergeRules;
-import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Staging;
@@ -46,7 +45,7 @@ final class Removals {
 
   /** Keys that MySQL now spells otherwise, and which would else be two rows. */
   void findRespelled(Dataset fresh) throws IOException {
-    if (plan.table().first().key().stream().anyMatch(SourceColumn::isCollated)) {
+    if (plan.table().hasCollatedKey()) {
       Dataset keys = comparing().respelledKeys(base, fresh, staging.scratch("respelled"));
       respelled = keys.rows();
       layers.add(new Layer(keys, Layer.Role.DELETE_KEYS));

@@ -1,6 +1,7 @@
 package dev.ladle.sync;
 
 import dev.ladle.mapping.RowMapping;
+import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.Provenance;
 import dev.ladle.rows.Column;
@@ -40,16 +41,13 @@ final class SchemaDrift {
       } else if (was != null && column.name().equals(was.shardColumn())) {
         noteNewShards(was, table.source());
       } else if (before != null
-          && !withoutDisplayWidth(before).equals(withoutDisplayWidth(column.type().declared()))) {
+          && !MySqlType.parse(before)
+              .withoutDisplayWidth()
+              .equals(column.type().withoutDisplayWidth())) {
         alter(column, SourceColumn.computed(column.name(), column.sql(), before), table, index);
       }
     }
     typesBefore.keySet().forEach(name -> changes.add("column " + name + " was dropped"));
-  }
-
-  // An upgrade to MySQL 8 turns int(11) into int.
-  private static String withoutDisplayWidth(String type) {
-    return type.replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
   }
 
   private static ColumnType typeOf(SourceColumn column, RowMapping mapping) {

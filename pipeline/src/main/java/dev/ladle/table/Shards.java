@@ -104,7 +104,9 @@ final class Shards {
 
   private static Set<String> traits(Relation relation) {
     Set<String> traits = new TreeSet<>(List.of("key " + relation.naturalKey()));
-    relation.columns().forEach(column -> traits.add(column.name() + " " + column.type()));
+    relation
+        .columns()
+        .forEach(column -> traits.add(column.name() + " " + column.type().withoutDisplayWidth()));
     return traits;
   }
 }

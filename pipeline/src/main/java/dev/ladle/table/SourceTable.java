@@ -179,6 +179,13 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return source.key();
   }
 
+  /** Whether some shard may take two spellings for one key. */
+  public boolean hasCollatedKey() {
+    return shards.stream()
+        .flatMap(shard -> shard.key().stream())
+        .anyMatch(SourceColumn::isCollated);
+  }
+
   public Schema schema() {
     return first().mapping().schema();
   }

@@ -60,7 +60,7 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
     Comparison comparison = new Comparison(base, columns, reading, scratch, reporter);
     Changed changed = Changed.after(snapshot.manifest(), leeway.lookback());
     Tally tally =
-        Spellings.canVary(table) && !differences.keepsDeleted()
+        table.hasCollatedKey() && !differences.keepsDeleted()
             ? sparingRespelled(
                 comparison,
                 changed,

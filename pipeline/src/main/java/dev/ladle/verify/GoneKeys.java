@@ -38,13 +38,13 @@ final class GoneKeys {
         goneAsBytes(comparison(snapshot.merging().marks(), snapshot.merging().changeColumn()));
     Shard shard = key.table().first();
     // Without a unique index, the row that matches may be another one.
-    return Spellings.canVary(key.table()) && shard.relation().isUnique(Relation.names(shard.key()))
+    return key.table().hasCollatedKey() && shard.relation().isUnique(Relation.names(shard.key()))
         ? spellings().unmatched(gone)
         : gone;
   }
 
   Dataset respelled(Dataset fresh) throws IOException {
-    if (Spellings.canVary(key.table()) && fresh.rows() > 0) {
+    if (key.table().hasCollatedKey() && fresh.rows() > 0) {
       Comparison markedToo = comparison(Map.of(), null);
       if (bringsNewKey(fresh, markedToo.stored())) {
         return spellings().replacedBy(fresh, goneAsBytes(markedToo));

@@ -3,7 +3,6 @@ package dev.ladle.verify;
 import dev.ladle.checksum.KeyLookup;
 import dev.ladle.extract.Selection;
 import dev.ladle.merge.Base;
-import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Provenance;
 import dev.ladle.rows.Batch;
@@ -16,7 +15,6 @@ import dev.ladle.sort.Cursor;
 import dev.ladle.sort.KeyRange;
 import dev.ladle.sort.Ordering;
 import dev.ladle.table.Shard;
-import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,10 +34,6 @@ record Spellings(
   /** Hears of a stored key, and of the keys that MySQL now has for it, each as a batch of one. */
   private interface Listener {
     void matched(Batch keys, int row, List<Batch> spellings) throws IOException;
-  }
-
-  static boolean canVary(SourceTable table) {
-    return table.first().key().stream().anyMatch(SourceColumn::isCollated);
   }
 
   /** Those of the sorted keys that match no row. */

@@ -126,6 +126,25 @@ class ShardsIT {
         .containsExactly("2024-02-01 12:00:00");
   }
 
+  @Test
+  void shardsMayDifferInDisplayWidthAndCollation() throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                shard("t_0", "a")
+                    + shard("t_1", "bob")
+                    + """
+                    ALTER TABLE t_0 MODIFY id TINYINT(1), MODIFY name VARCHAR(9) COLLATE utf8mb4_0900_bin, DROP PRIMARY KEY, ADD PRIMARY KEY (name);
+                    ALTER TABLE t_1 MODIFY id TINYINT, DROP PRIMARY KEY, ADD PRIMARY KEY (name)
+                    """)
+            .loaded(PATTERN);
+    table
+        .execute("UPDATE t_1 SET name = 'Bob', u = '2024-03-01 10:00'")
+        .sync(FIRST, PATTERN)
+        .succeeded();
+    assertThat(Duck.rows(table.snapshot(FIRST), QUERY)).containsExactly("t_0|1|a", "t_1|1|Bob");
+  }
+
   private Ladle.Run verify(Nightly table, String... options) {
     return Ladle.run(
         "verify", table.db().login(), "--table", "t", "--warehouse-dir", root, List.of(options));
