@@ -26,6 +26,10 @@ final class Calendar {
               + today
               + ". Give that day or an earlier one.");
     }
+    // A first load under a mistyped year would leave centuries to catch up.
+    if (day.isBefore(LocalDate.EPOCH)) {
+      throw new LadleException("--dt " + day + " is before 1970. Check the year.");
+    }
     if (prior == null) {
       checkFirstRun(request);
       return List.of(day);

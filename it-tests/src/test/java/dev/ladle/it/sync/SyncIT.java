@@ -74,6 +74,7 @@ class SyncIT {
     table.sync(FIRST, "--force").refused("Cannot redo", THIRD);
     table.sync("2024-01-01").refused("Cannot make", THIRD);
     table.sync("2999-01-01").refused("future");
+    table.sync("0224-03-01").refused("Check the year");
     assertThat(table.files()).isEqualTo(files);
   }
 
