@@ -74,6 +74,7 @@ public record MergeJob(
           reporter);
       FileFormat kept = Merger.formatOf(base, layers);
       FileFormat format = asParquet && !kept.isParquet() ? FileFormat.PARQUET : kept;
+      layers.forEach(layer -> warnOfOtherZone(layer.data(), format, reporter));
       check.accept(format, Shape.of(base, layers, rules, format, startedAt).schema());
       Merged merged =
           new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
@@ -115,6 +116,22 @@ public record MergeJob(
         merged.data(),
         merged.counts(),
         made.withRead(old.source(), old.window()).withDay(old.day()).withMerging(merging));
+  }
+
+  /** Only a warning: a TIMESTAMP is the same instant in both, and one zone has many names. */
+  private static void warnOfOtherZone(Dataset fresh, FileFormat result, Reporter reporter) {
+    String zone = fresh.format().int96Zone();
+    if (zone != null && result.int96Zone() != null && !zone.equals(result.int96Zone())) {
+      reporter.warning(
+          "The times in "
+              + fresh.directory()
+              + " were stored for the zone "
+              + zone
+              + ", and the result's are for "
+              + result.int96Zone()
+              + ". If those differ, each DATETIME shifts: import both sides with the same"
+              + " --time-zone.");
+    }
   }
 
   private static void checkApart(Location input, Location target) {

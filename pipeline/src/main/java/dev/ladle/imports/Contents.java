@@ -103,6 +103,16 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
               + " lists",
           "Give the text options that it was written with");
     }
+    String oldZone = old.map(FileFormat::int96Zone).orElse(null);
+    String zone = rows.format().int96Zone();
+    if (oldZone != null && zone != null && !oldZone.equals(zone)) {
+      throw refusal(
+          "its times were stored for the zone "
+              + oldZone
+              + ", and the new ones would be for "
+              + zone,
+          "Give --time-zone " + oldZone);
+    }
   }
 
   /** The last file, as another program's. */
@@ -194,11 +204,27 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
   }
 
   /** The old side of a merge whose result is in the format of {@code rows}. */
-  Base asBase(Rows rows, @Nullable TextLayout oldText, Staging staging) throws IOException {
+  Base asBase(Rows rows, @Nullable TextLayout oldText, Staging staging, Reporter reporter)
+      throws IOException {
     TextLayout layout =
         oldText != null ? oldText : requireNonNullElse(rows.format().text(), TextLayout.DEFAULT);
     Base base = Base.open(directory, "--target-dir", new ForeignText(rows.schema(), layout));
     Dataset old = base.data();
+    List<String> unread =
+        old.schema().names().stream()
+            .filter(
+                name ->
+                    rows.schema().indexOf(name) < 0
+                        && !base.merging().addedColumns().contains(name))
+            .toList();
+    if (!unread.isEmpty()) {
+      reporter.warning(
+          directory
+              + " has columns that this import does not read ("
+              + String.join(", ", unread)
+              + "), so they become NULL in each row that changes. Unless MySQL has dropped them,"
+              + " add them to --columns or --query.");
+    }
     if (!old.foreign()
         || (Objects.equals(old.format().text(), rows.format().text())
             && (old.format().isParquet() || old.format().equals(rows.format())))) {

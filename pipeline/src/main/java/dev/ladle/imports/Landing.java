@@ -40,7 +40,7 @@ sealed interface Landing permits Landing.Replacing, Landing.Merging, Appending {
     return ifExists.action() == IfExists.Action.MERGE
         ? new Merging(
             staging,
-            old.asBase(rows, ifExists.oldText(), staging),
+            old.asBase(rows, ifExists.oldText(), staging, reporter),
             ifExists.key(),
             engine,
             reporter)

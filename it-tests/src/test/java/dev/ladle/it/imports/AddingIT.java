@@ -146,6 +146,47 @@ class AddingIT extends Shop {
         .containsExactly("Oslo", "Lima", "Rome", "Rome", "Bern");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {MERGE, "--table orders --append"})
+  void timesStoredForOneZoneAreNotJoinedByAnothers(String adding) throws Exception {
+    String format = " --as-parquetfile --timestamps int96 --time-zone ";
+    load("--table orders" + format + "Asia/Shanghai").succeeded();
+
+    load(adding + format + "UTC").refused("Give --time-zone Asia/Shanghai");
+    load(adding + format + "Asia/Shanghai").succeeded();
+  }
+
+  @Test
+  void mergeWarnsOfTimesStoredForAnotherZone() {
+    Path old = directory.resolve("old");
+    String format = "--table orders --as-parquetfile --timestamps int96 --time-zone ";
+    Ladle.run(
+            "import", database.login(), "--target-dir", old, Output.words(format + "Asia/Shanghai"))
+        .succeeded();
+    load(format + "UTC").succeeded();
+
+    Ladle.Run run =
+        Ladle.run(
+            "merge",
+            "--new-data",
+            out,
+            "--onto",
+            old,
+            "--target-dir",
+            directory.resolve("merged"),
+            "--merge-key",
+            "id");
+
+    assertThat(run.succeeded().err()).contains("zone UTC", "Asia/Shanghai");
+  }
+
+  @Test
+  void aMergeWarnsOfColumnsThatItNoLongerReads() {
+    load("--table orders").succeeded();
+
+    assertThat(load(MERGE + " --columns id,changed").succeeded().err()).contains("(city)", "NULL");
+  }
+
   @Test
   void readsSqoopsTextByTheInputOptionsAndWritesByTheOthers() throws Exception {
     sqoopWrote("part-m-00000", "3\tBern\t\\N\n0\t\\N\t\\N\n");
