@@ -81,8 +81,9 @@ public final class Invocation {
     String name = arguments.get(0);
     List<String> options = arguments.subList(1, arguments.size());
     if (Set.of("help", "--help", "-h").contains(name)) {
-      return Result.text(
-          options.isEmpty() ? Commands.overview() : help(Commands.named(options.get(0))));
+      return options.isEmpty()
+          ? Result.text(Commands.overview())
+          : Parsers.help(Commands.named(options.get(0)));
     }
     if (Set.of("version", "--version", "-V").contains(name)) {
       return Result.text(
@@ -98,14 +99,10 @@ public final class Invocation {
     Subcommand command = Parsers.parse(parser, options);
     if (parser.isUsageHelpRequested()) {
       json = false;
-      return Result.text(help(parser));
+      return Parsers.help(parser);
     }
     verbose |= command.isVerbose();
     return command.run(new Context(environment, out, terminal, arguments));
-  }
-
-  private static String help(CommandLine parser) {
-    return parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing();
   }
 
   private String asJson(String command, Result result, double seconds) {

@@ -38,6 +38,10 @@ public final class Parsers {
     }
   }
 
+  public static Result help(CommandLine parser) {
+    return Result.text(parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+  }
+
   private static String describe(ParameterException failure) {
     if (failure instanceof CommandLine.UnmatchedArgumentException unmatched
         && !unmatched.getUnmatched().isEmpty()) {

@@ -196,6 +196,9 @@ public final class JobCommand extends Subcommand {
         JobSecrets.forRun(
             job, ToolArguments.read(parser, job.arguments()), overrides, context.environment());
     Subcommand command = Parsers.parse(parser, all.forPicocli(context.reporter()));
+    if (parser.isUsageHelpRequested()) {
+      return Parsers.help(parser);
+    }
     return command instanceof ImportCommand importing && importing.isIncremental()
         ? new IncrementalJob(store, name, job)
             .run(importing, overrides.has("--last-value"), context)

@@ -53,6 +53,27 @@ class JobIT extends Shop {
   }
 
   @Test
+  void askingForHelpRunsNothing() {
+    List<Object> job = List.of("job", "--meta-connect", directory.resolve("helped"));
+    Ladle.run(
+            job,
+            "--create",
+            "j",
+            "--",
+            "import",
+            database.login(),
+            "--table",
+            "orders",
+            "--target-dir",
+            out)
+        .succeeded();
+
+    assertThat(Ladle.run(job, "--exec", "j", "--", "--help").succeeded().out())
+        .contains("ladle import");
+    assertThat(out).doesNotExist();
+  }
+
+  @Test
   void remembersItsPlace() throws Exception {
     create("nightly", "--incremental append --check-column id --last-value 1");
     assertThat(job("--show", "nightly").succeeded().out())
