@@ -51,7 +51,8 @@ final class LastValues {
     if (text.matches("0[-0 :.]*")) {
       return null;
     }
-    Matcher parts = TIME.matcher(text);
+    Matcher parts =
+        TIME.matcher(text.replaceFirst("^(\\d{8})(\\d\\d)(\\d\\d)(\\d\\d)$", "$1 $2:$3:$4"));
     if (!parts.matches()) {
       throw notATime(typed);
     }

@@ -53,6 +53,11 @@ public final class Values {
     }
   }
 
+  /** Scripts that build {@code --columns} in a loop leave a last comma, which Sqoop passes over. */
+  public static @Nullable String withoutLastComma(@Nullable String list) {
+    return list == null ? null : list.replaceFirst(",$", "");
+  }
+
   /** Under Sqoop's {@code --driver}, a script must put a table's name in back quotes itself. */
   public static String table(String typed) {
     return typed.matches("(`[^`]+`|\\w+)(\\.(`[^`]+`|\\w+))?") ? typed.replace("`", "") : typed;

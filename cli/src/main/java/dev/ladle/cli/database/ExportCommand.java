@@ -96,7 +96,7 @@ public final class ExportCommand extends Subcommand {
             new ExportJob.Source(
                 storage.resolve(directory),
                 inputText.over(text.over(TextLayout.DEFAULT)),
-                Values.names(columns),
+                Values.names(Values.withoutLastComma(columns)),
                 zone),
             destination.read(),
             writers,

@@ -51,7 +51,9 @@ final class SourceOptions {
     }
     if (query == null) {
       return new ImportSource.Table(
-          Values.table(requireNonNull(table)), Values.names(columns), where);
+          Values.table(requireNonNull(table)),
+          Values.names(Values.withoutLastComma(columns)),
+          where);
     }
     if (!query.contains("$CONDITIONS")) {
       throw new UsageException(
@@ -62,7 +64,7 @@ final class SourceOptions {
       reporter.warning(
           "As in Sqoop, --where is ignored beside --query. Put the condition into the query.");
     }
-    return new ImportSource.Query(query, names(columns));
+    return new ImportSource.Query(query, names(Values.withoutLastComma(columns)));
   }
 
   /**

@@ -216,6 +216,15 @@ class ImportIT extends Shop {
   }
 
   @Test
+  void takesALastCommaAndATimeInDigitsAlone() throws Exception {
+    load("--table orders --columns id,city, --incremental lastmodified --check-column changed"
+            + " --last-value 20240302000001")
+        .succeeded();
+
+    assertThat(Output.lines(out)).containsExactly("4,null");
+  }
+
+  @Test
   void oneReaderNeedsNoSplitColumn() throws Exception {
     assertThat(load("--table orders --split-by nope -m 1").succeeded().err())
         .contains("--split-by names nope");
