@@ -65,7 +65,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx2g -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
+          <!-- As in production: with assertions, a stopping NameNode answers a call with an error that no client retries. -->
+          <argLine>-Xmx2g -da:org.apache.hadoop... -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
           <systemPropertyVariables>
             <ladle.home>${project.basedir}/..</ladle.home>
             <maven.home>${maven.home}</maven.home>
