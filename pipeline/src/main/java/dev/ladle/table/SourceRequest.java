@@ -1,6 +1,6 @@
 package dev.ladle.table;
 
-import dev.ladle.extract.CheckColumns;
+import dev.ladle.extract.CheckColumns.Unit;
 import dev.ladle.partition.Provenance;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
@@ -26,7 +26,7 @@ public record SourceRequest(
     List<String> columns,
     List<String> key,
     List<String> checkColumns,
-    CheckColumns.@Nullable Unit checkUnit) {
+    @Nullable Unit checkUnit) {
   public SourceRequest {
     if (shardColumn != null) {
       checkPattern(table, "--shard-tables");
@@ -63,6 +63,6 @@ public record SourceRequest(
         source.checkColumns(),
         source.checkUnit() == null
             ? null
-            : CheckColumns.Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)));
+            : Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)));
   }
 }
