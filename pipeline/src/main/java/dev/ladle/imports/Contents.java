@@ -10,11 +10,9 @@ import dev.ladle.partition.Datasets;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.partition.Manifest;
-import dev.ladle.partition.PartSpec;
-import dev.ladle.partition.PartWriter;
 import dev.ladle.partition.Published;
+import dev.ladle.partition.Recoder;
 import dev.ladle.partition.Staging;
-import dev.ladle.rows.Batch;
 import dev.ladle.rows.BatchReader;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
@@ -230,25 +228,7 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
             && (old.format().isParquet() || old.format().equals(rows.format())))) {
       return base;
     }
-    PartSpec spec = new PartSpec(staging.scratch("old"), rows.format(), old.schema(), List.of());
-    try (PartWriter out = new PartWriter(spec, "rows")) {
-      for (DataFile file : old.files()) {
-        try (BatchReader reader = old.read(file)) {
-          for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
-            out.writeGroup(batch);
-          }
-        }
-      }
-      return new Base(
-          new Dataset(
-              spec.directory(),
-              spec.format(),
-              spec.schema(),
-              List.of(out.finish().file()),
-              List.of(),
-              false),
-          base.merging());
-    }
+    return new Base(Recoder.recode(old, rows.format(), staging.scratch("old"), 1), base.merging());
   }
 
   /** The directory by its manifest, or failing that as files like those of {@code like}. */

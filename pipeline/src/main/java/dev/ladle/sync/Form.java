@@ -1,19 +1,11 @@
 package dev.ladle.sync;
 
 import dev.ladle.mapping.RowMapping;
-import dev.ladle.partition.Assembler;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.FileFormat;
-import dev.ladle.partition.Part;
-import dev.ladle.partition.PartNames;
-import dev.ladle.partition.PartSpec;
-import dev.ladle.partition.PartWriter;
-import dev.ladle.rows.Batch;
-import dev.ladle.rows.BatchReader;
+import dev.ladle.partition.Recoder;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Tasks;
 import dev.ladle.storage.Location;
 import dev.ladle.table.SourceTable;
 import java.io.IOException;
@@ -71,27 +63,6 @@ public record Form(FileFormat format, Schema schema) {
       return new Dataset(
           data.directory(), format, data.schema(), data.files(), data.sortedBy(), data.foreign());
     }
-    PartSpec spec = new PartSpec(scratch, format, data.schema(), data.sortedBy());
-    List<Part> parts =
-        Tasks.run(
-            data.files(),
-            threads,
-            file -> {
-              try (BatchReader in = data.read(file);
-                  PartWriter out = new PartWriter(spec, "." + file.name())) {
-                for (Batch rows = in.next(); rows != null; rows = in.next()) {
-                  out.append(rows, 0, rows.size());
-                  out.endOfBlock();
-                }
-                return out.finish();
-              }
-            });
-    if (parts.stream().anyMatch(part -> !part.valuesLikeNull().isEmpty())) {
-      throw new LadleException(
-          data.directory()
-              + " holds values that the new format would turn into NULL. Choose another"
-              + " --null-string and --null-non-string.");
-    }
-    return Assembler.keepApart(spec, parts, PartNames.unique());
+    return Recoder.recode(data, format, scratch, threads);
   }
 }

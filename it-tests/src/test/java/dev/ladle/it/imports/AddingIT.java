@@ -202,4 +202,17 @@ class AddingIT extends Shop {
     assertThat(Output.names(out)).containsExactly("part-r-00000");
     assertThat(Output.lines(out)).containsExactly("0,null,null", ORDERS.get(2), ORDERS.get(3));
   }
+
+  @Test
+  void oldTextThatWouldBecomeNullStopsTheMerge() throws Exception {
+    sqoopWrote("part-m-00000", "0\tnull\t\\N\n");
+    Map<String, String> before = Output.tree(directory);
+
+    load(MERGE
+            + " --input-fields-terminated-by \\t --input-null-string \\\\N --input-null-non-string"
+            + " \\\\N")
+        .refused("would turn into NULL");
+
+    assertThat(Output.tree(directory)).isEqualTo(before);
+  }
 }
