@@ -1,5 +1,6 @@
 package dev.ladle.bench;
 
+import dev.ladle.servers.OpenedPackages;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,21 +26,6 @@ public final class Spark {
         FROM (SELECT * FROM parquet.`%s` UNION ALL SELECT * FROM parquet.`%s`))
       WHERE place = 1
       """;
-  private static final List<String> OPENED_PACKAGES =
-      List.of(
-          "java.lang",
-          "java.lang.invoke",
-          "java.lang.reflect",
-          "java.io",
-          "java.net",
-          "java.nio",
-          "java.util",
-          "java.util.concurrent",
-          "java.util.concurrent.atomic",
-          "sun.nio.ch",
-          "sun.nio.cs",
-          "sun.security.action",
-          "sun.util.calendar");
   private static final List<String> SETTINGS =
       List.of(
           "-Xmx3g",
@@ -90,8 +76,7 @@ public final class Spark {
       throws IOException {
     List<String> command =
         new ArrayList<>(List.of("env", "SPARK_LOCAL_IP=127.0.0.1", PeerJars.JAVA));
-    OPENED_PACKAGES.forEach(
-        opened -> command.add("--add-opens=java.base/" + opened + "=ALL-UNNAMED"));
+    command.addAll(OpenedPackages.JAVA_OPTIONS);
     command.addAll(SETTINGS);
     Path scratch = Files.createTempDirectory("spark");
     command.addAll(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.servers.MySqlInstallation;
+import dev.ladle.servers.OpenedPackages;
 import dev.ladle.servers.Programs;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
@@ -24,21 +25,6 @@ import org.awaitility.core.ConditionTimeoutException;
 /** A JVM with a class path of its own, whose main class is a source file in {@code cluster/}. */
 final class ServerJvm implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
-  private static final List<String> OPENED =
-      List.of(
-          "java.lang",
-          "java.lang.invoke",
-          "java.lang.reflect",
-          "java.io",
-          "java.net",
-          "java.nio",
-          "java.util",
-          "java.util.concurrent",
-          "java.util.concurrent.atomic",
-          "sun.nio.ch",
-          "sun.nio.cs",
-          "sun.security.action",
-          "sun.util.calendar");
 
   private final Path directory = Files.createTempDirectory("ladle-server");
   private final String profile;
@@ -82,7 +68,7 @@ final class ServerJvm implements AutoCloseable {
             "-Dfile.encoding=UTF-8",
             "-Djava.io.tmpdir=" + directory));
     if (!java8) {
-      OPENED.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+      command.addAll(OpenedPackages.JAVA_OPTIONS);
     }
     command.addAll(options);
     command.add(mainClass);
