@@ -113,7 +113,8 @@ class PackageIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"-XX:+UseG1GC", "-Xmx32m", "-Xmx24m -Xmn64m", "-Xms1g"})
+  @ValueSource(
+      strings = {"-XX:+UseG1GC", "-Xmx32m", "-Xmx24m -Xmn64m", "-Xms1g", "-XX:MinHeapFreeRatio=40"})
   void takesOptionsForJavaAndKeepsItsWarningsOffStandardOutput(String options) throws IOException {
     Ladle.Run run =
         ladle.run(
