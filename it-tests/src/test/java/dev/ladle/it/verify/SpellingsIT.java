@@ -90,8 +90,8 @@ class SpellingsIT {
     Copy copy =
         Copy.of(
                 warehouse,
-                "CREATE TABLE t (a TIMESTAMP(3), d DATE, b BINARY(1), n INT, f FLOAT, k VARCHAR(9),"
-                    + " "
+                "CREATE TABLE t (a TIMESTAMP(3) DEFAULT NOW(3), d DATE, b BINARY(1), n INT, f"
+                    + " FLOAT, k VARCHAR(9), "
                     + Copy.OLD
                     + ", PRIMARY KEY (a, d, b, n, f, k));"
                     + Copy.insert(
