@@ -41,6 +41,14 @@ public final class Batch {
     return bytes;
   }
 
+  /** Makes room for {@code total} rows like those that it holds. */
+  public void reserve(int total) {
+    double more = (double) (total - size()) / size();
+    for (Vector column : columns) {
+      column.reserve(total, (int) (column.heap().size() * more));
+    }
+  }
+
   public void clear() {
     for (Vector column : columns) {
       column.clear();

@@ -82,8 +82,8 @@ public final class Vector {
   }
 
   /**
-   * Makes room in an empty vector at one stroke: growing step by step leaves garbage twice as
-   * large.
+   * Makes room for so many rows in all, and so many more bytes, at one stroke: growing step by step
+   * leaves garbage twice as large.
    */
   public void reserve(int rows, int heapBytes) {
     if (rows > values.length) {

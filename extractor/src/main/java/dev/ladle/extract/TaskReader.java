@@ -19,6 +19,8 @@ import java.util.function.LongConsumer;
 /** Reads one task's splits into one file. */
 final class TaskReader {
   private static final int ROWS_BETWEEN_REPORTS = 4096;
+  // A batch that gets this far will most likely fill, and its rows so far tell its final size.
+  private static final double FULL_ENOUGH_TO_RESERVE = 0.15;
 
   private final PartSpec spec;
   private final RowDecoder decoder;
@@ -26,6 +28,7 @@ final class TaskReader {
   private final Pace pace;
   private final Batch batch;
   private long batchBytes;
+  private boolean reserved;
 
   /** Hears of rows as they arrive, and may hold the reader back. */
   record Pace(int rowsAtOnce, LongConsumer arrived) {
@@ -84,7 +87,12 @@ final class TaskReader {
   // Weighing the batch takes a pass over its columns, so it is done only now and then.
   private boolean isFull() {
     batchBytes = 0;
-    return limit.fullness(batch) >= 1;
+    double fullness = limit.fullness(batch);
+    if (!reserved && fullness >= FULL_ENOUGH_TO_RESERVE && fullness < 1) {
+      reserved = true;
+      batch.reserve(Math.min(limit.rows(), (int) (batch.size() / fullness * 1.05)));
+    }
+    return fullness >= 1;
   }
 
   private void flush(PartWriter out) throws IOException {
