@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -128,11 +128,7 @@ class CopyingIT {
 
   private Path copyOfSnapshot(String name) throws IOException {
     Path copy = Files.createDirectory(directory.resolve(name));
-    try (Stream<Path> files = Files.list(snapshot)) {
-      for (Path file : files.toList()) {
-        Files.copy(file, copy.resolve(file.getFileName()));
-      }
-    }
+    PathUtils.copyDirectory(snapshot, copy);
     return copy;
   }
 

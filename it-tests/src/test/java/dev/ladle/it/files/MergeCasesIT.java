@@ -11,6 +11,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -31,12 +32,7 @@ class MergeCasesIT {
   @MethodSource("cases")
   void onText(String name) throws IOException {
     Path folder = CASES.resolve(name);
-    for (Path side : list(folder.resolve("files"))) {
-      Path copy = Files.createDirectory(directory.resolve(side.getFileName()));
-      for (Path file : list(side)) {
-        Files.copy(file, copy.resolve(file.getFileName()));
-      }
-    }
+    PathUtils.copyDirectory(folder.resolve("files"), directory);
     if (succeeds(folder, arguments(folder))) {
       List<String> lines = new ArrayList<>();
       for (Path file : list(directory.resolve("out"))) {

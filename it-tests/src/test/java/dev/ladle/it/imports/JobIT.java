@@ -54,22 +54,9 @@ class JobIT extends Shop {
 
   @Test
   void askingForHelpRunsNothing() {
-    List<Object> job = List.of("job", "--meta-connect", directory.resolve("helped"));
-    Ladle.run(
-            job,
-            "--create",
-            "j",
-            "--",
-            "import",
-            database.login(),
-            "--table",
-            "orders",
-            "--target-dir",
-            out)
-        .succeeded();
+    create("j", "-m 1");
 
-    assertThat(Ladle.run(job, "--exec", "j", "--", "--help").succeeded().out())
-        .contains("ladle import");
+    assertThat(job("--exec", "j", "--", "--help").succeeded().out()).contains("ladle import");
     assertThat(out).doesNotExist();
   }
 

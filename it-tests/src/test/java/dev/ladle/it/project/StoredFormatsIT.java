@@ -12,7 +12,7 @@ import dev.ladle.it.Servers;
 import dev.ladle.it.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -27,11 +27,7 @@ class StoredFormatsIT {
 
   @BeforeEach
   void restoreFixturesAndChangeTheTable() throws Exception {
-    try (Stream<Path> files = Files.walk(FIXTURES)) {
-      for (Path file : files.skip(1).toList()) {
-        Files.copy(file, root.resolve(FIXTURES.relativize(file).toString()));
-      }
-    }
+    PathUtils.copyDirectory(FIXTURES, root);
     db = new TestDatabase(Servers.mysql(), "format_1");
     db.server()
         .execute(

@@ -9,7 +9,7 @@ import dev.ladle.it.Ladle;
 import dev.ladle.it.Nightly;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,12 +24,7 @@ class OtherWritersIT {
 
   private Nightly snapshotBy(String writer) throws Exception {
     Nightly table = Nightly.of(root, Files.readString(FIXTURES.resolve("table.sql")));
-    Path snapshot = Files.createDirectories(table.snapshot(EVE));
-    try (Stream<Path> files = Files.list(FIXTURES.resolve(writer))) {
-      for (Path file : files.toList()) {
-        Files.copy(file, snapshot.resolve(file.getFileName()));
-      }
-    }
+    PathUtils.copyDirectory(FIXTURES.resolve(writer), Files.createDirectories(table.snapshot(EVE)));
     return table.execute(
         "INSERT INTO t (id, name, price, u) VALUES (4, 'd', 1, '2024-03-01 10:00')");
   }
