@@ -1,6 +1,7 @@
 package dev.ladle.mysql;
 
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,9 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
 
   private static final Pattern DECLARED =
       Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?(.*)", Pattern.DOTALL);
+
+  private static final Map<String, Long> LARGE_OBJECTS =
+      Map.of("tiny", 255L, "", 65_535L, "medium", 16_777_215L, "long", 4_294_967_295L);
 
   public static MySqlType parse(String declared) {
     Matcher parts = DECLARED.matcher(declared.toLowerCase(Locale.ROOT));
@@ -92,6 +96,12 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
   /** The same on every server: an upgrade to MySQL 8 turns int(11) into int. */
   public String withoutDisplayWidth() {
     return declared.replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
+  }
+
+  /** The most characters or bytes that a text or binary type holds; 0 if it does not say. */
+  public long capacity() {
+    return LARGE_OBJECTS.getOrDefault(
+        declared.toLowerCase(Locale.ROOT).replaceFirst("text$|blob$", ""), (long) size);
   }
 
   public boolean isTinyInt1() {

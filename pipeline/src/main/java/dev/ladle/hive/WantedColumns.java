@@ -6,7 +6,6 @@ import dev.ladle.rows.Schema;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -48,12 +47,9 @@ public record WantedColumns(
   }
 
   private static long maxLength(MySqlType type) {
-    return switch (type.declared().toLowerCase(Locale.ROOT)) {
-      case "tinytext" -> 255;
-      case "text" -> 65_535;
-      default ->
-          type.family() == MySqlType.Family.TEXT && type.size() > 0 ? type.size() : Long.MAX_VALUE;
-    };
+    return type.family() == MySqlType.Family.TEXT && type.capacity() > 0
+        ? type.capacity()
+        : Long.MAX_VALUE;
   }
 
   private static <V> Map<String, V> ignoringCase(Map<String, V> byName) {

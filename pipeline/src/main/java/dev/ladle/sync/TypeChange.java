@@ -3,8 +3,6 @@ package dev.ladle.sync;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Projection;
-import java.util.Locale;
-import java.util.Map;
 
 /** What an ALTER of a column's type means for the values already stored. */
 enum TypeChange {
@@ -13,9 +11,6 @@ enum TypeChange {
   /** The new type holds every value, but may show it otherwise. */
   RESTATED,
   NARROWED;
-
-  private static final Map<String, Long> LARGE_OBJECTS =
-      Map.of("tiny", 255L, "", 65_535L, "medium", 16_777_215L, "long", 4_294_967_295L);
 
   static TypeChange of(MySqlType was, ColumnType storedWas, MySqlType now, ColumnType storedNow) {
     if (!Projection.widens(storedWas, storedNow)) {
@@ -35,7 +30,7 @@ enum TypeChange {
               : now.scale() > was.scale() && storedNow.isText() ? RESTATED : WIDENED;
       // BINARY pads its values, and CHAR strips their trailing spaces.
       case TEXT, BINARY ->
-          capacity(now) < capacity(was)
+          now.capacity() < was.capacity()
               ? NARROWED
               : now.declared().matches("(?i)(char|binary).*") ? RESTATED : WIDENED;
       case ENUM ->
@@ -52,12 +47,5 @@ enum TypeChange {
       case DECIMAL, DATETIME, TIMESTAMP, TIME -> stored.isText();
       default -> false;
     };
-  }
-
-  /** The most characters or bytes that a text or binary type holds. */
-  static long capacity(MySqlType type) {
-    return LARGE_OBJECTS.getOrDefault(
-        type.declared().toLowerCase(Locale.ROOT).replaceFirst("text$|blob$", ""),
-        (long) type.size());
   }
 }
