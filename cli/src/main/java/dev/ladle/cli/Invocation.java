@@ -10,10 +10,13 @@ import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.sqoop.OptionsFile;
 import dev.ladle.cli.sqoop.ToolArguments;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.Clock;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,15 +29,24 @@ public final class Invocation {
   private final Map<String, String> environment;
   private final PrintWriter out;
   private final PrintWriter err;
+  private final Clock clock;
+  private final Set<String> offered = new HashSet<>();
   private final Terminal terminal;
   private boolean json;
   private boolean verbose;
 
   public Invocation(Map<String, String> environment, PrintWriter out, PrintWriter err) {
+    this(environment, out, err, Clock.systemUTC());
+  }
+
+  /** {@code clock} is this host's, as far as it decides which days have ended. */
+  public Invocation(
+      Map<String, String> environment, PrintWriter out, PrintWriter err, Clock clock) {
+    this.clock = clock;
     this.environment = environment;
     this.out = out;
     this.err = err;
-    this.terminal = new Terminal(err);
+    this.terminal = new Terminal(err, offered);
   }
 
   /** Returns the exit code. */
@@ -44,13 +56,16 @@ public final class Invocation {
     List<String> arguments = typed;
     try {
       arguments = OptionsFile.expand(typed);
+      // Libraries read this once, when they first log.
+      System.getProperties()
+          .putIfAbsent(
+              "org.slf4j.simpleLogger.defaultLogLevel",
+              arguments.contains("--verbose") ? "info" : "off");
       result = dispatch(arguments);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       String message = Failures.explain(e);
-      err.println("Error: " + message);
-      if (verbose) {
-        e.printStackTrace(err);
-      }
+      terminal.notice(
+          "Error: " + message + (verbose ? "\n" + Failures.stackTrace(e).stripTrailing() : ""));
       result =
           new Result(
               e instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE,
@@ -92,6 +107,7 @@ public final class Invocation {
                   Main.class.getPackage().getImplementationVersion(), "(not packaged)"));
     }
     CommandLine parser = Commands.named(name);
+    offered.addAll(parser.getCommandSpec().optionsMap().keySet());
     json |= options.contains("--json") && parser.getCommandSpec().findOption("--json") != null;
     if (ToolArguments.TOOLS.contains(name)) {
       options = ToolArguments.read(parser, options).forPicocli(terminal);
@@ -102,7 +118,7 @@ public final class Invocation {
       return Parsers.help(parser);
     }
     verbose |= command.isVerbose();
-    return command.run(new Context(environment, out, terminal, arguments));
+    return command.run(new Context(environment, out, terminal, arguments, clock, offered));
   }
 
   private String asJson(String command, Result result, double seconds) {
@@ -113,6 +129,7 @@ public final class Invocation {
     fields.put("seconds", seconds);
     fields.put("warnings", terminal.warnings());
     fields.putAll(result.fields());
-    return new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields);
+    return Remedy.resolve(
+        new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields), offered);
   }
 }

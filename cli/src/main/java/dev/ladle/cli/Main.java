@@ -18,10 +18,7 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] arguments) {
-    // Libraries read this once, when they first log.
-    System.setProperty(
-        "org.slf4j.simpleLogger.defaultLogLevel",
-        List.of(arguments).contains("--verbose") ? "info" : "off");
+
     CountDownLatch ended = new CountDownLatch(1);
     Thread main = Thread.currentThread();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(main, ended)));

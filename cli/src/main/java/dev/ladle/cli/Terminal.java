@@ -1,11 +1,13 @@
 package dev.ladle.cli;
 
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -16,17 +18,19 @@ final class Terminal implements Reporter {
   private static final long NANOS_BETWEEN_LINES = Duration.ofSeconds(10).toNanos();
 
   private final PrintWriter err;
+  private final Set<String> offered;
   private final List<String> warnings = new ArrayList<>();
   // The launcher sets this: Java cannot tell whether standard error alone is a terminal.
   private final boolean interactive = Boolean.getBoolean("ladle.terminal");
 
-  Terminal(PrintWriter err) {
+  Terminal(PrintWriter err, Set<String> offered) {
+    this.offered = offered;
     this.err = err;
   }
 
   @Override
   public synchronized void notice(String message) {
-    err.println((interactive ? "\r\033[K" : "") + message);
+    err.println((interactive ? "\r\033[K" : "") + Remedy.resolve(message, offered));
     err.flush();
   }
 

@@ -4,11 +4,13 @@ import dev.ladle.rows.Batch;
 import dev.ladle.rows.BatchLimit;
 import dev.ladle.rows.BatchReader;
 import dev.ladle.rows.Column;
+import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
 import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.ParquetReadOptions;
@@ -73,9 +75,20 @@ public final class ForeignParquet implements BatchReader {
     return file.getRecordCount();
   }
 
-  /** The zone in which the writer meant its INT96 values to be shown, if it says. */
+  /** The zone in which the writer meant its INT96 values to be shown, if that can be told. */
   public @Nullable String int96Zone() {
-    return file.getFileMetaData().getKeyValueMetaData().get(ParquetOutput.WRITER_ZONE);
+    String named = file.getFileMetaData().getKeyValueMetaData().get(ParquetOutput.WRITER_ZONE);
+    if (named != null) {
+      return ZoneId.SHORT_IDS.getOrDefault(named, named);
+    }
+    // This is Hive's own rule.
+    boolean convertedByWriter =
+        String.valueOf(file.getFileMetaData().getCreatedBy()).startsWith("parquet-mr");
+    return !convertedByWriter
+            && schema().columns().stream()
+                .anyMatch(column -> column.type().kind() == ColumnType.Kind.TIMESTAMP_INT96)
+        ? ParquetOutput.WALL_CLOCK_ZONE
+        : null;
   }
 
   @Override

@@ -21,11 +21,15 @@ import org.jspecify.annotations.Nullable;
 
 /** A Parquet file being written, one row group for each call. */
 public final class ParquetOutput implements BatchWriter {
+  /** The zone of INT96 values that hold the wall clock itself. */
+  public static final String WALL_CLOCK_ZONE = "Z";
+
   static final String KEY_BOUNDS = "ladle.key_bounds";
   static final String WRITER_ZONE = "writer.time.zone";
   private static final int INDEX_BOUND_BYTES = 64;
 
   private final OutputStream out;
+  private final @Nullable CreatorRewriter creator;
   private final ParquetFileWriter file;
   private final List<ColumnDescriptor> columns;
   private final ChunkEncoder encoder;
@@ -42,9 +46,10 @@ public final class ParquetOutput implements BatchWriter {
       throws IOException {
     MessageType type = ParquetTypes.of(schema);
     this.out = location.create();
+    this.creator = WALL_CLOCK_ZONE.equals(int96Zone) ? new CreatorRewriter(out) : null;
     this.file =
         new ParquetFileWriter(
-            ParquetStreams.output(out),
+            ParquetStreams.output(creator == null ? out : creator),
             type,
             ParquetFileWriter.Mode.CREATE,
             0,
@@ -110,7 +115,13 @@ public final class ParquetOutput implements BatchWriter {
           KEY_BOUNDS,
           Base64.getEncoder().encodeToString(BatchCodec.encode(keyBounds, 0, keyBounds.size())));
     }
-    file.end(footer);
+    if (creator == null) {
+      file.end(footer);
+    } else {
+      creator.beginTail();
+      file.end(footer);
+      creator.writeTail();
+    }
     out.close();
   }
 

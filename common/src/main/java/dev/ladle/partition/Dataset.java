@@ -34,6 +34,7 @@ public record Dataset(
     List<String> sortedBy,
     boolean foreign,
     @Nullable SqoopParquet sqoop) {
+
   public Dataset(
       Location directory,
       FileFormat format,
@@ -63,11 +64,31 @@ public record Dataset(
     return new Dataset(directory, format, schema, List.of(file), sortedBy, foreign, sqoop);
   }
 
+  /** With this zone for INT96 values whose writer named none. */
+  public Dataset assumingZone(@Nullable String zone) {
+    return format.int96Zone() != null || !Int96Zones.appliesTo(schema)
+        ? this
+        : new Dataset(
+            directory, format.withInt96Zone(zone), schema, files, sortedBy, foreign, sqoop);
+  }
+
+  /** Moves Ladle's own files, on their own file system. */
+  public Dataset moveTo(Location other) throws IOException {
+    for (DataFile file : files) {
+      directory.child(file.name()).renameTo(other.child(file.name()));
+    }
+    return new Dataset(other, format, schema, files, sortedBy, false);
+  }
+
   /** Reads one file, and fails at its end if it did not hold the rows it should. */
   public BatchReader read(DataFile file) throws IOException {
     Location location = directory.child(file.name());
     BatchReader reader = open(location);
     Schema stored = reader instanceof ForeignParquet parquet ? parquet.schema() : schema;
+    String zone =
+        reader instanceof ForeignParquet parquet && Int96Zones.appliesTo(stored)
+            ? parquet.int96Zone()
+            : format.int96Zone();
     Projection projection = new Projection(sqoop == null ? stored : sqoop.retype(stored), schema);
     return new BatchReader() {
       private long rows;
@@ -92,6 +113,7 @@ public record Dataset(
           return null;
         }
         rows += batch.size();
+        batch = Int96Zones.convert(batch, zone, format.int96Zone(), location);
         return projection.apply(sqoop == null ? batch : sqoop.convert(batch, location));
       }
 

@@ -1,18 +1,14 @@
 package dev.ladle.partition;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.ladle.parquet.ForeignParquet;
-import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens directories of data, with a manifest or without. */
 public final class Datasets {
-  private static final byte[] PARQUET_MAGIC = "PAR1".getBytes(US_ASCII);
 
   private Datasets() {}
 
@@ -69,7 +64,10 @@ public final class Datasets {
         role
             + " "
             + location
-            + " does not exist. Check the path, or first run the job that makes it.");
+            + " does not exist. Check the path, or first run the job that makes it."
+            + (role.equals("--onto")
+                ? " On the first day there is no old side, so leave --onto out."
+                : ""));
   }
 
   /** A partition whose files are exactly those in its manifest. */
@@ -112,9 +110,11 @@ public final class Datasets {
 
   /** The entries that Hive and Spark would read. */
   public static List<Location.Entry> visibleEntries(Location directory) throws IOException {
-    return directory.list().stream()
-        .filter(entry -> !entry.name().startsWith(".") && !entry.name().startsWith("_"))
-        .toList();
+    return directory.list().stream().filter(Datasets::isVisible).toList();
+  }
+
+  public static boolean isVisible(Location.Entry entry) {
+    return !entry.name().startsWith(".") && !entry.name().startsWith("_");
   }
 
   private static Dataset foreign(Location directory, List<Location.Entry> entries, ForeignText text)
@@ -132,7 +132,8 @@ public final class Datasets {
           directory
               + " holds text with no "
               + Manifest.FILE_NAME
-              + " to describe it. Give its columns, as in --schema 'id int, name string'.");
+              + " to describe it."
+              + Remedy.firstOffered(" Give its columns, as in --schema 'id int, name string'."));
     }
     List<DataFile> files =
         filled.stream()
@@ -149,11 +150,9 @@ public final class Datasets {
         true);
   }
 
-  private static boolean isParquet(Location file) throws IOException {
-    try (InputStream in = file.read()) {
-      // Text can begin with PAR1 too, but not go on with the first byte of a Thrift header.
-      return Arrays.equals(in.readNBytes(PARQUET_MAGIC.length), PARQUET_MAGIC) && in.read() < ' ';
-    }
+  /** False for text, and a failure for any other kind of file. */
+  public static boolean isParquet(Location file) throws IOException {
+    return FileKind.ofReadable(file) == FileKind.PARQUET;
   }
 
   private static Dataset foreignParquet(
@@ -161,23 +160,24 @@ public final class Datasets {
       throws IOException {
     List<DataFile> files = new ArrayList<>();
     Schema schema = new Schema(List.of());
-    String zone = null;
+    List<@Nullable String> zones = new ArrayList<>();
     for (Location.Entry entry : entries) {
       try (ForeignParquet parquet = new ForeignParquet(directory.child(entry.name()))) {
         files.add(new DataFile(entry.name(), entry.bytes(), parquet.rows()));
         schema =
             Projection.union(schema, parquet.schema(), directory.child(entry.name()).toString());
-        zone = zone == null ? parquet.int96Zone() : zone;
+        if (parquet.int96Zone() != null || Int96Zones.appliesTo(parquet.schema())) {
+          zones.add(parquet.int96Zone());
+        }
       }
     }
+    String zone = Int96Zones.ofFiles(zones);
     if (sqoop == null || sqoop.retype(schema).equals(schema)) {
       return new Dataset(
           directory, FileFormat.PARQUET.withInt96Zone(zone), schema, files, List.of(), true);
     }
     Schema real = sqoop.retype(schema);
-    if (zone == null
-        && real.columns().stream()
-            .anyMatch(column -> column.type().kind() == ColumnType.Kind.TIMESTAMP_INT96)) {
+    if (zone == null && Int96Zones.appliesTo(real)) {
       zone = sqoop.zone();
     }
     return new Dataset(

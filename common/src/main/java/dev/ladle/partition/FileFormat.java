@@ -25,7 +25,7 @@ public record FileFormat(
   public static final FileFormat PARQUET = new FileFormat(null, Compression.SNAPPY, null);
 
   public FileFormat {
-    requireNonNull(compression, "compression");
+    requireNonNull(compression, "it has no known format.compression");
     if (text == null && (compression == Compression.BZIP2 || compression == Compression.DEFLATE)) {
       throw new UsageException(
           "Parquet has no "

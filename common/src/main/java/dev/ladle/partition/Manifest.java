@@ -7,8 +7,6 @@ import com.google.gson.GsonBuilder;
 import com.google.gson.JsonDeserializationContext;
 import com.google.gson.JsonDeserializer;
 import com.google.gson.JsonElement;
-import com.google.gson.JsonObject;
-import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializationContext;
 import com.google.gson.JsonSerializer;
@@ -25,6 +23,7 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's {@code _ladle.json}. These records are the on-disk format: see docs/format.md.
@@ -53,12 +52,12 @@ public record Manifest(
           .create();
 
   public Manifest {
-    requireNonNull(format, "format");
-    requireNonNull(counts, "counts");
-    requireNonNull(provenance, "provenance");
-    columns = List.copyOf(columns);
-    sortedBy = List.copyOf(sortedBy);
-    files = List.copyOf(files);
+    requireNonNull(format, "it has no format");
+    requireNonNull(counts, "it has no counts");
+    requireNonNull(provenance, "it has no provenance");
+    columns = List.copyOf(requireNonNull(columns, "it has no columns"));
+    sortedBy = List.copyOf(requireNonNull(sortedBy, "it has no sortedBy"));
+    files = List.copyOf(requireNonNull(files, "it has no files"));
   }
 
   public static Manifest of(Dataset data, Counts counts, Provenance provenance) {
@@ -80,14 +79,21 @@ public record Manifest(
     String text = file.readText();
     int version;
     try {
-      JsonObject tree = JsonParser.parseString(text).getAsJsonObject();
-      version = requireNonNull(tree.get("formatVersion"), "it has no formatVersion").getAsInt();
+      // A newer format may not fit these records, so its version is read alone.
+      Version header = requireNonNull(JSON.fromJson(text, Version.class), "it is empty");
+      version = requireNonNull(header.formatVersion, "it has no formatVersion");
       if (version <= FORMAT_VERSION) {
-        return Optional.of(JSON.fromJson(tree, Manifest.class));
+        Manifest manifest = JSON.fromJson(text, Manifest.class);
+        ManifestCheck.check(manifest);
+        return Optional.of(manifest);
       }
     } catch (RuntimeException e) {
       throw new LadleException(
-          file + " is damaged. Restore it, or remove its partition and make that again.", e);
+          file
+              + " is damaged: "
+              + ManifestCheck.reason(e)
+              + ". Restore it, or remove its partition and make that again.",
+          e);
     }
     throw new LadleException(
         file
@@ -102,6 +108,12 @@ public record Manifest(
     directory.child(FILE_NAME).writeText(JSON.toJson(this) + "\n");
   }
 
+  /** Differs between any two versions of a partition. */
+  public String identity() {
+    return provenance.finishedAt()
+        + (provenance.editedAt() == null ? "" : "/" + provenance.editedAt());
+  }
+
   public Schema schema() {
     return new Schema(columns);
   }
@@ -113,6 +125,8 @@ public record Manifest(
   public long bytes() {
     return files.stream().mapToLong(DataFile::bytes).sum();
   }
+
+  private record Version(@Nullable Integer formatVersion) {}
 
   private record AsText<T>(Function<String, T> parse)
       implements JsonSerializer<T>, JsonDeserializer<T> {

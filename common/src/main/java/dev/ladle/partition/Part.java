@@ -1,6 +1,7 @@
 package dev.ladle.partition;
 
 import dev.ladle.rows.Batch;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
 import java.util.List;
@@ -28,8 +29,11 @@ public record Part(DataFile file, @Nullable Batch keyBounds, Map<String, Long> v
                     + column
                     + " has "
                     + Words.count(count, "value")
-                    + " spelled like the NULL marker, which readers will take for NULL. Choose"
-                    + " another marker with --null-string and --null-non-string, or use Parquet."));
+                    + " spelled like the NULL marker, which readers will take for NULL. "
+                    + Remedy.firstOffered(
+                        "Choose another marker with --null-string and --null-non-string, or use"
+                            + " Parquet.",
+                        "Use Parquet.")));
   }
 
   /** Whether the parts, taken in order, strictly ascend by key. */

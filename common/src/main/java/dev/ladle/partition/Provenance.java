@@ -7,20 +7,24 @@ import dev.ladle.storage.Location;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a partition was made from. Each part is absent where it does not apply.
  *
  * @param inputs the directories that were merged
+ * @param editedAt when {@code update} or {@code delete} last rewrote its files
  * @param day the partition's place in a table that {@code sync} keeps
  */
 public record Provenance(
     String command,
     Instant startedAt,
     Instant finishedAt,
+    @Nullable Instant editedAt,
     List<String> inputs,
     @Nullable Source source,
     @Nullable Window window,
@@ -33,6 +37,7 @@ public record Provenance(
    * @param mysqlTypes each copied column's type in MySQL, by name
    * @param timeZone absent if the server's zone had no sure name and none was needed
    * @param shardColumn set if the database and table are patterns, or there are several servers
+   * @param versions by shard, or under an empty name for a single table
    */
   public record Source(
       String database,
@@ -45,7 +50,24 @@ public record Provenance(
       @Nullable String checkUnit,
       @Nullable String timeZone,
       String timestamps,
-      @Nullable String shardColumn) {}
+      @Nullable String shardColumn,
+      @Nullable Map<String, TableVersion> versions) {
+    public Source withVersions(Map<String, TableVersion> others) {
+      return new Source(
+          database,
+          table,
+          filter,
+          selected,
+          mysqlTypes,
+          key,
+          checkColumns,
+          checkUnit,
+          timeZone,
+          timestamps,
+          shardColumn,
+          others);
+    }
+  }
 
   /**
    * The check values that a read covered.
@@ -53,6 +75,7 @@ public record Provenance(
    * @param from inclusive; absent for no bound
    * @param to exclusive; absent for no bound
    * @param completeUntil every change stamped before this is held; the next window starts here
+   * @param heldBackBy why that is earlier than {@code to}
    * @param nextLastValue the {@code --last-value} for the next incremental import
    * @param jobRun the run of a saved job that made this read
    */
@@ -60,6 +83,7 @@ public record Provenance(
       @Nullable OffsetDateTime from,
       @Nullable OffsetDateTime to,
       @Nullable OffsetDateTime completeUntil,
+      @Nullable String heldBackBy,
       Consistency consistency,
       @Nullable String nextLastValue,
       @Nullable String jobRun) {}
@@ -70,8 +94,19 @@ public record Provenance(
     PER_SPLIT
   }
 
-  /** {@code open} is true if the day had not ended when it was read. */
-  public record Day(LocalDate date, boolean open, String partitionColumn, String dtFormat) {}
+  /**
+   * A partition's place in its table.
+   *
+   * @param open true if the day had not ended when it was read
+   * @param freshStart the last day on which the snapshot began again without the rows of the one
+   *     before
+   */
+  public record Day(
+      LocalDate date,
+      boolean open,
+      String partitionColumn,
+      String dtFormat,
+      @Nullable LocalDate freshStart) {}
 
   /**
    * The rules under which rows were merged, as far as later runs must know them.
@@ -107,8 +142,8 @@ public record Provenance(
   }
 
   public Provenance {
-    requireNonNull(command, "command");
-    inputs = List.copyOf(inputs);
+    requireNonNull(command, "it has no provenance.command");
+    inputs = List.copyOf(requireNonNull(inputs, "it has no provenance.inputs"));
   }
 
   /** For a run that read only files, and is finishing now. */
@@ -117,6 +152,7 @@ public record Provenance(
         command,
         startedAt,
         Instant.now(),
+        null,
         inputs.stream().map(Location::toString).toList(),
         null,
         null,
@@ -125,11 +161,13 @@ public record Provenance(
   }
 
   public Provenance withRead(@Nullable Source table, @Nullable Window read) {
-    return new Provenance(command, startedAt, finishedAt, inputs, table, read, day, merging);
+    return new Provenance(
+        command, startedAt, finishedAt, editedAt, inputs, table, read, day, merging);
   }
 
   public Provenance withDay(@Nullable Day other) {
-    return new Provenance(command, startedAt, finishedAt, inputs, source, window, other, merging);
+    return new Provenance(
+        command, startedAt, finishedAt, editedAt, inputs, source, window, other, merging);
   }
 
   public Provenance withMerging(Merging other) {
@@ -137,6 +175,7 @@ public record Provenance(
         command,
         startedAt,
         finishedAt,
+        editedAt,
         inputs,
         source,
         window,
@@ -146,5 +185,24 @@ public record Provenance(
 
   public Merging mergingOrPlain() {
     return requireNonNullElse(merging, Merging.PLAIN);
+  }
+
+  public Provenance editedNow() {
+    return new Provenance(
+        command, startedAt, finishedAt, Instant.now(), inputs, source, window, day, merging);
+  }
+
+  /**
+   * The window's watermark. No run held changes from after it began, though release 0.1.0 claimed
+   * so when MySQL's clock was ahead.
+   */
+  public Optional<OffsetDateTime> completeUntil() {
+    return Optional.ofNullable(window)
+        .map(Window::completeUntil)
+        .map(
+            claimed ->
+                claimed.toInstant().isAfter(startedAt)
+                    ? startedAt.truncatedTo(ChronoUnit.SECONDS).atOffset(claimed.getOffset())
+                    : claimed);
   }
 }

@@ -2,19 +2,43 @@ package dev.ladle.partition;
 
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.BatchReader;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Tasks;
 import dev.ladle.storage.Location;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 
-/** Writes the same rows, in the same order, in another file format. */
+/** Writes the same rows, in the same order, in another file format or under other column names. */
 public final class Recoder {
   private Recoder() {}
 
+  /** Whether the data's INT96 values would show other times in files of this format. */
+  public static boolean changesTimes(Dataset data, FileFormat format) {
+    return format.isParquet()
+        && Int96Zones.appliesTo(data.schema())
+        && Int96Zones.differ(data.format().int96Zone(), format.int96Zone());
+  }
+
   public static Dataset recode(Dataset data, FileFormat format, Location scratch, int threads)
       throws IOException {
-    PartSpec spec = new PartSpec(scratch, format, data.schema(), data.sortedBy());
+    return recode(data, new PartSpec(scratch, format, data.schema(), data.sortedBy()), threads);
+  }
+
+  /** {@code names} has the data's columns in their order, with their new names. */
+  public static Dataset rename(Dataset data, Schema names, Location scratch, int threads)
+      throws IOException {
+    FileFormat format =
+        data.format().isParquet() ? data.format() : data.format().withCompression(Compression.NONE);
+    return recode(data, new PartSpec(scratch, format, names, List.of()), threads);
+  }
+
+  private static Dataset recode(Dataset data, PartSpec spec, int threads) throws IOException {
+    String from = data.format().int96Zone();
+    String to = changesTimes(data, spec.format()) ? spec.format().int96Zone() : from;
     List<Part> parts =
         Tasks.run(
             data.files(),
@@ -23,7 +47,10 @@ public final class Recoder {
               try (BatchReader in = data.read(file);
                   PartWriter out = new PartWriter(spec, "." + file.name())) {
                 for (Batch rows = in.next(); rows != null; rows = in.next()) {
-                  out.append(rows, 0, rows.size());
+                  Batch converted = Int96Zones.convert(rows, from, to, data.directory());
+                  Vector[] columns = new Vector[spec.schema().size()];
+                  Arrays.setAll(columns, converted::column);
+                  out.append(new Batch(spec.schema(), columns), 0, rows.size());
                   out.endOfBlock();
                 }
                 return out.finish();
@@ -32,8 +59,8 @@ public final class Recoder {
     if (parts.stream().anyMatch(part -> !part.valuesLikeNull().isEmpty())) {
       throw new LadleException(
           data.directory()
-              + " holds values that the new format would turn into NULL. Choose another"
-              + " --null-string and --null-non-string.");
+              + " holds values that the new format would turn into NULL. "
+              + Remedy.firstOffered("Choose another --null-string and --null-non-string."));
     }
     return Assembler.keepApart(spec, parts, PartNames.unique());
   }

@@ -1,6 +1,7 @@
 package dev.ladle.partition;
 
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Tasks;
 import dev.ladle.storage.Location;
@@ -37,6 +38,8 @@ public final class Staging implements Closeable {
   private final Location directory;
   private final Claim claim;
   private final Reporter reporter;
+  private boolean hasSettings;
+  private boolean preparedToReplace;
   private boolean closed;
 
   private Staging(Location target, Claim claim, Reporter reporter) {
@@ -142,12 +145,30 @@ public final class Staging implements Closeable {
   }
 
   /** Where the new data files go. */
-  public Location directory() {
+  public Location directory() throws IOException {
+    copySettings();
+    if (!preparedToReplace && targetIsDirectory()) {
+      directory.prepareToReplace(target);
+    }
+    preparedToReplace = true;
     return directory;
+  }
+
+  // This waits for the first write, so that a run which only recovers the target is never refused.
+  private void copySettings() throws IOException {
+    if (!hasSettings && targetIsDirectory()) {
+      directory.copySettingsFrom(target);
+    }
+    hasSettings = true;
+  }
+
+  private boolean targetIsDirectory() throws IOException {
+    return target.status().filter(Location.Entry::directory).isPresent();
   }
 
   /** A new directory for working files, which is never published. */
   public Location scratch(String name) throws IOException {
+    copySettings();
     Location scratch = directory.child(".scratch").child(name);
     scratch.makeDirectories();
     return scratch;
@@ -158,8 +179,11 @@ public final class Staging implements Closeable {
     if (!mayReplace && target.exists()) {
       throw new LadleException(
           target
-              + " already exists. Add --delete-target-dir to replace it once the new data is"
-              + " complete, or choose another directory.");
+              + " already exists. "
+              + Remedy.firstOffered(
+                  "Add --delete-target-dir to replace it once the new data is complete, or choose"
+                      + " another directory.",
+                  "Remove it, or choose another --warehouse-dir."));
     }
   }
 
@@ -182,12 +206,13 @@ public final class Staging implements Closeable {
     Tasks.checkNotStopped();
     claim.checkHeld();
     // Working files, and those of attempts that lost or died.
-    for (Location.Entry entry : directory.list()) {
+    for (Location.Entry entry : directory().list()) {
       if (entry.name().startsWith(".") && !entry.name().startsWith(JOB_RECEIPT)) {
         directory.child(entry.name()).delete();
       }
     }
     Datasets.published(directory, manifest);
+    warnOfHiddenColumn(manifest);
     manifest.write(directory);
     directory.child(SUCCESS).writeText("");
     claim.checkHeld();
@@ -197,6 +222,27 @@ public final class Staging implements Closeable {
     }
     directory.renameTo(target);
     return new Published(target, manifest);
+  }
+
+  private void warnOfHiddenColumn(Manifest manifest) {
+    int equals = target.name().indexOf('=');
+    String partitionColumn = target.name().substring(0, Math.max(0, equals));
+    if (manifest.schema().indexOf(partitionColumn) >= 0) {
+      reporter.warning(
+          "The rows have a column "
+              + partitionColumn
+              + ", which is also the name in their partition's directory. Hive, Spark and DuckDB"
+              + " then show the directory's value in its place. "
+              + Remedy.firstOffered(
+                  "Choose another --partition-column, in new directories.",
+                  "Name the directory after another column."));
+    }
+  }
+
+  /** One rename removes it, so that no reader sees part of it. Closing deletes the files. */
+  public void removeTarget() throws IOException {
+    claim.checkHeld();
+    target.renameTo(directory.child(".removed"));
   }
 
   /** Clears up. A failure here only warns: the next run on this target clears up too. */

@@ -3,6 +3,7 @@ package dev.ladle.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import java.util.Arrays;
 
 /** A growable byte array whose storage is open to the loops that fill it. */
@@ -56,8 +57,9 @@ public final class Bytes {
     long generous = Math.max(needed, array.length + (array.length >> 1) + 64L);
     if (needed > Integer.MAX_VALUE - 16) {
       throw new LadleException(
-          "A column holds a value too large to handle; the limit is 1 GiB. Leave it out with"
-              + " --columns.");
+          "A column holds a value too large to handle; the limit is 1 GiB. Leave it out"
+              + Remedy.firstOffered(" with --columns")
+              + ".");
     }
     array = Arrays.copyOf(array, (int) Math.min(generous, Integer.MAX_VALUE - 16));
   }

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 /** A named column. Every column may hold NULL. */
 public record Column(String name, ColumnType type) {
   public Column {
-    requireNonNull(name, "name");
-    requireNonNull(type, "type");
+    requireNonNull(name, "a column has no name");
+    requireNonNull(type, "a column has no type");
   }
 
   @Override

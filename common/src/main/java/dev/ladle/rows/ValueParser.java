@@ -17,6 +17,7 @@ public final class ValueParser {
     }
   }
 
+  private static final int MAX_SCALAR_LENGTH = 2000;
   private static final Pattern TIME = Pattern.compile("-?\\d{2,3}:[0-5]\\d:[0-5]\\d(\\.\\d{1,6})?");
   private static final Pattern FLOATING =
       Pattern.compile("[-+]?(NaN|Infinity|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?)");
@@ -34,6 +35,11 @@ public final class ValueParser {
     ColumnType type = into.type();
     String value = text.strip();
     try {
+      // Parsing a number takes time that grows with the square of its length.
+      require(
+          value.length() <= MAX_SCALAR_LENGTH
+              || type.kind() == ColumnType.Kind.STRING
+              || type.kind() == ColumnType.Kind.BINARY);
       switch (type.kind()) {
         case STRING -> into.addBytes(text.getBytes(UTF_8));
         case BOOLEAN -> into.add(truth(value));

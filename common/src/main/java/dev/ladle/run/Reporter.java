@@ -2,6 +2,21 @@ package dev.ladle.run;
 
 /** Where a run tells its operator what is happening. Safe to call from any thread. */
 public interface Reporter {
+  /** Reports nothing. */
+  Reporter NONE =
+      new Reporter() {
+        @Override
+        public void notice(String message) {}
+
+        @Override
+        public void warning(String message) {}
+
+        @Override
+        public Progress progress(String phase, long expectedRows) {
+          return rows -> {};
+        }
+      };
+
   void notice(String message);
 
   void warning(String message);

@@ -2,6 +2,7 @@ package dev.ladle.run;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionService;
@@ -14,6 +15,8 @@ import java.util.concurrent.TimeUnit;
 
 /** Runs independent tasks on threads. */
 public final class Tasks {
+  private static final Duration TIME_TO_STOP = Duration.ofMinutes(1);
+
   /** What to do with one task. */
   public interface Work<T, R> {
     R run(T task) throws IOException;
@@ -31,12 +34,33 @@ public final class Tasks {
    */
   public static <T, R> List<R> run(List<T> tasks, int threads, Work<T, R> work, Runnable cancel)
       throws IOException {
+    return run(tasks, threads, work, cancel, TIME_TO_STOP);
+  }
+
+  static <T, R> List<R> run(
+      List<T> tasks, int threads, Work<T, R> work, Runnable cancel, Duration timeToStop)
+      throws IOException {
     ExecutorService pool =
         Executors.newFixedThreadPool(Math.max(1, Math.min(threads, tasks.size())));
+    try {
+      return results(pool, tasks, work);
+    } catch (IOException | RuntimeException | Error failure) {
+      pool.shutdownNow();
+      cancel.run();
+      if (!awaitEnd(pool, timeToStop)) {
+        throw new StuckTasksException(timeToStop, failure);
+      }
+      throw failure;
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private static <T, R> List<R> results(ExecutorService pool, List<T> tasks, Work<T, R> work)
+      throws IOException {
     CompletionService<R> finished = new ExecutorCompletionService<>(pool);
     List<Future<R>> futures =
         tasks.stream().map(task -> finished.submit(() -> work.run(task))).toList();
-    boolean complete = false;
     try {
       for (int i = 0; i < tasks.size(); i++) {
         finished.take().get();
@@ -45,7 +69,6 @@ public final class Tasks {
       for (Future<R> future : futures) {
         results.add(future.get());
       }
-      complete = true;
       return results;
     } catch (InterruptedException e) {
       throw stopped();
@@ -57,12 +80,6 @@ public final class Tasks {
         throw failure;
       }
       throw e.getCause() instanceof IOException failure ? failure : new IOException(e);
-    } finally {
-      pool.shutdownNow();
-      if (!complete) {
-        cancel.run();
-        awaitEnd(pool);
-      }
     }
   }
 
@@ -78,11 +95,13 @@ public final class Tasks {
   }
 
   // The caller deletes the tasks' files next, which must not race with a task still writing them.
-  private static void awaitEnd(ExecutorService pool) {
+  private static boolean awaitEnd(ExecutorService pool, Duration timeToStop) {
     try {
-      pool.awaitTermination(1, TimeUnit.MINUTES);
+      return pool.awaitTermination(timeToStop.toMillis(), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
+      // The whole process is stopping, which is reported in place of any failure.
       Thread.currentThread().interrupt();
+      return true;
     }
   }
 }

@@ -42,4 +42,9 @@ public final class Words {
         : String.format(
             Locale.ROOT, "%.1f %cB", value / Math.pow(1000, unit), "kMGT".charAt(unit - 1));
   }
+
+  /** The text with one full stop at its end. */
+  public static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
+  }
 }

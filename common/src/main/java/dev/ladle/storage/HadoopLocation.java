@@ -140,6 +140,16 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
   }
 
   @Override
+  public void copySettingsFrom(Location original) throws IOException {
+    new HdfsSettings(hdfs(), ((HadoopLocation) original).path, path).copyAll();
+  }
+
+  @Override
+  public void prepareToReplace(Location original) throws IOException {
+    new HdfsSettings(hdfs(), ((HadoopLocation) original).path, path).prepareToReplace();
+  }
+
+  @Override
   public Lock lock() throws IOException {
     return HdfsLock.take(this, hdfs(), path);
   }

@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -21,11 +22,14 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A path on local disk, reached without Hadoop, which starts slowly and forks for each file. */
 public record LocalLocation(Path path) implements Location {
+  private static final int OWNER_HAS_ALL_RIGHTS = 0700;
+
   public LocalLocation {
     path = path.toAbsolutePath().normalize();
   }
@@ -166,6 +170,29 @@ public record LocalLocation(Path path) implements Location {
   @Override
   public void deleteEmpty() throws IOException {
     Files.delete(path);
+  }
+
+  @Override
+  public void copySettingsFrom(Location original) throws IOException {
+    Map<String, Object> settings =
+        Files.readAttributes(((LocalLocation) original).path, "unix:mode,uid,gid");
+    Map<String, Object> own = Files.readAttributes(path, "unix:mode,uid,gid");
+    if (own.equals(settings)) {
+      return;
+    }
+    try {
+      Files.setAttribute(path, "unix:gid", settings.get("gid"));
+      Files.setAttribute(path, "unix:uid", settings.get("uid"));
+    } catch (FileSystemException notPermitted) {
+      // Only root may give a directory away, and only a group's members may choose it.
+    }
+    Files.setAttribute(
+        path, "unix:mode", (Integer) requireNonNull(settings.get("mode")) | OWNER_HAS_ALL_RIGHTS);
+  }
+
+  @Override
+  public void prepareToReplace(Location original) {
+    // A local directory has no quota or snapshots of its own.
   }
 
   @Override

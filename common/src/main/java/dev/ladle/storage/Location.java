@@ -2,6 +2,8 @@ package dev.ladle.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.ladle.run.LadleException;
+import dev.ladle.run.SizeLimit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,12 +56,31 @@ public interface Location {
   /** Deletes this directory, and fails unless it is empty. */
   void deleteEmpty() throws IOException;
 
+  /**
+   * Gives this new directory the access rules and storage settings of {@code original}, which files
+   * made in it then inherit. Fails if they could not be as protected here.
+   */
+  void copySettingsFrom(Location original) throws IOException;
+
+  /**
+   * Gives this directory the quotas of {@code original}. Fails if replacing that would lose
+   * anything else that it has.
+   */
+  void prepareToReplace(Location original) throws IOException;
+
   /** Takes this path as a lock file, or fails and says who holds it. */
   Lock lock() throws IOException;
 
+  /** For the small files that describe data. */
   default String readText() throws IOException {
+    SizeLimit limit = SizeLimit.of(64, 32);
     try (InputStream in = read()) {
-      return new String(in.readAllBytes(), UTF_8);
+      byte[] bytes = in.readNBytes((int) limit.bytes() + 1);
+      if (bytes.length > limit.bytes()) {
+        throw new LadleException(
+            this + " is over " + limit + ". If something else wrote to it, restore it.");
+      }
+      return new String(bytes, UTF_8);
     }
   }
 

@@ -3,6 +3,8 @@ package dev.ladle.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
+import dev.ladle.run.SizeLimit;
 import dev.ladle.run.Words;
 import java.io.Closeable;
 import java.io.IOException;
@@ -11,7 +13,7 @@ import java.util.Arrays;
 
 /** Finds the fields of each record in a stream of delimited text. */
 final class RecordScanner implements Closeable {
-  private static final int MAX_RECORD_BYTES = 128 << 20;
+  private static final int MAX_RECORD_MEBIBYTES = 128;
   private static final int MAX_FIELDS = 1 << 16;
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
   private static final byte[] CRLF = {'\r', '\n'};
@@ -25,6 +27,7 @@ final class RecordScanner implements Closeable {
   private final boolean acceptCrlf;
   private final boolean[] needsLook = new boolean[256];
   private final boolean breaksAsLetters;
+  private final SizeLimit recordLimit;
   private byte[] buffer = new byte[1 << 17];
   private int position;
   private int limit;
@@ -46,6 +49,8 @@ final class RecordScanner implements Closeable {
     enclosure = TextLayout.byteOf(layout.enclosure());
     escape = TextLayout.byteOf(layout.escape());
     breaksAsLetters = layout.breaksAsLetters();
+    // Ladle's own rows did fit in memory when it wrote them.
+    recordLimit = SizeLimit.of(MAX_RECORD_MEBIBYTES, foreign ? 8 : 1);
     acceptCrlf = foreign && layout.lineTerminator().equals("\n");
     for (int mark : new int[] {fieldEnd[0], lineEnd[0], escape < 0 ? '\n' : escape, '\r', '\n'}) {
       needsLook[mark & 255] = true;
@@ -114,6 +119,17 @@ final class RecordScanner implements Closeable {
     return new LadleException(fileName + ", line " + line + problem);
   }
 
+  /**
+   * A remedy in the words of the command that prints it. An export takes the columns from its
+   * table, and spells the text options with input.
+   */
+  static String check(String remedy) {
+    String forExport =
+        remedy.replace("--schema", "--columns").replaceAll("--(?!columns)", "--input-");
+    return Remedy.firstOffered(
+        Remedy.onlyWith("--export-dir", forExport), remedy, remedy.replace("--schema and ", ""));
+  }
+
   /** Returns where the record ends, or -1 if the buffer does not hold all of it yet. */
   private int scan() {
     // Stay clear of the buffer's end, where a terminator or an escape could be cut in two.
@@ -132,7 +148,9 @@ final class RecordScanner implements Closeable {
         throw error(
             ": a field is opened with "
                 + (char) enclosure
-                + " and never closed. Close it, or check --enclosed-by.");
+                + " and never closed. Close it"
+                + check(", or check --enclosed-by")
+                + ".");
       }
       addField(start, Math.min(at, limit));
       at += enclosed ? 1 : 0;
@@ -149,7 +167,8 @@ final class RecordScanner implements Closeable {
                 + (char) enclosure
                 + " that closes field "
                 + fields
-                + ". Check --enclosed-by and --escaped-by.");
+                + "."
+                + check(" Check --enclosed-by and --escaped-by."));
       }
       at += fieldEnd.length;
     }
@@ -195,7 +214,10 @@ final class RecordScanner implements Closeable {
   private void addField(int start, int end) {
     if (fields == MAX_FIELDS) {
       throw error(
-          " has over " + Words.number(MAX_FIELDS) + " fields. Check --lines-terminated-by.");
+          " has over "
+              + Words.number(MAX_FIELDS)
+              + " fields."
+              + check(" Check --lines-terminated-by."));
     }
     if (2 * fields == bounds.length) {
       bounds = Arrays.copyOf(bounds, 2 * bounds.length);
@@ -207,11 +229,15 @@ final class RecordScanner implements Closeable {
 
   private void fill() throws IOException {
     if (position == 0 && limit == buffer.length) {
-      if (limit >= MAX_RECORD_BYTES) {
+      if (limit >= recordLimit.bytes()) {
         throw error(
-            " is longer than the limit of 128 MiB. Check --lines-terminated-by and --enclosed-by.");
+            " is longer than "
+                + recordLimit
+                + ". Look for a quote that is never closed"
+                + check(", and check --lines-terminated-by and --enclosed-by")
+                + ".");
       }
-      buffer = Arrays.copyOf(buffer, 2 * limit);
+      buffer = Arrays.copyOf(buffer, (int) Math.min(2L * limit, recordLimit.bytes()));
     }
     System.arraycopy(buffer, position, buffer, 0, limit - position);
     limit -= position;

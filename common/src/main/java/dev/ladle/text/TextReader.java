@@ -10,6 +10,7 @@ import dev.ladle.rows.Schema;
 import dev.ladle.rows.ValueParser;
 import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Words;
 import java.io.IOException;
 import java.io.InputStream;
@@ -39,8 +40,8 @@ public final class TextReader implements BatchReader {
       in.close();
       throw new LadleException(
           fileName
-              + " was written with --allow-broken-rows, so its rows cannot be told apart. Import it"
-              + " again as Parquet, or with --escaped-by.");
+              + " was written by ladle import --allow-broken-rows, so its rows cannot be told"
+              + " apart. Import it again as Parquet, or with ladle import --escaped-by.");
     }
     this.records = new RecordScanner(in, fileName, layout, foreign);
     this.schema = schema;
@@ -63,9 +64,13 @@ public final class TextReader implements BatchReader {
         throw records.error(
             " has "
                 + Words.count(records.fields(), "field")
-                + " where the schema has "
+                + " where the "
+                + Remedy.firstOffered(Remedy.onlyWith("--export-dir", "export"), "schema")
+                + " has "
                 + schema.size()
-                + ". Check --schema and --fields-terminated-by, or mend the line.");
+                + ". "
+                + RecordScanner.check(
+                    "Check --schema and --fields-terminated-by, or mend the line."));
       }
       lines[batch.size()] = records.line();
       for (int column = 0; column < nullMarkers.length; column++) {
@@ -124,8 +129,9 @@ public final class TextReader implements BatchReader {
               + Words.quoted(value)
               + " is not "
               + e.getMessage()
-              + ". Mend it, or check --schema and --null-non-string; the file must be UTF-8, with"
-              + " no header.");
+              + ". Mend it"
+              + RecordScanner.check(", or check --schema and --null-non-string")
+              + "; the file must be UTF-8, with no header.");
     }
   }
 

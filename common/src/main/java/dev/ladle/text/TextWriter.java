@@ -10,6 +10,7 @@ import dev.ladle.rows.Schema;
 import dev.ladle.rows.ValuePrinter;
 import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Words;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -174,10 +175,17 @@ public final class TextWriter implements BatchWriter {
             + schema.name(0)
             + " is "
             + Words.quoted(ValuePrinter.show(batch.column(0), row))
-            + "), and a delimiter in it would break the text row. Use --as-parquetfile, or"
-            + " --escaped-by '\\\\', or a --fields-terminated-by that no value holds, with"
-            + " --hive-drop-import-delims to remove line breaks. import --allow-broken-rows writes"
-            + " it raw, as Sqoop did.");
+            + "), and a delimiter in it would break the text row. "
+            + Remedy.firstOffered(
+                "Use --as-parquetfile, or --escaped-by '\\\\', or a --fields-terminated-by that no"
+                    + " value holds, with --hive-drop-import-delims to remove line breaks."
+                    + " --allow-broken-rows writes it raw, as Sqoop did.",
+                Remedy.onlyWith(
+                    "--table",
+                    "Use --as-parquetfile, or --escaped-by '\\\\', or a --fields-terminated-by that"
+                        + " no value holds."),
+                "Change the value, or use --as-parquetfile.",
+                "Change the value, or first convert the data with ladle merge."));
   }
 
   private void flush() throws IOException {

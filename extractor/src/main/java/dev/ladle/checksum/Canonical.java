@@ -138,8 +138,12 @@ record Canonical(String sql, Printer printer) {
     boolean asSent =
         family == MySqlType.Family.BINARY
             || family == MySqlType.Family.SPATIAL
-            || column.collation().matches("(utf8|ascii).*");
-    String sql = asSent ? column.sql() : "CONVERT(" + column.sql() + " USING utf8mb4)";
+            || column.charset().startsWith("utf8");
+    // A marked value matches no stored one, so its row is fetched and the loss is reported.
+    String sql =
+        column.canLoseCharacters()
+            ? column.markedText()
+            : asSent ? column.sql() : "CONVERT(" + column.sql() + " USING utf8mb4)";
     boolean large =
         family == MySqlType.Family.JSON
             || family == MySqlType.Family.SPATIAL

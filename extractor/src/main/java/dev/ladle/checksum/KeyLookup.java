@@ -2,15 +2,16 @@ package dev.ladle.checksum;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ladle.extract.Retries;
 import dev.ladle.extract.Selection;
 import dev.ladle.mapping.RowDecoder;
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.Relation;
+import dev.ladle.mysql.Retries;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
+import dev.ladle.mysql.Zone;
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Days;
@@ -45,19 +46,7 @@ public record KeyLookup(Database database, Selection rows, RowMapping key, Repor
   /** {@code asked} holds the key's columns, by name. */
   public List<Match> find(Batch asked) throws IOException {
     Batch keys = new Key(asked.schema(), Relation.names(key.columns())).of(asked);
-    List<Sql> conditions =
-        IntStream.range(0, keys.size())
-            .mapToObj(
-                row ->
-                    Sql.all(
-                            IntStream.range(0, key.columns().size())
-                                .mapToObj(
-                                    column ->
-                                        condition(
-                                            key.columns().get(column), keys.column(column), row))
-                                .toList())
-                        .inBrackets())
-            .toList();
+    List<Sql> conditions = conditions(key, keys);
     Sql query =
         rows.and(Sql.any(conditions))
             .select(
@@ -77,6 +66,26 @@ public record KeyLookup(Database database, Selection rows, RowMapping key, Repor
           session.stream(query, result -> read(result, keys, matches));
           return matches;
         });
+  }
+
+  /** For each row of {@code asked}, a condition that the row with its key meets, and few others. */
+  public static List<Sql> conditions(RowMapping key, Batch asked) {
+    Batch keys = new Key(asked.schema(), Relation.names(key.columns())).of(asked);
+    return IntStream.range(0, keys.size())
+        .mapToObj(
+            row ->
+                Sql.all(
+                        IntStream.range(0, key.columns().size())
+                            .mapToObj(
+                                column ->
+                                    condition(
+                                        key.columns().get(column),
+                                        keys.column(column),
+                                        row,
+                                        key.style().zone()))
+                            .toList())
+                    .inBrackets())
+        .toList();
   }
 
   private void read(ResultSet result, Batch keys, List<Match> matches) throws SQLException {
@@ -101,14 +110,13 @@ public record KeyLookup(Database database, Selection rows, RowMapping key, Repor
   }
 
   /** Exact for collated text. For the rest it need only lead an index to the row. */
-  private Sql condition(SourceColumn column, Vector values, int row) {
+  private static Sql condition(SourceColumn column, Vector values, int row, Zone zone) {
     MySqlType.Family family = column.type().family();
     if (values.isNull(row)) {
       return column.type().isDate() ? Sql.TRUE : Sql.of(column.sql() + " IS NULL");
     }
     if (column.type().isDate()) {
-      return near(
-          column, CanonicalTime.wallClock(values.type(), key.style().zone()).of(values, row));
+      return near(column, CanonicalTime.wallClock(values.type(), zone).of(values, row));
     }
     String equals = column.sql() + " = ";
     return switch (family) {

@@ -1,10 +1,10 @@
 package dev.ladle.checksum;
 
 import dev.ladle.extract.ReadOptions;
-import dev.ladle.extract.Retries;
 import dev.ladle.extract.Selection;
 import dev.ladle.extract.Throttle;
 import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Retries;
 import dev.ladle.mysql.Session;
 import dev.ladle.run.Engine;
 import dev.ladle.run.Tasks;

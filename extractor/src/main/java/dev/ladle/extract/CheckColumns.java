@@ -165,24 +165,34 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
   public Instant newest(Database database, Relation relation, Moment limit) {
     Instant newest = Instant.EPOCH;
     for (SourceColumn column : columns) {
-      String max = "MAX(" + column.sql() + ")";
-      String seconds =
-          switch (column.type().family()) {
-            case INTEGER -> max + (unit == Unit.MILLIS ? " DIV 1000" : "");
-            case TIMESTAMP -> "FLOOR(UNIX_TIMESTAMP(" + max + "))";
-            default -> "TIMESTAMPDIFF(SECOND, '1970-01-01', " + max + ")";
-          };
-      long value =
+      long seconds =
           database.one(
-              new Selection(relation, before(column, limit)).select(seconds),
+              new Selection(relation, before(column, limit))
+                  .select(seconds(column, "MAX(" + column.sql() + ")")),
               row -> row.getLong(1));
-      Instant stamp =
-          holdsInstants(column)
-              ? Instant.ofEpochSecond(value)
-              : zone.at(LocalDateTime.ofEpochSecond(value, 0, ZoneOffset.UTC)).instant();
+      Instant stamp = instant(column, seconds);
       newest = stamp.isAfter(newest) ? stamp : newest;
     }
     return newest;
+  }
+
+  /** A stamp of this column in whole seconds since 1970, as an instant or as a wall clock. */
+  String seconds(SourceColumn column, String stamp) {
+    return switch (column.type().family()) {
+      case INTEGER -> stamp + (unit == Unit.MILLIS ? " DIV 1000" : "");
+      case TIMESTAMP -> "FLOOR(UNIX_TIMESTAMP(" + stamp + "))";
+      default -> "TIMESTAMPDIFF(SECOND, '1970-01-01', " + stamp + ")";
+    };
+  }
+
+  Instant instant(SourceColumn column, long seconds) {
+    return holdsInstants(column)
+        ? Instant.ofEpochSecond(seconds)
+        : zone.at(LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC)).instant();
+  }
+
+  public CheckColumns only(SourceColumn column) {
+    return new CheckColumns(List.of(column), column.type().isDate() ? null : unit, zone);
   }
 
   /** Without an index on each column, every window reads the whole table. */

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.Relation;
-import dev.ladle.mysql.Session;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
 import java.io.IOException;
@@ -87,20 +86,19 @@ record CutPoints(Database database, Selection selection, List<SourceColumn> by, 
     List<SplitColumn> columns = by.stream().map(column -> SplitColumn.of(column).whole()).toList();
     List<List<String>> cuts = new ArrayList<>();
     Sql ahead = Sql.TRUE;
-    try (Session session = database.session()) {
-      for (long step = 0; ; step++) {
-        // The estimate of rows can be far too low.
-        long stride = firstStride << (step / STEPS_PER_STRIDE);
-        List<List<String>> found = new ArrayList<>();
-        session.stream(
-            points(everyRow().and(ahead), columns).then(" LIMIT 100 OFFSET " + (stride - 1)),
-            result -> keepEvenly(result, columns, Integer.MAX_VALUE, found));
-        if (found.isEmpty()) {
-          return cuts;
-        }
-        cuts.add(found.get(0));
-        ahead = new Ranges(by).after(found.get(0));
+    for (long step = 0; ; step++) {
+      // The estimate of rows can be far too low.
+      long stride = firstStride << (step / STEPS_PER_STRIDE);
+      List<List<String>> found =
+          sample(
+              points(everyRow().and(ahead), columns).then(" LIMIT 100 OFFSET " + (stride - 1)),
+              columns,
+              Integer.MAX_VALUE);
+      if (found.isEmpty()) {
+        return cuts;
       }
+      cuts.add(found.get(0));
+      ahead = new Ranges(by).after(found.get(0));
     }
   }
 
@@ -108,18 +106,23 @@ record CutPoints(Database database, Selection selection, List<SourceColumn> by, 
     List<SplitColumn> columns = by.stream().map(SplitColumn::of).toList();
     int wanted = Math.max(parts * 4, Math.min(parts * SAMPLES_PER_PART, MAX_SAMPLES));
     Sql chosen = Sql.of("RAND(1) < ?", Math.min(1.0, (double) wanted / Math.max(1, rows)));
-    List<List<String>> sample = new ArrayList<>();
-    try (Session session = database.session()) {
-      session.stream(
-          points(selection.and(chosen), columns),
-          result -> keepEvenly(result, columns, 2 * wanted, sample));
-    }
+    List<List<String>> sample = sample(points(selection.and(chosen), columns), columns, 2 * wanted);
     return IntStream.range(1, parts)
         .map(part -> (int) ((long) sample.size() * part / parts))
         .filter(index -> index > 0)
         .mapToObj(sample::get)
         .distinct()
         .toList();
+  }
+
+  private List<List<String>> sample(Sql points, List<SplitColumn> columns, int limit)
+      throws IOException {
+    return database.retrying(
+        session -> {
+          List<List<String>> sample = new ArrayList<>();
+          session.stream(points, result -> keepEvenly(result, columns, limit, sample));
+          return sample;
+        });
   }
 
   private static Sql points(Selection from, List<SplitColumn> columns) {

@@ -1,5 +1,6 @@
 package dev.ladle.extract;
 
+import dev.ladle.mapping.Losses;
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.Catalog;
 import dev.ladle.mysql.Database;
@@ -9,8 +10,10 @@ import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.PartSpec;
 import dev.ladle.partition.Provenance.Consistency;
 import dev.ladle.run.Engine;
+import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Tasks;
+import dev.ladle.run.Words;
 import java.io.IOException;
 import java.util.List;
 
@@ -66,6 +69,39 @@ public final class Extractor {
       String prefix,
       Checkpoints checkpoints)
       throws IOException {
+    // One statement sees one table, and a consistent read holds its table until it ends.
+    if (plan.splits() == 1 || options.consistent()) {
+      return readOnce(relation, plan, mapping, spec, prefix, checkpoints);
+    }
+    for (boolean again = false; ; again = true) {
+      try (TableWatch watch = new TableWatch(database, relation)) {
+        Extracted read =
+            readOnce(relation, plan, mapping, spec, prefix, again ? Checkpoints.NONE : checkpoints);
+        if (!watch.sawReplacement()) {
+          return read;
+        }
+      }
+      String cause =
+          Words.quoted(relation.name())
+              + " may have been truncated, swapped or rebuilt during the read";
+      if (again) {
+        throw new LadleException(
+            cause
+                + ", twice, so nothing was published. Run again once it is left alone. Only an"
+                + " account with PROCESS can tell that from FLUSH TABLES.");
+      }
+      reporter.warning(cause + ", so it is read again.");
+    }
+  }
+
+  private Extracted readOnce(
+      Relation relation,
+      ReadPlan plan,
+      RowMapping mapping,
+      PartSpec spec,
+      String prefix,
+      Checkpoints checkpoints)
+      throws IOException {
     int readers = Math.min(options.readers(), plan.tasks().size());
     boolean aligned = options.consistent() && plan.splits() > 1;
     List<TaskResult> results;
@@ -95,7 +131,7 @@ public final class Extractor {
     new Catalog(database).checkUnchanged(relation, mapping.columns());
     return new Extracted(
         results.stream().map(TaskResult::part).toList(),
-        results.stream().mapToLong(TaskResult::invalidDates).sum(),
+        results.stream().map(TaskResult::losses).reduce(Losses.NONE, Losses::plus),
         aligned || plan.splits() == 1 ? Consistency.ONE_MOMENT : Consistency.PER_SPLIT);
   }
 }

@@ -2,6 +2,7 @@ package dev.ladle.extract;
 
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.Database;
+import dev.ladle.mysql.Retries;
 import dev.ladle.mysql.Session;
 import dev.ladle.partition.PartSpec;
 import dev.ladle.run.Engine;

@@ -17,7 +17,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 final class SharedSnapshot implements AutoCloseable {
   private static final int LOCK_WAIT_SECONDS = 3;
   private static final int LOCK_WAIT_TIMEOUT = 1205;
-  private static final String BEGIN = "START TRANSACTION WITH CONSISTENT SNAPSHOT";
+  // Unless it is read-only, it holds back the watermark of every other run on the server.
+  private static final String BEGIN = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
 
   private final List<Session> all = new ArrayList<>();
   private final Queue<Session> idle = new ConcurrentLinkedQueue<>();

@@ -55,7 +55,7 @@ record SplitColumn(
 
   // A cut point that came back as another value would be out of order.
   private static String survivesUnicode(SourceColumn column) {
-    String charset = column.collation().replaceFirst("_.*", "");
+    String charset = column.charset();
     return charset.isEmpty() || charset.startsWith("utf8")
         ? column.sql() + " IS NOT NULL"
         : "HEX(CONVERT(CONVERT("
@@ -67,9 +67,9 @@ record SplitColumn(
             + ")";
   }
 
-  /** A query does not say which character set it has, and there a question mark may be a loss. */
+  /** Text that is not valid Unicode would not come back to MySQL as the same value. */
   boolean isDamaged(String cut) {
-    return cut.contains("\uFFFD") || (source.collation().isEmpty() && cut.contains("?"));
+    return cut.contains("\uFFFD");
   }
 
   /** The same column with whole values for cut points, as an index orders them. */

@@ -61,7 +61,7 @@ final class TaskReader {
         session.stream(split, result -> readSplit(result, out));
       }
       flush(out);
-      return new TaskResult(out.finish(), decoder.invalidDates());
+      return new TaskResult(out.finish(), decoder.losses());
     }
   }
 

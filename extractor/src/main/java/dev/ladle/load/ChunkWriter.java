@@ -1,8 +1,8 @@
 package dev.ladle.load;
 
-import dev.ladle.extract.Retries;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.MySqlException;
+import dev.ladle.mysql.Retries;
 import dev.ladle.mysql.Session;
 import dev.ladle.rows.ValuePrinter;
 import dev.ladle.rows.Vector;
@@ -11,7 +11,11 @@ import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -24,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes each chunk in one transaction, and keeps count. Many threads may share it. */
 final class ChunkWriter {
+  private static final int DATA_TRUNCATED = 1265;
+  private static final int DEPRECATED_SYNTAX = 1287;
+
   private final Database database;
   private final Plan plan;
   private final Reporter reporter;
@@ -37,8 +44,14 @@ final class ChunkWriter {
    *
    * @param settings a statement that prepares a session
    * @param undoable whether a rollback is sure to take back what was written
+   * @param keepsEmptyEnums whether an empty string stands for an ENUM's own empty value
    */
-  record Plan(List<Field> fields, RowStatement statement, String settings, boolean undoable) {}
+  record Plan(
+      List<Field> fields,
+      RowStatement statement,
+      String settings,
+      boolean undoable,
+      boolean keepsEmptyEnums) {}
 
   ChunkWriter(Database database, Plan plan, Reporter reporter) {
     this.database = database;
@@ -171,7 +184,12 @@ final class ChunkWriter {
               long missed = 0;
               for (List<@Nullable Object> row : rows) {
                 plan.statement.bind(statement, row);
-                statement.execute();
+                List<String> emptyEnums = emptyEnums(row);
+                if (emptyEnums.isEmpty()) {
+                  statement.execute();
+                } else {
+                  writeWithEmptyEnums(connection, statement, emptyEnums);
+                }
                 missed += statement.getUpdateCount() == 0 ? 1 : 0;
                 done.incrementAndGet();
               }
@@ -188,6 +206,43 @@ final class ChunkWriter {
               + e.said()
               + ". Mend the row or the table.",
           e);
+    }
+  }
+
+  private List<String> emptyEnums(List<@Nullable Object> row) {
+    return IntStream.range(0, row.size())
+        .filter(i -> plan.keepsEmptyEnums && plan.fields.get(i).isEmptyEnum(row.get(i)))
+        .mapToObj(i -> plan.fields.get(i).column().name())
+        .toList();
+  }
+
+  /**
+   * Strict mode refuses these values, so the row goes without it, and any other complaint fails it.
+   */
+  private void writeWithEmptyEnums(
+      Connection connection, PreparedStatement statement, List<String> columns)
+      throws SQLException {
+    try (Statement session = connection.createStatement()) {
+      session.execute(
+          "SET SESSION sql_mode = "
+              + Database.sqlModeWithout("STRICT_ALL_TABLES", "STRICT_TRANS_TABLES", "TRADITIONAL"));
+      statement.execute();
+      try (ResultSet warning = session.executeQuery("SHOW WARNINGS")) {
+        while (warning.next()) {
+          int code = warning.getInt("Code");
+          String message = warning.getString("Message");
+          boolean expected =
+              code == DATA_TRUNCATED
+                  && columns.stream().anyMatch(column -> message.contains("'" + column + "'"));
+          if (!expected
+              && code != DEPRECATED_SYNTAX
+              && !warning.getString("Level").equals("Note")) {
+            inDoubt.add(plan.undoable ? 0 : 1);
+            throw new SQLException(message, "01000", code);
+          }
+        }
+      }
+      session.execute(plan.settings);
     }
   }
 

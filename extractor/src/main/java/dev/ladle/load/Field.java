@@ -23,6 +23,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,8 @@ final class Field {
   private final ColumnType source;
   private final Zone zone;
   private final LongAdder rounded = new LongAdder();
+  private final AtomicLong zeros = new AtomicLong();
+  private boolean takesOneZero;
 
   /** The value is not one that the column can hold. The message says what would be. */
   static final class UnfitException extends Exception {
@@ -57,6 +60,21 @@ final class Field {
   /** How many values had more digits than the column keeps. */
   long rounded() {
     return rounded.sum();
+  }
+
+  /** How many values were the integer 0. */
+  long zeros() {
+    return zeros.get();
+  }
+
+  /** Where 0 is kept as an id, a second one could only overwrite the first. */
+  void refuseSecondZero() {
+    takesOneZero = true;
+  }
+
+  /** Whether this is the value that an ENUM holds in place of one that it does not list. */
+  boolean isEmptyEnum(@Nullable Object value) {
+    return "".equals(value) && column.type().declared().startsWith("enum");
   }
 
   boolean isTimestamp() {
@@ -86,7 +104,7 @@ final class Field {
     }
     try {
       return switch (column.type().family()) {
-        case INTEGER, YEAR, BIT -> whole(number(from, row));
+        case INTEGER, YEAR, BIT -> countingZero(whole(number(from, row)));
         case DECIMAL -> atScale(number(from, row));
         case FLOAT -> finite(Float.intBitsToFloat((int) as(Kind.FLOAT, from, row).value(0)));
         case DOUBLE -> finite(Double.longBitsToDouble(as(Kind.DOUBLE, from, row).value(0)));
@@ -155,6 +173,15 @@ final class Field {
       throw new UnfitException("a whole number");
     }
     return number.setScale(0, RoundingMode.UNNECESSARY);
+  }
+
+  private BigDecimal countingZero(BigDecimal number) throws UnfitException {
+    if (number.signum() == 0 && zeros.incrementAndGet() > 1 && takesOneZero) {
+      throw new UnfitException(
+          "an id of its own, since another row has it too. To have MySQL number the rows, leave the"
+              + " column out");
+    }
+    return number;
   }
 
   private BigDecimal atScale(BigDecimal number) {

@@ -26,6 +26,7 @@ public final class Loader {
   private final Database database;
   private final Destination destination;
   private final Relation target;
+  private final @Nullable String counter;
   private final Reporter reporter;
 
   /**
@@ -33,7 +34,7 @@ public final class Loader {
    *
    * @param columns where each column of {@code schema} goes
    * @param zone the zone of the wall clocks among the values
-   * @param imported whether they are a copy of a table, so that an id of 0 is a value
+   * @param origin what wrote them
    * @param estimate how many there are; 0 if unknown
    */
   public record Rows(
@@ -41,13 +42,24 @@ public final class Loader {
       Schema schema,
       List<SourceColumn> columns,
       Zone zone,
-      boolean imported,
+      Origin origin,
       long estimate) {}
 
-  public Loader(Database database, Destination destination, Relation target, Reporter reporter) {
+  /**
+   * In other text, 0 may ask for the next id and an empty field may be a mistake. Elsewhere both
+   * are values.
+   */
+  public enum Origin {
+    COPY_OF_TABLE,
+    TYPED_FILES,
+    OTHER_TEXT
+  }
+
+  public Loader(Database database, Destination destination, Target target, Reporter reporter) {
+    this.counter = target.counter();
     this.database = database;
     this.destination = destination;
-    this.target = target;
+    this.target = target.relation();
     this.reporter = reporter;
   }
 
@@ -57,6 +69,18 @@ public final class Loader {
         IntStream.range(0, rows.columns.size())
             .mapToObj(i -> new Field(rows.columns.get(i), rows.schema.type(i), rows.zone))
             .toList();
+    Field id =
+        fields.stream()
+            .filter(field -> field.column().name().equals(counter))
+            .findFirst()
+            .orElse(null);
+    boolean keepsZero = rows.origin != Origin.OTHER_TEXT || counterIsInKey();
+    if (id != null
+        && rows.origin == Origin.TYPED_FILES
+        && !counterIsInKey()
+        && target.isUnique(List.of(id.column().name()))) {
+      id.refuseSecondZero();
+    }
     StagingTable staging =
         destination instanceof Destination.Insert insert && insert.staging() != null
             ? StagingTable.prepare(database, insert.staging(), target, reporter)
@@ -66,16 +90,15 @@ public final class Loader {
         new ChunkWriter.Plan(
             fields,
             RowStatement.of(destination, into, fields),
-            settings(fields, rows.imported),
-            into.isInnoDb());
+            settings(fields, keepsZero),
+            into.isInnoDb(),
+            rows.origin != Origin.OTHER_TEXT);
     ChunkWriter writer = new ChunkWriter(database, plan, reporter);
     try {
       writeAll(rows, writer, writers);
     } catch (LadleException | IOException | UncheckedIOException e) {
       throw new LadleException(
-          (e instanceof LadleException
-                  ? e.getMessage()
-                  : Storage.reason(e).replaceFirst("\\.?$", "."))
+          (e instanceof LadleException ? e.getMessage() : Words.sentence(Storage.reason(e)))
               + " "
               + (staging == null ? whatStays(writer) : staging.afterFailure()),
           e);
@@ -83,7 +106,27 @@ public final class Loader {
     if (staging != null) {
       staging.moveToTarget(plan, writer.committed());
     }
+    if (id != null
+        && !keepsZero
+        && id.zeros() > 0
+        && !(destination instanceof Destination.Update)) {
+      reporter.warning(
+          "MySQL gave a new "
+              + counter
+              + " to "
+              + Words.count(id.zeros(), "row")
+              + " with 0 there, as it does for Sqoop. To keep the 0, export Parquet, or name the"
+              + " column in --update-key.");
+    }
     return report(fields, writer);
+  }
+
+  private boolean counterIsInKey() {
+    List<String> key =
+        destination instanceof Destination.Upsert upsert
+            ? upsert.key()
+            : destination instanceof Destination.Update update ? update.key() : List.of();
+    return key.stream().anyMatch(name -> name.equalsIgnoreCase(counter));
   }
 
   private void checkKey() {
@@ -113,10 +156,10 @@ public final class Loader {
   }
 
   // Outside strict mode, MySQL clips a value that does not fit and carries on.
-  private String settings(List<Field> fields, boolean imported) {
+  private String settings(List<Field> fields, boolean keepsZero) {
     String settings =
         "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES"
-            + (imported ? ",NO_AUTO_VALUE_ON_ZERO')" : "')");
+            + (keepsZero ? ",NO_AUTO_VALUE_ON_ZERO')" : "')");
     if (fields.stream().noneMatch(Field::sendsInstants)
         || !fields.stream().filter(Field::isTimestamp).allMatch(Field::sendsInstants)) {
       return settings;

@@ -18,7 +18,8 @@ record StagingTable(Database database, Relation table, Relation target) {
   static StagingTable prepare(
       Database database, Destination.Staging wanted, Relation target, Reporter reporter)
       throws IOException {
-    if (wanted.name().equalsIgnoreCase(target.name())) {
+    Relation table = new Catalog(database).table(wanted.name());
+    if (table.from().equalsIgnoreCase(target.from())) {
       throw new UsageException(
           "--staging-table names the target itself. Make another: CREATE TABLE "
               + Sql.quote(target.name() + "_staging")
@@ -26,7 +27,6 @@ record StagingTable(Database database, Relation table, Relation target) {
               + Sql.quote(target.name())
               + ";");
     }
-    Relation table = new Catalog(database).table(wanted.name());
     // A view could show the target, which clearing would then empty.
     if (!table.isTable()) {
       throw new LadleException("--staging-table " + table.name() + " is a view. Name a table.");
@@ -39,6 +39,7 @@ record StagingTable(Database database, Relation table, Relation target) {
     }
     try (Session session = database.session()) {
       if (wanted.clear()) {
+        session.execute("SET SESSION sql_safe_updates = 0");
         session.execute("DELETE FROM " + table.from());
       } else if (!session
           .list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true)

@@ -8,28 +8,34 @@ import dev.ladle.mysql.Sql;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Words;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table or procedure that takes the rows.
  *
  * @param generated the columns that MySQL computes, and takes no values for
+ * @param counter the AUTO_INCREMENT column
  */
-public record Target(Relation relation, List<String> generated) {
+public record Target(Relation relation, List<String> generated, @Nullable String counter) {
   public static Target of(Database database, Destination destination) {
     Catalog catalog = new Catalog(database);
     if (destination instanceof Destination.Call) {
       return new Target(
-          procedure(database, catalog.currentDatabase(), destination.name()), List.of());
+          procedure(database, catalog.currentDatabase(), destination.name()), List.of(), null);
     }
     Relation table = catalog.table(destination.name());
     return new Target(
         table,
-        database.list(
-            Sql.of(
-                "SHOW COLUMNS FROM "
-                    + table.from()
-                    + " WHERE Extra LIKE '%VIRTUAL%' OR Extra LIKE '%STORED%'"),
-            row -> row.getString(1)));
+        columns(database, table, "Extra LIKE '%VIRTUAL%' OR Extra LIKE '%STORED%'"),
+        columns(database, table, "Extra LIKE '%auto_increment%'").stream()
+            .findFirst()
+            .orElse(null));
+  }
+
+  private static List<String> columns(Database database, Relation table, String condition) {
+    return database.list(
+        Sql.of("SHOW COLUMNS FROM " + table.from() + " WHERE " + condition),
+        row -> row.getString(1));
   }
 
   private static Relation procedure(Database database, String schema, String name) {

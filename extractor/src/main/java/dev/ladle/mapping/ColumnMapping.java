@@ -12,6 +12,7 @@ import dev.ladle.rows.LittleEndian;
 import dev.ladle.rows.ValuePrinter;
 import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import org.jspecify.annotations.Nullable;
 
 /** The one place that decides, for each MySQL type, what is selected, stored and decoded. */
@@ -69,7 +70,8 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
               Wire.TIME,
               Kind.TIME,
               (wire, into) -> addTime(wire, into, type.size(), style.text()));
-      case TEXT, ENUM, JSON -> of(sql, Wire.BYTES, Kind.STRING, WireValue::addBytes);
+      case TEXT, ENUM, JSON ->
+          of(column.markedText(), Wire.BYTES, Kind.STRING, WireValue::addBytes);
       case BINARY, SPATIAL -> of(sql, Wire.BYTES, Kind.BINARY, WireValue::addBytes);
     };
   }
@@ -120,8 +122,9 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
                     + column.name()
                     + " is a TINYINT(1), which text files show as true or false, but it holds "
                     + value
-                    + ". Add tinyInt1isBit=false to --connect to keep the numbers, or use"
-                    + " --as-parquetfile.");
+                    + ". Add tinyInt1isBit=false to --connect to keep the numbers"
+                    + Remedy.firstOffered(", or use --as-parquetfile")
+                    + ".");
           }
           into.add(value);
         });

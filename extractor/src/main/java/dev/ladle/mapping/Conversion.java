@@ -8,6 +8,7 @@ import dev.ladle.rows.ValueParser;
 import dev.ladle.rows.ValuePrinter;
 import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Words;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -40,8 +41,9 @@ final class Conversion {
               + Words.quoted(ValuePrinter.show(from, row))
               + ", which cannot be stored as "
               + into.type()
-              + ". Give the column a type that holds it, in --map-column-java or in the table that"
-              + " receives it.",
+              + ". Give the column a type that holds it, "
+              + Remedy.firstOffered("in --map-column-java or ")
+              + "in the table that receives it.",
           e);
     }
   }

@@ -13,7 +13,9 @@ import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a binary-protocol result into batches. */
@@ -22,12 +24,18 @@ public final class RowDecoder {
   private final List<ColumnMapping> mappings;
   private final Decoder[] decoders;
   private @Nullable RowPacket packet;
-  private long invalidDates;
+  private final boolean[] holdsCharacters;
+  private final Map<String, Long> invalidDates = new HashMap<>();
+  private final Map<String, Long> lostCharacters = new HashMap<>();
 
   RowDecoder(RowMapping mapping) {
     columns = mapping.columns();
     mappings = columns.stream().map(column -> ColumnMapping.of(column, mapping.style())).toList();
     decoders = mappings.stream().map(ColumnMapping::decoder).toArray(Decoder[]::new);
+    holdsCharacters = new boolean[decoders.length];
+    for (int i = 0; i < decoders.length; i++) {
+      holdsCharacters[i] = columns.get(i).type().holdsCharacters();
+    }
   }
 
   /** Checks a result's columns: bytes of another form would decode into the wrong values. */
@@ -92,7 +100,8 @@ public final class RowDecoder {
       return;
     }
     try {
-      decoders[column].add(wire, vector);
+      decoders[column].add(
+          holdsCharacters[column] && !wire.isUtf8() ? repaired(column, wire) : wire, vector);
     } catch (ArithmeticException e) {
       throw new LadleException(
           "Column "
@@ -103,11 +112,19 @@ public final class RowDecoder {
           e);
     }
     if (vector.isNull(vector.size() - 1)) {
-      invalidDates++;
+      invalidDates.merge(columns.get(column).name(), 1L, Long::sum);
     }
   }
 
-  public long invalidDates() {
-    return invalidDates;
+  private WireValue repaired(int column, WireValue wire) {
+    Utf8.Repaired repaired = wire.repaired();
+    if (repaired.lossy()) {
+      lostCharacters.merge(columns.get(column).name(), 1L, Long::sum);
+    }
+    return WireValue.of(repaired.text());
+  }
+
+  public Losses losses() {
+    return new Losses(invalidDates, lostCharacters);
   }
 }

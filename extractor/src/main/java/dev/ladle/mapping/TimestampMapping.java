@@ -9,6 +9,7 @@ import dev.ladle.rows.Days;
 import dev.ladle.rows.ValuePrinter;
 import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -151,7 +152,8 @@ final class TimestampMapping {
               + Days.wallClock(wallClock).toString().replace('T', ' ')
               + ", a time that the clocks skipped in "
               + zone
-              + ", so INT96 cannot hold it. Use --timestamps string.");
+              + ", so INT96 cannot hold it. "
+              + Remedy.firstOffered("Use --timestamps string.", "Correct it in MySQL."));
     }
     return wallClock - offsets.get(0).getTotalSeconds() * Days.MICROS_PER_SECOND;
   }

@@ -89,6 +89,14 @@ final class WireValue {
     return LittleEndian.getInt(time, 8);
   }
 
+  boolean isUtf8() {
+    return Utf8.isValid(bytes, at, at + length);
+  }
+
+  Utf8.Repaired repaired() {
+    return Utf8.repair(bytes, at, at + length);
+  }
+
   String text() {
     return new String(bytes, at, length, UTF_8);
   }

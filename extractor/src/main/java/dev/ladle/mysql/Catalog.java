@@ -1,6 +1,7 @@
 package dev.ladle.mysql;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.MysqlType;
 import com.mysql.cj.conf.PropertyKey;
@@ -25,6 +26,9 @@ public final class Catalog {
   private static final long USUAL_COLUMN_BYTES = 16;
   private static final String CONDITIONS = "$CONDITIONS";
 
+  /** A table's full name. */
+  public record Name(String database, String table) {}
+
   private record IndexPart(String index, boolean unique, boolean sorted, @Nullable String column) {}
 
   private record Status(String engine, long rowBytes, String comment) {}
@@ -35,9 +39,12 @@ public final class Catalog {
     this.database = database;
   }
 
+  private Optional<String> urlDatabase() {
+    return database.one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)));
+  }
+
   public String currentDatabase() {
-    return database
-        .one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)))
+    return urlDatabase()
         .orElseThrow(
             () ->
                 new UsageException(
@@ -53,8 +60,18 @@ public final class Catalog {
     return database.list(Sql.of("SHOW TABLES FROM " + Sql.quote(schema)), row -> row.getString(1));
   }
 
-  public Relation table(String name) {
-    return table(currentDatabase(), name);
+  /** A table of the URL's database, or {@code DATABASE.TABLE}. */
+  public Name resolve(String typed) {
+    String[] parts = typed.split("\\.", -1);
+    // A table's own name can hold a dot too.
+    return parts.length == 2 && !urlDatabase().map(this::tables).orElse(List.of()).contains(typed)
+        ? new Name(parts[0], parts[1])
+        : new Name(currentDatabase(), typed);
+  }
+
+  public Relation table(String typed) {
+    Name name = resolve(typed);
+    return table(name.database, name.table);
   }
 
   public Relation table(String schema, String name) {
@@ -175,42 +192,66 @@ public final class Catalog {
   public Relation query(String written) throws IOException {
     String from =
         "(" + written.strip().replaceFirst(";+$", "").replace(CONDITIONS, "(1 = 1)") + "\n) AS q";
+    return database.retrying(session -> describe(session, from));
+  }
+
+  private static Relation describe(Session session, String from) throws IOException {
     List<SourceColumn> columns = new ArrayList<>();
     List<String> keyParts = new ArrayList<>();
-    try (Session session = database.session()) {
-      // Only with this setting does the driver tell TINYINT(1) from TINYINT.
-      session.discardAfterUse();
-      session.use(
-          connection -> {
-            connection
-                .getPropertySet()
-                .getBooleanProperty(PropertyKey.tinyInt1isBit)
-                .setValue(true);
-            return true;
-          });
-      session.stream(
-          Sql.of("SELECT * FROM " + from + " LIMIT 0"),
-          rows -> {
-            ResultSetMetaData result = rows.getMetaData();
-            for (int i = 1; i <= result.getColumnCount(); i++) {
-              String name = result.getColumnLabel(i);
-              columns.add(SourceColumn.computed(name, Sql.quote(name), declaredType(result, i)));
-              if (field(result, i).isPrimaryKey()) {
-                keyParts.add(name);
-              }
+    // Only with this setting does the driver tell TINYINT(1) from TINYINT.
+    session.discardAfterUse();
+    session.use(
+        connection -> {
+          connection.getPropertySet().getBooleanProperty(PropertyKey.tinyInt1isBit).setValue(true);
+          return true;
+        });
+    session.stream(
+        Sql.of("SELECT * FROM " + from + " LIMIT 0"),
+        rows -> {
+          ResultSetMetaData result = rows.getMetaData();
+          for (int i = 1; i <= result.getColumnCount(); i++) {
+            String name = result.getColumnLabel(i);
+            columns.add(SourceColumn.computed(name, Sql.quote(name), declaredType(result, i)));
+            if (field(result, i).isPrimaryKey()) {
+              keyParts.add(name);
             }
-          });
-    }
+          }
+        });
     return new Relation(
         "",
         "the query",
         from,
-        columns,
+        withCollations(session, from, columns),
         List.of(),
         keyParts,
         "",
         USUAL_COLUMN_BYTES * columns.size(),
         "");
+  }
+
+  /**
+   * A result's description gives the character set that text is sent in, not the one it is kept in.
+   */
+  private static List<SourceColumn> withCollations(
+      Session session, String from, List<SourceColumn> columns) {
+    String collations =
+        columns.stream()
+            .map(
+                column ->
+                    column.type().holdsCharacters() ? "COLLATION(MIN(" + column.sql() + "))" : "''")
+            .collect(joining(", ", "SELECT COUNT(*), ", " FROM " + from + " WHERE FALSE"));
+    return session
+        .list(
+            Sql.of(collations),
+            row -> {
+              List<SourceColumn> described = new ArrayList<>();
+              for (SourceColumn column : columns) {
+                String collation = requireNonNullElse(row.getString(described.size() + 2), "");
+                described.add(column.withCollation(collation.equals("binary") ? "" : collation));
+              }
+              return described;
+            })
+        .get(0);
   }
 
   private static Field field(ResultSetMetaData result, int column) {

@@ -1,39 +1,90 @@
 package dev.ladle.mysql;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Tasks;
+import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.Semaphore;
 
 /** A pool of connections to one server. */
 public final class Database implements AutoCloseable {
-  // A server-wide sql_select_limit would cut every read short, and a short max_sort_length would
-  // misorder the cut points of text keys.
+  // The server, the account or the URL may have set each of these so that reads are cut short or
+  // stopped, text is padded or garbled, or the cut points of text keys are out of order.
   private static final String SESSION_SETTINGS =
-      "SET SESSION sql_select_limit = 18446744073709551615, max_sort_length = 8192,"
-          + " sql_auto_is_null = 0, net_write_timeout = 3600"
+      "SET SESSION sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_sort_length ="
+          + " 8192, sql_auto_is_null = 0, sql_buffer_result = 0, net_write_timeout = 3600,"
+          + " character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection"
+          + " = IF(@@character_set_connection = 'utf8mb4', @@collation_connection,"
+          + " 'utf8mb4_general_ci'), sql_mode = "
+          + sqlModeWithout("PAD_CHAR_TO_FULL_LENGTH", "EMPTY_STRING_IS_NULL")
+          + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */"
           + " /*!80003 , information_schema_stats_expiry = 0 */";
+  private static final int KILL_MILLIS = 2000;
+  private static final int CHECK_MILLIS = 10_000;
 
+  private final String address;
   private final Login login;
+  private final Reporter reporter;
   private final HikariDataSource pool;
   // The pool would give up on a caller that waits while others read.
   private final Semaphore free;
   private final int maxConnections;
 
-  /** Connects at once, so that a wrong login fails before anything else is touched. */
   public Database(Login login, int maxConnections) {
-    this.login = login;
+    this(login, maxConnections, Reporter.NONE);
+  }
+
+  /**
+   * Connects at once, so that a wrong login fails before anything else is touched. Of several
+   * hosts, the first that answers serves the whole run.
+   */
+  public Database(Login given, int maxConnections, Reporter reporter) {
+    this.address = given.address();
     this.maxConnections = maxConnections;
+    this.reporter = reporter;
     this.free = new Semaphore(maxConnections, true);
+    Iterator<Login> hosts = given.hosts().iterator();
+    Login host;
+    HikariDataSource connected = null;
+    do {
+      host = hosts.next();
+      try {
+        connected = connect(host, maxConnections);
+      } catch (MySqlException e) {
+        if (!e.isConnectionLost() || !hosts.hasNext()) {
+          throw e;
+        }
+        reporter.warning("Trying the next host of --connect. " + e.getMessage());
+      }
+    } while (connected == null);
+    this.login = host;
+    this.pool = connected;
+  }
+
+  /** An SQL expression for the session's modes without these. */
+  public static String sqlModeWithout(String... modes) {
+    String others = "CONCAT(',', @@sql_mode, ',')";
+    for (String mode : modes) {
+      others = "REPLACE(" + others + ", '," + mode + ",', ',')";
+    }
+    return "TRIM(BOTH ',' FROM " + others + ")";
+  }
+
+  private static HikariDataSource connect(Login login, int maxConnections) {
     HikariConfig config = new HikariConfig();
     config.setPoolName("ladle");
     config.setDriverClassName("com.mysql.cj.jdbc.Driver");
@@ -45,13 +96,19 @@ public final class Database implements AutoCloseable {
     config.setConnectionInitSql(SESSION_SETTINGS);
     config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
     try {
-      pool = new HikariDataSource(config);
+      return new HikariDataSource(config);
     } catch (HikariPool.PoolInitializationException e) {
       throw MySqlException.of(
           e.getCause() instanceof SQLException cause ? cause : new SQLException(e), login);
     }
   }
 
+  /** The first host of the URL, which names the server whichever host answered. */
+  public String address() {
+    return address;
+  }
+
+  /** For the one host that answered. */
   public Login login() {
     return login;
   }
@@ -112,10 +169,7 @@ public final class Database implements AutoCloseable {
    * send. One connection at a time does this, outside the pool, which may have none to spare.
    */
   synchronized void kill(List<Long> connectionIds) {
-    Properties impatient = login.driverProperties();
-    impatient.put("connectTimeout", "2000");
-    impatient.put("socketTimeout", "2000");
-    try (Connection other = DriverManager.getConnection(login.url(), impatient);
+    try (Connection other = connectOutsidePool(KILL_MILLIS);
         Statement kill = other.createStatement()) {
       for (long id : connectionIds) {
         kill.addBatch("KILL QUERY " + id);
@@ -126,15 +180,48 @@ public final class Database implements AutoCloseable {
     }
   }
 
+  /** False if the server does not answer, or believes that it has answered that connection. */
+  synchronized boolean isWorkingFor(long connectionId) {
+    try (Connection other = connectOutsidePool(Math.min(CHECK_MILLIS, login.connectMillis()));
+        Statement statement = other.createStatement();
+        ResultSet row =
+            statement.executeQuery(
+                "SELECT CONNECTION_ID(), COUNT(*) FROM information_schema.processlist WHERE id = "
+                    + connectionId
+                    + " AND command <> 'Sleep' AND COALESCE(state, '') NOT IN ('Sending to client',"
+                    + " 'Writing to net')")) {
+      row.next();
+      // A proxy gives out ids of its own, under which the server knows no connection.
+      return row.getLong(2) > 0 || row.getLong(1) != other.unwrap(JdbcConnection.class).getId();
+    } catch (SQLException e) {
+      return !MySqlException.of(e, login).isConnectionLost();
+    }
+  }
+
+  private Connection connectOutsidePool(long timeoutMillis) throws SQLException {
+    Properties impatient = login.driverProperties();
+    impatient.remove("socketFactory", WatchedSocketFactory.class.getName());
+    impatient.put("connectTimeout", Long.toString(timeoutMillis));
+    impatient.put("socketTimeout", Long.toString(timeoutMillis));
+    return DriverManager.getConnection(login.url(), impatient);
+  }
+
   /** Closes the connections that are not in use, before readers elsewhere open their own. */
   public void releaseIdle() {
     pool.getHikariPoolMXBean().softEvictConnections();
   }
 
+  /** Runs work that is safe to repeat, again on a new connection if the last one was lost. */
+  public <R> R retrying(Tasks.Work<Session, R> work) throws IOException {
+    return Retries.run(this, reporter, work);
+  }
+
   /** Every row of a small result. */
   public <T> List<T> list(Sql query, Session.RowMapper<T> mapper) {
-    try (Session session = session()) {
-      return session.list(query, mapper);
+    try {
+      return retrying(session -> session.list(query, mapper));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

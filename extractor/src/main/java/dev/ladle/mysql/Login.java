@@ -4,10 +4,15 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.conf.HostsListView;
 import dev.ladle.run.UsageException;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -52,6 +57,12 @@ public record Login(
           Map.entry("forceConnectionTimeZoneToSession", "false"),
           Map.entry("maxRows", "-1"),
           Map.entry("autoReconnect", "false"),
+          Map.entry("autoReconnectForPools", "false"),
+          Map.entry("cachePrepStmts", "false"),
+          Map.entry("padCharsWithSpace", "false"),
+          Map.entry("transformedBitIsBoolean", "false"),
+          Map.entry("useOldAliasMetadataBehavior", "false"),
+          Map.entry("customCharsetMapping", ""),
           Map.entry("allowLoadLocalInfile", "false"),
           Map.entry("allowUrlInLocalInfile", "false"));
 
@@ -118,7 +129,33 @@ public record Login(
     return settings.isEmpty() ? hosts : hosts + "?" + settings;
   }
 
-  /** The host and port. */
+  /**
+   * A login for each host that the URL names, in its order. A run keeps to one of them, because its
+   * watermark, its reads and its KILL QUERY must all meet the same server.
+   */
+  List<Login> hosts() {
+    ConnectionUrl parsed = ConnectionUrl.getConnectionUrlInstance(url, givenProperties());
+    // A host's own settings in brackets would override the required ones.
+    if (parsed.getType() == ConnectionUrl.Type.SINGLE_CONNECTION
+        && !url.matches("(?s)[^?]*\\(.*")) {
+      return List.of(this);
+    }
+    return parsed.getHostsList(HostsListView.ALL).stream().map(Login::ofHost).toList();
+  }
+
+  private static Login ofHost(HostInfo host) {
+    Map<String, String> settings = new HashMap<>(host.getHostProperties());
+    settings.keySet().removeAll(Set.of("host", "port", "type", "dnsSrv", "user", "password"));
+    String name =
+        host.getHost().matches("[^\\[]*:.*") ? "[" + host.getHost() + "]" : host.getHost();
+    return new Login(
+        "jdbc:mysql://" + name + ":" + host.getPort() + "/",
+        host.getUser(),
+        host.getPassword(),
+        settings);
+  }
+
+  /** The host and port; of several, the first. */
   public String address() {
     return server(url).getHostPortPair();
   }
@@ -145,8 +182,24 @@ public record Login(
     Properties all = new Properties();
     all.putAll(DEFAULTS);
     all.keySet().removeAll(server(url).getHostProperties().keySet());
-    all.putAll(properties);
+    all.putAll(givenProperties());
     all.putAll(REQUIRED);
+    // The driver writes statements in the collation's character set, whatever characterEncoding
+    // says.
+    if (!requireNonNullElse(setting("connectionCollation"), "utf8mb4").matches("(?i)utf8mb4.*")) {
+      all.put("connectionCollation", "utf8mb4_general_ci");
+    }
+    if (Stream.of("socketTimeout", "socketFactory", "socksProxyHost", "protocol")
+        .map(this::setting)
+        .allMatch(Objects::isNull)) {
+      all.put("socketFactory", WatchedSocketFactory.class.getName());
+    }
+    return all;
+  }
+
+  private Properties givenProperties() {
+    Properties all = new Properties();
+    all.putAll(properties);
     if (user != null) {
       all.put("user", user);
     }

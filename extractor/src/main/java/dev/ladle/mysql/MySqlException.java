@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
@@ -93,7 +94,11 @@ public final class MySqlException extends LadleException {
           + " allowPublicKeyRetrieval=true.";
     }
     if (TOO_MANY_CONNECTIONS.contains(code)) {
-      return "MySQL said: " + said + ". Lower -m, or raise the limit.";
+      return "MySQL said: "
+          + said
+          + ". "
+          + Remedy.firstOffered("Lower -m, or raise", "Raise")
+          + " the limit.";
     }
     if (code == PACKET_TOO_LARGE || failure instanceof PacketTooBigException) {
       return "A row is larger than MySQL's max_allowed_packet. Raise that on the server, and"
@@ -127,12 +132,21 @@ public final class MySqlException extends LadleException {
     }
     return switch (code) {
       case 1046, 1049 -> "Check the database at the end of --connect.";
-      case 1146 -> "Check --table, and the database at the end of --connect.";
-      case 1054, 1064, 1305 -> "Check the SQL in --where or --query.";
-      case 1060 -> "Give each column of --query a name of its own, with AS.";
+      case 1146 ->
+          "Check "
+              + Remedy.firstOffered("--table", "the table's name")
+              + ", and the database at the end of --connect.";
+      case 1054, 1064, 1305 ->
+          Remedy.firstOffered(
+              "Check the SQL in --where or --query.",
+              "Check the SQL in --where.",
+              "Check the SQL in --query.",
+              "Check that the table still has the columns in question.");
+      case 1060 -> "Give each column of the query a name of its own, with AS.";
       case 1412 -> "The table was rebuilt during the read. Run again.";
-      case 1969 -> "Raise max_statement_time for this account.";
-      case 3024 -> "Raise max_execution_time for this account.";
+      case 1969, 3024 ->
+          "Ladle lifts the session's time limit, so look for a hint in the query, or a proxy, that"
+              + " sets one.";
       default -> "Remove the cause and run again.";
     };
   }

@@ -108,6 +108,10 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
     return declared.equalsIgnoreCase("tinyint(1)");
   }
 
+  public boolean holdsCharacters() {
+    return family == Family.TEXT || family == Family.ENUM || family == Family.JSON;
+  }
+
   public boolean isDate() {
     return family == Family.DATE || family == Family.DATETIME || family == Family.TIMESTAMP;
   }

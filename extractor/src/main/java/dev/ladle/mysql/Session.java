@@ -66,6 +66,13 @@ public final class Session implements AutoCloseable {
     abandoned.forEach(Database::kill);
   }
 
+  /** Whether the server is at work on the statement for which this thread waits. */
+  static boolean serverWorksForThisThread() {
+    return BUSY.entrySet().stream()
+        .filter(busy -> busy.getValue().equals(Thread.currentThread()))
+        .anyMatch(busy -> busy.getKey().database.isWorkingFor(busy.getKey().id));
+  }
+
   public <T> List<T> list(Sql query, RowMapper<T> mapper) {
     try {
       return use(

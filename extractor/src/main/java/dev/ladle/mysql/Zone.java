@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -75,7 +76,9 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
               + zones.stream()
                   .map(zone -> requireNonNullElse(zone.name(), zone.id.getId()))
                   .collect(joining(", "))
-              + "). Say where days are cut with --time-zone; a DATETIME check column must be"
+              + "). Say where days are cut with "
+              + Remedy.firstOffered("--time-zone", "ladle sync --time-zone")
+              + "; a DATETIME check column must be"
               + " written in that zone on every server.");
     }
     return new Zone(chosen.normalized(), null, false);
@@ -101,7 +104,10 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
               + unsureName
               + ", which could mean several, and "
               + because
-              + ". Name it, as in --time-zone Asia/Shanghai or --time-zone +08:00.");
+              + ". "
+              + Remedy.firstOffered(
+                  "Name it, as in --time-zone Asia/Shanghai or --time-zone +08:00.",
+                  "Name it in the server's default_time_zone."));
     }
     return id;
   }

@@ -31,6 +31,7 @@ public final class Assignments {
               "--set gives " + schema.name(column.column()) + " two values. Give it one.");
         }
       }
+      sql.checkWords(schema);
     }
   }
 

@@ -62,10 +62,16 @@ public final class Conditions {
     SqlText sql = new SqlText(text, option);
     try {
       Truth truth = new Conditions(sql, schema, format).compile(sql.condition());
+      sql.checkWords(schema);
       return row -> truth.of(row) == TRUE;
     } catch (StackOverflowError e) {
       throw new UsageException(option + " nests thousands of operators. Simplify it.");
     }
+  }
+
+  /** The columns that a condition names. */
+  public static List<String> columns(String text, String option, Schema schema) {
+    return new SqlText(text, option).columns(schema);
   }
 
   private Truth compile(Expression bracketed) {
@@ -78,7 +84,8 @@ public final class Conditions {
     }
     if (expression instanceof IsNullExpression test) {
       Operand column = operands.column(test.getLeftExpression());
-      return ((Truth) row -> column.isNull(row) ? TRUE : FALSE).negatedIf(test.isNot());
+      return ((Truth) row -> column.isNull(row) ? TRUE : FALSE)
+          .negatedIf(test.isNot() || test.isUseNotNull());
     }
     if (expression instanceof ComparisonOperator comparison
         && comparison.getOldOracleJoinSyntax() == 0

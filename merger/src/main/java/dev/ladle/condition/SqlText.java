@@ -1,14 +1,20 @@
 package dev.ladle.condition;
 
+import dev.ladle.rows.Schema;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Storage;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.parser.CCJSqlParser;
 import net.sf.jsqlparser.parser.CCJSqlParserConstants;
 import net.sf.jsqlparser.parser.CCJSqlParserUtil;
 import net.sf.jsqlparser.parser.ParseException;
+import net.sf.jsqlparser.parser.Token;
 import net.sf.jsqlparser.parser.TokenMgrException;
 import net.sf.jsqlparser.statement.update.UpdateSet;
 
@@ -16,6 +22,29 @@ import net.sf.jsqlparser.statement.update.UpdateSet;
 record SqlText(String text, String option) {
   private static final int MAX_LENGTH = 100_000;
   private static final int MAX_NESTING = 10;
+
+  private static final Set<String> KEYWORDS =
+      Set.of(
+          "AND",
+          "OR",
+          "NOT",
+          "IS",
+          "NULL",
+          "ISNULL",
+          "NOTNULL",
+          "IN",
+          "BETWEEN",
+          "LIKE",
+          "TRUE",
+          "FALSE",
+          "DATE",
+          "TIME",
+          "TIMESTAMP",
+          "DATETIME");
+  private static final Pattern SIGN_OR_LITERAL =
+      Pattern.compile("(?s)[-+(),=<>]|[<>!]=|<>|'.*'|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
+  // MySQL runs what stands in /*! */, and takes --1 for a number.
+  private static final Pattern PLAIN_COMMENT = Pattern.compile("(?s)--(\\s.*)?|/\\*(?![!+]|M!).*");
 
   private interface Production<T> {
     T parse(CCJSqlParser parser) throws ParseException;
@@ -58,6 +87,52 @@ record SqlText(String text, String option) {
               + Storage.reason(e).strip()
               + ". Check its quotes and brackets.");
     }
+  }
+
+  /**
+   * The parser knows many dialects, and lets words by that would change the meaning in some of
+   * them. So each word must be one that Ladle evaluates.
+   */
+  void checkWords(Schema schema) {
+    for (String word : words()) {
+      if (!KEYWORDS.contains(word.toUpperCase(Locale.ROOT))
+          && !SIGN_OR_LITERAL.matcher(word).matches()
+          && schema.indexOf(unquoted(word)) < 0) {
+        throw unsupported(
+            word, "columns, literals, comparisons, IN, BETWEEN, LIKE, IS NULL, AND, OR and NOT");
+      }
+    }
+  }
+
+  List<String> columns(Schema schema) {
+    return words().stream()
+        .map(SqlText::unquoted)
+        .filter(word -> schema.indexOf(word) >= 0)
+        .toList();
+  }
+
+  private static String unquoted(String word) {
+    return word.replaceFirst("(?s)^`(.*)`$", "$1");
+  }
+
+  private List<String> words() {
+    return parse(
+        parser -> {
+          List<String> words = new ArrayList<>();
+          for (Token token = parser.getNextToken(); ; token = parser.getNextToken()) {
+            for (Token comment = token.specialToken;
+                comment != null;
+                comment = comment.specialToken) {
+              if (!PLAIN_COMMENT.matcher(comment.image).matches()) {
+                throw unsupported(comment.image, "'-- ' with a space, or /* */, for a comment");
+              }
+            }
+            if (token.kind == CCJSqlParserConstants.EOF) {
+              return words;
+            }
+            words.add(token.image);
+          }
+        });
   }
 
   UsageException unsupported(Object what, String allowed) {

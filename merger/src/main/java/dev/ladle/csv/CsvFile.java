@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ladle.condition.Literals;
 import dev.ladle.partition.DataFile;
 import dev.ladle.partition.Dataset;
+import dev.ladle.partition.Datasets;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.PartSpec;
 import dev.ladle.partition.PartWriter;
@@ -16,12 +17,14 @@ import dev.ladle.rows.ValueParser;
 import dev.ladle.rows.Vector;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
+import dev.ladle.run.SizeLimit;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
@@ -33,6 +36,7 @@ import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
 import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
 /** An RFC 4180 file whose header names some of a snapshot's columns. */
@@ -42,11 +46,15 @@ public final class CsvFile {
 
   private final Location file;
   private final CsvDialect dialect;
+  private final ColumnRenames renames;
   private final Reporter reporter;
+  private final SizeLimit rowLimit = SizeLimit.of(64, 128);
   private long line;
+  private long charactersInRow;
   private boolean linesEndInCrlf;
 
-  public CsvFile(Location file, CsvDialect dialect, Reporter reporter) {
+  public CsvFile(Location file, CsvDialect dialect, ColumnRenames renames, Reporter reporter) {
+    this.renames = renames;
     this.file = file;
     this.dialect = dialect;
     this.reporter = reporter;
@@ -69,6 +77,9 @@ public final class CsvFile {
               + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat"
               + " --new-data.");
     }
+    if (entry.bytes() > 0 && Datasets.isParquet(file)) {
+      throw new LadleException(file + " is Parquet. Leave out --csv.");
+    }
     CSVFormat format =
         CSVFormat.RFC4180
             .builder()
@@ -79,7 +90,8 @@ public final class CsvFile {
             .get();
     try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get();
         CSVParser parser =
-            format.parse(new InputStreamReader(in, dialect.encoding().newDecoder()))) {
+            format.parse(
+                limitingRows(new InputStreamReader(in, dialect.encoding().newDecoder())))) {
       return convert(parser, snapshot, key, scratch);
     } catch (UncheckedIOException e) {
       throw e.getCause() instanceof CharacterCodingException
@@ -98,6 +110,26 @@ public final class CsvFile {
     }
   }
 
+  /**
+   * The parser holds a whole row in memory, and after an unclosed quote that is the rest of the
+   * file.
+   */
+  private Reader limitingRows(Reader text) {
+    return new ProxyReader(text) {
+      @Override
+      protected void afterRead(int characters) {
+        charactersInRow += characters;
+        if (charactersInRow > rowLimit.bytes()) {
+          throw error(
+              " is longer than "
+                  + rowLimit
+                  + ". Look for a quote that is never closed, and check that lines end in a line"
+                  + " break.");
+        }
+      }
+    };
+  }
+
   private Dataset convert(CSVParser parser, Dataset snapshot, List<String> key, Location scratch)
       throws IOException {
     Iterator<CSVRecord> records = parser.iterator();
@@ -112,7 +144,12 @@ public final class CsvFile {
         throw error(": the header lacks the key column " + name + ". Add that column.");
       }
     }
-    PartSpec spec = new PartSpec(scratch, FileFormat.PARQUET, schema, List.of());
+    PartSpec spec =
+        new PartSpec(
+            scratch,
+            FileFormat.PARQUET.withInt96Zone(snapshot.format().int96Zone()),
+            schema,
+            List.of());
     Literals literals = new Literals(snapshot.format());
     Batch row = new Batch(schema);
     try (PartWriter out = new PartWriter(spec, "rows")) {
@@ -135,6 +172,7 @@ public final class CsvFile {
   private @Nullable CSVRecord nextFilled(CSVParser parser, Iterator<CSVRecord> records) {
     while (true) {
       line = parser.getCurrentLineNumber() + 1;
+      charactersInRow = 0;
       if (!records.hasNext()) {
         return null;
       }
@@ -160,7 +198,7 @@ public final class CsvFile {
   private Schema columnsOf(CSVRecord header, Schema snapshot) {
     List<Column> columns = new ArrayList<>();
     for (int field = 0; field < filledWidth(header); field++) {
-      String name = trim(header.get(field));
+      String name = renames.apply(trim(header.get(field)));
       int index = snapshot.indexOf(name);
       if (index < 0) {
         throw error(
@@ -173,7 +211,8 @@ public final class CsvFile {
                     ? "The file looks like UTF-16: add --csv-encoding UTF-16."
                     : name.matches("(?s).*[;\t|,].*")
                         ? "If another character separates the fields, give it with --csv-separator."
-                        : "The first line must name columns: correct it, or remove that column."));
+                        : "The first line must name columns: correct it, remove that column, or"
+                            + " rename it with --map-column."));
       }
       if (columns.contains(snapshot.columns().get(index))) {
         throw error(": the header names " + name + " twice. Remove one of the columns.");

@@ -9,6 +9,7 @@ import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
@@ -47,14 +48,15 @@ interface ColumnRule {
       int column, Schema schema, Schema supplied, Map<String, String> names, int depth) {
     String name = requireNonNull(names.getOrDefault(schema.name(column), names.get("*")));
     ColumnRule rule;
-    if (name.toLowerCase(Locale.ROOT).startsWith("follow:")) {
+    String leaderName = leaderOf(name).orElse(null);
+    if (leaderName != null) {
       if (depth > schema.size()) {
         throw new UsageException(
             "--rule makes "
                 + schema.name(column)
                 + " follow itself. Give the column that leads a rule of its own.");
       }
-      int leader = schema.require(name.substring("follow:".length()).strip(), "--rule");
+      int leader = schema.require(leaderName, "--rule");
       ColumnRule leads = of(leader, schema, supplied, names, depth + 1);
       rule =
           (old, fresh, row) ->
@@ -63,6 +65,14 @@ interface ColumnRule {
       rule = named(name, column);
     }
     return supplied.indexOf(schema.name(column)) >= 0 ? rule : named("keep", column);
+  }
+
+  /** The column that a rule such as {@code follow:score} names. */
+  static Optional<String> leaderOf(String rule) {
+    String[] parts = rule.strip().split(":", 2);
+    return parts.length == 2 && parts[0].equalsIgnoreCase("follow")
+        ? Optional.of(parts[1].strip())
+        : Optional.empty();
   }
 
   private static ColumnRule named(String name, int column) {

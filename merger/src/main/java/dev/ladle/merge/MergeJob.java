@@ -1,15 +1,18 @@
 package dev.ladle.merge;
 
+import dev.ladle.csv.ColumnRenames;
 import dev.ladle.csv.CsvDialect;
 import dev.ladle.csv.CsvFile;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Datasets;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
+import dev.ladle.partition.Int96Zones;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.PartNames;
 import dev.ladle.partition.Provenance;
 import dev.ladle.partition.Published;
+import dev.ladle.partition.Recoder;
 import dev.ladle.partition.Staging;
 import dev.ladle.rows.Column;
 import dev.ladle.rows.ColumnType;
@@ -24,6 +27,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param csv if given, the new sides are CSV files
  * @param asParquet whether text is to become Parquet
+ * @param columnNames for columns of the new sides, the names that they have on the old side
+ * @param zone of the INT96 values in files that name none
  */
 public record MergeJob(
     List<Location> newData,
@@ -40,7 +46,9 @@ public record MergeJob(
     ForeignText text,
     @Nullable CsvDialect csv,
     MergeRules rules,
-    boolean asParquet) {
+    boolean asParquet,
+    Map<String, String> columnNames,
+    @Nullable String zone) {
 
   /** {@code check} may refuse the format and columns of the result, before any row is merged. */
   public Published run(
@@ -60,25 +68,22 @@ public record MergeJob(
     }
     try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
       staging.checkFree(replace);
-      Base base = onto == null ? null : Base.open(onto, "--onto", describing(true));
-      List<Layer> layers = new ArrayList<>();
-      for (Location location : newData) {
-        layers.add(
-            new Layer(
-                open(location, base, staging.scratch("csv-" + layers.size()), reporter),
-                csv == null ? Layer.Role.ROWS : Layer.Role.CORRECTIONS));
-      }
-      text.warnIfUnused(
-          Stream.concat(Stream.ofNullable(base).map(Base::data), layers.stream().map(Layer::data))
-              .toList(),
-          reporter);
+      Base base = onto == null ? null : openBase(onto);
+      List<Layer> layers = openLayers(base, staging, reporter);
+      checkRulesMatch(layers);
       FileFormat kept = Merger.formatOf(base, layers);
       FileFormat format = asParquet && !kept.isParquet() ? FileFormat.PARQUET : kept;
       layers.forEach(layer -> warnOfOtherZone(layer.data(), format, reporter));
       check.accept(format, Shape.of(base, layers, rules, format, startedAt).schema());
       Merged merged =
           new Merger(engine, Sizing.withThreads(engine.slots()), reporter)
-              .merge(base, layers, rules, format, staging, PartNames.MERGED_TEXT);
+              .merge(
+                  base,
+                  layers,
+                  correctsSnapshot(target) ? rules.continuingDay() : rules,
+                  format,
+                  staging,
+                  PartNames.MERGED_TEXT);
       if (merged.counts().read() == 0
           && merged.counts().deleted() > 0
           && rules.presence().whenMissing() != MergeRules.WhenMissing.KEEP) {
@@ -94,16 +99,66 @@ public record MergeJob(
     }
   }
 
-  private Dataset open(Location location, @Nullable Base base, Location scratch, Reporter reporter)
+  private Base openBase(Location location) throws IOException {
+    Base base = Base.open(location, "--onto", describing(true));
+    return new Base(base.data().assumingZone(zone), base.merging());
+  }
+
+  private List<Layer> openLayers(@Nullable Base base, Staging staging, Reporter reporter)
       throws IOException {
-    if (csv == null) {
-      return Datasets.open(location, "--new-data", describing(false));
+    ColumnRenames renames = new ColumnRenames(columnNames);
+    List<Dataset> opened = new ArrayList<>(Stream.ofNullable(base).map(Base::data).toList());
+    List<Layer> layers = new ArrayList<>();
+    for (Location location : newData) {
+      Location scratch = staging.scratch("new-" + layers.size());
+      if (csv == null) {
+        Dataset data = Datasets.open(location, "--new-data", describing(false)).assumingZone(zone);
+        opened.add(data);
+        Schema renamed = renames.apply(data.schema());
+        layers.add(
+            new Layer(
+                renamed.equals(data.schema())
+                    ? data
+                    : Recoder.rename(data, renamed, scratch, Sizing.ofThisMachine().threads()),
+                Layer.Role.ROWS));
+      } else if (base == null) {
+        throw new UsageException(
+            "--csv matches a file's header to the columns of --onto. Give --onto.");
+      } else {
+        layers.add(
+            new Layer(
+                new CsvFile(location, csv, renames, reporter)
+                    .convert(base.data(), rules.key(), scratch),
+                Layer.Role.CORRECTIONS));
+      }
     }
-    if (base == null) {
-      throw new UsageException(
-          "--csv matches a file's header to the columns of --onto. Give --onto.");
+    renames.checkUsed(base == null ? null : base.data().schema());
+    text.warnIfUnused(opened, reporter);
+    if (zone != null && opened.stream().noneMatch(data -> zone.equals(data.format().int96Zone()))) {
+      reporter.warning("--time-zone was not used: no input has INT96 times whose zone is unknown.");
     }
-    return new CsvFile(location, csv, reporter).convert(base.data(), rules.key(), scratch);
+    return layers;
+  }
+
+  private void checkRulesMatch(List<Layer> layers) {
+    List<Schema> sides = layers.stream().map(layer -> layer.data().schema()).toList();
+    List<String> unmatched = MergeRules.unmatchedColumns(rules.columnRules(), sides);
+    if (!unmatched.isEmpty()) {
+      throw new LadleException(
+          "--rule names "
+              + unmatched.get(0)
+              + ", but the new side's columns are "
+              + String.join(", ", sides.get(0).names())
+              + ". If it has another name there, add --map-column THAT_NAME="
+              + unmatched.get(0)
+              + "; otherwise correct the rule, or leave it out.");
+    }
+  }
+
+  /** Whether this corrects, in place, a day that {@code sync} made. */
+  private boolean correctsSnapshot(Location target) throws IOException {
+    return target.equals(onto)
+        && Manifest.read(target).map(old -> old.provenance().day()).isPresent();
   }
 
   /** A snapshot that is corrected in place must still be one that {@code sync} can go on from. */
@@ -121,7 +176,10 @@ public record MergeJob(
   /** Only a warning: a TIMESTAMP is the same instant in both, and one zone has many names. */
   private static void warnOfOtherZone(Dataset fresh, FileFormat result, Reporter reporter) {
     String zone = fresh.format().int96Zone();
-    if (zone != null && result.int96Zone() != null && !zone.equals(result.int96Zone())) {
+    if (zone != null
+        && result.int96Zone() != null
+        && !zone.equals(result.int96Zone())
+        && !Int96Zones.differ(zone, result.int96Zone())) {
       reporter.warning(
           "The times in "
               + fresh.directory()

@@ -1,7 +1,9 @@
 package dev.ladle.merge;
 
+import dev.ladle.rows.Schema;
 import dev.ladle.run.UsageException;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -42,10 +44,19 @@ public record MergeRules(
    * The columns that record what merges did.
    *
    * @param history the day on which changed rows get a new version
+   * @param sameDay whether the old side is of the same day, so that what it says of that day stays
    */
   public record Tracking(
-      @Nullable String changeColumn, @Nullable String stampColumn, @Nullable LocalDate history) {
+      @Nullable String changeColumn,
+      @Nullable String stampColumn,
+      @Nullable LocalDate history,
+      boolean sameDay) {
     public static final Tracking NONE = new Tracking(null, null, null);
+
+    public Tracking(
+        @Nullable String changeColumn, @Nullable String stampColumn, @Nullable LocalDate history) {
+      this(changeColumn, stampColumn, history, false);
+    }
   }
 
   public MergeRules {
@@ -57,5 +68,32 @@ public record MergeRules(
 
   public static MergeRules upsert(List<String> key) {
     return new MergeRules(key, null, Map.of(), Presence.UPSERT, Tracking.NONE);
+  }
+
+  /** These rules, for a further merge within the day that the old side describes. */
+  public MergeRules continuingDay() {
+    return new MergeRules(
+        key,
+        orderBy,
+        columnRules,
+        presence,
+        new Tracking(tracking.changeColumn, tracking.stampColumn, tracking.history, true));
+  }
+
+  /** The columns whose new values a rule would weigh, and that no new side has. */
+  public static List<String> unmatchedColumns(
+      Map<String, String> columnRules, List<Schema> newSides) {
+    List<String> weighed = new ArrayList<>();
+    columnRules.forEach(
+        (column, rule) -> {
+          if (!column.equals("*") && !rule.strip().equalsIgnoreCase("keep")) {
+            weighed.add(column);
+          }
+          ColumnRule.leaderOf(rule).ifPresent(weighed::add);
+        });
+    return weighed.stream()
+        .filter(column -> newSides.stream().allMatch(side -> side.indexOf(column) < 0))
+        .distinct()
+        .toList();
   }
 }

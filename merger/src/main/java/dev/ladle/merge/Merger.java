@@ -4,11 +4,14 @@ import dev.ladle.partition.Assembler;
 import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.FileFormat;
+import dev.ladle.partition.Int96Zones;
 import dev.ladle.partition.Part;
 import dev.ladle.partition.PartNames;
 import dev.ladle.partition.PartSpec;
+import dev.ladle.partition.Recoder;
 import dev.ladle.partition.Staging;
 import dev.ladle.run.Engine;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
 import dev.ladle.sort.KeyRange;
@@ -20,6 +23,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Merges datasets into a staging directory, and proves that every row was accounted for. */
@@ -42,7 +46,18 @@ public final class Merger {
   }
 
   static FileFormat formatOf(@Nullable Base base, List<Layer> layers) {
-    return (base != null ? base.data() : layers.get(0).data()).format();
+    List<Dataset> sides =
+        Stream.concat(Stream.ofNullable(base).map(Base::data), layers.stream().map(Layer::data))
+            .toList();
+    FileFormat format = sides.get(0).format();
+    Dataset firstWithTimes =
+        sides.stream()
+            .filter(side -> Int96Zones.appliesTo(side.schema()))
+            .findFirst()
+            .orElse(sides.get(0));
+    return format.isParquet() && format.int96Zone() == null
+        ? format.withInt96Zone(firstWithTimes.format().int96Zone())
+        : format;
   }
 
   Merged merge(
@@ -64,7 +79,15 @@ public final class Merger {
     List<Sorted> sortedLayers = new ArrayList<>();
     long read = 0;
     for (Layer layer : layers) {
-      Sorter.Result result = sorter.sort(layer.data(), shape.ordering(layer.data(), layer.role()));
+      Dataset data =
+          Recoder.changesTimes(layer.data(), format)
+              ? Recoder.recode(
+                  layer.data(),
+                  format,
+                  staging.scratch("times-" + sortedLayers.size()),
+                  sizing.threads())
+              : layer.data();
+      Sorter.Result result = sorter.sort(data, shape.ordering(layer.data(), layer.role()));
       sortedLayers.add(result.sorted());
       read += layer.role().hasRows() ? result.read() : 0;
     }
@@ -97,8 +120,8 @@ public final class Merger {
       reporter.warning(
           "Left out "
               + Words.count(repeats, "row")
-              + " of the old side that shared a key with another. If they should stay, add columns"
-              + " to --merge-key.");
+              + " of the old side that shared a key with another."
+              + Remedy.firstOffered(" If they should stay, add columns to --merge-key."));
     }
     Counts counts =
         results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);

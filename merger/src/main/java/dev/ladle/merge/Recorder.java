@@ -8,7 +8,9 @@ import dev.ladle.edit.Editor;
 import dev.ladle.partition.Counts;
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.Schema;
+import dev.ladle.rows.Vector;
 import java.io.IOException;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.EnumMap;
 import java.util.List;
@@ -20,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Recorder {
   private final Editor editor;
   private final Map<Outcome, Constant> labels = new EnumMap<>(Outcome.class);
+  private final List<Constant> valuesOfChangedRow;
   private final @Nullable Constant stamp;
+  private final boolean sameDay;
   private final @Nullable History history;
   private final boolean adoptsHistory;
   private final Draft closed;
@@ -39,15 +43,28 @@ final class Recorder {
             Constant.of(schema, tracking.changeColumn(), outcome.label(), "--change-column"));
       }
     }
-    String now =
-        shape.now().truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", "");
-    stamp =
-        tracking.stampColumn() == null
-            ? null
-            : Constant.of(schema, tracking.stampColumn(), now, "--stamp");
+    stamp = stamp(shape);
+    valuesOfChangedRow = valuesOfChangedRow(shape);
+    sameDay = tracking.sameDay();
     history = tracking.history() == null ? null : History.of(schema, tracking.history());
     adoptsHistory = shape.adoptsHistory();
     closed = new Draft(schema);
+  }
+
+  private static @Nullable Constant stamp(Shape shape) {
+    String column = shape.rules().tracking().stampColumn();
+    String now =
+        shape.now().truncatedTo(ChronoUnit.SECONDS).toString().replace('T', ' ').replace("Z", "");
+    return column == null ? null : Constant.of(shape.schema(), column, now, "--stamp");
+  }
+
+  /** The stamp and the start of the version. */
+  static List<Constant> valuesOfChangedRow(Shape shape) {
+    LocalDate day = shape.rules().tracking().history();
+    return Stream.concat(
+            Stream.ofNullable(stamp(shape)),
+            Stream.ofNullable(day).map(today -> History.of(shape.schema(), today).opensToday()))
+        .toList();
   }
 
   static List<String> columns(MergeRules.Tracking tracking) {
@@ -82,13 +99,20 @@ final class Recorder {
     if (outcome == Outcome.ABSENT || (!outcome.changesRow() && labels.isEmpty())) {
       return;
     }
-    annotate(draft, outcome);
+    if (!keepsLabel(outcome, old, row)) {
+      label(draft, outcome);
+    }
+    if (outcome.changesRow()) {
+      valuesOfChangedRow.forEach(draft::set);
+    }
     if (history != null && outcome.changesRow()) {
-      draft.set(history.opensToday());
       if (old != null && history.beganEarlier(old, row)) {
         closed.pointAt(old, row);
         closed.set(history.closedYesterday());
-        annotate(closed, outcome);
+        label(closed, outcome);
+        if (stamp != null) {
+          closed.set(stamp);
+        }
         editor.insertBefore(row, closed);
       }
     }
@@ -105,13 +129,22 @@ final class Recorder {
     }
   }
 
-  private void annotate(Draft draft, Outcome outcome) {
+  /** The change column compares a row with the day before, however many merges the day takes. */
+  private boolean keepsLabel(Outcome outcome, @Nullable Batch old, int row) {
+    Constant insertedLabel = labels.get(Outcome.INSERTED);
+    if (!sameDay || old == null || insertedLabel == null) {
+      return false;
+    }
+    Vector earlier = old.column(insertedLabel.column());
+    return outcome == Outcome.UNCHANGED
+        ? !earlier.isNull(row)
+        : outcome == Outcome.UPDATED && earlier.same(row, insertedLabel.value(), 0);
+  }
+
+  private void label(Draft draft, Outcome outcome) {
     Constant label = labels.get(outcome);
     if (label != null) {
       draft.set(label);
-    }
-    if (stamp != null && outcome.changesRow()) {
-      draft.set(stamp);
     }
   }
 

@@ -6,11 +6,9 @@ import dev.ladle.edit.Draft;
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.Schema;
 import dev.ladle.sort.Cursor;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides what one key's row becomes, by applying each layer in turn. It writes nothing. */
@@ -22,7 +20,7 @@ final class Resolver {
   private final Marks marks;
   private final @Nullable Predicate<Draft> deleteWhen;
   private final int[] tracked;
-  private final List<Constant> dropped = new ArrayList<>();
+  private final List<Constant> trackedAfterChange;
   private final boolean[] takesNew;
   private final Draft draft;
   private boolean exists;
@@ -33,8 +31,8 @@ final class Resolver {
     MergeRules rules = shape.rules();
     roles = shape.roles().toArray(Layer.Role[]::new);
     columnRules =
-        shape.supplied().stream()
-            .map(supplied -> ColumnRule.forColumns(schema, supplied, rules))
+        IntStream.range(0, roles.length)
+            .mapToObj(layer -> ColumnRule.forColumns(schema, shape.columnsSetBy(layer), rules))
             .toArray(ColumnRule[][]::new);
     presence = rules.presence();
     orderBy = rules.orderBy() == null ? -1 : schema.indexOf(rules.orderBy());
@@ -46,18 +44,7 @@ final class Resolver {
     tracked = Recorder.columns(rules.tracking()).stream().mapToInt(schema::indexOf).toArray();
     takesNew = new boolean[schema.size()];
     draft = new Draft(schema);
-    int fromTable = shape.roles().indexOf(Layer.Role.TABLE_ROWS);
-    for (String name : fromTable < 0 ? List.<String>of() : schema.names()) {
-      if (Stream.of(
-              shape.supplied().get(fromTable).names(),
-              shape.added(),
-              Recorder.columns(rules.tracking()),
-              presence.marks().keySet())
-          .flatMap(Collection::stream)
-          .noneMatch(name::equalsIgnoreCase)) {
-        dropped.add(Constant.of(schema, name, null, "sync"));
-      }
-    }
+    trackedAfterChange = Recorder.valuesOfChangedRow(shape);
   }
 
   /** Whether a row that no layer mentions can change. */
@@ -80,7 +67,17 @@ final class Resolver {
     boolean wasMarked = exists && marks.isMarked(draft);
     marked = wasMarked;
     for (int layer = 0; layer < roles.length; layer++) {
-      apply(layer, changes == null ? null : changes.row(layer));
+      Cursor fresh = changes == null ? null : changes.row(layer);
+      apply(layer, fresh);
+      if (exists && deleteWhen != null && roles[layer].hasRows()) {
+        // A condition on the stamp must not take a row that has just changed for an old one.
+        if (fresh != null
+            && !trackedAfterChange.isEmpty()
+            && (old == null || !draft.sameAs(old, row))) {
+          trackedAfterChange.forEach(draft::set);
+        }
+        exists = !deleteWhen.test(draft);
+      }
     }
     if (old == null || !exists) {
       return exists
@@ -102,7 +99,7 @@ final class Resolver {
     if (same && !(wasMarked && labelledDeleted)) {
       return Outcome.UNCHANGED;
     }
-    dropped.forEach(draft::set);
+
     return Outcome.UPDATED;
   }
 
@@ -125,9 +122,6 @@ final class Resolver {
           role == Layer.Role.MARK_KEYS
               ? MergeRules.WhenMissing.MARK
               : MergeRules.WhenMissing.DELETE);
-    }
-    if (exists && deleteWhen != null && role.hasRows() && deleteWhen.test(draft)) {
-      exists = false;
     }
   }
 

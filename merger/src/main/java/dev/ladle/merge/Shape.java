@@ -1,5 +1,6 @@
 package dev.ladle.merge;
 
+import dev.ladle.condition.Conditions;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Provenance;
@@ -10,11 +11,13 @@ import dev.ladle.rows.Key;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import dev.ladle.sort.Ordering;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -73,6 +76,7 @@ record Shape(
             rules.tracking().history() != null && before.history() == null,
             now);
     shape.checkOwnColumns();
+    shape.checkDeleteWhen();
     return shape;
   }
 
@@ -83,8 +87,8 @@ record Shape(
       throw maybeSqoops
           ? new LadleException(
               e.getMessage()
-                  + " For Parquet from Sqoop, 'ladle merge' takes the real types from --schema and"
-                  + " --sqoop-zone.",
+                  + " For Parquet from Sqoop, give the real types with "
+                  + Remedy.firstOffered("--schema and --sqoop-zone.", "ladle merge --sqoop-zone."),
               e)
           : e;
     }
@@ -97,7 +101,10 @@ record Shape(
       throw new LadleException(
           "The old side keeps history up to "
               + newest
-              + ". Give --history, with a --dt of that day or later.");
+              + ". "
+              + Remedy.firstOffered(
+                  "Give --history, with a --dt of that day or later.",
+                  "Merge onto it with ladle merge --history."));
     }
     MergeRules.Presence presence = asked.presence();
     return new MergeRules(
@@ -112,7 +119,8 @@ record Shape(
         new MergeRules.Tracking(
             tracking.changeColumn() == null ? before.changeColumn() : tracking.changeColumn(),
             tracking.stampColumn() == null ? before.stampColumn() : tracking.stampColumn(),
-            tracking.history()));
+            tracking.history(),
+            tracking.sameDay()));
   }
 
   private static void requireColumns(Dataset data, MergeRules rules) {
@@ -175,6 +183,47 @@ record Shape(
     }
   }
 
+  private void checkDeleteWhen() {
+    String condition = rules.presence().deleteWhen();
+    for (String name :
+        condition == null
+            ? List.<String>of()
+            : Conditions.columns(condition, "--delete-when", schema)) {
+      if (name.equalsIgnoreCase(rules.tracking().changeColumn())
+          || (rules.tracking().history() != null && name.equalsIgnoreCase(History.VALID_TO))) {
+        throw new UsageException(
+            "--delete-when names "
+                + name
+                + ", which is filled in only after the condition is tested. To remove the rows that"
+                + " are gone, use "
+                + Remedy.firstOffered(
+                    "--deletes drop", "--when-missing delete", "the policy for missing rows")
+                + "; to remove others afterwards, ladle delete.");
+      }
+    }
+  }
+
+  /**
+   * The columns to which a layer gives values. Rows from MySQL give NULL to the columns that their
+   * table no longer has.
+   */
+  Schema columnsSetBy(int layer) {
+    Schema own = supplied.get(layer);
+    List<String> kept =
+        Stream.of(added, Recorder.columns(rules.tracking()), rules.presence().marks().keySet())
+            .flatMap(Collection::stream)
+            .toList();
+    return roles.get(layer) != Layer.Role.TABLE_ROWS
+        ? own
+        : new Schema(
+            schema.columns().stream()
+                .filter(
+                    column ->
+                        own.indexOf(column.name()) >= 0
+                            || kept.stream().noneMatch(column.name()::equalsIgnoreCase))
+                .toList());
+  }
+
   /** With history, a key has a row for each version, and the current one is the last. */
   List<String> fileKey() {
     Stream<String> key = rules.key().stream();
@@ -197,8 +246,12 @@ record Shape(
               rules.orderBy(),
               " in "
                   + data.directory()
-                  + ", and they differ. Add columns to --merge-key, or let --order-by say which"
-                  + " wins.",
+                  + ", and they differ. "
+                  + Remedy.firstOffered(
+                      "Add columns to --merge-key, or let --order-by say which wins.",
+                      "Add columns to --merge-key, or first keep one row for each key with ladle"
+                          + " merge.",
+                      "Keep one row for each key with ladle merge."),
               true);
       case CORRECTIONS ->
           new Ordering(
@@ -206,7 +259,7 @@ record Shape(
               fileKey(),
               defaults,
               rules.orderBy(),
-              " in one --csv file, and they differ. Remove one of the lines.",
+              " in one CSV file, and they differ. Remove one of the lines.",
               true);
       case TABLE_ROWS ->
           new Ordering(
@@ -214,7 +267,9 @@ record Shape(
               fileKey(),
               defaults,
               null,
-              " in MySQL. Choose a --merge-key that is unique, or remove one of the rows.",
+              " in MySQL. "
+                  + Remedy.firstOffered("Choose a --merge-key that is unique, or remove", "Remove")
+                  + " one of the rows.",
               false);
       case DELETE_KEYS, MARK_KEYS ->
           new Ordering(new Key(schema, fileKey()).schema(), fileKey(), defaults, null, ".", true);

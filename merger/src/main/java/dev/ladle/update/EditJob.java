@@ -107,7 +107,7 @@ public record EditJob(RowEdit edit, ForeignText text, Reporter reporter) {
     // The partition keeps its place in its table, and the record of the night that made it.
     staging.publish(
         Manifest.read(partition)
-            .map(old -> Manifest.of(result.data(), old.counts(), old.provenance()))
+            .map(old -> Manifest.of(result.data(), old.counts(), old.provenance().editedNow()))
             .orElse(
                 Manifest.of(
                     result.data(),

@@ -1,5 +1,6 @@
 package dev.ladle.advice;
 
+
 import dev.ladle.extract.CheckColumns;
 import dev.ladle.extract.Selection;
 import dev.ladle.mysql.Catalog;
@@ -46,6 +47,11 @@ public record TableAdvice(
           .asPredicate();
   private static final Predicate<String> NAMES_A_BIRTH =
       Pattern.compile("(?i)creat|insert|^(c|add)_?time$").asPredicate();
+  // The working copies of gh-ost, pt-online-schema-change, LHM, Spirit, Vitess and MySQL itself.
+  private static final Predicate<String> NAMES_A_WORKING_COPY =
+      Pattern.compile(
+              "_+.+_(gh[ock]|del|new|old|chkpnt)|_.+_old_\\d+_\\d+|lhm[an]_.+|_vt_.+|_[\\da-f_]{36}_\\d+_\\w+|__osc_.+|#sql.*")
+          .asMatchPredicate();
   // The year 2001 in seconds, and 1973 in milliseconds. As seconds, the second is the year 5138.
   private static final long LEAST_SECONDS = 1_000_000_000L;
   private static final long LEAST_MILLIS = 100_000_000_000L;
@@ -68,6 +74,11 @@ public record TableAdvice(
     return tables;
   }
 
+  /** Whether its name is one that a tool gives to a table while it alters another. */
+  public boolean isWorkingCopy() {
+    return NAMES_A_WORKING_COPY.test(relation.name());
+  }
+
   private static boolean isSetByMySql(SourceColumn column) {
     return column.stamping() == SourceColumn.Stamping.ON_UPDATE;
   }
@@ -84,8 +95,10 @@ public record TableAdvice(
                     || (NAMES_A_CHANGE.test(column.name())
                         && !column.name().matches("(?i).*(credit|exchange).*")))
         .sorted(
-            Comparator.comparingInt(
-                column -> isSetByMySql(column) ? 0 : NAMES_ANY_CHANGE.test(column.name()) ? 1 : 2))
+            Comparator.<SourceColumn>comparingInt(
+                    column ->
+                        isSetByMySql(column) ? 0 : NAMES_ANY_CHANGE.test(column.name()) ? 1 : 2)
+                .thenComparing(column -> !relation.isIndexed(column.name())))
         .toList();
   }
 
@@ -95,8 +108,11 @@ public record TableAdvice(
       CheckColumns.Unit unit =
           column.type().isDate() || !relation.isTable() ? null : unit(database, relation, column);
       if (column.type().isDate() || unit != null) {
+        // A second column without an index would turn every night into a scan of the table.
         Stream<SourceColumn> birth =
             relation.columns().stream()
+                .filter(
+                    other -> relation.isIndexed(other.name()) || !relation.isIndexed(column.name()))
                 .filter(
                     other ->
                         column.nullable()

@@ -60,7 +60,8 @@ public record ExportJob(Source source, Destination destination, int writers, boo
     List<SourceColumn> fields = named.isEmpty() ? table.columns() : named;
     Dataset data =
         ExportFiles.open(
-            source.location, new ForeignText(ForeignFields.schema(fields), source.layout));
+                source.location, new ForeignText(ForeignFields.schema(fields), source.layout))
+            .assumingZone(source.zone == null ? null : source.zone.getId());
     Pairing pairing = Pairing.of(data, target, named);
     if (destination instanceof Destination.Call && !pairing.columns().equals(table.columns())) {
       throw new LadleException(
@@ -86,9 +87,11 @@ public record ExportJob(Source source, Destination destination, int writers, boo
               pairing.schema(data.schema()),
               pairing.columns(),
               zone(database, data, origin),
-              origin.isPresent(),
+              origin.isPresent()
+                  ? Loader.Origin.COPY_OF_TABLE
+                  : foreign == null ? Loader.Origin.TYPED_FILES : Loader.Origin.OTHER_TEXT,
               data.rows());
-      Loaded loaded = new Loader(database, destination, table, reporter).load(rows, writers);
+      Loaded loaded = new Loader(database, destination, target, reporter).load(rows, writers);
       if (foreign != null) {
         foreign.warn(reporter);
       }

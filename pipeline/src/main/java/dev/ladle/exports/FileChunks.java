@@ -77,7 +77,7 @@ final class FileChunks implements Chunk.Source, Closeable {
       reader = data.read(next);
       rowsBeforeBatch = 0;
     }
-    Batch read = read(reader);
+    Batch read = reader.next();
     batch = read == null ? new Batch(data.schema()) : read;
     if (read == null) {
       close();
@@ -86,22 +86,6 @@ final class FileChunks implements Chunk.Source, Closeable {
           file + " starts with a header, which would be exported as a row. Remove that line.");
     }
     return true;
-  }
-
-  // The reader names the options of commands that have no table to go by.
-  private static @Nullable Batch read(BatchReader reader) throws IOException {
-    try {
-      return reader.next();
-    } catch (LadleException e) {
-      throw new LadleException(
-          String.valueOf(e.getMessage())
-              .replace("the schema has", "the export has")
-              .replace("--schema", "--columns")
-              .replaceAll(
-                  "--(fields-terminated-by|lines-terminated-by|enclosed-by|escaped-by|null-non-string)",
-                  "--input-$1"),
-          e);
-    }
   }
 
   @Override

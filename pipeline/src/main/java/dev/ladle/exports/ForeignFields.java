@@ -49,10 +49,7 @@ final class ForeignFields {
   }
 
   private static boolean isText(SourceColumn column) {
-    return switch (column.type().family()) {
-      case TEXT, ENUM, JSON -> true;
-      default -> false;
-    };
+    return column.type().holdsCharacters();
   }
 
   /** The reader takes a blank line for a row wherever there is just one column. */

@@ -2,6 +2,7 @@ package dev.ladle.hive;
 
 import dev.ladle.partition.Published;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.util.Collection;
@@ -69,8 +70,8 @@ public final class HiveCatalog implements AutoCloseable {
   }
 
   /**
-   * Creates the database and the table if absent, and adds or widens columns in the table and all
-   * its partitions. The metastore makes a new table's directory.
+   * Creates the database and the table if absent, and adds, widens or comments on columns in the
+   * table and all its partitions. The metastore makes a new table's directory.
    */
   public WritePlan prepare(WantedTable wanted) {
     TableName name = wanted.name();
@@ -88,6 +89,9 @@ public final class HiveCatalog implements AutoCloseable {
     WritePlan plan = plan(table, wanted);
     boolean grows = !plan.table().equals(ThriftTables.fromThrift(table));
     if (grows) {
+      if (!plan.table().comment().isEmpty()) {
+        table.putToParameters("comment", plan.table().comment());
+      }
       table.getSd().setCols(ThriftTables.fields(plan.table().columns()));
       // Spark prefers its own copy of the columns to Hive's.
       table.getParameters().keySet().removeIf(key -> key.startsWith("spark.sql.sources.schema"));
@@ -169,7 +173,8 @@ public final class HiveCatalog implements AutoCloseable {
     if (described.partitionColumn() != null) {
       throw name.refusal(
           "it is partitioned by " + described.partitionColumn().name(),
-          "Give --hive-partition-key and --hive-partition-value");
+          Remedy.firstOffered(
+              "Give --hive-partition-key and --hive-partition-value", "Name another table"));
     }
     described.checkReads(data);
     table.getSd().setLocation(HiveTable.address(data.location()));

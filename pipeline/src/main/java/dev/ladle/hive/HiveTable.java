@@ -4,6 +4,7 @@ import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Published;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
@@ -41,6 +42,10 @@ public record HiveTable(
     return new HiveTable(name, comment, others, text, location, partitionColumn, ownership);
   }
 
+  HiveTable withComment(String other) {
+    return new HiveTable(name, other, columns, text, location, partitionColumn, ownership);
+  }
+
   /** The unpartitioned table that shows one partition of this one. */
   HiveTable latestAt(Location partition) {
     return new HiveTable(
@@ -57,7 +62,9 @@ public record HiveTable(
   public void checkPartitionValue(String value) {
     if (partitionColumn == null) {
       throw name.refusal(
-          "it has no partitions", "Leave out --hive-partition-key, or name another table");
+          "it has no partitions",
+          Remedy.firstOffered("Leave out --hive-partition-key, or name", "Name")
+              + " another table");
     }
     if (!PartitionValues.fits(value, partitionColumn.type())) {
       throw name.refusal(
@@ -66,7 +73,11 @@ public record HiveTable(
               + partitionColumn.name()
               + " "
               + partitionColumn.type(),
-          "Change --dt-format or --hive-partition-value, or declare the column as string");
+          Remedy.firstOffered(
+                  "Change --dt-format, or declare",
+                  "Change --hive-partition-value, or declare",
+                  "Declare")
+              + " the column as string");
     }
   }
 

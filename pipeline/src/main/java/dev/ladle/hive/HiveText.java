@@ -1,5 +1,6 @@
 package dev.ladle.hive;
 
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Words;
 import dev.ladle.text.TextLayout;
 import java.util.Map;
@@ -94,12 +95,17 @@ public final class HiveText {
           "Use one ASCII character as the field terminator, or Parquet");
     }
     if (!line.equals("\n")) {
-      throw table.refusal("Hive ends rows only at a newline", "Leave out --lines-terminated-by");
+      throw table.refusal(
+          "Hive ends rows only at a newline",
+          Remedy.firstOffered(
+              "Leave out --lines-terminated-by", "Write the data again with newlines"));
     }
     if (!enclosure.isEmpty()) {
       throw table.refusal(
           "Hive would show the enclosing characters as part of each value",
-          "Leave out --enclosed-by and --optionally-enclosed-by");
+          Remedy.firstOffered(
+              "Leave out --enclosed-by and --optionally-enclosed-by",
+              "Write the data again without them"));
     }
     // Hive removes escapes from strings alone, and takes an escaped n or r for a line break.
     if (!escape.isEmpty() && IN_NUMBERS_OR_ESCAPES.matcher(field + escape).find()) {

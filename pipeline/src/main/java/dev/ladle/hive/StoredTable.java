@@ -53,7 +53,8 @@ public record StoredTable(Location directory, @Nullable String partitionColumn) 
         && manifest.columns().stream().anyMatch(column -> int64.contains(column.type().kind()))) {
       reporter.warning(
           "These files hold INT64 timestamps, which Hive 4 and Spark read but Hive 2 and 3 do not."
-              + " For those, load the table with --timestamps int96.");
+              + " For those, load the table with ladle sync --timestamps int96, or ladle import"
+              + " --timestamps int96.");
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.ladle.hive;
 
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.util.Locale;
@@ -20,9 +21,10 @@ public record TableName(String database, String table) {
       throw new UsageException(
           "Hive does not accept the name "
               + Words.quoted(name)
-              + ". Give "
-              + option
-              + " up to 128 ASCII letters, digits and underscores.");
+              + ". "
+              + Remedy.firstOffered(
+                  "Give " + option + " up to", "Use a table or view whose name has up to")
+              + " 128 ASCII letters, digits and underscores.");
     }
     return name.toLowerCase(Locale.ROOT);
   }

@@ -7,6 +7,7 @@ import dev.ladle.rows.Column;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
 import dev.ladle.text.TextLayout;
@@ -76,7 +77,9 @@ final class TablePlanner {
     }
     table.columns().forEach(column -> planner.keep(column, growth));
     added.forEach(planner::append);
-    return planner.plan(table);
+    boolean followsComment =
+        growth == WantedTable.Growth.FOLLOW_SOURCE && !wanted.comment().isEmpty();
+    return planner.plan(followsComment ? table.withComment(wanted.comment()) : table);
   }
 
   private static FileFormat formatFor(@Nullable TextLayout text, FileFormat asked) {
@@ -97,7 +100,11 @@ final class TablePlanner {
     if (!has.equalsIgnoreCase(needs)) {
       throw name.refusal(
           "it is partitioned by " + has + ", and this run by " + needs,
-          "Make --partition-column or --hive-partition-key agree with it, or name another table");
+          Remedy.firstOffered(
+                  "Make --partition-column agree with it, or name",
+                  "Make --hive-partition-key agree with it, or name",
+                  "Name")
+              + " another table");
     }
   }
 
@@ -112,7 +119,9 @@ final class TablePlanner {
     if (differences.length() > 0) {
       throw name.refusal(
           differences.toString(),
-          "Alter the table or choose --columns so that the names agree, or name another table");
+          "Alter the table"
+              + Remedy.firstOffered(" or choose --columns")
+              + " so that the names agree, or name another table");
     }
   }
 
@@ -138,12 +147,15 @@ final class TablePlanner {
       return;
     }
     Column source = wanted.schema().columns().get(index);
-    boolean widen =
-        growth == WantedTable.Growth.FOLLOW_SOURCE && HiveTypes.widens(type, source.type());
+    boolean follows = growth == WantedTable.Growth.FOLLOW_SOURCE;
+    // Where the source has no comment, one that was written in Hive stays.
     add(
-        widen
-            ? new HiveColumn(column.name(), HiveTypes.of(source.type(), format), column.comment())
-            : column,
+        new HiveColumn(
+            column.name(),
+            follows && HiveTypes.widens(type, source.type())
+                ? HiveTypes.of(source.type(), format)
+                : column.type(),
+            follows && !commentOn(source).isEmpty() ? commentOn(source) : column.comment()),
         source);
   }
 
@@ -151,7 +163,7 @@ final class TablePlanner {
     if (format.isParquet() && BREAKS_A_PARQUET_NAME.matcher(column.name()).find()) {
       throw name.refusal(
           "Hive cannot read a Parquet column named " + Words.quoted(column.name()),
-          "Leave it out with --columns, rename it in a view or --query, or write text");
+          remedyForName() + ", or write text");
     }
     if (HiveTypes.maxLength(column.type())
         < wanted.maxLengths().getOrDefault(source.name(), Long.MAX_VALUE)) {
@@ -217,10 +229,16 @@ final class TablePlanner {
   private String checkedName(String column) {
     if (BREAKS_A_NAME.matcher(column).find()) {
       throw name.refusal(
-          "Hive cannot query a column named " + Words.quoted(column),
-          "Leave it out with --columns, or rename it in a view or --query");
+          "Hive cannot query a column named " + Words.quoted(column), remedyForName());
     }
     return column;
+  }
+
+  private static String remedyForName() {
+    return Remedy.firstOffered(
+        "Leave it out with --columns, or rename it in a view or --query",
+        "Leave it out with --columns, or rename it in a view",
+        "Rename it at its source");
   }
 
   // The metastore's own database holds no longer comment.

@@ -9,6 +9,7 @@ import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Datasets;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
+import dev.ladle.partition.Int96Zones;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.Published;
 import dev.ladle.partition.Recoder;
@@ -17,6 +18,7 @@ import dev.ladle.rows.BatchReader;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.storage.Location;
 import dev.ladle.text.TextLayout;
@@ -89,10 +91,9 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
     }
     Optional<FileFormat> old =
         manifest != null ? Optional.of(manifest.format()) : sample(rows).map(Dataset::format);
-    if (old.isPresent() && old.get().isParquet() != rows.format().isParquet()) {
-      throw refusal(
-          "it holds " + (old.get().isParquet() ? "Parquet" : "text"),
-          "Give " + (old.get().isParquet() ? "--as-parquetfile" : "--as-textfile"));
+    old.ifPresent(format -> checkSameKind(format.isParquet(), rows));
+    for (Location.Entry entry : isDescribed() ? List.<Location.Entry>of() : filledFiles()) {
+      checkSameKind(Datasets.isParquet(directory.child(entry.name())), rows);
     }
     if (manifest != null && !Objects.equals(manifest.format().text(), rows.format().text())) {
       throw refusal(
@@ -103,7 +104,10 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
     }
     String oldZone = old.map(FileFormat::int96Zone).orElse(null);
     String zone = rows.format().int96Zone();
-    if (oldZone != null && zone != null && !oldZone.equals(zone)) {
+    if (oldZone != null
+        && zone != null
+        && !oldZone.equals(zone)
+        && !Int96Zones.differ(oldZone, zone)) {
       throw refusal(
           "its times were stored for the zone "
               + oldZone
@@ -113,10 +117,21 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
     }
   }
 
+  private void checkSameKind(boolean parquet, Rows rows) {
+    if (parquet != rows.format().isParquet()) {
+      throw refusal(
+          "it holds " + (parquet ? "Parquet" : "text"),
+          "Give " + (parquet ? "--as-parquetfile" : "--as-textfile"));
+    }
+  }
+
+  private List<Location.Entry> filledFiles() {
+    return entries.stream().filter(entry -> !entry.directory() && entry.bytes() > 0).toList();
+  }
+
   /** The last file, as another program's. */
   private Optional<Dataset> sample(Rows rows) throws IOException {
-    List<Location.Entry> files =
-        entries.stream().filter(entry -> !entry.directory() && entry.bytes() > 0).toList();
+    List<Location.Entry> files = filledFiles();
     return files.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -169,7 +184,8 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
             "its columns are ("
                 + String.join(", ", old.names())
                 + "), and text is read by position",
-            "Put those first with --columns");
+            Remedy.firstOffered(
+                "Put those first with --columns", "Import this table alone, with those first"));
       }
       if (rows.format().isParquet()
           && index >= 0
@@ -220,8 +236,10 @@ record Contents(Location directory, List<Location.Entry> entries, @Nullable Mani
           directory
               + " has columns that this import does not read ("
               + String.join(", ", unread)
-              + "), so they become NULL in each row that changes. Unless MySQL has dropped them,"
-              + " add them to --columns or --query.");
+              + "), so they become NULL in each row that is read. Unless MySQL has dropped them,"
+              + " add them to "
+              + Remedy.firstOffered("--columns or --query", "the import")
+              + ".");
     }
     if (!old.foreign()
         || (Objects.equals(old.format().text(), rows.format().text())

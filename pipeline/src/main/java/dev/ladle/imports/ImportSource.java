@@ -25,14 +25,7 @@ public sealed interface ImportSource {
   record Table(String text, List<String> columns, @Nullable String filter) implements ImportSource {
     @Override
     public Selection select(Database database) {
-      Catalog catalog = new Catalog(database);
-      String[] parts = text.split("\\.", -1);
-      // A table's own name can hold a dot too.
-      boolean qualified =
-          parts.length == 2 && !catalog.tables(catalog.currentDatabase()).contains(text);
-      return new Selection(
-          qualified ? catalog.table(parts[0], parts[1]) : catalog.table(text),
-          Sql.condition(filter));
+      return new Selection(new Catalog(database).table(text), Sql.condition(filter));
     }
   }
 

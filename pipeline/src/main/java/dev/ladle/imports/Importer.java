@@ -3,6 +3,7 @@ package dev.ladle.imports;
 import dev.ladle.extract.Checkpoints;
 import dev.ladle.extract.Extracted;
 import dev.ladle.extract.Extractor;
+import dev.ladle.extract.KeyCollisions;
 import dev.ladle.extract.Planner;
 import dev.ladle.extract.ReadPlan;
 import dev.ladle.extract.Selection;
@@ -68,6 +69,8 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
 
       PartSpec spec = rows.spec(landing.directory(), source.relation());
       Extracted read = read(reading, spec);
+      KeyCollisions.check(
+          database, source, source.relation().require(rule.key(), "--merge-key"), read.losses());
       Provenance provenance =
           Provenance.ofFiles("import", startedAt, List.of())
               .withRead(
@@ -75,6 +78,7 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
                   new Provenance.Window(
                       bounds.from(),
                       bounds.to(),
+                      null,
                       null,
                       read.consistency(),
                       bounds.nextLastValue(),
@@ -184,6 +188,7 @@ public record Importer(Database database, Engine engine, Reporter reporter) {
         null,
         style.zone().name(),
         style.timestamps().name().toLowerCase(Locale.ROOT),
+        null,
         null);
   }
 }

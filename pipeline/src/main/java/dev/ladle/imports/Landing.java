@@ -69,7 +69,7 @@ sealed interface Landing permits Landing.Replacing, Landing.Merging, Appending {
     }
 
     @Override
-    public Location directory() {
+    public Location directory() throws IOException {
       return staging.directory();
     }
 

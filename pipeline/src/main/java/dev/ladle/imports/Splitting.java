@@ -8,7 +8,6 @@ import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.Relation;
-import dev.ladle.mysql.Session;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
 import dev.ladle.run.LadleException;
@@ -73,20 +72,27 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
       return selection;
     }
     SourceColumn column = by.get(0);
-    List<Sql> bounds = new ArrayList<>();
-    try (Session session = database.session()) {
-      session.stream(
-          Sql.of(boundaryQuery.strip().replaceFirst(";+$", "").replace("$CONDITIONS", "(1 = 1)")),
-          answer -> {
-            if (answer.getMetaData().getColumnCount() != 2 || !answer.next()) {
-              throw notTwoBounds();
-            }
-            bounds.addAll(List.of(bound(answer, 1), bound(answer, 2)));
-            if (answer.next()) {
-              throw notTwoBounds();
-            }
-          });
-    }
+    List<Sql> bounds =
+        database.retrying(
+            session -> {
+              List<Sql> found = new ArrayList<>();
+              session.stream(
+                  Sql.of(
+                      boundaryQuery
+                          .strip()
+                          .replaceFirst(";+$", "")
+                          .replace("$CONDITIONS", "(1 = 1)")),
+                  answer -> {
+                    if (answer.getMetaData().getColumnCount() != 2 || !answer.next()) {
+                      throw notTwoBounds();
+                    }
+                    found.addAll(List.of(bound(answer, 1), bound(answer, 2)));
+                    if (answer.next()) {
+                      throw notTwoBounds();
+                    }
+                  });
+              return found;
+            });
     long unplaced =
         column.nullable() ? selection.and(Sql.of(column.sql() + " IS NULL")).count(database) : 0;
     if (unplaced > 0) {

@@ -7,6 +7,8 @@ import dev.ladle.run.LadleException;
 import dev.ladle.storage.Location;
 import dev.ladle.table.DayTable;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.YearMonth;
@@ -32,6 +34,7 @@ public record TableStatus(
   public record Gap(LocalDate from, LocalDate to) {}
 
   private static final String SNAPSHOTS = "dwd_";
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
   /** The tables of a warehouse by name. A table's own directory stands for that table. */
   public static Map<String, DayTable> find(Location directory) throws IOException {
@@ -58,10 +61,7 @@ public record TableStatus(
   /** With {@code monthly}, the days after each month's last snapshot were removed on purpose. */
   public static TableStatus of(DayTable snapshots, boolean monthly) throws IOException {
     List<DayTable.Partition> newestFirst =
-        new ArrayList<>(snapshots.partitions().descendingMap().values());
-    while (!newestFirst.isEmpty() && !DayTable.holdsData(newestFirst.get(0).location())) {
-      newestFirst.remove(0);
-    }
+        List.copyOf(snapshots.finishedDays().descendingMap().values());
     if (newestFirst.isEmpty()) {
       return new TableStatus(null, null, List.of(), newestFirst);
     }
@@ -92,8 +92,21 @@ public record TableStatus(
 
   /** The moment up to which the latest snapshot holds every change. */
   public Optional<OffsetDateTime> completeUntil() {
-    return Optional.ofNullable(manifest)
-        .map(found -> found.provenance().window())
-        .map(Provenance.Window::completeUntil);
+    return Optional.ofNullable(manifest).flatMap(found -> found.provenance().completeUntil());
+  }
+
+  /** The moment that the latest snapshot claims, if a wrong clock has put that in the future. */
+  public Optional<OffsetDateTime> futureClaim() {
+    return window()
+        .map(Provenance.Window::completeUntil)
+        .filter(claimed -> claimed.toInstant().isAfter(Instant.now().plus(CLOCK_SKEW)));
+  }
+
+  public Optional<String> heldBackBy() {
+    return window().map(Provenance.Window::heldBackBy);
+  }
+
+  private Optional<Provenance.Window> window() {
+    return Optional.ofNullable(manifest).map(found -> found.provenance().window());
   }
 }

@@ -47,19 +47,26 @@ public record Form(FileFormat format, Schema schema) {
 
   /** Whether rows of this form can be merged into the other, and keep their values and places. */
   boolean growsInto(Form other) {
-    return IntStream.range(0, schema.size())
+    return fitsByName(other)
+        && (other.format.isParquet()
+            || IntStream.range(0, schema.size())
+                .allMatch(i -> other.schema.indexOf(schema.name(i)) == i));
+  }
+
+  /** Whether the other has each of these columns, with a type that holds its values. */
+  boolean fitsByName(Form other) {
+    return schema.columns().stream()
         .allMatch(
-            i -> {
-              int index = other.schema.indexOf(schema.name(i));
-              return index >= 0
-                  && (index == i || other.format.isParquet())
-                  && Projection.widens(schema.type(i), other.schema.type(index));
+            column -> {
+              int index = other.schema.indexOf(column.name());
+              return index >= 0 && Projection.widens(column.type(), other.schema.type(index));
             });
   }
 
   /** The data in this form's format, rewritten into {@code scratch} if it has another. */
   Dataset recode(Dataset data, Location scratch, int threads) throws IOException {
-    if (data.format().withInt96Zone(format.int96Zone()).equals(format)) {
+    if (data.format().withInt96Zone(format.int96Zone()).equals(format)
+        && !Recoder.changesTimes(data, format)) {
       return new Dataset(
           data.directory(), format, data.schema(), data.files(), data.sortedBy(), data.foreign());
     }

@@ -50,8 +50,8 @@ public final class HiveTables implements Registry {
 
   private HiveTables(
       MetastoreSite site, String database, String table, Storage storage, Reporter reporter) {
-    this.increments = new TableName(database, "ods_" + table);
-    this.snapshots = new TableName(database, "dwd_" + table);
+    this.increments = new TableName(database, "ods_" + table.replace('.', '_'));
+    this.snapshots = new TableName(database, "dwd_" + table.replace('.', '_'));
     storage.loadSite();
     this.catalog = HiveCatalog.connect(site);
     this.storage = storage;

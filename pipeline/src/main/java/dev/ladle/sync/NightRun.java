@@ -1,5 +1,6 @@
 package dev.ladle.sync;
 
+import dev.ladle.extract.Selection;
 import dev.ladle.merge.Base;
 import dev.ladle.merge.Layer;
 import dev.ladle.merge.MergeRules;
@@ -19,12 +20,15 @@ import dev.ladle.run.Engine;
 import dev.ladle.run.Reporter;
 import dev.ladle.sort.Sizing;
 import dev.ladle.storage.Location;
+import dev.ladle.table.Shard;
+import dev.ladle.verify.ReturnedKeys;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one day's increment and snapshot. Both are complete before either is published. */
@@ -53,7 +57,8 @@ final class NightRun {
                   && fresh.data().isSortedBy(plan.table().key())
                   && fresh.data().schema().equals(plan.snapshot().schema())
                   && plan.base().merging().addedColumns().isEmpty()
-              ? new Merged(fresh.moveTo(staging.directory()), fresh.counts(), plan.base().merging())
+              ? new Merged(
+                  fresh.data().moveTo(staging.directory()), fresh.counts(), plan.base().merging())
               : merger.merge(
                   plan.base(),
                   List.of(rowsOf(fresh)),
@@ -76,32 +81,45 @@ final class NightRun {
                       snapshot.scratch("recoded"),
                       Engine.Threads.ofThisMachine().slots()),
               old.merging());
+      Merged replayed = plan.repeats(night) ? null : replayIncrement(base, snapshot);
+      if (replayed != null) {
+        base = new Base(replayed.data(), replayed.merging());
+      }
       Removals removals = new Removals(plan, night, base, snapshot, reporter);
       // Before the read, so that a row which comes back in between is not removed after it.
-      removals.findVanished();
-      Fresh changed =
-          reader(plan.increment()).read(night, night::changed, increment.scratch("read"));
-      Fresh fresh = forSnapshot(changed, snapshot);
+      ReturnedKeys returned = removals.compareKeys();
+      Night reading = returned.needWholeTable() ? night.readingWholeTable() : night;
+      Function<Shard, Selection> rows = shard -> night.changed(shard, returned.in(shard));
+      Fresh changed = reader(plan.increment()).read(night, rows, increment.scratch("read"));
+      Fresh fresh = forSnapshot(reading, rows, changed, snapshot);
       removals.findRespelled(fresh.data());
-      List<Layer> layers = new ArrayList<>(removals.layers());
 
+      List<Layer> layers = new ArrayList<>(removals.layers());
       layers.add(rowsOf(fresh));
-      Policy policy =
-          plan.request().policy().filling(night.wholeTable() ? plan.addedColumns() : List.of());
+      MergeRules rules =
+          plan.request()
+              .policy()
+              .filling(night.wholeTable() ? plan.addedColumns() : List.of())
+              .rules(plan.table().key(), night.day(), night.wholeTable());
       Merged merged =
           merger.merge(
               base,
               layers,
-              policy.rules(plan.table().key(), night.day(), night.wholeTable()),
+              plan.repeats(night) || replayed != null ? rules.continuingDay() : rules,
               snapshot,
               PartNames.unique());
       removals.checkLimit(merged.counts());
+      if (replayed != null) {
+        merged =
+            new Merged(merged.data(), merged.counts().plus(replayed.counts()), merged.merging());
+      }
+
       Manifest incrementManifest = stageIncrement(changed, increment);
       table.checkHeld();
       // The snapshot says that the day is done, so it goes last.
       Published published = increment.publish(incrementManifest);
       return new Day(
-          night,
+          reading,
           published,
           snapshot.publish(
               snapshotManifest(
@@ -109,17 +127,52 @@ final class NightRun {
     }
   }
 
+  /**
+   * Merges the increment that an earlier run published for this day, whose snapshot was never
+   * published or has been removed. MySQL may have moved on from those rows. Null if there is none.
+   */
+  private @Nullable Merged replayIncrement(Base base, Staging snapshot) throws IOException {
+    Location location = plan.incrementOf(night);
+    Manifest earlier = Manifest.read(location).filter(this::canJoin).orElse(null);
+    if (earlier == null || earlier.rows() == 0) {
+      return null;
+    }
+    if (!new Form(earlier.format(), earlier.schema()).fitsByName(plan.snapshot())) {
+      reporter.warning(
+          location
+              + " has other types than the snapshot, so a row of it that has changed again since is"
+              + " left out of the snapshot of "
+              + night.day()
+              + ".");
+      return null;
+    }
+    Dataset rows = Datasets.published(location, earlier);
+    Removals removals = new Removals(plan, night, base, snapshot, reporter);
+    removals.findRespelled(rows);
+    List<Layer> layers = new ArrayList<>(removals.layers());
+    layers.add(new Layer(rows, Layer.Role.TABLE_ROWS));
+    Merged merged =
+        merger.merge(
+            base,
+            layers,
+            plan.request().policy().rules(plan.table().key(), night.day(), false),
+            snapshot,
+            PartNames.unique());
+    return new Merged(
+        merged.data().moveTo(snapshot.scratch("replayed")), merged.counts(), merged.merging());
+  }
+
   /** The increment's own rows, unless the snapshot needs more of them or stores them otherwise. */
-  private Fresh forSnapshot(Fresh changed, Staging snapshot) throws IOException {
-    if (night.wholeTable() && night.from() != null) {
+  private Fresh forSnapshot(
+      Night reading, Function<Shard, Selection> rows, Fresh changed, Staging snapshot)
+      throws IOException {
+    if (reading.wholeTable() && night.from() != null) {
       return reader(plan.snapshot()).readAll(night, snapshot.scratch("read"));
     }
     boolean alike =
         plan.increment().format().equals(plan.snapshot().format())
             && changed.data().schema().equals(plan.snapshot().reading(plan.table()).schema());
-    return alike
-        ? changed
-        : reader(plan.snapshot()).read(night, night::merged, snapshot.scratch("read"));
+    return alike ? changed : reader(plan.snapshot()).read(night, rows, snapshot.scratch("read"));
   }
 
   /** What earlier runs read for this day stays in its increment: MySQL may have moved on. */
@@ -128,7 +181,7 @@ final class NightRun {
     Manifest earlier = Manifest.read(staging.target()).filter(this::canJoin).orElse(null);
     Provenance provenance = provenance(changed, earlier, List.of());
     if (earlier == null && changed.data().schema().equals(form.schema())) {
-      return Manifest.of(changed.moveTo(staging.directory()), changed.counts(), provenance);
+      return Manifest.of(changed.data().moveTo(staging.directory()), changed.counts(), provenance);
     }
     Dataset base =
         earlier == null
@@ -192,6 +245,7 @@ final class NightRun {
             from,
             from == null ? null : zone.show(night.to().instant()),
             zone.show(fresh.completeUntil()),
+            night.heldBackBy(),
             fresh.consistency(),
             null,
             null);
@@ -199,7 +253,11 @@ final class NightRun {
         .withRead(plan.table().source(), window)
         .withDay(
             new Provenance.Day(
-                night.day(), night.open(), plan.layout().column(), plan.layout().pattern()));
+                night.day(),
+                night.open(),
+                plan.layout().column(),
+                plan.layout().pattern(),
+                plan.freshStart()));
   }
 
   private static Layer rowsOf(Fresh fresh) {

@@ -5,6 +5,7 @@ import dev.ladle.merge.MergeRules;
 import dev.ladle.partition.Provenance;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Reporter;
 import dev.ladle.table.SourceTable;
 import java.time.LocalDate;
 import java.util.List;
@@ -41,6 +42,25 @@ public record Policy(
           "--deletes mark would overwrite the table's own column "
               + DELETED_DAY
               + ". Mark rows in another, as in --mark gone=Y.");
+    }
+  }
+
+  /**
+   * A rule that an earlier night had is for a column that MySQL has dropped since, and stops
+   * nothing.
+   */
+  void checkRulesMatch(SourceTable table, Map<String, String> earlierRules, Reporter reporter) {
+    for (String column : MergeRules.unmatchedColumns(columnRules, List.of(table.schema()))) {
+      String problem =
+          "--rule names "
+              + column
+              + ", which is not among the columns read from MySQL: "
+              + String.join(", ", table.schema().names())
+              + ".";
+      if (!earlierRules.equals(columnRules)) {
+        throw new LadleException(problem + " Correct the name, or leave the rule out.");
+      }
+      reporter.warning(problem + " Leave the rule out.");
     }
   }
 

@@ -54,11 +54,26 @@ record Prior(DayTable.Partition partition, @Nullable Manifest manifest) {
   /** Another tool's snapshot is taken to hold all of its day. */
   Instant completeUntil(Zone zone) {
     Instant end = zone.startOf(day().plusDays(1)).instant();
-    Provenance.Window window = window();
-    if (window != null && window.completeUntil() != null) {
-      return Horizon.earlier(end, zone.from(window.completeUntil()).instant());
+    if (manifest == null) {
+      return end;
     }
-    return manifest == null ? end : Horizon.earlier(end, manifest.provenance().startedAt());
+    Provenance made = manifest.provenance();
+    return Horizon.earlier(
+        end,
+        made.completeUntil().map(moment -> zone.from(moment).instant()).orElse(made.startedAt()));
+  }
+
+  /** How far it claims to be complete, whatever the clock said when it was made. */
+  Instant claimedUntil(Zone zone) {
+    Provenance.Window window = window();
+    return window == null || window.completeUntil() == null
+        ? completeUntil(zone)
+        : window.completeUntil().toInstant();
+  }
+
+  @Nullable LocalDate freshStart() {
+    Provenance.Day day = manifest == null ? null : manifest.provenance().day();
+    return day == null ? null : day.freshStart();
   }
 
   /** Where its own window began. */

@@ -3,11 +3,14 @@ package dev.ladle.sync;
 import dev.ladle.merge.Base;
 import dev.ladle.merge.Layer;
 import dev.ladle.merge.MergeRules;
+import dev.ladle.mysql.Zone;
 import dev.ladle.partition.Counts;
 import dev.ladle.partition.Dataset;
 import dev.ladle.partition.Staging;
 import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
 import dev.ladle.verify.Comparing;
+import dev.ladle.verify.ReturnedKeys;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,17 +33,36 @@ final class Removals {
     this.reporter = reporter;
   }
 
-  /** MySQL does not say when a row went, so in a catch-up all go on the last night. */
-  void findVanished() throws IOException {
+  /**
+   * Finds the keys that are gone, and returns those that are back with an old stamp. MySQL does not
+   * say when either happened, so in a catch-up all fall on the last night.
+   */
+  ReturnedKeys compareKeys() throws IOException {
     MergeRules.WhenMissing deletes = plan.request().policy().deletes();
-    if (deletes != MergeRules.WhenMissing.KEEP && !night.wholeTable() && plan.isLast(night)) {
-      layers.add(
-          new Layer(
-              comparing().vanishedKeys(base, staging.scratch("vanished")),
-              deletes == MergeRules.WhenMissing.MARK
-                  ? Layer.Role.MARK_KEYS
-                  : Layer.Role.DELETE_KEYS));
+    Zone.Moment from = night.from();
+    if (deletes == MergeRules.WhenMissing.KEEP
+        || night.wholeTable()
+        || from == null
+        || !plan.isLast(night)) {
+      return ReturnedKeys.NONE;
     }
+    Comparing.KeyChanges keys =
+        comparing()
+            .keyChanges(
+                base, plan.table().zone().show(from.instant()), staging.scratch("vanished"));
+    layers.add(
+        new Layer(
+            keys.vanished(),
+            deletes == MergeRules.WhenMissing.MARK
+                ? Layer.Role.MARK_KEYS
+                : Layer.Role.DELETE_KEYS));
+    if (keys.returned().count() > 0) {
+      reporter.notice(
+          "Reading "
+              + Words.count(keys.returned().count(), "row")
+              + " that MySQL has with an old stamp and the snapshot lacks or marks as gone.");
+    }
+    return keys.returned();
   }
 
   /** Keys that MySQL now spells otherwise, and which would else be two rows. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.partition.Datasets;
 import dev.ladle.partition.Manifest;
+import dev.ladle.partition.Provenance;
 import dev.ladle.partition.Staging;
 import dev.ladle.run.LadleException;
 import dev.ladle.run.Reporter;
@@ -16,7 +17,6 @@ import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,9 +50,17 @@ public record Retention(
     LocalDate closed = latest.isOpen() ? latest.day().minusDays(1) : latest.day();
     for (DayTable table : List.of(target.snapshots(), target.increments())) {
       boolean ofSnapshots = table.equals(target.snapshots());
-      for (DayTable.Partition partition :
-          expired(table, closed, ofSnapshots ? snapshots : increments, ofSnapshots && monthly)) {
-        if (isOurs(partition, reporter)) {
+      Integer keep = ofSnapshots ? snapshots : increments;
+      if (keep == null) {
+        continue;
+      }
+      NavigableMap<LocalDate, DayTable.Partition> days = table.finishedDays();
+      List<DayTable.Partition> whole = List.copyOf(days.headMap(closed, true).values());
+      for (DayTable.Partition partition : whole.subList(0, Math.max(0, whole.size() - keep))) {
+        if (mayRemove(
+            partition,
+            ofSnapshots ? requireNonNull(days.higherEntry(partition.day())).getValue() : null,
+            reporter)) {
           registry.forget(table, partition);
           remove(partition.location(), reporter);
           removed.add(partition.location());
@@ -62,37 +70,28 @@ public record Retention(
     return removed;
   }
 
-  private static List<DayTable.Partition> expired(
-      DayTable table, LocalDate closed, @Nullable Integer keep, boolean monthly)
+  /** {@code next} is the snapshot that follows, and null for an increment. */
+  private boolean mayRemove(
+      DayTable.Partition partition, DayTable.@Nullable Partition next, Reporter reporter)
       throws IOException {
-    if (keep == null) {
-      return List.of();
+    if (monthly
+        && next != null
+        && !YearMonth.from(partition.day()).equals(YearMonth.from(next.day()))) {
+      return false;
     }
-    NavigableMap<LocalDate, DayTable.Partition> days = new TreeMap<>();
-    for (DayTable.Partition partition : table.partitions().headMap(closed, true).values()) {
-      if (DayTable.holdsData(partition.location())) {
-        days.put(partition.day(), partition);
-      }
-    }
-    return days.values().stream()
-        .limit(Math.max(0, days.size() - keep))
-        .filter(
-            partition ->
-                !monthly
-                    || YearMonth.from(partition.day())
-                        .equals(YearMonth.from(requireNonNull(days.higherKey(partition.day())))))
-        .toList();
-  }
-
-  private static boolean isOurs(DayTable.Partition partition, Reporter reporter)
-      throws IOException {
     try {
       Manifest manifest = Manifest.read(partition.location()).orElse(null);
       if (manifest == null || manifest.provenance().day() == null) {
         return false;
       }
       Datasets.published(partition.location(), manifest);
-      return true;
+      // The last snapshot before a fresh start holds rows that no later one has.
+      return next == null
+          || Manifest.read(next.location())
+              .map(later -> later.provenance().day())
+              .map(Provenance.Day::freshStart)
+              .filter(partition.day()::isBefore)
+              .isEmpty();
     } catch (LadleException e) {
       reporter.warning(
           "Keeping an expired partition, because something else has changed it. " + e.getMessage());
@@ -100,10 +99,9 @@ public record Retention(
     }
   }
 
-  // One rename, so that no reader sees part of it. What a crash leaves is cleared as staging is.
   private static void remove(Location partition, Reporter reporter) throws IOException {
     try (Staging staging = Staging.begin(partition, reporter)) {
-      partition.renameTo(staging.scratch("expired").child(partition.name()));
+      staging.removeTarget();
     }
   }
 }

@@ -1,9 +1,13 @@
 package dev.ladle.sync;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.MySqlType;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.partition.Provenance;
+import dev.ladle.partition.TableVersion;
 import dev.ladle.rows.Column;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Projection;
@@ -12,8 +16,10 @@ import dev.ladle.table.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** How a table's columns differ from those of its snapshot, and what the snapshot's must become. */
@@ -21,6 +27,7 @@ final class SchemaDrift {
   private final List<Column> columns;
   private final List<String> changes = new ArrayList<>();
   private final List<String> obstacles = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
   private final List<String> added = new ArrayList<>();
   private boolean reload;
   private boolean afresh;
@@ -37,6 +44,11 @@ final class SchemaDrift {
       int index = stored.indexOf(column.name());
       String before = typesBefore.remove(column.name());
       if (index < 0 || (was != null && before == null)) {
+        if (was == null || was.selected().isEmpty()) {
+          changes.add("column " + column.name() + " was added");
+        } else {
+          notes.add("column " + column.name() + " is copied from now on");
+        }
         add(column, typeOf(column, mapping), index);
       } else if (was != null && column.name().equals(was.shardColumn())) {
         noteNewShards(was, table.source());
@@ -47,7 +59,68 @@ final class SchemaDrift {
         alter(column, SourceColumn.computed(column.name(), column.sql(), before), table, index);
       }
     }
-    typesBefore.keySet().forEach(name -> changes.add("column " + name + " was dropped"));
+    int dropped = 0;
+    for (String name : typesBefore.keySet()) {
+      if (table.first().relation().find(name).isPresent()) {
+        notes.add(
+            "--columns now leaves out " + name + ", which becomes NULL in the rows that are read");
+      } else {
+        changes.add("column " + name + " was dropped");
+        dropped++;
+      }
+    }
+    if (was != null) {
+      noteMovedColumns(was, table.source());
+      noteNewVersions(was, table, dropped);
+    }
+  }
+
+  /** A column that is replaced under its own name most often comes back in another place. */
+  private void noteMovedColumns(Provenance.Source was, Provenance.Source now) {
+    List<String> before =
+        was.mysqlTypes().keySet().stream().filter(now.mysqlTypes()::containsKey).toList();
+    List<String> after =
+        now.mysqlTypes().keySet().stream().filter(was.mysqlTypes()::containsKey).toList();
+    if (was.selected().isEmpty()
+        && now.selected().isEmpty()
+        && now.shardColumn() == null
+        && !before.equals(after)) {
+      changes.add("its columns are in another order, so one may have been replaced");
+      reload = true;
+    }
+  }
+
+  private void noteNewVersions(Provenance.Source was, SourceTable table, int columnsDropped) {
+    Map<String, TableVersion> before = requireNonNullElse(was.versions(), Map.of());
+    Set<String> regenerated = new TreeSet<>();
+    List<String> replaced = new ArrayList<>();
+    requireNonNull(table.source().versions())
+        .forEach(
+            (shard, now) -> {
+              TableVersion then = before.get(shard);
+              if (then != null) {
+                table.schema().names().stream()
+                    .filter(
+                        name ->
+                            !added.contains(name)
+                                && !Objects.equals(
+                                    then.generated().get(name), now.generated().get(name)))
+                    .forEach(regenerated::add);
+                if (now.replaces(then, columnsDropped)) {
+                  replaced.add(shard.isEmpty() ? "the table" : "the shard " + shard);
+                }
+              }
+            });
+    regenerated.forEach(
+        name -> changes.add("the expression that generates column " + name + " changed"));
+    reload |= !regenerated.isEmpty();
+    if (!reload && !replaced.isEmpty()) {
+      notes.add(
+          replaced.get(0)
+              + " was altered, rebuilt, truncated or swapped in a way that can change rows without"
+              + " a new stamp");
+      reload = true;
+    }
   }
 
   private static ColumnType typeOf(SourceColumn column, RowMapping mapping) {
@@ -58,7 +131,6 @@ final class SchemaDrift {
   private void add(SourceColumn column, ColumnType type, int index) {
     added.add(column.name());
     reload = true;
-    changes.add("column " + column.name() + " was added");
     if (index < 0) {
       columns.add(new Column(column.name(), type));
     } else if (!widen(index, type) && !Projection.widens(type, columns.get(index).type())) {
@@ -114,6 +186,11 @@ final class SchemaDrift {
   /** Those that a run follows by itself. */
   List<String> changes() {
     return changes;
+  }
+
+  /** What a run should mention, though the table's columns are as they were. */
+  List<String> notes() {
+    return notes;
   }
 
   /** Those that need {@code --full}. */

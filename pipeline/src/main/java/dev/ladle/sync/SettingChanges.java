@@ -18,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * How a run's settings differ from those of the latest snapshot.
  *
+ * @param ofTable those of the changes that were made in MySQL
  * @param afresh whether the old rows cannot be kept beside the new
  */
-record SettingChanges(List<String> changes, boolean afresh) {
-  static final SettingChanges NONE = new SettingChanges(List.of(), false);
+record SettingChanges(List<String> changes, List<String> ofTable, boolean afresh) {
+  static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);
 
-  static SettingChanges between(Prior prior, SourceTable table, FileFormat format) {
+  static SettingChanges between(
+      Prior prior, SourceTable table, FileFormat format, SyncRequest request) {
     Provenance.Source was = prior.source();
     Manifest manifest = prior.manifest();
     if (was == null || manifest == null) {
@@ -34,12 +36,23 @@ record SettingChanges(List<String> changes, boolean afresh) {
     note(changes, "the database", was.database(), now.database());
     note(changes, "the table", was.table(), now.table());
     note(changes, "--where", was.filter(), now.filter());
-    note(changes, "the key", names(was.key()), names(now.key()));
+    List<String> ofTable = new ArrayList<>();
+    note(
+        request.source().key().isEmpty() ? ofTable : changes,
+        "the key",
+        names(was.key()),
+        names(now.key()));
     note(changes, "--shard-column", was.shardColumn(), now.shardColumn());
     List<String> shards = SourceTable.shardNames(now);
     SourceTable.shardNames(was).stream()
-        .filter(shard -> !shards.contains(shard))
-        .forEach(shard -> changes.add("the shard " + shard + " is gone"));
+        .filter(shard -> !shards.contains(shard) && !request.oldRows().keepsDroppedShards())
+        .forEach(
+            shard ->
+                ofTable.add(
+                    "the shard "
+                        + shard
+                        + " is gone (--keep-dropped-shards goes on with its rows)"));
+    changes.addAll(ofTable);
     boolean afresh = !changes.isEmpty() || retypes(table, manifest.format(), was);
     note(
         changes,
@@ -57,7 +70,7 @@ record SettingChanges(List<String> changes, boolean afresh) {
     if (!format.withInt96Zone(null).equals(manifest.format().withInt96Zone(null))) {
       changes.add("the file format, its delimiters or its compression differs");
     }
-    return new SettingChanges(changes, afresh);
+    return new SettingChanges(changes, ofTable, afresh);
   }
 
   private static boolean retypes(SourceTable table, FileFormat before, Provenance.Source was) {

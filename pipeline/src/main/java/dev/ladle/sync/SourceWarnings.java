@@ -40,6 +40,15 @@ final class SourceWarnings {
               + ": a row whose value changed during the read could be lost. --split-by holds"
               + " together with --consistent.");
     }
+    Night last = plan.nights().get(plan.nights().size() - 1);
+    if (last.heldBackBy() != null) {
+      reporter.notice(
+          "The snapshot will be complete only up to "
+              + plan.table().zone().show(last.completeUntil())
+              + ", because of "
+              + last.heldBackBy()
+              + ". The next run reads from there.");
+    }
     if (!first.checks().isEmpty()) {
       plan.table()
           .shards()
@@ -57,7 +66,7 @@ final class SourceWarnings {
       if (column.type().isDate()) {
         continue;
       }
-      CheckColumns alone = new CheckColumns(List.of(column), checks.unit(), checks.zone());
+      CheckColumns alone = checks.only(column);
       Instant newest =
           table.shards().stream()
               .map(shard -> alone.newest(shard.database(), shard.relation(), now))

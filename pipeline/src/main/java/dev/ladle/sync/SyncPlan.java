@@ -6,13 +6,16 @@ import dev.ladle.storage.Location;
 import dev.ladle.table.DayLayout;
 import dev.ladle.table.Shard;
 import dev.ladle.table.SourceTable;
+import java.time.LocalDate;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a run will do for one table.
  *
  * @param base the snapshot to merge onto; it has no files for a first load, or a fresh start
  * @param addedColumns those that old rows have no values for
+ * @param prior the latest snapshot before this run
  * @param afresh whether there is nothing to merge onto
  */
 public record SyncPlan(
@@ -24,7 +27,17 @@ public record SyncPlan(
     Form snapshot,
     Form increment,
     List<String> addedColumns,
+    @Nullable Prior prior,
     boolean afresh) {
+  /** Whether the night merges onto an earlier snapshot of its own day. */
+  boolean repeats(Night night) {
+    return !afresh && prior != null && prior.day().equals(night.day());
+  }
+
+  @Nullable LocalDate freshStart() {
+    return prior == null ? null : afresh ? nights.get(0).day() : prior.freshStart();
+  }
+
   boolean isLast(Night night) {
     return night.equals(nights.get(nights.size() - 1));
   }

@@ -1,6 +1,7 @@
 package dev.ladle.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.ladle.mapping.ValueStyle;
 import dev.ladle.merge.Base;
@@ -22,7 +23,9 @@ import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a request with the table and its latest snapshot. It writes nothing. */
@@ -54,9 +57,8 @@ final class SyncPlanner {
 
   /** Empty if the day is finished and another tool wrote it. A plan may have no nights. */
   Optional<SyncPlan> plan() throws IOException {
-    List<LocalDate> days =
-        Calendar.days(
-            request, prior, LocalDate.ofInstant(servers.get(0).horizon().clock(), zone.id()));
+    List<LocalDate> days = Calendar.days(request, prior, Server.clock(servers), zone);
+    warnOfUnfinishedDays();
     if (days.isEmpty() && was == null) {
       return Optional.empty();
     }
@@ -73,11 +75,12 @@ final class SyncPlanner {
             format.isParquet() && timestamps == ValueStyle.Timestamps.INT96 ? zone.name() : null);
     SourceTable table =
         SourceTable.open(
-            servers.stream().map(Server::database).toList(),
-            request.source(),
-            SourceTable.style(format, timestamps, zone));
+                servers.stream().map(Server::database).toList(),
+                request.source(),
+                SourceTable.style(format, timestamps, zone))
+            .withVersions(shard -> Server.of(shard, servers).versions().of(shard.relation()));
     SettingChanges settings =
-        prior == null ? SettingChanges.NONE : SettingChanges.between(prior, table, format);
+        prior == null ? SettingChanges.NONE : SettingChanges.between(prior, table, format, request);
     if (!days.isEmpty()) {
       return Optional.of(planNights(days, table, format, old, settings));
     }
@@ -94,7 +97,29 @@ final class SyncPlanner {
             form,
             registry.incrementForm(table, form.without(base.merging().addedColumns()), layout()),
             List.of(),
+            prior,
             false));
+  }
+
+  /** The day that the request asks for. */
+  LocalDate day() throws IOException {
+    return Calendar.lastDay(request, Server.clock(servers), zone);
+  }
+
+  private void warnOfUnfinishedDays() throws IOException {
+    for (DayTable.Partition partition :
+        request
+            .target()
+            .snapshots()
+            .partitions()
+            .tailMap(prior == null ? LocalDate.MIN : prior.day(), false)
+            .values()) {
+      if (!partition.location().list().isEmpty()) {
+        reporter.warning(
+            partition.location()
+                + " has no rows, only files that a job left behind, so it is not a finished day.");
+      }
+    }
   }
 
   private ValueStyle.Timestamps timestamps(@Nullable Base old) {
@@ -141,6 +166,14 @@ final class SyncPlanner {
     obstacles.addAll(drift.obstacles());
     LocalDate last = allDays.get(allDays.size() - 1);
     request.policy().check(table);
+    if (old != null && request.storing().failsOnSchemaChange()) {
+      refuseSchemaChange(
+          settings.afresh() ? new SchemaDrift(old.data().schema(), was, table) : drift, settings);
+    }
+    request
+        .policy()
+        .checkRulesMatch(
+            table, was == null || old == null ? Map.of() : old.merging().rules(), reporter);
     Base kept =
         old == null || settings.afresh() || drift.startsAfresh()
             ? null
@@ -158,6 +191,9 @@ final class SyncPlanner {
     boolean afresh = kept == null;
     if (afresh || result == null) {
       result = preview(table, new Form(format, table.schema()), Provenance.Merging.PLAIN, last);
+    }
+    if (afresh && prior != null && old != null) {
+      new FreshStart(request, prior, old, reporter).check(table, String.join("; ", obstacles));
     }
     announce(drift, obstacles, afresh);
     Form snapshot = registry.snapshotForm(table, formOf(result), layout());
@@ -187,6 +223,7 @@ final class SyncPlanner {
             snapshot,
             increment,
             afresh ? List.of() : drift.added(),
+            prior,
             afresh);
     checkIncrementsAreOurs(plan);
     return plan;
@@ -229,6 +266,18 @@ final class SyncPlanner {
     }
   }
 
+  private static void refuseSchemaChange(SchemaDrift drift, SettingChanges settings) {
+    List<String> needFull =
+        Stream.concat(drift.obstacles().stream(), settings.ofTable().stream()).toList();
+    if (!drift.changes().isEmpty() || !needFull.isEmpty()) {
+      throw new LadleException(
+          "The table has changed: "
+              + Stream.concat(drift.changes().stream(), needFull.stream()).collect(joining("; "))
+              + ". To follow it, run once with --on-schema-change evolve"
+              + (needFull.isEmpty() ? "." : " and --full."));
+    }
+  }
+
   private void announce(SchemaDrift drift, List<String> obstacles, boolean afresh) {
     if (prior == null) {
       return;
@@ -251,17 +300,25 @@ final class SyncPlanner {
               + zone.show(prior.completeUntil(zone))
               + ". ladle verify can check the result.");
     }
+    String reload =
+        drift.needsReload()
+            ? " Every row is read again, so that old rows get their true values."
+            : "";
     if (!drift.changes().isEmpty()) {
-      String changes = "The table has changed: " + String.join("; ", drift.changes()) + ".";
-      if (request.storing().failsOnSchemaChange() && !request.timing().full()) {
-        throw new LadleException(
-            changes + " To follow it, run once with --on-schema-change evolve.");
-      }
       reporter.warning(
-          changes
-              + (drift.needsReload()
-                  ? " Every row is read again, so that old rows get their true values."
-                  : ""));
+          "The table has changed: "
+              + String.join("; ", drift.changes())
+              + "."
+              + (drift.notes().isEmpty() ? reload : ""));
+    }
+    if (!drift.notes().isEmpty()) {
+      reporter.warning(
+          "Since "
+              + prior.location().name()
+              + ", "
+              + String.join("; ", drift.notes())
+              + "."
+              + reload);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.ladle.sync;
 
 import dev.ladle.extract.ReadOptions;
 import dev.ladle.mapping.ValueStyle;
+import dev.ladle.merge.MergeRules;
 import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.ForeignText;
 import dev.ladle.run.UsageException;
@@ -21,6 +22,7 @@ public record SyncRequest(
     Timing timing,
     Storing storing,
     Policy policy,
+    OldRows oldRows,
     ReadOptions reading) {
   /** Where partitions go. A null part of the layout follows the latest snapshot. */
   public record Target(
@@ -58,6 +60,27 @@ public record SyncRequest(
       boolean full) {}
 
   /**
+   * What may become of rows that MySQL no longer has.
+   *
+   * @param mayDiscard whether a fresh start may leave them behind
+   * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   */
+  public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
+
+  public SyncRequest {
+    if (oldRows.mayDiscard && !timing.full) {
+      throw new UsageException(
+          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it"
+              + " out.");
+    }
+    if (oldRows.keepsDroppedShards
+        && (source.shardColumn() == null || policy.deletes() != MergeRules.WhenMissing.KEEP)) {
+      throw new UsageException(
+          "--keep-dropped-shards applies to a table of shards under --deletes keep. Leave it out.");
+    }
+  }
+
+  /**
    * How to store rows.
    *
    * @param format applies the user's choices to the format of the latest snapshot
@@ -70,6 +93,29 @@ public record SyncRequest(
       boolean failsOnSchemaChange) {}
 
   SyncRequest withTarget(Target other) {
-    return new SyncRequest(source, other, timing, storing, policy, reading);
+    return new SyncRequest(source, other, timing, storing, policy, oldRows, reading);
+  }
+
+  SyncRequest withDay(LocalDate day) {
+    return new SyncRequest(
+        source,
+        target,
+        new Timing(day, timing.zone, timing.lookback, timing.force, timing.full),
+        storing,
+        policy,
+        oldRows,
+        reading);
+  }
+
+  /** What is left to do once every row has been read. */
+  SyncRequest afterLoad() {
+    return new SyncRequest(
+        source,
+        target,
+        new Timing(timing.day, timing.zone, timing.lookback, false, false),
+        storing,
+        policy,
+        new OldRows(false, oldRows.keepsDroppedShards),
+        reading);
   }
 }

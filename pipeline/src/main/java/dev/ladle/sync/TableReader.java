@@ -3,9 +3,11 @@ package dev.ladle.sync;
 import dev.ladle.extract.Checkpoints;
 import dev.ladle.extract.Extracted;
 import dev.ladle.extract.Extractor;
+import dev.ladle.extract.KeyCollisions;
 import dev.ladle.extract.Planner;
 import dev.ladle.extract.ReadPlan;
 import dev.ladle.extract.Selection;
+import dev.ladle.mapping.Losses;
 import dev.ladle.mysql.Horizon;
 import dev.ladle.mysql.MySqlException;
 import dev.ladle.partition.Assembler;
@@ -54,14 +56,17 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
 
   /** Reads the whole table, and where that is safe keeps what an interrupted run had finished. */
   Fresh readAll(Night night, Location directory) throws IOException {
-    // Only a later window can make up for what has changed in the splits that were read earlier.
-    if (plan.request().reading().consistent() || table().first().checks().isEmpty()) {
+    String identity = SavedLoad.identity(plan).orElse(null);
+    if (identity == null) {
       return read(night, Shard::selection, directory);
     }
     SavedLoad saved = new SavedLoad(plan.request().target().snapshots());
-    String identity = List.of(night.day(), form, table().source()).toString();
+    // The run's later windows are fixed already, and would not reach back to an older read.
     SavedLoad.Plan load =
-        saved.find(identity).filter(found -> canResume(found, night)).orElse(null);
+        saved
+            .find(identity)
+            .filter(found -> plan.isLast(night) && found.day().equals(night.day().toString()))
+            .orElse(null);
     if (load != null) {
       reporter.notice("Resuming the load that an earlier run began.");
     } else {
@@ -72,7 +77,7 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
             directory,
             night.completeUntil());
       }
-      load = saved.begin(identity, night.completeUntil(), reads);
+      load = saved.begin(identity, night, reads);
     }
     Schema key = new Key(table().schema(), table().key()).schema();
     List<Extracted> shards;
@@ -97,12 +102,6 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
         Horizon.earlier(night.completeUntil(), Instant.parse(load.completeUntil())));
   }
 
-  // The run's later windows are fixed already, and would not reach back to an older read.
-  private boolean canResume(SavedLoad.Plan load, Night night) {
-    return plan.isLast(night)
-        || !Instant.parse(load.completeUntil()).isBefore(night.completeUntil());
-  }
-
   private List<Extracted> extract(
       List<ReadPlan> plans, Location directory, Function<String, Checkpoints> checkpoints)
       throws IOException {
@@ -120,6 +119,11 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
                     spec,
                     prefix,
                     checkpoints.apply(prefix)));
+        KeyCollisions.check(
+            shard.database(),
+            shard.selection(),
+            shard.key(),
+            shards.get(shards.size() - 1).losses());
       } catch (LadleException e) {
         if (shard.name() != null) {
           reporter.notice("The shard " + shard.name() + " failed.");
@@ -135,7 +139,7 @@ record TableReader(SyncPlan plan, Form form, Engine engine, Reporter reporter) {
     Extracted all =
         new Extracted(
             shards.stream().flatMap(shard -> shard.parts().stream()).toList(),
-            shards.stream().mapToLong(Extracted::invalidDates).sum(),
+            shards.stream().map(Extracted::losses).reduce(Losses.NONE, Losses::plus),
             shards.size() == 1 ? shards.get(0).consistency() : Provenance.Consistency.PER_SPLIT);
     all.warn(reporter);
     Dataset data =

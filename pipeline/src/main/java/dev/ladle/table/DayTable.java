@@ -1,9 +1,11 @@
 package dev.ladle.table;
 
+import dev.ladle.partition.Datasets;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.Published;
 import dev.ladle.rows.Days;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
@@ -43,14 +45,33 @@ public record DayTable(Location directory) {
       throw new UsageException(
           "The table's name "
               + Words.quoted(table)
-              + " cannot name a directory. Give --snapshot-dir and --increment-dir.");
+              + " cannot name a directory. Give --snapshot-dir"
+              + Remedy.firstOffered(" and --increment-dir")
+              + ".");
     }
     return new DayTable(warehouse.child(prefix + table));
   }
 
-  /** Hive makes an empty directory for a partition that it is told of. That is no finished day. */
+  /**
+   * Hive makes an empty directory for a partition that it is told of, and a job that died leaves
+   * {@code _temporary} or {@code _SUCCESS} in one. Neither is a finished day.
+   */
   public static boolean holdsData(Location partition) throws IOException {
-    return partition.exists() && !partition.list().isEmpty();
+    return partition.exists()
+        && partition.list().stream()
+            .anyMatch(
+                entry -> Datasets.isVisible(entry) || entry.name().equals(Manifest.FILE_NAME));
+  }
+
+  /** The partitions that hold data. */
+  public NavigableMap<LocalDate, Partition> finishedDays() throws IOException {
+    NavigableMap<LocalDate, Partition> days = new TreeMap<>();
+    for (Partition partition : partitions().values()) {
+      if (holdsData(partition.location)) {
+        days.put(partition.day, partition);
+      }
+    }
+    return days;
   }
 
   public NavigableMap<LocalDate, Partition> partitions() throws IOException {

@@ -4,6 +4,7 @@ import dev.ladle.mysql.Catalog;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.Relation;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.util.ArrayList;
@@ -24,13 +25,21 @@ final class Shards {
 
   static List<Found> find(List<Database> servers, SourceRequest request) {
     if (request.shardColumn() == null) {
-      if (servers.size() > 1 || request.databases() != null) {
+      if (servers.size() > 1) {
         throw new UsageException(
-            "Several sources need a column that tells their rows apart. Name one, as in"
-                + " --shard-column shard.");
+            "Several sources need a column that tells their rows apart. "
+                + Remedy.firstOffered(
+                    "Name one, as in --shard-column shard.",
+                    "Give the one --connect that sync has."));
       }
+      Catalog catalog = new Catalog(servers.get(0));
       return List.of(
-          new Found(null, servers.get(0), new Catalog(servers.get(0)).table(request.table())));
+          new Found(
+              null,
+              servers.get(0),
+              request.databases() == null
+                  ? catalog.table(request.table())
+                  : catalog.table(request.databases(), request.table())));
     }
     List<Found> found = new ArrayList<>();
     for (Database server : servers) {
@@ -40,7 +49,7 @@ final class Shards {
     boolean namesClash = found.stream().map(Found::name).distinct().count() < found.size();
     Map<String, Found> byName = new TreeMap<>();
     for (Found shard : found) {
-      String name = (namesClash ? shard.database.login().address() + "/" : "") + shard.name;
+      String name = (namesClash ? shard.database.address() + "/" : "") + shard.name;
       if (byName.put(name, new Found(name, shard.database, shard.relation)) != null) {
         throw new UsageException(
             "The shard " + name + " is named twice. Give each --connect once.");

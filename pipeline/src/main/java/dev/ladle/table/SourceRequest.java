@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * What the user asks to copy.
  *
  * @param table a name, or with a shard column a regular expression
- * @param databases a regular expression; without one, each server's own database is read
+ * @param databases a name, or with a shard column a regular expression; without one, each server's
+ *     own database is read
  * @param columns empty for all
  * @param key empty for the table's own
  */
@@ -31,7 +32,7 @@ public record SourceRequest(
     if (shardColumn != null) {
       checkPattern(table, "--shard-tables");
     }
-    if (databases != null) {
+    if (shardColumn != null && databases != null) {
       checkPattern(databases, "--shard-databases");
     }
   }
@@ -55,7 +56,7 @@ public record SourceRequest(
     String shardColumn = source.shardColumn();
     return new SourceRequest(
         source.table(),
-        shardColumn == null || source.database().isEmpty() ? null : source.database(),
+        source.database().isEmpty() ? null : source.database(),
         shardColumn,
         source.filter(),
         source.selected(),

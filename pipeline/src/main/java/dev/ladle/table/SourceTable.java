@@ -18,9 +18,11 @@ import dev.ladle.partition.FileFormat;
 import dev.ladle.partition.Manifest;
 import dev.ladle.partition.Provenance;
 import dev.ladle.partition.Published;
+import dev.ladle.partition.TableVersion;
 import dev.ladle.rows.ColumnType;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,6 +32,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -64,7 +68,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             request.shardColumn() == null
                 ? first.relation().database()
                 : requireNonNullElse(request.databases(), ""),
-            request.table(),
+            request.shardColumn() == null ? first.relation().name() : request.table(),
             request.filter(),
             Relation.names(first.relation().require(request.columns(), "--columns")),
             types,
@@ -77,7 +81,16 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
                 : request.checkUnit().name().toLowerCase(Locale.ROOT),
             style.zone().name(),
             style.timestamps().name().toLowerCase(Locale.ROOT),
-            request.shardColumn()));
+            request.shardColumn(),
+            null));
+  }
+
+  /** The same table, with what the catalog shows of each shard's storage. */
+  public SourceTable withVersions(Function<Shard, TableVersion> version) {
+    Map<String, TableVersion> versions = new TreeMap<>();
+    shards.forEach(
+        shard -> versions.put(requireNonNullElse(shard.name(), ""), version.apply(shard)));
+    return new SourceTable(shards, source.withVersions(versions));
   }
 
   /**
@@ -133,7 +146,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
       throw new LadleException(
           relation.name()
               + " has no primary key and no NOT NULL unique key. Name the columns that identify a"
-              + " row with --merge-key.");
+              + " row with "
+              + Remedy.firstOffered("--merge-key.", "ladle sync --merge-key."));
     }
     if (!columns.containsAll(key)) {
       throw new UsageException(

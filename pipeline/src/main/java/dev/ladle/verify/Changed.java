@@ -5,11 +5,11 @@ import dev.ladle.mysql.Horizon;
 import dev.ladle.mysql.Sql;
 import dev.ladle.mysql.Zone;
 import dev.ladle.partition.Manifest;
-import dev.ladle.partition.Provenance;
 import dev.ladle.table.Shard;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Says which rows have changed since a snapshot's window: those that the next night will read. */
@@ -18,11 +18,11 @@ record Changed(@Nullable OffsetDateTime since) {
   private static final Duration NEAR_FUTURE = Duration.ofDays(1);
 
   static Changed after(@Nullable Manifest manifest, Duration lookback) {
-    Provenance.Window window = manifest == null ? null : manifest.provenance().window();
     return new Changed(
-        window == null || window.completeUntil() == null
-            ? null
-            : window.completeUntil().minus(lookback));
+        Optional.ofNullable(manifest)
+            .flatMap(found -> found.provenance().completeUntil())
+            .map(moment -> moment.minus(lookback))
+            .orElse(null));
   }
 
   /** {@link Sql#FALSE} where nothing can tell. */

@@ -15,6 +15,7 @@ import dev.ladle.rows.Schema;
 import dev.ladle.table.Shard;
 import dev.ladle.table.SourceTable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +37,19 @@ record Columns(
     Map<String, String> skipped,
     List<String> altered) {
   static Columns ofKey(SourceTable table, Schema stored) {
-    Schema schema = widened(stored, table.schema(), table.key());
-    return new Columns(
-        narrowed(table, schema, table.key()), schema, table.key(), Map.of(), List.of());
+    return ofKey(table, stored, List.of());
+  }
+
+  /** Compares the key, and fetches those of the {@code others} that MySQL has along with it. */
+  static Columns ofKey(SourceTable table, Schema stored, Collection<String> others) {
+    List<String> fetched =
+        table.schema().names().stream()
+            .filter(
+                name ->
+                    table.key().contains(name) || others.stream().anyMatch(name::equalsIgnoreCase))
+            .toList();
+    Schema schema = widened(stored, table.schema(), fetched);
+    return new Columns(narrowed(table, schema, fetched), schema, table.key(), Map.of(), List.of());
   }
 
   static Columns ofRows(SourceTable table, Manifest manifest) {

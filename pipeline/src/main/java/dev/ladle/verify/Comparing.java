@@ -12,6 +12,7 @@ import dev.ladle.storage.Location;
 import dev.ladle.table.SourceTable;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.OffsetDateTime;
 
 /**
  * Compares snapshots with the table that they were read from. A failed read of either side throws.
@@ -19,11 +20,33 @@ import java.nio.file.Files;
 public record Comparing(SourceTable table, ReadOptions reading, Reporter reporter) {
 
   /**
-   * The keys of live rows that MySQL no longer has. One that it merely spells otherwise stays until
-   * {@link #respelledKeys} can put the new spelling in its place.
+   * How the keys differ.
+   *
+   * @param vanished those of live rows that MySQL no longer has. One that it merely spells
+   *     otherwise stays until {@link #respelledKeys} can put the new spelling in its place
    */
-  public Dataset vanishedKeys(Base snapshot, Location scratch) throws IOException {
-    return new GoneKeys(this, snapshot, scratch).vanished();
+  public record KeyChanges(Dataset vanished, ReturnedKeys returned) {}
+
+  /** The rows that only a snapshot has. {@code gone} counts those among its {@code live} ones. */
+  public record OnlyStored(long past, long marked, long gone, long live) {}
+
+  /** Leaves out the rows that are stamped since {@code windowStart}. */
+  public KeyChanges keyChanges(Base snapshot, OffsetDateTime windowStart, Location scratch)
+      throws IOException {
+    return new GoneKeys(this, snapshot, scratch).changes(new Changed(windowStart));
+  }
+
+  public OnlyStored onlyStored(Base snapshot) throws IOException {
+    Location scratch = temporaryDirectory();
+    try {
+      return new GoneKeys(this, snapshot, scratch).onlyStored();
+    } finally {
+      scratch.delete();
+    }
+  }
+
+  private static Location temporaryDirectory() throws IOException {
+    return new LocalLocation(Files.createTempDirectory("ladle-verify-"));
   }
 
   /**
@@ -36,7 +59,7 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
 
   /** Compares every row, and records the outcome beside the data. */
   public Verification verify(Published snapshot, Leeway leeway) throws IOException {
-    Location scratch = new LocalLocation(Files.createTempDirectory("ladle-verify-"));
+    Location scratch = temporaryDirectory();
     try {
       Verification verification =
           compare(
@@ -44,7 +67,7 @@ public record Comparing(SourceTable table, ReadOptions reading, Reporter reporte
               leeway,
               new Scratch(scratch, snapshot.manifest().format(), reporter),
               Differences.Corrections.NONE);
-      Verified.of(verification).record(snapshot, reporter);
+      Verified.of(verification, snapshot).record(snapshot, reporter);
       return verification;
     } finally {
       scratch.delete();

@@ -12,6 +12,7 @@ import dev.ladle.partition.Dataset;
 import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.Engine;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Tasks;
 import dev.ladle.sort.Cursor;
@@ -33,7 +34,9 @@ import java.util.stream.IntStream;
  */
 final class Comparison {
   private static final String REPEATED =
-      " in MySQL. Choose a --merge-key that is unique, or remove one of the rows.";
+      " in MySQL. "
+          + Remedy.firstOffered("Choose a --merge-key that is unique, or remove", "Remove")
+          + " one of the rows.";
 
   /** One shard's part. {@code changed} selects the rows to set aside. */
   private record Side(Shard shard, Buckets buckets, RowHash hash, Sql changed, Sums stored) {}

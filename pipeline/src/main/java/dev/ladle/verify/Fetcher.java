@@ -1,9 +1,11 @@
 package dev.ladle.verify;
 
 import dev.ladle.extract.Checkpoints;
+import dev.ladle.extract.Extracted;
 import dev.ladle.extract.Extractor;
 import dev.ladle.extract.ReadOptions;
 import dev.ladle.extract.ReadPlan;
+import dev.ladle.mapping.Losses;
 import dev.ladle.mapping.RowMapping;
 import dev.ladle.mysql.SourceColumn;
 import dev.ladle.mysql.Sql;
@@ -29,6 +31,7 @@ final class Fetcher {
   private final PartSpec spec;
   private final List<String> names;
   private final List<Part> parts = new ArrayList<>();
+  private Losses losses = Losses.NONE;
 
   Fetcher(
       Columns columns, List<String> names, ReadOptions reading, Scratch scratch, Reporter reporter)
@@ -58,7 +61,7 @@ final class Fetcher {
     List<Sql> statements =
         splits.stream().map(split -> shard.selection().and(split).select(selected)).toList();
     ReadPlan plan = new ReadPlan(ReadPlan.share(statements, 2L * reading.readers()), expectedRows);
-    parts.addAll(
+    Extracted read =
         new Extractor(shard.database(), reading, Scratch.ENGINE, reporter)
             .read(
                 shard.relation(),
@@ -66,11 +69,13 @@ final class Fetcher {
                 noted(mapping),
                 spec,
                 ".read-" + parts.size() + "-",
-                Checkpoints.NONE)
-            .parts());
+                Checkpoints.NONE);
+    parts.addAll(read.parts());
+    losses = losses.plus(read.losses());
   }
 
   Dataset finish() throws IOException {
+    losses.warnOfLostCharacters(reporter);
     return Assembler.keepApart(spec, parts, PartNames.unique());
   }
 }

@@ -14,6 +14,9 @@ interface Findings {
   /** MySQL's row differs from the stored one in these columns. */
   default void different(Batch source, int row, List<String> columns) throws IOException {}
 
+  /** MySQL has this row, which the snapshot marks as gone. */
+  default void marked(Batch source, int row) throws IOException {}
+
   /** The snapshot has this live row, and MySQL has no such key. */
   void gone(Batch stored, int row) throws IOException;
 

@@ -63,7 +63,7 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
               scratch,
               new Differences.Corrections(rows::add, gone::add, unwanted::add));
       if (!found.differs()) {
-        Verified.of(found).record(snapshot, reporter);
+        Verified.of(found, snapshot).record(snapshot, reporter);
         return new Outcome(found, null);
       }
       Base base = Comparing.base(snapshot);
@@ -71,7 +71,10 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
       Dataset vanished = gone.finish();
       Dataset respelled = comparing.respelledKeys(base, fresh, staging.scratch("respelled"));
 
-      checkLimit(vanished.rows() - respelled.rows(), found.rows() - found.pending().marked());
+      Dataset excluded = unwanted.finish();
+      checkLimit(
+          vanished.rows() + excluded.rows() - respelled.rows(),
+          found.rows() - found.pending().marked());
       List<Layer> layers =
           List.of(
               new Layer(
@@ -79,7 +82,7 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
                   base.merging().whenMissing().equals("mark")
                       ? Layer.Role.MARK_KEYS
                       : Layer.Role.DELETE_KEYS),
-              new Layer(unwanted.finish(), Layer.Role.DELETE_KEYS),
+              new Layer(excluded, Layer.Role.DELETE_KEYS),
               new Layer(respelled, Layer.Role.DELETE_KEYS),
               new Layer(fresh, Layer.Role.ROWS));
       Merged merged =
@@ -116,18 +119,20 @@ public record Repair(Comparing comparing, Duration lookback, LongUnaryOperator m
   /** Those of the night that made the snapshot. */
   private MergeRules rules(Provenance.Merging merging) {
     return new MergeRules(
-        comparing.table().key(),
-        null,
-        merging.rules(),
-        new MergeRules.Presence(
-            true, MergeRules.WhenMissing.KEEP, merging.marks(), merging.deleteWhen()),
-        new MergeRules.Tracking(merging.changeColumn(), merging.stampColumn(), merging.history()));
+            comparing.table().key(),
+            null,
+            merging.rules(),
+            new MergeRules.Presence(
+                true, MergeRules.WhenMissing.KEEP, merging.marks(), merging.deleteWhen()),
+            new MergeRules.Tracking(
+                merging.changeColumn(), merging.stampColumn(), merging.history()))
+        .continuingDay();
   }
 
   private void checkLimit(long lost, long rows) {
     if (lost > 0 && lost > mayRemove.applyAsLong(rows)) {
       throw new LadleException(
-          "MySQL lacks "
+          "The repair would remove or mark "
               + Words.number(lost)
               + " of the snapshot's "
               + Words.count(rows, "row")

@@ -113,11 +113,14 @@ final class RowComparison {
 
   private void inBoth(StoredRows.Stretch stretch, int row, List<String> differing)
       throws IOException {
+    boolean unwanted = isUnwanted();
     if (stretch.states().apply(row) == StoredRows.State.MARKED) {
       tally.marked.decrement();
       differing.addAll(addedMarks);
+      if (!unwanted && !isLate()) {
+        findings.marked(source.rows(), source.row());
+      }
     }
-    boolean unwanted = isUnwanted();
     if (differing.isEmpty() && !unwanted) {
       return;
     }

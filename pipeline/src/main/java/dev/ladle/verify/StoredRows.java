@@ -73,7 +73,7 @@ final class StoredRows {
             snapshot.data(),
             ordering(
                 schema,
-                " in " + snapshot.data().directory() + ". Make it afresh with sync --full."));
+                " in " + snapshot.data().directory() + ". Make it afresh with ladle sync --full."));
   }
 
   /** Puts other rows in step with these: with history, they stand where the current versions do. */

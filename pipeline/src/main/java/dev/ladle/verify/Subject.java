@@ -23,9 +23,9 @@ public record Subject(Published snapshot, SourceTable table) {
     Provenance.Source was = snapshot.manifest().provenance().source();
     // Against another table every row would differ, and a repair would replace them all.
     if (was != null && was.shardColumn() == null) {
-      String database = new Catalog(servers.get(0)).currentDatabase();
-      String table = requireNonNullElse(name, was.table());
-      if (!database.equals(was.database()) || !table.equals(was.table())) {
+      Catalog.Name named =
+          new Catalog(servers.get(0)).resolve(requireNonNullElse(name, was.table()));
+      if (!named.equals(new Catalog.Name(was.database(), was.table()))) {
         throw new LadleException(
             snapshot.location()
                 + " is a copy of "
@@ -33,9 +33,9 @@ public record Subject(Published snapshot, SourceTable table) {
                 + "."
                 + was.table()
                 + ", not of "
-                + database
+                + named.database()
                 + "."
-                + table
+                + named.table()
                 + ". Check --connect and --table.");
       }
     }

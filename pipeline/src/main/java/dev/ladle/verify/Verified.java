@@ -11,12 +11,14 @@ import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of a partition's last verification. The components are the fields of its {@code
  * _verified.json}.
  *
  * @param verifiedAt an instant in ISO 8601
+ * @param of the identity of the manifest that was verified. Release 0.1.0 wrote none
  */
 public record Verified(
     String verifiedAt,
@@ -25,7 +27,8 @@ public record Verified(
     long missing,
     long extra,
     long different,
-    long pending) {
+    long pending,
+    @Nullable String of) {
   public static final String FILE_NAME = "_verified.json";
 
   private static final Gson JSON = new GsonBuilder().setPrettyPrinting().create();
@@ -34,7 +37,7 @@ public record Verified(
     verifiedAt = Instant.parse(verifiedAt).toString();
   }
 
-  static Verified of(Verification result) {
+  static Verified of(Verification result, Published snapshot) {
     return new Verified(
         Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
         result.differs(),
@@ -42,7 +45,8 @@ public record Verified(
         result.missing(),
         result.extra(),
         result.different(),
-        result.pending().total());
+        result.pending().total(),
+        snapshot.manifest().identity());
   }
 
   /**
@@ -51,9 +55,14 @@ public record Verified(
    */
   public static Optional<Verified> read(Location partition) throws IOException {
     Location file = partition.child(FILE_NAME);
-    String text = file.exists() ? file.readText() : "";
+    if (!file.exists()) {
+      return Optional.empty();
+    }
     try {
-      return Optional.ofNullable(JSON.fromJson(text, Verified.class));
+      // The partition can be replaced just before the note is written into it.
+      String identity = Manifest.read(partition).map(Manifest::identity).orElse("");
+      return Optional.ofNullable(JSON.fromJson(file.readText(), Verified.class))
+          .filter(note -> note.of == null || note.of.equals(identity));
     } catch (RuntimeException damaged) {
       return Optional.empty();
     }
@@ -67,8 +76,9 @@ public record Verified(
   void record(Published snapshot, Reporter reporter) {
     try {
       if (Manifest.read(snapshot.location())
-          .map(now -> now.provenance().finishedAt())
-          .equals(Optional.of(snapshot.manifest().provenance().finishedAt()))) {
+          .map(Manifest::identity)
+          .filter(identity -> identity.equals(of))
+          .isPresent()) {
         snapshot.location().child(FILE_NAME).writeText(JSON.toJson(this) + "\n");
       } else {
         reporter.warning(

@@ -60,12 +60,15 @@ final class Application implements Closeable {
     }
   }
 
-  /** Waits for as long as the cluster keeps the application queued. */
+  /** The driver gives up if the cluster keeps the application queued for too long. */
   Messages.Greeting awaitStart() throws IOException {
     while (!Files.exists(socket)) {
       if (!process.isAlive()) {
-        throw ended(
-            "could not start", new IOException("spark-submit exited with " + process.exitValue()));
+        IOException exit = new IOException("spark-submit exited with " + process.exitValue());
+        throw process.exitValue() == Submission.NEVER_STARTED
+            ? new PassingException(
+                "Spark did not start the application in time. " + Submission.WAIT_REMEDY, exit)
+            : ended("could not start", exit);
       }
       LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
       Tasks.checkNotStopped();

@@ -2,6 +2,8 @@ package dev.ladle.spark;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.run.PassingException;
+import dev.ladle.run.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -11,9 +13,11 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -25,8 +29,10 @@ import org.apache.spark.util.LongAccumulator;
 /** What spark-submit starts. It runs each job that arrives on the socket named by its argument. */
 public final class Driver {
   private final JavaSparkContext spark;
+  private final Duration patience;
 
-  private Driver(JavaSparkContext spark) {
+  private Driver(JavaSparkContext spark, Duration patience) {
+    this.patience = patience;
     this.spark = spark;
   }
 
@@ -36,7 +42,17 @@ public final class Driver {
     settings.remove(Submission.SPECULATES_ON_SINGLE_TASKS);
     // Only byte arrays travel, and a site's Kryo may insist on registered classes.
     settings.set("spark.serializer", "org.apache.spark.serializer.JavaSerializer");
-    Driver driver = new Driver(new JavaSparkContext(settings));
+    Duration patience =
+        Duration.ofSeconds(settings.getTimeAsSeconds(Submission.WAIT_SETTING, "10min"));
+    CompletableFuture<Boolean> started = new CompletableFuture<>();
+    Background.run(
+        () -> {
+          if (!started.completeOnTimeout(false, patience.toSeconds(), TimeUnit.SECONDS).join()) {
+            System.exit(Submission.NEVER_STARTED);
+          }
+        });
+    Driver driver = new Driver(new JavaSparkContext(settings), patience);
+    started.complete(true);
 
     Path socket = Path.of(arguments[0]);
     Path unready = socket.resolveSibling("new");
@@ -89,12 +105,24 @@ public final class Driver {
     // A partition's data goes straight to its executor. A broadcast could put the password on disk.
     JavaFutureAction<List<byte[]>> outcomes =
         spark.parallelize(job.tasks(), job.tasks().size()).map(new Worker(rows)).collectAsync();
+    long lastSeen = System.nanoTime();
     try {
       while (true) {
         try {
           return new Messages.Done(new ArrayList<>(outcomes.get(500, TimeUnit.MILLISECONDS)));
         } catch (TimeoutException stillRunning) {
           ladle.send(rows.value());
+          // The list includes the driver.
+          if (spark.isLocal() || spark.sc().statusTracker().getExecutorInfos().length > 1) {
+            lastSeen = System.nanoTime();
+          } else if (System.nanoTime() - lastSeen > patience.toNanos()) {
+            throw new PassingException(
+                "Spark had no executor for "
+                    + Words.count(patience.toSeconds(), "second")
+                    + ". "
+                    + Submission.WAIT_REMEDY,
+                stillRunning);
+          }
         }
       }
     } finally {

@@ -56,7 +56,8 @@ final class Messages {
         return Kind.USAGE;
       }
       if (failure instanceof LadleException) {
-        return failure instanceof MySqlException mysql && mysql.isPassing()
+        return failure instanceof PassingException
+                || (failure instanceof MySqlException mysql && mysql.isPassing())
             ? Kind.PASSING
             : Kind.EXPLAINED;
       }

@@ -20,6 +20,18 @@ record Submission(Cluster.Request request) {
   /** The one setting under which Spark would start a second read beside one that still runs. */
   static final String SPECULATES_ON_SINGLE_TASKS = "spark.speculation.task.duration.threshold";
 
+  /** How long to wait for the application to start, and for an executor while a job has none. */
+  static final String WAIT_SETTING = "spark.ladle.maxWait";
+
+  static final String WAIT_REMEDY =
+      "Check that the cluster's queue has room, and that its workers can give the memory and cores"
+          + " asked for. To wait longer, give --conf "
+          + WAIT_SETTING
+          + "=1h.";
+
+  /** The driver's exit code when it has waited in vain. */
+  static final int NEVER_STARTED = 75;
+
   Submission {
     request.settings().forEach(Submission::check);
     program(request.environment());

@@ -2,14 +2,22 @@ package dev.ladle.cli.command;
 
 import dev.ladle.run.Reporter;
 import java.io.PrintWriter;
+import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * What a command has of the world.
  *
  * @param out for results too large to return
  * @param arguments the command's name and options, as typed
+ * @param offered the options that messages may name as remedies
  */
 public record Context(
-    Map<String, String> environment, PrintWriter out, Reporter reporter, List<String> arguments) {}
+    Map<String, String> environment,
+    PrintWriter out,
+    Reporter reporter,
+    List<String> arguments,
+    Clock clock,
+    Set<String> offered) {}

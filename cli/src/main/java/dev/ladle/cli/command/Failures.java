@@ -3,6 +3,7 @@ package dev.ladle.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -26,7 +27,9 @@ public final class Failures {
       return explain(requireNonNull(unchecked.getCause()));
     }
     if (failure instanceof OutOfMemoryError) {
-      return "Java ran out of memory. Give it more, as in LADLE_OPTS=-Xmx2g, or lower -m.";
+      return "Java ran out of memory. Give it more, as in LADLE_OPTS=-Xmx2g"
+          + Remedy.firstOffered(", or lower -m")
+          + ".";
     }
     if (failure instanceof IOException io) {
       return explain(io);

@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -55,8 +56,9 @@ public final class Parsers {
               : first.substring(0, Math.min(2, first.length()));
       return "There is no option "
           + name
-          + ". The nearest is "
-          + nearest(name, failure.getCommandLine().getCommandSpec().optionsMap().keySet());
+          + nearest(name, failure.getCommandLine().getCommandSpec().optionsMap().keySet())
+              .map(option -> ". The nearest is " + option)
+              .orElse("");
     }
     String message = String.valueOf(failure.getMessage());
     // What was found in place of a value can be the next option together with its own.
@@ -65,12 +67,29 @@ public final class Parsers {
         .replaceFirst("(?s): '.*' is not a boolean$", ": it takes no value");
   }
 
-  /** The choice that the fewest edits turn {@code typed} into. */
-  public static String nearest(String typed, Collection<String> choices) {
-    LevenshteinDistance edits = LevenshteinDistance.getDefaultInstance();
-    return choices.stream()
-        .min(Comparator.comparing(choice -> edits.apply(typed.toLowerCase(Locale.ROOT), choice)))
-        .orElseThrow();
+  /** The choice that the fewest edits turn {@code typed} into, if it could be what was meant. */
+  public static Optional<String> nearest(String typed, Collection<String> choices) {
+    String name = bare(typed);
+    LevenshteinDistance edits = new LevenshteinDistance(Math.min(3, (name.length() + 1) / 3));
+    Optional<String> mistyped =
+        choices.stream()
+            .filter(choice -> edits.apply(name, bare(choice)) >= 0)
+            .min(Comparator.comparing(choice -> edits.apply(name, bare(choice))));
+    return mistyped.or(
+        () ->
+            choices.stream()
+                .filter(
+                    choice ->
+                        name.length() > 3
+                            && bare(choice).length() > 4
+                            && (bare(choice).contains(name) || name.contains(bare(choice))))
+                .min(
+                    Comparator.comparing(
+                        choice -> Math.abs(bare(choice).length() - name.length()))));
+  }
+
+  private static String bare(String name) {
+    return name.toLowerCase(Locale.ROOT).replaceAll("[-_]", "");
   }
 
   /** The options that a mixin declares. */

@@ -58,9 +58,10 @@ public record ConfigKeys(
       throw new UsageException(
           "unknown key "
               + Words.quoted(name)
-              + ". The nearest valid key is "
-              + Parsers.nearest(name.replaceFirst("^-+", ""), keys)
-              + ".");
+              + Parsers.nearest(name, keys)
+                  .map(near -> ". The nearest valid key is " + near + ".")
+                  .orElse(
+                      ". The keys are the options in 'ladle sync --help', without their dashes."));
     }
     if (inTable && perTable.findOption(option.longestName()) == null) {
       throw new UsageException(key + " holds for the whole run. Move it to the top level.");

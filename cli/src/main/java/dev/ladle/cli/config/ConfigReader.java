@@ -1,6 +1,7 @@
 package dev.ladle.cli.config;
 
 import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
 import dev.ladle.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -18,9 +19,6 @@ import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
-import org.snakeyaml.engine.v2.events.CollectionEndEvent;
-import org.snakeyaml.engine.v2.events.CollectionStartEvent;
-import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
@@ -34,13 +32,14 @@ import picocli.CommandLine.Model.OptionSpec;
 
 /** Reads and checks the whole file. Every value is taken as the text that was typed. */
 public record ConfigReader(Path file, Map<String, String> environment, ConfigKeys keys) {
-  private static final int MAX_BYTES = 2 << 20;
-  private static final int MAX_DEPTH = 8;
+
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([^}]*)(}?)");
   private static final LoadSettings YAML =
       LoadSettings.builder()
           .setSchema(new CoreSchema())
           .setMaxAliasesForCollections(10_000)
+          // The library copies all of an unfinished value each time that it fills its buffer.
+          .setBufferSize(1 << 16)
           .build();
 
   public ConfigFile read() {
@@ -56,6 +55,13 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       if (!key(entry).equals("tables")) {
         settings.add(entry);
       } else if (entry.getValueNode() instanceof SequenceNode list && tables.isEmpty()) {
+        if (list.getValue().size() > ConfigLimits.MAX_TABLES) {
+          throw error(
+              list.getValue().get(ConfigLimits.MAX_TABLES),
+              "this passes the limit of "
+                  + Words.count(ConfigLimits.MAX_TABLES, "table")
+                  + ". Divide them among several files.");
+        }
         list.getValue().forEach(node -> tables.add(table(node)));
       } else {
         throw error(
@@ -73,12 +79,10 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
 
   private Optional<Node> compose() {
     try (InputStream in = Files.newInputStream(file)) {
-      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-      if (bytes.length > MAX_BYTES) {
-        throw new UsageException(
-            file + " is over the limit of 2 MiB. Divide its tables among several files.");
-      }
-      checkDepth(bytes);
+      byte[] bytes = in.readNBytes(ConfigLimits.MAX_BYTES + 1);
+      ConfigLimits.checkLength(file, bytes);
+      ConfigLimits.checkStructure(
+          file, new Parse(YAML).parseInputStream(new ByteArrayInputStream(bytes)));
       return new Compose(YAML).composeInputStream(new ByteArrayInputStream(bytes));
     } catch (IOException e) {
       throw new UsageException(
@@ -94,23 +98,6 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
               + " #' or a backslash, or starts with a symbol.");
     } catch (YamlEngineException e) {
       throw new UsageException(file + " is not YAML text in UTF-8. Save it as UTF-8.");
-    }
-  }
-
-  private void checkDepth(byte[] bytes) {
-    int depth = 0;
-    for (Event event : new Parse(YAML).parseInputStream(new ByteArrayInputStream(bytes))) {
-      depth +=
-          event instanceof CollectionStartEvent ? 1 : event instanceof CollectionEndEvent ? -1 : 0;
-      if (depth > MAX_DEPTH) {
-        throw new UsageException(
-            file
-                + ", line "
-                + line(event.getStartMark())
-                + " is nested deeper than the limit of "
-                + MAX_DEPTH
-                + " levels. Check its indentation and brackets.");
-      }
     }
   }
 
@@ -209,7 +196,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
             });
   }
 
-  private static int line(Optional<Mark> mark) {
+  static int line(Optional<Mark> mark) {
     return mark.map(Mark::getLine).orElse(0) + 1;
   }
 

@@ -1,5 +1,7 @@
 package dev.ladle.cli.config;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.ladle.advice.TableAdvice;
@@ -16,11 +18,15 @@ public final class ConfigWriter {
 
   private final List<String> lines = new ArrayList<>();
 
-  private ConfigWriter() {}
+  private final String warehouse;
+
+  private ConfigWriter(String warehouse) {
+    this.warehouse = warehouse;
+  }
 
   /** {@code defaults} are the top-level keys, in order. */
   public static List<String> lines(Map<String, String> defaults, List<TableAdvice> tables) {
-    ConfigWriter out = new ConfigWriter();
+    ConfigWriter out = new ConfigWriter(requireNonNull(defaults.get("warehouse-dir")));
     out.lines.add("# Read the comments below, then try: ladle sync --config THIS_FILE --dry-run");
     out.lines.add("# Any option of ladle sync can stand here as a default, or under one table.");
     defaults.forEach((key, value) -> out.lines.add(key + ": " + scalar(value)));
@@ -37,8 +43,8 @@ public final class ConfigWriter {
   private void table(TableAdvice table) {
     Relation relation = table.relation();
     boolean keyed = !table.key().isEmpty();
-    // Without a key it could not run, so its lines are comments.
-    String start = keyed ? "  " : "  # ";
+    // The lines of a table that cannot or should not run are comments.
+    String start = keyed && !table.isWorkingCopy() ? "  " : "  # ";
     lines.add("");
     comment(
         relation.isTable()
@@ -53,8 +59,20 @@ public final class ConfigWriter {
             ? "Key: " + String.join(", ", table.key()) + "."
             : "No key. To copy it, name the columns that identify a row, and uncomment these"
                 + " lines.");
+    if (table.isWorkingCopy()) {
+      comment("Left out: it is named like the working copy of a tool that alters tables.");
+    }
     adviseOnCheckColumns(table);
     lines.add(start + "- table: " + scalar(relation.name()));
+    if (relation.name().matches("(?s).*[/:].*")) {
+      // HDFS allows neither sign in a directory's name. The hash keeps two such tables apart.
+      String safe =
+          relation.name().replaceAll("[/:]", "_")
+              + "_"
+              + Integer.toHexString(relation.name().hashCode());
+      lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe));
+      lines.add(start + "  increment-dir: " + scalar(warehouse + "/ods_" + safe));
+    }
     if (!keyed) {
       lines.add(start + "  merge-key: COLUMNS");
     }

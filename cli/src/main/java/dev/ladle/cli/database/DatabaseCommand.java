@@ -19,7 +19,8 @@ abstract class DatabaseCommand extends Subcommand {
   @Override
   public final Result run(Context context) throws IOException {
     try (Database database =
-        new Database(connection.login(context, storageOptions.open(context)), 1)) {
+        new Database(
+            connection.login(context, storageOptions.open(context)), 1, context.reporter())) {
       return run(database, context);
     }
   }

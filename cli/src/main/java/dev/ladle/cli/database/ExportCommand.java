@@ -101,7 +101,8 @@ public final class ExportCommand extends Subcommand {
             destination.read(),
             writers,
             validate);
-    try (Database database = new Database(connection.login(context, storage), writers)) {
+    try (Database database =
+        new Database(connection.login(context, storage), writers, context.reporter())) {
       Loaded loaded = job.run(database, context.reporter());
       return new Result(
           Result.SUCCESS,

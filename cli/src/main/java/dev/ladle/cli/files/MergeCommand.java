@@ -16,12 +16,17 @@ import dev.ladle.merge.MergeRules;
 import dev.ladle.partition.Published;
 import dev.ladle.run.Engine;
 import dev.ladle.run.UsageException;
+import dev.ladle.run.Words;
 import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
 import java.io.IOException;
 import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -101,6 +106,20 @@ public final class MergeCommand extends Subcommand {
   @Option(names = "--as-parquetfile", description = "Write Parquet, even if the old side is text.")
   private boolean asParquet;
 
+  @Option(
+      names = "--map-column",
+      paramLabel = "NEW=OLD",
+      split = ",",
+      description = "The new side's column NEW is the old side's column OLD.")
+  private List<String> columnNames = new ArrayList<>();
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description =
+          "The zone in which Hive 2 or Spark wrote INT96 times, to join them with Impala's.")
+  private @Nullable ZoneId zone;
+
   @Mixin private CsvOptions csv = new CsvOptions();
   @Mixin private ForeignTextOptions text = new ForeignTextOptions();
 
@@ -120,13 +139,31 @@ public final class MergeCommand extends Subcommand {
             text.describe(),
             csv.dialect(),
             mergeRules(),
-            asParquet);
+            asParquet,
+            columnNames(),
+            zone == null ? null : zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
     Engine tasks = engine.open(context);
     Location to = storage.resolve(target);
     Published merged =
         hive.around(
             context, storage, to, check -> job.run(to, replace, check, tasks, context.reporter()));
     return PartitionSummary.of(merged).asResult("Merged");
+  }
+
+  private Map<String, String> columnNames() {
+    Map<String, String> names = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String pair : columnNames) {
+      List<String> sides = Values.names(pair.replace('=', ','));
+      if (sides.size() != 2
+          || sides.contains("")
+          || names.put(sides.get(0), sides.get(1)) != null) {
+        throw new UsageException(
+            "--map-column has "
+                + Words.quoted(pair)
+                + ". Write NEW=OLD once for each column, as in score=maxScore.");
+      }
+    }
+    return names;
   }
 
   private MergeRules mergeRules() {

@@ -48,7 +48,8 @@ public final class CreateHiveTableCommand extends Subcommand {
     Encoding encoding = values.encoding(HiveText.DEFAULT, context.reporter());
     Storage storage = storageOptions.open(context);
     HiveRequest request = hive.request(table, null, storage).withoutPartitionValue();
-    try (Database database = new Database(connection.login(context, storage), 1);
+    try (Database database =
+            new Database(connection.login(context, storage), 1, context.reporter());
         Destination destination =
             HiveDestination.connect(
                 request, hive.site(context), storage, context.reporter(), false)) {

@@ -86,7 +86,8 @@ public final class ImportAllTablesCommand extends Subcommand {
     Storage storage = copy.storage().open(context);
     List<TableSummary> done = new ArrayList<>();
     try (Database database =
-        new Database(connection.login(context, storage), splitting.read().connections())) {
+        new Database(
+            connection.login(context, storage), splitting.read().connections(), reporter)) {
       Importer importer = new Importer(database, copy.engine().open(context), reporter);
       for (String table : tables(new Catalog(database), reporter)) {
         ImportRequest request =
@@ -136,16 +137,12 @@ public final class ImportAllTablesCommand extends Subcommand {
   }
 
   private static LadleException failure(String table, List<TableSummary> done, Exception cause) {
-    // This command cannot replace a directory, so that remedy would mislead.
-    String why =
-        Failures.explain(cause)
-            .replaceFirst(
-                "Add --delete-target-dir to .*", "Remove it, or choose another --warehouse-dir.");
+
     return new LadleException(
         "Stopped at the table "
             + table
             + ". "
-            + why
+            + Failures.explain(cause)
             + (done.isEmpty()
                 ? ""
                 : " To go on without those that are done, add them to --exclude-tables: "

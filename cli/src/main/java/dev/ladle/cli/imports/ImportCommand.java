@@ -105,7 +105,8 @@ public final class ImportCommand extends Subcommand {
     try (Database database =
             new Database(
                 connection.login(context, storage),
-                asked.request.splitting().read().connections());
+                asked.request.splitting().read().connections(),
+                context.reporter());
         Destination destination = destination(asked, storage, bookmark, context)) {
       return new Importer(database, copy.engine().open(context), context.reporter())
           .run(asked.request, destination, asked.ifExists, bookmark);

@@ -191,6 +191,7 @@ public final class JobCommand extends Subcommand {
   private Result exec(JobStore store, String name, Context context) throws IOException {
     SavedJob job = store.read(name);
     CommandLine parser = parserOf(job.tool());
+    context.offered().addAll(parser.getCommandSpec().optionsMap().keySet());
     ToolArguments overrides = withHadoopOptions(parser, rest, context);
     ToolArguments all =
         JobSecrets.forRun(

@@ -122,7 +122,10 @@ public final class ConfigOptions {
 
   private List<ConfigFile.Table> choose(List<ConfigFile.Table> tables) {
     List<String> names = tables.stream().map(ConfigFile.Table::name).toList();
-    List<String> wanted = only == null ? names : Values.names(only);
+    if (only == null) {
+      return tables;
+    }
+    List<String> wanted = Values.names(only);
     for (String name : wanted) {
       if (!names.contains(name)) {
         throw new UsageException(
@@ -130,9 +133,9 @@ public final class ConfigOptions {
                 + Words.quoted(name)
                 + ", which is not in "
                 + file
-                + ". The nearest is "
                 + Parsers.nearest(name, names)
-                + ".");
+                    .map(near -> ". The nearest is " + near + ".")
+                    .orElse(". Give names as they stand under 'tables'."));
       }
     }
     return tables.stream().filter(table -> wanted.contains(table.name())).toList();

@@ -64,7 +64,7 @@ public final class InitCommand extends Subcommand {
     Storage storage = storageOptions.open(context);
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
-    try (Database database = new Database(login, 1)) {
+    try (Database database = new Database(login, 1, context.reporter())) {
       tables = TableAdvice.forAll(database, context.reporter());
     }
     if (tables.isEmpty()) {

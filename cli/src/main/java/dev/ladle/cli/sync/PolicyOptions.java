@@ -5,6 +5,7 @@ import dev.ladle.merge.MergeRules;
 import dev.ladle.run.UsageException;
 import dev.ladle.sync.DeleteLimit;
 import dev.ladle.sync.Policy;
+import dev.ladle.sync.SyncRequest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,7 +34,22 @@ final class PolicyOptions {
       description = "The most rows that one night may lose (a fifth).")
   private @Nullable String maxDeleted;
 
+  @Option(
+      names = "--allow-discard",
+      description =
+          "Let --full start afresh without the history, marks or kept rows of the last snapshot.")
+  private boolean allowDiscard;
+
+  @Option(
+      names = "--keep-dropped-shards",
+      description = "Go on when a shard is gone, and keep its rows.")
+  private boolean keepDroppedShards;
+
   @Mixin private RuleOptions rules;
+
+  SyncRequest.OldRows oldRows() {
+    return new SyncRequest.OldRows(allowDiscard, keepDroppedShards);
+  }
 
   Policy policy() {
     if (maxDeleted != null && deletes == Deletes.KEEP) {

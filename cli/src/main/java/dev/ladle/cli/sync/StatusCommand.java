@@ -78,12 +78,7 @@ public final class StatusCommand extends Subcommand {
         tables.stream()
             .filter(
                 table -> table.error() != null || (maxAge != null && !table.status().equals("ok")))
-            .map(
-                table ->
-                    table.table()
-                        + " is "
-                        + table.status()
-                        + (table.error() == null ? "." : ": " + table.error()))
+            .map(StatusSummary::problem)
             .toList();
     Map<String, Object> fields = new LinkedHashMap<>(Map.of("tables", tables));
     if (!problems.isEmpty()) {

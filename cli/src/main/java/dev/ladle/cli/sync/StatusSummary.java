@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's line of {@code status}. The names of the components are JSON fields.
  *
- * @param status ok, late, missing or damaged
+ * @param status ok, late, future, missing or damaged
  * @param snapshot the latest, with the changes and seconds of the night that made it
  */
 record StatusSummary(
@@ -35,6 +35,7 @@ record StatusSummary(
     @Nullable String dt,
     boolean open,
     @Nullable String completeUntil,
+    @Nullable String heldBackBy,
     @Nullable Long ageSeconds,
     @Nullable PartitionSummary snapshot,
     List<Gap> gaps,
@@ -70,13 +71,21 @@ record StatusSummary(
     OffsetDateTime complete = found.completeUntil().orElse(null);
     Duration age = complete == null ? null : Duration.between(complete.toInstant(), Instant.now());
     Provenance.Day day = manifest == null ? null : manifest.provenance().day();
+    OffsetDateTime future = found.futureClaim().orElse(null);
     return new StatusSummary(
         table,
-        age == null ? "missing" : maxAge != null && age.compareTo(maxAge) > 0 ? "late" : "ok",
-        null,
+        future != null
+            ? "future"
+            : age == null ? "missing" : maxAge != null && age.compareTo(maxAge) > 0 ? "late" : "ok",
+        future == null
+            ? null
+            : "its latest snapshot claims to be complete up to "
+                + future
+                + ", so a clock is or was wrong. ladle sync says how to recover.",
         latest == null ? null : latest.day().toString(),
         day != null && day.open(),
         complete == null ? null : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(complete),
+        found.heldBackBy().orElse(null),
         age == null ? null : age.toSeconds(),
         latest == null || manifest == null
             ? null
@@ -103,7 +112,23 @@ record StatusSummary(
 
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
-        table, "damaged", error, null, false, null, null, null, List.of(), null);
+        table, "damaged", error, null, false, null, null, null, null, List.of(), null);
+  }
+
+  /** For a table that is not ok. */
+  String problem() {
+    if (error != null) {
+      return table + " is " + (status.equals("future") ? "in the future" : status) + ": " + error;
+    }
+    return table
+        + " is "
+        + status
+        + (completeUntil == null
+            ? ""
+            : ": it is complete up to "
+                + completeUntil
+                + (heldBackBy == null ? "" : ", because of " + heldBackBy))
+        + ".";
   }
 
   List<String> cells() {

@@ -41,6 +41,7 @@ record TableJob(
             ? Registry.NONE
             : HiveTables.connect(hive.site, hive.database, name, hive.storage, reporter)) {
       Sync sync = new Sync(request, servers, registry, engine, reporter);
+      report.asked(sync.day());
       if (dryRun) {
         report.planned(sync.rehearse());
         return;

@@ -66,6 +66,7 @@ final class TableOptions {
             days.timing(),
             storing.storing(),
             policy.policy(),
+            policy.oldRows(),
             reading.read());
     TableJob.Hive hive =
         hiveDatabase == null

@@ -11,6 +11,7 @@ import dev.ladle.storage.Location;
 import dev.ladle.sync.Day;
 import dev.ladle.sync.Night;
 import dev.ladle.sync.Rehearsal;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -60,12 +61,21 @@ final class TableReport {
   private final List<DaySummary> days = new ArrayList<>();
   private final List<DayPlan> plan = new ArrayList<>();
   private final List<String> removed = new ArrayList<>();
+  private @Nullable LocalDate asked;
   private @Nullable String latest;
   private @Nullable Object verification;
   private boolean differs;
 
   TableReport(String table) {
     this.table = table;
+  }
+
+  void asked(LocalDate day) {
+    asked = day;
+  }
+
+  private String finishedAlready() {
+    return table + ": " + asked + " is finished already";
   }
 
   void published(Day day) {
@@ -139,7 +149,7 @@ final class TableReport {
   void latest(Published snapshot) {
     latest = snapshot.location().toString();
     if (days.isEmpty()) {
-      lines.add(table + ": that day is finished already; the latest snapshot is " + latest);
+      lines.add(finishedAlready() + "; the latest snapshot is " + latest);
     }
   }
 
@@ -170,9 +180,7 @@ final class TableReport {
         table,
         failure,
         differs,
-        lines.isEmpty() && failure == null
-            ? List.of(table + ": that day is finished already")
-            : lines,
+        lines.isEmpty() && failure == null ? List.of(finishedAlready()) : lines,
         new Summary(table, status, error, latest, days, plan, removed, verification));
   }
 }

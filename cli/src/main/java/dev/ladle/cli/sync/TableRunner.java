@@ -9,6 +9,7 @@ import dev.ladle.cli.command.Result;
 import dev.ladle.mysql.Database;
 import dev.ladle.mysql.Login;
 import dev.ladle.run.Reporter;
+import dev.ladle.run.StuckTasksException;
 import dev.ladle.run.Tasks;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
@@ -66,6 +67,10 @@ final class TableRunner implements AutoCloseable {
         throw e;
       }
       failure = e;
+      if (e instanceof StuckTasksException) {
+        // The next table would wait for ever for the connections that those tasks hold.
+        closeAllBut(List.of());
+      }
       context
           .reporter()
           .notice(
@@ -84,7 +89,12 @@ final class TableRunner implements AutoCloseable {
         .map(
             login ->
                 open.computeIfAbsent(
-                    login, absent -> new Server(new Database(login, connections), reporter(""))))
+                    login,
+                    absent ->
+                        new Server(
+                            new Database(login, connections, reporter("")),
+                            context.clock(),
+                            reporter(""))))
         .toList();
   }
 

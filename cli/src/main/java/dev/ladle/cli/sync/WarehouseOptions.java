@@ -1,5 +1,6 @@
 package dev.ladle.cli.sync;
 
+import dev.ladle.cli.command.Values;
 import dev.ladle.run.UsageException;
 import dev.ladle.storage.Location;
 import dev.ladle.storage.Storage;
@@ -9,7 +10,10 @@ import picocli.CommandLine.Option;
 
 /** Which table, and where its copy lies. */
 public final class WarehouseOptions {
-  @Option(names = "--table", paramLabel = "NAME", description = "The table in MySQL.")
+  @Option(
+      names = "--table",
+      paramLabel = "NAME",
+      description = "The table in MySQL, or DATABASE.TABLE.")
   private @Nullable String table;
 
   @Option(
@@ -41,7 +45,7 @@ public final class WarehouseOptions {
       throw new UsageException(
           "--table is missing. Name the table, or give several with --config.");
     }
-    return table;
+    return Values.table(table);
   }
 
   public DayTable snapshots(Storage storage) {

@@ -85,6 +85,16 @@ record FaultyLocation(Location real, Fault fault) implements Location {
     fault.run("rmdir", real::deleteEmpty);
   }
 
+  @Override
+  public void copySettingsFrom(Location original) throws IOException {
+    fault.run("copy settings", () -> real.copySettingsFrom(((FaultyLocation) original).real));
+  }
+
+  @Override
+  public void prepareToReplace(Location original) throws IOException {
+    fault.run("copy quotas", () -> real.prepareToReplace(((FaultyLocation) original).real));
+  }
+
   /** It is freed whatever the fault, as a dead process's lock is. */
   @Override
   public Lock lock() throws IOException {

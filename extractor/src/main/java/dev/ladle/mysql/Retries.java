@@ -1,11 +1,8 @@
-package dev.ladle.extract;
+package dev.ladle.mysql;
 
 import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.MySqlException;
-import dev.ladle.mysql.Session;
 import dev.ladle.run.Reporter;
 import dev.ladle.run.Tasks;
 import java.io.IOException;

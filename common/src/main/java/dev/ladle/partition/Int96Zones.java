@@ -1,0 +1,104 @@
+package dev.ladle.partition;
+
+import dev.ladle.parquet.ParquetOutput;
+import dev.ladle.rows.Batch;
+import dev.ladle.rows.ColumnType;
+import dev.ladle.rows.Days;
+import dev.ladle.rows.Schema;
+import dev.ladle.rows.Vector;
+import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
+import dev.ladle.storage.Location;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * INT96 has two meanings, which Hive tells apart by the file's writer. Hive and Spark store an
+ * instant, and Impala and pyarrow store the wall clock itself. This converts between the two.
+ */
+public final class Int96Zones {
+  /** The zone of files that store the wall clock. */
+  public static final String WALL_CLOCK = ParquetOutput.WALL_CLOCK_ZONE;
+
+  private Int96Zones() {}
+
+  public static boolean appliesTo(Schema schema) {
+    return schema.columns().stream()
+        .anyMatch(column -> column.type().kind() == ColumnType.Kind.TIMESTAMP_INT96);
+  }
+
+  /** Whether one zone stands for wall clocks and the other for instants. */
+  public static boolean differ(@Nullable String one, @Nullable String other) {
+    return WALL_CLOCK.equals(one) != WALL_CLOCK.equals(other);
+  }
+
+  /** The zone in which files with these zones are read together. Null stands for an unknown one. */
+  static @Nullable String ofFiles(List<@Nullable String> zones) {
+    return !zones.isEmpty() && zones.stream().allMatch(WALL_CLOCK::equals)
+        ? WALL_CLOCK
+        : zones.stream()
+            .filter(zone -> zone != null && !zone.equals(WALL_CLOCK))
+            .findFirst()
+            .orElse(null);
+  }
+
+  /**
+   * The rows with values that show the same wall clock under {@code to} as they did under {@code
+   * from}.
+   */
+  static Batch convert(Batch rows, @Nullable String from, @Nullable String to, Location file) {
+    if (!differ(from, to) || !appliesTo(rows.schema())) {
+      return rows;
+    }
+    boolean toInstants = WALL_CLOCK.equals(from);
+    String zone = toInstants ? to : from;
+    if (zone == null) {
+      throw new LadleException(
+          "The INT96 times of "
+              + file
+              + " cannot be joined with the others: Impala and pyarrow store a wall clock, while"
+              + " Hive 2 and Spark store an instant and do not name its zone. "
+              + Remedy.firstOffered(
+                  "Name the zone in which Hive or Spark ran with --time-zone.",
+                  "Rewrite the data with ladle merge, which takes that zone."));
+    }
+    Vector[] columns = new Vector[rows.schema().size()];
+    Arrays.setAll(
+        columns,
+        i ->
+            rows.schema().type(i).kind() == ColumnType.Kind.TIMESTAMP_INT96
+                ? convert(rows.column(i), ZoneId.of(zone), toInstants, file)
+                : rows.column(i));
+    return new Batch(rows.schema(), columns);
+  }
+
+  private static Vector convert(Vector times, ZoneId zone, boolean toInstants, Location file) {
+    Vector converted = new Vector(times.type());
+    for (int row = 0; row < times.size(); row++) {
+      if (times.isNull(row)) {
+        converted.addNull();
+        continue;
+      }
+      LocalDateTime time = Days.wallClock(times.value(row));
+      if (toInstants && zone.getRules().getValidOffsets(time).isEmpty()) {
+        throw new LadleException(
+            file
+                + " holds the time "
+                + time
+                + ", which does not exist in "
+                + zone
+                + ". Correct it with ladle update.");
+      }
+      converted.add(
+          Days.micros(
+              toInstants
+                  ? LocalDateTime.ofInstant(time.atZone(zone).toInstant(), ZoneOffset.UTC)
+                  : LocalDateTime.ofInstant(time.toInstant(ZoneOffset.UTC), zone)));
+    }
+    return converted;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.ladle.mapping;
+
+import dev.ladle.run.Reporter;
+import dev.ladle.run.Words;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * How many values of each column were not kept exactly.
+ *
+ * @param invalidDates zero or impossible dates, which became NULL
+ * @param lostCharacters texts with a character that has no form in Unicode
+ */
+public record Losses(Map<String, Long> invalidDates, Map<String, Long> lostCharacters) {
+  public static final Losses NONE = new Losses(Map.of(), Map.of());
+
+  public Losses plus(Losses other) {
+    return new Losses(
+        sum(invalidDates, other.invalidDates), sum(lostCharacters, other.lostCharacters));
+  }
+
+  private static Map<String, Long> sum(Map<String, Long> first, Map<String, Long> second) {
+    Map<String, Long> sum = new TreeMap<>(first);
+    second.forEach((column, count) -> sum.merge(column, count, Long::sum));
+    return sum;
+  }
+
+  public long allInvalidDates() {
+    return invalidDates.values().stream().mapToLong(count -> count).sum();
+  }
+
+  public boolean touch(String column) {
+    return invalidDates.containsKey(column) || lostCharacters.containsKey(column);
+  }
+
+  public void warn(Reporter reporter) {
+    if (!invalidDates.isEmpty()) {
+      reporter.warning(
+          "Wrote NULL for "
+              + Words.count(allInvalidDates(), "zero or impossible date")
+              + ", such as 0000-00-00 or 2024-02-31.");
+    }
+    warnOfLostCharacters(reporter);
+  }
+
+  public void warnOfLostCharacters(Reporter reporter) {
+    lostCharacters.forEach(
+        (column, count) ->
+            reporter.warning(
+                "Column "
+                    + column
+                    + " has "
+                    + Words.count(count, "value")
+                    + " with a character that MySQL cannot convert to Unicode, so the copy has ? or"
+                    + " U+FFFD in its place. Give the column the character set that its bytes are"
+                    + " really in, such as gb18030 for gbk or cp932 for sjis, or copy a view that"
+                    + " casts it to BINARY."));
+  }
+}
