@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -62,6 +63,27 @@ class TasksTest {
     assertThatThrownBy(() -> Tasks.run(List.of(0), 1, work, () -> cancelled.complete(true)))
         .isInstanceOf(InterruptedIOException.class);
     assertThat(ended).isTrue();
+  }
+
+  @Test
+  void aTaskThatWillNotStopIsReportedWithTheFirstFailure() {
+    CompletableFuture<Boolean> released = new CompletableFuture<>();
+    IOException first = new IOException("the first failure");
+    Tasks.Work<Integer, Boolean> work =
+        task -> {
+          if (task == 1) {
+            started.join();
+            throw first;
+          }
+          started.complete(true);
+          return released.join();
+        };
+
+    assertThatThrownBy(() -> Tasks.run(List.of(0, 1), 2, work, () -> {}, Duration.ofMillis(50)))
+        .isInstanceOf(StuckTasksException.class)
+        .hasCause(first)
+        .hasMessageContaining("the first failure");
+    released.complete(true);
   }
 
   private int failOnceCancelled() {

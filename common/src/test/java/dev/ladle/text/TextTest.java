@@ -6,12 +6,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.ladle.rows.Batch;
 import dev.ladle.rows.RandomRows;
 import dev.ladle.rows.RandomRows.Nulls;
 import dev.ladle.rows.Schema;
 import dev.ladle.run.LadleException;
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +21,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -209,7 +212,8 @@ class TextTest {
                                 PAIR,
                                 QUOTED,
                                 true))
-                    .hasMessageContainingAll("part-0, line 3", problem));
+                    .extracting(e -> Remedy.resolve(e.getMessage(), Set.of()), STRING)
+                    .contains("part-0, line 3", problem));
   }
 
   private static String written(Batch batch, TextLayout layout) throws IOException {

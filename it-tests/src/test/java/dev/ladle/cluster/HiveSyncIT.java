@@ -262,4 +262,67 @@ class HiveSyncIT {
     Ladle.run(merge, files.resolve("notes/day=2"), "--as-parquetfile").refused("is stored as text");
     assertThat(files.resolve("notes/day=2")).doesNotExist();
   }
+
+  @Test
+  void changedCommentsReachHive() throws Exception {
+    sync(1).succeeded();
+
+    database.execute(
+        "ALTER TABLE orders MODIFY note VARCHAR(20) COMMENT 'Remark', COMMENT 'Sales'");
+    sync(2).succeeded();
+
+    for (String table : List.of("dwd_orders", "ods_orders", "dwd_orders_latest")) {
+      assertThat(hive.run("describe extended " + table).toString())
+          .contains("Remark", "comment=Sales")
+          .doesNotContain("备注");
+    }
+  }
+
+  @Test
+  void int96FromAnotherWriterShowsTheSameTimeAfterAMerge() throws Exception {
+    Path theirs = Ladle.HOME.resolve("it-tests/src/test/resources/writers/pyarrow-25");
+    Path ours = files.resolve("ours");
+    Ladle.run(
+            "import",
+            database.login(),
+            "--query",
+            "SELECT id + 1 AS id, changed AS seen FROM orders WHERE $CONDITIONS",
+            "-m",
+            1,
+            "--as-parquetfile",
+            "--timestamps",
+            "int96",
+            "--time-zone",
+            SHANGHAI,
+            "--target-dir",
+            ours)
+        .succeeded();
+    Map<List<Object>, String> merges =
+        Map.of(
+            List.of("--new-data", theirs), "[[1, 12], [2, 13]]",
+            List.of("--new-data", ours, "--onto", theirs), "[[1, 12], [2, 12], [3, 13]]",
+            List.of("--new-data", theirs, "--onto", ours), "[[1, 12], [2, 13], [3, 13]]");
+    try (SqlSession shanghai = SqlSession.hive(metastore, SHANGHAI)) {
+      shanghai.run("use " + database.name());
+      shanghai.run(
+          "create external table merged (id int, seen timestamp) stored as parquet location 'file:"
+              + files.resolve("merged")
+              + "'");
+      for (Map.Entry<List<Object>, String> merge : merges.entrySet()) {
+        Ladle.run(
+                "merge",
+                merge.getKey(),
+                "--merge-key",
+                "id",
+                "--target-dir",
+                files.resolve("merged"),
+                "--delete-target-dir")
+            .succeeded();
+
+        assertThat(shanghai.run("select id, hour(seen) from merged"))
+            .as(merge.getKey().toString())
+            .hasToString(merge.getValue());
+      }
+    }
+  }
 }

@@ -97,6 +97,37 @@ class SparkClusterIT {
   }
 
   @Test
+  void aJobThatGetsNoExecutorIsGivenUp() throws Exception {
+    Path text = Files.createDirectory(files.resolve("new"));
+    Files.writeString(text.resolve("part-0"), "2\n1\n");
+    int port = Programs.freePort();
+    try (SparkHome spark = new SparkHome(SparkVersion.SPARK_4);
+        ServerJvm cluster = spark.standalone(port)) {
+      cluster.awaitReady(() -> Metastore.listens(port));
+
+      Ladle.start(
+              spark.environment(),
+              "merge",
+              "--new-data",
+              text,
+              "--schema",
+              "id int",
+              "--merge-key",
+              "id",
+              "--target-dir",
+              files.resolve("out"),
+              "--engine",
+              "spark",
+              "--master",
+              "spark://127.0.0.1:" + port,
+              SparkHome.conf("spark.executor.memory=900g", "spark.ladle.maxWait=20s"))
+          .finish()
+          .refused("no executor for 20 seconds", "spark.ladle.maxWait");
+    }
+    assertThat(files.resolve("out")).doesNotExist();
+  }
+
+  @Test
   void syncRunsOnYarn() throws Exception {
     Hdfs hdfs = Servers.hdfs();
     Orders orders = Orders.create();

@@ -10,10 +10,14 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
 /** Runs Ladle's commands: in this JVM, or through {@code bin/ladle} where the process matters. */
@@ -45,12 +49,13 @@ public final class Ladle {
   }
 
   /** A process that is still running. */
-  public record Started(Process process, Path out, Path err) {
+  public record Started(List<String> arguments, Process process, Path out, Path err) {
     public Run finish() throws IOException {
       int exitCode = process.onExit().orTimeout(5, TimeUnit.MINUTES).join().exitValue();
       Run run = new Run(exitCode, Files.readString(out), Files.readString(err));
       Files.delete(out);
       Files.delete(err);
+      Remedies.assertOffered(arguments, run.err());
       return run;
     }
   }
@@ -63,11 +68,22 @@ public final class Ladle {
   }
 
   public static Run runWith(Map<String, String> environment, Object... arguments) {
+    return invoke((out, err) -> new Invocation(environment, out, err), flatten(arguments));
+  }
+
+  /** On a host whose clock stands at this instant. */
+  public static Run runAt(Instant clock, Object... arguments) {
+    return invoke(
+        (out, err) -> new Invocation(Map.of(), out, err, Clock.fixed(clock, ZoneOffset.UTC)),
+        flatten(arguments));
+  }
+
+  private static Run invoke(
+      BiFunction<PrintWriter, PrintWriter, Invocation> invocation, List<String> arguments) {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
-    int exitCode =
-        new Invocation(environment, new PrintWriter(out), new PrintWriter(err))
-            .run(flatten(arguments));
+    int exitCode = invocation.apply(new PrintWriter(out), new PrintWriter(err)).run(arguments);
+    Remedies.assertOffered(arguments, err.toString());
     return new Run(exitCode, out.toString(), err.toString());
   }
 
@@ -82,7 +98,7 @@ public final class Ladle {
     builder.environment().keySet().removeIf(name -> name.matches("(HADOOP|HIVE|LADLE)_.*"));
     builder.environment().put("LADLE_CACHE", "off");
     builder.environment().putAll(environment);
-    return new Started(builder.start(), out, err);
+    return new Started(flatten(arguments), builder.start(), out, err);
   }
 
   private static List<String> flatten(Object... arguments) {

@@ -8,6 +8,7 @@ import dev.ladle.rows.Vector;
 import dev.ladle.run.UsageException;
 import dev.ladle.run.Words;
 import java.math.BigDecimal;
+import java.util.Locale;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
@@ -83,10 +84,13 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
       return quoted.getNotExcapedValue();
     }
     if (literal instanceof DateTimeLiteralExpression typed) {
-      return typed.getValue().replace("'", "");
+      return checked(literal, typed.getType().name(), typed.getValue().replace("'", ""));
     }
     if (literal instanceof CastExpression typed && typed.isImplicitCast()) {
-      return text(typed.getLeftExpression(), other, name);
+      return checked(
+          literal,
+          typed.getColDataType().getDataType(),
+          text(typed.getLeftExpression(), other, name));
     }
     Expression magnitude =
         literal instanceof SignedExpression signed && signed.getSign() != '~'
@@ -109,5 +113,22 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
     return literal instanceof BooleanValue truth
         ? (truth.getValue() ? "1" : "0")
         : literal.toString();
+  }
+
+  /**
+   * The column's type decides how a literal is read, so the literal's own must not say otherwise.
+   */
+  private String checked(Expression literal, String type, String text) {
+    String day = "\\d{4}-\\d\\d?-\\d\\d?";
+    String shape =
+        switch (type.toUpperCase(Locale.ROOT)) {
+          case "DATE" -> day;
+          case "TIME" -> "-?\\d+:.*";
+          default -> day + "([ T].*)?";
+        };
+    if (!text.matches(shape)) {
+      throw sql.unsupported(literal, "DATE '2024-03-01' or TIMESTAMP '2024-03-01 12:00:00'");
+    }
+    return text;
   }
 }

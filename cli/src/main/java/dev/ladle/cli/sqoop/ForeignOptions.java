@@ -1,5 +1,6 @@
 package dev.ladle.cli.sqoop;
 
+import dev.ladle.run.Remedy;
 import dev.ladle.run.UsageException;
 import java.util.Map;
 import java.util.Set;
@@ -51,8 +52,11 @@ public final class ForeignOptions {
       Map.of(
           "--as-(avrodata|sequence)file", "writes no Avro or sequence files. Use --as-parquetfile",
           "--((drop-and-)?create-)?hcatalog-[a-z-]+",
-              "does not use HCatalog. Use --hive-import for a text or Parquet table, or"
-                  + " --export-dir with the table's directory",
+              "does not use HCatalog. Use "
+                  + Remedy.firstOffered(
+                      "--hive-import for a text or Parquet table",
+                      "--export-dir with the table's directory",
+                      "the table's directory"),
           "--(hbase-[a-z-]+|column-family)",
               "does not write to HBase. Import to --target-dir, and load those files with HBase's"
                   + " ImportTsv",

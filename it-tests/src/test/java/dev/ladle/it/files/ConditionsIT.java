@@ -1,5 +1,6 @@
 package dev.ladle.it.files;
 
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -83,7 +84,12 @@ class ConditionsIT {
           "born < DATE '2024-03-01'",
           "seen > '2024-02-29'",
           "seen <= TIMESTAMP '2024-02-29 00:00:00.5'",
-          "(N) = (2)");
+          "(N) = (2)",
+          "s NOTNULL",
+          "n ISNULL",
+          "n /* why */ = 2",
+          "s = 'a''b'",
+          "s IS NULL");
 
   private static Dataset data;
   private static Tables duck;
@@ -112,6 +118,52 @@ class ConditionsIT {
           .as(condition)
           .isEqualTo(duck.rows("SELECT id FROM t WHERE " + condition));
     }
+  }
+
+  /** The parser knows many dialects, so valid conditions are spoilt with words from all of them. */
+  @Test
+  void whateverElseIsAcceptedAgreesWithDuckDb() throws IOException, SQLException {
+    List<String> words =
+        List.of(
+            ("NOT ! IS NULL ISNULL NOTNULL TRUE FALSE UNKNOWN AND && OR || XOR IN GLOBAL BETWEEN"
+                 + " LIKE ILIKE RLIKE BINARY DISTINCT FROM ALL ANY PRIOR ESCAPE COLLATE INTERVAL"
+                 + " DATE TIMESTAMP = == <> != ^= <=> < > - + ~ * ( ) , :: -- n s flag price 0 2 .5"
+                 + " 0x2 1e1 'ab' N'ab' E'ab' x'61'")
+                .split(" ", -1));
+    Random random = new Random(11);
+    int accepted = 0;
+    List<String> disagreements = new ArrayList<>();
+    for (int i = 0; i < 20_000; i++) {
+      List<String> tokens =
+          new ArrayList<>(List.of(condition(random, random.nextInt(2)).split(" ", -1)));
+      for (int edit = random.nextInt(2); edit >= 0; edit--) {
+        int at = random.nextInt(tokens.size() + 1);
+        if (at < tokens.size() && random.nextBoolean()) {
+          tokens.remove(at);
+        }
+        tokens.add(at, words.get(random.nextInt(words.size())));
+      }
+      String condition = String.join(" ", tokens);
+      List<String> ids;
+      try {
+        ids = matching(condition);
+      } catch (LadleException refused) {
+        continue;
+      }
+      accepted++;
+      try {
+        if (!ids.equals(duck.rows("SELECT id FROM t WHERE " + condition + "\n"))) {
+          disagreements.add(condition);
+        }
+      } catch (SQLException e) {
+        // As in MySQL, and not in DuckDB, TRUE and FALSE are numbers too.
+        if (!condition.matches(".*(TRUE|FALSE).*")) {
+          disagreements.add(condition + ", which DuckDB refuses");
+        }
+      }
+    }
+    assertThat(disagreements).isEmpty();
+    assertThat(accepted).isGreaterThan(300);
   }
 
   // Mostly without brackets, so that precedence decides.

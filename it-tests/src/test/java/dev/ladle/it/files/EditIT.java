@@ -92,4 +92,19 @@ class EditIT {
   private Path day(int number) {
     return table.resolve("dt=" + number);
   }
+
+  @Test
+  void notNullInOneWordMeansWhatItSays(@TempDir Path directory) throws Exception {
+    Path rows;
+    try (Tables duck = new Tables()) {
+      rows = duck.write("FROM (VALUES (1, 'a'), (2, NULL)) v(id, name)", directory.resolve("rows"));
+    }
+    Path partition = directory.resolve("partition");
+    Ladle.run("merge", "--new-data", rows, "--merge-key", "id", "--target-dir", partition)
+        .succeeded();
+
+    Ladle.run("delete", partition, "--where", "name NOTNULL").succeeded();
+
+    assertThat(Duck.rows(partition)).containsExactly("2|NULL");
+  }
 }

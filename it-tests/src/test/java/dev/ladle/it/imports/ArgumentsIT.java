@@ -123,6 +123,25 @@ class ArgumentsIT extends Shop {
   }
 
   @Test
+  void verboseWorksFromAnOptionsFile() throws Exception {
+    Path file = Files.writeString(directory.resolve("options"), "--verbose\n");
+
+    assertThat(
+            Ladle.start(Map.of(), "list-tables", database.login(), "--options-file", file)
+                .finish()
+                .succeeded()
+                .err())
+        .contains("Hikari");
+  }
+
+  @Test
+  void onlyAnOptionThatCouldBeMeantIsSuggested() {
+    assertThat(Ladle.run("cat", out, "--zzz").exited(2).err()).doesNotContain("nearest");
+    assertThat(Ladle.run("status", out, "--all").exited(2).err()).doesNotContain("nearest");
+    load("--tabel orders").refused("The nearest is --table");
+  }
+
+  @Test
   void refusesFilesThatAreNotShortText() throws Exception {
     Path wide =
         Files.writeString(directory.resolve("wide"), "--table\norders\n", StandardCharsets.UTF_16);

@@ -51,7 +51,7 @@ record Installation(Path root, Path launcher) {
     builder.environment().put("HOME", home.toString());
     builder.environment().put("PATH", "/usr/bin:/bin");
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
-    return new Ladle.Started(builder.start(), out, err);
+    return new Ladle.Started(List.of(), builder.start(), out, err);
   }
 
   /** Also waits for the launcher's background work, which holds the pipe on descriptor 3. */

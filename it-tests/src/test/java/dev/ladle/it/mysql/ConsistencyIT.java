@@ -3,19 +3,26 @@ package dev.ladle.it.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.ladle.it.Ladle;
+import dev.ladle.it.Nightly;
 import dev.ladle.it.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads that race with writers and with ALTER. */
 class ConsistencyIT {
@@ -168,6 +175,77 @@ class ConsistencyIT {
       assertThat(copy.run().err()).contains("on one connection", "kept its lock");
       assertThat(copy.manifest()).containsIgnoringCase("ONE_MOMENT");
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          SYNC   | TRUNCATE t; INSERT INTO t SELECT * FROM other
+          IMPORT | TRUNCATE t
+          SYNC   | RENAME TABLE t TO old, other TO t
+          IMPORT | DROP TABLE t; RENAME TABLE other TO t
+          """)
+  void aTableThatIsReplacedBetweenSplitsIsReadAgain(Copier copier, String replacement)
+      throws Exception {
+    TestDatabase database =
+        Tables.numbered(ROWS)
+            .execute("CREATE TABLE other LIKE t; INSERT INTO other SELECT id, -s, pad FROM t");
+
+    Copier.Copy copy = copyWhile(database, () -> database.execute(replacement), copier);
+
+    Set<String> expected = Set.copyOf(database.rows("SELECT CONCAT_WS(',', id, s, pad) FROM t"));
+    assertThat(copy.run().succeeded().err()).contains("read again");
+    assertThat(
+            copier == Copier.SYNC
+                ? copy.rows("SELECT concat_ws(',', id, s, pad) FROM t")
+                : copy.lines())
+        .hasSameSizeAs(expected)
+        .allMatch(expected::contains);
+  }
+
+  @Test
+  void anAccountThatMayOnlySelectNoticesItToo() throws Exception {
+    TestDatabase database = Tables.numbered(100);
+    database.execute(
+        "CREATE USER " + database.name() + "; GRANT SELECT ON t TO " + database.name());
+    try (Relay relay = new Relay(database)) {
+      List<String> login = relay.watchedBy(new BetweenSplits(() -> database.execute("TRUNCATE t")));
+
+      assertThat(Copier.text(root, login.subList(0, 3), database.name(), "--table", "t").lines())
+          .isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"FLUSH TABLES t", "ANALYZE TABLE t"})
+  void upkeepBetweenSplitsIsNoReplacement(String upkeep) throws Exception {
+    TestDatabase database = Tables.numbered(100);
+
+    assertThat(copyWhile(database, () -> database.execute(upkeep), Copier.IMPORT).lines())
+        .hasSize(100);
+  }
+
+  @Test
+  void verifyRecordsNothingOnAPartitionThatWasReplacedWhileItCompared() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+    Path snapshot = table.snapshot(Nightly.EVE);
+    AtomicBoolean replaced = new AtomicBoolean();
+    try (Relay relay = new Relay(table.db())) {
+      List<String> login =
+          relay.watchedBy(
+              message -> {
+                if (message.contains("SHA2(") && !replaced.getAndSet(true)) {
+                  Ladle.run("update", snapshot, "--set", "name = 'x'", "--where", "id = 1")
+                      .succeeded();
+                }
+              });
+
+      Ladle.run("verify", login, "--table", "t", "--warehouse-dir", root);
+    }
+    assertThat(table.names(Nightly.EVE)).startsWith("1|x");
+    assertThat(Ladle.run("status", root).out()).doesNotContain("equal");
   }
 
   private static String alter(String change) {

@@ -394,4 +394,46 @@ class ExportIT {
     export(database, files, "--hcatalog-table", "h").refused("--hcatalog-table");
     assertThat(rows(database)).isEmpty();
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"InnoDB", "MyISAM"})
+  void anIdOfZeroInForeignParquetIsNotRenumbered(String engine) throws Exception {
+    TestDatabase database =
+        TestDatabase.create()
+            .execute(
+                "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'; CREATE TABLE t (id INT AUTO_INCREMENT"
+                    + " PRIMARY KEY, name TEXT) ENGINE = "
+                    + engine
+                    + "; INSERT INTO t VALUES (0, 'unknown'), (1, 'a')");
+    Path files = Copier.IMPORT.copy(root, database.login(), "--table", "t").partition();
+    Files.delete(files.resolve("_ladle.json"));
+    database.execute("DELETE FROM t");
+
+    for (int run = 0; run < 2; run++) {
+      export(database, files, "--update-key", "id", "--update-mode", "allowinsert").succeeded();
+    }
+
+    assertThat(rows(database)).containsExactly("0|unknown", "1|a");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--as-parquetfile", "--as-textfile"})
+  void theEmptyEnumValueThatImportWroteGoesBack(String format) throws Exception {
+    TestDatabase database =
+        TestDatabase.create()
+            .execute(
+                "SET sql_mode = ''; CREATE TABLE t (id INT PRIMARY KEY, e ENUM('a'), name"
+                    + " VARCHAR(3)); INSERT INTO t VALUES (1, 'invalid', 'x'), (2, 'a', 'y')");
+    Ladle.run(
+            "import", database.login(), "--table", "t", "--target-dir", root.resolve("out"), format)
+        .succeeded();
+
+    export(database.execute("DELETE FROM t"), root.resolve("out")).succeeded();
+
+    assertThat(database.rows("SELECT id, CAST(e AS UNSIGNED) FROM t ORDER BY id"))
+        .containsExactly("1|0", "2|1");
+    export(database, file("3,,too long\n")).refused("name");
+    export(database, file("3,b,x\n")).refused("e");
+    assertThat(rows(database)).hasSize(2);
+  }
 }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ladle.it.Ladle;
 import dev.ladle.it.TestDatabase;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -113,6 +115,50 @@ class FaultsIT {
       statement.execute("DO RELEASE_LOCK(DATABASE())");
       copy.get().holdsIdsUpTo(ROWS);
       assertThat(copy.get().run().err()).contains("Trying again");
+    }
+  }
+
+  @Test
+  void aSilentServerIsNoticedWithoutASocketTimeoutAndASlowOneIsWaitedFor() throws Exception {
+    try (Relay relay = new Relay(database)) {
+      relay.breakAfter(MID_STREAM, Relay.Fault.SILENCE, 1);
+      FutureTask<Copier.Copy> copy =
+          new FutureTask<>(
+              () ->
+                  Copier.IMPORT.copy(
+                      root,
+                      relay.login("connectTimeout=700"),
+                      "--table",
+                      "t",
+                      "-m",
+                      1,
+                      "--where",
+                      "IF(s = 1, SLEEP(3), 0) = 0"));
+      new Thread(copy).start();
+
+      copy.get(2, TimeUnit.MINUTES).holdsIdsUpTo(ROWS);
+      assertThat(copy.get().run().err())
+          .containsOnlyOnce("Trying again")
+          .contains("stopped answering");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"information_schema.columns", "EXPLAIN ", "UNIX_TIMESTAMP()", "innodb_trx"})
+  void aBrokenPlanningQueryIsRepeated(String query) throws Exception {
+    AtomicBoolean broken = new AtomicBoolean();
+    try (Relay relay = new Relay(database)) {
+      List<String> login =
+          relay.watchedBy(
+              message -> {
+                if (message.contains(query) && !broken.getAndSet(true)) {
+                  throw new IOException("The connection breaks here.");
+                }
+              });
+
+      Copier.SYNC.copy(root, login, "--table", "t").holdsIdsUpTo(ROWS);
+      assertThat(broken).isTrue();
     }
   }
 

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DriftIT {
   private static final String COLUMNS =
@@ -148,7 +149,7 @@ class DriftIT {
             .loaded()
             .execute("ALTER TABLE t MODIFY id " + now);
     table.sync(FIRST).refused("column id changed", "--full");
-    table.sync(FIRST, "--full").succeeded();
+    table.sync(FIRST, "--full", "--allow-discard").succeeded();
     assertThat(Duck.rows(table.snapshot(FIRST))).hasSize(1);
   }
 
@@ -177,5 +178,58 @@ class DriftIT {
     Nightly table = Nightly.ofThreeRows(root).execute("ALTER TABLE t ADD deleted_dt DATE");
     table.sync(EVE, "--deletes", "mark").refused("own column deleted_dt", "--mark");
     table.loaded("--deletes", "mark", "--mark", "gone=Y");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "ALTER TABLE t MODIFY twice INT AS (id * 3)",
+        "ALTER TABLE t ADD next VARCHAR(20); UPDATE t SET next = 'new'; ALTER TABLE t DROP name;"
+            + " ALTER TABLE t RENAME COLUMN next TO name",
+        "ALTER TABLE t ADD next VARCHAR(20) AFTER name; UPDATE t SET next = 'new'; ALTER TABLE t"
+            + " DROP name; ALTER TABLE t RENAME COLUMN next TO name",
+        "ALTER TABLE t DROP name, ADD name VARCHAR(20) DEFAULT 'new' AFTER id, ALGORITHM = COPY",
+        "CREATE TABLE next LIKE t; INSERT INTO next (id, name, u) SELECT id, 'new', u FROM t;"
+            + " RENAME TABLE t TO old, next TO t",
+        "TRUNCATE t; INSERT INTO t (id, name, u) VALUES (1, 'x', '2024-01-01'), (2, 'y',"
+            + " '2024-01-01'), (3, 'z', '2024-01-01')"
+      })
+  void aChangeOfEveryRowThatOnlyTheCatalogShowsIsFollowed(String change) throws Exception {
+    String query = "SELECT id, name, twice FROM t ORDER BY id";
+    Nightly table =
+        Nightly.ofThreeRows(root).execute("ALTER TABLE t ADD twice INT AS (id * 2)").loaded();
+
+    assertThat(table.execute(change).sync(FIRST).succeeded().err()).contains("read again");
+
+    assertThat(Duck.rows(table.snapshot(FIRST), query)).isEqualTo(table.db().rows(query));
+    assertThat(table.sync(SECOND).succeeded().err()).isEmpty();
+  }
+
+  @Test
+  void aNewIndexCostsNoReload() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded()
+            .execute("ALTER TABLE t ADD KEY (name); ALTER TABLE t COMMENT 'Names'");
+
+    assertThat(table.sync(FIRST).succeeded().err()).isEmpty();
+  }
+
+  @Test
+  void aFullLoadEmptiesADroppedColumn() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded().execute("ALTER TABLE t DROP name");
+
+    table.sync(FIRST, "--full").succeeded();
+
+    assertThat(table.names(FIRST)).containsExactly("1|NULL", "2|NULL", "3|NULL");
+  }
+
+  @Test
+  void narrowingTheColumnsIsNotCalledADrop() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+
+    assertThat(table.sync(FIRST, "--columns", "id,u").succeeded().err())
+        .contains("--columns now leaves out name")
+        .doesNotContain("dropped");
   }
 }

@@ -7,14 +7,19 @@ import static dev.ladle.it.Nightly.names;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.ladle.it.Duck;
 import dev.ladle.it.Ladle;
 import dev.ladle.it.Nightly;
+import dev.ladle.servers.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryIT {
   @TempDir Path root;
@@ -26,7 +31,7 @@ class RecoveryIT {
                 + "ANALYZE TABLE t");
   }
 
-  private void killLoadAtNoon(Nightly table) throws Exception {
+  private void killLoadAtNoon(Nightly table, Object... options) throws Exception {
     Ladle.Started load =
         Ladle.start(
             Map.of(),
@@ -36,7 +41,8 @@ class RecoveryIT {
             "-m",
             "2",
             "--max-rows-per-second",
-            "10000");
+            "10000",
+            List.of(options));
     Path firstSplitDone = root.resolve("dwd_t/.ladle-load/.read-0-0.json");
     await()
         .atMost(Duration.ofMinutes(1))
@@ -59,6 +65,53 @@ class RecoveryIT {
     assertThat(table.names(SECOND))
         .isEqualTo(table.db().rows("SELECT id, name FROM t ORDER BY id"));
     assertThat(table.files()).noneMatch(path -> path.contains("/."));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aFullLoadTakesNoSplitsFromBeforeRowsWereCorrected(boolean nightBetween) throws Exception {
+    Nightly table = ofManyRows().loaded();
+    killLoadAtNoon(table, "--full");
+    if (nightBetween) {
+      table.sync(FIRST).succeeded();
+    }
+
+    table.execute("UPDATE t SET name = 'corrected'").sync(FIRST, "--full").succeeded();
+
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT DISTINCT name FROM t"))
+        .containsExactly("corrected");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "RENAME TABLE t TO old, other TO t",
+        "TRUNCATE t; INSERT INTO t SELECT * FROM other",
+        "ALTER TABLE t ADD fixed VARCHAR(20) DEFAULT 'other' AFTER name; ALTER TABLE t DROP name;"
+            + " ALTER TABLE t RENAME COLUMN fixed TO name"
+      })
+  void aLoadTakesNoSplitsFromAnotherTableOfTheSameName(String replacement) throws Exception {
+    Nightly table =
+        ofManyRows()
+            .execute("CREATE TABLE other LIKE t; INSERT INTO other SELECT id, 'other', u FROM t");
+    killLoadAtNoon(table);
+
+    table.execute(replacement).sync(FIRST).succeeded();
+
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT name, count(*) FROM t GROUP BY 1"))
+        .containsExactly("other|49152");
+  }
+
+  @Test
+  void aLoadThatWasKilledBeforeMidnightResumesAfterIt() throws Exception {
+    Nightly table = ofManyRows();
+    killLoadAtNoon(table);
+    table.execute("UPDATE t SET name = 'meanwhile', u = '2024-03-01 13:00' WHERE id = 1");
+
+    assertThat(table.sync(SECOND).succeeded().err()).contains("Resuming");
+
+    assertThat(table.names(SECOND))
+        .isEqualTo(table.db().rows("SELECT id, name FROM t ORDER BY id"));
   }
 
   @Test
@@ -94,5 +147,66 @@ class RecoveryIT {
     Files.move(table.snapshot(EVE), root.resolve("dwd_t/.dt=" + EVE + ".ladle-old"));
     assertThat(table.sync(FIRST).succeeded().err()).contains("Restored");
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");
+  }
+
+  @Test
+  void aDayWhoseSnapshotWasRemovedIsRebuiltWithItsIncrement() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+    table
+        .execute(
+            "INSERT INTO t VALUES (4, 'brief', '2024-03-01 09:00'); UPDATE t SET name = 'A', u ="
+                + " '2024-03-01 10:00' WHERE id = 1")
+        .sync(FIRST)
+        .succeeded();
+    Programs.delete(table.snapshot(FIRST));
+
+    table
+        .execute(
+            "DELETE FROM t WHERE id = 4; UPDATE t SET name = 'again', u = '2024-03-02 10:00' WHERE"
+                + " id = 1")
+        .sync(SECOND)
+        .succeeded();
+
+    assertThat(names(table.increment(FIRST))).containsExactly("1|A", "4|brief");
+    assertThat(table.names(FIRST)).containsExactly("1|A", "2|b", "3|c", "4|brief");
+    assertThat(table.names(SECOND)).startsWith("1|again");
+  }
+
+  @Test
+  void aSecondRunOfADayKeepsWhatTheFirstCalledEachChange() throws Exception {
+    List<String> tracked = List.of("--change-column", "op");
+    Nightly table = Nightly.ofThreeRows(root).loaded(tracked);
+    table.execute(
+        "INSERT INTO t VALUES (4, 'd', '2024-03-01 09:00'), (5, 'e', '2024-03-01 09:00'); UPDATE t"
+            + " SET name = 'A', u = '2024-03-01 10:00' WHERE id = 1");
+    Ladle.run(table.commandAt("2024-03-01T12:00:00Z"), "--dt", FIRST, tracked).succeeded();
+
+    table
+        .execute("UPDATE t SET name = 'x', u = '2024-03-01 13:00' WHERE id IN (2, 5)")
+        .sync(FIRST, tracked)
+        .succeeded();
+    table.sync(FIRST, tracked, "--force").succeeded();
+    table.sync(SECOND, tracked).succeeded();
+
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT op FROM t ORDER BY id"))
+        .containsExactly("updated", "updated", "unchanged", "inserted", "inserted");
+    assertThat(Duck.rows(table.snapshot(SECOND), "SELECT DISTINCT op FROM t"))
+        .containsExactly("unchanged");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"_SUCCESS", "_temporary/0/part-m-00000", ".hive-staging/000000_0"})
+  void aDirectoryWithOnlyAJobsLeftoversIsNoFinishedDay(String leftover) throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+    Path file = table.snapshot(FIRST).resolve(leftover);
+    Files.createDirectories(file.getParent());
+    Files.createFile(file);
+
+    table
+        .execute("UPDATE t SET name = 'A', u = '2024-03-01 10:00' WHERE id = 1")
+        .sync(FIRST)
+        .succeeded();
+
+    assertThat(table.names(FIRST)).containsExactly("1|A", "2|b", "3|c");
   }
 }

@@ -13,6 +13,7 @@ import dev.ladle.it.Duck;
 import dev.ladle.it.Ladle;
 import dev.ladle.it.Nightly;
 import dev.ladle.it.Servers;
+import dev.ladle.it.TestDatabase;
 import dev.ladle.servers.Hdfs;
 import dev.ladle.servers.Programs;
 import java.nio.file.Files;
@@ -162,7 +163,12 @@ class SyncIT {
     table.sync(FIRST, option, value).refused("--full");
     assertThat(table.files()).isEqualTo(files);
 
-    assertThat(table.sync(FIRST, option, value, "--full").succeeded().err().contains("afresh"))
+    assertThat(
+            table
+                .sync(FIRST, option, value, "--full", "--allow-discard")
+                .succeeded()
+                .err()
+                .contains("afresh"))
         .isEqualTo(afresh);
     assertThat(table.names(FIRST).contains("3|c")).isEqualTo(!afresh);
     assertThat(table.names(EVE)).hasSize(3);
@@ -177,7 +183,9 @@ class SyncIT {
             .execute("DELETE FROM t WHERE id = 3");
     table.sync(FIRST, "--merge-key", "id,u", "--full").succeeded();
     assertThat(table.names(FIRST)).hasSize(3);
-    table.sync(SECOND, "--merge-key", "id,u", "--full", "--time-zone", "+08:00").succeeded();
+    table
+        .sync(SECOND, "--merge-key", "id,u", "--full", "--allow-discard", "--time-zone", "+08:00")
+        .succeeded();
     assertThat(table.names(SECOND)).hasSize(2);
   }
 
@@ -370,5 +378,59 @@ class SyncIT {
             true);
     assertThat(table.list("dwd_t")).containsExactly("dt=" + FIRST);
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|B", "3|c");
+  }
+
+  @Test
+  void aTableMayBeNamedWithItsDatabase() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root);
+    List<Object> source =
+        List.of(
+            TestDatabase.create().login(),
+            "--table",
+            table.db().name() + ".t",
+            "--warehouse-dir",
+            root);
+    Ladle.run("sync", source, "--check-column", "u", "--dt", EVE).succeeded();
+
+    table.execute("UPDATE t SET name = 'A', u = '2024-03-01 10:00' WHERE id = 1");
+    Ladle.run("sync", source, "--check-column", "u", "--dt", FIRST).succeeded();
+
+    assertThat(names(root.resolve("dwd_" + table.db().name() + ".t/dt=" + FIRST)))
+        .containsExactly("1|A", "2|b", "3|c");
+    Ladle.run("verify", source).succeeded();
+  }
+
+  @Test
+  void aFinishedDayIsNamed() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+    table.sync(SECOND).succeeded();
+
+    assertThat(table.sync(FIRST).succeeded().out()).contains(FIRST + " is finished already");
+  }
+
+  @Test
+  void aColumnThatThePartitionColumnWouldHideIsWarnedOf() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).execute("ALTER TABLE t ADD DT DATE");
+
+    assertThat(table.sync(EVE).succeeded().err())
+        .contains("Warning", "column dt", "--partition-column");
+    assertThat(
+            new Nightly(table.db(), root.resolve("other"))
+                .sync(EVE, "--partition-column", "ds")
+                .succeeded()
+                .err())
+        .isEmpty();
+  }
+
+  @Test
+  void optionsThatCouldMatchNothingAreRefused() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root);
+
+    table
+        .sync(EVE, "--change-column", "op", "--delete-when", "op = 'updated'")
+        .refused("--delete-when", "op");
+    table.sync(EVE, "--rule", "score=greatest").refused("--rule", "score");
+
+    assertThat(table.files()).isEmpty();
   }
 }

@@ -26,14 +26,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WindowIT {
-  private static final String STAMPED =
+  static final String STAMPED =
       "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), u TIMESTAMP NOT NULL DEFAULT"
           + " CURRENT_TIMESTAMP ON UPDATE CURRENT_TIMESTAMP, KEY (u))";
 
   @TempDir Path root;
 
   /** A zone in which it is now that many seconds past midnight. */
-  private static ZoneOffset zoneAt(int secondOfDay) {
+  static ZoneOffset zoneAt(int secondOfDay) {
     int offset = Math.floorMod(secondOfDay - Instant.now().getEpochSecond(), 86_400);
     return ZoneOffset.ofTotalSeconds(offset > 43_200 ? offset - 86_400 : offset);
   }

@@ -33,11 +33,11 @@ final class Application implements AutoCloseable {
     database.execute(
         "CREATE TABLE t (id "
             + (textKey ? "VARCHAR(20)" : "INT")
-            + " PRIMARY KEY, n SMALLINT, v VARCHAR(40), amount DECIMAL(12,2),"
-            + " u DATETIME NOT NULL DEFAULT NOW() ON UPDATE NOW(), KEY (u));"
+            + " PRIMARY KEY, n SMALLINT, v VARCHAR(40), amount DECIMAL(12,2), twice DECIMAL(20,2)"
+            + " AS (amount * 2), u DATETIME NOT NULL DEFAULT NOW() ON UPDATE NOW(), KEY (u));"
             + Copy.insert(
-                "t",
-                (textKey ? "CONCAT('key', n)" : "n") + ", n, 'first', n / 4, '2024-01-01'",
+                "t (id, n, v, amount, u)",
+                (textKey ? "CONCAT('key', n)" : "n") + ", n, 'first', n / 4, '2020-01-01'",
                 keys));
     writer = database.connect();
     slowWriter = database.connect();
@@ -145,9 +145,55 @@ final class Application implements AutoCloseable {
     }
   }
 
+  /** Changes a column in every row and no stamp, in one of the ways that only the catalog shows. */
+  void replaceColumn() throws SQLException {
+    execute(
+        writer,
+        random.nextBoolean()
+            ? "ALTER TABLE t MODIFY twice DECIMAL(20,2) AS (amount * " + (2 + ++columnsAdded) + ")"
+            : "ALTER TABLE t ADD next VARCHAR(40) AFTER v; UPDATE t SET next = 'next"
+                + random.nextInt()
+                + "', u = u; ALTER TABLE t DROP v; ALTER TABLE t RENAME COLUMN next TO v");
+  }
+
+  /** Swaps or reloads the table, with other values under the same stamps. */
+  void replaceTable() throws SQLException {
+    execute(
+        writer,
+        "CREATE TABLE next LIKE t;"
+            + copy("t", "next")
+            + "; UPDATE next SET amount = amount + 1, u = u;"
+            + (random.nextBoolean()
+                ? "DROP TABLE t; RENAME TABLE next TO t"
+                : "TRUNCATE t;" + copy("next", "t") + "; DROP TABLE next"));
+  }
+
+  /** A correction that no window finds. */
+  void correctWithoutStamp() throws SQLException {
+    execute(writer, "UPDATE t SET amount = amount + 1, u = u");
+  }
+
+  /**
+   * Removes some rows until {@link #bringRowsBack}. The columns must stay as they are meanwhile.
+   */
+  void takeRowsAway() throws SQLException {
+    String some = " WHERE CRC32(id) % 50 = " + random.nextInt(50);
+    execute(
+        writer, "CREATE TABLE away LIKE t;" + copy("t", "away") + some + "; DELETE FROM t" + some);
+  }
+
+  void bringRowsBack() throws SQLException {
+    execute(writer, copy("away", "t") + "; DROP TABLE away");
+  }
+
+  private String copy(String from, String to) {
+    String columns = "id, v, amount, u, " + String.join(", ", integerColumns.keySet());
+    return "INSERT IGNORE INTO " + to + " (" + columns + ") SELECT " + columns + " FROM " + from;
+  }
+
   /** A query for every cell, which MySQL and DuckDB print alike. */
   String everyCell() {
-    return "SELECT id, v, amount, CONCAT(u, ''), "
+    return "SELECT id, v, amount, twice, CONCAT(u, ''), "
         + String.join(", ", integerColumns.keySet())
         + " FROM t";
   }

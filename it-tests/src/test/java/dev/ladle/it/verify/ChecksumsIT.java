@@ -195,7 +195,7 @@ class ChecksumsIT {
             Copy.counts(
                 copy.synced(2)
                     .found(0, "--repair", "--max-deleted", 0, "--lookback", "0s", "-m", 1)))
-        .isEqualTo("missing=1 different=1");
+        .isEqualTo("different=1");
     copy.assertEqual(2, "SELECT v FROM t");
   }
 }

@@ -7,12 +7,14 @@ import dev.ladle.it.Ladle;
 import dev.ladle.it.TestDatabase;
 import dev.ladle.partition.Datasets;
 import dev.ladle.partition.Manifest;
+import dev.ladle.servers.Programs;
 import dev.ladle.storage.LocalLocation;
 import dev.ladle.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -29,80 +31,77 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Nights of random writes, late commits, schema changes, missed runs and killed ones. After each,
- * DuckDB must find every cell of MySQL in the snapshot.
+ * Nights of random writes and mishaps. After each, DuckDB must find every cell of MySQL in the
+ * snapshot.
  *
  * <p>{@code -Dladle.nights=200} gives the long form, and {@code -Dladle.seed} other nights.
  */
 class SimulationIT {
-  private static final int NIGHTS = Integer.getInteger("ladle.nights", 20);
+  private static final int NIGHTS = Integer.getInteger("ladle.nights", 22);
   private static final long SEED = Long.getLong("ladle.seed", 1);
   private static final int DAY_SECONDS = 86_400;
   private static final int RUN_AFTER_SECONDS = 1800;
+  private static final Duration CLOCK_ERROR = Duration.ofDays(5);
 
   private enum Event {
     QUIET,
+    /** Its transaction begins after its stamp, as it does when the write has waited for a lock. */
     LATE_COMMIT,
     WRITES_BEFORE_THE_RUN,
     SCHEMA_CHANGE,
     MISSED,
-    KILLED
+    KILLED,
+    DATABASE_CLOCK_AHEAD,
+    HOST_CLOCK_AHEAD,
+    CLOCK_BEHIND,
+    KILLED_FULL_LOAD,
+    TABLE_REPLACED,
+    TABLE_REPLACED_DURING_A_LOAD,
+    COLUMN_REPLACED,
+    ROWS_AWAY,
+    SNAPSHOT_REMOVED,
+    LEFTOVER_DIRECTORY,
+    SECOND_RUN
   }
-
-  private static final List<Event> TEN_NIGHTS =
-      List.of(
-          Event.QUIET,
-          Event.QUIET,
-          Event.QUIET,
-          Event.QUIET,
-          Event.LATE_COMMIT,
-          Event.WRITES_BEFORE_THE_RUN,
-          Event.SCHEMA_CHANGE,
-          Event.SCHEMA_CHANGE,
-          Event.MISSED,
-          Event.KILLED);
 
   @TempDir Path warehouse;
   private TestDatabase database;
   private String deletes;
+  private Random random;
+  private Killer killer;
+  private Application application;
+  private LocalDate day = LocalDate.of(2021, 1, 1);
+  private int kills;
 
   @ParameterizedTest
   @CsvSource({"false, drop", "true, mark"})
   void theSnapshotEqualsMySqlInEveryCell(boolean textKey, String policy) throws Exception {
     database = TestDatabase.create();
     deletes = policy;
-    Random random = new Random(SEED * 2 + (textKey ? 1 : 0));
-    Killer killer = new Killer(warehouse.resolve("dwd_t/.ladle-table-lock"), random);
-    // MySQL dates an open transaction by the real clock, so the simulated days lie ahead of that.
-    LocalDate day = LocalDate.now(ZoneOffset.UTC).plusDays(2);
-    int kills = 0;
-    try (Application application = new Application(database, random, textKey)) {
-      Ladle.run(sync(day)).succeeded();
-      int writtenSeconds = 0;
-      for (Event event : schedule(random)) {
+    random = new Random(SEED * 2 + (textKey ? 1 : 0));
+    killer = new Killer(warehouse.resolve("dwd_t/.ladle-table-lock"), random);
+    try (Application opened = new Application(database, random, textKey)) {
+      application = opened;
+      Ladle.run(sync()).succeeded();
+      Event before = Event.QUIET;
+      for (Event event : schedule()) {
         day = day.plusDays(1);
-        Instant midnight = day.plusDays(1).atStartOfDay().toInstant(ZoneOffset.UTC);
+        int written = before == Event.WRITES_BEFORE_THE_RUN ? RUN_AFTER_SECONDS : 0;
         application.write(
-            midnight.minusSeconds(DAY_SECONDS - writtenSeconds),
-            DAY_SECONDS - writtenSeconds,
+            midnight().minusSeconds(DAY_SECONDS - written),
+            DAY_SECONDS - written,
             random.nextInt(80));
-        writtenSeconds = event == Event.WRITES_BEFORE_THE_RUN ? RUN_AFTER_SECONDS : 0;
-        switch (event) {
-          case LATE_COMMIT -> application.writeWithoutCommit(midnight.minusSeconds(1));
-          case WRITES_BEFORE_THE_RUN -> application.write(midnight, RUN_AFTER_SECONDS, 20);
-          case SCHEMA_CHANGE -> application.alter();
-          case KILLED -> {
-            kills += killer.kill(sync(day)) ? 1 : 0;
-            assertEveryPartitionIsWhole();
-          }
-          case QUIET, MISSED -> {}
+        if (before == Event.ROWS_AWAY) {
+          application.bringRowsBack();
         }
+        before = event;
+        happen(event);
         if (event == Event.MISSED || (event == Event.KILLED && random.nextBoolean())) {
           continue;
         }
-        Ladle.run(sync(day), "--verify").succeeded();
+        Ladle.run(sync(), "--verify").succeeded();
         if (event != Event.WRITES_BEFORE_THE_RUN) {
-          assertEqual(day, application.everyCell(), event);
+          assertEqual(event);
         }
         application.commitLate();
       }
@@ -110,23 +109,89 @@ class SimulationIT {
     assertThat(kills).as("runs that were killed before their end").isPositive();
   }
 
-  private static List<Event> schedule(Random random) {
+  /** Every event in turn, with more kills and schema changes than the rest, and then shuffled. */
+  private List<Event> schedule() {
+    List<Event> round = new ArrayList<>(List.of(Event.values()));
+    round.addAll(
+        List.of(Event.KILLED, Event.SCHEMA_CHANGE, Event.SCHEMA_CHANGE, Event.LATE_COMMIT));
     List<Event> events =
         new ArrayList<>(
-            IntStream.range(1, NIGHTS)
-                .mapToObj(night -> TEN_NIGHTS.get(night % TEN_NIGHTS.size()))
+            IntStream.range(0, NIGHTS - 1)
+                .mapToObj(night -> round.get(night % round.size()))
                 .toList());
     Collections.shuffle(events, random);
     events.add(Event.QUIET);
     return events;
   }
 
-  /** The run for a day, soon after its end by the database's clock, with no lookback to help it. */
-  private List<Object> sync(LocalDate day) {
-    long clock = day.plusDays(1).atStartOfDay().toEpochSecond(ZoneOffset.UTC) + RUN_AFTER_SECONDS;
+  /** What comes between the day's writes and its regular run. */
+  private void happen(Event event) throws Exception {
+    switch (event) {
+      case QUIET, MISSED -> {}
+      case LATE_COMMIT ->
+          application.writeWithoutCommit(midnight().minusSeconds(1 + random.nextInt(2) * 600L));
+      case WRITES_BEFORE_THE_RUN -> application.write(midnight(), RUN_AFTER_SECONDS, 20);
+      case SCHEMA_CHANGE -> application.alter();
+      case KILLED -> kill();
+      case DATABASE_CLOCK_AHEAD ->
+          Ladle.runAt(runTime(), syncAt(runTime().plus(CLOCK_ERROR))).succeeded();
+      case HOST_CLOCK_AHEAD -> Ladle.runAt(runTime().plus(CLOCK_ERROR), sync()).succeeded();
+      case CLOCK_BEHIND ->
+          Ladle.run(syncAt(runTime().minus(CLOCK_ERROR.multipliedBy(100))))
+              .refused("in the future");
+      case KILLED_FULL_LOAD -> {
+        kill("--full");
+        Ladle.run(sync()).succeeded();
+        application.correctWithoutStamp();
+        Ladle.run(sync(), "--full").succeeded();
+      }
+      case TABLE_REPLACED -> application.replaceTable();
+      case TABLE_REPLACED_DURING_A_LOAD -> {
+        kill("--full");
+        application.replaceTable();
+        Ladle.run(sync(), "--full").succeeded();
+      }
+      case COLUMN_REPLACED -> application.replaceColumn();
+      case ROWS_AWAY -> application.takeRowsAway();
+      case SNAPSHOT_REMOVED -> {
+        Ladle.run(sync()).succeeded();
+        Programs.delete(snapshot());
+      }
+      case LEFTOVER_DIRECTORY -> Files.createDirectories(snapshot().resolve("_temporary"));
+      case SECOND_RUN -> {
+        Ladle.run(syncAt(midnight().minusSeconds(60)), "--dt", day).succeeded();
+        application.write(midnight().minusSeconds(60), 60, 10);
+      }
+    }
+  }
+
+  private void kill(String... options) throws IOException, InterruptedException {
+    kills += killer.kill(List.of(sync(), List.of(options))) ? 1 : 0;
+    assertEveryPartitionIsWhole();
+  }
+
+  private Instant midnight() {
+    return day.plusDays(1).atStartOfDay().toInstant(ZoneOffset.UTC);
+  }
+
+  private Instant runTime() {
+    return midnight().plusSeconds(RUN_AFTER_SECONDS);
+  }
+
+  private Path snapshot() {
+    return warehouse.resolve("dwd_t/dt=" + day);
+  }
+
+  /** The day's run, soon after its end by the database's clock. */
+  private List<Object> sync() {
+    return syncAt(runTime());
+  }
+
+  /** It has no lookback to help it. */
+  private List<Object> syncAt(Instant clock) {
     return List.of(
         "sync",
-        database.loginAt(Instant.ofEpochSecond(clock)),
+        database.loginAt(clock),
         "--table",
         "t",
         "--check-column",
@@ -139,12 +204,12 @@ class SimulationIT {
         deletes);
   }
 
-  private void assertEqual(LocalDate day, String everyCell, Event event) throws SQLException {
+  private void assertEqual(Event event) throws SQLException {
+    String everyCell = application.everyCell();
     Set<String> source = new HashSet<>(database.rows(everyCell));
     List<String> copy =
         Duck.rows(
-            warehouse.resolve("dwd_t/dt=" + day),
-            everyCell + (deletes.equals("mark") ? " WHERE deleted_dt IS NULL" : ""));
+            snapshot(), everyCell + (deletes.equals("mark") ? " WHERE deleted_dt IS NULL" : ""));
     String night = day + " (" + event + ", seed " + SEED + ")";
     assertThat(copy.stream().filter(row -> !source.remove(row)).toList())
         .as("only in the snapshot of " + night)

@@ -3,6 +3,7 @@ package dev.ladle.it.warehouse;
 import static dev.ladle.it.Nightly.EVE;
 import static dev.ladle.it.Nightly.FIRST;
 import static dev.ladle.it.Nightly.names;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -196,8 +198,61 @@ class ConfigIT {
         Ladle.runWith(Map.of("LADLE_PASSWORD", "hunter2"), "sync", "--config", config).succeeded();
     assertThat(night.err()).containsOnlyOnce("GRANT PROCESS");
     assertThat(table.list(""))
-        .containsExactly("dwd_born", "dwd_epoch", "dwd_odd: name", "dwd_stamped");
+        .containsExactly("dwd_born", "dwd_epoch", "dwd_odd_ name_ec804ca0", "dwd_stamped");
     Ladle.run(init).refused("exists already");
+  }
+
+  @Test
+  void initCopesWithSlashesWorkingCopiesAndUnindexedColumns() throws Exception {
+    table.execute(
+        """
+        DROP TABLE t, other;
+        CREATE TABLE orders (id INT PRIMARY KEY, created_at DATETIME, updated_at DATETIME, KEY (updated_at));
+        CREATE TABLE `in/out` LIKE orders;
+        CREATE TABLE _orders_gho LIKE orders;
+        CREATE TABLE _orders_new LIKE orders;
+        CREATE TABLE _notes LIKE orders
+        """);
+    Path config = root.resolve("new.yaml");
+    Ladle.run("init", table.db().login(), "--warehouse-dir", table.root(), "--output", config)
+        .succeeded();
+
+    Ladle.Run night = Ladle.run("sync", "--config", config).succeeded();
+
+    assertThat(config).content().doesNotContain("created_at").contains("  # - table: _orders_gho");
+    assertThat(night.err()).doesNotContain("Warning");
+    assertThat(table.list("")).hasSize(3).contains("dwd__notes", "dwd_orders");
+    assertThat(Ladle.run("status", "--config", config).succeeded().out())
+        .containsPattern("in/out +ok");
+  }
+
+  @Test
+  void aFileThatWouldTakeLongToReadIsRefusedByItsLimit() throws Exception {
+    run("sync", config("where: " + "x".repeat(1 << 20))).refused("line 5", "limit of 256 KiB");
+    run(
+            "sync",
+            config(
+                "tables:\n"
+                    + IntStream.range(0, 150_000)
+                        .mapToObj(n -> "- t" + n + "\n")
+                        .collect(joining())))
+        .refused("nightly.yaml, line", "limit of");
+    run(
+            "sync",
+            config(
+                "tables:\n"
+                    + IntStream.range(0, 10_001)
+                        .mapToObj(n -> "- t" + n + "\n")
+                        .collect(joining())))
+        .refused("nightly.yaml", "limit of 10,000");
+    run(
+            "sync",
+            config(
+                "columns: &a ["
+                    + "c,".repeat(5000)
+                    + "c]\ntables:\n"
+                    + "- {table: t, columns: *a}\n".repeat(40)))
+        .refused("nightly.yaml, line", "alias");
   }
 
   @Test

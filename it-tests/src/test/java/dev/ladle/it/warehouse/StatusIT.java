@@ -84,4 +84,29 @@ class StatusIT {
     assertThat(Ladle.run("status", root).refused("other is damaged").out())
         .containsPattern("t +ok");
   }
+
+  @Test
+  void aDayWhoseDirectoryIsEmptyIsAGap() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded();
+    table.sync(SECOND).succeeded();
+    Programs.delete(table.snapshot(FIRST));
+    Files.createDirectory(table.snapshot(FIRST));
+
+    assertThat(only(Ladle.run("status", root, "--json")).get("gaps").toString()).contains(FIRST);
+  }
+
+  @Test
+  void aVerificationOfRowsThatWereReplacedMeanwhileDoesNotCount() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root).loaded("--verify");
+    Path note = table.snapshot(EVE).resolve("_verified.json");
+    String equal = Files.readString(note);
+
+    Ladle.run("update", table.snapshot(EVE), "--set", "name = 'x'", "--where", "id = 1")
+        .succeeded();
+    Files.writeString(note, equal);
+
+    assertThat(Ladle.run("status", root).succeeded().out())
+        .contains("never")
+        .doesNotContain("equal");
+  }
 }
