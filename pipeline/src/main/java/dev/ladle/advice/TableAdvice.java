@@ -1,6 +1,5 @@
 package dev.ladle.advice;
 
-
 import dev.ladle.extract.CheckColumns;
 import dev.ladle.extract.Selection;
 import dev.ladle.mysql.Catalog;
