@@ -52,11 +52,13 @@ public record TableVersion(
       return recreated || !Objects.equals(view, earlier.view);
     }
     // Partitions that are added and dropped by routine only move the range of ids upwards.
-    return innoDb.leastId < was.leastId
-        || innoDb.leastId > was.greatestId
-        || (innoDb.columnChanges == null || was.columnChanges == null
-            ? recreated && !innoDb.partitioned
-            : Math.abs(innoDb.columnChanges - was.columnChanges) > columnsDropped);
+    if (innoDb.leastId < was.leastId || innoDb.leastId > was.greatestId) {
+      return true;
+    }
+    if (innoDb.columnChanges == null || was.columnChanges == null) {
+      return recreated && !innoDb.partitioned;
+    }
+    return Math.abs(innoDb.columnChanges - was.columnChanges) > columnsDropped;
   }
 
   /** Whether an equal version proves that the table is the same one. */

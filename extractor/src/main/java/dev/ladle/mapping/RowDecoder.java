@@ -1,5 +1,6 @@
 package dev.ladle.mapping;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.exceptions.CJException;
@@ -121,7 +122,7 @@ public final class RowDecoder {
     if (repaired.lossy()) {
       lostCharacters.merge(columns.get(column).name(), 1L, Long::sum);
     }
-    return WireValue.of(repaired.text());
+    return WireValue.of(repaired.text().getBytes(UTF_8));
   }
 
   public Losses losses() {

@@ -14,7 +14,7 @@ final class Utf8 {
   private static final Pattern SURROGATE = Pattern.compile("\u00ED[\u00A0-\u00BF][\u0080-\u00BF]");
 
   /** Valid text, and whether it lacks a character that MySQL holds. */
-  record Repaired(byte[] text, boolean lossy) {}
+  record Repaired(String text, boolean lossy) {}
 
   private Utf8() {}
 
@@ -74,6 +74,6 @@ final class Utf8 {
     }
     // In a pattern, only a surrogate without its partner counts as one.
     String valid = text.toString().replaceAll("\\p{Cs}", "\uFFFD");
-    return new Repaired(valid.getBytes(UTF_8), lossy || !valid.contentEquals(text));
+    return new Repaired(valid, lossy || !valid.contentEquals(text));
   }
 }

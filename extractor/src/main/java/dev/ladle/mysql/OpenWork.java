@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 record OpenWork(
     long connection, @Nullable String database, Instant since, @Nullable String transaction) {
-  private record Process(
+  private record ServerThread(
       long id, @Nullable String database, @Nullable Instant runningSince, boolean waitsForLock) {}
 
   private record Transaction(
@@ -37,29 +37,30 @@ record OpenWork(
 
   /** It needs PROCESS. */
   static List<OpenWork> list(Session session, Instant clock, Reporter reporter) throws IOException {
-    Map<Long, Process> processes = new HashMap<>();
+    Map<Long, ServerThread> processes = new HashMap<>();
     session
         .list(
             Sql.of(
                 "SELECT id, db, command IN ('Query', 'Execute'), time, state LIKE 'Waiting"
                     + " for%lock' FROM information_schema.processlist WHERE id <> CONNECTION_ID()"),
             row ->
-                new Process(
+                new ServerThread(
                     row.getLong(1),
                     row.getString(2),
                     row.getBoolean(3) ? clock.minusSeconds(row.getLong(4) + 1) : null,
                     row.getBoolean(5)))
         .forEach(process -> processes.put(process.id, process));
     List<OpenWork> work = new ArrayList<>();
-    for (Process process : processes.values()) {
+    for (ServerThread process : processes.values()) {
       // A write that waits for a table lock has its stamp already, but no transaction yet.
       if (process.waitsForLock && process.runningSince != null) {
         work.add(new OpenWork(process.id, process.database, process.runningSince, null));
       }
     }
     for (Transaction open : transactions(session, reporter)) {
-      Process process =
-          processes.getOrDefault(open.connection, new Process(open.connection, null, null, false));
+      ServerThread process =
+          processes.getOrDefault(
+              open.connection, new ServerThread(open.connection, null, null, false));
       if (!open.readOnly) {
         work.add(
             new OpenWork(

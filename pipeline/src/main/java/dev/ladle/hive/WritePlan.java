@@ -1,6 +1,7 @@
 package dev.ladle.hive;
 
 import dev.ladle.partition.FileFormat;
+import dev.ladle.rows.Projection;
 import dev.ladle.rows.Schema;
 
 /**
