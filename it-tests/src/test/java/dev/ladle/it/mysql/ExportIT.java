@@ -432,7 +432,7 @@ class ExportIT {
 
     assertThat(database.rows("SELECT id, CAST(e AS UNSIGNED) FROM t ORDER BY id"))
         .containsExactly("1|0", "2|1");
-        // Another tool's empty field may be a mistake, so it does not become that value.
+    // Another tool's empty field may be a mistake, so it does not become that value.
     export(database, file("3,,x\n")).refused("'e'");
     assertThat(rows(database)).hasSize(2);
     database.execute("DELETE FROM t; ALTER TABLE t MODIFY name VARCHAR(0)");
