@@ -31,8 +31,8 @@ public final class ForeignTextOptions {
     TextLayout layout = input.over(text.over(TextLayout.DEFAULT));
     if (!layout.equals(text.over(input.over(TextLayout.DEFAULT)))) {
       throw new UsageException(
-          "An --input- option disagrees with the option of the same name, but text is written as it"
-              + " was read. Give one of the two.");
+          "A text option disagrees with its input form, such as --input-fields-terminated-by, but"
+              + " text is written as it was read. Give one of the two.");
     }
     if (sqoopZone != null && schema == null) {
       throw new UsageException(
