@@ -19,10 +19,12 @@
     <module>common</module>
     <module>extractor</module>
     <module>merger</module>
+    <module>catalog</module>
     <module>pipeline</module>
     <module>cli</module>
     <module>spark</module>
     <module>it-tests</module>
+    <module>bench</module>
   </modules>
 
   <properties>
@@ -65,6 +67,11 @@
         <version>1.1.10.8</version>
       </dependency>
       <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.5</version>
@@ -88,7 +95,6 @@
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
-      <version>3.27.7</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

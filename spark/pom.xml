@@ -16,7 +16,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.ladle</groupId>
-      <artifactId>ladle-pipeline</artifactId>
+      <artifactId>ladle-extractor</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.ladle</groupId>
+      <artifactId>ladle-merger</artifactId>
       <version>${project.version}</version>
     </dependency>
     <!-- Only Spark's Java API is called, so one jar serves Spark 3.5 and 4 on any Scala. -->
@@ -80,8 +85,6 @@
                   <exclude>commons-logging:*</exclude>
                   <exclude>org.xerial.snappy:*</exclude>
                   <exclude>com.github.luben:*</exclude>
-                  <exclude>org.apache.hive:*</exclude>
-                  <exclude>org.apache.thrift:*</exclude>
                   <exclude>com.google.code.findbugs:*</exclude>
                   <exclude>com.google.errorprone:*</exclude>
                   <exclude>javax.annotation:*</exclude>

@@ -19,8 +19,8 @@ import dev.ladle.cli.sync.InitCommand;
 import dev.ladle.cli.sync.StatusCommand;
 import dev.ladle.cli.sync.SyncCommand;
 import dev.ladle.cli.sync.VerifyCommand;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine;
@@ -73,11 +73,8 @@ public final class Commands {
               case "codegen" -> new CodegenCommand();
               default ->
                   throw new UsageException(
-                      "There is no command "
-                          + Words.quoted(name.replaceFirst("=.*", ""))
-                          + ". Choose from: "
-                          + String.join(", ", NAMES)
-                          + ".");
+                      "There is no command %s. Choose from: %s.",
+                      Words.quoted(name.replaceFirst("=.*", "")), String.join(", ", NAMES));
             })
         .setCommandName("ladle " + name);
   }

@@ -3,15 +3,15 @@ package dev.ladle.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.GsonBuilder;
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.sqoop.OptionsFile;
 import dev.ladle.cli.sqoop.ToolArguments;
-import dev.ladle.run.Remedy;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Clock;
@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -39,7 +40,7 @@ public final class Invocation {
     this(environment, out, err, Clock.systemUTC());
   }
 
-  /** {@code clock} is this host's, as far as it decides which days have ended. */
+  /** {@code clock} is this host's clock, which decides which days have ended. */
   public Invocation(
       Map<String, String> environment, PrintWriter out, PrintWriter err, Clock clock) {
     this.clock = clock;
@@ -118,7 +119,7 @@ public final class Invocation {
       return Parsers.help(parser);
     }
     verbose |= command.isVerbose();
-    return command.run(new Context(environment, out, terminal, arguments, clock, offered));
+    return command.run(new CommandContext(environment, out, terminal, arguments, clock, offered));
   }
 
   private String asJson(String command, Result result, double seconds) {
@@ -128,7 +129,7 @@ public final class Invocation {
     fields.put("error", null);
     fields.put("seconds", seconds);
     fields.put("warnings", terminal.warnings());
-    fields.putAll(result.fields());
+    fields.putAll(new TreeMap<>(result.fields()));
     return Remedy.resolve(
         new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields), offered);
   }

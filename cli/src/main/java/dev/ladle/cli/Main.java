@@ -2,7 +2,7 @@ package dev.ladle.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ladle.mysql.Session;
+import dev.ladle.extractor.registry.Sources;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -38,11 +38,11 @@ public final class Main {
     return new PrintWriter(new FileOutputStream(stream), false, UTF_8);
   }
 
-  /** On SIGTERM, lets the run end its queries and clear its staging away. */
+  /** On SIGTERM, this lets the run end its queries and delete its staging directory. */
   private static void stop(Thread main, CountDownLatch ended) {
     if (ended.getCount() > 0) {
       main.interrupt();
-      Session.abortInterrupted();
+      Sources.abortInterrupted();
       try {
         ended.await(TIME_TO_CLEAR_UP.toSeconds(), TimeUnit.SECONDS);
       } catch (InterruptedException e) {

@@ -1,8 +1,8 @@
 package dev.ladle.cli;
 
-import dev.ladle.run.Remedy;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Words;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;

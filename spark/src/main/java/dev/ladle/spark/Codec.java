@@ -1,9 +1,9 @@
 package dev.ladle.spark;
 
-import dev.ladle.rows.Batch;
-import dev.ladle.rows.BatchCodec;
-import dev.ladle.rows.Schema;
-import dev.ladle.run.LadleException;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchCodec;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -86,7 +86,7 @@ final class Codec {
               batch.schema(),
               Base64.getEncoder().encodeToString(BatchCodec.encode(batch, 0, batch.size()))));
     }
-    // Views, such as a sublist.
+
     if (value instanceof List<?> list) {
       return new ArrayList<>(list);
     }

@@ -2,8 +2,8 @@ package dev.ladle.spark;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.run.PassingException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.TransientException;
+import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -73,7 +73,7 @@ public final class Driver {
     try {
       System.in.transferTo(OutputStream.nullOutputStream());
     } catch (IOException expected) {
-      // The same end by another way.
+      // A broken pipe also means that Ladle has ended.
     }
     System.exit(0);
   }
@@ -116,7 +116,7 @@ public final class Driver {
           if (spark.isLocal() || spark.sc().statusTracker().getExecutorInfos().length > 1) {
             lastSeen = System.nanoTime();
           } else if (System.nanoTime() - lastSeen > patience.toNanos()) {
-            throw new PassingException(
+            throw new TransientException(
                 "Spark had no executor for "
                     + Words.count(patience.toSeconds(), "second")
                     + ". "

@@ -2,10 +2,9 @@ package dev.ladle.spark;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.mysql.MySqlException;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.PassingException;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.TransientException;
+import dev.ladle.common.run.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Serializable;
@@ -28,7 +27,7 @@ final class Messages {
   static final class Failure extends RuntimeException {
     private enum Kind {
       USAGE,
-      PASSING,
+      TRANSIENT,
       EXPLAINED,
       FILE,
       SPARK
@@ -55,11 +54,8 @@ final class Messages {
       if (failure instanceof UsageException) {
         return Kind.USAGE;
       }
-      if (failure instanceof LadleException) {
-        return failure instanceof PassingException
-                || (failure instanceof MySqlException mysql && mysql.isPassing())
-            ? Kind.PASSING
-            : Kind.EXPLAINED;
+      if (failure instanceof LadleException explained) {
+        return explained.isTransient() ? Kind.TRANSIENT : Kind.EXPLAINED;
       }
       return failure instanceof IOException ? Kind.FILE : Kind.SPARK;
     }
@@ -70,11 +66,11 @@ final class Messages {
       Exception remote = new Exception("In Spark: " + trace);
       switch (kind) {
         case USAGE -> throw new UsageException(message);
-        case PASSING -> throw new PassingException(message, remote);
+        case TRANSIENT -> throw new TransientException(message, remote);
         case EXPLAINED -> throw new LadleException(message, remote);
         case FILE -> throw new IOException(message, remote);
         case SPARK ->
-            throw new PassingException(
+            throw new TransientException(
                 "Spark could not finish the job: "
                     + message.lines().findFirst().orElse("")
                     + ". Check that the executors have Java 17 and enough memory; --verbose shows"

@@ -1,10 +1,10 @@
 package dev.ladle.spark;
 
-import dev.ladle.mysql.Database;
-import dev.ladle.run.Engine;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.Tasks;
-import dev.ladle.storage.Delegation;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Delegation;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,17 +18,11 @@ import org.jspecify.annotations.Nullable;
 final class SparkEngine implements Engine, Closeable {
   private final Submission submission;
   private final Delegation delegation = new Delegation();
-  private volatile @Nullable Application application;
+  private volatile @Nullable SparkApplication application;
   private Messages.@Nullable Greeting cluster;
 
   SparkEngine(Submission submission) {
     this.submission = submission;
-  }
-
-  /** The plan is the local engine's: a task for about each file, however large the cluster. */
-  @Override
-  public int slots() {
-    return Engine.Threads.ofThisMachine().slots();
   }
 
   @Override
@@ -37,17 +31,17 @@ final class SparkEngine implements Engine, Closeable {
     if (tasks.isEmpty()) {
       return List.of();
     }
-    Cargo cargo = new Cargo(delegation);
+    TaskEncoder encoder = new TaskEncoder(delegation);
     List<byte[]> packed = new ArrayList<>();
     for (Task<R> task : tasks) {
-      packed.add(cargo.pack(task));
+      packed.add(encoder.pack(task));
     }
-    Application spark = start(cargo, here.reporter());
+    SparkApplication spark = start(encoder, here.reporter());
     String name = tasks.get(0).getClass().getSimpleName();
-    if (cargo.databases().isEmpty()) {
+    if (encoder.databases().isEmpty()) {
       return runJob(spark, new Messages.Job(name, packed), here);
     }
-    cargo.databases().forEach(Database::releaseIdle);
+    encoder.databases().forEach(SourceDatabase::releaseIdle);
     // Spark cannot limit how many of a job's tasks run at once. So each read is a job of its own,
     // on which Spark also never speculates.
     return Tasks.run(
@@ -56,40 +50,38 @@ final class SparkEngine implements Engine, Closeable {
         task -> this.<R>runJob(spark, new Messages.Job(name, List.of(task)), here).get(0));
   }
 
-  private synchronized Application start(Cargo cargo, Reporter reporter) throws IOException {
-    Optional.ofNullable(submission.master()).ifPresent(cargo::checkPaths);
-    Application spark = application;
+  private synchronized SparkApplication start(TaskEncoder encoder, Reporter reporter)
+      throws IOException {
+    Optional.ofNullable(submission.master()).ifPresent(encoder::checkPaths);
+    SparkApplication spark = application;
 
     if (spark == null) {
       reporter.notice("Starting Spark.");
-      spark = new Application(submission, reporter);
+      spark = new SparkApplication(submission, reporter);
       application = spark;
     }
     if (cluster == null) {
       cluster = spark.awaitStart();
       reporter.notice(
-          "Running as Spark application "
-              + cluster.application()
-              + " on "
-              + cluster.master()
-              + ".");
+          "Running as Spark application %s on %s.", cluster.application(), cluster.master());
     }
-    cargo.checkPaths(cluster.master());
-    for (Database database : cargo.databases()) {
-      Cargo.checkReachable(database.login(), cluster);
+    encoder.checkPaths(cluster.master());
+    for (SourceDatabase database : encoder.databases()) {
+      TaskEncoder.checkReachable(database.login(), cluster);
     }
     return spark;
   }
 
   @SuppressWarnings("unchecked") // Each result is what its own task returned.
-  private <R> List<R> runJob(Application spark, Messages.Job job, Attempt here) throws IOException {
+  private <R> List<R> runJob(SparkApplication spark, Messages.Job job, Attempt here)
+      throws IOException {
     AtomicLong shown = new AtomicLong();
     LongConsumer show = total -> here.advance(total - shown.getAndSet(total));
     List<R> results = new ArrayList<>();
     long rows = 0;
     for (byte[] encoded : spark.run(job, show)) {
-      Outcome outcome =
-          (Outcome)
+      TaskOutcome outcome =
+          (TaskOutcome)
               Codec.decode(
                   encoded,
                   value ->
@@ -108,7 +100,7 @@ final class SparkEngine implements Engine, Closeable {
   @Override
   public void close() throws IOException {
     try (delegation) {
-      Application spark = application;
+      SparkApplication spark = application;
       if (spark != null) {
         spark.close();
       }

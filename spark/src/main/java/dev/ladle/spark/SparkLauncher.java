@@ -1,7 +1,7 @@
 package dev.ladle.spark;
 
-import dev.ladle.run.Cluster;
-import dev.ladle.run.Engine;
+import dev.ladle.common.run.Cluster;
+import dev.ladle.common.run.Engine;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,10 +1,10 @@
 package dev.ladle.spark;
 
-import dev.ladle.run.Cluster;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Keytab;
+import dev.ladle.common.run.Cluster;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Keytab;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,12 +2,14 @@ package dev.ladle.spark;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.mysql.Database;
-import dev.ladle.run.Closer;
-import dev.ladle.run.Engine;
-import dev.ladle.run.Reporter;
-import dev.ladle.storage.Delegation;
-import dev.ladle.storage.Location;
+import dev.ladle.common.run.Closer;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.MemoryBudget;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.Delegation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,13 +39,19 @@ final class Worker implements Function<byte[], byte[]> {
       Engine.Task<?> task =
           (Engine.Task<?>) Codec.decode(encoded, value -> open(value, connections));
       Background.run(() -> unblockIfKilled(task, context));
-      Diary diary = new Diary();
-      // Unique even among applications, since a resumed load keeps the files of an earlier one.
-      Object result = task.run(new Engine.Attempt("-" + UUID.randomUUID(), diary, diary));
-      rowsOfJob.add(diary.rows.get());
+      BufferedReporter reports = new BufferedReporter();
+      // The suffix is unique even among applications, because a resumed load keeps earlier files.
+      Object result =
+          task.run(
+              new Engine.Attempt(
+                  "-" + UUID.randomUUID(), reports, reports, MemoryBudget.ofThisMachine()));
+      rowsOfJob.add(reports.rows.get());
       return Codec.encode(
-          new Outcome(
-              result, diary.rows.get(), List.copyOf(diary.notices), List.copyOf(diary.warnings)),
+          new TaskOutcome(
+              result,
+              reports.rows.get(),
+              List.copyOf(reports.notices),
+              List.copyOf(reports.warnings)),
           value ->
               value instanceof Location location
                   ? new Delegation.Address(location.toString(), null)
@@ -55,8 +63,8 @@ final class Worker implements Function<byte[], byte[]> {
   }
 
   private static Object open(Object value, Closer connections) throws IOException {
-    if (value instanceof Pool pool) {
-      Database database = new Database(pool.login(), 1);
+    if (value instanceof SourceReference pool) {
+      SourceDatabase database = Sources.connect(pool.login(), 1, Reporter.NONE);
       connections.<Closeable>add(database::close);
       return database;
     }
@@ -74,7 +82,7 @@ final class Worker implements Function<byte[], byte[]> {
   }
 
   /** Keeps an attempt's reports, which count only if the attempt does. */
-  private static final class Diary implements Reporter, Reporter.Progress {
+  private static final class BufferedReporter implements Reporter, Reporter.Progress {
     private final AtomicLong rows = new AtomicLong();
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
     private final Queue<String> warnings = new ConcurrentLinkedQueue<>();

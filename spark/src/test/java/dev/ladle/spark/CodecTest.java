@@ -3,8 +3,8 @@ package dev.ladle.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ladle.rows.Batch;
-import dev.ladle.rows.Schema;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Schema;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.List;

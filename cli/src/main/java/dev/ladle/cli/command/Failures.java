@@ -2,9 +2,9 @@ package dev.ladle.cli.command;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Remedy;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.PrintWriter;
@@ -34,9 +34,7 @@ public final class Failures {
     if (failure instanceof IOException io) {
       return explain(io);
     }
-    return "Ladle met a fault of its own ("
-        + failure
-        + "). Run again with --verbose, and report what that prints.";
+    return "Internal error: " + failure + ". Run again with --verbose and report the stack trace.";
   }
 
   private static String explain(IOException failure) {
@@ -51,7 +49,7 @@ public final class Failures {
         + ". Check the path, this user's rights and that the file system is up, and run again.";
   }
 
-  /** Whether the process has been told to stop, whatever that made fail. */
+  /** True if the process has been told to stop, whatever that made fail. */
   public static boolean isStop(Throwable failure) {
     return Thread.currentThread().isInterrupted()
         || failure.getClass() == InterruptedIOException.class

@@ -1,6 +1,6 @@
 package dev.ladle.cli.command;
 
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.UsageException;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -67,7 +67,10 @@ public final class Parsers {
         .replaceFirst("(?s): '.*' is not a boolean$", ": it takes no value");
   }
 
-  /** The choice that the fewest edits turn {@code typed} into, if it could be what was meant. */
+  /**
+   * Returns the choice that the fewest edits turn {@code typed} into, if it could be what was
+   * meant.
+   */
   public static Optional<String> nearest(String typed, Collection<String> choices) {
     String name = bare(typed);
     LevenshteinDistance edits = new LevenshteinDistance(Math.min(3, (name.length() + 1) / 3));
@@ -92,7 +95,7 @@ public final class Parsers {
     return name.toLowerCase(Locale.ROOT).replaceAll("[-_]", "");
   }
 
-  /** The options that a mixin declares. */
+  /** Returns the options that a mixin declares. */
   public static CommandSpec specOf(Object mixin) {
     return CommandSpec.forAnnotatedObject(mixin);
   }

@@ -1,10 +1,10 @@
 package dev.ladle.cli.command;
 
-import dev.ladle.partition.Counts;
-import dev.ladle.partition.Manifest;
-import dev.ladle.partition.Provenance;
-import dev.ladle.partition.Published;
-import dev.ladle.run.Words;
+import dev.ladle.common.dataset.Counts;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.table.Partition;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +23,7 @@ public record PartitionSummary(
     long deleted,
     long invalidDates,
     double seconds) {
-  public static PartitionSummary of(Published partition) {
+  public static PartitionSummary of(Partition partition) {
     Manifest manifest = partition.manifest();
     Counts counts = manifest.counts();
     Provenance made = manifest.provenance();
@@ -41,7 +41,7 @@ public record PartitionSummary(
         Duration.between(made.startedAt(), made.finishedAt()).toMillis() / 1000.0);
   }
 
-  /** What became of the rows that were read. */
+  /** Returns what became of the rows that were read. */
   public String changes() {
     return String.format(
         Locale.ROOT,
@@ -54,12 +54,11 @@ public record PartitionSummary(
         deleted == 0 ? "" : "; " + Words.number(deleted) + " deleted");
   }
 
-  /** What it holds, and where. */
   public String contents() {
     return Words.count(rows, "row") + ", " + Words.bytes(bytes) + " in " + path;
   }
 
-  /** The whole result of a command that writes one partition. */
+  /** Returns the whole result of a command that writes one partition. */
   public Result asResult(String title) {
     return new Result(
         Result.SUCCESS,

@@ -22,7 +22,7 @@ public abstract class Subcommand {
       description = "Show this help.")
   boolean help;
 
-  public abstract Result run(Context context) throws IOException;
+  public abstract Result run(CommandContext context) throws IOException;
 
   public boolean isVerbose() {
     return verbose;

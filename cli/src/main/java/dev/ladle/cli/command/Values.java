@@ -1,6 +1,6 @@
 package dev.ladle.cli.command;
 
-import dev.ladle.run.Words;
+import dev.ladle.common.run.Words;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -63,7 +63,7 @@ public final class Values {
     return typed.matches("(`[^`]+`|\\w+)(\\.(`[^`]+`|\\w+))?") ? typed.replace("`", "") : typed;
   }
 
-  /** The names in a list such as {@code a, b}; none for null. */
+  /** Returns the names in a list such as {@code a, b}; none for null. */
   public static List<String> names(@Nullable String list) {
     return list == null
         ? List.of()

@@ -2,8 +2,8 @@ package dev.ladle.cli.config;
 
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Subcommand;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,22 +15,24 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * The keys that a file may have: the options of a command, without their dashes.
- *
- * @param perTable those of its options that can differ from table to table
- * @param running the command that the file is read for, which may have only some of the options
+ * The keys that a file may have: the options of a command, without their dashes. @param perTable
+ * those of its options that can differ from table to table @param running the command that the file
+ * is read for, which may have only some of the options
  */
 public record ConfigKeys(
     CommandLine command, CommandSpec perTable, CommandSpec running, Set<String> excluded) {
   private static final Set<String> YES = Set.of("true", "yes", "on");
   private static final Set<String> NO = Set.of("false", "no", "off");
 
-  /** A parser for {@link #arguments}, where a value such as a password may look like an option. */
+  /**
+   * Returns a parser for {@link #arguments}, where a value such as a password may look like an
+   * option.
+   */
   public static CommandLine parser(Subcommand command) {
     return Parsers.of(command).setAllowOptionsAsOptionParameters(true).setCommandName("ladle sync");
   }
 
-  /** The command line that gives an option these values. */
+  /** Returns the command line that gives an option these values. */
   public static List<String> arguments(OptionSpec option, List<String> values) {
     if (option.arity().max() == 0) {
       return values.equals(List.of("true")) ? List.of(option.longestName()) : List.of();
@@ -73,14 +75,17 @@ public record ConfigKeys(
     return running.findOption(option.longestName()) != null;
   }
 
-  /** The values as the command line would have them. It fails for any that the option refuses. */
+  /**
+   * Returns the values as the command line would have them. It fails for any that the option
+   * refuses.
+   */
   List<String> check(OptionSpec option, List<String> written) {
     String key = option.longestName().replaceFirst("^--?", "");
     List<String> values = written;
     if (option.arity().max() == 0 && !written.isEmpty()) {
       String word = String.join(",", written).toLowerCase(Locale.ROOT);
       if (!YES.contains(word) && !NO.contains(word)) {
-        throw new UsageException(key + " is " + Words.quoted(word) + ". Write true or false.");
+        throw new UsageException("%s is %s. Write true or false.", key, Words.quoted(word));
       }
       values = List.of(String.valueOf(YES.contains(word)));
     } else if (written.size() > 1 && !option.isMultiValue()) {

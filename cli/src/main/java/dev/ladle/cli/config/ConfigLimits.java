@@ -1,7 +1,7 @@
 package dev.ladle.cli.config;
 
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -41,10 +41,8 @@ final class ConfigLimits {
         start = at;
       } else if (at - start > MAX_LINE_BYTES) {
         throw new UsageException(
-            file
-                + ", line "
-                + line
-                + " is longer than the limit of 256 KiB. Break it into several lines.");
+            "%s, line %s is longer than the limit of 256 KiB. Break it into several lines.",
+            file, line);
       }
     }
   }

@@ -1,8 +1,8 @@
 package dev.ladle.cli.config;
 
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Storage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -90,12 +90,10 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     } catch (MarkedYamlEngineException e) {
       // The library's own message quotes the line, which may hold a password.
       throw new UsageException(
-          file
-              + ", line "
-              + line(e.getProblemMark())
-              + " is not valid YAML. Indent with spaces, all entries of a list alike; put a space"
-              + " after each key's colon; and put single quotes around a value that holds ': ', '"
-              + " #' or a backslash, or starts with a symbol.");
+          "%s, line %s is not valid YAML. Indent with spaces, all entries of a list alike; put a"
+              + " space after each key's colon; and put single quotes around a value that holds ':"
+              + " ', ' #' or a backslash, or starts with a symbol.",
+          file, line(e.getProblemMark()));
     } catch (YamlEngineException e) {
       throw new UsageException(file + " is not YAML text in UTF-8. Save it as UTF-8.");
     }
@@ -152,7 +150,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     }
   }
 
-  /** Nothing for an empty value, and {@code key=value} for each entry of a mapping. */
+  /** Returns nothing for an empty value, and {@code key=value} for each entry of a mapping. */
   private List<String> values(Node node) {
     if (node instanceof SequenceNode list) {
       return list.getValue().stream().map(this::text).toList();

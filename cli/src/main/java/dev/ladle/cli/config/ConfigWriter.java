@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import dev.ladle.advice.TableAdvice;
-import dev.ladle.mysql.Relation;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.pipeline.advice.TableAdvice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -24,7 +24,6 @@ public final class ConfigWriter {
     this.warehouse = warehouse;
   }
 
-  /** {@code defaults} are the top-level keys, in order. */
   public static List<String> lines(Map<String, String> defaults, List<TableAdvice> tables) {
     ConfigWriter out = new ConfigWriter(requireNonNull(defaults.get("warehouse-dir")));
     out.lines.add("# Read the comments below, then try: ladle sync --config THIS_FILE --dry-run");
@@ -58,7 +57,7 @@ public final class ConfigWriter {
         keyed
             ? "Key: " + String.join(", ", table.key()) + "."
             : "No key. To copy it, name the columns that identify a row, and uncomment these"
-                + " lines.");
+                  + " lines.");
     if (table.isWorkingCopy()) {
       comment("Left out: it is named like the working copy of a tool that alters tables.");
     }

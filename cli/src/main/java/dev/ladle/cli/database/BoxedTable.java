@@ -45,7 +45,7 @@ final class BoxedTable {
     out.println(rule);
   }
 
-  // The server's own text, since the driver refuses zero dates and long times.
+  // This prints the server's own text, because the driver refuses zero dates and long times.
   private static String text(byte @Nullable [] value, int type) {
     if (value == null) {
       return "(null)";

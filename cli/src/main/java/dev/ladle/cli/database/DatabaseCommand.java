@@ -1,11 +1,12 @@
 package dev.ladle.cli.database;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.mysql.Database;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import picocli.CommandLine.Mixin;
 
@@ -14,12 +15,12 @@ abstract class DatabaseCommand extends Subcommand {
   @Mixin private ConnectionOptions connection = new ConnectionOptions();
   @Mixin private StorageOptions storageOptions = new StorageOptions();
 
-  abstract Result run(Database database, Context context) throws IOException;
+  abstract Result run(SourceDatabase database, CommandContext context) throws IOException;
 
   @Override
-  public final Result run(Context context) throws IOException {
-    try (Database database =
-        new Database(
+  public final Result run(CommandContext context) throws IOException {
+    try (SourceDatabase database =
+        Sources.connect(
             connection.login(context, storageOptions.open(context)), 1, context.reporter())) {
       return run(database, context);
     }

@@ -1,11 +1,10 @@
 package dev.ladle.cli.database;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.Session;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -25,16 +24,13 @@ public final class EvalCommand extends DatabaseCommand {
   private String statement = "";
 
   @Override
-  Result run(Database database, Context context) throws IOException {
+  Result run(SourceDatabase database, CommandContext context) throws IOException {
     if (statement.isBlank()) {
       throw new UsageException("--query is empty. Give an SQL statement.");
     }
-    try (Session session = database.session()) {
-      session
-          .run(statement, rows -> BoxedTable.print(rows, context.out()))
-          .ifPresent(
-              changed -> context.reporter().notice(Words.count(changed, "row") + " updated."));
-    }
+    database
+        .execute(statement, rows -> BoxedTable.print(rows, context.out()))
+        .ifPresent(changed -> context.reporter().notice(Words.count(changed, "row") + " updated."));
     return Result.text();
   }
 }

@@ -1,6 +1,6 @@
 package dev.ladle.cli.database;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.command.Values;
@@ -9,12 +9,13 @@ import dev.ladle.cli.options.InputTextOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.options.TextOptions;
-import dev.ladle.exports.ExportJob;
-import dev.ladle.load.Loaded;
-import dev.ladle.mysql.Database;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Storage;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.export.ExportResult;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.exports.ExportJob;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
@@ -44,7 +45,7 @@ public final class ExportCommand extends Subcommand {
       description = "The files: a directory of text or Parquet, or one file.")
   private String directory = "";
 
-  @Mixin private DestinationOptions destination = new DestinationOptions();
+  @Mixin private ExportModeOptions destination = new ExportModeOptions();
 
   @Option(
       names = "--columns",
@@ -81,7 +82,7 @@ public final class ExportCommand extends Subcommand {
   @Mixin JsonOption json;
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     if (batch) {
       context.reporter().notice("Not needed, since Ladle always writes in batches: --batch.");
     }
@@ -101,16 +102,16 @@ public final class ExportCommand extends Subcommand {
             destination.read(),
             writers,
             validate);
-    try (Database database =
-        new Database(connection.login(context, storage), writers, context.reporter())) {
-      Loaded loaded = job.run(database, context.reporter());
+    try (SourceDatabase database =
+        Sources.connect(connection.login(context, storage), writers, context.reporter())) {
+      ExportResult loaded = job.run(database, context.reporter());
       return new Result(
           Result.SUCCESS,
           List.of(
               "Exported "
                   + Words.count(loaded.rows() - loaded.unmatched(), "row")
                   + " to "
-                  + job.destination().name()
+                  + job.mode().name()
                   + "."),
           Map.of(
               "read", loaded.rows(), "unmatched", loaded.unmatched(), "rounded", loaded.rounded()));

@@ -1,9 +1,8 @@
 package dev.ladle.cli.database;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
-import dev.ladle.mysql.Catalog;
-import dev.ladle.mysql.Database;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.util.Map;
 import picocli.CommandLine.Command;
 
@@ -12,7 +11,7 @@ import picocli.CommandLine.Command;
     footer = "  ladle list-databases --connect jdbc:mysql://db/ --username etl --password-file pw")
 public final class ListDatabasesCommand extends DatabaseCommand {
   @Override
-  Result run(Database database, Context context) {
-    return new Result(Result.SUCCESS, new Catalog(database).databases(), Map.of());
+  Result run(SourceDatabase database, CommandContext context) {
+    return new Result(Result.SUCCESS, database.metadata().databases(), Map.of());
   }
 }

@@ -1,9 +1,9 @@
 package dev.ladle.cli.database;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
-import dev.ladle.mysql.Catalog;
-import dev.ladle.mysql.Database;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.extractor.source.SourceMetadata;
 import java.util.Map;
 import picocli.CommandLine.Command;
 
@@ -12,8 +12,8 @@ import picocli.CommandLine.Command;
     footer = "  ladle list-tables --connect jdbc:mysql://db/shop --username etl --password-file pw")
 public final class ListTablesCommand extends DatabaseCommand {
   @Override
-  Result run(Database database, Context context) {
-    Catalog catalog = new Catalog(database);
+  Result run(SourceDatabase database, CommandContext context) {
+    SourceMetadata catalog = database.metadata();
     return new Result(Result.SUCCESS, catalog.tables(catalog.currentDatabase()), Map.of());
   }
 }

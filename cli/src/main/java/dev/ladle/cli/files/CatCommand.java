@@ -1,18 +1,18 @@
 package dev.ladle.cli.files;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.condition.Literals;
-import dev.ladle.partition.DataFile;
-import dev.ladle.partition.Dataset;
-import dev.ladle.partition.Datasets;
-import dev.ladle.partition.ForeignText;
-import dev.ladle.rows.Batch;
-import dev.ladle.rows.BatchReader;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchReader;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.merger.condition.Literals;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
@@ -51,7 +51,7 @@ public final class CatCommand extends Subcommand {
   @Mixin private StorageOptions storage = new StorageOptions();
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     if (limit < 0) {
       throw new UsageException("--limit cannot be negative. Leave it out to see every row.");
     }

@@ -2,9 +2,9 @@ package dev.ladle.cli.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ladle.csv.CsvDialect;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.merger.csv.CsvDialect;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -1,6 +1,6 @@
 package dev.ladle.cli.files;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import java.io.IOException;
@@ -18,7 +18,7 @@ public final class DeleteCommand extends Subcommand {
   @Mixin private EditOptions edit = new EditOptions();
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     return edit.run(List.of(), context);
   }
 }

@@ -1,13 +1,15 @@
 package dev.ladle.cli.files;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.run.Words;
-import dev.ladle.update.EditJob;
-import dev.ladle.update.RowEdit;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Words;
+import dev.ladle.merger.update.EditJob;
+import dev.ladle.merger.update.RowEdit;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +46,12 @@ final class EditOptions {
   @Mixin JsonOption json;
 
   /** With no assignments, the rows are deleted. */
-  Result run(List<String> assignments, Context context) throws IOException {
-    EditJob job = new EditJob(new RowEdit(where, assignments), text.describe(), context.reporter());
+  Result run(List<String> assignments, CommandContext context) throws IOException {
+    EditJob job =
+        new EditJob(
+            new RowEdit(where, assignments),
+            text.describe(),
+            RunContext.of(Engine.THREADS, context.reporter()));
     List<Summary> partitions =
         job.run(storage.open(context).resolve(directory), allPartitions, dryRun).stream()
             .map(

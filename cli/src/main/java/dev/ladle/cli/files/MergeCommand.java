@@ -1,6 +1,6 @@
 package dev.ladle.cli.files;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
@@ -11,14 +11,16 @@ import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.RegisterOptions;
 import dev.ladle.cli.options.RuleOptions;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.merge.MergeJob;
-import dev.ladle.merge.MergeRules;
-import dev.ladle.partition.Published;
-import dev.ladle.run.Engine;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Partition;
+import dev.ladle.merger.merge.MergeJob;
+import dev.ladle.merger.merge.MergeSpec;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -87,7 +89,7 @@ public final class MergeCommand extends Subcommand {
       names = "--when-missing",
       paramLabel = "HOW",
       description = "For a row that the new side lacks: keep (the default), delete or mark.")
-  private MergeRules.WhenMissing whenMissing = MergeRules.WhenMissing.KEEP;
+  private WhenMissing whenMissing = WhenMissing.KEEP;
 
   @Option(
       names = "--when-new",
@@ -129,7 +131,7 @@ public final class MergeCommand extends Subcommand {
   @Mixin JsonOption json;
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
 
     Storage storage = storageOptions.open(context);
     MergeJob job =
@@ -138,15 +140,14 @@ public final class MergeCommand extends Subcommand {
             onto == null ? null : storage.resolve(onto),
             text.describe(),
             csv.dialect(),
-            mergeRules(),
-            asParquet,
+            spec(),
+            asParquet ? Formats.PARQUET : null,
             columnNames(),
             zone == null ? null : zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
-    Engine tasks = engine.open(context);
+    RunContext tasks = RunContext.of(engine.open(context), context.reporter());
     Location to = storage.resolve(target);
-    Published merged =
-        hive.around(
-            context, storage, to, check -> job.run(to, replace, check, tasks, context.reporter()));
+    Partition merged =
+        hive.around(context, storage, to, check -> job.run(to, replace, check, tasks));
     return PartitionSummary.of(merged).asResult("Merged");
   }
 
@@ -166,13 +167,13 @@ public final class MergeCommand extends Subcommand {
     return names;
   }
 
-  private MergeRules mergeRules() {
+  private MergeSpec spec() {
     if (rules.keepsHistory() != (day != null)) {
       throw new UsageException(
           "--history and --dt go together: --dt is the day on which new versions begin. Give both"
               + " or neither.");
     }
-    if (!rules.marks().isEmpty() && whenMissing != MergeRules.WhenMissing.MARK) {
+    if (!rules.marks().isEmpty() && whenMissing != WhenMissing.MARK) {
       throw new UsageException(
           "--mark says how missing rows are marked. Add --when-missing mark, or leave it out.");
     }
@@ -180,12 +181,11 @@ public final class MergeCommand extends Subcommand {
       throw new UsageException(
           "--when-new skip would skip every row. Give --onto, or leave it out.");
     }
-    return new MergeRules(
+    return new MergeSpec(
         Values.names(key),
         orderBy == null ? null : orderBy.strip(),
-        rules.columnRules(),
-        new MergeRules.Presence(
-            whenNew == WhenNew.INSERT, whenMissing, rules.marks(), rules.deleteWhen()),
-        rules.tracking(day));
+        whenNew == WhenNew.INSERT,
+        false,
+        rules.rules(whenMissing).withHistory(day));
   }
 }

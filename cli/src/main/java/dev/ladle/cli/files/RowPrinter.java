@@ -1,8 +1,8 @@
 package dev.ladle.cli.files;
 
 import com.google.gson.stream.JsonWriter;
-import dev.ladle.rows.ColumnType;
-import dev.ladle.rows.Schema;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Schema;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.ladle.cli.files;
 
-import dev.ladle.rows.Schema;
+import dev.ladle.common.rows.Schema;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,20 +1,20 @@
 package dev.ladle.cli.hive;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.catalog.HiveText;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.options.ValueOptions;
-import dev.ladle.hive.HiveText;
-import dev.ladle.imports.Destination;
-import dev.ladle.imports.Encoding;
-import dev.ladle.imports.HiveDestination;
-import dev.ladle.imports.HiveRequest;
-import dev.ladle.mysql.Catalog;
-import dev.ladle.mysql.Database;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.imports.HiveImportTarget;
+import dev.ladle.pipeline.imports.HiveRequest;
+import dev.ladle.pipeline.imports.ImportTarget;
+import dev.ladle.pipeline.imports.ValueEncoding;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -43,17 +43,17 @@ public final class CreateHiveTableCommand extends Subcommand {
   @Mixin private StorageOptions storageOptions = new StorageOptions();
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     hive.warnOfRowOptions(context.reporter());
-    Encoding encoding = values.encoding(HiveText.DEFAULT, context.reporter());
+    ValueEncoding encoding = values.encoding(HiveText.DEFAULT, context.reporter());
     Storage storage = storageOptions.open(context);
     HiveRequest request = hive.request(table, null, storage).withoutPartitionValue();
-    try (Database database =
-            new Database(connection.login(context, storage), 1, context.reporter());
-        Destination destination =
-            HiveDestination.connect(
-                request, hive.site(context), storage, context.reporter(), false)) {
-      destination.shape(database, new Catalog(database).table(table), List.of(), encoding);
+    try (SourceDatabase database =
+            Sources.connect(connection.login(context, storage), 1, context.reporter());
+        ImportTarget destination =
+            new HiveImportTarget(
+                request, hive.connect(context, storage), storage, context.reporter(), false)) {
+      destination.layout(database, database.metadata().table(table), List.of(), encoding);
       return Result.text("The Hive table " + request.name() + " lies at " + destination.prepare());
     }
   }

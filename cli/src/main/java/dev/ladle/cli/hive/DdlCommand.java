@@ -1,11 +1,12 @@
 package dev.ladle.cli.hive;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.catalog.Registrar;
+import dev.ladle.catalog.ddl.DdlPrinter;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.hive.DirectoryDdl;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +44,11 @@ public final class DdlCommand extends Subcommand {
   @Mixin JsonOption json;
 
   @Override
-  public Result run(Context context) throws IOException {
-    List<String> statements =
-        DirectoryDdl.statements(
-            storageOptions.open(context).resolve(directory), database, table, context.reporter());
+  public Result run(CommandContext context) throws IOException {
+    DdlPrinter printer = new DdlPrinter();
+    new Registrar(printer, context.reporter())
+        .registerDirectory(storageOptions.open(context).resolve(directory), database, table);
+    List<String> statements = printer.statements();
     return new Result(
         Result.SUCCESS,
         statements.stream().map(statement -> statement + ";").toList(),

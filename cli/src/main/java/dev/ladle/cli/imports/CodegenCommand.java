@@ -1,6 +1,6 @@
 package dev.ladle.cli.imports;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import java.util.ArrayList;
@@ -16,7 +16,7 @@ public final class CodegenCommand extends Subcommand {
   @Unmatched List<String> ignored = new ArrayList<>();
 
   @Override
-  public Result run(Context context) {
+  public Result run(CommandContext context) {
     context
         .reporter()
         .notice(

@@ -2,20 +2,20 @@ package dev.ladle.cli.imports;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.catalog.HiveText;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.options.ValueOptions;
-import dev.ladle.hive.HiveText;
-import dev.ladle.imports.Encoding;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.pipeline.imports.ValueEncoding;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -55,13 +55,14 @@ final class CopyOptions {
     return warehouse != null;
   }
 
-  Encoding encoding(Reporter reporter) {
+  ValueEncoding encoding(Reporter reporter) {
     hive.check(reporter);
     return values.encoding(hive.isEnabled() ? HiveText.DEFAULT : TextLayout.DEFAULT, reporter);
   }
 
   /**
-   * A table's directory in the warehouse, or else in the user's home on HDFS or here on local disk.
+   * Returns a table's directory in the warehouse, or else in the user's home on HDFS or here on
+   * local disk.
    */
   Location directoryOf(String table, Storage files) {
     if (table.contains("/") || table.matches("\\.{0,2}")) {

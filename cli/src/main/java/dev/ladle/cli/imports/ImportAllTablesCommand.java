@@ -3,7 +3,7 @@ package dev.ladle.cli.imports;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
@@ -12,23 +12,25 @@ import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.cli.options.InputTextOptions;
-import dev.ladle.imports.Bookmark;
-import dev.ladle.imports.Destination;
-import dev.ladle.imports.Encoding;
-import dev.ladle.imports.HiveDestination;
-import dev.ladle.imports.IfExists;
-import dev.ladle.imports.ImportRequest;
-import dev.ladle.imports.ImportSource;
-import dev.ladle.imports.Importer;
-import dev.ladle.imports.Slice;
-import dev.ladle.imports.Splitting;
-import dev.ladle.mysql.Catalog;
-import dev.ladle.mysql.Database;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.pipeline.imports.HiveImportTarget;
+import dev.ladle.pipeline.imports.IfExists;
+import dev.ladle.pipeline.imports.ImportRequest;
+import dev.ladle.pipeline.imports.ImportSource;
+import dev.ladle.pipeline.imports.ImportTarget;
+import dev.ladle.pipeline.imports.Importer;
+import dev.ladle.pipeline.imports.JobRunMarker;
+import dev.ladle.pipeline.imports.Slice;
+import dev.ladle.pipeline.imports.Splitting;
+import dev.ladle.pipeline.imports.ValueEncoding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -62,7 +64,7 @@ public final class ImportAllTablesCommand extends Subcommand {
   record TableSummary(String table, PartitionSummary target) {}
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     Reporter reporter = context.reporter();
     HiveTableOptions hive = copy.hive();
     if (copy.reading().splitBy() != null || hive.namesTable() || hive.namesDirectory()) {
@@ -77,7 +79,7 @@ public final class ImportAllTablesCommand extends Subcommand {
                   ? "the --input-* options."
                   : "--warehouse-dir beside --hive-import."));
     }
-    Encoding encoding = copy.encoding(reporter);
+    ValueEncoding encoding = copy.encoding(reporter);
     Splitting splitting = new Splitting(copy.reading().read(), null, 0);
     IfExists ifExists =
         !hive.isEnabled()
@@ -85,11 +87,12 @@ public final class ImportAllTablesCommand extends Subcommand {
             : hive.overwrites() ? IfExists.REPLACE : IfExists.APPEND;
     Storage storage = copy.storage().open(context);
     List<TableSummary> done = new ArrayList<>();
-    try (Database database =
-        new Database(
+    try (SourceDatabase database =
+        Sources.connect(
             connection.login(context, storage), splitting.read().connections(), reporter)) {
-      Importer importer = new Importer(database, copy.engine().open(context), reporter);
-      for (String table : tables(new Catalog(database), reporter)) {
+      Importer importer =
+          new Importer(database, RunContext.of(copy.engine().open(context), reporter));
+      for (String table : tables(database.metadata(), reporter)) {
         ImportRequest request =
             new ImportRequest(
                 new ImportSource.Table(table, List.of(), null),
@@ -97,21 +100,23 @@ public final class ImportAllTablesCommand extends Subcommand {
                 splitting,
                 encoding,
                 false);
-        try (Destination destination =
+        try (ImportTarget destination =
             hive.isEnabled()
-                ? HiveDestination.connect(
+                ? new HiveImportTarget(
                     hive.request(table, null, storage),
-                    hive.site(context),
+                    hive.connect(context, storage),
                     storage,
                     reporter,
                     !hive.overwrites())
-                : new Destination.Directory(copy.directoryOf(table, storage))) {
+                : new ImportTarget.Directory(copy.directoryOf(table, storage))) {
           done.add(
               new TableSummary(
                   table,
                   PartitionSummary.of(
                       requireNonNull(
-                          importer.run(request, destination, ifExists, Bookmark.NONE).written()))));
+                          importer
+                              .run(request, destination, ifExists, JobRunMarker.NONE)
+                              .written()))));
         } catch (LadleException | IOException e) {
           throw failure(table, done, e);
         }
@@ -123,7 +128,7 @@ public final class ImportAllTablesCommand extends Subcommand {
         Map.of("tables", done));
   }
 
-  private List<String> tables(Catalog catalog, Reporter reporter) {
+  private List<String> tables(SourceMetadata catalog, Reporter reporter) {
     List<String> tables = new ArrayList<>(catalog.tables(catalog.currentDatabase()));
     for (String name : new LinkedHashSet<>(Values.names(excluded))) {
       if (!tables.remove(name) && !name.isEmpty()) {

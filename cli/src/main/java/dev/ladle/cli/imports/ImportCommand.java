@@ -1,26 +1,28 @@
 package dev.ladle.cli.imports;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.HiveTableOptions;
-import dev.ladle.imports.Bookmark;
-import dev.ladle.imports.Destination;
-import dev.ladle.imports.Encoding;
-import dev.ladle.imports.HiveDestination;
-import dev.ladle.imports.IfExists;
-import dev.ladle.imports.ImportRequest;
-import dev.ladle.imports.ImportSource;
-import dev.ladle.imports.Imported;
-import dev.ladle.imports.Importer;
-import dev.ladle.mysql.Database;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
-import dev.ladle.table.DayLayout;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.DayLayout;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.imports.HiveImportTarget;
+import dev.ladle.pipeline.imports.IfExists;
+import dev.ladle.pipeline.imports.ImportRequest;
+import dev.ladle.pipeline.imports.ImportResult;
+import dev.ladle.pipeline.imports.ImportSource;
+import dev.ladle.pipeline.imports.ImportTarget;
+import dev.ladle.pipeline.imports.Importer;
+import dev.ladle.pipeline.imports.JobRunMarker;
+import dev.ladle.pipeline.imports.ValueEncoding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -46,7 +48,7 @@ import picocli.CommandLine.Option;
     })
 public final class ImportCommand extends Subcommand {
   @Mixin private ConnectionOptions connection = new ConnectionOptions();
-  @Mixin private SourceOptions source = new SourceOptions();
+  @Mixin private ImportSourceOptions source = new ImportSourceOptions();
   @Mixin private TargetOptions target = new TargetOptions();
   @Mixin private SliceOptions slice = new SliceOptions();
 
@@ -61,9 +63,9 @@ public final class ImportCommand extends Subcommand {
   record Asked(ImportRequest request, IfExists ifExists) {}
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     Asked asked = check(null, context.reporter());
-    return result(run(asked, storage(context), Bookmark.NONE, context));
+    return result(run(asked, storage(context), JobRunMarker.NONE, context));
   }
 
   /**
@@ -81,7 +83,7 @@ public final class ImportCommand extends Subcommand {
           "--query has no table to name its output after. Add "
               + (hive.isEnabled() ? "--hive-table." : "--target-dir."));
     }
-    Encoding encoding = copy.encoding(reporter);
+    ValueEncoding encoding = copy.encoding(reporter);
     return new Asked(
         new ImportRequest(
             rows,
@@ -96,29 +98,29 @@ public final class ImportCommand extends Subcommand {
     return slice.isIncremental();
   }
 
-  Storage storage(Context context) throws IOException {
+  Storage storage(CommandContext context) throws IOException {
     return copy.storage().open(context);
   }
 
-  Imported run(Asked asked, Storage storage, Bookmark bookmark, Context context)
+  ImportResult run(Asked asked, Storage storage, JobRunMarker marker, CommandContext context)
       throws IOException {
-    try (Database database =
-            new Database(
+    try (SourceDatabase database =
+            Sources.connect(
                 connection.login(context, storage),
                 asked.request.splitting().read().connections(),
                 context.reporter());
-        Destination destination = destination(asked, storage, bookmark, context)) {
-      return new Importer(database, copy.engine().open(context), context.reporter())
-          .run(asked.request, destination, asked.ifExists, bookmark);
+        ImportTarget destination = destination(asked, storage, marker, context)) {
+      return new Importer(database, RunContext.of(copy.engine().open(context), context.reporter()))
+          .run(asked.request, destination, asked.ifExists, marker);
     }
   }
 
-  private Destination destination(
-      Asked asked, Storage storage, Bookmark bookmark, Context context) {
+  private ImportTarget destination(
+      Asked asked, Storage storage, JobRunMarker marker, CommandContext context) {
     String table = asked.request.source().text();
     HiveTableOptions hive = copy.hive();
     if (!hive.isEnabled()) {
-      return new Destination.Directory(directory(table, storage));
+      return new ImportTarget.Directory(directory(table, storage));
     }
     boolean named = target.directory() != null || copy.namesWarehouse();
     if (named || target.replaces()) {
@@ -128,13 +130,13 @@ public final class ImportCommand extends Subcommand {
               "Rows go straight to the Hive table's directory, so no other is needed."
                   + " --hive-overwrite replaces its rows.");
     }
-    // A job knows from its receipts whether rows would repeat.
-    return HiveDestination.connect(
+    // A saved job's commit log already tells whether rows would repeat.
+    return new HiveImportTarget(
         hive.request(table, named && target.replaces() ? directory(table, storage) : null, storage),
-        hive.site(context),
+        hive.connect(context, storage),
         storage,
         context.reporter(),
-        asked.ifExists.action() == IfExists.Action.APPEND && bookmark.equals(Bookmark.NONE));
+        asked.ifExists.action() == IfExists.Action.APPEND && marker.equals(JobRunMarker.NONE));
   }
 
   private Location directory(String table, Storage storage) {
@@ -147,7 +149,7 @@ public final class ImportCommand extends Subcommand {
         : directory.child(DayLayout.DEFAULT.directoryName(slice.day()));
   }
 
-  static Result result(Imported imported) {
+  static Result result(ImportResult imported) {
     PartitionSummary summary =
         imported.written() == null ? null : PartitionSummary.of(imported.written());
     String title =

@@ -1,13 +1,13 @@
 package dev.ladle.cli.imports;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
-import dev.ladle.imports.Imported;
-import dev.ladle.imports.Receipts;
-import dev.ladle.run.Reporter;
-import dev.ladle.storage.LocalLocation;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.directory.JobCommitLog;
+import dev.ladle.pipeline.imports.ImportResult;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +27,10 @@ final class IncrementalJob {
     this.job = job;
   }
 
-  /** {@code valueGiven} is true if this run has a {@code --last-value} of its own. */
-  Result run(ImportCommand command, boolean valueGiven, Context context) throws IOException {
+  Result run(ImportCommand command, boolean valueGiven, CommandContext context) throws IOException {
     Storage storage = command.storage(context);
     settle(storage, context.reporter());
-    Imported imported =
+    ImportResult imported =
         command.run(
             command.check(valueGiven ? null : job.lastValue(), context.reporter()),
             storage,
@@ -45,7 +44,7 @@ final class IncrementalJob {
     SavedJob.Pending pending = job.pending();
     if (pending != null) {
       Optional<String> published =
-          Receipts.lastValue(storage.resolve(pending.target()), pending.run(), reporter);
+          JobCommitLog.lastValue(storage.resolve(pending.target()), pending.run(), reporter);
       published.ifPresent(
           value ->
               reporter.notice(
@@ -58,7 +57,7 @@ final class IncrementalJob {
   }
 
   private String begin(Location target) throws IOException {
-    String run = Receipts.newRun(job.id());
+    String run = JobCommitLog.newRun(job.id());
     // A bare path would mean another file system under other site files.
     save(
         job.lastValue(),

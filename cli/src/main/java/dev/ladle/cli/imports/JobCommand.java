@@ -2,16 +2,16 @@ package dev.ladle.cli.imports;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.sqoop.ToolArguments;
-import dev.ladle.partition.Claim;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.table.directory.DirectoryLock;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -78,7 +78,7 @@ public final class JobCommand extends Subcommand {
       description = "The command to save, or options for one run.")
   private List<String> rest = new ArrayList<>();
 
-  // Passed on to the job's own command.
+  // These are passed on to the job's own command.
   @Mixin private StorageOptions hadoop = new StorageOptions();
   @Mixin JsonOption json;
 
@@ -87,7 +87,7 @@ public final class JobCommand extends Subcommand {
   }
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     if (Stream.of(create, exec, show, delete).filter(Objects::nonNull).count() + (list ? 1 : 0)
         != 1) {
       throw new UsageException(
@@ -108,8 +108,8 @@ public final class JobCommand extends Subcommand {
     }
     String name = exec != null ? exec : requireNonNull(delete);
     store.require(name);
-    try (Claim claim = store.lock(name)) {
-      claim.checkHeld();
+    try (DirectoryLock lock = store.lock(name)) {
+      lock.checkHeld();
       if (exec != null) {
         return exec(store, name, context);
       }
@@ -118,7 +118,7 @@ public final class JobCommand extends Subcommand {
     }
   }
 
-  private JobStore store(Context context) {
+  private JobStore store(CommandContext context) {
     if (place != null && !place.startsWith("jdbc:")) {
       if (place.isEmpty() || place.matches("\\w+:/.*")) {
         throw new UsageException(
@@ -146,7 +146,7 @@ public final class JobCommand extends Subcommand {
     return new JobStore(directory.toAbsolutePath());
   }
 
-  private Result create(JobStore store, String name, Context context) throws IOException {
+  private Result create(JobStore store, String name, CommandContext context) throws IOException {
     String tool = rest.isEmpty() ? "" : rest.get(0);
     CommandLine parser = parserOf(tool);
     ToolArguments given = withHadoopOptions(parser, rest.subList(1, rest.size()), context);
@@ -156,8 +156,8 @@ public final class JobCommand extends Subcommand {
     }
     ToolArguments kept =
         JobSecrets.withoutPassword(given).only(option -> !OF_ONE_RUN.contains(option.name()));
-    try (Claim claim = store.lock(name)) {
-      claim.checkHeld();
+    try (DirectoryLock lock = store.lock(name)) {
+      lock.checkHeld();
       if (store.has(name)) {
         throw new LadleException(
             "The job "
@@ -188,7 +188,7 @@ public final class JobCommand extends Subcommand {
     return Result.text("Saved the job " + name + " in " + store.directory() + ".");
   }
 
-  private Result exec(JobStore store, String name, Context context) throws IOException {
+  private Result exec(JobStore store, String name, CommandContext context) throws IOException {
     SavedJob job = store.read(name);
     CommandLine parser = parserOf(job.tool());
     context.offered().addAll(parser.getCommandSpec().optionsMap().keySet());
@@ -215,7 +215,8 @@ public final class JobCommand extends Subcommand {
     return tools.apply(tool);
   }
 
-  private ToolArguments withHadoopOptions(CommandLine parser, List<String> words, Context context) {
+  private ToolArguments withHadoopOptions(
+      CommandLine parser, List<String> words, CommandContext context) {
     Set<String> names = Parsers.specOf(hadoop).optionsMap().keySet();
     List<String> own = context.arguments().subList(1, context.arguments().size());
     ToolArguments passedOn =
@@ -241,7 +242,7 @@ public final class JobCommand extends Subcommand {
         .options()
         .forEach(given -> lines.add("  " + String.join(" ", given.words())));
     if (lastValue != null) {
-      // Sqoop's name for it, which scripts look for.
+      // Scripts look for Sqoop's name for this value.
       lines.add("incremental.last.value = " + lastValue);
     }
     if (job.pending() != null) {

@@ -3,7 +3,7 @@ package dev.ladle.cli.imports;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.sqoop.ToolArguments;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.UsageException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -20,7 +20,9 @@ final class JobSecrets {
 
   private JobSecrets() {}
 
-  /** The options that may be saved. A secret that a run could not get elsewhere is refused. */
+  /**
+   * Returns the options that may be saved. A secret that a run could not get elsewhere is refused.
+   */
   static ToolArguments withoutPassword(ToolArguments arguments) {
     for (ToolArguments.Given given : arguments.options()) {
       String value = requireNonNullElse(given.value(), "");
@@ -32,11 +34,9 @@ final class JobSecrets {
       if (Set.of("-D", "--conf").contains(given.name())
           && SECRET_SETTING.matcher(value).matches()) {
         throw new UsageException(
-            given.name()
-                + " "
-                + value.replaceFirst("(?s)=.*", "")
-                + " is a secret, and a job stores none. Put it into a site file, or give it to job"
-                + " --exec.");
+            "%s %s is a secret, and a job stores none. Put it into a site file, or give it to job"
+                + " --exec.",
+            given.name(), value.replaceFirst("(?s)=.*", ""));
       }
     }
     // What follows -- is never used, and mysqldump's options can hold a password too.
@@ -46,7 +46,10 @@ final class JobSecrets {
         List.of());
   }
 
-  /** One run's options. A password given now, in any form, takes the place of the saved form. */
+  /**
+   * Returns one run's options. A password given now, in any form, takes the place of the saved
+   * form.
+   */
   static ToolArguments forRun(
       SavedJob job, ToolArguments saved, ToolArguments overrides, Map<String, String> environment) {
     if (PASSWORD_OPTIONS.stream().anyMatch(overrides::has)) {

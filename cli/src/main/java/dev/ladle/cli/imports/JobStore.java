@@ -6,13 +6,13 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.ladle.cli.sqoop.SmallText;
-import dev.ladle.partition.Claim;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.LocalLocation;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.directory.DirectoryLock;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -44,19 +44,16 @@ record JobStore(Path directory) {
   }
 
   /** Keeps others from running or changing the job. */
-  Claim lock(String name) {
-    return Claim.take(new LocalLocation(beside(name, ".lock")));
+  DirectoryLock lock(String name) {
+    return DirectoryLock.take(new LocalLocation(beside(name, ".lock")));
   }
 
   void require(String name) {
     if (!has(name)) {
       throw new LadleException(
-          "There is no job "
-              + Words.quoted(name)
-              + " in "
-              + directory
-              + ". See ladle job --list; a job of Sqoop's must be created again, with its last"
-              + " value.");
+          "There is no job %s in %s. See ladle job --list; a job of Sqoop's must be created again,"
+              + " with its last value.",
+          Words.quoted(name), directory);
     }
   }
 
@@ -71,19 +68,15 @@ record JobStore(Path directory) {
               "it is empty");
     } catch (IOException | RuntimeException e) {
       throw new LadleException(
-          "Cannot read the job in "
-              + file(name)
-              + ": "
-              + (e instanceof IOException ? Storage.reason(e) : "it is damaged")
-              + ". Restore it, or delete the job and create it again.",
-          e);
+          e,
+          "Cannot read the job in %s: %s. Restore it, or delete the job and create it again.",
+          file(name),
+          e instanceof IOException ? Storage.reason(e) : "it is damaged");
     }
     if (job.formatVersion() > SavedJob.FORMAT_VERSION) {
       throw new LadleException(
-          file(name)
-              + " has format version "
-              + job.formatVersion()
-              + ", which is newer than this Ladle. Upgrade Ladle.");
+          "%s has format version %s, which is newer than this Ladle. Upgrade Ladle.",
+          file(name), job.formatVersion());
     }
     return job;
   }

@@ -1,12 +1,12 @@
 package dev.ladle.cli.imports;
 
-import dev.ladle.extract.CheckColumns;
-import dev.ladle.imports.AddedSlice;
-import dev.ladle.imports.DaySlice;
-import dev.ladle.imports.ModifiedSlice;
-import dev.ladle.imports.Slice;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.extractor.schema.CheckColumns;
+import dev.ladle.pipeline.imports.AddedSlice;
+import dev.ladle.pipeline.imports.DaySlice;
+import dev.ladle.pipeline.imports.ModifiedSlice;
+import dev.ladle.pipeline.imports.Slice;
 import java.time.LocalDate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -61,13 +61,13 @@ final class SliceOptions {
     return mode == Mode.APPEND;
   }
 
-  /** Whether rows that were imported before can come again, changed. */
+  /** True if rows that were imported before can come again, changed. */
   boolean readsChanges() {
     return day != null || mode == Mode.LASTMODIFIED;
   }
 
   /** {@code savedValue} is a job's, and takes the place of {@code --last-value}. */
-  Slice slice(SourceOptions source, @Nullable String savedValue, Reporter reporter) {
+  Slice slice(ImportSourceOptions source, @Nullable String savedValue, Reporter reporter) {
     if (day != null && (mode != null || lastValue != null)) {
       throw new UsageException(
           "--dt is a window of its own. Leave out --incremental and --last-value, or leave out"

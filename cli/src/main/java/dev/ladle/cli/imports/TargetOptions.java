@@ -3,12 +3,12 @@ package dev.ladle.cli.imports;
 import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.cli.options.InputTextOptions;
-import dev.ladle.imports.IfExists;
-import dev.ladle.merge.MergeRules;
-import dev.ladle.partition.FileFormat;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.pipeline.imports.IfExists;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -61,7 +61,7 @@ final class TargetOptions {
               + (appends ? "when rows are appended" : "without --incremental lastmodified")
               + ", so nothing is merged.");
     }
-    TextLayout text = format.text();
+    TextLayout text = format.textLayout();
     if (oldText.isGiven() && (!merges || text == null)) {
       reporter.notice("No text is merged into, so the --input-* options are ignored.");
     }
@@ -73,7 +73,7 @@ final class TargetOptions {
       }
       return new IfExists(
           IfExists.Action.MERGE,
-          MergeRules.upsert(Values.names(mergeKey)).key(),
+          MergeSpec.upsert(Values.names(mergeKey)).key(),
           text != null && oldText.isGiven() ? oldText.over(text) : null);
     }
     if (hive.isEnabled()) {

@@ -1,8 +1,8 @@
 package dev.ladle.cli.options;
 
 import dev.ladle.cli.command.Values;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -30,10 +30,8 @@ final class ColumnPairs {
                   sides[1].strip().replaceAll("(?i)%2C", ",").replace("%20", " "))
               != null) {
         throw new UsageException(
-            option
-                + " has "
-                + Words.quoted(pair)
-                + ". Write COL=TYPE once for each column, with commas between.");
+            "%s has %s. Write COL=TYPE once for each column, with commas between.",
+            option, Words.quoted(pair));
       }
     }
     return pairs;

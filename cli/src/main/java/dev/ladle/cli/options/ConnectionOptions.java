@@ -1,13 +1,14 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.sqoop.SmallText;
-import dev.ladle.mysql.Login;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.Login;
 import java.io.Console;
 import java.io.IOException;
 import java.io.StringReader;
@@ -68,7 +69,7 @@ public final class ConnectionOptions {
     return !urls.isEmpty();
   }
 
-  public Login login(Context context, Storage storage) throws IOException {
+  public Login login(CommandContext context, Storage storage) throws IOException {
     if (urls.size() > 1) {
       throw new UsageException(
           "--connect is given more than once. Only sync and verify read several servers.");
@@ -76,18 +77,18 @@ public final class ConnectionOptions {
     return logins(context, storage).get(0);
   }
 
-  /** One for each {@code --connect}. */
-  public List<Login> logins(Context context, Storage storage) throws IOException {
+  /** Returns one for each {@code --connect}. */
+  public List<Login> logins(CommandContext context, Storage storage) throws IOException {
     if (urls.isEmpty()) {
       throw new UsageException(
           "--connect is missing. Give the database, as in --connect jdbc:mysql://host:3306/shop.");
     }
     String secret = password(context, storage);
     Map<String, String> properties = driverProperties();
-    return urls.stream().map(url -> new Login(url, username, secret, properties)).toList();
+    return urls.stream().map(url -> Sources.login(url, username, secret, properties)).toList();
   }
 
-  private @Nullable String password(Context context, Storage storage) throws IOException {
+  private @Nullable String password(CommandContext context, Storage storage) throws IOException {
     if (Stream.of(password, passwordFile, passwordAlias).filter(Objects::nonNull).count()
             + (prompt ? 1 : 0)
         > 1) {
@@ -122,12 +123,11 @@ public final class ConnectionOptions {
       return text;
     } catch (IOException e) {
       throw new LadleException(
-          "Cannot read --password-file "
-              + file
-              + ": "
-              + Storage.reason(e)
-              + ". Check the path; beside HDFS, a local file needs file://.",
-          e);
+          e,
+          "Cannot read --password-file %s: %s. Check the path; beside HDFS, a local file needs"
+              + " file://.",
+          file,
+          Storage.reason(e));
     }
   }
 

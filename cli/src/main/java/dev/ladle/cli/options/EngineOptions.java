@@ -1,11 +1,11 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.cli.command.Context;
-import dev.ladle.run.Cluster;
-import dev.ladle.run.Engine;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.cli.command.CommandContext;
+import dev.ladle.common.run.Cluster;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -52,7 +52,7 @@ public final class EngineOptions {
   @Option(names = "--conf", order = 802, paramLabel = "KEY=VALUE", description = "A Spark setting.")
   private List<String> settings = new ArrayList<>();
 
-  public Engine open(Context context) throws IOException {
+  public Engine open(CommandContext context) throws IOException {
     if (kind == Kind.LOCAL) {
       if (master != null || !settings.isEmpty()) {
         throw new UsageException(
@@ -60,7 +60,7 @@ public final class EngineOptions {
                 ? "--master needs --engine spark. Add that, or leave --master out."
                 : "--conf needs --engine spark. Add that, or name a Hadoop site file with -conf.");
       }
-      return Engine.Threads.ofThisMachine();
+      return Engine.THREADS;
     }
     if (isOn("--consistent")) {
       throw new UsageException(
@@ -107,12 +107,9 @@ public final class EngineOptions {
         .orElseThrow(
             () ->
                 new LadleException(
-                    "--engine spark needs "
-                        + JAR
-                        + ", which is not at "
-                        + places.get(0)
-                        + ". The build leaves it in spark/target: copy it there, or name it in"
-                        + " LADLE_SPARK_JAR."));
+                    "--engine spark needs %s, which is not at %s. The build leaves it in"
+                        + " spark/target: copy it there, or name it in LADLE_SPARK_JAR.",
+                    JAR, places.get(0)));
   }
 
   private static synchronized Cluster load(Path jar) throws IOException {
@@ -126,6 +123,6 @@ public final class EngineOptions {
                 .orElseThrow(
                     () ->
                         new LadleException(
-                            jar + " is not Ladle's " + JAR + ". Check LADLE_SPARK_JAR.")));
+                            "%s is not Ladle's %s. Check LADLE_SPARK_JAR.", jar, JAR)));
   }
 }

@@ -1,9 +1,9 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.partition.ForeignText;
-import dev.ladle.rows.Schema;
-import dev.ladle.run.UsageException;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.UsageException;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

@@ -2,12 +2,13 @@ package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.mapping.ValueStyle;
-import dev.ladle.partition.Compression;
-import dev.ladle.partition.FileFormat;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.schema.ValueStyle;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -48,29 +49,26 @@ public final class FormatOptions {
     return timestamps;
   }
 
-  /** {@code defaults}, but for what these options say. */
   public FileFormat over(FileFormat defaults) {
     if (parquet && textFile) {
       throw new UsageException("Give only one of --as-parquetfile and --as-textfile.");
     }
-    boolean isParquet = parquet || (!textFile && defaults.isParquet());
+    FileFormat kind = parquet ? Formats.PARQUET : textFile ? Formats.TEXT : Formats.plain(defaults);
+    boolean isText = kind.textLayout() != null;
     FileFormat format =
-        isParquet
-            ? FileFormat.PARQUET
-            : FileFormat.text(text.over(requireNonNullElse(defaults.text(), TextLayout.DEFAULT)));
-    if (!isParquet && timestamps != null) {
+        isText
+            ? Formats.text(text.over(requireNonNullElse(defaults.textLayout(), TextLayout.DEFAULT)))
+            : kind;
+    if (isText && timestamps != null) {
       throw new UsageException(
           "--timestamps applies to Parquet. Add --as-parquetfile, or leave it out.");
     }
     if (codec != null) {
       return format.withCompression(compression(codec));
     }
-    if (compress && !isParquet) {
-      return format.withCompression(Compression.GZIP);
-    }
-    return isParquet == defaults.isParquet()
-        ? format.withCompression(defaults.compression())
-        : format;
+    return compress && isText
+        ? format.withCompression(Compression.GZIP)
+        : format.withCompressionOf(defaults);
   }
 
   /** Takes a short name or that of Hadoop's class. */

@@ -2,14 +2,14 @@ package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.cli.command.Context;
-import dev.ladle.hive.MetastoreSite;
-import dev.ladle.hive.TableName;
-import dev.ladle.imports.HiveRequest;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.TableName;
+import dev.ladle.cli.command.CommandContext;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.pipeline.imports.HiveRequest;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -74,11 +74,11 @@ public final class HiveTableOptions {
     return externalDirectory != null;
   }
 
-  public MetastoreSite site(Context context) {
-    return metastore.site(context);
+  public Catalog connect(CommandContext context, Storage storage) {
+    return MetastoreOptions.connect(metastore.site(context), storage);
   }
 
-  /** For a command that imports rows. */
+  /** Checks the options of a command that imports rows. */
   public void check(Reporter reporter) {
     if (enabled && (partitionKey == null) != (partitionValue == null)) {
       throw new UsageException(
@@ -99,7 +99,7 @@ public final class HiveTableOptions {
     }
   }
 
-  /** For a command that imports none. */
+  /** Checks the options of a command that imports no rows. */
   public void warnOfRowOptions(Reporter reporter) {
     if (overwrite || partitionValue != null) {
       reporter.notice(

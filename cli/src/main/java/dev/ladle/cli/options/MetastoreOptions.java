@@ -1,7 +1,10 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.cli.command.Context;
-import dev.ladle.hive.MetastoreSite;
+import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.metastore.HiveCatalog;
+import dev.ladle.catalog.metastore.MetastoreSite;
+import dev.ladle.cli.command.CommandContext;
+import dev.ladle.common.storage.Storage;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -17,7 +20,13 @@ public final class MetastoreOptions {
     return uris != null;
   }
 
-  public MetastoreSite site(Context context) {
+  public MetastoreSite site(CommandContext context) {
     return MetastoreSite.find(context.environment(), uris);
+  }
+
+  /** The site's security settings must be loaded first, since the metastore's client uses them. */
+  public static Catalog connect(MetastoreSite site, Storage storage) {
+    storage.loadSite();
+    return HiveCatalog.connect(site);
   }
 }

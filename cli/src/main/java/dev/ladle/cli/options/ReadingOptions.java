@@ -1,12 +1,12 @@
 package dev.ladle.cli.options;
 
 import dev.ladle.cli.command.Values;
-import dev.ladle.extract.ReadOptions;
+import dev.ladle.extractor.source.ReadOptions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How hard to lean on the server. */
+/** How much load a read may put on the server. */
 public final class ReadingOptions {
   @Option(
       names = {"-m", "--num-mappers"},
@@ -39,7 +39,6 @@ public final class ReadingOptions {
     return read(Values.names(splitBy));
   }
 
-  /** For a caller that reads {@link #splitBy} in its own way. */
   public ReadOptions read(List<String> splitColumns) {
     return new ReadOptions(readers, splitColumns, consistent, maxRowsPerSecond);
   }

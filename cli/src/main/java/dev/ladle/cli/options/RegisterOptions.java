@@ -1,12 +1,14 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.cli.command.Context;
-import dev.ladle.hive.Registration;
-import dev.ladle.hive.StoredTable;
-import dev.ladle.partition.Published;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.Registrar;
+import dev.ladle.catalog.StoredTable;
+import dev.ladle.catalog.TableName;
+import dev.ladle.cli.command.CommandContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Partition;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -30,8 +32,8 @@ public final class RegisterOptions {
   @Mixin private MetastoreOptions metastore;
 
   /** Publishes {@code target}, and registers it if that was asked for. */
-  public Published around(
-      Context context, Storage storage, Location target, Registration.Publisher publisher)
+  public Partition around(
+      CommandContext context, Storage storage, Location target, Registrar.Publisher publisher)
       throws IOException {
     if (database == null) {
       if (table != null || metastore.isGiven()) {
@@ -41,12 +43,9 @@ public final class RegisterOptions {
       }
       return publisher.publish((format, schema) -> {});
     }
-    storage.loadSite();
-    return Registration.around(
-        publisher,
-        target,
-        StoredTable.holding(target).name(database, table),
-        metastore.site(context),
-        context.reporter());
+    TableName name = StoredTable.holding(target).name(database, table);
+    try (Catalog catalog = MetastoreOptions.connect(metastore.site(context), storage)) {
+      return new Registrar(catalog, context.reporter()).around(publisher, target, name);
+    }
   }
 }

@@ -1,9 +1,9 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.merge.MergeRules;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import java.time.LocalDate;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,24 +50,25 @@ public final class RuleOptions {
       description = "Keep every version of a row, with valid_from and valid_to.")
   private boolean history;
 
-  public Map<String, String> columnRules() {
-    return pairs(rules, "--rule");
-  }
-
   public Map<String, String> marks() {
     return pairs(marks, "--mark");
-  }
-
-  public @Nullable String deleteWhen() {
-    return deleteWhen;
   }
 
   public boolean keepsHistory() {
     return history;
   }
 
-  public MergeRules.Tracking tracking(@Nullable LocalDate day) {
-    return new MergeRules.Tracking(changeColumn, stampColumn, history ? day : null);
+  /** The caller adds the day on which history's new versions begin. */
+  public MergeRules rules(WhenMissing whenMissing) {
+    return new MergeRules(
+        pairs(rules, "--rule"),
+        whenMissing,
+        marks(),
+        deleteWhen,
+        changeColumn,
+        stampColumn,
+        null,
+        List.of());
   }
 
   private static Map<String, String> pairs(List<String> typed, String option) {
@@ -76,7 +77,7 @@ public final class RuleOptions {
       String[] sides = pair.split("=", 2);
       if (sides.length < 2 || sides[0].isBlank() || pairs.put(sides[0].strip(), sides[1]) != null) {
         throw new UsageException(
-            option + " has " + Words.quoted(pair) + ". Write COL=VALUE, once for each column.");
+            "%s has %s. Write COL=VALUE, once for each column.", option, Words.quoted(pair));
       }
     }
     return pairs;

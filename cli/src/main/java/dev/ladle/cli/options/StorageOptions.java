@@ -1,9 +1,9 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.cli.command.Context;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Keytab;
-import dev.ladle.storage.Storage;
+import dev.ladle.cli.command.CommandContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Keytab;
+import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ public final class StorageOptions {
       description = "Its keytab. The login is renewed for as long as the run lasts.")
   private @Nullable Path keytab;
 
-  public Storage open(Context context) throws IOException {
+  public Storage open(CommandContext context) throws IOException {
     if ((principal == null) != (keytab == null)) {
       throw new UsageException(
           "--principal and --keytab go together. Give both, or run kinit and give neither.");

@@ -1,6 +1,6 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.format.TextLayout;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,7 +56,6 @@ public final class TextOptions {
             .anyMatch(Objects::nonNull);
   }
 
-  /** {@code defaults}, but for what these options say. */
   public TextLayout over(TextLayout defaults) {
     return (mysql
             ? new Delimiters(",", "\\n", null, "'", "\\\\", nullString, nullNonString)

@@ -1,12 +1,13 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.imports.Encoding;
-import dev.ladle.partition.FileFormat;
-import dev.ladle.rows.ColumnType;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.pipeline.imports.ValueEncoding;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.Locale;
@@ -47,13 +48,13 @@ public final class ValueOptions {
       description = "The zone of days and of TIMESTAMP text (the server's).")
   private @Nullable ZoneId zone;
 
-  public Encoding encoding(TextLayout defaults, Reporter reporter) {
+  public ValueEncoding encoding(TextLayout defaults, Reporter reporter) {
     if (dropDelimiters && replacement != null) {
       throw new UsageException(
           "Give only one of --hive-drop-import-delims and --hive-delims-replacement.");
     }
-    FileFormat files = format.over(FileFormat.text(defaults));
-    TextLayout text = files.text();
+    FileFormat files = format.over(Formats.text(defaults));
+    TextLayout text = files.textLayout();
     if (text == null && (raw || format.text().isGiven())) {
       reporter.notice(
           "Parquet has no delimiters or NULL markers, so the options for text are ignored.");
@@ -61,7 +62,7 @@ public final class ValueOptions {
       reporter.warning(
           "With --allow-broken-rows, a value that holds a delimiter shifts or splits its row, and"
               + " Ladle will not read these files back.");
-      files = FileFormat.text(text.withRaw(true)).withCompression(files.compression());
+      files = Formats.text(text.withRaw(true)).withCompression(files.compression());
     }
     if (text != null) {
       warnIfLong(text.fieldTerminator(), reporter);
@@ -69,19 +70,17 @@ public final class ValueOptions {
     Map<String, ColumnType.Kind> kinds = new LinkedHashMap<>();
     ColumnPairs.parse(javaTypes, "--map-column-java")
         .forEach((column, type) -> kinds.put(column, kindOf(type)));
-    return new Encoding(files, format.timestamps(), zone, kinds, dropDelimiters ? "" : replacement);
+    return new ValueEncoding(
+        files, format.timestamps(), zone, kinds, dropDelimiters ? "" : replacement);
   }
 
   private static void warnIfLong(String terminator, Reporter reporter) {
     int first = terminator.offsetByCodePoints(0, 1);
     if (first < terminator.length()) {
       reporter.warning(
-          "Fields end with all of "
-              + Words.quoted(terminator)
-              + ", where Sqoop wrote only "
-              + Words.quoted(terminator.substring(0, first))
-              + ". If the files' readers expect that, as Hive's ROW FORMAT DELIMITED does, give"
-              + " just that character.");
+          "Fields end with all of %s, where Sqoop wrote only %s. If the files' readers expect that,"
+              + " as Hive's ROW FORMAT DELIMITED does, give just that character.",
+          Words.quoted(terminator), Words.quoted(terminator.substring(0, first)));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.ladle.cli.sqoop;
 
-import dev.ladle.run.Remedy;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.UsageException;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** Sqoop's options that Ladle has no use for, or does not offer. */
 public final class ForeignOptions {
-  /** Unneeded, and without a value. */
+  /** These are not needed, and take no value. */
   private static final Set<String> FLAGS =
       Set.of(
           "--direct",
@@ -18,7 +18,7 @@ public final class ForeignOptions {
           "--relaxed-isolation",
           "--autoreset-to-one-mapper");
 
-  /** Unneeded, and with a value. */
+  /** These are not needed, and take a value. */
   private static final Set<String> SETTINGS =
       Set.of(
           "--bindir",

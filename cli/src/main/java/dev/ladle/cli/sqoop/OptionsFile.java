@@ -1,7 +1,7 @@
 package dev.ladle.cli.sqoop;
 
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ public final class OptionsFile {
 
   private OptionsFile() {}
 
-  /** The arguments, with each file's contents in its place. */
+  /** Returns the arguments, with each file's contents in its place. */
   public static List<String> expand(List<String> arguments) {
     List<String> expanded = new ArrayList<>();
     for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
@@ -89,13 +89,8 @@ public final class OptionsFile {
       return SmallText.read(Files.newInputStream(Path.of(file)), MAX_BYTES);
     } catch (IOException e) {
       throw new UsageException(
-          "Cannot read "
-              + OPTION
-              + " "
-              + file
-              + ": "
-              + Storage.reason(e)
-              + ". It must be a local text file with one argument on each line.");
+          "Cannot read %s %s: %s. It must be a local text file with one argument on each line.",
+          OPTION, file, Storage.reason(e));
     }
   }
 }

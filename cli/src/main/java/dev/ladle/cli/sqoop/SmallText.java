@@ -2,7 +2,7 @@ package dev.ladle.cli.sqoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ladle.run.Words;
+import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -13,7 +13,7 @@ import org.apache.commons.io.input.BOMInputStream;
 public final class SmallText {
   private SmallText() {}
 
-  /** UTF-8 without its byte-order mark. It closes the stream, and no failure quotes the text. */
+  /** Reads UTF-8 without its byte-order mark, and closes the stream. No error quotes the text. */
   public static String read(InputStream file, int maxBytes) throws IOException {
     try (InputStream in = BOMInputStream.builder().setInputStream(file).get()) {
       byte[] bytes = in.readNBytes(maxBytes + 1);

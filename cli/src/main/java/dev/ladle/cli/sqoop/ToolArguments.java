@@ -1,7 +1,7 @@
 package dev.ladle.cli.sqoop;
 
-import dev.ladle.run.Reporter;
-import dev.ladle.run.UsageException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,9 +17,8 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * The options of one of Sqoop's tools, read as Sqoop reads them.
- *
- * @param extra what follows {@code --}
+ * The options of one of Sqoop's tools, read as Sqoop reads them. @param extra what follows {@code
+ * --}
  */
 public record ToolArguments(CommandLine parser, List<Given> options, List<String> extra) {
   public static final Set<String> TOOLS =
@@ -124,7 +123,8 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
   }
 
   /**
-   * These options in place of any of the same name in {@code saved}, or after them if they add up.
+   * Returns these options in place of any of the same name in {@code saved}, or after them if they
+   * add up.
    */
   public ToolArguments over(ToolArguments saved) {
     Stream<Given> kept =

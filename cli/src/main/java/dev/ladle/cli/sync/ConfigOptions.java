@@ -1,14 +1,14 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.command.Values;
 import dev.ladle.cli.config.ConfigFile;
 import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -30,9 +30,8 @@ public final class ConfigOptions {
   }
 
   /**
-   * A command as the file's top level has it, and as each table has it.
-   *
-   * @param places where each table is written, for errors
+   * A command as the file's top level has it, and as each table has it. @param places where each
+   * table is written, for errors
    */
   record Tables<C>(C shared, List<C> commands, List<String> places) {
     <T> List<T> each(Reading<C, T> reading) throws IOException {
@@ -69,8 +68,7 @@ public final class ConfigOptions {
     return file != null;
   }
 
-  /** Without a file there is one table, which {@code typed} describes. */
-  <C extends Subcommand> Tables<C> tables(Context context, C typed, Supplier<C> blank) {
+  <C extends Subcommand> Tables<C> tables(CommandContext context, C typed, Supplier<C> blank) {
     if (file == null) {
       if (only != null) {
         throw new UsageException(
@@ -103,7 +101,7 @@ public final class ConfigOptions {
         chosen.stream().map(table -> file + ", line " + table.line() + ": ").toList());
   }
 
-  private static Map<String, List<String>> typedOptions(Context context, Subcommand blank) {
+  private static Map<String, List<String>> typedOptions(CommandContext context, Subcommand blank) {
     CommandLine parser = Parsers.of(blank);
     Parsers.parse(parser, context.arguments().subList(1, context.arguments().size()));
     Map<String, List<String>> options = new LinkedHashMap<>();
@@ -129,19 +127,18 @@ public final class ConfigOptions {
     for (String name : wanted) {
       if (!names.contains(name)) {
         throw new UsageException(
-            "--only names "
-                + Words.quoted(name)
-                + ", which is not in "
-                + file
-                + Parsers.nearest(name, names)
-                    .map(near -> ". The nearest is " + near + ".")
-                    .orElse(". Give names as they stand under 'tables'."));
+            "--only names %s, which is not in %s%s",
+            Words.quoted(name),
+            file,
+            Parsers.nearest(name, names)
+                .map(near -> ". The nearest is " + near + ".")
+                .orElse(". Give names as they stand under 'tables'."));
       }
     }
     return tables.stream().filter(table -> wanted.contains(table.name())).toList();
   }
 
-  /** Each level overrides the one before. Options that this command lacks are another's. */
+  /** Each level overrides the one before. Options that only other commands have are skipped. */
   private static <C extends Subcommand> C parse(C blank, List<Map<String, List<String>>> levels) {
     Map<String, List<String>> options = new LinkedHashMap<>();
     for (Map<String, List<String>> level : levels) {

@@ -1,8 +1,10 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.storage.Storage;
-import dev.ladle.sync.SyncRequest;
-import dev.ladle.table.DayTable;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.pipeline.changes.Timing;
+import dev.ladle.pipeline.sync.SyncRequest;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -50,16 +52,16 @@ final class DayOptions {
       description = "How the day is spelled there, as in yyyyMMdd (yyyy-MM-dd).")
   private @Nullable String dtFormat;
 
-  SyncRequest.Timing timing() {
-    return new SyncRequest.Timing(day, zone, lookback, force, full);
+  Timing timing() {
+    return new Timing(day, zone, lookback, force, full);
   }
 
   SyncRequest.Target target(WarehouseOptions warehouse, Storage storage) {
-    DayTable snapshots = warehouse.snapshots(storage);
-    DayTable increments =
+    Table snapshots = warehouse.snapshots(storage);
+    Table increments =
         incrementDirectory != null
-            ? new DayTable(storage.resolve(incrementDirectory))
-            : DayTable.increments(
+            ? new DirectoryTable(storage.resolve(incrementDirectory))
+            : DirectoryTable.increments(
                 warehouse.warehouse(storage, "--increment-dir"), warehouse.table());
     return new SyncRequest.Target(increments, snapshots, partitionColumn, dtFormat);
   }

@@ -2,18 +2,19 @@ package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.advice.TableAdvice;
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.config.ConfigWriter;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.Login;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.advice.TableAdvice;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -60,11 +61,11 @@ public final class InitCommand extends Subcommand {
   @Spec private CommandSpec spec;
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     Storage storage = storageOptions.open(context);
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
-    try (Database database = new Database(login, 1, context.reporter())) {
+    try (SourceDatabase database = Sources.connect(login, 1, context.reporter())) {
       tables = TableAdvice.forAll(database, context.reporter());
     }
     if (tables.isEmpty()) {

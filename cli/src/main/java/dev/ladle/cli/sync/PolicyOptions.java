@@ -1,11 +1,11 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.options.RuleOptions;
-import dev.ladle.merge.MergeRules;
-import dev.ladle.run.UsageException;
-import dev.ladle.sync.DeleteLimit;
-import dev.ladle.sync.Policy;
-import dev.ladle.sync.SyncRequest;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.pipeline.sync.DailyRules;
+import dev.ladle.pipeline.sync.SyncRequest;
+import dev.ladle.pipeline.write.DeleteLimit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -51,7 +51,7 @@ final class PolicyOptions {
     return new SyncRequest.OldRows(allowDiscard, keepDroppedShards);
   }
 
-  Policy policy() {
+  DailyRules policy() {
     if (maxDeleted != null && deletes == Deletes.KEEP) {
       throw new UsageException(
           "--max-deleted limits --deletes drop or mark. Give one of those, or leave it out.");
@@ -60,18 +60,15 @@ final class PolicyOptions {
       throw new UsageException(
           "--mark says how --deletes mark marks a row. Give that too, or leave it out.");
     }
-    MergeRules.WhenMissing whenMissing =
+    WhenMissing whenMissing =
         switch (deletes) {
-          case KEEP -> MergeRules.WhenMissing.KEEP;
-          case DROP, DELETE -> MergeRules.WhenMissing.DELETE;
-          case MARK -> MergeRules.WhenMissing.MARK;
+          case KEEP -> WhenMissing.KEEP;
+          case DROP, DELETE -> WhenMissing.DELETE;
+          case MARK -> WhenMissing.MARK;
         };
-    return new Policy(
-        rules.columnRules(),
-        whenMissing,
-        maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted),
-        rules.marks(),
-        rules.deleteWhen(),
-        rules::tracking);
+    return new DailyRules(
+        rules.rules(whenMissing),
+        rules.keepsHistory(),
+        maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted));
   }
 }

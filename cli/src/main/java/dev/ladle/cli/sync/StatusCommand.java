@@ -2,18 +2,20 @@ package dev.ladle.cli.sync;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Tasks;
-import dev.ladle.run.UsageException;
-import dev.ladle.status.TableStatus;
-import dev.ladle.storage.Storage;
-import dev.ladle.table.DayTable;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.pipeline.status.TableStatus;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,7 +65,7 @@ public final class StatusCommand extends Subcommand {
   @Mixin JsonOption json;
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     if (directory != null && (config.isGiven() || warehouse.isGiven())) {
       throw new UsageException(
           "Give either a directory, or --config, or --warehouse-dir with --table.");
@@ -95,13 +97,12 @@ public final class StatusCommand extends Subcommand {
   }
 
   private List<StatusSummary> summaries(Storage storage) throws IOException {
-    Map<String, DayTable> tables =
+    Map<String, Table> tables =
         warehouse.namesTable()
             ? Map.of(warehouse.table(), warehouse.snapshots(storage))
-            : TableStatus.find(
-                directory != null ? storage.resolve(directory) : warehouse.narrowest(storage));
+            : find(directory != null ? storage.resolve(directory) : warehouse.narrowest(storage));
     List<StatusSummary> summaries = new ArrayList<>();
-    for (Map.Entry<String, DayTable> table : tables.entrySet()) {
+    for (Map.Entry<String, Table> table : tables.entrySet()) {
       try {
         summaries.add(
             StatusSummary.of(
@@ -112,6 +113,17 @@ public final class StatusCommand extends Subcommand {
       }
     }
     return summaries;
+  }
+
+  private static Map<String, Table> find(Location directory) throws IOException {
+    Map<String, Table> tables = DirectoryTable.findSnapshots(directory);
+    if (tables.isEmpty()) {
+      throw new LadleException(
+          directory
+              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give"
+              + " --config.");
+    }
+    return tables;
   }
 
   private static List<String> inColumns(List<List<String>> rows) {

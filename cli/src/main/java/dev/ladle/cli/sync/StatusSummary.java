@@ -1,15 +1,16 @@
 package dev.ladle.cli.sync;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.PartitionSummary;
-import dev.ladle.partition.Manifest;
-import dev.ladle.partition.Provenance;
-import dev.ladle.partition.Published;
-import dev.ladle.run.Words;
-import dev.ladle.status.TableStatus;
-import dev.ladle.table.DayTable;
-import dev.ladle.verify.Verified;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.status.TableStatus;
+import dev.ladle.pipeline.verify.VerificationRecord;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,10 +24,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's line of {@code status}. The names of the components are JSON fields.
- *
- * @param status ok, late, future, missing or damaged
- * @param snapshot the latest, with the changes and seconds of the night that made it
+ * One table's line of {@code status}. The names of the components are JSON fields. @param status
+ * ok, late, future, missing or damaged @param snapshot the latest, with the changes and seconds of
+ * the night that made it
  */
 record StatusSummary(
     String table,
@@ -66,7 +66,7 @@ record StatusSummary(
 
   static StatusSummary of(String table, TableStatus found, @Nullable Duration maxAge)
       throws IOException {
-    DayTable.Partition latest = found.latest();
+    LatestSnapshot latest = found.latest();
     Manifest manifest = found.manifest();
     OffsetDateTime complete = found.completeUntil().orElse(null);
     Duration age = complete == null ? null : Duration.between(complete.toInstant(), Instant.now());
@@ -87,9 +87,7 @@ record StatusSummary(
         complete == null ? null : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(complete),
         found.heldBackBy().orElse(null),
         age == null ? null : age.toSeconds(),
-        latest == null || manifest == null
-            ? null
-            : PartitionSummary.of(new Published(latest.location(), manifest)),
+        latest == null || manifest == null ? null : PartitionSummary.of(latest.published()),
         found.gaps().stream()
             .map(gap -> new Gap(gap.from().toString(), gap.to().toString()))
             .toList(),
@@ -97,9 +95,9 @@ record StatusSummary(
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
-    for (DayTable.Partition partition :
-        found.newestFirst().stream().limit(DAYS_SEARCHED).toList()) {
-      Optional<Verified> verified = Verified.read(partition.location());
+    for (DayPartition partition : found.newestFirst().stream().limit(DAYS_SEARCHED).toList()) {
+      Optional<VerificationRecord> verified =
+          VerificationRecord.read(requireNonNull(found.latest()).table(), partition);
       if (verified.isPresent()) {
         return new Verification(
             partition.day().toString(),
@@ -115,7 +113,6 @@ record StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null);
   }
 
-  /** For a table that is not ok. */
   String problem() {
     if (error != null) {
       return table + " is " + (status.equals("future") ? "in the future" : status) + ": " + error;

@@ -1,12 +1,13 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.options.FormatOptions;
-import dev.ladle.partition.FileFormat;
-import dev.ladle.partition.ForeignText;
-import dev.ladle.rows.Schema;
-import dev.ladle.run.UsageException;
-import dev.ladle.sync.SyncRequest;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.pipeline.sync.SyncRequest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -44,15 +45,15 @@ final class StoringOptions {
   /** The latest snapshot's format is not known yet, so this refuses only what suits neither. */
   private void checkFormat() {
     try {
-      over(FileFormat.PARQUET);
+      over(Formats.PARQUET);
     } catch (UsageException notOntoParquet) {
-      over(FileFormat.text(TextLayout.DEFAULT));
+      over(Formats.TEXT);
     }
   }
 
   private FileFormat over(FileFormat latest) {
     FileFormat chosen = format.over(latest);
-    if (chosen.isParquet() && schema == null && format.text().isGiven()) {
+    if (chosen.textLayout() == null && schema == null && format.text().isGiven()) {
       throw new UsageException(
           "The delimiter and NULL options apply to text, and sync writes Parquet. Add"
               + " --as-textfile, or leave them out.");

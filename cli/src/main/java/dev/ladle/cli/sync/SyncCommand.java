@@ -1,15 +1,16 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.run.Engine;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Storage;
-import dev.ladle.table.DayTable;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Table;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -42,7 +43,7 @@ public final class SyncCommand extends Subcommand {
   @Mixin JsonOption json;
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     ConfigOptions.Tables<SyncCommand> tables = config.tables(context, this, SyncCommand::new);
     SyncCommand shared = tables.shared();
     Storage storage = shared.storageOptions.open(context);
@@ -56,7 +57,8 @@ public final class SyncCommand extends Subcommand {
             job.name(),
             job.logins(),
             job.request().reading().connections(),
-            (servers, reporter) -> job.run(servers, engine, shared.dryRun, report, reporter),
+            (servers, reporter) ->
+                job.run(servers, RunContext.of(engine, reporter), shared.dryRun, report),
             report::end);
       }
       return runner.result();
@@ -66,7 +68,7 @@ public final class SyncCommand extends Subcommand {
   private static void checkApart(List<TableJob> jobs) {
     Set<String> seen = new HashSet<>();
     for (TableJob job : jobs) {
-      for (DayTable directory :
+      for (Table directory :
           List.of(job.request().target().snapshots(), job.request().target().increments())) {
         if (!seen.add(directory.toString())) {
           throw new UsageException(

@@ -1,22 +1,25 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.hive.MetastoreSite;
-import dev.ladle.mysql.Login;
-import dev.ladle.partition.Published;
-import dev.ladle.run.Engine;
-import dev.ladle.run.Reporter;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
-import dev.ladle.sync.Day;
-import dev.ladle.sync.HiveTables;
-import dev.ladle.sync.Registry;
-import dev.ladle.sync.Retention;
-import dev.ladle.sync.Server;
-import dev.ladle.sync.Sync;
-import dev.ladle.sync.SyncRequest;
-import dev.ladle.table.SourceTable;
-import dev.ladle.verify.Comparing;
-import dev.ladle.verify.Leeway;
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.metastore.MetastoreSite;
+import dev.ladle.cli.options.MetastoreOptions;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Partition;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceServer;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.sync.PeriodResult;
+import dev.ladle.pipeline.sync.Retention;
+import dev.ladle.pipeline.sync.Sync;
+import dev.ladle.pipeline.sync.SyncCatalog;
+import dev.ladle.pipeline.sync.SyncRequest;
+import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.pipeline.verify.VerifyOptions;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -33,17 +36,24 @@ record TableJob(
   /** Where to register the table. */
   record Hive(MetastoreSite site, String database, Storage storage) {}
 
-  void run(
-      List<Server> servers, Engine engine, boolean dryRun, TableReport report, Reporter reporter)
+  void run(List<SourceServer> servers, RunContext context, boolean dryRun, TableReport report)
       throws IOException {
-    try (Registry registry =
-        hive == null
-            ? Registry.NONE
-            : HiveTables.connect(hive.site, hive.database, name, hive.storage, reporter)) {
-      Sync sync = new Sync(request, servers, registry, engine, reporter);
+    try (Catalog catalog =
+        hive == null ? null : MetastoreOptions.connect(hive.site, hive.storage)) {
+      SyncCatalog tables =
+          hive == null
+              ? SyncCatalog.none(request.target())
+              : SyncCatalog.of(
+                  requireNonNull(catalog),
+                  hive.database,
+                  name,
+                  request.target(),
+                  hive.storage,
+                  context.reporter());
+      Sync sync = new Sync(request, servers, tables, context);
       report.asked(sync.day());
       if (dryRun) {
-        report.planned(sync.rehearse());
+        report.planned(sync.dryRun());
         return;
       }
       sync.run(
@@ -52,21 +62,21 @@ record TableJob(
             private boolean madeSnapshot;
 
             @Override
-            public void published(Day day) {
+            public void published(PeriodResult day) {
               report.published(day);
               madeSnapshot = true;
             }
 
             @Override
-            public boolean accept(Published latest) throws IOException {
-              report.latest(latest);
+            public boolean accept(LatestSnapshot latest) throws IOException {
+              report.latest(latest.published());
               return !verify
                   || agreesWithSource(
                       latest,
-                      new Leeway(request.timing().lookback(), madeSnapshot),
+                      new VerifyOptions(request.timing().lookback(), madeSnapshot),
                       servers,
                       report,
-                      reporter);
+                      context);
             }
 
             @Override
@@ -78,19 +88,20 @@ record TableJob(
   }
 
   private boolean agreesWithSource(
-      Published snapshot,
-      Leeway leeway,
-      List<Server> servers,
+      LatestSnapshot latest,
+      VerifyOptions options,
+      List<SourceServer> servers,
       TableReport report,
-      Reporter reporter)
+      RunContext context)
       throws IOException {
+    Partition snapshot = latest.published();
     Instant startedAt = Instant.now();
     SourceTable table =
-        SourceTable.behind(servers.stream().map(Server::database).toList(), snapshot);
+        SourceTable.behind(servers.stream().map(SourceServer::database).toList(), snapshot);
     VerificationSummary summary =
         VerificationSummary.of(
             snapshot,
-            new Comparing(table, request.reading(), reporter).verify(snapshot, leeway),
+            new Verifier(table, request.reading(), context).verify(latest, options),
             startedAt);
     report.verified(summary, summary.lines(), summary.differs());
     return !summary.differs();

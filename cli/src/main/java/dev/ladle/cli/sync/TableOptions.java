@@ -1,14 +1,15 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.MetastoreOptions;
 import dev.ladle.cli.options.ReadingOptions;
-import dev.ladle.mysql.Login;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Storage;
-import dev.ladle.sync.Retention;
-import dev.ladle.sync.SyncRequest;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.pipeline.changes.window.WindowChanges;
+import dev.ladle.pipeline.sync.Retention;
+import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Option;
 final class TableOptions {
   @Mixin private ConnectionOptions connection;
   @Mixin private WarehouseOptions warehouse;
-  @Mixin private SourceOptions source;
+  @Mixin private SyncSourceOptions source;
   @Mixin private DayOptions days;
   @Mixin private ReadingOptions reading;
   @Mixin private PolicyOptions policy;
@@ -53,7 +54,7 @@ final class TableOptions {
   @Mixin private MetastoreOptions metastore;
   @Mixin private StoringOptions storing;
 
-  TableJob job(Context context, Storage storage) throws IOException {
+  TableJob job(CommandContext context, Storage storage) throws IOException {
     if (hiveDatabase == null && metastore.isGiven()) {
       throw new UsageException(
           "--hive-metastore is used only with --hive-database. Give that too.");
@@ -64,6 +65,7 @@ final class TableOptions {
             source.request(warehouse.table(), logins.size()),
             days.target(warehouse, storage),
             days.timing(),
+            WindowChanges::new,
             storing.storing(),
             policy.policy(),
             policy.oldRows(),

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
-import dev.ladle.partition.Provenance;
-import dev.ladle.partition.Published;
-import dev.ladle.run.Words;
-import dev.ladle.storage.Location;
-import dev.ladle.sync.Day;
-import dev.ladle.sync.Night;
-import dev.ladle.sync.Rehearsal;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.Partition;
+import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.sync.DryRunPlan;
+import dev.ladle.pipeline.sync.PeriodResult;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
@@ -78,48 +78,48 @@ final class TableReport {
     return table + ": " + asked + " is finished already";
   }
 
-  void published(Day day) {
-    Night night = day.night();
+  void published(PeriodResult day) {
+    PeriodPlan period = day.period();
     Provenance.Window window = requireNonNull(day.snapshot().manifest().provenance().window());
     PartitionSummary increment =
         day.increment() == null ? null : PartitionSummary.of(day.increment());
     PartitionSummary snapshot = PartitionSummary.of(day.snapshot());
     days.add(
         new DaySummary(
-            night.day().toString(),
-            night.open(),
-            night.wholeTable(),
+            period.day().toString(),
+            period.open(),
+            period.wholeTable(),
             text(window.from()),
             text(window.to()),
             text(window.completeUntil()),
             increment,
             snapshot));
     latest = snapshot.path();
-    lines.add(title(night) + ": " + snapshot.changes());
+    lines.add(title(period) + ": " + snapshot.changes());
     if (increment != null) {
       lines.add("  increment  " + increment.contents());
     }
     lines.add("  snapshot   " + snapshot.contents());
   }
 
-  private String title(Night night) {
+  private String title(PeriodPlan period) {
     return table
         + " "
-        + night.day()
-        + (night.open() ? " (open)" : "")
-        + (night.wholeTable() ? ", whole table" : "");
+        + period.day()
+        + (period.open() ? " (open)" : "")
+        + (period.wholeTable() ? ", whole table" : "");
   }
 
-  void planned(List<Rehearsal> rehearsals) {
-    for (Rehearsal day : rehearsals) {
-      Night night = day.night();
-      String from = night.from() == null ? null : text(day.zone().show(night.from().instant()));
-      String to = from == null ? null : text(day.zone().show(night.to().instant()));
+  void planned(List<DryRunPlan> plans) {
+    for (DryRunPlan day : plans) {
+      PeriodPlan period = day.period();
+      String from = period.from() == null ? null : text(day.zone().show(period.from().instant()));
+      String to = from == null ? null : text(day.zone().show(period.to().instant()));
       plan.add(
           new DayPlan(
-              night.day().toString(),
-              night.open(),
-              night.wholeTable(),
+              period.day().toString(),
+              period.open(),
+              period.wholeTable(),
               from,
               to,
               day.estimatedRows(),
@@ -127,7 +127,7 @@ final class TableReport {
               day.increment() == null ? null : day.increment().toString(),
               day.snapshot().toString()));
       lines.add(
-          title(night)
+          title(period)
               + ": would read about "
               + Words.count(day.estimatedRows(), "row")
               + " in "
@@ -146,7 +146,7 @@ final class TableReport {
     }
   }
 
-  void latest(Published snapshot) {
+  void latest(Partition snapshot) {
     latest = snapshot.location().toString();
     if (days.isEmpty()) {
       lines.add(finishedAlready() + "; the latest snapshot is " + latest);

@@ -3,17 +3,17 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.Login;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.StuckTasksException;
-import dev.ladle.run.Tasks;
-import dev.ladle.run.UsageException;
-import dev.ladle.run.Words;
-import dev.ladle.sync.Server;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.StuckTasksException;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.pipeline.source.SourceServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,21 +29,22 @@ import org.jspecify.annotations.Nullable;
 final class TableRunner implements AutoCloseable {
   /** One table's work. */
   interface Work {
-    void run(List<Server> servers, Reporter reporter) throws IOException;
+    void run(List<SourceServer> servers, Reporter reporter) throws IOException;
   }
 
-  private final Context context;
+  private final CommandContext context;
   private final boolean configured;
   private final boolean verbose;
-  private final Map<Login, Server> open = new HashMap<>();
+  private final Map<Login, SourceServer> open = new HashMap<>();
   private final Set<String> warned = new HashSet<>();
   private final List<TableOutcome> outcomes = new ArrayList<>();
   private int poolSize;
 
   /**
-   * {@code configured} is true for the tables of a file, whose messages must say which they are of.
+   * {@code configured} is true for the tables of a config file, whose messages must name their
+   * table.
    */
-  TableRunner(Context context, boolean configured, boolean verbose) {
+  TableRunner(CommandContext context, boolean configured, boolean verbose) {
     this.context = context;
     this.configured = configured;
     this.verbose = verbose;
@@ -82,7 +83,7 @@ final class TableRunner implements AutoCloseable {
     outcomes.add(end.apply(failure));
   }
 
-  private List<Server> connect(List<Login> logins, int connections) {
+  private List<SourceServer> connect(List<Login> logins, int connections) {
     closeAllBut(connections == poolSize ? logins : List.of());
     poolSize = connections;
     return logins.stream()
@@ -91,8 +92,8 @@ final class TableRunner implements AutoCloseable {
                 open.computeIfAbsent(
                     login,
                     absent ->
-                        new Server(
-                            new Database(login, connections, reporter("")),
+                        new SourceServer(
+                            Sources.connect(login, connections, reporter("")),
                             context.clock(),
                             reporter(""))))
         .toList();

@@ -2,9 +2,9 @@ package dev.ladle.cli.sync;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.partition.Published;
-import dev.ladle.run.Words;
-import dev.ladle.verify.Verification;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.table.Partition;
+import dev.ladle.pipeline.verify.Verification;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -15,9 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * How a snapshot compares with MySQL. The names of the components are JSON fields that scripts
- * read.
- *
- * @param pending the sum of {@code changed}, {@code kept} and {@code marked}
+ * read. @param pending the sum of {@code changed}, {@code kept} and {@code marked}
  */
 record VerificationSummary(
     String snapshot,
@@ -38,7 +36,7 @@ record VerificationSummary(
   /** One row that differs. */
   record Sample(String kind, String key, List<String> columns) {}
 
-  static VerificationSummary of(Published snapshot, Verification found, Instant startedAt) {
+  static VerificationSummary of(Partition snapshot, Verification found, Instant startedAt) {
     Verification.Pending pending = found.pending();
     return new VerificationSummary(
         snapshot.location().toString(),

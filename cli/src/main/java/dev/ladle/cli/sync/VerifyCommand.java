@@ -1,16 +1,16 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.cli.command.Context;
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.extract.ReadOptions;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Storage;
-import dev.ladle.sync.DeleteLimit;
-import dev.ladle.verify.Leeway;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.verify.VerifyOptions;
+import dev.ladle.pipeline.write.DeleteLimit;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +47,7 @@ public final class VerifyCommand extends Subcommand {
       names = "--lookback",
       paramLabel = "TIME",
       description = "The --lookback of sync: rows that its next run reads are pending (10m).")
-  private Duration lookback = Leeway.USUAL.lookback();
+  private Duration lookback = VerifyOptions.USUAL.lookback();
 
   @Option(
       names = {"-m", "--num-mappers"},
@@ -65,7 +65,7 @@ public final class VerifyCommand extends Subcommand {
   @Mixin JsonOption json;
 
   @Override
-  public Result run(Context context) throws IOException {
+  public Result run(CommandContext context) throws IOException {
     if (maxDeleted != null && !repair) {
       throw new UsageException("--max-deleted limits --repair. Give that too, or leave it out.");
     }
@@ -85,7 +85,7 @@ public final class VerifyCommand extends Subcommand {
     }
   }
 
-  private VerifyJob job(Context context, Storage storage) throws IOException {
+  private VerifyJob job(CommandContext context, Storage storage) throws IOException {
     DeleteLimit limit = maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted);
     return new VerifyJob(
         new VerifyJob.Request(

@@ -5,19 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
-import dev.ladle.extract.ReadOptions;
-import dev.ladle.mysql.Login;
-import dev.ladle.partition.Claim;
-import dev.ladle.partition.Published;
-import dev.ladle.partition.Staging;
-import dev.ladle.run.Reporter;
-import dev.ladle.sync.DeleteLimit;
-import dev.ladle.sync.Server;
-import dev.ladle.table.DayTable;
-import dev.ladle.verify.Comparing;
-import dev.ladle.verify.Leeway;
-import dev.ladle.verify.Repair;
-import dev.ladle.verify.Subject;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.common.table.Table;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceServer;
+import dev.ladle.pipeline.verify.Repair;
+import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.pipeline.verify.VerifyOptions;
+import dev.ladle.pipeline.verify.VerifyTarget;
+import dev.ladle.pipeline.write.DeleteLimit;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,12 +29,9 @@ import org.jspecify.annotations.Nullable;
 /** One table's verification, ready to run, and what came of it. */
 final class VerifyJob {
   /**
-   * Its entry in the JSON output.
-   *
-   * @param status equal, differs, repaired or failed
-   * @param verification what was found, before any repair
-   * @param repaired the corrected snapshot
-   * @param afterRepair how that compares
+   * Its entry in the JSON output. @param status equal, differs, repaired or failed @param
+   * verification what was found, before any repair @param repaired the corrected snapshot @param
+   * afterRepair how that compares
    */
   record Summary(
       String table,
@@ -46,7 +44,7 @@ final class VerifyJob {
   /** {@code repair} is null to change nothing. */
   record Request(
       @Nullable String table,
-      DayTable snapshots,
+      Table snapshots,
       List<Login> logins,
       ReadOptions reading,
       Duration lookback,
@@ -67,35 +65,36 @@ final class VerifyJob {
   }
 
   String name() {
-    return requireNonNullElse(request.table, request.snapshots.directory().name());
+    return requireNonNullElse(request.table, request.snapshots.location().name());
   }
 
-  void run(List<Server> servers, Reporter reporter) throws IOException {
+  void run(List<SourceServer> servers, Reporter reporter) throws IOException {
     Instant startedAt = Instant.now();
-    try (Claim lock =
-        request.repair == null
-            ? null
-            : Staging.claimTable(request.snapshots.directory(), reporter)) {
-      Subject subject =
-          Subject.latest(
-              request.snapshots, request.table, servers.stream().map(Server::database).toList());
-      Published snapshot = subject.snapshot();
-      Leeway leeway = new Leeway(request.lookback, false);
-      Comparing comparing = new Comparing(subject.table(), request.reading, reporter);
+    try (Lock lock = request.repair == null ? null : request.snapshots.lock(reporter)) {
+      VerifyTarget subject =
+          VerifyTarget.latest(
+              request.snapshots,
+              request.table,
+              servers.stream().map(SourceServer::database).toList());
+      LatestSnapshot snapshot = subject.snapshot();
+      VerifyOptions options = new VerifyOptions(request.lookback, false);
+      Verifier verifier =
+          new Verifier(subject.table(), request.reading, RunContext.of(Engine.THREADS, reporter));
       Repair.Outcome outcome =
           lock == null
-              ? new Repair.Outcome(comparing.verify(snapshot, leeway), null)
-              : new Repair(comparing, request.lookback, requireNonNull(request.repair).allowed())
+              ? new Repair.Outcome(verifier.verify(snapshot, options), null)
+              : new Repair(verifier, request.lookback, requireNonNull(request.repair))
                   .run(snapshot, lock);
-      found = VerificationSummary.of(snapshot, outcome.found(), startedAt);
+      found = VerificationSummary.of(snapshot.published(), outcome.found(), startedAt);
       show(name() + " " + snapshot.location().name() + ": ", found);
-      Published corrected = outcome.repaired();
+      LatestSnapshot corrected = outcome.repaired();
       if (corrected != null) {
-        repaired = PartitionSummary.of(corrected);
+        repaired = PartitionSummary.of(corrected.published());
         lines.add("  repaired  " + repaired.contents());
         Instant repairedAt = Instant.now();
         afterRepair =
-            VerificationSummary.of(corrected, comparing.verify(corrected, leeway), repairedAt);
+            VerificationSummary.of(
+                corrected.published(), verifier.verify(corrected, options), repairedAt);
         show("After the repair: ", afterRepair);
       } else if (found.differs()) {
         lines.add("To correct the snapshot, run again with --repair.");

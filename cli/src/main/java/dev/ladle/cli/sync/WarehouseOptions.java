@@ -1,10 +1,11 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Values;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
-import dev.ladle.table.DayTable;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.DirectoryTable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -29,7 +30,7 @@ public final class WarehouseOptions {
     return table != null || warehouse != null || snapshotDirectory != null;
   }
 
-  /** One table's snapshots if those are named, or else the warehouse. */
+  /** Returns one table's snapshots if those are named, or else the warehouse. */
   public Location narrowest(Storage storage) {
     return snapshotDirectory != null
         ? storage.resolve(snapshotDirectory)
@@ -48,10 +49,10 @@ public final class WarehouseOptions {
     return Values.table(table);
   }
 
-  public DayTable snapshots(Storage storage) {
+  public Table snapshots(Storage storage) {
     return snapshotDirectory != null
-        ? new DayTable(storage.resolve(snapshotDirectory))
-        : DayTable.snapshots(warehouse(storage, "--snapshot-dir"), table());
+        ? new DirectoryTable(storage.resolve(snapshotDirectory))
+        : DirectoryTable.snapshots(warehouse(storage, "--snapshot-dir"), table());
   }
 
   public Location warehouse(Storage storage, String alternative) {

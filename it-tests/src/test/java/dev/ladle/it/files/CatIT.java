@@ -3,8 +3,8 @@ package dev.ladle.it.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.cli.Invocation;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

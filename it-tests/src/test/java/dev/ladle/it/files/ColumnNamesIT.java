@@ -2,9 +2,9 @@ package dev.ladle.it.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.servers.Programs;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.servers.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,16 +4,16 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ladle.condition.Conditions;
-import dev.ladle.edit.Draft;
-import dev.ladle.partition.Dataset;
-import dev.ladle.partition.Datasets;
-import dev.ladle.partition.ForeignText;
-import dev.ladle.rows.Batch;
-import dev.ladle.rows.BatchReader;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.UsageException;
-import dev.ladle.storage.LocalLocation;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchReader;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.merger.condition.Conditions;
+import dev.ladle.merger.edit.RowView;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -245,8 +245,9 @@ class ConditionsIT {
   }
 
   private static List<String> matching(String condition) throws IOException {
-    Predicate<Draft> test = Conditions.compile(condition, "--where", data.schema(), data.format());
-    Draft draft = new Draft(data.schema());
+    Predicate<RowView> test =
+        Conditions.compile(condition, "--where", data.schema(), data.format());
+    RowView draft = new RowView(data.schema());
     List<String> ids = new ArrayList<>();
     try (BatchReader in = data.read(data.files().get(0))) {
       Batch rows = in.next();

@@ -2,10 +2,10 @@ package dev.ladle.it.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.partition.Manifest;
-import dev.ladle.storage.LocalLocation;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.table.directory.ManifestJson;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -294,7 +294,8 @@ class ForeignDataIT {
             "merged")
         .succeeded();
 
-    assertThat(Manifest.read(new LocalLocation(directory.resolve("out"))).orElseThrow().schema())
+    assertThat(
+            ManifestJson.read(new LocalLocation(directory.resolve("out"))).orElseThrow().schema())
         .hasToString("id int, seen timestamp_int96, merged timestamp_int96");
   }
 

@@ -2,8 +2,8 @@ package dev.ladle.it.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

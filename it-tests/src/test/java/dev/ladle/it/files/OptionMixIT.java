@@ -3,7 +3,7 @@ package dev.ladle.it.files;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;

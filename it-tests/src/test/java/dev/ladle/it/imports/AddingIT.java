@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.partition.Manifest;
-import dev.ladle.servers.Programs;
-import dev.ladle.storage.LocalLocation;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.table.directory.ManifestJson;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.servers.Programs;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.util.List;
@@ -38,7 +38,7 @@ class ImportIT extends Shop {
     assertThat(Output.names(out)).hasSize(1);
     assertThat(Duck.rows(out, "SELECT id, typeof(id), city FROM t WHERE id > 2"))
         .containsExactly("3|BIGINT|Pune", "4|BIGINT|NULL");
-    assertThat(Manifest.read(new LocalLocation(out)).orElseThrow().sortedBy())
+    assertThat(ManifestJson.read(new LocalLocation(out)).orElseThrow().sortedBy())
         .containsExactly("id");
   }
 

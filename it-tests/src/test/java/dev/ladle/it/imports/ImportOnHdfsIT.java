@@ -3,9 +3,9 @@ package dev.ladle.it.imports;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Servers;
-import dev.ladle.servers.Hdfs;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Servers;
+import dev.ladle.testkit.servers.Hdfs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.ladle.it.imports;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Ladle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -6,7 +6,7 @@ import dev.ladle.cli.Commands;
 import dev.ladle.cli.sqoop.ForeignOptions;
 import dev.ladle.cli.sqoop.OptionsFile;
 import dev.ladle.cli.sqoop.ToolArguments;
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.ladle.it.imports;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.ladle.it.install;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.servers.Programs;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package dev.ladle.it.install;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.servers.Programs;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

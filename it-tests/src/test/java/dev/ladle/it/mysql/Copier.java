@@ -2,8 +2,8 @@ package dev.ladle.it.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package dev.ladle.it.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -3,8 +3,8 @@ package dev.ladle.it.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;

@@ -3,9 +3,9 @@ package dev.ladle.it.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.servers.Programs;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.Programs;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.FutureTask;

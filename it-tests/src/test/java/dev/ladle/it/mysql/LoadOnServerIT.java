@@ -2,16 +2,17 @@ package dev.ladle.it.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.extract.Planner;
-import dev.ladle.extract.Selection;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.mysql.Catalog;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.Login;
-import dev.ladle.mysql.Relation;
-import dev.ladle.mysql.Sql;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.connection.MySqlLogin;
+import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
+import dev.ladle.extractor.mysql.read.MySqlSplitter;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -79,13 +80,15 @@ class LoadOnServerIT {
     TestDatabase database =
         Tables.numbered(2000)
             .execute("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (pad); ANALYZE TABLE t");
-    try (Database pool = new Database(new Login(database.url(), "root", null, Map.of()), 1)) {
-      Relation table = new Catalog(pool).table("t");
+    try (ConnectionPool pool =
+        new ConnectionPool(
+            new MySqlLogin(database.url(), "root", null, Map.of()), 1, Reporter.NONE)) {
+      Relation table = new MySqlMetadata(pool).table("t");
       Selection all = new Selection(table, Sql.TRUE);
       List<Long> sizes =
-          new Planner(pool, 1, 50)
+          new MySqlSplitter(pool, 1, 50)
               .ranges(all, table.require(List.of("pad"), "--split-by")).stream()
-                  .map(range -> all.and(range).count(pool))
+                  .map(range -> new MySqlMetadata(pool).count(all.and(range)))
                   .toList();
       assertThat(sizes).allMatch(rows -> rows <= 110);
       assertThat(sizes.stream().mapToLong(rows -> rows).sum()).isEqualTo(2000);

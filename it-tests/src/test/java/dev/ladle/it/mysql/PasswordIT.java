@@ -3,9 +3,9 @@ package dev.ladle.it.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.mysql.Login;
+import dev.ladle.extractor.mysql.connection.MySqlLogin;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,7 +73,7 @@ class PasswordIT {
             .copy(root, "--connect", url(pattern), "--table", "t", "--verbose", "--json")
             .run()
             .succeeded());
-    String bare = new Login(url(pattern), null, null, Map.of()).urlWithoutPassword();
+    String bare = new MySqlLogin(url(pattern), null, null, Map.of()).urlWithoutPassword();
     assertThat(bare).doesNotContain(SECRET);
     Ladle.run("list-tables", "--connect", bare, "--password", SECRET).succeeded();
   }

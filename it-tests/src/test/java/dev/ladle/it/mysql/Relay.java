@@ -2,7 +2,7 @@ package dev.ladle.it.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.TestDatabase;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;

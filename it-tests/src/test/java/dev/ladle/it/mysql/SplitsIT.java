@@ -2,16 +2,17 @@ package dev.ladle.it.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.extract.Planner;
-import dev.ladle.extract.Selection;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.mysql.Catalog;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.Login;
-import dev.ladle.mysql.Relation;
-import dev.ladle.mysql.Sql;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.connection.MySqlLogin;
+import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
+import dev.ladle.extractor.mysql.read.MySqlSplitter;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -147,12 +148,14 @@ class SplitsIT {
   @MethodSource("keyTypes")
   void aWalkAlongTheIndexIsExactToo(String type, String table) throws Exception {
     List<String> login = type.startsWith("TIMESTAMP") ? Tables.loginInToronto(keys) : keys.login();
-    try (Database database = new Database(new Login(login.get(1), "root", null, Map.of()), 1)) {
-      Relation relation = new Catalog(database).table(table);
+    try (ConnectionPool database =
+        new ConnectionPool(
+            new MySqlLogin(login.get(1), "root", null, Map.of()), 1, Reporter.NONE)) {
+      Relation relation = new MySqlMetadata(database).table(table);
       Selection all = new Selection(relation, Sql.TRUE);
       List<Integer> ids = new ArrayList<>();
       List<Sql> ranges =
-          new Planner(database, 1, 50)
+          new MySqlSplitter(database, 1, 50)
               .ranges(all, relation.require(List.of("s", "part"), "--split-by"));
       for (Sql range : ranges) {
         ids.addAll(database.list(all.and(range).select("id"), row -> row.getInt(1)));
@@ -236,8 +239,9 @@ class SplitsIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, id INT);"
-                    + "INSERT INTO t SELECT CONCAT(ELT(1 + n % 4, 'a', 'B', 'é', 'Z'), n), n FROM "
+                "CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, id"
+                    + " INT);INSERT INTO t SELECT CONCAT(ELT(1 + n % 4, 'a', 'B', 'é', 'Z'), n), n"
+                    + " FROM "
                     + Tables.numbers(30_000)
                     + "; ANALYZE TABLE t");
     Copier.SYNC.copy(root, database.login(), "--table", "t").holdsIdsUpTo(30_000);

@@ -3,7 +3,7 @@ package dev.ladle.it.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.io.InputStream;
 import java.sql.SQLException;

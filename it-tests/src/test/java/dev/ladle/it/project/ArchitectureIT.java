@@ -1,38 +1,63 @@
 package dev.ladle.it.project;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.ladle.it.Ladle;
+import com.tngtech.archunit.core.importer.ImportOption;
+import dev.ladle.catalog.Catalog;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.MemoryBudget;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.ManifestJson;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.changes.ChangeSource;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
+/** Holds the code to its seams. docs/architecture.md explains each of them. */
 class ArchitectureIT {
-  private static final List<String> MODULES =
-      List.of("common", "extractor", "merger", "pipeline", "cli");
   private static final JavaClasses PRODUCT =
-      new ClassFileImporter().importPackages(packagesOf(MODULES));
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages(
+              Stream.of("common", "extractor", "merger", "catalog", "pipeline", "cli")
+                  .map(module -> "dev.ladle." + module)
+                  .toList());
+  private static final JavaClasses TESTS = new ClassFileImporter().importPackages("dev.ladle.it");
 
-  private static String[] packagesOf(List<String> modules) {
-    return modules.stream()
-        .flatMap(
-            module ->
-                Stream.of(Ladle.HOME.resolve(module + "/src/main/java/dev/ladle").toFile().list()))
-        .map(name -> "dev.ladle." + name)
-        .toArray(String[]::new);
-  }
-
-  private static String[] within(String... modules) {
-    return Stream.of(packagesOf(List.of(modules))).map(name -> name + "..").toArray(String[]::new);
-  }
-
-  private static void checkNeverSees(String[] packages, String... others) {
+  /** Checks that classes in {@code target} are used only from there and from {@code users}. */
+  private static void checkUsedOnlyBy(String target, String... users) {
     noClasses()
         .that()
-        .resideInAnyPackage(packages)
+        .resideOutsideOfPackage(target)
+        .and()
+        .resideOutsideOfPackages(users)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(target)
+        .check(PRODUCT);
+  }
+
+  private static void checkNeverSees(String user, String... others) {
+    noClasses()
+        .that()
+        .resideInAPackage(user)
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(others)
@@ -41,22 +66,123 @@ class ArchitectureIT {
 
   @Test
   void extractorAndMergerNeverSeeEachOther() {
-    checkNeverSees(within("extractor"), within("merger"));
-    checkNeverSees(within("merger"), within("extractor"));
+    checkNeverSees("dev.ladle.extractor..", "dev.ladle.merger..");
+    checkNeverSees("dev.ladle.merger..", "dev.ladle.extractor..");
   }
 
   @Test
   void onlyTheCommandLineSeesPicocli() {
-    checkNeverSees(within("common", "extractor", "merger", "pipeline"), "picocli..");
+    checkUsedOnlyBy("picocli..", "dev.ladle.cli..");
   }
 
   @Test
   void whatWorksOnFilesKnowsNoDatabase() {
-    checkNeverSees(within("common", "merger"), "java.sql..", "com.mysql..");
+    checkUsedOnlyBy("java.sql..", "dev.ladle.extractor..", "dev.ladle.cli.database");
   }
 
   @Test
   void packagesFormNoCycle() {
     slices().matching("dev.ladle.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void onlyAFormatsPackageKnowsThatFormat() {
+    checkUsedOnlyBy("dev.ladle.common.format.parquet", "dev.ladle.common.format.registry");
+    checkUsedOnlyBy("dev.ladle.common.format.text", "dev.ladle.common.format.registry");
+    checkUsedOnlyBy("org.apache.parquet..", "dev.ladle.common.format.parquet");
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.ladle.cli..", "dev.ladle.common.format.registry")
+        .should()
+        .accessField(Formats.class, "PARQUET")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheMySqlPackageKnowsMySqlOrWritesSql() {
+    checkUsedOnlyBy("dev.ladle.extractor.mysql..", "dev.ladle.extractor.registry");
+    checkUsedOnlyBy("com.mysql..", "dev.ladle.extractor.mysql..");
+    DescribedPredicate<JavaMethodCall> writesSql =
+        DescribedPredicate.describe(
+            "write SQL",
+            call ->
+                Set.of(
+                        "Sql.of",
+                        "Sql.then",
+                        "Sql.join",
+                        "Selection.select",
+                        "Relation.from",
+                        "SourceColumn.sql")
+                    .contains(call.getTargetOwner().getSimpleName() + "." + call.getName()));
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.ladle.extractor.mysql..", "dev.ladle.extractor.schema")
+        .should()
+        .callMethodWhere(writesSql)
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlyTheCommandLineChoosesASourceOfChanges() {
+    checkUsedOnlyBy("dev.ladle.pipeline.changes.window", "dev.ladle.cli..");
+  }
+
+  @Test
+  void onlyTheTableReadsOrWritesManifests() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.ladle.common.table.directory")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(ManifestJson.class)
+        .check(PRODUCT);
+    for (String user : List.of("sync", "changes", "source", "status", "verify", "write")) {
+      checkNeverSees("dev.ladle.pipeline." + user + "..", "dev.ladle.common.table.directory");
+    }
+  }
+
+  @Test
+  void onlyTheCommandLineChoosesACatalog() {
+    checkUsedOnlyBy("dev.ladle.catalog.metastore", "dev.ladle.cli..");
+    checkUsedOnlyBy("dev.ladle.catalog.ddl", "dev.ladle.cli..");
+    checkUsedOnlyBy("org.apache.hadoop.hive..", "dev.ladle.catalog.metastore");
+  }
+
+  @Test
+  void onlyTheCommandLineMakesARunContext() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.ladle.cli..", "dev.ladle.common.run")
+        .should()
+        .callMethod(RunContext.class, "of", Engine.class, Reporter.class)
+        .orShould()
+        .callMethod(MemoryBudget.class, "ofThisMachine")
+        .orShould()
+        .callMethod(Runtime.class, "availableProcessors")
+        .check(PRODUCT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      classes = {
+        FileFormat.class,
+        SourceDatabase.class,
+        ChangeSource.class,
+        Table.class,
+        Catalog.class,
+        BatchTransform.class
+      })
+  void everyImplementationExtendsItsSeamsContract(Class<?> seam) {
+    List<String> tested =
+        TESTS
+            .get("dev.ladle.it.contract." + seam.getSimpleName() + "Contract")
+            .getAllSubclasses()
+            .stream()
+            .map(JavaClass::getSimpleName)
+            .toList();
+    assertThat(PRODUCT.get(seam).getAllSubclasses())
+        .isNotEmpty()
+        .allSatisfy(
+            implementation -> assertThat(tested).contains(implementation.getSimpleName() + "IT"));
   }
 }

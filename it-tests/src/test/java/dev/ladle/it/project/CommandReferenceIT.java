@@ -3,7 +3,7 @@ package dev.ladle.it.project;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.cli.Commands;
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package dev.ladle.it.project;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Nightly;
-import dev.ladle.it.Remedies;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.Remedies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,19 +48,21 @@ class RemediesIT {
       textBlock =
           """
           pipeline/sync    | sync
-          pipeline/status  | status
           pipeline/imports | import
           pipeline/exports | export
           pipeline/verify  | verify sync
-          pipeline/table   | verify sync
-          extractor/load   | export
-          extractor/extract | import sync
-          extractor/mysql  | sync
+          pipeline/source  | verify sync
+          pipeline/changes/window | sync
+          extractor/mysql/export | export
+          extractor/read   | import sync
+          extractor/schema | sync
+          extractor/mysql/connection | sync
+          extractor/mysql/window | sync
           merger/csv       | merge
           merger/update    | update
           merger/merge     | merge
-          common/text      | import merge export
-          common/partition | merge
+          common/format/text | import merge export
+          common/dataset   | merge
           common/storage   | cat
           """)
   void aPackageNamesOnlyOptionsOfTheCommandsThatItServes(String place, String commands)
@@ -71,7 +73,8 @@ class RemediesIT {
             .collect(toSet());
     List<String> named = new ArrayList<>();
     try (Stream<Path> sources =
-        Files.list(Ladle.HOME.resolve(place.replace("/", "/src/main/java/dev/ladle/")))) {
+        Files.list(
+            Ladle.HOME.resolve(place.replaceFirst("^(\\w+)", "$1/src/main/java/dev/ladle/$1")))) {
       for (Path source : sources.toList()) {
         named.addAll(optionsNamedIn(source));
       }

@@ -1,15 +1,15 @@
 package dev.ladle.it.project;
 
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.SECOND;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Nightly;
-import dev.ladle.it.Servers;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.Servers;
+import dev.ladle.testkit.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.commons.io.file.PathUtils;

@@ -2,10 +2,10 @@ package dev.ladle.it.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Servers;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.servers.Hdfs;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Servers;
+import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.Hdfs;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HexFormat;

@@ -1,8 +1,8 @@
 package dev.ladle.it.publish;
 
-import dev.ladle.it.Servers;
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Storage;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.testkit.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

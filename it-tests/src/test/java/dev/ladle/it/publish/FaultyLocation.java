@@ -1,7 +1,7 @@
 package dev.ladle.it.publish;
 
-import dev.ladle.storage.Location;
-import dev.ladle.storage.Lock;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -2,19 +2,20 @@ package dev.ladle.it.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.partition.Counts;
-import dev.ladle.partition.DataFile;
-import dev.ladle.partition.Dataset;
-import dev.ladle.partition.FileFormat;
-import dev.ladle.partition.Manifest;
-import dev.ladle.partition.Provenance;
-import dev.ladle.partition.Staging;
-import dev.ladle.rows.Schema;
-import dev.ladle.run.LadleException;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.Tasks;
-import dev.ladle.storage.Location;
-import dev.ladle.text.TextLayout;
+import dev.ladle.common.dataset.Counts;
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.directory.ManifestJson;
+import dev.ladle.common.table.directory.Staging;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -80,7 +81,7 @@ class PublishFaultsIT {
     String recovered;
     try (Staging rerun = Staging.begin(target, QUIET)) {
       recovered = contents(target);
-      rerun.publish(stage(rerun, "again"));
+      rerun.commit(stage(rerun, "again"));
     }
     assertThat(recovered)
         .as("after %s", fault.steps())
@@ -108,7 +109,7 @@ class PublishFaultsIT {
 
   private static void publish(Location target, String version) throws IOException {
     try (Staging staging = Staging.begin(target, QUIET)) {
-      staging.publish(stage(staging, version));
+      staging.commit(stage(staging, version));
     }
   }
 
@@ -118,7 +119,7 @@ class PublishFaultsIT {
     Dataset data =
         new Dataset(
             staging.directory(),
-            FileFormat.text(TextLayout.DEFAULT),
+            Formats.text(TextLayout.DEFAULT),
             Schema.parse("version string"),
             List.of(new DataFile(FILE, version.length(), 1)),
             List.of(),
@@ -133,7 +134,7 @@ class PublishFaultsIT {
     }
     assertThat(Disk.names(target)).containsExactly("_SUCCESS", Manifest.FILE_NAME, FILE);
     String version = target.child(FILE).readText();
-    assertThat(Manifest.read(target).orElseThrow().provenance().command()).isEqualTo(version);
+    assertThat(ManifestJson.read(target).orElseThrow().provenance().command()).isEqualTo(version);
     return version;
   }
 }

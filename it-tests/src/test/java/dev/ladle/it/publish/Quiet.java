@@ -1,6 +1,6 @@
 package dev.ladle.it.publish;
 
-import dev.ladle.run.Reporter;
+import dev.ladle.common.run.Reporter;
 
 /** Hears nothing. */
 final class Quiet implements Reporter {

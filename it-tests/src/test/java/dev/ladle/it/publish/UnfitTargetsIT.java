@@ -2,9 +2,9 @@ package dev.ladle.it.publish;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Servers;
-import dev.ladle.storage.Location;
+import dev.ladle.common.storage.Location;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,15 +1,15 @@
 package dev.ladle.it.sync;
 
-import static dev.ladle.it.Nightly.EVE;
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.SECOND;
-import static dev.ladle.it.Nightly.THIRD;
-import static dev.ladle.it.Nightly.names;
+import static dev.ladle.testkit.Nightly.EVE;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.SECOND;
+import static dev.ladle.testkit.Nightly.THIRD;
+import static dev.ladle.testkit.Nightly.names;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Nightly;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Nightly;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -1,14 +1,14 @@
 package dev.ladle.it.sync;
 
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.SECOND;
-import static dev.ladle.it.Nightly.completeUntil;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.SECOND;
+import static dev.ladle.testkit.Nightly.completeUntil;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Nightly;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;

@@ -1,17 +1,17 @@
 package dev.ladle.it.sync;
 
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.SECOND;
-import static dev.ladle.it.Nightly.THIRD;
-import static dev.ladle.it.Nightly.completeUntil;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.SECOND;
+import static dev.ladle.testkit.Nightly.THIRD;
+import static dev.ladle.testkit.Nightly.completeUntil;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ladle.it.Nightly;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.servers.LocalMySql;
-import dev.ladle.servers.MySqlInstallation;
-import dev.ladle.servers.MySqlServer;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.LocalMySql;
+import dev.ladle.testkit.servers.MySqlInstallation;
+import dev.ladle.testkit.servers.MySqlServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;

@@ -1,21 +1,21 @@
 package dev.ladle.it.sync;
 
-import static dev.ladle.it.Nightly.EVE;
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.SECOND;
-import static dev.ladle.it.Nightly.THIRD;
-import static dev.ladle.it.Nightly.completeUntil;
-import static dev.ladle.it.Nightly.names;
+import static dev.ladle.testkit.Nightly.EVE;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.SECOND;
+import static dev.ladle.testkit.Nightly.THIRD;
+import static dev.ladle.testkit.Nightly.completeUntil;
+import static dev.ladle.testkit.Nightly.names;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Nightly;
-import dev.ladle.it.Servers;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.servers.Hdfs;
-import dev.ladle.servers.Programs;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.Servers;
+import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.Hdfs;
+import dev.ladle.testkit.servers.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.ladle.it.verify;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -2,7 +2,7 @@ package dev.ladle.it.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,14 +2,13 @@ package dev.ladle.it.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.partition.Datasets;
-import dev.ladle.partition.Manifest;
-import dev.ladle.servers.Programs;
-import dev.ladle.storage.LocalLocation;
-import dev.ladle.storage.Location;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -223,8 +222,7 @@ class SimulationIT {
           paths.filter(path -> path.getFileName().toString().startsWith("dt=")).toList()) {
         Location location = new LocalLocation(partition);
         assertThat(partition.resolve("_SUCCESS")).exists();
-        assertThat(Datasets.published(location, Manifest.read(location).orElseThrow()).files())
-            .isNotEmpty();
+        assertThat(Datasets.partitionAt(location).orElseThrow().data().files()).isNotEmpty();
       }
     }
   }

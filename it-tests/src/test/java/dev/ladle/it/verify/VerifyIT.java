@@ -4,21 +4,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
-import dev.ladle.extract.ReadOptions;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Servers;
-import dev.ladle.it.TestDatabase;
-import dev.ladle.mysql.Database;
-import dev.ladle.mysql.Login;
-import dev.ladle.partition.Claim;
-import dev.ladle.run.Reporter;
-import dev.ladle.run.Tasks;
-import dev.ladle.storage.LocalLocation;
-import dev.ladle.table.DayTable;
-import dev.ladle.verify.Comparing;
-import dev.ladle.verify.Leeway;
-import dev.ladle.verify.Subject;
-import dev.ladle.verify.Verification;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.table.directory.DirectoryLock;
+import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.extractor.registry.Sources;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.verify.Verification;
+import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.pipeline.verify.VerifyOptions;
+import dev.ladle.pipeline.verify.VerifyTarget;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Servers;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -188,14 +190,18 @@ class VerifyIT {
   @Test
   void aRowThatGoesRightAfterTheNightsKeyScanIsPending() throws Exception {
     Copy copy = copy("--deletes", "drop").execute("DELETE FROM t WHERE id = 1");
-    try (Database database =
-        new Database(new Login(copy.database().url(), "root", null, Map.of()), 2)) {
-      Subject subject =
-          Subject.latest(
-              DayTable.snapshots(new LocalLocation(warehouse), "t"), "t", List.of(database));
+    try (SourceDatabase database =
+        Sources.connect(
+            Sources.login(copy.database().url(), "root", null, Map.of()), 2, Reporter.NONE)) {
+      VerifyTarget subject =
+          VerifyTarget.latest(
+              DirectoryTable.snapshots(new LocalLocation(warehouse), "t"), "t", List.of(database));
       Verification found =
-          new Comparing(subject.table(), new ReadOptions(1, List.of(), false, 0), new NoWarnings())
-              .verify(subject.snapshot(), new Leeway(Duration.ZERO, true));
+          new Verifier(
+                  subject.table(),
+                  new ReadOptions(1, List.of(), false, 0),
+                  RunContext.of(Engine.THREADS, new NoWarnings()))
+              .verify(subject.snapshot(), new VerifyOptions(Duration.ZERO, true));
       assertThat(found.differs()).isFalse();
       assertThat(found.pending().changed()).isOne();
     }
@@ -415,8 +421,8 @@ class VerifyIT {
         .verify("--repair")
         .refused("300", "--max-deleted 300");
     assertThat(copy.rows(1, "SELECT count(*) FROM t")).containsExactly("1000");
-    try (Claim running =
-        Claim.take(new LocalLocation(warehouse.resolve("dwd_t/.ladle-table-lock")))) {
+    try (DirectoryLock running =
+        DirectoryLock.take(new LocalLocation(warehouse.resolve("dwd_t/.ladle-table-lock")))) {
       copy.verify("--repair", "--max-deleted", 300).refused("lock");
       copy.verify().exited(3);
       running.checkHeld();

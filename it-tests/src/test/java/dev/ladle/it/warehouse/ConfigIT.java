@@ -1,15 +1,15 @@
 package dev.ladle.it.warehouse;
 
-import static dev.ladle.it.Nightly.EVE;
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.names;
+import static dev.ladle.testkit.Nightly.EVE;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.names;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
-import dev.ladle.it.Duck;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Nightly;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.ladle.it.warehouse;
 
-import static dev.ladle.it.Nightly.EVE;
-import static dev.ladle.it.Nightly.FIRST;
-import static dev.ladle.it.Nightly.SECOND;
+import static dev.ladle.testkit.Nightly.EVE;
+import static dev.ladle.testkit.Nightly.FIRST;
+import static dev.ladle.testkit.Nightly.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
@@ -10,9 +10,9 @@ import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
-import dev.ladle.it.Ladle;
-import dev.ladle.it.Nightly;
-import dev.ladle.servers.Programs;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -82,7 +82,7 @@ class DamagedManifestIT {
                 table.sync(SECOND, options, "--dry-run"),
                 Ladle.run("status", root),
                 Ladle.run("cat", table.snapshot(FIRST)))) {
-          all.assertThat(run.err()).as(path + " = " + value).doesNotContain("fault of its own");
+          all.assertThat(run.err()).as(path + " = " + value).doesNotContain("Internal error");
         }
       }
     }

@@ -2,8 +2,8 @@ package dev.ladle.it.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.it.Ladle;
-import dev.ladle.it.TestDatabase;
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -55,7 +55,7 @@ class DdlIT {
           .finish()
           .succeeded();
       List<String> loaded = Files.readAllLines(log);
-      assertThat(loaded).anyMatch(line -> line.contains("dev.ladle.partition.Manifest"));
+      assertThat(loaded).anyMatch(line -> line.contains("dev.ladle.common.manifest.Manifest"));
       assertThat(
               loaded.stream()
                   .filter(

@@ -1,0 +1,144 @@
+package dev.ladle.bench;
+
+import dev.ladle.testkit.servers.LocalMySql;
+import dev.ladle.testkit.servers.MySqlInstallation;
+import dev.ladle.testkit.servers.MySqlServer;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/**
+ * Starts MySQL, loads the tables that the chosen sections need, runs them and prints the report.
+ */
+@Command(
+    name = "bench",
+    sortOptions = false,
+    description = {
+      "Times Ladle and its peers as whole processes, checks their rows against MySQL's, and prints"
+          + " Markdown tables. Wrong rows fail the run; a missed target does not.",
+      "Needs Linux, GNU time, Maven and micromamba. The peers and the targets assume 2 cores: on a"
+          + " larger machine run 'taskset -c 0,1 bin/bench'."
+    })
+public final class Bench implements Callable<Integer> {
+  private static final long FEWEST_ROWS = 10_000;
+  private static final long MOST_ROWS = 50_000_000;
+
+  @Spec private CommandSpec spec;
+
+  @Option(names = "--rows", paramLabel = "N", description = "Rows in the table (5000000).")
+  private long rows = 5_000_000;
+
+  @Option(names = "--runs", paramLabel = "N", description = "Runs of each program (3).")
+  private int runs = 3;
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "SECTION",
+      description = "Any of load, text, merge, sync, memory, shapes and nights (all).")
+  private Set<Section> sections = EnumSet.allOf(Section.class);
+
+  @Option(names = "--no-slow-peers", description = "Leave out Spark and Sqoop.")
+  private boolean noSlowPeers;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  public static void main(String[] arguments) {
+    System.exit(
+        new CommandLine(new Bench()).setCaseInsensitiveEnumValuesAllowed(true).execute(arguments));
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    if (rows < FEWEST_ROWS || rows > MOST_ROWS || runs < 1) {
+      throw new ParameterException(
+          spec.commandLine(),
+          "--rows must be from %d to %d, and --runs at least 1.".formatted(FEWEST_ROWS, MOST_ROWS));
+    }
+    Report report = new Report(rows, runs);
+    Race race = new Race(runs, report);
+    try (MySqlServer server = startMySql()) {
+      Table orders = new Table(server, "shop", rows);
+      List<Experiment> experiments = new ArrayList<>(List.of(new WarmUp(server)));
+      if (sections.contains(Section.LOAD)) {
+        experiments.add(new ParquetLoad(orders, !noSlowPeers, race, report));
+      }
+      if (sections.contains(Section.TEXT)) {
+        experiments.add(new TextLoad(orders, !noSlowPeers, race, report));
+      }
+      // The nights change the table, so they follow the full loads.
+      if (sections.contains(Section.MERGE) || sections.contains(Section.SYNC)) {
+        experiments.add(new Nights(orders, sections, !noSlowPeers, race, report));
+      }
+      if (sections.contains(Section.MEMORY)) {
+        experiments.add(new Memory(server, rows, race, report));
+      }
+      if (sections.contains(Section.SHAPES)) {
+        experiments.add(new Shapes(server, rows / 10, race));
+      }
+      if (sections.contains(Section.NIGHTS)) {
+        experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), report));
+      }
+      load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
+      for (Experiment experiment : experiments) {
+        experiment.run();
+      }
+    } finally { // What was measured before a failure took too long to lose.
+      System.out.print(report.markdown());
+    }
+    return 0;
+  }
+
+  private MySqlServer startMySql() throws IOException, SQLException {
+    // All the tables together hold four times the rows. Pages never filled take no memory.
+    long bufferPoolBytes = (512 << 20) + 4 * rows * 300;
+    MySqlServer server =
+        new LocalMySql(
+            MySqlInstallation.fromCondaForge("mysql-server=8.4").resolve("bin/mysqld"),
+            "--innodb-buffer-pool-size=" + bufferPoolBytes,
+            "--skip-log-bin",
+            "--tls-version=",
+            "--performance-schema=OFF",
+            "--innodb-doublewrite=OFF");
+    server.execute("", "ALTER INSTANCE DISABLE INNODB REDO_LOG");
+    return server;
+  }
+
+  /** Two at a time, largest first, and all before anything is timed. */
+  private static void load(Stream<Table> tables) throws InterruptedException, ExecutionException {
+    List<Callable<Table>> loads =
+        tables
+            .distinct()
+            .sorted(Comparator.comparingLong(Table::size).reversed())
+            .<Callable<Table>>map(table -> table::load)
+            .toList();
+    ExecutorService loaders = Executors.newFixedThreadPool(2);
+    try {
+      for (Future<Table> loaded : loaders.invokeAll(loads)) {
+        loaded.get();
+      }
+    } finally {
+      loaders.shutdown();
+    }
+  }
+}

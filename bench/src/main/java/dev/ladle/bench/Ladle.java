@@ -1,0 +1,79 @@
+package dev.ladle.bench;
+
+import dev.ladle.testkit.servers.Programs;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Ladle's command lines, through its launcher and with its defaults. */
+final class Ladle {
+  static final String LAUNCHER =
+      Path.of(System.getProperty("ladle.home"), "bin", "ladle").toString();
+
+  private Ladle() {}
+
+  /** Has the launcher take in the last run's classes now, and not beside the next timed run. */
+  static void awaitClassArchive() throws IOException {
+    // Its background work holds descriptor 3, and so the output, open.
+    Programs.run(List.of("sh", "-c", "\"$0\" --version 3>&1 | cat", LAUNCHER));
+  }
+
+  static Contender importAll(Table table, Output output) {
+    List<String> command = reading("import", table, "--target-dir", output.directory().address());
+    if (output.format() == Format.PARQUET) {
+      command.add("--as-parquetfile");
+    }
+    return new Contender("ladle import", command, output);
+  }
+
+  static Contender sync(Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
+    return new Contender(
+        "ladle sync",
+        reading(
+            "sync",
+            table,
+            "--check-column",
+            "lastmodify_time",
+            "--warehouse-dir",
+            warehouse.root().address(),
+            "--dt",
+            day.toString()),
+        outputs);
+  }
+
+  /** Merges the day's increment onto the snapshot of the day before. */
+  static Contender merge(Warehouse warehouse, LocalDate day, String key, Output output) {
+    return new Contender(
+        "ladle merge",
+        List.of(
+            LAUNCHER,
+            "merge",
+            "--new-data",
+            warehouse.increment(day).address(),
+            "--onto",
+            warehouse.snapshot(day.minusDays(1)).address(),
+            "--target-dir",
+            output.directory().address(),
+            "--merge-key",
+            key),
+        output);
+  }
+
+  private static List<String> reading(String tool, Table table, String... options) {
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                LAUNCHER,
+                tool,
+                "--connect",
+                table.url(),
+                "--username",
+                "root",
+                "--table",
+                "orders"));
+    command.addAll(List.of(options));
+    return command;
+  }
+}

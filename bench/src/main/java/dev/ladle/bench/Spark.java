@@ -1,0 +1,92 @@
+package dev.ladle.bench;
+
+import dev.ladle.testkit.servers.OpenedPackages;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Spark in local mode on two threads, as a peer. */
+public final class Spark {
+  // That fetch size asks Connector/J to stream the rows.
+  private static final String JDBC_LOAD =
+      """
+      CREATE TEMPORARY VIEW orders USING jdbc OPTIONS (
+        url '%s?useServerPrepStmts=true', user 'root', dbtable 'orders', preferTimestampNTZ 'true',
+        partitionColumn 'id', lowerBound '1', upperBound '%d', numPartitions '2',
+        fetchsize '-2147483648')
+      """;
+  private static final String LATEST_ROWS =
+      """
+      SELECT %s FROM (
+        SELECT *, row_number() OVER (PARTITION BY id ORDER BY lastmodify_time DESC) AS place
+        FROM (SELECT * FROM parquet.`%s` UNION ALL SELECT * FROM parquet.`%s`))
+      WHERE place = 1
+      """;
+  private static final List<String> SETTINGS =
+      List.of(
+          "-Xmx3g",
+          "-XX:+UseParallelGC",
+          "-Duser.timezone=UTC",
+          "-Dspark.master=local[2]",
+          "-Dspark.ui.enabled=false",
+          "-Dspark.sql.shuffle.partitions=2",
+          // Or Spark would check and pad every CHAR and VARCHAR value.
+          "-Dspark.sql.legacy.charVarcharAsString=true");
+
+  private Spark() {}
+
+  /** Runs each argument as Spark SQL. Reflection keeps Spark's jars out of the build. */
+  public static void main(String[] statements) throws ReflectiveOperationException {
+    Class<?> sessions = Class.forName("org.apache.spark.sql.SparkSession");
+    Object builder = sessions.getMethod("builder").invoke(null);
+    Object session = builder.getClass().getMethod("getOrCreate").invoke(builder);
+    for (String statement : statements) {
+      sessions.getMethod("sql", String.class).invoke(session, statement);
+    }
+    sessions.getMethod("stop").invoke(session);
+  }
+
+  static Contender load(Table table, Output output) throws IOException {
+    return contender(
+        "Spark JDBC",
+        output,
+        JDBC_LOAD.formatted(table.url(), table.size()),
+        writing(output, "SELECT * FROM orders"));
+  }
+
+  static Contender merge(Warehouse warehouse, LocalDate day, Output output) throws IOException {
+    String latest =
+        LATEST_ROWS.formatted(
+            String.join(", ", output.expected().columns().keySet()),
+            warehouse.snapshot(day.minusDays(1)).address(),
+            warehouse.increment(day).address());
+    return contender("Spark row_number()", output, writing(output, latest));
+  }
+
+  private static String writing(Output output, String query) {
+    return "INSERT OVERWRITE DIRECTORY '%s' USING parquet %s"
+        .formatted(output.directory().address(), query);
+  }
+
+  private static Contender contender(String name, Output output, String... statements)
+      throws IOException {
+    List<String> command =
+        new ArrayList<>(List.of("env", "SPARK_LOCAL_IP=127.0.0.1", PeerJars.JAVA));
+    command.addAll(OpenedPackages.JAVA_OPTIONS);
+    command.addAll(SETTINGS);
+    Path scratch = Files.createTempDirectory("spark");
+    command.addAll(
+        List.of(
+            "-Djava.io.tmpdir=" + scratch,
+            "-Dspark.sql.warehouse.dir=" + scratch,
+            "-cp",
+            PeerJars.holding(Spark.class) + File.pathSeparator + PeerJars.resolve("spark"),
+            Spark.class.getName()));
+    command.addAll(List.of(statements));
+    return new Contender(name, command, output);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.ladle.bench;
+
+import dev.ladle.testkit.servers.MySqlServer;
+import dev.ladle.testkit.servers.Programs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.LocalDate;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The table {@code orders} in a database of its own.
+ *
+ * @param reshape statements to run after {@code orders.sql}
+ */
+record Table(MySqlServer server, String database, long size, String reshape) {
+  Table(MySqlServer server, String database, long size) {
+    this(server, database, size, "");
+  }
+
+  Table load() throws IOException, SQLException {
+    System.err.printf(Locale.ROOT, "Loading %,d rows into %s%n", size, database);
+    server.execute("", "CREATE DATABASE " + database);
+    change("SET @rows = " + size + ";\n" + Resources.text("orders.sql") + reshape);
+    return this;
+  }
+
+  void live(Night night, LocalDate day) throws IOException, SQLException {
+    change(night.script(day));
+  }
+
+  /** Flushes too, or the server would write its dirty pages during a timed run. */
+  private void change(String script) throws SQLException {
+    server.execute(database, script + "FLUSH TABLES orders FOR EXPORT; UNLOCK TABLES");
+  }
+
+  String url() {
+    return server.url(database);
+  }
+
+  /** Each column's name and type, in the table's order. */
+  Map<String, String> columns() throws SQLException {
+    Map<String, String> columns = new LinkedHashMap<>();
+    try (Connection connection = server.connect(database);
+        Statement statement = connection.createStatement();
+        ResultSet column = statement.executeQuery("SHOW COLUMNS FROM orders")) {
+      while (column.next()) {
+        columns.put(column.getString("Field"), column.getString("Type"));
+      }
+    }
+    return columns;
+  }
+
+  Rows rows() throws IOException, SQLException {
+    return rowsWhere("TRUE");
+  }
+
+  /** The server writes the rows out itself, so no contender's code has a part in the reference. */
+  Rows rowsWhere(String condition) throws IOException, SQLException {
+    Path directory = Files.createTempDirectory("reference");
+    server.execute(
+        database,
+        "SELECT * FROM orders WHERE %s INTO OUTFILE '%s' FIELDS TERMINATED BY ',' ESCAPED BY ''"
+            .formatted(condition, directory.resolve("part-0")));
+    Rows rows = Rows.read(directory, Format.MYSQL_OUTFILE, columns());
+    Programs.delete(directory);
+    return rows;
+  }
+
+  static String changedOn(LocalDate day) {
+    return "lastmodify_time >= '%s' AND lastmodify_time < '%s'".formatted(day, day.plusDays(1));
+  }
+}

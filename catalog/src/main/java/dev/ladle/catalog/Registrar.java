@@ -1,0 +1,160 @@
+package dev.ladle.catalog;
+
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.Datasets;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Registers stored data in a catalog. Every command does so through this class. */
+public record Registrar(Catalog catalog, Reporter reporter) {
+  /** Writes a directory, after it has shown {@code check} the format and the columns. */
+  public interface Publisher {
+    Partition publish(BiConsumer<FileFormat, Schema> check) throws IOException;
+  }
+
+  public void register(TableName name, @Nullable String value, Partition data) {
+    if (value == null) {
+      catalog.registerWhole(name, data);
+    } else {
+      catalog.register(name, value, data);
+    }
+  }
+
+  /** Registers the days that the catalog lacks, and the latest, which a run may have replaced. */
+  public void registerDays(TableName name, Table table, LocalDate latest) throws IOException {
+    Collection<DayPartition> days = table.days().values();
+    Set<String> missing =
+        Set.copyOf(
+            catalog.missingPartitions(name, days.stream().map(DayPartition::value).toList()));
+    for (DayPartition day : days) {
+      boolean isLatest = day.day().equals(latest);
+      Partition data =
+          isLatest || missing.contains(day.value()) ? table.read(day).orElse(null) : null;
+      if (data != null
+          && (isLatest || catalog.find(name).orElseThrow().readsOrWarns(data, reporter))) {
+        register(name, day.value(), data);
+      }
+    }
+  }
+
+  /** Publishes one directory and registers it. A table that would misread it fails first. */
+  public Partition around(Publisher publisher, Location target, TableName name) throws IOException {
+    StoredTable stored = StoredTable.holding(target);
+    catalog.find(name).ifPresent(table -> checkPartitioning(table, stored, target));
+    Partition data =
+        publisher.publish(
+            (format, schema) ->
+                catalog
+                    .plan(stored.wanted(name, format, schema))
+                    .table()
+                    .checkReads(target, format, schema));
+    try {
+      prepare(stored, name, data);
+      register(name, stored.valueOf(target), data);
+    } catch (LadleException e) {
+      throw new LadleException(target + " is published, but not registered. " + e.getMessage(), e);
+    }
+    StoredTable.warnOfInt64Times(data.manifest(), reporter);
+    reporter.notice("Registered %s in the Hive table %s.", target, name);
+    return data;
+  }
+
+  /**
+   * Registers a table's directory, one partition, or plain data. The name defaults to the
+   * directory's.
+   */
+  public void registerDirectory(Location directory, String database, @Nullable String table)
+      throws IOException {
+    List<Partition> found = partitionsIn(directory);
+    Partition latest = found.get(found.size() - 1);
+    StoredTable stored = StoredTable.holding(latest.location());
+    HiveTable declared = prepare(stored, stored.name(database, table), latest);
+    StoredTable.warnOfInt64Times(latest.manifest(), reporter);
+    for (Partition partition : found) {
+      if (!StoredTable.holding(partition.location()).equals(stored)) {
+        throw new LadleException(
+            "%s has both %s and %s, but a table has one partition column. Name one partition, or"
+                + " move the others away.",
+            directory, partition.location().name(), latest.location().name());
+      }
+      if (declared.readsOrWarns(partition, reporter)) {
+        register(declared.name(), stored.valueOf(partition.location()), partition);
+      }
+    }
+  }
+
+  private HiveTable prepare(StoredTable stored, TableName name, Partition data) {
+    TableDefinition wanted =
+        stored.wanted(name, data.manifest().format(), data.manifest().schema());
+    // A table that would misread the files must not be altered.
+    catalog.plan(wanted).table().checkReads(data);
+    return catalog.prepare(wanted).table();
+  }
+
+  private static void checkPartitioning(HiveTable table, StoredTable stored, Location target) {
+    HiveColumn column = table.partitionColumn();
+    if (column == null
+        ? stored.partitionColumn() != null
+        : !column.name().equalsIgnoreCase(stored.partitionColumn())) {
+      throw table
+          .name()
+          .refusal(
+              column == null
+                  ? "it has no partitions, but " + target + " is named like one"
+                  : "it is partitioned by "
+                      + column.name()
+                      + ", but "
+                      + target
+                      + " is not named "
+                      + column.name()
+                      + "=VALUE",
+              "Change --target-dir, or name another table");
+    }
+    if (column != null) {
+      table.checkPartitionValue(PartitionValues.valueOf(target.name()));
+    }
+  }
+
+  /** Returns at least one partition, in the order of their names. */
+  private List<Partition> partitionsIn(Location directory) throws IOException {
+    if (!directory.isDirectory()) {
+      throw new LadleException(
+          directory + " is not a directory. Name a table's directory, or one partition.");
+    }
+    Optional<Partition> own = Datasets.partitionAt(directory);
+    if (own.isPresent()) {
+      return List.of(own.get());
+    }
+    List<Partition> partitions = new ArrayList<>();
+    for (Location.Entry entry : directory.list()) {
+      Location child = directory.child(entry.name());
+      if (entry.directory() && StoredTable.holding(child).partitionColumn() != null) {
+        Datasets.partitionAt(child)
+            .ifPresentOrElse(
+                partitions::add,
+                () -> reporter.warning("Leaving out " + child + ", which Ladle did not write."));
+      }
+    }
+    if (partitions.isEmpty()) {
+      throw new LadleException(
+          directory
+              + " holds nothing that Ladle wrote. Name a table's directory, such as dwd_orders, or"
+              + " one partition.");
+    }
+    return partitions;
+  }
+}

@@ -1,0 +1,21 @@
+package dev.ladle.cli.command;
+
+import dev.ladle.common.run.Reporter;
+import java.io.PrintWriter;
+import java.time.Clock;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The environment, output and clock of one command. @param out for results too large to
+ * return @param arguments the command's name and options, as typed @param offered the options that
+ * messages may name as remedies
+ */
+public record CommandContext(
+    Map<String, String> environment,
+    PrintWriter out,
+    Reporter reporter,
+    List<String> arguments,
+    Clock clock,
+    Set<String> offered) {}

@@ -1,0 +1,78 @@
+package dev.ladle.cli.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.cli.command.Values;
+import dev.ladle.extractor.schema.CheckColumns;
+import dev.ladle.pipeline.source.SourceRequest;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which rows and columns to copy. */
+final class SyncSourceOptions {
+  @Option(
+      names = "--check-column",
+      paramLabel = "COLS",
+      description =
+          "The column that says when a row last changed. With several, any counts; with none, each"
+              + " night reads the whole table.")
+  private List<String> checkColumns = new ArrayList<>();
+
+  @Option(
+      names = "--check-unit",
+      paramLabel = "UNIT",
+      description = "What an integer check column counts: seconds or millis.")
+  private CheckColumns.@Nullable Unit checkUnit;
+
+  @Option(
+      names = "--merge-key",
+      paramLabel = "COLS",
+      description = "The columns that identify a row (the primary key).")
+  private @Nullable String key;
+
+  @Option(names = "--columns", paramLabel = "COLS", description = "The columns to copy (all).")
+  private @Nullable String columns;
+
+  @Option(
+      names = "--where",
+      paramLabel = "SQL",
+      description = "Copy only the rows that meet this condition.")
+  private @Nullable String filter;
+
+  @Option(
+      names = "--shard-tables",
+      paramLabel = "REGEX",
+      description = "Read all these tables as one. --table then names the copy.")
+  private @Nullable String shardTables;
+
+  @Option(
+      names = "--shard-databases",
+      paramLabel = "REGEX",
+      description = "Read the table from all these databases.")
+  private @Nullable String shardDatabases;
+
+  @Option(
+      names = "--shard-column",
+      paramLabel = "COL",
+      description = "The added column that names each row's shard (shard).")
+  private @Nullable String shardColumn;
+
+  SourceRequest request(String table, int servers) {
+    boolean sharded =
+        servers > 1 || shardTables != null || shardDatabases != null || shardColumn != null;
+    return new SourceRequest(
+        sharded
+            ? requireNonNullElse(shardTables, table.matches("\\w+") ? table : Pattern.quote(table))
+            : table,
+        shardDatabases,
+        sharded ? requireNonNullElse(shardColumn, "shard") : null,
+        filter == null || filter.isBlank() ? null : filter.strip(),
+        Values.names(columns),
+        Values.names(key),
+        checkColumns.stream().flatMap(list -> Values.names(list).stream()).distinct().toList(),
+        checkUnit);
+  }
+}

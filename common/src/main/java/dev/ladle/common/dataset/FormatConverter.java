@@ -1,0 +1,66 @@
+package dev.ladle.common.dataset;
+
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchReader;
+import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
+import java.io.IOException;
+import java.util.List;
+
+/** Writes the same rows, in the same order, in another file format or under other column names. */
+public final class FormatConverter {
+  private FormatConverter() {}
+
+  /** True if the data's INT96 values would show other times in files of this format. */
+  public static boolean changesTimes(Dataset data, FileFormat format) {
+    return format.storesTypes()
+        && Int96Zones.appliesTo(data.schema())
+        && Int96Zones.differ(data.format().int96Zone(), format.int96Zone());
+  }
+
+  public static Dataset recode(Dataset data, FileFormat format, Location scratch, int threads)
+      throws IOException {
+    return recode(data, new PartSpec(scratch, format, data.schema(), data.sortedBy()), threads);
+  }
+
+  /** {@code names} has the data's columns in their order, with their new names. */
+  public static Dataset rename(Dataset data, Schema names, Location scratch, int threads)
+      throws IOException {
+    FileFormat format = data.format().withCompression(Compression.NONE);
+    return recode(data, new PartSpec(scratch, format, names, List.of()), threads);
+  }
+
+  private static Dataset recode(Dataset data, PartSpec spec, int threads) throws IOException {
+    String from = data.format().int96Zone();
+    String to = changesTimes(data, spec.format()) ? spec.format().int96Zone() : from;
+    BatchTransform times = Int96Zones.conversion(from, to, data.directory());
+    List<Part> parts =
+        Tasks.run(
+            data.files(),
+            threads,
+            file -> {
+              try (BatchReader in = data.read(file);
+                  PartWriter out = new PartWriter(spec, "." + file.name())) {
+                for (Batch rows = in.next(); rows != null; rows = in.next()) {
+                  out.append(Batch.of(spec.schema(), times.apply(rows)::column), 0, rows.size());
+                  out.endOfBatch();
+                }
+                return out.finish();
+              }
+            });
+    if (parts.stream().anyMatch(part -> !part.valuesLikeNull().isEmpty())) {
+      throw new LadleException(
+          data.directory()
+              + " holds values that the new format would turn into NULL. "
+              + Remedy.firstOffered("Choose another --null-string and --null-non-string."));
+    }
+    return PartAssembler.keepApart(spec, parts, PartNames.unique());
+  }
+}

@@ -1,0 +1,137 @@
+package dev.ladle.common.dataset;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.format.DataFileWriter;
+import dev.ladle.common.format.RowGroup;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchLimit;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one data file. It gathers rows into row groups of a healthy size, takes whole stored row
+ * groups as they are where that keeps sizes healthy, and notes whether the keys ascend.
+ */
+public final class PartWriter implements Closeable {
+  // A row group may have any size in this range, so one that grows does not disturb its neighbours.
+  private static final double TOO_SMALL = 0.25;
+  private static final double FULL_ENOUGH = 0.9;
+  private static final double TOO_LARGE = 1.5;
+
+  private final Location location;
+  private final DataFileWriter file;
+  private final boolean hasRowGroups;
+  private final @Nullable Key key;
+  private final Batch pending;
+  private @Nullable Batch firstKey;
+  private @Nullable Batch lastKey;
+  private boolean ascending;
+  private long rows;
+
+  public PartWriter(PartSpec spec, String name) throws IOException {
+    location = spec.directory().child(name);
+    key = spec.key().isEmpty() ? null : new Key(spec.schema(), spec.key());
+    ascending = key != null;
+    pending = new Batch(spec.schema());
+    hasRowGroups = spec.format().rowGroups().isPresent();
+    file = spec.format().create(location, spec.schema(), key);
+  }
+
+  /** Writes a batch that the caller has sized as a row group, without copying it. */
+  public void writeGroup(Batch batch) throws IOException {
+    flush();
+    write(batch, batch.size());
+  }
+
+  /** Adds rows. Call {@link #endOfBatch} wherever a row group could well end. */
+  public void append(Batch source, int from, int to) throws IOException {
+    for (int start = from; start < to; start += BatchLimit.STEP.rows()) {
+      pending.addRange(source, start, Math.min(to, start + BatchLimit.STEP.rows()));
+      while (BatchLimit.ROW_GROUP.fullness(pending) >= TOO_LARGE) {
+        int end = Math.max(1, (int) (pending.size() / BatchLimit.ROW_GROUP.fullness(pending)));
+        write(pending, end);
+        Batch rest = pending.copy(end, pending.size());
+        pending.clear();
+        pending.addRange(rest, 0, rest.size());
+      }
+    }
+  }
+
+  public void endOfBatch() throws IOException {
+    if (!hasRowGroups || BatchLimit.ROW_GROUP.fullness(pending) >= FULL_ENOUGH) {
+      flush();
+    }
+  }
+
+  /** True if {@link #copy} may take this group now. If not, its rows must be appended. */
+  public boolean canCopy(RowGroup group) {
+    return file.canCopy(group)
+        && group.fullness() >= TOO_SMALL
+        && (pending.isEmpty() || BatchLimit.ROW_GROUP.fullness(pending) >= TOO_SMALL);
+  }
+
+  /** Copies a group of ascending keys as bytes, but for the columns that are replaced. */
+  public void copy(RowGroup group, Map<Integer, Vector> replaced) throws IOException {
+    Tasks.checkNotStopped();
+    flush();
+    if (key != null) {
+      noteKeys(group.keyBounds(key.schema()), 1);
+    }
+    file.copy(group, replaced);
+    rows += group.rows();
+  }
+
+  private void flush() throws IOException {
+    write(pending, pending.size());
+    pending.clear();
+  }
+
+  private void write(Batch batch, int end) throws IOException {
+    Tasks.checkNotStopped();
+    if (end > 0) {
+      if (key != null && ascending) {
+        ascending = key.ascends(batch, 0, end);
+        noteKeys(key.of(batch), end - 1);
+      }
+      file.write(batch, 0, end);
+      rows += end;
+    }
+  }
+
+  private void noteKeys(Batch keys, int lastRow) {
+    ascending &= lastKey == null || lastKey.compareRows(0, keys, 0) < 0;
+    if (firstKey == null) {
+      firstKey = keys.copy(0, 1);
+    }
+    lastKey = keys.copy(lastRow, lastRow + 1);
+  }
+
+  public Part finish() throws IOException {
+    flush();
+    file.finish();
+    Map<String, Long> likeNull = file.valuesLikeNull();
+    // A key that reads back as NULL would no longer be in its place.
+    boolean sorted =
+        ascending && key != null && key.schema().names().stream().noneMatch(likeNull::containsKey);
+    Batch bounds = sorted ? firstKey : null;
+    if (bounds != null) {
+      bounds.addRow(requireNonNull(lastKey), 0);
+    }
+    return new Part(
+        new DataFile(location.name(), location.status().orElseThrow().bytes(), rows),
+        bounds,
+        likeNull);
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.ladle.common.format;
+
+/** The codecs with which data files can be compressed. */
+public enum Compression {
+  NONE,
+  SNAPPY,
+  GZIP,
+  ZSTD,
+  BZIP2,
+  DEFLATE
+}

@@ -1,0 +1,102 @@
+package dev.ladle.common.format.parquet;
+
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.DataFileReader;
+import dev.ladle.common.format.DataFileWriter;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.RowGroupFile;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Parquet files. */
+public record ParquetFormat(Compression compression, @Nullable String int96Zone)
+    implements FileFormat {
+  private static final String HIVE = "org.apache.hadoop.hive.ql.io.parquet.";
+
+  public ParquetFormat {
+    if (compression == Compression.BZIP2 || compression == Compression.DEFLATE) {
+      throw new UsageException(
+          "Parquet has no "
+              + compression.name().toLowerCase(Locale.ROOT)
+              + " compression. Use snappy, gzip or zstd.");
+    }
+  }
+
+  @Override
+  public String name() {
+    return "Parquet";
+  }
+
+  @Override
+  public String option() {
+    return "--as-parquetfile";
+  }
+
+  @Override
+  public HiveStorage hiveStorage() {
+    // Hive prints a Parquet schema as text and parses it again, without quoting the names.
+    return new HiveStorage(
+        "PARQUET",
+        HIVE + "serde.ParquetHiveSerDe",
+        HIVE + "MapredParquetInputFormat",
+        HIVE + "MapredParquetOutputFormat",
+        " {}()=");
+  }
+
+  @Override
+  public String extension() {
+    return ".parquet";
+  }
+
+  @Override
+  public FileFormat withCompression(Compression other) {
+    return new ParquetFormat(other, int96Zone);
+  }
+
+  @Override
+  public FileFormat withInt96Zone(@Nullable String zone) {
+    return new ParquetFormat(compression, zone);
+  }
+
+  @Override
+  public boolean storesTypes() {
+    return true;
+  }
+
+  @Override
+  public boolean matchesColumnsByName() {
+    return true;
+  }
+
+  @Override
+  public boolean usesSqoopFileNames() {
+    return false;
+  }
+
+  @Override
+  public Optional<RowGroupFile.Opener> rowGroups() {
+    return Optional.of(ParquetInput::new);
+  }
+
+  @Override
+  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
+    String codec = compression == Compression.NONE ? "UNCOMPRESSED" : compression.name();
+    return new ParquetOutput(file, schema, codec, key, int96Zone);
+  }
+
+  @Override
+  public DataFileReader open(Location file, Schema schema) throws IOException {
+    return new ParquetInput(file, schema);
+  }
+
+  @Override
+  public DataFileReader openForeign(Location file, Schema schema) throws IOException {
+    return new ForeignParquet(file);
+  }
+}

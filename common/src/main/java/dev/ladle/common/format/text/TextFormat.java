@@ -1,0 +1,125 @@
+package dev.ladle.common.format.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.DataFileReader;
+import dev.ladle.common.format.DataFileWriter;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.RowGroupFile;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Delimited text, compressed as a whole file. */
+public record TextFormat(TextLayout textLayout, Compression compression) implements FileFormat {
+  @Override
+  public String name() {
+    return "text";
+  }
+
+  @Override
+  public String option() {
+    return "--as-textfile";
+  }
+
+  @Override
+  public HiveStorage hiveStorage() {
+    return new HiveStorage(
+        "TEXTFILE",
+        "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
+        "org.apache.hadoop.mapred.TextInputFormat",
+        "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat",
+        "");
+  }
+
+  @Override
+  public String extension() {
+    return TextCodecs.extension(compression);
+  }
+
+  @Override
+  public FileFormat withCompression(Compression other) {
+    return new TextFormat(textLayout, other);
+  }
+
+  /** Text has no way to mark an instant, so it holds the source's wall clock. */
+  @Override
+  public ColumnType storedType(ColumnType wanted) {
+    return wanted.isInstant() ? ColumnType.of(ColumnType.Kind.TIMESTAMP) : wanted;
+  }
+
+  @Override
+  public boolean storesTypes() {
+    return false;
+  }
+
+  @Override
+  public boolean matchesColumnsByName() {
+    return false;
+  }
+
+  @Override
+  public boolean usesSqoopFileNames() {
+    return true;
+  }
+
+  @Override
+  public Optional<RowGroupFile.Opener> rowGroups() {
+    return Optional.empty();
+  }
+
+  @Override
+  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
+    return new TextWriter(TextCodecs.compress(compression, file.create()), schema, textLayout);
+  }
+
+  @Override
+  public DataFileReader open(Location file, Schema schema) {
+    return open(file, schema, compression, false);
+  }
+
+  @Override
+  public DataFileReader openForeign(Location file, Schema schema) {
+    return open(file, schema, TextCodecs.ofFile(file.name()), true);
+  }
+
+  private DataFileReader open(Location file, Schema schema, Compression codec, boolean foreign) {
+    try {
+      InputStream text = TextCodecs.decompress(codec, file.read());
+      return new TextReader(text, file.toString(), schema, textLayout, foreign);
+    } catch (IOException e) {
+      throw Storage.unreadable(file, e);
+    }
+  }
+
+  /** Returns the format of a text file, whose name alone tells its compression. */
+  public static TextFormat ofFile(String name, TextLayout layout) {
+    return new TextFormat(layout, TextCodecs.ofFile(name));
+  }
+
+  static byte[] nullMarker(TextLayout layout, ColumnType type) {
+    return (type.kind() == ColumnType.Kind.STRING ? layout.nullString() : layout.nullNonString())
+        .getBytes(UTF_8);
+  }
+
+  /** Returns the character's byte, or for an empty string a value that no byte has. */
+  static int byteOf(String mark) {
+    return mark.isEmpty() ? Integer.MIN_VALUE : mark.charAt(0);
+  }
+
+  static boolean startsWith(byte[] text, int at, int end, byte[] prefix) {
+    return text[at] == prefix[0]
+        && (prefix.length == 1
+            || (prefix.length <= end - at
+                && Arrays.equals(text, at, at + prefix.length, prefix, 0, prefix.length)));
+  }
+}

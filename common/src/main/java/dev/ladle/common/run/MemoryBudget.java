@@ -1,0 +1,13 @@
+package dev.ladle.common.run;
+
+/** The share of the machine that one table's work may use. */
+public record MemoryBudget(int threads, long heapBytes) {
+  private static final long HEAP_PER_THREAD = 160 << 20;
+  private static final int MAX_THREADS = 8;
+
+  public static MemoryBudget ofThisMachine() {
+    long heap = Runtime.getRuntime().maxMemory();
+    int processors = Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors());
+    return new MemoryBudget((int) Math.max(1, Math.min(processors, heap / HEAP_PER_THREAD)), heap);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.ladle.common.run;
+
+import com.google.errorprone.annotations.FormatMethod;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Where a run tells its operator what is happening. Safe to call from any thread. */
+public interface Reporter {
+
+  Reporter NONE =
+      new Reporter() {
+        @Override
+        public void notice(String message) {}
+
+        @Override
+        public void warning(String message) {}
+
+        @Override
+        public Progress progress(String phase, long expectedRows) {
+          return rows -> {};
+        }
+      };
+
+  void notice(String message);
+
+  void warning(String message);
+
+  @FormatMethod
+  default void notice(String format, @Nullable Object... values) {
+    notice(String.format(Locale.ROOT, format, values));
+  }
+
+  @FormatMethod
+  default void warning(String format, @Nullable Object... values) {
+    warning(String.format(Locale.ROOT, format, values));
+  }
+
+  /** Starts a phase. {@code expectedRows} is an estimate. */
+  Progress progress(String phase, long expectedRows);
+
+  /** One phase of a run. */
+  interface Progress extends AutoCloseable {
+    void advance(long rows);
+
+    @Override
+    default void close() {}
+  }
+}

@@ -1,0 +1,105 @@
+package dev.ladle.common.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.SizeLimit;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+
+/** An absolute path on some file system. Its {@code toString} is an address that resolves to it. */
+public interface Location {
+  /** What a directory lists. */
+  record Entry(String name, boolean directory, long bytes) {
+    /** True if Hive and Spark would read it. */
+    public boolean isVisible() {
+      return !name.startsWith(".") && !name.startsWith("_");
+    }
+  }
+
+  /** A file open for reading at any position. */
+  interface Input extends Closeable {
+    long length();
+
+    void readFully(long position, byte[] into, int length) throws IOException;
+  }
+
+  String name();
+
+  Location parent();
+
+  Location child(String name);
+
+  Optional<Entry> status() throws IOException;
+
+  default boolean isDirectory() throws IOException {
+    return status().filter(Entry::directory).isPresent();
+  }
+
+  default boolean exists() throws IOException {
+    return status().isPresent();
+  }
+
+  /** Returns this directory's entries, by name. */
+  List<Entry> list() throws IOException;
+
+  default List<Entry> visibleEntries() throws IOException {
+    return list().stream().filter(Entry::isVisible).toList();
+  }
+
+  InputStream read() throws IOException;
+
+  Input open() throws IOException;
+
+  /** Creates or replaces a file. Its bytes are durable once the stream is closed. */
+  OutputStream create() throws IOException;
+
+  void makeDirectories() throws IOException;
+
+  /** Renames atomically, and fails if the target exists. */
+  void renameTo(Location target) throws IOException;
+
+  /** Deletes this and all below it, if it exists. */
+  void delete() throws IOException;
+
+  /** Deletes this directory, and fails unless it is empty. */
+  void deleteEmpty() throws IOException;
+
+  /**
+   * Gives this new directory the access rules and storage settings of {@code original}, which files
+   * made in it then inherit. Fails if they could not be as protected here.
+   */
+  void copySettingsFrom(Location original) throws IOException;
+
+  /**
+   * Gives this directory the quotas of {@code original}. Fails if replacing that would lose
+   * anything else that it has.
+   */
+  void prepareToReplace(Location original) throws IOException;
+
+  /** Takes this path as a lock file, or fails and says who holds it. */
+  Lock lock() throws IOException;
+
+  /** Reads a small file, such as a manifest. */
+  default String readText() throws IOException {
+    SizeLimit limit = SizeLimit.of(64, 32);
+    try (InputStream in = read()) {
+      byte[] bytes = in.readNBytes((int) limit.bytes() + 1);
+      if (bytes.length > limit.bytes()) {
+        throw new LadleException(
+            "%s is over %s. If something else wrote to it, restore it.", this, limit);
+      }
+      return new String(bytes, UTF_8);
+    }
+  }
+
+  default void writeText(String text) throws IOException {
+    try (OutputStream out = create()) {
+      out.write(text.getBytes(UTF_8));
+    }
+  }
+}

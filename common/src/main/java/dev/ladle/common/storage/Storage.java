@@ -1,0 +1,158 @@
+package dev.ladle.common.storage;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the paths that users type into locations, as Hadoop's own tools would. */
+public final class Storage {
+  private static final Pattern SCHEME = Pattern.compile("[a-zA-Z][a-zA-Z0-9+.-]*:/.*");
+  private static final Pattern LOCAL_SCHEME = Pattern.compile("^file:(//)?(?=/)");
+
+  private final List<Path> siteFiles = new ArrayList<>();
+  private final Map<String, String> settings;
+  private @Nullable Configuration configuration;
+
+  /** Reads the site files that {@code HADOOP_CONF_DIR}, or else {@code HADOOP_HOME}, points to. */
+  public Storage(Map<String, String> environment) {
+    this(environment, List.of(), Map.of());
+  }
+
+  /** The further files override the site's, and the settings override both. */
+  public Storage(
+      Map<String, String> environment, List<Path> furtherFiles, Map<String, String> settings) {
+    this.settings = Map.copyOf(settings);
+    // Java ignores this variable, although kinit and Hadoop's scripts use it.
+    Optional.ofNullable(environment.get("KRB5_CONFIG"))
+        .filter(file -> Files.isRegularFile(Path.of(file)))
+        .ifPresent(file -> System.getProperties().putIfAbsent("java.security.krb5.conf", file));
+    String named = environment.getOrDefault("HADOOP_CONF_DIR", "");
+    String home = environment.getOrDefault("HADOOP_HOME", "");
+    if (!named.isEmpty() && !Files.isDirectory(Path.of(named))) {
+      throw new LadleException(
+          "HADOOP_CONF_DIR names "
+              + named
+              + ", which is not a directory. Correct it, or unset it to use local paths.");
+    }
+    if (!named.isEmpty() || !home.isEmpty()) {
+      Path directory = named.isEmpty() ? Path.of(home, "etc", "hadoop") : Path.of(named);
+      Stream.of("core-site.xml", "hdfs-site.xml")
+          .map(directory::resolve)
+          .filter(Files::exists)
+          .forEach(siteFiles::add);
+    }
+    for (Path file : furtherFiles) {
+      if (!Files.isRegularFile(file)) {
+        throw new LadleException(
+            "-conf names " + file + ", which is not a local file. Check the path.");
+      }
+      siteFiles.add(file.toAbsolutePath());
+    }
+  }
+
+  public Location resolve(String address) {
+    if (address.isEmpty()) {
+      throw new UsageException("A path is empty. Check the variable that should have supplied it.");
+    }
+    Matcher local = LOCAL_SCHEME.matcher(address);
+    if (local.find()) {
+      return new LocalLocation(Path.of(address.substring(local.end())));
+    }
+    if (siteFiles.isEmpty() && settings.isEmpty() && !SCHEME.matcher(address).matches()) {
+      return new LocalLocation(Path.of(address));
+    }
+    try {
+      Location location = HadoopLocation.resolve(address, configuration());
+      HadoopSite.checkLogin(location);
+      return location;
+    } catch (IOException | IllegalArgumentException e) {
+      throw new LadleException(
+          e,
+          "Cannot use the path %s: %s. Check it, and that HADOOP_CONF_DIR holds the cluster's site"
+              + " files.",
+          address,
+          reason(e));
+    }
+  }
+
+  /** Logs this process in to Kerberos. Without it, Hadoop uses the ticket that kinit left. */
+  public void logIn(Keytab keytab) {
+    if (!Files.isRegularFile(keytab.file()) || !Files.isReadable(keytab.file())) {
+      throw new LadleException(
+          "--keytab "
+              + keytab.file()
+              + " is not a local file that this user can read. Check the path and its"
+              + " permissions.");
+    }
+    HadoopSite.logIn(keytab, configuration());
+  }
+
+  /** Applies the site's security settings, which a client of the metastore needs too. */
+  public void loadSite() {
+    configuration();
+  }
+
+  /** Returns a secret from Hadoop's credential provider. */
+  public String credential(String alias) throws IOException {
+    char[] secret = configuration().getPasswordFromCredentialProviders(alias);
+    if (secret == null) {
+      throw new LadleException(
+          "No credential provider has the alias "
+              + Words.quoted(alias)
+              + ". Check it, and -D hadoop.security.credential.provider.path.");
+    }
+    return new String(secret);
+  }
+
+  private synchronized Configuration configuration() {
+    if (configuration == null) {
+      configuration = HadoopSite.load(siteFiles, settings);
+    }
+    return configuration;
+  }
+
+  public static LadleException unreadable(Location file, IOException cause) {
+    return new LadleException(
+        cause, "Cannot read %s: %s. If the file is damaged, restore it.", file, reason(cause));
+  }
+
+  /** Returns the gist of a file system's failure, without the server's stack trace. */
+  public static String reason(Exception failure) {
+    String message =
+        requireNonNullElse(failure.getMessage(), failure.toString()).lines().findFirst().orElse("");
+    if (failure instanceof FileSystemException local && local.getReason() == null) {
+      return message + ": " + localReason(local);
+    }
+    return message.replaceFirst("; For more details see.*", "").replaceFirst("\\.$", "");
+  }
+
+  private static String localReason(FileSystemException failure) {
+    if (failure instanceof AccessDeniedException) {
+      return "permission denied";
+    }
+    if (failure instanceof NoSuchFileException) {
+      return "no such file or directory";
+    }
+    return failure instanceof FileAlreadyExistsException
+        ? "a file is in the way"
+        : failure.getClass().getSimpleName();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.ladle.common.table;
+
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A committed set of data files, with the manifest that describes them. */
+public record Partition(Location location, Manifest manifest) {
+  public Provenance provenance() {
+    return manifest.provenance();
+  }
+
+  /** Returns its rows, after checking that the files are exactly those in the manifest. */
+  public Dataset data() throws IOException {
+    Map<String, Long> found = new TreeMap<>();
+    location.visibleEntries().forEach(entry -> found.put(entry.name(), entry.bytes()));
+    for (DataFile file : manifest.files()) {
+      Long bytes = found.remove(file.name());
+      if (bytes == null) {
+        throw disagrees(file.name() + " is missing");
+      }
+      if (bytes != file.bytes()) {
+        throw disagrees(
+            file.name()
+                + " has "
+                + Words.count(bytes, "byte")
+                + ", not "
+                + Words.number(file.bytes()));
+      }
+    }
+    if (!found.isEmpty()) {
+      throw disagrees(found.keySet().iterator().next() + " is not listed there");
+    }
+    return new Dataset(
+        location,
+        manifest.format(),
+        manifest.schema(),
+        manifest.files(),
+        manifest.sortedBy(),
+        false);
+  }
+
+  private LadleException disagrees(String problem) {
+    return new LadleException(
+        "%s disagrees with its manifest: %s. Restore the files, or remove the partition and make it"
+            + " again.",
+        location, problem);
+  }
+}

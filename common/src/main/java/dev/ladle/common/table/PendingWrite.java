@@ -1,0 +1,32 @@
+package dev.ladle.common.table;
+
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.storage.Location;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+
+/**
+ * A partition being written. Readers see nothing of it before the commit, and closing it without
+ * one leaves the target as it was.
+ */
+public interface PendingWrite extends Closeable {
+  /** Returns where the partition will be. */
+  Location target();
+
+  /** Returns the partition that the commit will replace, if Ladle wrote one there. */
+  Optional<Partition> previous() throws IOException;
+
+  /** Returns where the new data files go. */
+  Location directory() throws IOException;
+
+  /** Returns a directory for working files, which is never published. */
+  Location scratch(String name) throws IOException;
+
+  /**
+   * Publishes the manifest's files. After a failure at any step, the next writer finds either the
+   * old partition or the new one, whole. @throws LadleException if the files differ from the
+   * manifest, or another run took the lock
+   */
+  Partition commit(Manifest manifest) throws IOException;
+}

@@ -1,0 +1,115 @@
+package dev.ladle.common.table.directory;
+
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds one file to a directory without touching the others, so that one rename commits it.
+ *
+ * <p>The file first waits in a hidden directory of the target, beside the manifests that describe
+ * it. After a crash, a file that is still there was not committed, and one that has left
+ * was. @param extended the manifest that must list the new file too; null if the target will have
+ * none
+ */
+public record AppendingWrite(Staging staging, @Nullable Manifest extended) implements PendingWrite {
+  private static final String PENDING = ".ladle-append";
+  private static final String WHOLE = "whole";
+
+  @Override
+  public Location target() {
+    return staging.target();
+  }
+
+  @Override
+  public Optional<Partition> previous() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Location directory() throws IOException {
+    return staging.scratch("read");
+  }
+
+  @Override
+  public Location scratch(String name) throws IOException {
+    return staging.scratch(name);
+  }
+
+  /** The manifest lists the one new file, or none. */
+  @Override
+  public Partition commit(Manifest addition) throws IOException {
+    Location target = target();
+    if (addition.files().isEmpty()) {
+      return new Partition(target, addition);
+    }
+    String name = addition.files().get(0).name();
+    Location prepared = staging.scratch("append");
+    directory().child(name).renameTo(prepared.child(name));
+    ManifestJson.write(addition, prepared);
+    if (extended != null) {
+      List<DataFile> files = new ArrayList<>(extended.files());
+      files.addAll(addition.files());
+      Dataset whole = addition.layout().empty(target).only(files);
+      Provenance provenance = addition.provenance().withMerging(extended.provenance().rules());
+      prepared.child(WHOLE).makeDirectories();
+      ManifestJson.write(Manifest.of(whole, addition.counts(), provenance), prepared.child(WHOLE));
+    }
+    Tasks.checkNotStopped();
+    staging.checkHeld();
+    prepared.renameTo(target.child(PENDING));
+    try {
+      target.child(PENDING).child(name).renameTo(target.child(name));
+    } finally {
+      recover(staging);
+    }
+    return new Partition(target, addition);
+  }
+
+  /** Finishes an append that was committed, and drops one that was not. */
+  public static void recover(Staging staging) throws IOException {
+    Location target = staging.target();
+    Location pending = target.child(PENDING);
+    if (!target.isDirectory() || !pending.exists()) {
+      return;
+    }
+    Manifest addition =
+        ManifestJson.read(pending)
+            .orElseThrow(
+                () ->
+                    new LadleException(
+                        pending
+                            + " has lost its manifest. Check the directory's rows, then remove"
+                            + " it."));
+    if (!pending.child(addition.files().get(0).name()).exists()) {
+      JobCommitLog.keep(target, addition);
+      Location whole = pending.child(WHOLE).child(Manifest.FILE_NAME);
+      if (!whole.parent().exists()) {
+        target.child(Manifest.FILE_NAME).delete();
+      } else if (whole.exists()) {
+        target.child(Manifest.FILE_NAME).delete();
+        whole.renameTo(target.child(Manifest.FILE_NAME));
+      }
+    }
+    // If it were deleted in place, it could lose its file first and so look committed.
+    Location spent = staging.scratch("spent").child(PENDING);
+    pending.renameTo(spent);
+    spent.delete();
+  }
+
+  @Override
+  public void close() {
+    staging.close();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.ladle.common.table.directory;
+
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.dataset.SqoopTypes;
+import dev.ladle.common.format.DataFileReader;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.rows.Projection;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.Partition;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Opens directories of data, with a manifest or without. */
+public final class Datasets {
+
+  private Datasets() {}
+
+  /** Opens a directory or a single file. {@code role} names it in errors, as in "--onto". */
+  public static Dataset open(Location location, String role, ForeignText text) throws IOException {
+    Location.Entry entry = location.status().orElseThrow(() -> missing(location, role));
+    if (!entry.directory()) {
+      if (entry.bytes() == 0) {
+        throw new LadleException(
+            "%s %s is an empty file or a pipe. Name a directory, or a file that holds rows.",
+            role, location);
+      }
+      return foreign(location.parent(), List.of(entry), text);
+    }
+    Optional<Partition> partition = partitionAt(location);
+    if (partition.isPresent()) {
+      return partition.get().data();
+    }
+    List<Location.Entry> entries = location.visibleEntries();
+    for (Location.Entry child : entries) {
+      if (child.directory()) {
+        throw new LadleException(
+            "%s %s holds directories such as %s. Name one partition.",
+            role, location, child.name());
+      }
+    }
+    if (entries.isEmpty() && !location.child(Staging.SUCCESS).exists()) {
+      throw new LadleException(
+          "%s %s is empty. Check the path, and that nothing has moved its files away.",
+          role, location);
+    }
+    return foreign(location, entries, text);
+  }
+
+  private static LadleException missing(Location location, String role) {
+    return new LadleException(
+        "%s %s does not exist. Check the path, or first run the job that makes it.%s",
+        role,
+        location,
+        role.equals("--onto")
+            ? " On the first day there is no old side, so leave --onto out."
+            : "");
+  }
+
+  /** Returns empty unless Ladle wrote the directory. */
+  public static Optional<Partition> partitionAt(Location directory) throws IOException {
+    return ManifestJson.read(directory).map(manifest -> new Partition(directory, manifest));
+  }
+
+  private static Dataset foreign(Location directory, List<Location.Entry> entries, ForeignText text)
+      throws IOException {
+    List<Location.Entry> filled = entries.stream().filter(entry -> entry.bytes() > 0).toList();
+    List<FileFormat> formats = new ArrayList<>();
+    for (Location.Entry entry : filled) {
+      formats.add(Formats.detect(directory.child(entry.name()), text.layout()));
+    }
+    Optional<FileFormat> typed = formats.stream().filter(FileFormat::storesTypes).findFirst();
+    if (typed.isPresent()) {
+      return foreignTyped(directory, filled, typed.get(), text.sqoopTypes(directory));
+    }
+    if (text.schema() == null) {
+      throw new LadleException(
+          "%s holds text with no %s to describe it.%s",
+          directory,
+          Manifest.FILE_NAME,
+          Remedy.firstOffered(" Give its columns, as in --schema 'id int, name string'."));
+    }
+    List<DataFile> files =
+        filled.stream()
+            .map(entry -> new DataFile(entry.name(), entry.bytes(), DataFile.UNCOUNTED))
+            .toList();
+    FileFormat format = formats.isEmpty() ? Formats.text(text.layout()) : formats.get(0);
+    return new Dataset(directory, format, text.schema(), files, List.of(), true);
+  }
+
+  private static Dataset foreignTyped(
+      Location directory,
+      List<Location.Entry> entries,
+      FileFormat format,
+      @Nullable SqoopTypes sqoop)
+      throws IOException {
+    List<DataFile> files = new ArrayList<>();
+    Schema schema = new Schema(List.of());
+    List<@Nullable String> zones = new ArrayList<>();
+    for (Location.Entry entry : entries) {
+      Location file = directory.child(entry.name());
+      try (DataFileReader reader = format.openForeign(file, schema)) {
+        files.add(
+            new DataFile(entry.name(), entry.bytes(), reader.rows().orElse(DataFile.UNCOUNTED)));
+        schema = Projection.union(schema, reader.schema(), file.toString());
+        if (reader.int96Zone() != null || Int96Zones.appliesTo(reader.schema())) {
+          zones.add(reader.int96Zone());
+        }
+      }
+    }
+    String zone = Int96Zones.ofFiles(zones);
+    if (sqoop == null || sqoop.schema(schema).equals(schema)) {
+      return new Dataset(directory, format.withInt96Zone(zone), schema, files, List.of(), true);
+    }
+    Schema real = sqoop.schema(schema);
+    if (zone == null && Int96Zones.appliesTo(real)) {
+      zone = sqoop.zone();
+    }
+    return new Dataset(directory, format.withInt96Zone(zone), real, files, List.of(), true, sqoop);
+  }
+}

@@ -1,0 +1,155 @@
+package dev.ladle.common.table.directory;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.rows.Days;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.Table;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day.
+ */
+public record DirectoryTable(Location location) implements Table {
+  private static final Pattern PARTITION =
+      Pattern.compile("([A-Za-z]\\w*)=(\\d{4})([-_.]?)(\\d\\d)\\3(\\d\\d)");
+  private static final String SNAPSHOTS = "dwd_";
+
+  public static Table increments(Location warehouse, String table) {
+    return named(warehouse, "ods_", table);
+  }
+
+  public static Table snapshots(Location warehouse, String table) {
+    return named(warehouse, SNAPSHOTS, table);
+  }
+
+  private static Table named(Location warehouse, String prefix, String table) {
+    if (table.contains("/")) {
+      throw new UsageException(
+          "The table's name %s cannot name a directory.%s",
+          Words.quoted(table),
+          Remedy.firstOffered(
+              " Give --snapshot-dir and --increment-dir.", " Give --snapshot-dir."));
+    }
+    return new DirectoryTable(warehouse.child(prefix + table));
+  }
+
+  /** Finds a warehouse's snapshots by table name. A table's own directory gives that table. */
+  public static Map<String, Table> findSnapshots(Location directory) throws IOException {
+    Map<String, Table> tables = new TreeMap<>();
+    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
+      if (entry.directory() && entry.name().startsWith(SNAPSHOTS)) {
+        Table table = new DirectoryTable(directory.child(entry.name()));
+        tables.put(entry.name().substring(SNAPSHOTS.length()), table);
+      }
+    }
+    if (tables.isEmpty() && !new DirectoryTable(directory).days().isEmpty()) {
+      tables.put(directory.name().replaceFirst("^" + SNAPSHOTS, ""), new DirectoryTable(directory));
+    }
+    return tables;
+  }
+
+  @Override
+  public Table at(Location other) {
+    return new DirectoryTable(other);
+  }
+
+  @Override
+  public NavigableMap<LocalDate, DayPartition> days() throws IOException {
+    NavigableMap<LocalDate, DayPartition> partitions = new TreeMap<>();
+    for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
+      Matcher name = PARTITION.matcher(entry.name());
+      int days =
+          entry.directory() && name.matches()
+              ? Days.since1970(
+                  Integer.parseInt(name.group(2)),
+                  Integer.parseInt(name.group(4)),
+                  Integer.parseInt(name.group(5)))
+              : Days.INVALID;
+      if (days != Days.INVALID) {
+        DayLayout layout =
+            new DayLayout(name.group(1), String.join(name.group(3), "yyyy", "MM", "dd"));
+        LocalDate day = LocalDate.ofEpochDay(days);
+        DayPartition twin = partitions.put(day, day(layout, day));
+        if (twin != null) {
+          throw new LadleException(
+              "%s has both %s and %s for one day. Move one away.",
+              location, twin.location().name(), entry.name());
+        }
+      }
+    }
+    return partitions;
+  }
+
+  @Override
+  public DayPartition day(DayLayout layout, LocalDate day) {
+    return new DayPartition(day, layout, location.child(layout.directoryName(day)));
+  }
+
+  /**
+   * Hive makes an empty directory for a new partition, and a job that died leaves {@code
+   * _temporary} or {@code _SUCCESS} in one. Neither is a finished day.
+   */
+  @Override
+  public boolean isFinished(DayPartition day) throws IOException {
+    return day.location().exists()
+        && day.location().list().stream()
+            .anyMatch(entry -> entry.isVisible() || entry.name().equals(Manifest.FILE_NAME));
+  }
+
+  @Override
+  public Optional<Partition> read(DayPartition day) throws IOException {
+    return Datasets.partitionAt(day.location());
+  }
+
+  @Override
+  public Dataset openForeign(DayPartition day, ForeignText description) throws IOException {
+    return Datasets.open(day.location(), "The snapshot", description);
+  }
+
+  @Override
+  public Lock lock(Reporter reporter) throws IOException {
+    return Staging.lockTable(location, reporter);
+  }
+
+  @Override
+  public PendingWrite begin(DayPartition day, Reporter reporter) throws IOException {
+    return Staging.begin(day.location(), reporter);
+  }
+
+  @Override
+  public void expire(DayPartition day, Reporter reporter) throws IOException {
+    try (Staging staging = Staging.begin(day.location(), reporter)) {
+      staging.removeTarget();
+    }
+  }
+
+  @Override
+  public Location loadDirectory() {
+    return location.child(".ladle-load");
+  }
+
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+}

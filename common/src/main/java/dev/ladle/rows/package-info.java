@@ -1,5 +1,0 @@
-/** Column types, and rows held as batches of columns. */
-@NullMarked
-package dev.ladle.rows;
-
-import org.jspecify.annotations.NullMarked;

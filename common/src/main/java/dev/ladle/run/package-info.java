@@ -1,5 +1,0 @@
-/** What every run needs: failures, reporting and parallel tasks. */
-@NullMarked
-package dev.ladle.run;
-
-import org.jspecify.annotations.NullMarked;

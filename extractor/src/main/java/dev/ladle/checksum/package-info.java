@@ -1,5 +1,0 @@
-/** Digests of rows that MySQL and Java compute alike, so that equal rows need not travel. */
-@NullMarked
-package dev.ladle.checksum;
-
-import org.jspecify.annotations.NullMarked;

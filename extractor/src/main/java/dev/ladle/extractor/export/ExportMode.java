@@ -1,0 +1,25 @@
+package dev.ladle.extractor.export;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where exported rows go, and by which statement. */
+public sealed interface ExportMode {
+  /** Adds rows. With a staging table, they reach the table all at once or not at all. */
+  record Insert(String name, @Nullable Staging staging) implements ExportMode {}
+
+  /** {@code clear} allows rows that are there already to be deleted. */
+  record Staging(String name, boolean clear) {}
+
+  /** Changes the rows that have the same key, and passes over the others. */
+  record Update(String name, List<String> key) implements ExportMode {}
+
+  /** Changes the rows that clash in a unique index, and adds the others. */
+  record Upsert(String name, List<String> key) implements ExportMode {}
+
+  /** Calls a stored procedure for each row. */
+  record Call(String name) implements ExportMode {}
+
+  /** Returns the name of the table or procedure. */
+  String name();
+}

@@ -1,0 +1,122 @@
+package dev.ladle.extractor.mysql;
+
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.export.Exporter;
+import dev.ladle.extractor.mysql.checksum.MySqlChecksums;
+import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.connection.MySqlLogin;
+import dev.ladle.extractor.mysql.connection.Retries;
+import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.mysql.export.MySqlExporter;
+import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
+import dev.ladle.extractor.mysql.read.KeyCollisions;
+import dev.ladle.extractor.mysql.read.MySqlReader;
+import dev.ladle.extractor.mysql.read.MySqlSharedSnapshot;
+import dev.ladle.extractor.mysql.read.MySqlSplitter;
+import dev.ladle.extractor.mysql.read.MySqlTableWatch;
+import dev.ladle.extractor.mysql.window.MySqlWatermarks;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.ValueLosses;
+import dev.ladle.extractor.source.Checksums;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.ResultReader;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.extractor.source.Splitter;
+import dev.ladle.extractor.source.Watermarks;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** MySQL or MariaDB as a source. */
+public final class MySqlSource implements SourceDatabase {
+  private final ConnectionPool pool;
+  private final MySqlMetadata metadata;
+
+  public MySqlSource(MySqlLogin login, int maxConnections, Reporter reporter) {
+    pool = new ConnectionPool(login, maxConnections, reporter);
+    metadata = new MySqlMetadata(pool);
+  }
+
+  @Override
+  public Login login() {
+    return pool.login();
+  }
+
+  @Override
+  public String address() {
+    return pool.address();
+  }
+
+  @Override
+  public SourceMetadata metadata() {
+    return metadata;
+  }
+
+  @Override
+  public Splitter splitter(int readers, long maxRowsPerSecond) {
+    return new MySqlSplitter(pool, readers, maxRowsPerSecond);
+  }
+
+  @Override
+  public <R> R read(Reporter reporter, Tasks.Work<Reader, R> work) throws IOException {
+    return Retries.run(pool, reporter, session -> work.run(new MySqlReader(session)));
+  }
+
+  @Override
+  public SharedSnapshot sharedSnapshot(Relation relation, int readers, Reporter reporter)
+      throws IOException {
+    return MySqlSharedSnapshot.open(pool, relation, readers, reporter);
+  }
+
+  @Override
+  public TableWatch watch(Relation relation) throws IOException {
+    return new MySqlTableWatch(pool, relation);
+  }
+
+  @Override
+  public void checkKeyCollisions(Selection rows, List<SourceColumn> key, ValueLosses losses) {
+    KeyCollisions.check(pool, rows, key, losses);
+  }
+
+  @Override
+  public Watermarks watermarks() {
+    return new MySqlWatermarks(pool);
+  }
+
+  @Override
+  public Checksums checksums() {
+    return new MySqlChecksums(pool);
+  }
+
+  @Override
+  public Exporter exporter(ExportMode mode, Reporter reporter) {
+    return new MySqlExporter(pool, mode, reporter);
+  }
+
+  @Override
+  public OptionalLong execute(String statement, ResultReader results) throws IOException {
+    try (Session session = pool.session()) {
+      return session.run(statement, results);
+    }
+  }
+
+  @Override
+  public void releaseIdle() {
+    pool.releaseIdle();
+  }
+
+  @Override
+  public void abortInterrupted() {
+    Session.abortInterrupted();
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

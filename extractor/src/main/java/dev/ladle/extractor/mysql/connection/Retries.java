@@ -1,0 +1,41 @@
+package dev.ladle.extractor.mysql.connection;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Tasks;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Runs repeatable work again, on a new connection, when the last one was lost. */
+public final class Retries {
+  private Retries() {}
+
+  public static <R> R run(ConnectionPool database, Reporter reporter, Tasks.Work<Session, R> work)
+      throws IOException {
+    RetryPolicy<Object> policy =
+        RetryPolicy.builder()
+            .handleIf(failure -> failure instanceof MySqlException mysql && mysql.isTransient())
+            .withBackoff(Duration.ofMillis(500), Duration.ofSeconds(30), 4)
+            .withMaxRetries(3)
+            .onRetryScheduled(
+                event ->
+                    reporter.warning(
+                        "Trying again on a new connection. "
+                            + event.getLastException().getMessage()))
+            .build();
+    try {
+      return Failsafe.with(policy)
+          .get(
+              () -> {
+                try (Session session = database.session()) {
+                  return work.run(session);
+                }
+              });
+    } catch (FailsafeException e) {
+      Tasks.checkNotStopped();
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
+    }
+  }
+}

@@ -1,0 +1,269 @@
+package dev.ladle.extractor.mysql.export;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.common.rows.Bytes;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.ColumnType.Kind;
+import dev.ladle.common.rows.Days;
+import dev.ladle.common.rows.ValueParser;
+import dev.ladle.common.rows.ValuePrinter;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.extractor.schema.Zone;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the values of one column of the files into those of one column in MySQL. */
+final class ExportColumn {
+  private static final int MAX_DIGITS = 400;
+  private static final long END_OF_TIMESTAMPS = (1L << 31) * Days.MICROS_PER_SECOND;
+
+  private final SourceColumn column;
+  private final ColumnType source;
+  private final Zone zone;
+  private final LongAdder rounded = new LongAdder();
+  private final AtomicLong zeros = new AtomicLong();
+  private boolean takesOneZero;
+
+  /** The value is not one that the column can hold. The message says what would be. */
+  static final class UnfitException extends Exception {
+    UnfitException(String expected) {
+      super(expected);
+    }
+  }
+
+  ExportColumn(SourceColumn column, ColumnType source, Zone zone) {
+    this.column = column;
+    this.source = source;
+    this.zone = zone;
+  }
+
+  SourceColumn column() {
+    return column;
+  }
+
+  /** Returns how many values had more digits than the column keeps. */
+  long rounded() {
+    return rounded.sum();
+  }
+
+  /** Returns how many values were the integer 0. */
+  long zeros() {
+    return zeros.get();
+  }
+
+  /** Where 0 is kept as an id, a second one could only overwrite the first. */
+  void refuseSecondZero() {
+    takesOneZero = true;
+  }
+
+  /** True if this is the value that an ENUM holds in place of one that it does not list. */
+  boolean isEmptyEnum(@Nullable Object value) {
+    return "".equals(value) && column.type().declared().startsWith("enum");
+  }
+
+  boolean isTimestamp() {
+    return column.type().family() == SourceType.Family.TIMESTAMP;
+  }
+
+  /** True if values are sent as seconds since 1970. */
+  boolean sendsInstants() {
+    return isTimestamp() && (holdsInstants() || !zone.servers());
+  }
+
+  // Sqoop's Parquet holds dates and times as milliseconds since 1970.
+  private boolean holdsInstants() {
+    return source.kind() == Kind.TIMESTAMP_UTC
+        || source.kind() == Kind.TIMESTAMP_INT96
+        || (source.kind() == Kind.BIGINT && column.type().isDate());
+  }
+
+  String placeholder() {
+    return sendsInstants() ? "FROM_UNIXTIME(?)" : "?";
+  }
+
+  /** Returns what to bind for a row. */
+  @Nullable Object value(Vector from, int row) throws UnfitException {
+    if (from.isNull(row)) {
+      return null;
+    }
+    try {
+      return switch (column.type().family()) {
+        case INTEGER, YEAR, BIT -> countingZero(whole(number(from, row)));
+        case DECIMAL -> atScale(number(from, row));
+        case FLOAT -> finite(Float.intBitsToFloat((int) as(Kind.FLOAT, from, row).value(0)));
+        case DOUBLE -> finite(Double.longBitsToDouble(as(Kind.DOUBLE, from, row).value(0)));
+        case DATE, DATETIME, TIMESTAMP ->
+            sendsInstants() ? seconds(instant(from, row)) : moment(wallClock(from, row));
+        case TIME -> time(ValuePrinter.show(as(Kind.TIME, from, row), 0));
+        case TEXT, ENUM, JSON -> text(from, row);
+        case BINARY, SPATIAL ->
+            source.kind() == Kind.BINARY ? from.bytes(row) : text(from, row).getBytes(UTF_8);
+      };
+    } catch (ValueParser.BadValueException e) {
+      throw new UnfitException(String.valueOf(e.getMessage()));
+    } catch (ArithmeticException | DateTimeException e) {
+      throw new UnfitException("within the range of " + column.type());
+    }
+  }
+
+  private static Vector as(Kind kind, Vector from, int row) throws ValueParser.BadValueException {
+    Vector typed = new Vector(ColumnType.of(kind));
+    if (from.type().kind() == kind) {
+      typed.addFrom(from, row);
+    } else {
+      ValueParser.parse(ValuePrinter.show(from, row), typed);
+    }
+    return typed;
+  }
+
+  private String text(Vector from, int row) throws UnfitException, ValueParser.BadValueException {
+    if (source.kind() == Kind.BINARY || source.kind() == Kind.STRING) {
+      try {
+        return UTF_8.newDecoder().decode(ByteBuffer.wrap(from.bytes(row))).toString();
+      } catch (CharacterCodingException e) {
+        throw new UnfitException("UTF-8 text");
+      }
+    }
+    if (holdsInstants()) {
+      Vector local = new Vector(ColumnType.of(Kind.TIMESTAMP));
+      local.add(wallClock(from, row));
+      return ValuePrinter.show(local, 0);
+    }
+    return ValuePrinter.show(from, row);
+  }
+
+  private static BigDecimal number(Vector from, int row) throws UnfitException {
+    if (from.type().integerBits() > 0 || from.type().kind() == Kind.BOOLEAN) {
+      return BigDecimal.valueOf(from.value(row));
+    }
+    String text = ValuePrinter.show(from, row).strip();
+    if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
+      return Boolean.parseBoolean(text) ? BigDecimal.ONE : BigDecimal.ZERO;
+    }
+    try {
+      // Parsing a huge number, or rescaling 1e999999999, would take all time or memory.
+      BigDecimal number = text.length() > MAX_DIGITS ? null : new BigDecimal(text);
+      if (number == null || Math.abs((long) number.scale()) > MAX_DIGITS) {
+        throw new ArithmeticException();
+      }
+      return number;
+    } catch (NumberFormatException e) {
+      throw new UnfitException("a number, with a decimal point and no grouping");
+    }
+  }
+
+  private static BigDecimal whole(BigDecimal number) throws UnfitException {
+    if (number.scale() > 0 && number.stripTrailingZeros().scale() > 0) {
+      throw new UnfitException("a whole number");
+    }
+    return number.setScale(0, RoundingMode.UNNECESSARY);
+  }
+
+  private BigDecimal countingZero(BigDecimal number) throws UnfitException {
+    if (number.signum() == 0 && zeros.incrementAndGet() > 1 && takesOneZero) {
+      throw new UnfitException(
+          "an id of its own, since another row has it too. To have MySQL number the rows, leave the"
+              + " column out");
+    }
+    return number;
+  }
+
+  private BigDecimal atScale(BigDecimal number) {
+    BigDecimal kept = number.setScale(column.type().scale(), RoundingMode.HALF_UP);
+    countIf(kept.compareTo(number) != 0);
+    return kept;
+  }
+
+  private void countIf(boolean changed) {
+    if (changed) {
+      rounded.increment();
+    }
+  }
+
+  private static double finite(double number) throws UnfitException {
+    if (!Double.isFinite(number)) {
+      throw new UnfitException("a finite number");
+    }
+    return number;
+  }
+
+  private long heldInstant(Vector from, int row) {
+    return source.kind() == Kind.BIGINT
+        ? Math.multiplyExact(from.value(row), 1000)
+        : from.value(row);
+  }
+
+  private ZoneId zoneId() {
+    return zone.require("the times for column " + column.name() + " must be converted");
+  }
+
+  private long wallClock(Vector from, int row) throws ValueParser.BadValueException {
+    return holdsInstants()
+        ? Days.micros(
+            LocalDateTime.ofInstant(
+                Instant.EPOCH.plus(heldInstant(from, row), ChronoUnit.MICROS), zoneId()))
+        : as(Kind.TIMESTAMP, from, row).value(0);
+  }
+
+  private long instant(Vector from, int row) throws UnfitException, ValueParser.BadValueException {
+    if (holdsInstants()) {
+      return heldInstant(from, row);
+    }
+    long wallClock = wallClock(from, row);
+    List<ZoneOffset> offsets = zoneId().getRules().getValidOffsets(Days.wallClock(wallClock));
+    if (offsets.isEmpty()) {
+      throw new UnfitException("a time that exists in " + zone.id());
+    }
+    return wallClock - offsets.get(0).getTotalSeconds() * Days.MICROS_PER_SECOND;
+  }
+
+  private BigDecimal seconds(long instant) {
+    // Beyond these, FROM_UNIXTIME gives NULL without an error.
+    if (instant < Days.MICROS_PER_SECOND || instant >= END_OF_TIMESTAMPS) {
+      throw new ArithmeticException();
+    }
+    return BigDecimal.valueOf(cut(instant), 6);
+  }
+
+  // MySQL would round, which can move the last moment of a day into the next.
+  private long cut(long micros) {
+    long dropped = Math.floorMod(micros, (long) Math.pow(10, 6 - column.type().size()));
+    countIf(dropped != 0);
+    return micros - dropped;
+  }
+
+  private String moment(long wallClock) throws UnfitException {
+    if (column.type().family() == SourceType.Family.DATE && wallClock % Days.MICROS_PER_DAY != 0) {
+      throw new UnfitException(
+          "a date with no time of day" + (holdsInstants() ? " in " + zone.id() : ""));
+    }
+    long kept = cut(wallClock);
+    Bytes text = new Bytes();
+    ValuePrinter.wholeSeconds(kept, text);
+    ValuePrinter.fixedFraction(
+        (int) Math.floorMod(kept, Days.MICROS_PER_SECOND), column.type().size(), text);
+    return text.toString();
+  }
+
+  private String time(String text) {
+    int point = text.indexOf('.');
+    int end = point < 0 ? text.length() : Math.min(text.length(), point + 1 + column.type().size());
+    countIf(!text.substring(end).replace("0", "").isEmpty());
+    return text.substring(0, end == point + 1 ? point : end);
+  }
+}

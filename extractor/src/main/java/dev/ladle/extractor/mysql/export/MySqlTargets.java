@@ -1,0 +1,67 @@
+package dev.ladle.extractor.mysql.export;
+
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.export.ExportTarget;
+import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
+import dev.ladle.extractor.mysql.types.MySqlSyntax;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.Sql;
+import java.util.List;
+
+/** Describes the table or procedure that an export writes to. */
+final class MySqlTargets {
+  private MySqlTargets() {}
+
+  static ExportTarget describe(ConnectionPool database, ExportMode mode) {
+    MySqlMetadata metadata = new MySqlMetadata(database);
+    if (mode instanceof ExportMode.Call) {
+      return new ExportTarget(
+          procedure(database, metadata.currentDatabase(), mode.name()), List.of(), null);
+    }
+    Relation table = metadata.table(mode.name());
+    return new ExportTarget(
+        table,
+        columns(database, table, "Extra LIKE '%VIRTUAL%' OR Extra LIKE '%STORED%'"),
+        columns(database, table, "Extra LIKE '%auto_increment%'").stream()
+            .findFirst()
+            .orElse(null));
+  }
+
+  private static List<String> columns(ConnectionPool database, Relation table, String condition) {
+    return database.list(
+        Sql.of("SHOW COLUMNS FROM " + table.from() + " WHERE " + condition),
+        row -> row.getString(1));
+  }
+
+  private static Relation procedure(ConnectionPool database, String schema, String name) {
+    List<SourceColumn> parameters =
+        database.list(
+            Sql.of(
+                "SELECT parameter_name, dtd_identifier FROM information_schema.parameters WHERE"
+                    + " specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE'"
+                    + " ORDER BY ordinal_position",
+                schema,
+                name),
+            row -> MySqlSyntax.computed(row.getString(1), "", row.getString(2)));
+    if (parameters.isEmpty()) {
+      throw new LadleException(
+          "%s has no procedure %s that takes parameters. Check --call, and GRANT the account"
+              + " EXECUTE on it.",
+          schema, Words.quoted(name));
+    }
+    return new Relation(
+        schema,
+        name,
+        MySqlSyntax.quote(schema) + "." + MySqlSyntax.quote(name),
+        parameters,
+        List.of(),
+        List.of(),
+        Relation.Kind.VIEW,
+        1,
+        "");
+  }
+}

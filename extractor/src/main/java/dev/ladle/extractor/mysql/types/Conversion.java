@@ -1,0 +1,56 @@
+package dev.ladle.extractor.mysql.types;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.common.rows.ColumnType.Kind;
+import dev.ladle.common.rows.Decimals;
+import dev.ladle.common.rows.ValueParser;
+import dev.ladle.common.rows.ValuePrinter;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Words;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+
+/** Stores a value under a type that the user or an existing table chose, or stops the run. */
+final class Conversion {
+  private Conversion() {}
+
+  static void add(Vector from, int row, Vector into, String column) {
+    Kind source = from.type().kind();
+    Kind target = into.type().kind();
+    try {
+      if (from.isNull(row)) {
+        into.addNull();
+      } else if (source == Kind.BINARY && target == Kind.STRING) {
+        UTF_8.newDecoder().decode(ByteBuffer.wrap(from.bytes(row)));
+        into.addFrom(from, row);
+      } else if (source == Kind.STRING && target == Kind.BINARY) {
+        into.addFrom(from, row);
+      } else if (source == Kind.FLOAT && target == Kind.DOUBLE) {
+        into.add(Double.doubleToRawLongBits(Float.intBitsToFloat((int) from.value(row))));
+      } else {
+        ValueParser.parse(asText(from, row, target), into);
+      }
+    } catch (ValueParser.BadValueException | CharacterCodingException e) {
+      throw new LadleException(
+          e,
+          "Column %s holds %s, which cannot be stored as %s. Give the column a type that holds it,"
+              + " %sin the table that receives it.",
+          column,
+          Words.quoted(ValuePrinter.show(from, row)),
+          into.type(),
+          Remedy.firstOffered("in --map-column-java or "));
+    }
+  }
+
+  private static String asText(Vector from, int row, Kind target) {
+    if (target != Kind.STRING && from.type().kind() == Kind.BOOLEAN) {
+      return Long.toString(from.value(row));
+    }
+    return target != Kind.STRING && from.type().kind() == Kind.DECIMAL
+        ? Decimals.get(from, row).stripTrailingZeros().toPlainString()
+        : ValuePrinter.show(from, row);
+  }
+}

@@ -1,0 +1,103 @@
+package dev.ladle.extractor.schema;
+
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A table, a view or a query, and what is known about it. @param from what follows FROM @param
+ * keyParts the columns of a query that belong to some table's primary key @param rowBytes an
+ * estimate
+ */
+public record Relation(
+    String database,
+    String name,
+    String from,
+    List<SourceColumn> columns,
+    List<Index> indexes,
+    List<String> keyParts,
+    Kind kind,
+    long rowBytes,
+    String comment) {
+  /** A query counts as a view. Only a transactional table offers snapshots and rollback. */
+  public enum Kind {
+    VIEW,
+    TABLE,
+    TRANSACTIONAL_TABLE
+  }
+
+  /** An index, as far as its columns are plain ones. */
+  public record Index(String name, boolean unique, boolean sorted, List<String> columns) {}
+
+  public boolean isTable() {
+    return kind != Kind.VIEW;
+  }
+
+  public boolean isTransactional() {
+    return kind == Kind.TRANSACTIONAL_TABLE;
+  }
+
+  public Optional<SourceColumn> find(String column) {
+    return columns.stream().filter(each -> each.name().equalsIgnoreCase(column)).findFirst();
+  }
+
+  /** Returns the columns that {@code option} named. */
+  public List<SourceColumn> require(List<String> names, String option) {
+    return names.stream()
+        .map(column -> find(column).orElseThrow(() -> noSuchColumn(column, option)))
+        .toList();
+  }
+
+  private LadleException noSuchColumn(String column, String option) {
+    return new LadleException(
+        "%s names %s, but %s has no such column. Choose from: %s.",
+        option, Words.quoted(column), name, String.join(", ", names(columns)));
+  }
+
+  public static List<String> names(List<SourceColumn> columns) {
+    return columns.stream().map(SourceColumn::name).toList();
+  }
+
+  public List<String> primaryKey() {
+    return indexes.stream()
+        .filter(index -> index.name().equals("PRIMARY"))
+        .findFirst()
+        .map(Index::columns)
+        .orElse(List.of());
+  }
+
+  /** Returns the primary key, else a unique key that cannot be NULL, else nothing. */
+  public List<String> naturalKey() {
+    return primaryKey().isEmpty()
+        ? identifying().findFirst().map(Index::columns).orElse(List.of())
+        : primaryKey();
+  }
+
+  /** True if an index ensures that no two rows agree in these columns. */
+  public boolean isUnique(List<String> key) {
+    return identifying().anyMatch(index -> key.containsAll(index.columns()));
+  }
+
+  private Stream<Index> identifying() {
+    return indexes.stream()
+        .filter(
+            index ->
+                index.unique()
+                    && require(index.columns(), index.name()).stream()
+                        .noneMatch(SourceColumn::nullable));
+  }
+
+  /** True if an index starts with this column. */
+  public boolean isIndexed(String column) {
+    return indexes.stream().anyMatch(index -> index.columns().get(0).equalsIgnoreCase(column));
+  }
+
+  /** True if an index yields the rows in the order of these columns. */
+  public boolean isSortedBy(List<String> key) {
+    return indexes.stream()
+        .anyMatch(index -> index.sorted() && Collections.indexOfSubList(index.columns(), key) == 0);
+  }
+}

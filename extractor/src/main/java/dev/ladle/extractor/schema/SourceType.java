@@ -1,0 +1,72 @@
+package dev.ladle.extractor.schema;
+
+import dev.ladle.common.rows.ColumnType;
+
+/** A column's type in its database. Implementations are records, so tasks can carry them. */
+public interface SourceType {
+  /** Groups the types that are read, compared and hashed alike. */
+  enum Family {
+    INTEGER,
+    YEAR,
+    BIT,
+    DECIMAL,
+    FLOAT,
+    DOUBLE,
+    DATE,
+    DATETIME,
+    TIMESTAMP,
+    TIME,
+    TEXT,
+    ENUM,
+    JSON,
+    BINARY,
+    SPATIAL
+  }
+
+  /** Returns the type as the database prints it. */
+  String declared();
+
+  Family family();
+
+  /** Returns the bits of an integer, the digits of a decimal, or a time's fraction digits. */
+  int size();
+
+  int scale();
+
+  boolean unsigned();
+
+  /** Returns the declared type without the parts that differ between server versions. */
+  String canonicalName();
+
+  /** Returns the most characters or bytes that the type holds, or 0 if it does not say. */
+  long capacity();
+
+  /** True for an integer type that JDBC drivers, and so Sqoop, show as a boolean. */
+  boolean isTinyInt1();
+
+  /** Reads another type of the same database, as a manifest records it. */
+  SourceType withDeclaration(String declared);
+
+  /** Returns the type in which a column of this type is stored. */
+  ColumnType storedType(SourceColumn column, ValueStyle style);
+
+  /** Says what an ALTER from {@code was} to this type means for the stored values. */
+  TypeChange changeFrom(SourceType was, ColumnType storedWas, ColumnType storedNow);
+
+  /** True if stored values are padded to the type's size, and so change when it does. */
+  boolean pads(ColumnType stored);
+
+  /** True if the collation can treat two different byte strings as the same value. */
+  boolean isCollated(String collation);
+
+  /** True if the collation's character set has codes that cannot be converted to Unicode. */
+  boolean canLoseCharacters(String collation);
+
+  default boolean holdsCharacters() {
+    return family() == Family.TEXT || family() == Family.ENUM || family() == Family.JSON;
+  }
+
+  default boolean isDate() {
+    return family() == Family.DATE || family() == Family.DATETIME || family() == Family.TIMESTAMP;
+  }
+}

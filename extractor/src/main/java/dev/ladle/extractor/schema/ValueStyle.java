@@ -1,0 +1,36 @@
+package dev.ladle.extractor.schema;
+
+import dev.ladle.common.rows.ColumnType;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The choices that decide how values are stored. @param text whether they go to text files @param
+ * tinyIntIsBoolean whether TINYINT(1) is true or false in text files @param types the types that
+ * some columns must have, by name
+ */
+public record ValueStyle(
+    boolean text,
+    Timestamps timestamps,
+    Zone zone,
+    boolean tinyIntIsBoolean,
+    Map<String, ColumnType> types) {
+  /** How Parquet holds DATETIME and TIMESTAMP. */
+  public enum Timestamps {
+    INT64,
+    INT96,
+    STRING
+  }
+
+  public ValueStyle withTypes(Map<String, ColumnType> others) {
+    return new ValueStyle(text, timestamps, zone, tinyIntIsBoolean, others);
+  }
+
+  public @Nullable ColumnType typeOf(String column) {
+    return types.entrySet().stream()
+        .filter(entry -> entry.getKey().equalsIgnoreCase(column))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .orElse(null);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.ladle.extractor.source;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+
+/** A division of one table's keys that MySQL and Java can both follow. */
+public interface Buckets {
+  int count();
+
+  /** Returns the bucket by row number, for one thread that goes through the rows in key order. */
+  IntUnaryOperator of(Batch rows);
+
+  /**
+   * Returns short statements whose rows hold a bucket's number, and then aggregates over part of
+   * it.
+   */
+  List<Sql> aggregate(Selection rows, String aggregates);
+
+  /** Returns conditions, each for a short read, that together select the rows of these buckets. */
+  List<Sql> select(BitSet buckets);
+}

@@ -1,0 +1,13 @@
+package dev.ladle.extractor.source;
+
+/** Where and as whom to connect. Its {@code toString} never shows a password. */
+public interface Login {
+  /** Returns the host and port. Of several hosts, it returns the first. */
+  String address();
+
+  /** Returns the URL in a form that is safe to save. */
+  String urlWithoutPassword();
+
+  /** True if text files show TINYINT(1) as a boolean, as Sqoop does unless the URL forbids it. */
+  boolean tinyIntIsBoolean();
+}

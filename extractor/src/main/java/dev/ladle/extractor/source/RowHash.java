@@ -1,0 +1,13 @@
+package dev.ladle.extractor.source;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.extractor.schema.Sql;
+import java.util.function.IntToLongFunction;
+
+/** One hash of some columns, as SQL for the server's rows and as code for stored rows. */
+public interface RowHash {
+  Sql sql();
+
+  /** Returns the hash by row number, for use by one thread. */
+  IntToLongFunction of(Batch rows);
+}

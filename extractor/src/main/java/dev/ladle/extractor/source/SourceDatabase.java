@@ -1,0 +1,92 @@
+package dev.ladle.extractor.source;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.export.Exporter;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.RowMapping;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.schema.ValueLosses;
+import java.io.IOException;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** An open database server. Its methods may be called from several threads. */
+public interface SourceDatabase extends AutoCloseable {
+  /** Reads splits on one connection. */
+  interface Reader {
+    /** Adds each row to {@code batch}, and then calls the listener, which may empty the batch. */
+    ValueLosses read(List<Sql> splits, RowMapping mapping, Batch batch, RowListener listener)
+        throws IOException;
+  }
+
+  /** Is told about how many bytes the row that was just added holds. */
+  interface RowListener {
+    void added(long bytes) throws IOException;
+  }
+
+  /** Readers that all see the table at one moment. */
+  interface SharedSnapshot extends AutoCloseable {
+    int readers();
+
+    /** No more than {@link #readers} threads may call this at once. */
+    <R> R read(Tasks.Work<Reader, R> work) throws IOException;
+
+    @Override
+    void close();
+  }
+
+  /** Notices that a table was truncated or swapped between the statements of one read. */
+  interface TableWatch extends AutoCloseable {
+    /** True if the table may have been replaced. It may be called once. */
+    boolean sawReplacement() throws IOException;
+
+    @Override
+    void close();
+  }
+
+  /** Returns the login for the one host that answered. */
+  Login login();
+
+  /** Returns the URL's first host, which names the server whichever host answered. */
+  String address();
+
+  SourceMetadata metadata();
+
+  /** {@code maxRowsPerSecond} is 0 for no limit. A slower read gets smaller splits. */
+  Splitter splitter(int readers, long maxRowsPerSecond);
+
+  /** Runs repeatable work, and runs it again on a new connection if the last one was lost. */
+  <R> R read(Reporter reporter, Tasks.Work<Reader, R> work) throws IOException;
+
+  /** The snapshot may have fewer readers than were asked for, and then warns. */
+  SharedSnapshot sharedSnapshot(Relation relation, int readers, Reporter reporter)
+      throws IOException;
+
+  TableWatch watch(Relation relation) throws IOException;
+
+  /** Fails if values that a read could not keep exactly would give two rows the same key. */
+  void checkKeyCollisions(Selection rows, List<SourceColumn> key, ValueLosses losses);
+
+  Watermarks watermarks();
+
+  Checksums checksums();
+
+  Exporter exporter(ExportMode mode, Reporter reporter);
+
+  /** Runs the user's statement, and returns how many rows it changed, if it reports that. */
+  OptionalLong execute(String statement, ResultReader results) throws IOException;
+
+  /** Closes the connections that are not in use, before readers elsewhere open their own. */
+  void releaseIdle();
+
+  /** Ends the statements of interrupted threads, because a socket read ignores an interrupt. */
+  void abortInterrupted();
+
+  @Override
+  void close();
+}

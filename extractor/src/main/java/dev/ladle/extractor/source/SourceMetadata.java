@@ -1,0 +1,66 @@
+package dev.ladle.extractor.source;
+
+import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.Zone;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Describes a server and its tables. */
+public interface SourceMetadata {
+  /** A table's full name. */
+  record Name(String database, String table) {}
+
+  /** Returns the database that the URL names, or fails. */
+  String currentDatabase();
+
+  List<String> databases();
+
+  /** Lists tables and views. */
+  List<String> tables(String database);
+
+  /** Reads a name as the user typed it: a table of the URL's database, or DATABASE.TABLE. */
+  Name resolve(String typed);
+
+  Relation table(String database, String name);
+
+  default Relation table(String typed) {
+    Name name = resolve(typed);
+    return table(name.database, name.table);
+  }
+
+  /**
+   * Describes a query as a derived table, so that no OR inside it can escape a split's condition.
+   */
+  Relation query(String written) throws IOException;
+
+  /** Fails if one of the columns has changed its type, since rows may then mix old and new. */
+  void checkUnchanged(Relation relation, List<SourceColumn> read);
+
+  TableVersion version(Relation relation);
+
+  /** Returns a number that changes with each commit to the table, or null if that is unknown. */
+  @Nullable Long lastWrite(Relation relation);
+
+  Zone zone();
+
+  long count(Selection rows);
+
+  /** Returns about how many rows the server must look at. */
+  long estimate(Selection rows);
+
+  /** Returns the greatest of a numeric column's first 1,000 values, or 0. */
+  double sampleMaximum(Relation relation, SourceColumn column);
+
+  /** Returns a column that has the same text in every row. */
+  SourceColumn constant(String name, String value);
+
+  /** Returns a column for the integer that {@link Checksums#select} adds to each row. */
+  SourceColumn integerColumn(String name);
+
+  /** Returns a time column without its time of day. */
+  SourceColumn dateOf(SourceColumn column);
+}

@@ -1,9 +1,0 @@
-package dev.ladle.load;
-
-/**
- * What an export did.
- *
- * @param unmatched rows for which there was nothing to update
- * @param rounded values that had more digits than their column keeps
- */
-public record Loaded(long rows, long unmatched, long rounded) {}

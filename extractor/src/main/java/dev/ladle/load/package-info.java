@@ -1,5 +1,0 @@
-/** Writes rows into MySQL. */
-@NullMarked
-package dev.ladle.load;
-
-import org.jspecify.annotations.NullMarked;

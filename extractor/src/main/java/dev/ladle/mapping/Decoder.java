@@ -1,9 +1,0 @@
-package dev.ladle.mapping;
-
-import dev.ladle.rows.Vector;
-
-/** Adds one value, as MySQL's binary protocol sent it, to a vector. */
-interface Decoder {
-  /** A zero or impossible date is added as NULL. */
-  void add(WireValue wire, Vector into);
-}

@@ -1,5 +1,0 @@
-/** Throw-away MySQL and HDFS servers on loopback, for the tests, the demo and the benchmark. */
-@NullMarked
-package dev.ladle.servers;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,119 @@
+package dev.ladle.testkit.servers;
+
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A {@code mysqld} process with its data in a temporary directory. */
+public final class LocalMySql implements MySqlServer {
+  private final Path directory = Files.createTempDirectory("ladle-mysql");
+  private final int port = Programs.freePort();
+  private final Process process;
+
+  public LocalMySql(Path mysqld, String... serverOptions) throws IOException {
+    this(mysqld, "UTC", List.of(serverOptions));
+  }
+
+  /** {@code systemZone} is the operating-system zone that the server sees. */
+  public LocalMySql(Path mysqld, String systemZone, List<String> serverOptions) throws IOException {
+    List<String> common =
+        List.of(
+            "--no-defaults",
+            "--user=" + System.getProperty("user.name"),
+            "--datadir=" + directory.resolve("data"));
+    initialise(mysqld, common);
+    List<String> command = new ArrayList<>(List.of(mysqld.toString()));
+    command.addAll(common);
+    command.addAll(
+        List.of(
+            "--port=" + port,
+            "--bind-address=127.0.0.1",
+            "--socket=" + directory.resolve("socket"),
+            "--loose-mysqlx=OFF",
+            "--secure-file-priv=",
+            "--max-allowed-packet=64M",
+            "--character-set-server=utf8mb4",
+            "--collation-server=utf8mb4_general_ci",
+            "--innodb-flush-log-at-trx-commit=0",
+            "--sync-binlog=0"));
+    // Without this, conda-forge's 5.7 gives its errors as bare numbers.
+    Path messages = mysqld.toRealPath().resolve("../../share/mysql").normalize();
+    if (Files.exists(messages.resolve("english/errmsg.sys"))) {
+      command.add("--lc-messages-dir=" + messages);
+    }
+    command.addAll(serverOptions);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log().toFile());
+    builder.environment().put("TZ", systemZone);
+    process = builder.start();
+    Runtime.getRuntime().addShutdownHook(new Thread(this::closeAtExit));
+    awaitConnections();
+  }
+
+  private static void initialise(Path mysqld, List<String> common) throws IOException {
+    boolean mariaDb = Programs.run(List.of(mysqld.toString(), "--version")).contains("MariaDB");
+    Path base = mysqld.toRealPath().resolve("../..").normalize();
+    List<String> command = new ArrayList<>();
+    command.add((mariaDb ? base.resolve("bin/mariadb-install-db") : mysqld).toString());
+    command.addAll(common);
+    command.addAll(
+        mariaDb
+            ? List.of(
+                "--basedir=" + base, "--auth-root-authentication-method=normal", "--skip-test-db")
+            : List.of("--initialize-insecure"));
+    Programs.run(command);
+  }
+
+  private Path log() {
+    return directory.resolve("log");
+  }
+
+  private void awaitConnections() throws IOException {
+    RetryPolicy<Object> whileStarting =
+        RetryPolicy.builder()
+            .handleIf(failure -> process.isAlive())
+            .withDelay(Duration.ofMillis(100))
+            .withMaxRetries(1200)
+            .build();
+    try {
+      Failsafe.with(whileStarting).run(() -> connect("").close());
+    } catch (FailsafeException e) {
+      throw new IOException("mysqld did not start:\n" + Files.readString(log()), e);
+    }
+  }
+
+  @Override
+  public String host() {
+    return "127.0.0.1";
+  }
+
+  @Override
+  public int port() {
+    return port;
+  }
+
+  public long pid() {
+    return process.pid();
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    process.destroyForcibly().onExit().join();
+    Programs.delete(directory);
+  }
+
+  private void closeAtExit() {
+    try {
+      close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package dev.ladle.it.contract;
+
+import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.extractor.read.DelimiterCleaner;
+import java.util.List;
+
+class DelimiterCleanerIT extends BatchTransformContract {
+  @Override
+  BatchTransform transform(Schema input) {
+    return new DelimiterCleaner(List.of("note"), ",", " ");
+  }
+
+  @Override
+  List<String> expected() {
+    return List.of("2|a b|86400000", "1|NULL|NULL");
+  }
+}

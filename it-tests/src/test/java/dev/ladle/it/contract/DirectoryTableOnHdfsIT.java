@@ -1,0 +1,17 @@
+package dev.ladle.it.contract;
+
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.testkit.Servers;
+import java.io.IOException;
+import java.util.Map;
+import java.util.UUID;
+
+class DirectoryTableOnHdfsIT extends TableContract {
+  @Override
+  Table newTable() throws IOException {
+    return new DirectoryTable(
+        new Storage(Map.of()).resolve(Servers.hdfs().uri("/" + UUID.randomUUID() + "/t")));
+  }
+}

@@ -1,0 +1,17 @@
+package dev.ladle.it.contract;
+
+import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.Schema;
+import java.util.List;
+
+class IdentityIT extends BatchTransformContract {
+  @Override
+  BatchTransform transform(Schema input) {
+    return BatchTransform.NONE;
+  }
+
+  @Override
+  List<String> expected() {
+    return List.of("2|a,b|86400000", "1|NULL|NULL");
+  }
+}

@@ -1,5 +1,0 @@
-/** A subset of SQL's conditions and assignments, evaluated on stored rows. */
-@NullMarked
-package dev.ladle.condition;
-
-import org.jspecify.annotations.NullMarked;

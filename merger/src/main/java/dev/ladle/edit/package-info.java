@@ -1,5 +1,0 @@
-/** Rewrites stored rows, and copies as bytes whatever stays the same. */
-@NullMarked
-package dev.ladle.edit;
-
-import org.jspecify.annotations.NullMarked;

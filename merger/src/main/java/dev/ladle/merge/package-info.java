@@ -1,5 +1,0 @@
-/** Folds new rows into a snapshot, one row for each key. */
-@NullMarked
-package dev.ladle.merge;
-
-import org.jspecify.annotations.NullMarked;

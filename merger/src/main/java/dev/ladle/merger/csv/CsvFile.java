@@ -1,0 +1,290 @@
+package dev.ladle.merger.csv;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.PartSpec;
+import dev.ladle.common.dataset.PartWriter;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.ValueParser;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.SizeLimit;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.merger.condition.Literals;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ProxyReader;
+import org.jspecify.annotations.Nullable;
+
+/** An RFC 4180 file whose header names some of a snapshot's columns. */
+public final class CsvFile {
+  private static final long MAX_BYTES = 1L << 30;
+  private static final Pattern SHORTENED = Pattern.compile("[-+]?[\\d.]+[eE][-+]?\\d+");
+
+  private final Location file;
+  private final CsvDialect dialect;
+  private final ColumnRenames renames;
+  private final Reporter reporter;
+  private final SizeLimit rowLimit = SizeLimit.of(64, 128);
+  private long line;
+  private long charactersInRow;
+  private boolean linesEndInCrlf;
+
+  public CsvFile(Location file, CsvDialect dialect, ColumnRenames renames, Reporter reporter) {
+    this.renames = renames;
+    this.file = file;
+    this.dialect = dialect;
+    this.reporter = reporter;
+  }
+
+  /** Rewrites the file in {@code scratch}, with the snapshot's types. */
+  public Dataset convert(Dataset snapshot, List<String> key, Location scratch) throws IOException {
+    Location.Entry entry =
+        file.status()
+            .filter(found -> !found.directory())
+            .orElseThrow(
+                () ->
+                    new LadleException(
+                        "--new-data "
+                            + file
+                            + " is not a file. With --csv, name the file itself."));
+    if (entry.bytes() > MAX_BYTES) {
+      throw new LadleException(
+          file
+              + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat"
+              + " --new-data.");
+    }
+    FileFormat found = Formats.detect(file, TextLayout.DEFAULT);
+    if (found.storesTypes()) {
+      throw new LadleException(file + " is " + found.name() + ". Leave out --csv.");
+    }
+    CSVFormat format =
+        CSVFormat.RFC4180
+            .builder()
+            .setDelimiter(dialect.separator())
+            .setIgnoreSurroundingSpaces(true)
+            .setNullString("")
+            .setQuoteMode(QuoteMode.ALL_NON_NULL)
+            .get();
+    try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get();
+        CSVParser parser =
+            format.parse(
+                limitingRows(new InputStreamReader(in, dialect.encoding().newDecoder())))) {
+      return convert(parser, snapshot, key, scratch);
+    } catch (UncheckedIOException e) {
+      throw e.getCause() instanceof CharacterCodingException
+          ? new LadleException(
+              e,
+              "%s is not %s text. Save it as CSV UTF-8, or name its encoding, as in --csv-encoding"
+                  + " windows-1252, GBK or UTF-16.",
+              file,
+              dialect.encoding())
+          : error(
+              ": "
+                  + Storage.reason(requireNonNull(e.getCause()))
+                  + ". Put quotes around the whole field and double those inside it, or check"
+                  + " --csv-separator.");
+    }
+  }
+
+  /**
+   * The parser holds a whole row in memory, and after an unclosed quote that is the rest of the
+   * file.
+   */
+  private Reader limitingRows(Reader text) {
+    return new ProxyReader(text) {
+      @Override
+      protected void afterRead(int characters) {
+        charactersInRow += characters;
+        if (charactersInRow > rowLimit.bytes()) {
+          throw error(
+              " is longer than "
+                  + rowLimit
+                  + ". Look for a quote that is never closed, and check that lines end in a line"
+                  + " break.");
+        }
+      }
+    };
+  }
+
+  private Dataset convert(CSVParser parser, Dataset snapshot, List<String> key, Location scratch)
+      throws IOException {
+    Iterator<CSVRecord> records = parser.iterator();
+    CSVRecord header = nextFilled(parser, records);
+    if (header == null) {
+      throw new LadleException(file + " is empty. It needs a header line that names its columns.");
+    }
+    linesEndInCrlf = "\r\n".equals(parser.getFirstEndOfLine());
+    Schema schema = columnsOf(header, snapshot.schema());
+    for (String name : key) {
+      if (schema.indexOf(name) < 0) {
+        throw error(": the header lacks the key column " + name + ". Add that column.");
+      }
+    }
+    PartSpec spec =
+        new PartSpec(
+            scratch,
+            Formats.DEFAULT.withInt96Zone(snapshot.format().int96Zone()),
+            schema,
+            List.of());
+    Literals literals = new Literals(snapshot.format());
+    Batch row = new Batch(schema);
+    try (PartWriter out = new PartWriter(spec, "rows")) {
+      for (CSVRecord record = nextFilled(parser, records);
+          record != null;
+          record = nextFilled(parser, records)) {
+        row.clear();
+        addRow(record, header.size(), row, literals, key);
+        out.append(row, 0, 1);
+      }
+      DataFile written = out.finish().file();
+      if (written.rows() == 0) {
+        reporter.warning(file + " has a header and no rows.");
+      }
+      return new Dataset(scratch, spec.format(), schema, List.of(written), List.of(), false);
+    }
+  }
+
+  /** Spreadsheets leave lines that are empty, or hold only separators. */
+  private @Nullable CSVRecord nextFilled(CSVParser parser, Iterator<CSVRecord> records) {
+    while (true) {
+      line = parser.getCurrentLineNumber() + 1;
+      charactersInRow = 0;
+      if (!records.hasNext()) {
+        return null;
+      }
+      CSVRecord record = records.next();
+      if (filledWidth(record) > 0) {
+        return record;
+      }
+    }
+  }
+
+  private static int filledWidth(CSVRecord record) {
+    int width = record.size();
+    while (width > 0 && trim(record.get(width - 1)).isEmpty()) {
+      width--;
+    }
+    return width;
+  }
+
+  private static String trim(@Nullable String field) {
+    return field == null ? "" : field.replace('\u00a0', ' ').strip();
+  }
+
+  private Schema columnsOf(CSVRecord header, Schema snapshot) {
+    List<Column> columns = new ArrayList<>();
+    for (int field = 0; field < filledWidth(header); field++) {
+      String name = renames.apply(trim(header.get(field)));
+      int index = snapshot.indexOf(name);
+      if (index < 0) {
+        throw error(
+            ": the header names "
+                + Words.quoted(name)
+                + ", but the snapshot's columns are "
+                + String.join(", ", snapshot.names())
+                + ". "
+                + (name.contains("\0")
+                    ? "The file looks like UTF-16: add --csv-encoding UTF-16."
+                    : name.matches("(?s).*[;\t|,].*")
+                        ? "If another character separates the fields, give it with --csv-separator."
+                        : "The first line must name columns: correct it, remove that column, or"
+                              + " rename it with --map-column."));
+      }
+      if (columns.contains(snapshot.columns().get(index))) {
+        throw error(": the header names " + name + " twice. Remove one of the columns.");
+      }
+      columns.add(snapshot.columns().get(index));
+    }
+    return new Schema(columns);
+  }
+
+  private void addRow(
+      CSVRecord record, int headerFields, Batch row, Literals literals, List<String> key) {
+    Schema schema = row.schema();
+    if (record.size() < schema.size()
+        || record.size() > headerFields
+        || filledWidth(record) > schema.size()) {
+      throw error(
+          " has "
+              + Words.count(record.size(), "field")
+              + " where the header has "
+              + schema.size()
+              + ". Mend the line; a value that holds the separator needs quotes.");
+    }
+    for (int column = 0; column < schema.size(); column++) {
+      String field = record.get(column);
+      Vector vector = row.column(column);
+      boolean text = vector.type().kind() == ColumnType.Kind.STRING;
+      String name = schema.name(column);
+      try {
+        if (field != null && (text || !trim(field).isEmpty())) {
+          checkAllDigits(field, vector.type(), name);
+          literals.parse(text ? asTyped(field) : trim(field), vector);
+        } else if (key.stream().anyMatch(name::equalsIgnoreCase)) {
+          throw error(", column " + name + ": the key is empty. Fill it in, or remove the line.");
+        } else {
+          vector.addNull();
+        }
+      } catch (ValueParser.BadValueException e) {
+        throw error(
+            ", column "
+                + name
+                + ": "
+                + Words.quoted(String.valueOf(field))
+                + " is not "
+                + e.getMessage()
+                + ". Write it that way, since other forms can mean two things; for NULL leave it"
+                + " empty.");
+      }
+    }
+  }
+
+  /**
+   * Returns where lines end in a bare LF, nothing has converted them, so a CRLF belongs to its
+   * value.
+   */
+  private String asTyped(String text) {
+    return linesEndInCrlf ? text.replace("\r\n", "\n") : text;
+  }
+
+  private void checkAllDigits(String field, ColumnType type, String name) {
+    if (type.kind() == ColumnType.Kind.DECIMAL && SHORTENED.matcher(trim(field)).matches()) {
+      throw error(
+          ", column "
+              + name
+              + ": "
+              + Words.quoted(field)
+              + " is how a spreadsheet shortens a long number, so digits may be lost. Format the"
+              + " column as text, and write every digit.");
+    }
+  }
+
+  private LadleException error(String problem) {
+    return new LadleException(file + ", line " + line + problem);
+  }
+}

@@ -1,0 +1,5 @@
+/** Reads corrections that were saved from a spreadsheet. */
+@NullMarked
+package dev.ladle.merger.csv;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,212 @@
+package dev.ladle.merger.merge;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.dataset.FormatConverter;
+import dev.ladle.common.dataset.PartNames;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.directory.Staging;
+import dev.ladle.merger.csv.ColumnRenames;
+import dev.ladle.merger.csv.CsvDialect;
+import dev.ladle.merger.csv.CsvFile;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code merge} command: directories in, one partition out. @param csv if given, the new sides
+ * are CSV files @param newFormat if given, an old side of another kind is converted to it @param
+ * columnNames for columns of the new sides, the names that they have on the old side @param zone of
+ * the INT96 values in files that name none
+ */
+public record MergeJob(
+    List<Location> newData,
+    @Nullable Location onto,
+    ForeignText text,
+    @Nullable CsvDialect csv,
+    MergeSpec spec,
+    @Nullable FileFormat newFormat,
+    Map<String, String> columnNames,
+    @Nullable String zone) {
+
+  /** {@code check} may refuse the format and columns of the result, before any row is merged. */
+  public Partition run(
+      Location target, boolean replace, BiConsumer<FileFormat, Schema> check, RunContext context)
+      throws IOException {
+    Reporter reporter = context.reporter();
+    Instant startedAt = Instant.now();
+    List<Location> directories = Stream.concat(Stream.ofNullable(onto), newData.stream()).toList();
+    for (Location directory : directories) {
+      checkApart(directory, target);
+    }
+    if (target.exists() && !target.isDirectory()) {
+      throw new LadleException("--target-dir " + target + " is a file. Name a directory.");
+    }
+    try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
+      staging.checkFree(replace);
+      MergeBase base = onto == null ? null : openBase(onto);
+      List<MergeInput> inputs = openInputs(base, staging, context);
+      checkRulesMatch(inputs);
+      FileFormat kept = Merger.formatOf(base, inputs);
+      FileFormat format = newFormat == null || newFormat.isSameKind(kept) ? kept : newFormat;
+      inputs.forEach(input -> warnOfOtherZone(input.data(), format, reporter));
+      check.accept(format, MergePlan.of(base, inputs, spec, format, startedAt).schema());
+      Provenance old =
+          target.equals(onto) ? staging.previous().map(Partition::provenance).orElse(null) : null;
+      boolean correctsSnapshot = old != null && old.day() != null;
+      MergeResult merged =
+          new Merger(context)
+              .merge(
+                  base,
+                  inputs,
+                  correctsSnapshot ? spec.continuingDay() : spec,
+                  format,
+                  staging,
+                  PartNames.MERGED_TEXT);
+      if (merged.counts().read() == 0
+          && merged.counts().deleted() > 0
+          && spec.rules().whenMissing() != WhenMissing.KEEP) {
+        reporter.warning(
+            "The new side has no rows, so --when-missing applied to every row of the old side.");
+      }
+      Manifest manifest = merged.manifest(Provenance.ofFiles("merge", startedAt, directories));
+      if (!target.equals(onto)) {
+        return staging.commit(manifest);
+      }
+      staging.keepJobCommitLog();
+      return staging.commit(
+          old == null ? manifest : keepingPlace(merged, manifest.provenance(), old));
+    }
+  }
+
+  private MergeBase openBase(Location location) throws IOException {
+    MergeBase base = MergeBase.open(location, "--onto", describing(true));
+    return base.withData(base.data().assumingZone(zone));
+  }
+
+  private List<MergeInput> openInputs(
+      @Nullable MergeBase base, PendingWrite staging, RunContext context) throws IOException {
+    Reporter reporter = context.reporter();
+    ColumnRenames renames = new ColumnRenames(columnNames);
+    List<Dataset> opened = new ArrayList<>(Stream.ofNullable(base).map(MergeBase::data).toList());
+    List<MergeInput> inputs = new ArrayList<>();
+    for (Location location : newData) {
+      Location scratch = staging.scratch("new-" + inputs.size());
+      if (csv == null) {
+        Dataset data = Datasets.open(location, "--new-data", describing(false)).assumingZone(zone);
+        opened.add(data);
+        Schema renamed = renames.apply(data.schema());
+        inputs.add(
+            new MergeInput(
+                renamed.equals(data.schema())
+                    ? data
+                    : FormatConverter.rename(data, renamed, scratch, context.threads()),
+                MergeInput.Role.ROWS));
+      } else if (base == null) {
+        throw new UsageException(
+            "--csv matches a file's header to the columns of --onto. Give --onto.");
+      } else {
+        inputs.add(
+            new MergeInput(
+                new CsvFile(location, csv, renames, reporter)
+                    .convert(base.data(), spec.key(), scratch),
+                MergeInput.Role.CORRECTIONS));
+      }
+    }
+    renames.checkUsed(base == null ? null : base.data().schema());
+    text.warnIfUnused(opened, reporter);
+    if (zone != null && opened.stream().noneMatch(data -> zone.equals(data.format().int96Zone()))) {
+      reporter.warning("--time-zone was not used: no input has INT96 times whose zone is unknown.");
+    }
+    return inputs;
+  }
+
+  private void checkRulesMatch(List<MergeInput> inputs) {
+    List<Schema> sides = inputs.stream().map(input -> input.data().schema()).toList();
+    List<String> unmatched = MergeSpec.unmatchedColumns(spec.rules().columnRules(), sides);
+    if (!unmatched.isEmpty()) {
+      throw new LadleException(
+          "--rule names %s, but the new side's columns are %s. If it has another name there, add"
+              + " --map-column THAT_NAME=%s; otherwise correct the rule, or leave it out.",
+          unmatched.get(0), String.join(", ", sides.get(0).names()), unmatched.get(0));
+    }
+  }
+
+  /**
+   * Returns a snapshot that is corrected in place must still be one that {@code sync} can go on
+   * from.
+   */
+  private static Manifest keepingPlace(MergeResult merged, Provenance made, Provenance old) {
+    MergeRules was = old.rules();
+    MergeRules rules =
+        old.day() == null
+            ? merged.rules()
+            : merged.rules().withRowRules(was.columnRules(), was.whenMissing(), was.deleteWhen());
+    return Manifest.of(
+        merged.data(),
+        merged.counts(),
+        made.withRead(old.source(), old.window()).withDay(old.day()).withMerging(rules));
+  }
+
+  /**
+   * This only warns, because a TIMESTAMP is the same instant in both, and one zone has many names.
+   */
+  private static void warnOfOtherZone(Dataset incoming, FileFormat result, Reporter reporter) {
+    String zone = incoming.format().int96Zone();
+    if (zone != null
+        && result.int96Zone() != null
+        && !zone.equals(result.int96Zone())
+        && !Int96Zones.differ(zone, result.int96Zone())) {
+      reporter.warning(
+          "The times in %s were stored for the zone %s, and the result's are for %s. If those"
+              + " differ, each DATETIME shifts: import both sides with the same --time-zone.",
+          incoming.directory(), zone, result.int96Zone());
+    }
+  }
+
+  private static void checkApart(Location input, Location target) {
+    if (input.toString().startsWith(target + "/") || target.toString().startsWith(input + "/")) {
+      throw new UsageException(
+          "--target-dir %s and the input %s lie one inside the other. Choose a target elsewhere.",
+          target, input);
+    }
+  }
+
+  /** One --schema serves both sides, though with history only the old one has versions. */
+  private ForeignText describing(boolean oldSide) {
+    Schema schema = text.schema();
+    if (schema == null || spec.rules().history() == null) {
+      return text;
+    }
+    List<Column> columns = new ArrayList<>(schema.columns());
+    for (String name : List.of(History.VALID_FROM, History.VALID_TO)) {
+      if (!oldSide) {
+        columns.removeIf(column -> column.name().equalsIgnoreCase(name));
+      } else if (schema.indexOf(name) < 0) {
+        columns.add(new Column(name, ColumnType.of(ColumnType.Kind.DATE)));
+      }
+    }
+    return new ForeignText(new Schema(columns), text.layout(), text.sqoopZone());
+  }
+}

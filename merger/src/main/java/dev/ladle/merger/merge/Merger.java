@@ -1,0 +1,158 @@
+package dev.ladle.merger.merge;
+
+import dev.ladle.common.dataset.Counts;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FormatConverter;
+import dev.ladle.common.dataset.Part;
+import dev.ladle.common.dataset.PartAssembler;
+import dev.ladle.common.dataset.PartNames;
+import dev.ladle.common.dataset.PartSpec;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.KeyRanges;
+import dev.ladle.merger.sort.MergeSizing;
+import dev.ladle.merger.sort.SortedInput;
+import dev.ladle.merger.sort.Sorter;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Merges datasets into a staging directory, and proves that every row was accounted for. */
+public final class Merger {
+  private final RunContext context;
+  private final MergeSizing sizing;
+
+  public Merger(RunContext context) {
+    this(context, MergeSizing.of(context.memory()));
+  }
+
+  Merger(RunContext context, MergeSizing sizing) {
+    this.context = context;
+    this.sizing = sizing;
+  }
+
+  /** Layers apply in order. The result has the format of the base, or else of the first input. */
+  public MergeResult merge(
+      @Nullable MergeBase base,
+      List<MergeInput> inputs,
+      MergeSpec rules,
+      PendingWrite staging,
+      String textPrefix)
+      throws IOException {
+    return merge(base, inputs, rules, formatOf(base, inputs), staging, textPrefix);
+  }
+
+  static FileFormat formatOf(@Nullable MergeBase base, List<MergeInput> inputs) {
+    List<Dataset> sides =
+        Stream.concat(
+                Stream.ofNullable(base).map(MergeBase::data), inputs.stream().map(MergeInput::data))
+            .toList();
+    FileFormat format = sides.get(0).format();
+    Dataset firstWithTimes =
+        sides.stream()
+            .filter(side -> Int96Zones.appliesTo(side.schema()))
+            .findFirst()
+            .orElse(sides.get(0));
+    return format.int96Zone() == null
+        ? format.withInt96Zone(firstWithTimes.format().int96Zone())
+        : format;
+  }
+
+  MergeResult merge(
+      @Nullable MergeBase base,
+      List<MergeInput> inputs,
+      MergeSpec rules,
+      FileFormat format,
+      PendingWrite staging,
+      String textPrefix)
+      throws IOException {
+    MergePlan plan = MergePlan.of(base, inputs, rules, format, Instant.now());
+    Sorter sorter = new Sorter(context, staging.scratch("sort"), sizing);
+    Sorter.Result oldSide =
+        base == null
+            ? new Sorter.Result(
+                SortedInput.empty(plan.ordering(inputs.get(0).data(), MergeInput.Role.ROWS)), 0)
+            : sorter.sort(base.data(), plan.ordering(base.data(), MergeInput.Role.ROWS));
+    SortedInput old = oldSide.sorted();
+    List<SortedInput> sortedInputs = new ArrayList<>();
+    long read = 0;
+    for (MergeInput input : inputs) {
+      Dataset data =
+          FormatConverter.changesTimes(input.data(), format)
+              ? FormatConverter.recode(
+                  input.data(),
+                  format,
+                  staging.scratch("times-" + sortedInputs.size()),
+                  sizing.threads())
+              : input.data();
+      Sorter.Result result = sorter.sort(data, plan.ordering(input.data(), input.role()));
+      sortedInputs.add(result.sorted());
+      read += input.role().hasRows() ? result.read() : 0;
+    }
+    PartSpec spec = new PartSpec(staging.directory(), plan.format(), plan.schema(), plan.fileKey());
+    List<MergeTask> tasks = new ArrayList<>();
+    for (KeyRange range : KeyRanges.plan(old, sortedInputs, sizing)) {
+      tasks.add(
+          new MergeTask(
+              plan,
+              spec,
+              ".merged-" + tasks.size(),
+              range,
+              old.within(range),
+              sortedInputs.stream().map(input -> input.within(range)).toList()));
+    }
+
+    long stored = old.rows() + sortedInputs.stream().mapToLong(SortedInput::rows).sum();
+    List<MergeTask.Result> results = context.run("Merging", stored, tasks, sizing.threads());
+    List<Part> parts = results.stream().map(MergeTask.Result::part).toList();
+    Part.warnOfValuesLikeNull(parts, context.reporter());
+    Dataset data =
+        PartAssembler.pack(spec, parts, PartNames.of(plan.format(), textPrefix), sizing.threads());
+    checkAccounts(results, stored, data);
+    long repeats = oldSide.read() - results.stream().mapToLong(MergeTask.Result::oldKeys).sum();
+    if (repeats > 0) {
+      context
+          .reporter()
+          .warning(
+              "Left out %s of the old side that shared a key with another.%s",
+              Words.count(repeats, "row"),
+              Remedy.firstOffered(" If they should stay, add columns to --merge-key."));
+    }
+    Counts counts =
+        results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);
+    return new MergeResult(
+        data,
+        new Counts(
+            read,
+            counts.inserted(),
+            counts.updated(),
+            read - counts.inserted() - counts.updated(),
+            counts.deleted(),
+            0),
+        plan.rules());
+  }
+
+  private static void checkAccounts(List<MergeTask.Result> results, long stored, Dataset data) {
+    long consumed = results.stream().mapToLong(MergeTask.Result::consumed).sum();
+    long expected = results.stream().mapToLong(MergeTask.Result::expectedRows).sum();
+    if (consumed != stored || data.rows() != expected) {
+      throw new IllegalStateException(
+          "the merge read "
+              + consumed
+              + " of "
+              + stored
+              + " rows and wrote "
+              + data.rows()
+              + " of "
+              + expected);
+    }
+  }
+}

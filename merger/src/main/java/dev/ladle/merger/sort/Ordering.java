@@ -1,0 +1,29 @@
+package dev.ladle.merger.sort;
+
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one input is to be presented. @param schema the columns to show @param defaults values for
+ * NULLs in key columns, by name @param orderBy the column whose greatest value wins among rows with
+ * one key @param conflict ends the error for rows with one key that nothing can choose
+ * between @param repeatsAllowed whether identical rows count as one
+ */
+public record Ordering(
+    Schema schema,
+    List<String> keyColumns,
+    Map<String, String> defaults,
+    @Nullable String orderBy,
+    String conflict,
+    boolean repeatsAllowed) {
+  public static Ordering unique(Schema schema, List<String> key, String conflict) {
+    return new Ordering(schema, key, Map.of(), null, conflict, true);
+  }
+
+  public Key key() {
+    return new Key(schema, keyColumns);
+  }
+}

@@ -1,0 +1,47 @@
+package dev.ladle.merger.sort;
+
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.storage.Location;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stored rows whose keys strictly ascend. @param schema the columns as they are stored @param
+ * format that of files with row groups, or null for a sort's working files
+ */
+public record SortedRun(Schema schema, @Nullable FileFormat format, List<Segment> segments) {
+  /**
+   * A row group, or a stretch of a working file. @param start the group's number, or the offset in
+   * the file @param bounds the first key and the last
+   */
+  public record Segment(Location file, long start, long bytes, Batch bounds) {}
+
+  public boolean spilled() {
+    return format == null;
+  }
+
+  SortedRun within(KeyRange range) {
+    return new SortedRun(
+        schema,
+        format,
+        segments.stream().filter(segment -> range.overlaps(segment.bounds)).toList());
+  }
+
+  /** Joins neighbours that follow on from each other, so that input in order is one run. */
+  static List<SortedRun> joinAscending(List<SortedRun> runs) {
+    List<SortedRun> joined = new ArrayList<>();
+    List<Segment> open = new ArrayList<>();
+    for (SortedRun run : runs) {
+      if (open.isEmpty()
+          || open.get(open.size() - 1).bounds.compareRows(1, run.segments.get(0).bounds, 0) >= 0) {
+        open = new ArrayList<>();
+        joined.add(new SortedRun(run.schema, null, open));
+      }
+      open.addAll(run.segments);
+    }
+    return joined;
+  }
+}

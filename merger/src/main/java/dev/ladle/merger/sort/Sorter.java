@@ -1,0 +1,125 @@
+package dev.ladle.merger.sort;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.format.RowGroup;
+import dev.ladle.common.format.RowGroupFile;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Turns datasets into sorted runs. Ladle's own sorted files with row groups already are one. */
+public final class Sorter {
+  // Larger inputs get longer segments, so that their index stays this small.
+  private static final int MAX_SEGMENTS = 20_000;
+
+  /** {@code read} counts every row of the dataset, repeated keys too. */
+  public record Result(SortedInput sorted, long read) {}
+
+  private final RunContext context;
+  private final Location scratch;
+  private final MergeSizing sizing;
+
+  public Sorter(RunContext context, Location scratch, MergeSizing sizing) {
+    this.context = context;
+    this.scratch = scratch;
+    this.sizing = sizing;
+  }
+
+  public Result sort(Dataset data, Ordering ordering) throws IOException {
+    if (isInOrder(data, ordering)) {
+      return new Result(
+          new SortedInput(ordering, List.of(rowGroups(data, ordering)), data.rows()), data.rows());
+    }
+    SpillTasks spills =
+        new SpillTasks(scratch, ordering, sizing.batch(), data.bytes() / MAX_SEGMENTS);
+    SpillResult all =
+        run(
+            "Sorting",
+            data.rows(),
+            data.files().stream()
+                .map(file -> new SpillTasks.SortFile(spills, data.only(List.of(file)), file))
+                .toList());
+    long read = all.read();
+    while (all.runs().size() > sizing.fanIn()) {
+      SpillResult before = all;
+      List<List<SortedRun>> groups =
+          IntStream.iterate(
+                  0, start -> start < before.runs().size(), start -> start + sizing.fanIn())
+              .mapToObj(
+                  start ->
+                      before
+                          .runs()
+                          .subList(start, Math.min(before.runs().size(), start + sizing.fanIn())))
+              .toList();
+      all =
+          run(
+              "Merging sorted runs",
+              before.kept(),
+              groups.stream().map(group -> new SpillTasks.MergeRuns(spills, group)).toList());
+      if (all.read() != before.kept()) {
+        throw new IllegalStateException("a sort read " + all.read() + " rows of " + before.kept());
+      }
+      for (Location file :
+          before.runs().stream()
+              .flatMap(run -> run.segments().stream())
+              .map(SortedRun.Segment::file)
+              .distinct()
+              .toList()) {
+        file.delete();
+      }
+    }
+    return new Result(new SortedInput(ordering, all.runs(), all.kept()), read);
+  }
+
+  private SpillResult run(String phase, long rows, List<? extends Engine.Task<SpillResult>> tasks)
+      throws IOException {
+    List<SpillResult> parts = context.run(phase, rows, tasks, sizing.threads());
+    return new SpillResult(
+        SortedRun.joinAscending(parts.stream().flatMap(part -> part.runs().stream()).toList()),
+        parts.stream().mapToLong(SpillResult::read).sum(),
+        parts.stream().mapToLong(SpillResult::kept).sum());
+  }
+
+  private static boolean isInOrder(Dataset data, Ordering ordering) {
+    return data.hasRowGroups()
+        && data.isSortedBy(ordering.keyColumns())
+        // Widening keeps the order, unless it turns a time or a number into text.
+        && ordering.key().schema().columns().stream()
+            .allMatch(
+                column ->
+                    column.type().kind() != ColumnType.Kind.STRING
+                        || data.schema()
+                            .type(data.schema().indexOf(column.name()))
+                            .equals(column.type()));
+  }
+
+  private SortedRun rowGroups(Dataset data, Ordering ordering) throws IOException {
+    Schema keySchema = ordering.key().schema();
+    List<List<SortedRun.Segment>> files =
+        Tasks.run(
+            data.files(),
+            sizing.threads(),
+            file -> {
+              try (RowGroupFile input = data.openGroups(file)) {
+                List<RowGroup> groups = input.groups();
+                return IntStream.range(0, groups.size())
+                    .mapToObj(
+                        i ->
+                            new SortedRun.Segment(
+                                data.directory().child(file.name()),
+                                i,
+                                groups.get(i).storedBytes(),
+                                groups.get(i).keyBounds(keySchema)))
+                    .toList();
+              }
+            });
+    return new SortedRun(
+        data.schema(), data.format(), files.stream().flatMap(List::stream).toList());
+  }
+}

@@ -1,5 +1,0 @@
-/** Presents any dataset in key order with one row for each key, in bounded memory. */
-@NullMarked
-package dev.ladle.sort;
-
-import org.jspecify.annotations.NullMarked;

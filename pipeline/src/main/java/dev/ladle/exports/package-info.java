@@ -1,5 +1,0 @@
-/** Copies files into MySQL. */
-@NullMarked
-package dev.ladle.exports;
-
-import org.jspecify.annotations.NullMarked;

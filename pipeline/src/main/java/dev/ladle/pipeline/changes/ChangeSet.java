@@ -1,0 +1,50 @@
+package dev.ladle.pipeline.changes;
+
+import dev.ladle.common.dataset.Counts;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.extractor.read.ReadResult;
+import dev.ladle.merger.merge.MergeInput;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Rows just read from the source, and the keys to take out of the snapshot. @param removals keys to
+ * delete or to mark, which apply before the rows @param replacedKeys how many of the removed keys
+ * only give way to a new spelling @param completeUntil every change stamped before this is
+ * included; a resumed load makes it earlier
+ */
+public record ChangeSet(
+    Dataset data,
+    List<MergeInput> removals,
+    long replacedKeys,
+    long invalidDates,
+    Provenance.Consistency consistency,
+    Instant completeUntil) {
+  public static ChangeSet of(Dataset data, ReadResult read, Instant completeUntil) {
+    return new ChangeSet(
+        data, List.of(), 0, read.invalidDates(), read.consistency(), completeUntil);
+  }
+
+  public ChangeSet withRemovals(List<MergeInput> gone, Dataset replaced) {
+    List<MergeInput> all = new ArrayList<>(gone);
+    if (replaced.rows() > 0) {
+      all.add(new MergeInput(replaced, MergeInput.Role.DELETE_KEYS));
+    }
+    return new ChangeSet(data, all, replaced.rows(), invalidDates, consistency, completeUntil);
+  }
+
+  /** Returns the new sides of the merge that applies these changes. */
+  public List<MergeInput> inputs() {
+    return Stream.concat(
+            removals.stream(), Stream.of(new MergeInput(data, MergeInput.Role.TABLE_ROWS)))
+        .toList();
+  }
+
+  /** Returns the counts of a partition that holds just these rows. */
+  public Counts counts() {
+    return new Counts(data.rows(), data.rows(), 0, 0, 0, invalidDates);
+  }
+}

@@ -1,0 +1,168 @@
+package dev.ladle.pipeline.changes.window;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.verify.ReturnedKeys;
+import dev.ladle.pipeline.verify.Verifier;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds changed rows by a window on the check columns, and deleted rows by comparing keys. */
+public final class WindowChanges implements ChangeSource {
+  private final Request request;
+  private final SourceTable table;
+
+  public WindowChanges(Request request) {
+    this.request = request;
+    this.table = request.table();
+  }
+
+  @Override
+  public List<PeriodPlan> plan(
+      List<LocalDate> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
+    return new WindowPlanner(table, request.servers(), request.timing())
+        .plan(days, previous, reload);
+  }
+
+  @Override
+  public void warn(List<PeriodPlan> periods) throws IOException {
+    SourceWarnings.report(request, periods.get(periods.size() - 1));
+  }
+
+  @Override
+  public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
+    return new TableReader(request, layout)
+        .plan(shard -> period.wholeTable() ? shard.selection() : changed(period, shard, Sql.FALSE));
+  }
+
+  @Override
+  public Optional<LocalDate> unfinishedLoad(FileLayout layout) throws IOException {
+    return new TableReader(request, layout).unfinishedLoad();
+  }
+
+  @Override
+  public ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException {
+    return new TableReader(request, snapshot.layout())
+        .readAll(period, snapshot.write().scratch("read"));
+  }
+
+  @Override
+  public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
+      throws IOException {
+    List<MergeInput> gone = new ArrayList<>();
+    // Keys are compared before the read, so that a row which returns in between is not removed.
+    ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
+    PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
+    Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
+    ChangeSet forIncrement = read(period, rows, increment);
+    ChangeSet forSnapshot;
+    if (done.wholeTable() && period.from() != null) {
+      forSnapshot = readAll(period, snapshot);
+    } else {
+      FileLayout needed =
+          new FileLayout(snapshot.layout().format(), table.inLayout(snapshot.layout()).schema());
+      forSnapshot =
+          FileLayout.of(forIncrement.data()).equals(needed)
+              ? forIncrement
+              : read(period, rows, snapshot);
+    }
+    return new Changes(done, forIncrement, removing(gone, forSnapshot, previous, period, snapshot));
+  }
+
+  @Override
+  public ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
+      throws IOException {
+    ChangeSet earlier =
+        new ChangeSet(
+            rows, List.of(), 0, 0, Provenance.Consistency.PER_SPLIT, period.completeUntil());
+    return removing(List.of(), earlier, previous, period, snapshot);
+  }
+
+  private ChangeSet read(PeriodPlan period, Function<Shard, Selection> rows, Output output)
+      throws IOException {
+    return new TableReader(request, output.layout())
+        .read(period, rows, output.write().scratch("read"));
+  }
+
+  /** Selects the rows of the window, the rows without a stamp, and those that meet {@code also}. */
+  private static Selection changed(PeriodPlan period, Shard shard, Sql also) {
+    if (period.from() == null) {
+      return shard.selection();
+    }
+    Sql window = shard.stamps().between(period.from(), period.to()).or(shard.stamps().unstamped());
+    return shard.selection().and(also.equals(Sql.FALSE) ? window : window.or(also));
+  }
+
+  /**
+   * Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp.
+   * The source does not say when either happened, so a catch-up puts all of them on its last day.
+   */
+  private ReturnedKeys compareKeys(
+      MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
+      throws IOException {
+    OffsetDateTime start = windowStart(period);
+    if (request.deletes() == WhenMissing.KEEP
+        || period.wholeTable()
+        || start == null
+        || !period.last()) {
+      return ReturnedKeys.NONE;
+    }
+    Verifier.KeyChanges keys =
+        verifier(snapshot).keyChanges(previous, start, snapshot.write().scratch("vanished"));
+    gone.add(new MergeInput(keys.vanished(), MergeInput.Role.ofKeys(request.deletes())));
+    if (keys.returned().count() > 0) {
+      request
+          .context()
+          .reporter()
+          .notice(
+              "Reading "
+                  + Words.count(keys.returned().count(), "row")
+                  + " that MySQL has with an old stamp and the snapshot lacks or marks as gone.");
+    }
+    return keys.returned();
+  }
+
+  /** Also removes the keys that the source now spells differently, which would become two rows. */
+  private ChangeSet removing(
+      List<MergeInput> gone, ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot)
+      throws IOException {
+    Dataset replaced =
+        table.hasCollatedKey()
+            ? verifier(snapshot)
+                .respelledKeys(
+                    previous,
+                    rows.data(),
+                    windowStart(period),
+                    snapshot.write().scratch("respelled"))
+            : rows.data().only(List.of());
+    return rows.withRemovals(gone, replaced);
+  }
+
+  private @Nullable OffsetDateTime windowStart(PeriodPlan period) {
+    return period.from() == null ? null : table.zone().show(period.from().instant());
+  }
+
+  private Verifier verifier(Output snapshot) {
+    return new Verifier(table.inLayout(snapshot.layout()), request.reading(), request.context());
+  }
+}

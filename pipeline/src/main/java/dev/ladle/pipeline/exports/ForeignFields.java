@@ -1,0 +1,101 @@
+package dev.ladle.pipeline.exports;
+
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.ColumnType.Kind;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.ValuePrinter;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.SourceType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Text from another writer. Its fields are read as they stand, for the target's types to judge. */
+final class ForeignFields {
+  private static final byte[] HIVE_NULL = {'\\', 'N'};
+
+  private final List<SourceColumn> columns;
+  private final List<String> nullsOfNonStrings;
+  private long likeHiveNull;
+
+  ForeignFields(List<SourceColumn> columns, TextLayout layout) {
+    this.columns = columns;
+    String marker = layout.nullNonString();
+    // By now the reader has removed escapes. Sqoop takes an empty number or date for NULL too.
+    nullsOfNonStrings =
+        List.of(
+            marker, layout.escape().isEmpty() ? marker : marker.replace(layout.escape(), ""), "");
+  }
+
+  static Schema schema(List<SourceColumn> columns) {
+    return new Schema(
+        columns.stream()
+            .map(
+                column ->
+                    new Column(
+                        column.name(), ColumnType.of(isBinary(column) ? Kind.BINARY : Kind.STRING)))
+            .toList());
+  }
+
+  private static boolean isBinary(SourceColumn column) {
+    return column.type().family() == SourceType.Family.BINARY
+        || column.type().family() == SourceType.Family.SPATIAL;
+  }
+
+  private static boolean isText(SourceColumn column) {
+    return column.type().holdsCharacters();
+  }
+
+  /** The reader takes a blank line for a row wherever there is just one column. */
+  boolean isBlankLine(Batch rows, int row) {
+    return rows.schema().size() == 1
+        && !isText(columns.get(0))
+        && !isBinary(columns.get(0))
+        && !nullsOfNonStrings.get(0).isEmpty()
+        && ValuePrinter.show(rows.column(0), row).isBlank();
+  }
+
+  boolean isHeader(Batch rows) {
+    return columns.size() > 1
+        && IntStream.range(0, columns.size())
+            .allMatch(
+                i ->
+                    ValuePrinter.show(rows.column(i), 0)
+                        .strip()
+                        .equalsIgnoreCase(columns.get(i).name()));
+  }
+
+  void markNulls(Batch rows) {
+    for (int i = 0; i < columns.size(); i++) {
+      Vector values = rows.column(i);
+      for (int row = 0; row < values.size() && !isBinary(columns.get(i)); row++) {
+        if (isText(columns.get(i))) {
+          likeHiveNull +=
+              Vector.lengthOf(values.value(row)) == HIVE_NULL.length
+                      && Arrays.equals(values.bytes(row), HIVE_NULL)
+                  ? 1
+                  : 0;
+        } else if (!values.isNull(row)
+            && nullsOfNonStrings.contains(ValuePrinter.show(values, row).strip())) {
+          values.nulls()[row] = true;
+          values.values()[row] = 0;
+        }
+      }
+    }
+  }
+
+  void warn(Reporter reporter) {
+    if (likeHiveNull > 0) {
+      reporter.warning(
+          "Wrote the text \\N for "
+              + Words.count(likeHiveNull, "value")
+              + ". If Hive meant NULL by it, add --input-null-string '\\\\N'.");
+    }
+  }
+}

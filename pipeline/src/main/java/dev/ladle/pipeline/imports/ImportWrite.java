@@ -1,0 +1,87 @@
+package dev.ladle.pipeline.imports;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.PartAssembler;
+import dev.ladle.common.dataset.PartNames;
+import dev.ladle.common.dataset.PartSpec;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.directory.AppendingWrite;
+import dev.ladle.common.table.directory.Staging;
+import dev.ladle.extractor.read.ReadResult;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeResult;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.pipeline.write.WriteMode;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * How an import's rows reach its target. It is chosen, and can be refused, before a row is
+ * read. @param nextNumber the number of the file that an append adds
+ */
+record ImportWrite(
+    PendingWrite write, WriteMode mode, ImportResult.Outcome outcome, int nextNumber) {
+  static ImportWrite choose(
+      Staging staging, IfExists ifExists, ImportLayout rows, Reporter reporter) throws IOException {
+    WriteMode asRead = new WriteMode.AsRead(MergeRules.PLAIN);
+    ImportWrite replacing = new ImportWrite(staging, asRead, ImportResult.Outcome.IMPORTED, 0);
+    if (!ifExists.keepsRows()) {
+      staging.checkFree(ifExists.action() == IfExists.Action.REPLACE);
+      return replacing;
+    }
+    ExistingData old = ExistingData.of(staging.target());
+    old.keepCommitLog(staging);
+    if (old.isEmpty()) {
+      return replacing;
+    }
+    old.checkAccepts(rows);
+    if (ifExists.action() == IfExists.Action.MERGE) {
+      MergeBase base = old.asBase(rows, ifExists.oldText(), staging, reporter);
+      WriteMode merge =
+          new WriteMode.Merge(base, MergeSpec.upsert(ifExists.key()), PartNames.MERGED_TEXT);
+      return new ImportWrite(staging, merge, ImportResult.Outcome.MERGED, 0);
+    }
+    PendingWrite append = new AppendingWrite(staging, old.manifestToExtend(rows, reporter));
+    return new ImportWrite(append, asRead, ImportResult.Outcome.APPENDED, old.nextNumber());
+  }
+
+  /** Returns where the readers write. */
+  Location directory() throws IOException {
+    return outcome == ImportResult.Outcome.MERGED ? write.scratch("read") : write.directory();
+  }
+
+  /** Returns the files that this run wrote. */
+  Partition commit(PartSpec spec, ReadResult read, Provenance made, RunContext context)
+      throws IOException {
+    MergeResult written =
+        mode.write(
+            ChangeSet.of(assemble(spec, read, context), read, made.startedAt()), write, context);
+    List<Location> inputs =
+        outcome == ImportResult.Outcome.MERGED ? List.of(write.target()) : List.of();
+    return write.commit(
+        written.manifest(
+            Provenance.ofFiles(made.command(), made.startedAt(), inputs)
+                .withRead(made.source(), made.window())));
+  }
+
+  private Dataset assemble(PartSpec spec, ReadResult read, RunContext context) throws IOException {
+    String prefix = PartNames.of(spec.format(), PartNames.IMPORTED_TEXT);
+    if (outcome == ImportResult.Outcome.APPENDED) {
+      Dataset none = Dataset.empty(spec.directory(), spec.format(), spec.schema());
+      String name = spec.format().fileName(prefix, nextNumber);
+      return read.rows() == 0
+          ? none
+          : none.only(List.of(PartAssembler.joinAll(spec, read.parts(), name)));
+    }
+    return spec.format().usesSqoopFileNames()
+        ? PartAssembler.keepApart(spec, read.parts(), prefix)
+        : PartAssembler.pack(spec, read.parts(), prefix, context.threads());
+  }
+}

@@ -1,0 +1,143 @@
+package dev.ladle.pipeline.imports;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.extractor.read.DelimiterCleaner;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.RowMapping;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.SourceDatabase;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How an import stores values. @param timestamps null for the destination's default @param zone
+ * null for the server's @param kinds the types that the user chose for some columns, by name @param
+ * delimiterReplacement what stands in for delimiters inside text; null leaves them
+ */
+public record ValueEncoding(
+    FileFormat format,
+    ValueStyle.@Nullable Timestamps timestamps,
+    @Nullable ZoneId zone,
+    Map<String, ColumnType.Kind> kinds,
+    @Nullable String delimiterReplacement) {
+  private static final String OPTION = "--map-column-java";
+
+  ValueEncoding withFormat(FileFormat other) {
+    return new ValueEncoding(other, timestamps, zone, kinds, delimiterReplacement);
+  }
+
+  /** Adds types for more columns. The user's own choices take precedence. */
+  ValueEncoding withDefaultKinds(Map<String, ColumnType.Kind> defaults) {
+    Map<String, ColumnType.Kind> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(defaults);
+    all.putAll(kinds);
+    return new ValueEncoding(format, timestamps, zone, all, delimiterReplacement);
+  }
+
+  ValueEncoding withDefault(ValueStyle.Timestamps otherwise) {
+    return new ValueEncoding(
+        format, requireNonNullElse(timestamps, otherwise), zone, kinds, delimiterReplacement);
+  }
+
+  /** Returns the columns of a relation, mapped for these files. */
+  ImportLayout apply(SourceDatabase database, Relation relation, List<String> names) {
+    List<SourceColumn> columns =
+        new ArrayList<>(
+            names.isEmpty() ? relation.columns() : relation.require(names, "--columns"));
+    Map<String, ColumnType> types = new HashMap<>();
+    kinds.forEach(
+        (name, kind) -> {
+          SourceColumn column = relation.require(List.of(name), OPTION).get(0);
+          if (!columns.contains(column)) {
+            throw new UsageException(
+                "%s names %s, which --columns leaves out. Name it in both or in neither.",
+                OPTION, name);
+          }
+          if (kind == ColumnType.Kind.DATE && column.type().isDate()) {
+            columns.set(columns.indexOf(column), database.metadata().dateOf(column));
+          } else {
+            typeFor(column, kind).ifPresent(type -> types.put(column.name(), type));
+          }
+        });
+    Zone shown = database.metadata().zone().unless(zone);
+    RowMapping mapping =
+        new RowMapping(
+            columns,
+            new ValueStyle(
+                !format.storesTypes(),
+                requireNonNullElse(timestamps, ValueStyle.Timestamps.INT64),
+                shown,
+                database.login().tinyIntIsBoolean(),
+                types));
+    return new ImportLayout(
+        mapping,
+        Int96Zones.appliesTo(mapping.schema()) ? format.withInt96Zone(int96Zone(shown)) : format);
+  }
+
+  /**
+   * Returns empty where the column is of that kind already, with a precision or encoding to keep.
+   */
+  private static Optional<ColumnType> typeFor(SourceColumn column, ColumnType.Kind kind) {
+    SourceType.Family family = column.type().family();
+    if (kind != ColumnType.Kind.DECIMAL) {
+      boolean already =
+          kind == ColumnType.Kind.TIMESTAMP
+              && column.type().isDate()
+              && family != SourceType.Family.DATE;
+      return already ? Optional.empty() : Optional.of(ColumnType.of(kind));
+    }
+    return switch (family) {
+      case DECIMAL -> Optional.empty();
+      case INTEGER, YEAR, BIT -> Optional.of(ColumnType.decimal(20, 0));
+      default ->
+          throw new LadleException(
+              "%s cannot tell how many digits the %s column %s needs. CAST it to a DECIMAL in"
+                  + " --query.",
+              OPTION, column.type(), column.name());
+    };
+  }
+
+  /** Returns what removes delimiters from the columns that can hold any. */
+  BatchTransform transform(RowMapping mapping) {
+    if (delimiterReplacement == null) {
+      return BatchTransform.NONE;
+    }
+    List<String> columns =
+        mapping.columns().stream()
+            .filter(
+                column ->
+                    column.type().holdsCharacters()
+                        || column.type().family() == SourceType.Family.BINARY)
+            .filter(column -> column.storedType(mapping.style()).kind() == ColumnType.Kind.STRING)
+            .map(SourceColumn::name)
+            .toList();
+    // A field terminator is replaced only where it would otherwise break the row.
+    TextLayout text = format.textLayout();
+    boolean breaks = text != null && text.escape().isEmpty() && text.enclosure().isEmpty();
+    return new DelimiterCleaner(
+        columns, breaks ? requireNonNull(text).fieldTerminator() : "\001", delimiterReplacement);
+  }
+
+  private static @Nullable String int96Zone(Zone zone) {
+    zone.require("INT96 timestamps are stored in that zone");
+    return zone.name();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.ladle.pipeline.source;
+
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.Table;
+import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.Watermark;
+import dev.ladle.merger.merge.MergeBase;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The latest snapshot, from which a run goes on. @param manifest null if another tool wrote it */
+public record LatestSnapshot(Table table, DayPartition partition, @Nullable Manifest manifest) {
+
+  public static @Nullable LatestSnapshot find(Table snapshots) throws IOException {
+    DayPartition latest = snapshots.latest().orElse(null);
+    return latest == null
+        ? null
+        : new LatestSnapshot(
+            snapshots, latest, snapshots.read(latest).map(Partition::manifest).orElse(null));
+  }
+
+  /** Fails if another tool wrote it. */
+  public Partition published() {
+    if (manifest == null) {
+      throw SourceTable.notMadeBySync(location());
+    }
+    return new Partition(location(), manifest);
+  }
+
+  public MergeBase open(ForeignText text) throws IOException {
+    return manifest == null
+        ? new MergeBase(table.openForeign(partition, text), MergeRules.PLAIN)
+        : MergeBase.of(published());
+  }
+
+  public LocalDate day() {
+    return partition.day();
+  }
+
+  public Location location() {
+    return partition.location();
+  }
+
+  /** Returns null unless {@code sync} made it. */
+  public Provenance.@Nullable Source source() {
+    return manifest == null || manifest.provenance().day() == null
+        ? null
+        : manifest.provenance().source();
+  }
+
+  public boolean isOpen() {
+    Provenance.Day day = manifest == null ? null : manifest.provenance().day();
+    return day != null && day.open();
+  }
+
+  private Provenance.@Nullable Window window() {
+    return manifest == null ? null : manifest.provenance().window();
+  }
+
+  /** Another tool's snapshot is taken to hold all of its day. */
+  public Instant completeUntil(Zone zone) {
+    Instant end = zone.startOf(day().plusDays(1)).instant();
+    if (manifest == null) {
+      return end;
+    }
+    Provenance made = manifest.provenance();
+    return Watermark.earlier(
+        end,
+        made.completeUntil().map(moment -> zone.from(moment).instant()).orElse(made.startedAt()));
+  }
+
+  /** Returns how far it claims to be complete, whatever the clock said when it was made. */
+  public Instant claimedUntil(Zone zone) {
+    Provenance.Window window = window();
+    return window == null || window.completeUntil() == null
+        ? completeUntil(zone)
+        : window.completeUntil().toInstant();
+  }
+
+  public @Nullable LocalDate lastRebuild() {
+    Provenance.Day day = manifest == null ? null : manifest.provenance().day();
+    return day == null ? null : day.lastRebuild();
+  }
+
+  /** Returns where its own window began. */
+  public Optional<Instant> readFrom(Zone zone) {
+    return Optional.ofNullable(window())
+        .map(Provenance.Window::from)
+        .map(from -> zone.from(from).instant());
+  }
+}

@@ -1,0 +1,84 @@
+package dev.ladle.pipeline.status;
+
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Table;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The state of one table's snapshots. @param latest null if {@code sync} has made none @param gaps
+ * the stretches of days that have no snapshot, between the first and the last
+ */
+public record TableStatus(
+    @Nullable LatestSnapshot latest, List<Gap> gaps, List<DayPartition> newestFirst) {
+  /** Both days are inside the gap. */
+  public record Gap(LocalDate from, LocalDate to) {}
+
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
+
+  /** With {@code monthly}, the days after each month's last snapshot were removed on purpose. */
+  public static TableStatus of(Table snapshots, boolean monthly) throws IOException {
+    LatestSnapshot latest = LatestSnapshot.find(snapshots);
+    if (latest != null && latest.manifest() != null) {
+      // Opening the data checks the files against the manifest.
+      latest.published().data();
+    }
+    NavigableMap<LocalDate, DayPartition> days = snapshots.finishedDays();
+    return new TableStatus(
+        latest,
+        gaps(List.copyOf(days.keySet()), monthly),
+        List.copyOf(days.descendingMap().values()));
+  }
+
+  public @Nullable Manifest manifest() {
+    return latest == null ? null : latest.manifest();
+  }
+
+  private static List<Gap> gaps(List<LocalDate> days, boolean monthly) {
+    List<Gap> gaps = new ArrayList<>();
+    boolean amongMonthly = monthly;
+    for (int i = 1; i < days.size(); i++) {
+      LocalDate before = days.get(i - 1);
+      amongMonthly &= !YearMonth.from(before).equals(YearMonth.from(days.get(i)));
+      if (!amongMonthly && before.plusDays(1).isBefore(days.get(i))) {
+        gaps.add(new Gap(before.plusDays(1), days.get(i).minusDays(1)));
+      }
+    }
+    return gaps;
+  }
+
+  /** Returns the moment up to which the latest snapshot holds every change. */
+  public Optional<OffsetDateTime> completeUntil() {
+    return Optional.ofNullable(manifest()).flatMap(found -> found.provenance().completeUntil());
+  }
+
+  /**
+   * Returns the moment that the latest snapshot claims, if a wrong clock has put that in the
+   * future.
+   */
+  public Optional<OffsetDateTime> futureClaim() {
+    return window()
+        .map(Provenance.Window::completeUntil)
+        .filter(claimed -> claimed.toInstant().isAfter(Instant.now().plus(CLOCK_SKEW)));
+  }
+
+  public Optional<String> heldBackBy() {
+    return window().map(Provenance.Window::heldBackBy);
+  }
+
+  private Optional<Provenance.Window> window() {
+    return Optional.ofNullable(manifest()).map(found -> found.provenance().window());
+  }
+}

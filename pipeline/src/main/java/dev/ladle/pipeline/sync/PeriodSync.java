@@ -1,0 +1,235 @@
+package dev.ladle.pipeline.sync;
+
+import dev.ladle.common.dataset.Counts;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.extractor.schema.Zone;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeResult;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.ChangeSource.Output;
+import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.write.WriteMode;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one day's increment and snapshot. Both are complete before either is published. */
+final class PeriodSync {
+  private final SyncPlan plan;
+  private final PeriodPlan period;
+  private final RunContext context;
+  private final SyncRequest.Target target;
+  private final DailyRules policy;
+  private final Instant startedAt = Instant.now();
+
+  PeriodSync(SyncPlan plan, PeriodPlan period, RunContext context) {
+    this.plan = plan;
+    this.period = period;
+    this.context = context;
+    this.target = plan.request().target();
+    this.policy = plan.request().policy();
+  }
+
+  PeriodResult firstLoad(Lock lock) throws IOException {
+    try (PendingWrite snapshot =
+        target.snapshots().begin(plan.snapshotOf(period), context.reporter())) {
+      ChangeSet rows = plan.changes().readAll(period, new Output(plan.snapshot(), snapshot));
+      MergeRules rules = plan.base().rules();
+      boolean needsNoMerge =
+          rules.deleteWhen() == null
+              && rules.addedColumns().isEmpty()
+              && rows.data().isSortedBy(plan.table().key())
+              && rows.data().schema().equals(plan.snapshot().schema());
+      WriteMode mode =
+          needsNoMerge
+              ? new WriteMode.AsRead(rules)
+              : new WriteMode.Merge(plan.base(), spec(policy, true));
+      MergeResult merged = mode.write(rows, snapshot, context);
+      lock.checkHeld();
+      return new PeriodResult(
+          period, null, snapshot.commit(snapshotManifest(merged, rows, null, List.of())));
+    }
+  }
+
+  PeriodResult onto(MergeBase old, Lock lock) throws IOException {
+    try (PendingWrite snapshot =
+            target.snapshots().begin(plan.snapshotOf(period), context.reporter());
+        PendingWrite increment =
+            target.increments().begin(plan.incrementOf(period), context.reporter())) {
+      Output output = new Output(plan.snapshot(), snapshot);
+      MergeBase base =
+          old.withData(
+              plan.snapshot().recode(old.data(), snapshot.scratch("recoded"), context.threads()));
+      Partition earlier = increment.previous().filter(this::canJoin).orElse(null);
+      MergeResult replayed =
+          earlier == null || plan.repeats(period) ? null : replay(earlier, base, output);
+      if (replayed != null) {
+        base = new MergeBase(replayed.data(), replayed.rules());
+      }
+      ChangeSource.Changes changes =
+          plan.changes().readSince(base, period, new Output(plan.increment(), increment), output);
+      ChangeSet rows = changes.forSnapshot();
+      MergeSpec spec =
+          spec(
+              policy.filling(period.wholeTable() ? plan.addedColumns() : List.of()),
+              period.wholeTable());
+      boolean sameDay = plan.repeats(period) || replayed != null;
+      MergeResult merged =
+          new WriteMode.Merge(base, sameDay ? spec.continuingDay() : spec)
+              .write(rows, snapshot, context);
+      checkDeleteLimit(base, merged.counts(), rows.replacedKeys());
+      Manifest incrementManifest = writeIncrement(changes.forIncrement(), earlier, increment);
+      lock.checkHeld();
+      // The snapshot marks the day as done, so it is committed last.
+      Partition published = increment.commit(incrementManifest);
+      Manifest manifest =
+          snapshotManifest(
+              replayed == null ? merged : merged.plus(replayed.counts()),
+              rows,
+              snapshot.previous().orElse(null),
+              List.of(old.data().directory(), published.location()));
+      return new PeriodResult(changes.period(), published, snapshot.commit(manifest));
+    }
+  }
+
+  private MergeSpec spec(DailyRules rules, boolean wholeTable) {
+    return rules.spec(plan.table().key(), period.day(), wholeTable);
+  }
+
+  /**
+   * Merges the increment that an earlier run published for this day, whose snapshot was never
+   * published or has been removed. The source may have changed those rows again since. Returns null
+   * if it merged nothing.
+   */
+  private @Nullable MergeResult replay(Partition increment, MergeBase base, Output snapshot)
+      throws IOException {
+    if (increment.manifest().rows() == 0) {
+      return null;
+    }
+    if (!increment.manifest().layout().fitsByName(plan.snapshot())) {
+      context
+          .reporter()
+          .warning(
+              "%s has other types than the snapshot, so a row of it that has changed again since is"
+                  + " left out of the snapshot of %s.",
+              increment.location(), period.day());
+      return null;
+    }
+    ChangeSet rows = plan.changes().replay(base, period, increment.data(), snapshot);
+    MergeResult merged =
+        new WriteMode.Merge(base, spec(policy, false)).write(rows, snapshot.write(), context);
+    return new MergeResult(
+        merged.data().moveTo(snapshot.write().scratch("replayed")),
+        merged.counts(),
+        merged.rules());
+  }
+
+  private void checkDeleteLimit(MergeBase base, Counts counts, long replacedKeys) {
+    long lost = counts.deleted() - replacedKeys;
+    if (policy.deletes() != WhenMissing.KEEP && lost > 0) {
+      policy.limit().check(lost, liveRowsBefore(base, counts));
+    }
+  }
+
+  /**
+   * Marked rows and past versions would hide a large loss, and another tool's text is uncounted.
+   */
+  private long liveRowsBefore(MergeBase base, Counts counts) {
+    long stored = base.data().rows();
+    if (stored > 0 && base.rules().marks().isEmpty() && base.rules().history() == null) {
+      return stored;
+    }
+    long now =
+        plan.table().shards().stream()
+            .mapToLong(shard -> shard.database().metadata().count(shard.selection()))
+            .sum();
+    long before = Math.max(0, now - counts.inserted()) + counts.deleted();
+    return stored > 0 ? Math.min(stored, before) : before;
+  }
+
+  /**
+   * Rows that earlier runs read for this day stay, since the source may have changed them since.
+   */
+  private Manifest writeIncrement(ChangeSet rows, @Nullable Partition earlier, PendingWrite out)
+      throws IOException {
+    FileLayout fileLayout = plan.increment();
+    WriteMode mode = new WriteMode.AsRead(MergeRules.PLAIN);
+    if (earlier != null || !rows.data().schema().equals(fileLayout.schema())) {
+      Dataset old =
+          earlier == null
+              ? fileLayout.empty(out.target())
+              : fileLayout.recode(earlier.data(), out.scratch("recoded"), 1);
+      mode =
+          new WriteMode.Merge(
+              new MergeBase(old, MergeRules.PLAIN), MergeSpec.upsert(plan.table().key()));
+    }
+    return mode.write(rows, out, context).manifest(provenance(rows, earlier, List.of()));
+  }
+
+  private boolean canJoin(Partition increment) {
+    Provenance.Source was = increment.provenance().source();
+    Provenance.Source now = plan.table().source();
+    return period.from() != null
+        && was != null
+        && was.table().equals(now.table())
+        && was.database().equals(now.database())
+        && Objects.equals(was.filter(), now.filter())
+        && was.key().equals(now.key())
+        && increment.manifest().layout().growsInto(plan.increment());
+  }
+
+  /** The manifest records the delete policy, however this day's deletes were found. */
+  private Manifest snapshotManifest(
+      MergeResult merged, ChangeSet rows, @Nullable Partition earlier, List<Location> inputs) {
+    return Manifest.of(
+        merged.data(),
+        merged.counts(),
+        provenance(rows, earlier, inputs)
+            .withMerging(merged.rules().withWhenMissing(policy.deletes())));
+  }
+
+  /** Returns the window also covers that of an {@code earlier} run for the same day. */
+  private Provenance provenance(
+      ChangeSet rows, @Nullable Partition earlier, List<Location> inputs) {
+    Zone zone = plan.table().zone();
+    Zone.Moment start = period.from();
+    OffsetDateTime from = start == null ? null : zone.show(start.instant());
+    Provenance.Window before = earlier == null ? null : earlier.provenance().window();
+    if (from != null && before != null && before.from() != null && before.from().isBefore(from)) {
+      from = before.from();
+    }
+    Provenance.Window window =
+        new Provenance.Window(
+            from,
+            from == null ? null : zone.show(period.to().instant()),
+            zone.show(rows.completeUntil()),
+            period.heldBackBy(),
+            rows.consistency(),
+            null,
+            null);
+    return Provenance.ofFiles("sync", startedAt, inputs)
+        .withRead(plan.table().source(), window)
+        .withDay(
+            new Provenance.Day(
+                period.day(),
+                period.open(),
+                plan.layout().column(),
+                plan.layout().pattern(),
+                plan.lastRebuild()));
+  }
+}

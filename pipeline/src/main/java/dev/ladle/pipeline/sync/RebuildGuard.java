@@ -1,0 +1,101 @@
+package dev.ladle.pipeline.sync;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.SourceException;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.verify.Verifier;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Keeps a rebuild from discarding, unasked, the rows that only the latest snapshot has. */
+record RebuildGuard(
+    SyncRequest request, LatestSnapshot previous, MergeBase old, RunContext context) {
+
+  void check(SourceTable table, String reasons) throws IOException {
+    if (request.oldRows().mayDiscard()) {
+      return;
+    }
+    boolean drops = request.policy().deletes() == WhenMissing.DELETE;
+    Verifier.OnlyStored rows = count(table).orElse(null);
+    if (rows == null) {
+      MergeRules rules = old.rules();
+      if (!drops || rules.history() != null || rules.marksRows()) {
+        throw refusal(
+            reasons,
+            "whichever of "
+                + (old.data().foreign()
+                    ? "the rows"
+                    : "the " + Words.count(old.data().rows(), "row"))
+                + " of "
+                + previous.location()
+                + " MySQL no longer has, since their keys cannot be compared");
+      }
+      return;
+    }
+    long kept = drops ? 0 : rows.gone();
+    if (rows.past() + rows.marked() + kept > 0) {
+      throw refusal(
+          reasons,
+          Words.count(rows.past() + rows.marked() + kept, "row")
+              + " of "
+              + previous.location()
+              + " that MySQL does not have ("
+              + Words.count(rows.past(), "past version")
+              + ", "
+              + Words.number(rows.marked())
+              + " marked and "
+              + Words.number(kept)
+              + " kept)");
+    }
+    request.policy().limit().check(rows.gone(), rows.live());
+  }
+
+  private LadleException refusal(String reasons, String atStake) {
+    return new LadleException(
+        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or"
+            + " add --allow-discard to go on without them.",
+        reasons, atStake);
+  }
+
+  /**
+   * Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be
+   * done.
+   */
+  private Optional<Verifier.OnlyStored> count(SourceTable table) throws IOException {
+    SourceRequest now = request.source();
+    Provenance.Source was = requireNonNullElse(previous.source(), table.source());
+    if (!Objects.equals(was.shardColumn(), now.shardColumn())) {
+      return Optional.empty();
+    }
+    List<String> key = SourceRequest.of(was).key();
+    Zone zone = table.zone().unless(was.timeZone() == null ? null : ZoneId.of(was.timeZone()));
+    try {
+      SourceTable keys =
+          SourceTable.open(
+              table.shards().stream().map(Shard::database).distinct().toList(),
+              new SourceRequest(
+                  now.table(), now.databases(), now.shardColumn(), null, key, key, List.of(), null),
+              SourceTable.style(old.data().format(), SourceTable.timestamps(was), zone));
+      return Optional.of(new Verifier(keys, request.reading(), context).onlyStored(old));
+    } catch (SourceException e) {
+      throw e;
+    } catch (LadleException keyIsGoneOrOfAnotherKind) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.ladle.pipeline.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.Table;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How many days to keep. A null count keeps all. @param monthly whether each month's last snapshot
+ * stays too
+ */
+public record Retention(
+    @Nullable Integer snapshots, @Nullable Integer increments, boolean monthly) {
+  public Retention {
+    if ((snapshots != null && snapshots < 1) || (increments != null && increments < 1)) {
+      throw new UsageException(
+          "--keep-snapshots and --keep-increments must be at least 1. Leave them out to keep every"
+              + " day.");
+    }
+    if (monthly && snapshots == null) {
+      throw new UsageException(
+          "--keep-monthly spares snapshots from --keep-snapshots. Give that too.");
+    }
+  }
+
+  /** Removes what has expired, under the table's lock, and returns where it was. */
+  List<Location> apply(SyncCatalog catalog, Reporter reporter) throws IOException {
+    SyncRequest.Target target = catalog.target();
+    List<Location> removed = new ArrayList<>();
+    LatestSnapshot latest =
+        snapshots == null && increments == null ? null : LatestSnapshot.find(target.snapshots());
+    if (latest == null) {
+      return removed;
+    }
+    // An open day comes on top of the count, so that the last whole day stays.
+    LocalDate closed = latest.isOpen() ? latest.day().minusDays(1) : latest.day();
+    for (Table table : List.of(target.snapshots(), target.increments())) {
+      boolean ofSnapshots = table.equals(target.snapshots());
+      Integer keep = ofSnapshots ? snapshots : increments;
+      if (keep == null) {
+        continue;
+      }
+      NavigableMap<LocalDate, DayPartition> days = table.finishedDays();
+      List<DayPartition> whole = List.copyOf(days.headMap(closed, true).values());
+      for (DayPartition partition : whole.subList(0, Math.max(0, whole.size() - keep))) {
+        if (mayRemove(
+            table,
+            partition,
+            ofSnapshots ? requireNonNull(days.higherEntry(partition.day())).getValue() : null,
+            reporter)) {
+          catalog.forget(table, partition);
+          table.expire(partition, reporter);
+          removed.add(partition.location());
+        }
+      }
+    }
+    return removed;
+  }
+
+  /** {@code next} is the snapshot that follows, and null for an increment. */
+  private boolean mayRemove(
+      Table table, DayPartition partition, @Nullable DayPartition next, Reporter reporter)
+      throws IOException {
+    if (monthly
+        && next != null
+        && !YearMonth.from(partition.day()).equals(YearMonth.from(next.day()))) {
+      return false;
+    }
+    try {
+      Partition stored = table.read(partition).orElse(null);
+      if (stored == null || stored.provenance().day() == null) {
+        return false;
+      }
+      stored.data();
+      // The last snapshot before a rebuild holds rows that no later one has.
+      return next == null
+          || table
+              .read(next)
+              .map(later -> later.provenance().day())
+              .map(Provenance.Day::lastRebuild)
+              .filter(partition.day()::isBefore)
+              .isEmpty();
+    } catch (LadleException e) {
+      reporter.warning(
+          "Keeping an expired partition, because something else has changed it. " + e.getMessage());
+      return false;
+    }
+  }
+}

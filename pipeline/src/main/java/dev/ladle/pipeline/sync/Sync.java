@@ -1,0 +1,145 @@
+package dev.ladle.pipeline.sync;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceServer;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One table's run. */
+public final class Sync {
+  // An older load may have been stopped because its --dt was wrong.
+  private static final int MOST_DAYS_TO_RESUME = 7;
+
+  private final SyncRequest request;
+  private final List<SourceServer> servers;
+  private final SyncCatalog catalog;
+  private final RunContext context;
+  private final Reporter reporter;
+
+  /** Receives each step once it has happened, so that a later failure hides none. */
+  public interface Listener {
+    void published(PeriodResult day);
+
+    /**
+     * Is called when the latest snapshot is in place. It returns false to keep every old partition.
+     */
+    boolean accept(LatestSnapshot latest) throws IOException;
+
+    void removed(List<Location> partitions);
+  }
+
+  public Sync(
+      SyncRequest request, List<SourceServer> servers, SyncCatalog catalog, RunContext context) {
+    this.request = request.withTarget(catalog.target());
+    this.servers = servers;
+    this.catalog = catalog;
+    this.context = context;
+    this.reporter = context.reporter();
+  }
+
+  /** Returns the day that is asked for. */
+  public LocalDate day() throws IOException {
+    return new SyncPlanner(request, servers, catalog, context).day();
+  }
+
+  /** Writes nothing, and takes no lock. */
+  public List<DryRunPlan> dryRun() throws IOException {
+    SyncPlan plan = plan(request).orElse(null);
+    if (plan == null) {
+      return List.of();
+    }
+    List<DryRunPlan> plans = new ArrayList<>();
+    for (PeriodPlan period : plan.periods()) {
+      List<ReadPlan> reads = plan.changes().explain(period, plan.snapshot());
+      plans.add(
+          new DryRunPlan(
+              period,
+              plan.table().zone(),
+              plan.rebuild() ? null : plan.incrementOf(period).location(),
+              plan.snapshotOf(period).location(),
+              reads.stream().mapToLong(ReadPlan::rows).sum(),
+              reads.stream()
+                  .flatMap(read -> read.tasks().stream())
+                  .flatMap(task -> task.splits().stream())
+                  .map(Sql::toString)
+                  .toList()));
+    }
+    return plans;
+  }
+
+  public void run(Retention retention, Listener listener) throws IOException {
+    SyncRequest.Target target = request.target();
+    try (Lock snapshots = target.snapshots().lock(reporter);
+        Lock increments = target.increments().lock(reporter)) {
+      SyncPlan plan = plan(request).orElse(null);
+      LocalDate begun = plan == null ? null : earlierLoad(plan).orElse(null);
+      if (begun != null) {
+        reporter.notice("Finishing the load of " + begun + " first, and then catching up.");
+        publish(plan(request.withDay(begun)).orElseThrow(), snapshots, increments, listener);
+        plan = plan(request.afterLoad()).orElseThrow();
+      }
+      if (plan == null) {
+        target.snapshots().loadDirectory().delete();
+        reporter.notice(
+            "Another tool wrote the latest snapshot, so nothing is verified, registered or removed"
+                + " yet.");
+        return;
+      }
+      publish(plan, snapshots, increments, listener);
+      target.snapshots().loadDirectory().delete();
+      if (listener.accept(requireNonNull(LatestSnapshot.find(target.snapshots())))) {
+        listener.removed(retention.apply(catalog, reporter));
+      }
+    }
+  }
+
+  /** Returns the day of an interrupted load, if that is shortly before the last day of the plan. */
+  private static Optional<LocalDate> earlierLoad(SyncPlan plan) throws IOException {
+    if (plan.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
+      return Optional.empty();
+    }
+    LocalDate last = plan.periods().get(plan.periods().size() - 1).day();
+    return plan.changes()
+        .unfinishedLoad(plan.snapshot())
+        .filter(day -> day.isBefore(last) && !day.isBefore(last.minusDays(MOST_DAYS_TO_RESUME)));
+  }
+
+  private void publish(SyncPlan plan, Lock snapshots, Lock increments, Listener listener)
+      throws IOException {
+    catalog.prepare(plan);
+    MergeBase base = plan.base();
+    for (PeriodPlan period : plan.periods()) {
+      increments.checkHeld();
+      PeriodSync run = new PeriodSync(plan, period, context);
+      PeriodResult day = plan.rebuild() ? run.firstLoad(snapshots) : run.onto(base, snapshots);
+      listener.published(day);
+      catalog.update(reporter);
+      base = MergeBase.of(day.snapshot());
+    }
+    if (plan.periods().isEmpty()) {
+      // The run that published the day may have died before it registered it.
+      catalog.update(reporter);
+    }
+  }
+
+  private Optional<SyncPlan> plan(SyncRequest request) throws IOException {
+    Optional<SyncPlan> plan = new SyncPlanner(request, servers, catalog, context).plan();
+    if (plan.isPresent() && !plan.get().periods().isEmpty()) {
+      plan.get().changes().warn(plan.get().periods());
+    }
+    return plan;
+  }
+}

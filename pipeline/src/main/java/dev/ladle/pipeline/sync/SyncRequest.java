@@ -1,0 +1,97 @@
+package dev.ladle.pipeline.sync;
+
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.Table;
+import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.Timing;
+import dev.ladle.pipeline.source.SourceRequest;
+import java.time.LocalDate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** All that the user asks of one table. */
+public record SyncRequest(
+    SourceRequest source,
+    Target target,
+    Timing timing,
+    ChangeSource.Factory changes,
+    Storing storing,
+    DailyRules policy,
+    OldRows oldRows,
+    ReadOptions reading) {
+  /** Where partitions go. A null part of the layout follows the latest snapshot. */
+  public record Target(
+      Table increments,
+      Table snapshots,
+      @Nullable String partitionColumn,
+      @Nullable String dtFormat) {
+    public Target {
+      if ((increments + "/").startsWith(snapshots + "/")
+          || (snapshots + "/").startsWith(increments + "/")) {
+        throw new UsageException(
+            "Increments and snapshots would share "
+                + snapshots
+                + ". Give each a directory of its own.");
+      }
+      DayLayout.DEFAULT.with(partitionColumn, dtFormat);
+    }
+
+    DayLayout layout(DayLayout otherwise) {
+      return otherwise.with(partitionColumn, dtFormat);
+    }
+  }
+
+  /**
+   * What may become of rows that MySQL no longer has. @param mayDiscard whether a rebuild may leave
+   * them behind @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   */
+  public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
+
+  public SyncRequest {
+    if (oldRows.mayDiscard && !timing.full()) {
+      throw new UsageException(
+          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it"
+              + " out.");
+    }
+    if (oldRows.keepsDroppedShards
+        && (source.shardColumn() == null || policy.deletes() != WhenMissing.KEEP)) {
+      throw new UsageException(
+          "--keep-dropped-shards applies to a table of shards under --deletes keep. Leave it out.");
+    }
+  }
+
+  /**
+   * How to store rows. @param format applies the user's choices to the format of the latest
+   * snapshot @param foreign describes a latest snapshot that is another tool's text
+   */
+  public record Storing(
+      UnaryOperator<FileFormat> format,
+      ValueStyle.@Nullable Timestamps timestamps,
+      ForeignText foreign,
+      boolean failsOnSchemaChange) {}
+
+  SyncRequest withTarget(Target other) {
+    return new SyncRequest(source, other, timing, changes, storing, policy, oldRows, reading);
+  }
+
+  SyncRequest withDay(LocalDate day) {
+    return with(
+        new Timing(day, timing.zone(), timing.lookback(), timing.force(), timing.full()), oldRows);
+  }
+
+  SyncRequest afterLoad() {
+    return with(
+        new Timing(timing.day(), timing.zone(), timing.lookback(), false, false),
+        new OldRows(false, oldRows.keepsDroppedShards));
+  }
+
+  private SyncRequest with(Timing days, OldRows rows) {
+    return new SyncRequest(source, target, days, changes, storing, policy, rows, reading);
+  }
+}

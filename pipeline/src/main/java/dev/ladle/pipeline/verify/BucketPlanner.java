@@ -1,0 +1,120 @@
+package dev.ladle.pipeline.verify;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.extractor.source.Buckets;
+import dev.ladle.extractor.source.Checksums;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.source.Shard;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Chooses each shard's buckets: ranges cut at stored keys where the key allows, else hashes. */
+final class BucketPlanner {
+  private static final long MOST_ROWS = 16_384;
+  private static final long LEAST_ROWS = 256;
+  private static final long MOST_BYTES = 32 << 20;
+  private static final int WANTED_BUCKETS = 64;
+  // Beyond this many buckets' worth under one cut, a range would be a long statement.
+  private static final int MOST_REPEATS = 64;
+
+  private final Shard shard;
+  private final List<SourceColumn> leading;
+  private final Batch cuts;
+  private final long stride;
+  private long rows;
+  private int repeats;
+  private boolean lopsided;
+
+  private BucketPlanner(Shard shard, ComparedColumns columns, long expectedRows) {
+    this.shard = shard;
+    leading = leadingIntegers(shard, columns.schema());
+    cuts = new Batch(columns.select(Relation.names(leading)));
+    stride =
+        Math.min(
+            Math.max(LEAST_ROWS, Math.min(MOST_ROWS, expectedRows / WANTED_BUCKETS)),
+            MOST_BYTES / shard.relation().rowBytes() + 1);
+  }
+
+  static List<Buckets> plan(StoredRows stored, ComparedColumns columns, ReadOptions reading)
+      throws IOException {
+    List<Shard> shards = columns.table().shards();
+    List<BucketPlanner> planners =
+        shards.stream()
+            .map(shard -> new BucketPlanner(shard, columns, stored.rows() / shards.size()))
+            .toList();
+    stored.scanKeys(
+        batch -> {
+          if (batch.shard() != StoredRows.UNKNOWN_SHARD) {
+            planners.get(batch.shard()).sample(batch);
+          }
+        });
+    List<Buckets> buckets = new ArrayList<>();
+    for (BucketPlanner planner : planners) {
+      buckets.add(planner.buckets(reading));
+    }
+    return buckets;
+  }
+
+  private void sample(StoredRows.ShardBatch batch) {
+    if (!leading.isEmpty()) {
+      Batch keys = new Key(batch.keys().schema(), cuts.schema().names()).of(batch.keys());
+      for (long row = batch.from() + stride - 1 - rows % stride; row < batch.to(); row += stride) {
+        cutAt(keys, (int) row);
+      }
+    }
+    rows += batch.to() - batch.from();
+  }
+
+  private void cutAt(Batch keys, int row) {
+    if (IntStream.range(0, leading.size()).anyMatch(column -> keys.column(column).isNull(row))
+        || (!cuts.isEmpty() && cuts.compareRows(cuts.size() - 1, keys, row) == 0)) {
+      lopsided |= ++repeats > MOST_REPEATS;
+    } else {
+      repeats = 0;
+      cuts.addRow(keys, row);
+    }
+  }
+
+  private Buckets buckets(ReadOptions reading) throws IOException {
+    Checksums checksums = shard.database().checksums();
+    if (!leading.isEmpty() && !lopsided) {
+      return checksums.rangeBuckets(leading, cuts);
+    }
+    return checksums.hashBuckets(
+        rows,
+        shard.mapping().withColumns(shard.key()),
+        shard.database().splitter(reading.readers(), 0).ranges(shard.selection(), shard.key()));
+  }
+
+  /** Returns the longest start of the key that is made of integers and begins an index. */
+  private static List<SourceColumn> leadingIntegers(Shard shard, Schema stored) {
+    List<SourceColumn> integers =
+        shard.key().stream()
+            .takeWhile(
+                column -> {
+                  ColumnType type = stored.type(stored.indexOf(column.name()));
+                  return column.type().family() == SourceType.Family.INTEGER
+                      && (type.integerBits() > 0 || type.kind() == ColumnType.Kind.DECIMAL);
+                })
+            .toList();
+    long longest =
+        shard.relation().indexes().stream()
+            .mapToLong(
+                index ->
+                    IntStream.range(0, Math.min(integers.size(), index.columns().size()))
+                        .takeWhile(
+                            i -> index.columns().get(i).equalsIgnoreCase(integers.get(i).name()))
+                        .count())
+            .max()
+            .orElse(0);
+    return integers.subList(0, (int) longest);
+  }
+}

@@ -1,0 +1,21 @@
+package dev.ladle.pipeline.verify;
+
+import java.util.concurrent.atomic.LongAdder;
+
+/** What a comparison counts beside its {@link Findings}. Any thread may add. */
+final class ComparisonCounts {
+  /** The snapshot's rows, without past versions. */
+  final LongAdder stored = new LongAdder();
+
+  /** Rows that differ and have a stamp after the window. */
+  final LongAdder changed = new LongAdder();
+
+  /** Marked rows that MySQL does not have. */
+  final LongAdder marked = new LongAdder();
+
+  /** Rows of shards that were not found. */
+  final LongAdder unasked = new LongAdder();
+
+  /** Rows of differing buckets that were read from MySQL. */
+  final LongAdder fetched = new LongAdder();
+}

@@ -1,0 +1,121 @@
+package dev.ladle.pipeline.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.PartNames;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.Closer;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.merger.merge.MergeResult;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.merger.merge.Merger;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.write.DeleteLimit;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes a corrected snapshot in place of one that differs from MySQL. The caller holds the
+ * table's lock.
+ */
+public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
+  /** {@code repaired} is null if nothing differed. */
+  public record Outcome(Verification found, @Nullable LatestSnapshot repaired) {}
+
+  public Outcome run(LatestSnapshot latest, Lock table) throws IOException {
+    Partition snapshot = latest.published();
+    Instant startedAt = Instant.now();
+    Reporter reporter = verifier.context().reporter();
+    ComparedColumns columns = ComparedColumns.ofRows(verifier.table(), snapshot.manifest());
+    if (!columns.altered().isEmpty()) {
+      throw new LadleException(
+          "The type of %s has changed in MySQL since %s was made. Run sync first, and then repair.",
+          String.join(", ", columns.altered()), snapshot.location());
+    }
+    checkShardsAreKnown(snapshot);
+    try (PendingWrite staging = latest.table().begin(latest.partition(), reporter);
+        Closer closer = new Closer()) {
+      ScratchSpace scratch =
+          new ScratchSpace(
+              staging.scratch("verify"), snapshot.manifest().format(), verifier.context());
+      ScratchWriter rows = closer.add(scratch.collect(columns.table().schema(), columns.key()));
+      ScratchWriter gone = closer.add(scratch.collectKeys(columns));
+      ScratchWriter unwanted = closer.add(scratch.collectKeys(columns));
+      Verification found =
+          verifier.compare(
+              snapshot,
+              new VerifyOptions(lookback, false),
+              scratch,
+              new Differences.Corrections(rows::add, gone::add, unwanted::add));
+      if (!found.differs()) {
+        VerificationRecord.record(found, latest, reporter);
+        return new Outcome(found, null);
+      }
+      MergeBase base = MergeBase.of(snapshot);
+      Dataset incoming = rows.finish();
+      Dataset vanished = gone.finish();
+      Dataset respelled =
+          verifier.respelledKeys(
+              base,
+              incoming,
+              PendingRowFilter.after(snapshot.manifest(), lookback).since(),
+              staging.scratch("respelled"));
+
+      Dataset excluded = unwanted.finish();
+      limit.check(
+          vanished.rows() + excluded.rows() - respelled.rows(),
+          found.rows() - found.pending().marked());
+      List<MergeInput> inputs =
+          List.of(
+              new MergeInput(vanished, MergeInput.Role.ofKeys(base.rules().whenMissing())),
+              new MergeInput(excluded, MergeInput.Role.DELETE_KEYS),
+              new MergeInput(respelled, MergeInput.Role.DELETE_KEYS),
+              new MergeInput(incoming, MergeInput.Role.ROWS));
+      MergeSpec spec =
+          MergeSpec.of(verifier.table().key(), base.rules().withWhenMissing(WhenMissing.KEEP));
+      MergeResult merged =
+          new Merger(scratch.context())
+              .merge(base, inputs, spec.continuingDay(), staging, PartNames.unique());
+      Provenance was = snapshot.manifest().provenance();
+      Provenance provenance =
+          Provenance.ofFiles("verify", startedAt, List.of(snapshot.location()))
+              .withRead(was.source(), was.window())
+              .withDay(was.day())
+              .withMerging(base.rules());
+      table.checkHeld();
+      return new Outcome(
+          found,
+          new LatestSnapshot(
+              latest.table(),
+              latest.partition(),
+              staging.commit(Manifest.of(merged.data(), merged.counts(), provenance)).manifest()));
+    }
+  }
+
+  // Rows of a shard that no manifest names would never be updated or removed.
+  private void checkShardsAreKnown(Partition snapshot) {
+    List<String> known =
+        SourceTable.shardNames(requireNonNull(snapshot.manifest().provenance().source()));
+    for (String shard : SourceTable.shardNames(verifier.table().source())) {
+      if (!known.contains(shard)) {
+        throw new LadleException(
+            "The shard %s is no part of %s. Check --connect; if the shard is new, run sync first,"
+                + " and then repair.",
+            shard, snapshot.location());
+      }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.ladle.pipeline.verify;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.pipeline.source.Shard;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keys that MySQL has with a stamp from before the window, and that a snapshot lacks or
+ * marks. @param conditions by shard; null if the keys are too many, or cannot be named exactly
+ */
+public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
+  public static final ReturnedKeys NONE = new ReturnedKeys(0, Map.of());
+
+  private static final int MOST_KEYS_IN_A_STATEMENT = 1000;
+
+  static ReturnedKeys of(Dataset keys, ComparedColumns columns, ScratchSpace scratch)
+      throws IOException {
+    if (keys.rows() == 0) {
+      return NONE;
+    }
+    List<Shard> shards = columns.table().shards();
+    if (keys.rows() > MOST_KEYS_IN_A_STATEMENT
+        || shards.stream()
+            .flatMap(shard -> shard.key().stream())
+            .anyMatch(SourceColumn::canLoseCharacters)) {
+      return new ReturnedKeys(keys.rows(), null);
+    }
+    Map<String, Sql> conditions = new HashMap<>();
+    new StoredRows(new MergeBase(keys, MergeRules.PLAIN), columns, scratch)
+        .scan(
+            KeyRange.ALL,
+            batch -> {
+              Shard shard = shards.get(batch.shard());
+              conditions.merge(
+                  String.valueOf(shard.name()),
+                  Sql.any(
+                      shard
+                          .database()
+                          .checksums()
+                          .keyConditions(
+                              shard.mapping().withColumns(shard.key()),
+                              batch.keys().copy(batch.from(), batch.to()))),
+                  Sql::or);
+            });
+    return new ReturnedKeys(keys.rows(), conditions);
+  }
+
+  public boolean needWholeTable() {
+    return conditions == null;
+  }
+
+  /** Returns a condition that their rows meet. */
+  public Sql in(Shard shard) {
+    return conditions == null
+        ? Sql.FALSE
+        : conditions.getOrDefault(String.valueOf(shard.name()), Sql.FALSE);
+  }
+}

@@ -1,0 +1,38 @@
+package dev.ladle.pipeline.verify;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * How a snapshot compares with MySQL. @param rows the snapshot's rows, without past versions @param
+ * fetched the rows that had to be read from MySQL @param differentColumns in how many rows each
+ * column differs @param skippedColumns why each column that was not compared was not
+ */
+public record Verification(
+    long rows,
+    long missing,
+    long extra,
+    long different,
+    Pending pending,
+    long fetched,
+    Map<String, Long> differentColumns,
+    Map<String, String> skippedColumns,
+    List<Sample> samples) {
+  /**
+   * Rows that differ for a known reason. @param changed stamped after the snapshot's window, or not
+   * at all, so the next night reads them @param kept gone from MySQL, and kept by the delete
+   * policy @param marked gone from MySQL, and marked so
+   */
+  public record Pending(long changed, long kept, long marked) {
+    public long total() {
+      return changed + kept + marked;
+    }
+  }
+
+  /** One row. {@code kind} is missing, extra or different. */
+  public record Sample(String kind, String key, List<String> columns) {}
+
+  public boolean differs() {
+    return missing + extra + different > 0;
+  }
+}

@@ -1,0 +1,128 @@
+package dev.ladle.pipeline.verify;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.Partition;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceTable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.OffsetDateTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares snapshots with the table that they were read from. A failed read of either side throws.
+ */
+public record Verifier(SourceTable table, ReadOptions reading, RunContext context) {
+
+  /**
+   * How the keys differ. @param vanished those of live rows that MySQL no longer has. One that it
+   * merely spells otherwise stays until {@link #respelledKeys} can put the new spelling in its
+   * place
+   */
+  public record KeyChanges(Dataset vanished, ReturnedKeys returned) {}
+
+  /** The rows that only a snapshot has. {@code gone} counts those among its {@code live} ones. */
+  public record OnlyStored(long past, long marked, long gone, long live) {}
+
+  /** Leaves out the rows that are stamped since {@code windowStart}. */
+  public KeyChanges keyChanges(MergeBase snapshot, OffsetDateTime windowStart, Location scratch)
+      throws IOException {
+    return new DeletedKeyFinder(this, snapshot, scratch).changes(new PendingRowFilter(windowStart));
+  }
+
+  public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
+    Location scratch = temporaryDirectory();
+    try {
+      return new DeletedKeyFinder(this, snapshot, scratch).onlyStored();
+    } finally {
+      scratch.delete();
+    }
+  }
+
+  private static Location temporaryDirectory() throws IOException {
+    return new LocalLocation(Files.createTempDirectory("ladle-verify-"));
+  }
+
+  /**
+   * Returns the keys, marked or not, that are gone as bytes but that MySQL matches to a row of
+   * {@code incoming}.
+   */
+  public Dataset respelledKeys(
+      MergeBase snapshot, Dataset incoming, @Nullable OffsetDateTime since, Location scratch)
+      throws IOException {
+    return new DeletedKeyFinder(this, snapshot, scratch)
+        .respelled(incoming, new PendingRowFilter(since));
+  }
+
+  /** Compares every row, and records the outcome beside the data. */
+  public Verification verify(LatestSnapshot latest, VerifyOptions options) throws IOException {
+    Partition snapshot = latest.published();
+    Location scratch = temporaryDirectory();
+    try {
+      Verification verification =
+          compare(
+              snapshot,
+              options,
+              new ScratchSpace(scratch, snapshot.manifest().format(), context),
+              Differences.Corrections.NONE);
+      VerificationRecord.record(verification, latest, context.reporter());
+      return verification;
+    } finally {
+      scratch.delete();
+    }
+  }
+
+  Verification compare(
+      Partition snapshot,
+      VerifyOptions options,
+      ScratchSpace scratch,
+      Differences.Corrections corrections)
+      throws IOException {
+    MergeBase base = MergeBase.of(snapshot);
+    ComparedColumns columns = ComparedColumns.ofRows(table, snapshot.manifest());
+    Differences differences = new Differences(columns, base.rules(), options, corrections);
+    Comparison comparison = new Comparison(base, columns, reading, scratch);
+    PendingRowFilter changed = PendingRowFilter.after(snapshot.manifest(), options.lookback());
+    ComparisonCounts counts =
+        table.hasCollatedKey() && !differences.keepsDeleted()
+            ? sparingRespelled(
+                comparison,
+                changed,
+                ComparedColumns.ofKey(columns.table(), columns.schema()),
+                scratch,
+                differences)
+            : comparison.run(changed, differences);
+    if (counts.unasked.sum() > 0) {
+      context
+          .reporter()
+          .warning(
+              "Could not compare "
+                  + Words.count(counts.unasked.sum(), "row")
+                  + " of shards that were not found, and counted them as kept. Check that every"
+                  + " --connect is given.");
+    }
+    return differences.verification(counts);
+  }
+
+  /** A key whose new spelling is pending is not gone, because the next night replaces it. */
+  private ComparisonCounts sparingRespelled(
+      Comparison comparison,
+      PendingRowFilter changed,
+      ComparedColumns key,
+      ScratchSpace scratch,
+      Findings findings)
+      throws IOException {
+    try (ScratchWriter gone = scratch.collectKeys(key)) {
+      ComparisonCounts counts = comparison.run(changed, findings.withGone(gone::add));
+      new CollatedKeyMatcher(key, shard -> shard.selection().and(changed.in(shard)), scratch)
+          .unmatched(gone.finish(), findings::gone);
+      return counts;
+    }
+  }
+}

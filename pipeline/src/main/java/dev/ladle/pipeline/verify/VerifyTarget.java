@@ -1,0 +1,52 @@
+package dev.ladle.pipeline.verify;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.Table;
+import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceTable;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A snapshot, and the table in MySQL that it is a copy of. */
+public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
+  /** {@code name} is the table that the user takes it to be, if one was named. */
+  public static VerifyTarget latest(
+      Table snapshots, @Nullable String name, List<SourceDatabase> servers) throws IOException {
+    LatestSnapshot latest = LatestSnapshot.find(snapshots);
+    if (latest == null) {
+      throw new LadleException(
+          snapshots + " holds no snapshot. Check --table and the directory, or run sync first.");
+    }
+    Partition snapshot = latest.published();
+    Provenance.Source was = snapshot.manifest().provenance().source();
+    // Against another table every row would differ, and a repair would replace them all.
+    if (was != null && was.shardColumn() == null) {
+      SourceMetadata.Name named =
+          servers.get(0).metadata().resolve(requireNonNullElse(name, was.table()));
+      if (!named.equals(new SourceMetadata.Name(was.database(), was.table()))) {
+        throw new LadleException(
+            "%s is a copy of %s.%s, not of %s.%s. Check --connect and --table.",
+            snapshot.location(), was.database(), was.table(), named.database(), named.table());
+      }
+    }
+    SourceTable table = SourceTable.behind(servers, snapshot);
+    if (was != null && was.shardColumn() != null) {
+      List<String> stored = SourceTable.shardNames(was);
+      List<String> found = SourceTable.shardNames(table.source());
+      if (Collections.disjoint(stored, found)) {
+        throw new LadleException(
+            "%s is a copy of shards such as %s, not of %s. Give every --connect that sync has.",
+            snapshot.location(), stored.get(0), found.get(0));
+      }
+    }
+    return new VerifyTarget(latest, table);
+  }
+}

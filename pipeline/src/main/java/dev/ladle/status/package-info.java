@@ -1,5 +1,0 @@
-/** What a warehouse's manifests say about it. */
-@NullMarked
-package dev.ladle.status;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Compares a snapshot with MySQL: to prove it, to repair it, and to find the keys that have gone.
- */
-@NullMarked
-package dev.ladle.verify;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,6 +1,0 @@
-package dev.ladle.spark;
-
-import java.util.List;
-
-/** A task's result, with all that it reported on the way. */
-record Outcome(Object result, long rows, List<String> notices, List<String> warnings) {}

@@ -1,0 +1,68 @@
+package dev.ladle.spark;
+
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Delegation;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.SourceDatabase;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes tasks, and notes what in them only some machines can reach. */
+final class TaskEncoder {
+  private static final Pattern LOOPBACK =
+      Pattern.compile("(?i)(localhost|127(\\.\\d+){3}|\\[?::1]?):\\d+");
+
+  private final Delegation delegation;
+  private @Nullable Location localPath;
+  private final Set<SourceDatabase> databases = new HashSet<>();
+
+  TaskEncoder(Delegation delegation) {
+    this.delegation = delegation;
+  }
+
+  byte[] pack(Engine.Task<?> task) throws IOException {
+    return Codec.encode(task, this::portable);
+  }
+
+  private Object portable(Object value) throws IOException {
+    if (value instanceof SourceDatabase pool) {
+      databases.add(pool);
+      return new SourceReference(pool.login());
+    }
+    if (value instanceof LocalLocation local && localPath == null) {
+      localPath = local;
+    }
+    return value instanceof Location location ? delegation.addressOf(location) : value;
+  }
+
+  Set<SourceDatabase> databases() {
+    return databases;
+  }
+
+  void checkPaths(String master) {
+    if (localPath != null && !master.startsWith("local")) {
+      throw new UsageException(
+          "The executors of %s cannot reach the local path %s. Use hdfs:// paths, or leave out"
+              + " --engine spark.",
+          master, localPath.toString().replaceFirst("/\\.([^/]+)\\.ladle-.*", "/$1"));
+    }
+  }
+
+  // Another machine's localhost could even be another MySQL, with other rows.
+  static void checkReachable(Login database, Messages.Greeting cluster) {
+    if (!cluster.master().startsWith("local")
+        && !cluster.oneMachine()
+        && LOOPBACK.matcher(database.address()).matches()) {
+      throw new UsageException(
+          "--connect names %s, which on each executor of %s is another machine. Give MySQL's real"
+              + " host name.",
+          database.address(), cluster.master());
+    }
+  }
+}
