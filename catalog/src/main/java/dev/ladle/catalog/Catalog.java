@@ -34,8 +34,9 @@ public interface Catalog extends AutoCloseable {
   Optional<String> partitionLocation(TableName name, String value);
 
   /**
-   * Adds a partition or brings it up to date. It fails if the table would misread the
-   * files. @return false if nothing had to change
+   * Adds a partition or brings it up to date. It fails if the table would misread the files.
+   *
+   * @return false if nothing had to change
    */
   boolean register(TableName name, String value, Partition data);
 

@@ -6,10 +6,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The columns of the rows to be written. The maps are keyed by column name, in any case. @param
- * hiveTypes what {@code --map-column-hive} says; a column that Hive already has ignores it @param
- * maxLengths the most characters that the source allows, where known. Hive cuts longer values
- * short, so without it a VARCHAR or CHAR column is refused
+ * The columns of the rows to be written. The maps are keyed by column name, in any case.
+ *
+ * @param hiveTypes what {@code --map-column-hive} says; a column that Hive already has ignores it
+ * @param maxLengths the most characters that the source allows, where known. Hive cuts longer
+ *     values short, so without it a VARCHAR or CHAR column is refused
  */
 public record ColumnDefinitions(
     Schema schema,

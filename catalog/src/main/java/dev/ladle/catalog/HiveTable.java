@@ -14,8 +14,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Hive table of a kind that Ladle can write. @param format its kind of file, without the settings
- * that Hive does not declare @param location null only until the metastore has chosen one
+ * A Hive table of a kind that Ladle can write.
+ *
+ * @param format its kind of file, without the settings that Hive does not declare
+ * @param location null only until the metastore has chosen one
  */
 public record HiveTable(
     TableName name,

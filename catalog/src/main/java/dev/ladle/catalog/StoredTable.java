@@ -14,8 +14,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Published data, seen as a Hive table. @param partitionColumn null if {@code directory} itself
- * holds the data
+ * Published data, seen as a Hive table.
+ *
+ * @param partitionColumn null if {@code directory} itself holds the data
  */
 public record StoredTable(Location directory, @Nullable String partitionColumn) {
   private static final Pattern PARTITION = Pattern.compile("([A-Za-z]\\w*)=.+");

@@ -6,7 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table to create if Hive has none of this name. If it has one, that table's location, format
- * and types hold instead. @param location null leaves the choice to the metastore
+ * and types hold instead.
+ *
+ * @param location null leaves the choice to the metastore
  */
 public record TableDefinition(
     TableName name,

@@ -28,6 +28,13 @@ public final class Duck {
     }
   }
 
+  /** Runs a query that names its own files. */
+  public static List<String> query(String query) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:")) {
+      return rows(connection, query);
+    }
+  }
+
   /** Every row, ordered by every column. */
   public static List<String> rows(Path partition) throws SQLException {
     return rows(partition, "SELECT COLUMNS(*)::VARCHAR FROM (FROM t ORDER BY ALL)");

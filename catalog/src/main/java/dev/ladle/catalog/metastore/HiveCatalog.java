@@ -206,7 +206,9 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
     if (table == null) {
       create(latest, wanted);
     } else if (!Statistics.describe(table.getParameters(), data)
-        || !readAlike(table.getSd(), wanted.getSd())) {
+        || !readAlike(table.getSd(), wanted.getSd())
+        || !partitioned.comment().equals(table.getParameters().getOrDefault("comment", ""))) {
+      table.putToParameters("comment", partitioned.comment());
       table.setSd(wanted.getSd());
       table.setParameters(Statistics.renewed(table.getParameters(), data));
       replaceLatest(latest, table, wanted);

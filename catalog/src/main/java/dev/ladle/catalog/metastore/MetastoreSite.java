@@ -22,9 +22,11 @@ import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the metastore is and how to speak to it. @param uris tried in order @param principal the
- * metastore's Kerberos principal; null if it does not use Kerberos @param timeout how long one call
- * may take
+ * Where the metastore is and how to speak to it.
+ *
+ * @param uris tried in order
+ * @param principal the metastore's Kerberos principal; null if it does not use Kerberos
+ * @param timeout how long one call may take
  */
 public record MetastoreSite(List<URI> uris, @Nullable String principal, Duration timeout) {
   private static final String FILE_NAME = "hive-site.xml";
@@ -47,9 +49,9 @@ public record MetastoreSite(List<URI> uris, @Nullable String principal, Duration
   }
 
   /**
-   * Reads the first {@code hive-site.xml} in HIVE_CONF_DIR, HIVE_HOME/conf or
-   * HADOOP_CONF_DIR. @param givenUris what {@code --hive-metastore} says; it replaces only the
-   * file's addresses
+   * Reads the first {@code hive-site.xml} in HIVE_CONF_DIR, HIVE_HOME/conf or HADOOP_CONF_DIR.
+   *
+   * @param givenUris what {@code --hive-metastore} says; it replaces only the file's addresses
    */
   public static MetastoreSite find(Map<String, String> environment, @Nullable String givenUris) {
     Configuration site = new Configuration(false);

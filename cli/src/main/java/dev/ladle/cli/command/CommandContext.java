@@ -8,9 +8,11 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The environment, output and clock of one command. @param out for results too large to
- * return @param arguments the command's name and options, as typed @param offered the options that
- * messages may name as remedies
+ * The environment, output and clock of one command.
+ *
+ * @param out for results too large to return
+ * @param arguments the command's name and options, as typed
+ * @param offered the options that messages may name as remedies
  */
 public record CommandContext(
     Map<String, String> environment,

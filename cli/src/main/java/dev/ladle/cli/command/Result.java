@@ -4,8 +4,10 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How a command ended. @param lines for standard output @param fields for standard output under
- * {@code --json}
+ * How a command ended.
+ *
+ * @param lines for standard output
+ * @param fields for standard output under {@code --json}
  */
 public record Result(int exitCode, List<String> lines, Map<String, ?> fields) {
   public static final int SUCCESS = 0;

@@ -6,10 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A job's file. These records are its format. @param id tells this job's runs from those of another
- * with the same name @param asksPassword whether it was created with a password, which is not
- * kept @param lastValue where the next run starts; absent until a run has published @param pending
- * a run that began and has not been seen to end
+ * A job's file. These records are its format.
+ *
+ * @param id tells this job's runs from those of another with the same name
+ * @param asksPassword whether it was created with a password, which is not kept
+ * @param lastValue where the next run starts; absent until a run has published
+ * @param pending a run that began and has not been seen to end
  */
 record SavedJob(
     int formatVersion,

@@ -30,8 +30,9 @@ public final class ConfigOptions {
   }
 
   /**
-   * A command as the file's top level has it, and as each table has it. @param places where each
-   * table is written, for errors
+   * A command as the file's top level has it, and as each table has it.
+   *
+   * @param places where each table is written, for errors
    */
   record Tables<C>(C shared, List<C> commands, List<String> places) {
     <T> List<T> each(Reading<C, T> reading) throws IOException {

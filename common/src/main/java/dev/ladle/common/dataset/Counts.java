@@ -1,8 +1,10 @@
 package dev.ladle.common.dataset;
 
 /**
- * What a run did. Each row read was inserted, updated or left unchanged. @param deleted rows
- * removed or marked as gone @param invalidDates zero or impossible dates that became NULL
+ * What a run did. Each row read was inserted, updated or left unchanged.
+ *
+ * @param deleted rows removed or marked as gone
+ * @param invalidDates zero or impossible dates that became NULL
  */
 public record Counts(
     long read, long inserted, long updated, long unchanged, long deleted, long invalidDates) {

@@ -8,6 +8,7 @@ import dev.ladle.common.format.RowGroupFile;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.Identity;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
@@ -21,9 +22,11 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Data files in one directory, and all that is needed to read them. @param sortedBy the key by
- * which the files, taken in order, strictly ascend; empty if none @param foreign true if Ladle did
- * not write the files @param sqoop set if some columns are stored in place of their real types
+ * Data files in one directory, and all that is needed to read them.
+ *
+ * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none
+ * @param foreign true if Ladle did not write the files
+ * @param sqoop set if some columns are stored in place of their real types
  */
 public record Dataset(
     Location directory,
@@ -92,7 +95,7 @@ public record Dataset(
     Schema stored = reader.schema();
     String zone = foreign && Int96Zones.appliesTo(stored) ? reader.int96Zone() : format.int96Zone();
     BatchTransform times = Int96Zones.conversion(zone, format.int96Zone(), location);
-    BatchTransform types = sqoop == null ? BatchTransform.NONE : sqoop.in(location);
+    BatchTransform types = sqoop == null ? new Identity() : sqoop.in(location);
     Projection projection = new Projection(types.schema(stored), schema);
     return new BatchReader() {
       private long rows;

@@ -8,8 +8,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user says about data that has no manifest to describe it. @param sqoopZone if given, the
- * schema describes {@link SqoopTypes} too
+ * What the user says about data that has no manifest to describe it.
+ *
+ * @param sqoopZone if given, the schema describes {@link SqoopTypes} too
  */
 public record ForeignText(@Nullable Schema schema, TextLayout layout, @Nullable String sqoopZone) {
   public static final ForeignText UNDESCRIBED = new ForeignText(null, TextLayout.DEFAULT);

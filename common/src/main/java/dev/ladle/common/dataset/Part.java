@@ -10,9 +10,10 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A finished file, not yet under its final name. @param keyBounds its first key and its last, if it
- * has rows and they strictly ascend @param valuesLikeNull by column, the text values that cannot be
- * told from the NULL marker
+ * A finished file, not yet under its final name.
+ *
+ * @param keyBounds its first key and its last, if it has rows and they strictly ascend
+ * @param valuesLikeNull by column, the text values that cannot be told from the NULL marker
  */
 public record Part(DataFile file, @Nullable Batch keyBounds, Map<String, Long> valuesLikeNull) {
   /** Warns once for each column whose values will read back as NULL. */

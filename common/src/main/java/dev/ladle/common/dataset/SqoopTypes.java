@@ -19,8 +19,10 @@ import java.time.format.DateTimeFormatter;
 
 /**
  * Sqoop's Parquet holds dates and times as milliseconds since 1970 in its own zone, and decimals as
- * text. This gives such columns their real types. @param declared the real types of some of the
- * columns @param origin the directory or file that errors name
+ * text. This gives such columns their real types.
+ *
+ * @param declared the real types of some of the columns
+ * @param origin the directory or file that errors name
  */
 public record SqoopTypes(Schema declared, String zone, Location origin) implements BatchTransform {
   SqoopTypes in(Location file) {

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** A kind of data file, with its settings. Implementations are records, so tasks can carry them. */
 public interface FileFormat {
   /**
-   * How a Hive table declares the format. @param unreadableInNames the characters that Hive cannot
-   * read in a column's name
+   * How a Hive table declares the format.
+   *
+   * @param unreadableInNames the characters that Hive cannot read in a column's name
    */
   record HiveStorage(
       String storedAs, String serde, String input, String output, String unreadableInNames) {}

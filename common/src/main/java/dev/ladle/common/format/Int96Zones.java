@@ -4,6 +4,7 @@ import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Days;
+import dev.ladle.common.rows.Identity;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
@@ -54,7 +55,7 @@ public final class Int96Zones {
    */
   public static BatchTransform conversion(
       @Nullable String from, @Nullable String to, Location file) {
-    return differ(from, to) ? rows -> convert(rows, from, to, file) : BatchTransform.NONE;
+    return differ(from, to) ? rows -> convert(rows, from, to, file) : new Identity();
   }
 
   private static Batch convert(

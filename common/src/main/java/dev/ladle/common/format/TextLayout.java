@@ -8,11 +8,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * How rows are laid out as text. @param enclosure one ASCII character, or empty for none @param
- * encloseAlways false encloses only the fields that hold a terminator @param escape one ASCII
- * character, or empty for none @param raw whether values that break a row are written as they are,
- * so that it cannot be read back @param breaksAsLetters whether an escaped line break is the letter
- * n or r, as Hive has it
+ * How rows are laid out as text.
+ *
+ * @param enclosure one ASCII character, or empty for none
+ * @param encloseAlways false encloses only the fields that hold a terminator
+ * @param escape one ASCII character, or empty for none
+ * @param raw whether values that break a row are written as they are, so that it cannot be read
+ *     back
+ * @param breaksAsLetters whether an escaped line break is the letter n or r, as Hive has it
  */
 public record TextLayout(
     String fieldTerminator,

@@ -7,11 +7,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How new rows meet old ones. Commands build it, merges follow it, and manifests keep it. @param
- * columnRules rule names by column, with {@code *} for the other columns @param marks the values
- * that a missing row is given, by column @param history the day on which the newest versions begin;
- * null if no history is kept @param addedColumns the columns that merges made, which no input
- * supplies
+ * How new rows meet old ones. Commands build it, merges follow it, and manifests keep it.
+ *
+ * @param columnRules rule names by column, with {@code *} for the other columns
+ * @param marks the values that a missing row is given, by column
+ * @param history the day on which the newest versions begin; null if no history is kept
+ * @param addedColumns the columns that merges made, which no input supplies
  */
 public record MergeRules(
     @SerializedName("rules") Map<String, String> columnRules,

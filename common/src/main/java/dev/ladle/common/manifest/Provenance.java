@@ -15,9 +15,11 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a partition was made from. Each part is absent where it does not apply. @param inputs the
- * directories that were merged @param editedAt when {@code update} or {@code delete} last rewrote
- * its files @param day the partition's place in a table that {@code sync} keeps
+ * What a partition was made from. Each part is absent where it does not apply.
+ *
+ * @param inputs the directories that were merged
+ * @param editedAt when {@code update} or {@code delete} last rewrote its files
+ * @param day the partition's place in a table that {@code sync} keeps
  */
 public record Provenance(
     String command,
@@ -30,11 +32,13 @@ public record Provenance(
     @Nullable Day day,
     @Nullable MergeRules merging) {
   /**
-   * A table and the settings that decide what its copy holds. The host is left out on
-   * purpose. @param selected the columns asked for; empty means all @param mysqlTypes each copied
-   * column's type in MySQL, by name @param timeZone absent if the server's zone had no sure name
-   * and none was needed @param shardColumn set if the database and table are patterns, or there are
-   * several servers @param versions by shard, or under an empty name for a single table
+   * A table and the settings that decide what its copy holds. The host is left out on purpose.
+   *
+   * @param selected the columns asked for; empty means all
+   * @param mysqlTypes each copied column's type in MySQL, by name
+   * @param timeZone absent if the server's zone had no sure name and none was needed
+   * @param shardColumn set if the database and table are patterns, or there are several servers
+   * @param versions by shard, or under an empty name for a single table
    */
   public record Source(
       String database,
@@ -67,11 +71,14 @@ public record Provenance(
   }
 
   /**
-   * The check values that a read covered. @param from inclusive; absent for no bound @param to
-   * exclusive; absent for no bound @param completeUntil every change stamped before this is held;
-   * the next window starts here @param heldBackBy why that is earlier than {@code to} @param
-   * nextLastValue the {@code --last-value} for the next incremental import @param jobRun the run of
-   * a saved job that made this read
+   * The check values that a read covered.
+   *
+   * @param from inclusive; absent for no bound
+   * @param to exclusive; absent for no bound
+   * @param completeUntil every change stamped before this is held; the next window starts here
+   * @param heldBackBy why that is earlier than {@code to}
+   * @param nextLastValue the {@code --last-value} for the next incremental import
+   * @param jobRun the run of a saved job that made this read
    */
   public record Window(
       @Nullable OffsetDateTime from,
@@ -89,9 +96,11 @@ public record Provenance(
   }
 
   /**
-   * A partition's place in its table. @param open true if the day had not ended when it was
-   * read @param lastRebuild the last day on which the snapshot began again without the rows of the
-   * one before
+   * A partition's place in its table.
+   *
+   * @param open true if the day had not ended when it was read
+   * @param lastRebuild the last day on which the snapshot began again without the rows of the one
+   *     before
    */
   public record Day(
       LocalDate date,

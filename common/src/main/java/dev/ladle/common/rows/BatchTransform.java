@@ -5,15 +5,6 @@ package dev.ladle.common.rows;
  * record of plain values, because the task may be sent to a cluster.
  */
 public interface BatchTransform {
-  BatchTransform NONE = new Identity();
-
-  /** Leaves rows as they are. */
-  record Identity() implements BatchTransform {
-    @Override
-    public Batch apply(Batch input) {
-      return input;
-    }
-  }
 
   default Schema schema(Schema input) {
     return input;

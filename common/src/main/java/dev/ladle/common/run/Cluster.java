@@ -7,8 +7,11 @@ import org.jspecify.annotations.Nullable;
 /** Supplies an engine that runs tasks on other machines. The {@code spark} module has the one. */
 public interface Cluster {
   /**
-   * How to submit the application. @param jar the spark module's jar @param master null leaves it
-   * to the site's defaults @param verbose whether to show Spark's own log
+   * How to submit the application.
+   *
+   * @param jar the spark module's jar
+   * @param master null leaves it to the site's defaults
+   * @param verbose whether to show Spark's own log
    */
   record Request(
       Path jar,

@@ -17,7 +17,11 @@ public interface Engine {
     default void unblock() {}
   }
 
-  /** One try at a task. @param suffix sets its files apart from those of other tries */
+  /**
+   * One try at a task.
+   *
+   * @param suffix sets its files apart from those of other tries
+   */
   record Attempt(
       String suffix, Reporter.Progress progress, Reporter reporter, MemoryBudget memory) {
 

@@ -1,6 +1,7 @@
 package dev.ladle.common.table;
 
 import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
@@ -25,8 +26,9 @@ public interface PendingWrite extends Closeable {
 
   /**
    * Publishes the manifest's files. After a failure at any step, the next writer finds either the
-   * old partition or the new one, whole. @throws LadleException if the files differ from the
-   * manifest, or another run took the lock
+   * old partition or the new one, whole.
+   *
+   * @throws LadleException if the files differ from the manifest, or another run took the lock
    */
   Partition commit(Manifest manifest) throws IOException;
 }

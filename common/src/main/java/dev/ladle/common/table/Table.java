@@ -2,6 +2,7 @@ package dev.ladle.common.table;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
@@ -34,8 +35,9 @@ public interface Table {
   Dataset openForeign(DayPartition day, ForeignText description) throws IOException;
 
   /**
-   * Keeps other writers out until the lock is closed, and first recovers from any crash. @throws
-   * LadleException if another run holds the table
+   * Keeps other writers out until the lock is closed, and first recovers from any crash.
+   *
+   * @throws LadleException if another run holds the table
    */
   Lock lock(Reporter reporter) throws IOException;
 

@@ -6,8 +6,9 @@ import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of one transaction, with a column for each that is written. @param place names a row's
- * file and line
+ * The rows of one transaction, with a column for each that is written.
+ *
+ * @param place names a row's file and line
  */
 public record ExportBatch(Batch rows, IntFunction<String> place) {
   /** Hands out the batches of an export, to one caller at a time. */

@@ -6,8 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table or procedure that takes the rows. @param generated the columns that MySQL computes, and
- * takes no values for @param counter the AUTO_INCREMENT column
+ * The table or procedure that takes the rows.
+ *
+ * @param generated the columns that MySQL computes, and takes no values for
+ * @param counter the AUTO_INCREMENT column
  */
 public record ExportTarget(Relation relation, List<String> generated, @Nullable String counter) {
 

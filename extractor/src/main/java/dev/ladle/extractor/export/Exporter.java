@@ -9,9 +9,11 @@ import java.util.List;
 /** Writes rows into one table or procedure. */
 public interface Exporter {
   /**
-   * The rows to write. @param columns where each column of {@code schema} goes @param zone the zone
-   * of the wall clocks among the values @param estimate how many rows there are, or 0 if that is
-   * unknown
+   * The rows to write.
+   *
+   * @param columns where each column of {@code schema} goes
+   * @param zone the zone of the wall clocks among the values
+   * @param estimate how many rows there are, or 0 if that is unknown
    */
   record Rows(
       ExportBatch.Source batches,

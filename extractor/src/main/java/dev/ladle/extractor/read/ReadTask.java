@@ -8,8 +8,10 @@ import java.io.IOException;
 import java.util.Optional;
 
 /**
- * Reads some splits into one file, unless an earlier run has done so. @param readers how many tasks
- * run at once, and so share the heap @param rowsPerSecond this task's limit, or 0 for none
+ * Reads some splits into one file, unless an earlier run has done so.
+ *
+ * @param readers how many tasks run at once, and so share the heap
+ * @param rowsPerSecond this task's limit, or 0 for none
  */
 record ReadTask(
     SourceDatabase database,

@@ -3,8 +3,10 @@ package dev.ladle.extractor.schema;
 import dev.ladle.common.rows.ColumnType;
 
 /**
- * A column in the source database. @param sql the expression that selects it @param collation empty
- * unless it holds text
+ * A column in the source database.
+ *
+ * @param sql the expression that selects it
+ * @param collation empty unless it holds text
  */
 public record SourceColumn(
     String name,

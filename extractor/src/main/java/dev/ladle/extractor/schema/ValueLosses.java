@@ -6,8 +6,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * How many values of each column were not kept exactly. @param invalidDates zero or impossible
- * dates, which became NULL @param lostCharacters texts with a character that has no form in Unicode
+ * How many values of each column were not kept exactly.
+ *
+ * @param invalidDates zero or impossible dates, which became NULL
+ * @param lostCharacters texts with a character that has no form in Unicode
  */
 public record ValueLosses(Map<String, Long> invalidDates, Map<String, Long> lostCharacters) {
   public static final ValueLosses NONE = new ValueLosses(Map.of(), Map.of());

@@ -5,9 +5,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The choices that decide how values are stored. @param text whether they go to text files @param
- * tinyIntIsBoolean whether TINYINT(1) is true or false in text files @param types the types that
- * some columns must have, by name
+ * The choices that decide how values are stored.
+ *
+ * @param text whether they go to text files
+ * @param tinyIntIsBoolean whether TINYINT(1) is true or false in text files
+ * @param types the types that some columns must have, by name
  */
 public record ValueStyle(
     boolean text,

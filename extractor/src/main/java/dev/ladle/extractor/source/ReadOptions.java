@@ -4,8 +4,11 @@ import dev.ladle.common.run.UsageException;
 import java.util.List;
 
 /**
- * How much load a read may put on the server. @param splitBy empty to split by the key @param
- * consistent whether every reader must see the same moment @param maxRowsPerSecond 0 for no limit
+ * How much load a read may put on the server.
+ *
+ * @param splitBy empty to split by the key
+ * @param consistent whether every reader must see the same moment
+ * @param maxRowsPerSecond 0 for no limit
  */
 public record ReadOptions(
     int readers, List<String> splitBy, boolean consistent, long maxRowsPerSecond) {

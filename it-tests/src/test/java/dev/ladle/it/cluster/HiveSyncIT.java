@@ -287,6 +287,8 @@ class HiveSyncIT {
             database.login(),
             "--query",
             "SELECT id + 1 AS id, changed AS seen FROM orders WHERE $CONDITIONS",
+            "--map-column-java",
+            "id=Integer",
             "-m",
             1,
             "--as-parquetfile",

@@ -1,13 +1,14 @@
 package dev.ladle.it.contract;
 
 import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.Identity;
 import dev.ladle.common.rows.Schema;
 import java.util.List;
 
 class IdentityIT extends BatchTransformContract {
   @Override
   BatchTransform transform(Schema input) {
-    return BatchTransform.NONE;
+    return new Identity();
   }
 
   @Override

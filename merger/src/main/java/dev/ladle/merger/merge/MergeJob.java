@@ -35,10 +35,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code merge} command: directories in, one partition out. @param csv if given, the new sides
- * are CSV files @param newFormat if given, an old side of another kind is converted to it @param
- * columnNames for columns of the new sides, the names that they have on the old side @param zone of
- * the INT96 values in files that name none
+ * The {@code merge} command: directories in, one partition out.
+ *
+ * @param csv if given, the new sides are CSV files
+ * @param newFormat if given, an old side of another kind is converted to it
+ * @param columnNames for columns of the new sides, the names that they have on the old side
+ * @param zone of the INT96 values in files that name none
  */
 public record MergeJob(
     List<Location> newData,

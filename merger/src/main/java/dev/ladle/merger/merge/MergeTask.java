@@ -27,9 +27,9 @@ record MergeTask(
     List<SortedInput> inputs)
     implements Engine.Task<MergeTask.Result> {
   /**
-   * @param oldKeys the old side's rows, but for those that gave way to another with their
-   *     key @param consumed the stored rows read, from the old side and all inputs together @param
-   *     expectedRows what the file must hold
+   * @param oldKeys the old side's rows, but for those that gave way to another with their key
+   * @param consumed the stored rows read, from the old side and all inputs together
+   * @param expectedRows what the file must hold
    */
   record Result(Part part, Counts counts, long oldKeys, long consumed, long expectedRows) {}
 

@@ -4,8 +4,11 @@ import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.run.MemoryBudget;
 
 /**
- * How much work is done at once. @param batch what is sorted in memory @param fanIn how many runs
- * are merged together @param fileBytes about the most that one task writes
+ * How much work is done at once.
+ *
+ * @param batch what is sorted in memory
+ * @param fanIn how many runs are merged together
+ * @param fileBytes about the most that one task writes
  */
 public record MergeSizing(int threads, BatchLimit batch, int fanIn, long fileBytes) {
 

@@ -7,10 +7,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one input is to be presented. @param schema the columns to show @param defaults values for
- * NULLs in key columns, by name @param orderBy the column whose greatest value wins among rows with
- * one key @param conflict ends the error for rows with one key that nothing can choose
- * between @param repeatsAllowed whether identical rows count as one
+ * How one input is to be presented.
+ *
+ * @param schema the columns to show
+ * @param defaults values for NULLs in key columns, by name
+ * @param orderBy the column whose greatest value wins among rows with one key
+ * @param conflict ends the error for rows with one key that nothing can choose between
+ * @param repeatsAllowed whether identical rows count as one
  */
 public record Ordering(
     Schema schema,

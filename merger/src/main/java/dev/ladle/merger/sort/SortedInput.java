@@ -4,8 +4,9 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * An input that can be read in key order, by range, from any number of threads. @param rows the
- * rows in the runs; reading every range consumes exactly these
+ * An input that can be read in key order, by range, from any number of threads.
+ *
+ * @param rows the rows in the runs; reading every range consumes exactly these
  */
 public record SortedInput(Ordering ordering, List<SortedRun> runs, long rows) {
 

@@ -9,13 +9,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stored rows whose keys strictly ascend. @param schema the columns as they are stored @param
- * format that of files with row groups, or null for a sort's working files
+ * Stored rows whose keys strictly ascend.
+ *
+ * @param schema the columns as they are stored
+ * @param format that of files with row groups, or null for a sort's working files
  */
 public record SortedRun(Schema schema, @Nullable FileFormat format, List<Segment> segments) {
   /**
-   * A row group, or a stretch of a working file. @param start the group's number, or the offset in
-   * the file @param bounds the first key and the last
+   * A row group, or a stretch of a working file.
+   *
+   * @param start the group's number, or the offset in the file
+   * @param bounds the first key and the last
    */
   public record Segment(Location file, long start, long bytes, Batch bounds) {}
 

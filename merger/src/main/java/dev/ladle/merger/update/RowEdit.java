@@ -28,8 +28,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One UPDATE or DELETE, applied to a dataset file by file. @param assignments empty to delete the
- * rows
+ * One UPDATE or DELETE, applied to a dataset file by file.
+ *
+ * @param assignments empty to delete the rows
  */
 public record RowEdit(String where, List<String> assignments) {
   private record Edited(Part part, Counts counts) {}

@@ -18,9 +18,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be told about a table before it is first copied. @param rows an estimate @param key
- * empty if it has none @param checkColumns empty if no column looks like one @param setByMySql
- * whether MySQL itself stamps each change
+ * What can be told about a table before it is first copied.
+ *
+ * @param rows an estimate
+ * @param key empty if it has none
+ * @param checkColumns empty if no column looks like one
+ * @param setByMySql whether MySQL itself stamps each change
  */
 public record TableAdvice(
     Relation relation,

@@ -6,8 +6,10 @@ import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which days to read. @param day null for yesterday @param zone null for that of the latest
- * snapshot, or else the server's
+ * Which days to read.
+ *
+ * @param day null for yesterday
+ * @param zone null for that of the latest snapshot, or else the server's
  */
 public record Timing(
     @Nullable LocalDate day,

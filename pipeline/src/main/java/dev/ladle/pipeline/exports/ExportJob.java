@@ -26,14 +26,18 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Copies a directory, or one file, into MySQL. @param writers how many connections write at
- * once @param validate whether to count the table's rows afterwards
+ * Copies a directory, or one file, into MySQL.
+ *
+ * @param writers how many connections write at once
+ * @param validate whether to count the table's rows afterwards
  */
 public record ExportJob(Source source, ExportMode mode, int writers, boolean validate) {
   /**
-   * The files to export. @param layout of text that has no manifest @param columns empty for all of
-   * the target's @param zone of the files' wall clocks; by default the manifest's, else the
-   * server's
+   * The files to export.
+   *
+   * @param layout of text that has no manifest
+   * @param columns empty for all of the target's
+   * @param zone of the files' wall clocks; by default the manifest's, else the server's
    */
   public record Source(
       Location location, TextLayout layout, List<String> columns, @Nullable ZoneId zone) {}

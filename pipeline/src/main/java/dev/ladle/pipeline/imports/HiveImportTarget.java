@@ -48,8 +48,10 @@ public final class HiveImportTarget implements ImportTarget {
   private @Nullable TableDefinition wanted;
 
   /**
-   * It closes the catalog. @param guardsUnregistered whether rows that Hive does not know of are an
-   * error, since this run could repeat them
+   * It closes the catalog.
+   *
+   * @param guardsUnregistered whether rows that Hive does not know of are an error, since this run
+   *     could repeat them
    */
   public HiveImportTarget(
       HiveRequest request,

@@ -5,9 +5,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of the rows that the target already has. @param key the columns to merge by @param
- * oldText the layout of the text to merge into, where it has no manifest; null if it is the new
- * text's
+ * What becomes of the rows that the target already has.
+ *
+ * @param key the columns to merge by
+ * @param oldText the layout of the text to merge into, where it has no manifest; null if it is the
+ *     new text's
  */
 public record IfExists(Action action, List<String> key, @Nullable TextLayout oldText) {
   public static final IfExists REFUSE = new IfExists(Action.REFUSE, List.of(), null);

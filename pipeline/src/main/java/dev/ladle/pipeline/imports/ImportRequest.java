@@ -1,8 +1,9 @@
 package dev.ladle.pipeline.imports;
 
 /**
- * What to read, and how to store it. @param validate whether MySQL counts the rows too, before they
- * are published
+ * What to read, and how to store it.
+ *
+ * @param validate whether MySQL counts the rows too, before they are published
  */
 public record ImportRequest(
     ImportSource source,

@@ -4,8 +4,9 @@ import dev.ladle.common.table.Partition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an import did. @param written the files that it wrote; null if there was nothing new to
- * write
+ * What an import did.
+ *
+ * @param written the files that it wrote; null if there was nothing new to write
  */
 public record ImportResult(
     @Nullable Partition written, Outcome outcome, @Nullable String nextLastValue) {

@@ -23,8 +23,9 @@ import java.io.IOException;
 import java.util.List;
 
 /**
- * How an import's rows reach its target. It is chosen, and can be refused, before a row is
- * read. @param nextNumber the number of the file that an append adds
+ * How an import's rows reach its target. It is chosen, and can be refused, before a row is read.
+ *
+ * @param nextNumber the number of the file that an append adds
  */
 record ImportWrite(
     PendingWrite write, WriteMode mode, ImportResult.Outcome outcome, int nextNumber) {

@@ -14,8 +14,10 @@ public interface Slice {
   Slice WHOLE = (database, selection, zone, reporter) -> new Bounds(Sql.TRUE, null, null, null);
 
   /**
-   * A slice as it stands now. @param condition {@link Sql#FALSE} if there is nothing new @param
-   * nextLastValue where the next incremental import starts
+   * A slice as it stands now.
+   *
+   * @param condition {@link Sql#FALSE} if there is nothing new
+   * @param nextLastValue where the next incremental import starts
    */
   record Bounds(
       Sql condition,

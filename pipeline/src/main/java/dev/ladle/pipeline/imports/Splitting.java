@@ -14,8 +14,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a read is divided. @param boundaryQuery selects the least and the greatest value of the split
- * column to read @param limit the widest range of one split, in seconds for dates; 0 for no limit
+ * How a read is divided.
+ *
+ * @param boundaryQuery selects the least and the greatest value of the split column to read
+ * @param limit the widest range of one split, in seconds for dates; 0 for no limit
  */
 public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long limit) {
 

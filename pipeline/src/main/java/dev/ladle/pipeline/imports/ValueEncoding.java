@@ -8,6 +8,7 @@ import dev.ladle.common.format.Int96Zones;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Identity;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.read.DelimiterCleaner;
@@ -28,9 +29,12 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an import stores values. @param timestamps null for the destination's default @param zone
- * null for the server's @param kinds the types that the user chose for some columns, by name @param
- * delimiterReplacement what stands in for delimiters inside text; null leaves them
+ * How an import stores values.
+ *
+ * @param timestamps null for the destination's default
+ * @param zone null for the server's
+ * @param kinds the types that the user chose for some columns, by name
+ * @param delimiterReplacement what stands in for delimiters inside text; null leaves them
  */
 public record ValueEncoding(
     FileFormat format,
@@ -118,7 +122,7 @@ public record ValueEncoding(
   /** Returns what removes delimiters from the columns that can hold any. */
   BatchTransform transform(RowMapping mapping) {
     if (delimiterReplacement == null) {
-      return BatchTransform.NONE;
+      return new Identity();
     }
     List<String> columns =
         mapping.columns().stream()

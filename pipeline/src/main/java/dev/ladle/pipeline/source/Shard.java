@@ -12,9 +12,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One MySQL table that feeds a snapshot. Most snapshots have just one. @param name the value of the
- * shard column, which {@code mapping} then selects as a constant @param selection the rows that
- * pass the user's filter @param key the key's columns in this table, so without the shard column
+ * One MySQL table that feeds a snapshot. Most snapshots have just one.
+ *
+ * @param name the value of the shard column, which {@code mapping} then selects as a constant
+ * @param selection the rows that pass the user's filter
+ * @param key the key's columns in this table, so without the shard column
  */
 public record Shard(
     @Nullable String name,

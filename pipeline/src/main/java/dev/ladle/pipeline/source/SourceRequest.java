@@ -11,10 +11,13 @@ import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the user asks to copy. @param table a name, or with a shard column a regular
- * expression @param databases a name, or with a shard column a regular expression; without one,
- * each server's own database is read @param columns empty for all @param key empty for the table's
- * own
+ * What the user asks to copy.
+ *
+ * @param table a name, or with a shard column a regular expression
+ * @param databases a name, or with a shard column a regular expression; without one, each server's
+ *     own database is read
+ * @param columns empty for all
+ * @param key empty for the table's own
  */
 public record SourceRequest(
     String table,

@@ -39,8 +39,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The MySQL side of a snapshot. All its shards have the same columns. @param source how a manifest
- * describes it
+ * The MySQL side of a snapshot. All its shards have the same columns.
+ *
+ * @param source how a manifest describes it
  */
 public record SourceTable(List<Shard> shards, Provenance.Source source) {
   public static SourceTable open(

@@ -4,5 +4,9 @@ import dev.ladle.common.table.Partition;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import org.jspecify.annotations.Nullable;
 
-/** A day that a run has published. @param increment null after a first load */
+/**
+ * A day that a run has published.
+ *
+ * @param increment null after a first load
+ */
 public record PeriodResult(PeriodPlan period, @Nullable Partition increment, Partition snapshot) {}

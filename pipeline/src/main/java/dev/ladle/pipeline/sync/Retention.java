@@ -20,8 +20,9 @@ import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many days to keep. A null count keeps all. @param monthly whether each month's last snapshot
- * stays too
+ * How many days to keep. A null count keeps all.
+ *
+ * @param monthly whether each month's last snapshot stays too
  */
 public record Retention(
     @Nullable Integer snapshots, @Nullable Integer increments, boolean monthly) {

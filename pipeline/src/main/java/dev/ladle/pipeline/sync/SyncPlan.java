@@ -13,10 +13,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run will do for one table. @param base the snapshot to merge onto; it has no files for a
- * first load, or a rebuild @param addedColumns those that old rows have no values for @param
- * previous the latest snapshot before this run @param rebuild whether there is nothing to merge
- * onto
+ * What a run will do for one table.
+ *
+ * @param base the snapshot to merge onto; it has no files for a first load, or a rebuild
+ * @param addedColumns those that old rows have no values for
+ * @param previous the latest snapshot before this run
+ * @param rebuild whether there is nothing to merge onto
  */
 public record SyncPlan(
     SyncRequest request,

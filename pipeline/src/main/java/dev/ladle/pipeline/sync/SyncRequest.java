@@ -48,8 +48,10 @@ public record SyncRequest(
   }
 
   /**
-   * What may become of rows that MySQL no longer has. @param mayDiscard whether a rebuild may leave
-   * them behind @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   * What may become of rows that MySQL no longer has.
+   *
+   * @param mayDiscard whether a rebuild may leave them behind
+   * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
    */
   public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
 
@@ -67,8 +69,10 @@ public record SyncRequest(
   }
 
   /**
-   * How to store rows. @param format applies the user's choices to the format of the latest
-   * snapshot @param foreign describes a latest snapshot that is another tool's text
+   * How to store rows.
+   *
+   * @param format applies the user's choices to the format of the latest snapshot
+   * @param foreign describes a latest snapshot that is another tool's text
    */
   public record Storing(
       UnaryOperator<FileFormat> format,

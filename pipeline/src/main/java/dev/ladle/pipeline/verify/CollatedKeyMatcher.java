@@ -25,8 +25,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Keys that are gone as bytes, but that a collation in MySQL still matches to a row. @param among
- * the rows that may match
+ * Keys that are gone as bytes, but that a collation in MySQL still matches to a row.
+ *
+ * @param among the rows that may match
  */
 record CollatedKeyMatcher(
     ComparedColumns columns, Function<Shard, Selection> among, ScratchSpace scratch) {

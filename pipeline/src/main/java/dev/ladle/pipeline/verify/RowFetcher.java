@@ -5,7 +5,7 @@ import dev.ladle.common.dataset.Part;
 import dev.ladle.common.dataset.PartAssembler;
 import dev.ladle.common.dataset.PartNames;
 import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.rows.BatchTransform;
+import dev.ladle.common.rows.Identity;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.extractor.read.Checkpoints;
 import dev.ladle.extractor.read.Extractor;
@@ -62,7 +62,7 @@ final class RowFetcher {
             .toList();
     ReadPlan plan = new ReadPlan(ReadPlan.share(statements, 2L * reading.readers()), expectedRows);
     ReadOutput output =
-        new ReadOutput(noted(shard), BatchTransform.NONE, spec, ".read-" + parts.size() + "-");
+        new ReadOutput(noted(shard), new Identity(), spec, ".read-" + parts.size() + "-");
     ReadResult read =
         new Extractor(shard.database(), reading, context)
             .read(shard.relation(), plan, output, Checkpoints.NONE);

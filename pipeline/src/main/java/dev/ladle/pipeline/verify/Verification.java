@@ -4,9 +4,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * How a snapshot compares with MySQL. @param rows the snapshot's rows, without past versions @param
- * fetched the rows that had to be read from MySQL @param differentColumns in how many rows each
- * column differs @param skippedColumns why each column that was not compared was not
+ * How a snapshot compares with MySQL.
+ *
+ * @param rows the snapshot's rows, without past versions
+ * @param fetched the rows that had to be read from MySQL
+ * @param differentColumns in how many rows each column differs
+ * @param skippedColumns why each column that was not compared was not
  */
 public record Verification(
     long rows,
@@ -19,9 +22,11 @@ public record Verification(
     Map<String, String> skippedColumns,
     List<Sample> samples) {
   /**
-   * Rows that differ for a known reason. @param changed stamped after the snapshot's window, or not
-   * at all, so the next night reads them @param kept gone from MySQL, and kept by the delete
-   * policy @param marked gone from MySQL, and marked so
+   * Rows that differ for a known reason.
+   *
+   * @param changed stamped after the snapshot's window, or not at all, so the next night reads them
+   * @param kept gone from MySQL, and kept by the delete policy
+   * @param marked gone from MySQL, and marked so
    */
   public record Pending(long changed, long kept, long marked) {
     public long total() {

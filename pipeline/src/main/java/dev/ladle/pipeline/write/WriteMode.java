@@ -27,8 +27,9 @@ public sealed interface WriteMode {
   }
 
   /**
-   * The new rows take the place of the old rows that have their keys. @param textPrefix starts the
-   * names of text files
+   * The new rows take the place of the old rows that have their keys.
+   *
+   * @param textPrefix starts the names of text files
    */
   record Merge(MergeBase base, MergeSpec spec, String textPrefix) implements WriteMode {
     public Merge(MergeBase base, MergeSpec spec) {

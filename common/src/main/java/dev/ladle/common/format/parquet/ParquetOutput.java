@@ -38,8 +38,8 @@ final class ParquetOutput implements DataFileWriter {
   private final @Nullable Batch keyBounds;
 
   /**
-   * @param key if given, the footer keeps each row group's first and last key @param int96Zone the
-   *     zone in which INT96 values show their source's wall clock
+   * @param key if given, the footer keeps each row group's first and last key
+   * @param int96Zone the zone in which INT96 values show their source's wall clock
    */
   ParquetOutput(
       Location location, Schema schema, String codec, @Nullable Key key, @Nullable String int96Zone)

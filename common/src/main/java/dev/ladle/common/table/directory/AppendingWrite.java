@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * Adds one file to a directory without touching the others, so that one rename commits it.
  *
  * <p>The file first waits in a hidden directory of the target, beside the manifests that describe
- * it. After a crash, a file that is still there was not committed, and one that has left
- * was. @param extended the manifest that must list the new file too; null if the target will have
- * none
+ * it. After a crash, a file that is still there was not committed, and one that has left was.
+ *
+ * @param extended the manifest that must list the new file too; null if the target will have none
  */
 public record AppendingWrite(Staging staging, @Nullable Manifest extended) implements PendingWrite {
   private static final String PENDING = ".ladle-append";

@@ -14,8 +14,9 @@ import java.util.function.IntUnaryOperator;
 import java.util.zip.CRC32;
 
 /**
- * Buckets by a hash of the key's bytes, for keys that MySQL orders otherwise than files do. @param
- * splits conditions that cut the table into short reads, in MySQL's own order
+ * Buckets by a hash of the key's bytes, for keys that MySQL orders otherwise than files do.
+ *
+ * @param splits conditions that cut the table into short reads, in MySQL's own order
  */
 record HashBuckets(MySqlRowHash key, int count, List<Sql> splits) implements Buckets {
   private static final long ROWS_PER_BUCKET = 1024;

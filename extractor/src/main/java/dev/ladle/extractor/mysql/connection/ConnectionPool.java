@@ -208,6 +208,7 @@ public final class ConnectionPool implements AutoCloseable {
 
   /** Closes the connections that are not in use, before readers elsewhere open their own. */
   public void releaseIdle() {
+    pool.getHikariConfigMXBean().setMinimumIdle(0);
     pool.getHikariPoolMXBean().softEvictConnections();
   }
 

@@ -41,9 +41,11 @@ final class BatchWriter {
   private final LongAdder unmatched = new LongAdder();
 
   /**
-   * How the rows are written. @param settings a statement that prepares a session @param undoable
-   * whether a rollback is sure to take back what was written @param keepsEmptyEnums whether an
-   * empty string stands for an ENUM's own empty value
+   * How the rows are written.
+   *
+   * @param settings a statement that prepares a session
+   * @param undoable whether a rollback is sure to take back what was written
+   * @param keepsEmptyEnums whether an empty string stands for an ENUM's own empty value
    */
   record Plan(
       List<ExportColumn> fields,

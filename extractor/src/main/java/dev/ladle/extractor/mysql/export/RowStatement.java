@@ -13,7 +13,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The statement that writes one row. @param order the field that each placeholder takes */
+/**
+ * The statement that writes one row.
+ *
+ * @param order the field that each placeholder takes
+ */
 record RowStatement(String text, List<Integer> order) {
 
   static RowStatement of(ExportMode mode, Relation into, List<ExportColumn> fields) {

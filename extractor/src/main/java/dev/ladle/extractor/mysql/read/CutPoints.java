@@ -19,8 +19,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Asks MySQL for points that cut a selection into about equal parts. @param rows an estimate of the
- * rows that MySQL must look at
+ * Asks MySQL for points that cut a selection into about equal parts.
+ *
+ * @param rows an estimate of the rows that MySQL must look at
  */
 record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn> by, long rows) {
   private static final int SAMPLES_PER_PART = 100;

@@ -7,9 +7,11 @@ import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Sql.Value;
 
 /**
- * A column as splits see it. MySQL must order cut points exactly as it compares rows with
- * them. @param compared what is compared with a cut point @param ordered what cut points are taken
- * from and sorted by @param usable the condition for a row to supply one
+ * A column as splits see it. MySQL must order cut points exactly as it compares rows with them.
+ *
+ * @param compared what is compared with a cut point
+ * @param ordered what cut points are taken from and sorted by
+ * @param usable the condition for a row to supply one
  */
 record SplitColumn(
     SourceColumn source,

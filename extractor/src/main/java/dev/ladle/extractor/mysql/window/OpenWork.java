@@ -20,9 +20,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A statement or transaction that may yet commit a change with an earlier stamp. @param since when
- * it began, less the second lost to rounding @param transaction InnoDB's id, once it has changed
- * rows
+ * A statement or transaction that may yet commit a change with an earlier stamp.
+ *
+ * @param since when it began, less the second lost to rounding
+ * @param transaction InnoDB's id, once it has changed rows
  */
 record OpenWork(
     long connection, @Nullable String database, Instant since, @Nullable String transaction) {

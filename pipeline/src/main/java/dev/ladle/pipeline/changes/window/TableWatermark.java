@@ -13,8 +13,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The moment before which every change has reached every shard. @param heldBackBy why it is earlier
- * than the clock
+ * The moment before which every change has reached every shard.
+ *
+ * @param heldBackBy why it is earlier than the clock
  */
 record TableWatermark(Instant moment, @Nullable String heldBackBy) {
   private static final Duration LONGEST_LOCK_WAIT = Duration.ofDays(1);
