@@ -57,7 +57,7 @@ public final class ConfigWriter {
         keyed
             ? "Key: " + String.join(", ", table.key()) + "."
             : "No key. To copy it, name the columns that identify a row, and uncomment these"
-                  + " lines.");
+                + " lines.");
     if (table.isWorkingCopy()) {
       comment("Left out: it is named like the working copy of a tool that alters tables.");
     }

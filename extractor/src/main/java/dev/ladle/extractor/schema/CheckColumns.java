@@ -26,7 +26,7 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
                 + (integer
                     ? "Say what it counts with --check-unit seconds or millis."
                     : "Choose a DATETIME, TIMESTAMP or DATE column, or an integer one with"
-                          + " --check-unit."));
+                        + " --check-unit."));
       }
     }
     if (unit != null && columns.stream().allMatch(column -> column.type().isDate())) {

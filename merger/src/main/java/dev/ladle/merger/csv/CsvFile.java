@@ -213,7 +213,7 @@ public final class CsvFile {
                     : name.matches("(?s).*[;\t|,].*")
                         ? "If another character separates the fields, give it with --csv-separator."
                         : "The first line must name columns: correct it, remove that column, or"
-                              + " rename it with --map-column."));
+                            + " rename it with --map-column."));
       }
       if (columns.contains(snapshot.columns().get(index))) {
         throw error(": the header names " + name + " twice. Remove one of the columns.");

@@ -94,7 +94,7 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
           directory
               + (all
                   ? " must hold partitions and nothing else. Name a table's directory, or leave out"
-                        + " --all-partitions."
+                      + " --all-partitions."
                   : " holds partitions. Name one, or add --all-partitions."));
     }
     return all

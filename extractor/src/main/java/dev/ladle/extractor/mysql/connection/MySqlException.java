@@ -103,7 +103,7 @@ public final class MySqlException extends SourceException {
     }
     if (code == PACKET_TOO_LARGE || failure instanceof PacketTooBigException) {
       return "A row is larger than MySQL's max_allowed_packet. Raise that on the server, and"
-                 + " maxAllowedPacket in --connect if it is set there.";
+          + " maxAllowedPacket in --connect if it is set there.";
     }
     if (root(failure) instanceof SocketTimeoutException && said.startsWith("Read")) {
       return "MySQL at "
