@@ -7,11 +7,11 @@ import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.ForeignTextOptions;
+import dev.ladle.cli.options.FormatOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.RegisterOptions;
 import dev.ladle.cli.options.RuleOptions;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
@@ -105,8 +105,11 @@ public final class MergeCommand extends Subcommand {
       description = "The day on which new versions begin, for --history.")
   private @Nullable LocalDate day;
 
-  @Option(names = "--as-parquetfile", description = "Write Parquet, even if the old side is text.")
+  @Option(names = "--as-parquetfile", description = "Write Parquet, whatever the old side is.")
   private boolean asParquet;
+
+  @Option(names = "--as-orcfile", description = "Write ORC, whatever the old side is.")
+  private boolean asOrc;
 
   @Option(
       names = "--map-column",
@@ -118,8 +121,7 @@ public final class MergeCommand extends Subcommand {
   @Option(
       names = "--time-zone",
       paramLabel = "ZONE",
-      description =
-          "The zone in which Hive 2 or Spark wrote INT96 times, to join them with Impala's.")
+      description = "The zone of times whose files name none, to join them with wall clocks.")
   private @Nullable ZoneId zone;
 
   @Mixin private CsvOptions csv = new CsvOptions();
@@ -141,7 +143,7 @@ public final class MergeCommand extends Subcommand {
             text.describe(),
             csv.dialect(),
             spec(),
-            asParquet ? Formats.PARQUET : null,
+            FormatOptions.chosen(asParquet, asOrc, false, false),
             columnNames(),
             zone == null ? null : zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
     RunContext tasks = RunContext.of(engine.open(context), context.reporter());

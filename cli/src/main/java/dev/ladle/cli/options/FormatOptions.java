@@ -1,6 +1,7 @@
 package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
@@ -9,7 +10,10 @@ import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.ValueStyle;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -18,6 +22,12 @@ import picocli.CommandLine.Option;
 public final class FormatOptions {
   @Option(names = "--as-parquetfile", description = "Write Parquet.")
   private boolean parquet;
+
+  @Option(names = "--as-orcfile", description = "Write ORC.")
+  private boolean orc;
+
+  @Option(names = "--as-avrodatafile", description = "Write Avro.")
+  private boolean avro;
 
   @Option(names = "--as-textfile", description = "Write delimited text.")
   private boolean textFile;
@@ -30,13 +40,14 @@ public final class FormatOptions {
 
   @Option(
       names = {"-z", "--compress"},
-      description = "Compress text with gzip.")
+      description = "Compress text with gzip, or Avro with deflate.")
   private boolean compress;
 
   @Option(
       names = "--compression-codec",
       paramLabel = "NAME",
-      description = "snappy (Parquet's default), gzip, zstd, bzip2, deflate or none.")
+      description =
+          "snappy (the default for Parquet and ORC), gzip, zstd, bzip2, deflate, lzop or none.")
   private @Nullable String codec;
 
   @Mixin private TextOptions text = new TextOptions();
@@ -50,10 +61,10 @@ public final class FormatOptions {
   }
 
   public FileFormat over(FileFormat defaults) {
-    if (parquet && textFile) {
-      throw new UsageException("Give only one of --as-parquetfile and --as-textfile.");
-    }
-    FileFormat kind = parquet ? Formats.PARQUET : textFile ? Formats.TEXT : Formats.plain(defaults);
+    FileFormat kind =
+        requireNonNullElse(
+            chosen(parquet, orc, avro, textFile),
+            Formats.plain(defaults).withSqoopRecord(defaults.sqoopRecord()));
     boolean isText = kind.textLayout() != null;
     FileFormat format =
         isText
@@ -63,16 +74,52 @@ public final class FormatOptions {
       throw new UsageException(
           "--timestamps applies to Parquet. Add --as-parquetfile, or leave it out.");
     }
+    if (kind.isSameKind(Formats.ORC)
+        && timestamps != null
+        && timestamps != ValueStyle.Timestamps.STRING) {
+      throw new UsageException(
+          "ORC has one kind of timestamp, which every reader shows alike. Leave out --timestamps,"
+              + " or give it string.");
+    }
     if (codec != null) {
+      if (isText && codec.matches("(?i)(.*\\.)?lzo(codec)?")) {
+        throw new UsageException(
+            "Ladle writes LZO text only in lzop's container, which Hadoop can split. Give"
+                + " --compression-codec lzop.");
+      }
       return format.withCompression(compression(codec));
     }
-    return compress && isText
-        ? format.withCompression(Compression.GZIP)
-        : format.withCompressionOf(defaults);
+    if (compress && format.compression() == Compression.NONE) {
+      return format.withCompression(isText ? Compression.GZIP : Compression.DEFLATE);
+    }
+    return format.withCompressionOf(defaults);
+  }
+
+  /** Returns the format whose flag is set, or null if none is. */
+  public static @Nullable FileFormat chosen(
+      boolean parquet, boolean orc, boolean avro, boolean text) {
+    List<FileFormat> chosen = new ArrayList<>();
+    Map.of(Formats.PARQUET, parquet, Formats.ORC, orc, Formats.AVRO, avro, Formats.TEXT, text)
+        .forEach(
+            (format, given) -> {
+              if (given) {
+                chosen.add(format);
+              }
+            });
+    if (chosen.size() > 1) {
+      throw new UsageException(
+          "Give only one of %s.",
+          chosen.stream().map(FileFormat::option).sorted().collect(joining(" and ")));
+    }
+    return chosen.isEmpty() ? null : chosen.get(0);
+  }
+
+  public boolean choosesCompression() {
+    return compress || codec != null;
   }
 
   /** Takes a short name or that of Hadoop's class. */
-  private static Compression compression(String codec) {
+  static Compression compression(String codec) {
     String name =
         codec.replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT).replaceFirst("codec$", "");
     return switch (name) {
@@ -81,12 +128,14 @@ public final class FormatOptions {
       case "gzip", "gz" -> Compression.GZIP;
       case "zstd", "zstandard" -> Compression.ZSTD;
       case "bzip2" -> Compression.BZIP2;
-      case "deflate", "default" -> Compression.DEFLATE;
+      case "deflate", "default", "zlib" -> Compression.DEFLATE;
+      case "lzo", "lzop" -> Compression.LZO;
+      case "lz4" -> Compression.LZ4;
       default ->
           throw new UsageException(
               "Ladle does not write the codec "
                   + Words.quoted(codec)
-                  + ". Use snappy, gzip, zstd, bzip2, deflate or none.");
+                  + ". Use snappy, gzip, zstd, bzip2, deflate, lzop or none.");
     };
   }
 }

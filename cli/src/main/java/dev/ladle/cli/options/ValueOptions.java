@@ -57,7 +57,8 @@ public final class ValueOptions {
     TextLayout text = files.textLayout();
     if (text == null && (raw || format.text().isGiven())) {
       reporter.notice(
-          "Parquet has no delimiters or NULL markers, so the options for text are ignored.");
+          "%s has no delimiters or NULL markers, so the options for text are ignored.",
+          files.name());
     } else if (text != null && raw) {
       reporter.warning(
           "With --allow-broken-rows, a value that holds a delimiter shifts or splits its row, and"

@@ -50,7 +50,9 @@ public final class ForeignOptions {
 
   private static final Map<String, String> REFUSALS =
       Map.of(
-          "--as-(avrodata|sequence)file", "writes no Avro or sequence files. Use --as-parquetfile",
+          "--as-sequencefile",
+              "writes no sequence files, since only a generated class can read them. Use"
+                  + " --as-parquetfile",
           "--((drop-and-)?create-)?hcatalog-[a-z-]+",
               "does not use HCatalog. Use "
                   + Remedy.firstOffered(

@@ -54,7 +54,7 @@ public final class ConfigOptions {
   private static final List<Set<String>> ALTERNATIVES =
       List.of(
           Set.of("--password", "--password-file", "--password-alias", "-P"),
-          Set.of("--as-parquetfile", "--as-textfile"));
+          Set.of("--as-parquetfile", "--as-orcfile", "--as-avrodatafile", "--as-textfile"));
 
   @Option(
       names = "--config",

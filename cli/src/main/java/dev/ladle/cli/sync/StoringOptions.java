@@ -8,6 +8,8 @@ import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.pipeline.sync.SyncRequest;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -42,21 +44,27 @@ final class StoringOptions {
         this::over, format.timestamps(), foreign, onSchemaChange == OnSchemaChange.FAIL);
   }
 
-  /** The latest snapshot's format is not known yet, so this refuses only what suits neither. */
+  /** The latest snapshot's format is not known yet, so this refuses only what suits none. */
   private void checkFormat() {
-    try {
-      over(Formats.PARQUET);
-    } catch (UsageException notOntoParquet) {
-      over(Formats.TEXT);
+    List<UsageException> refusals = new ArrayList<>();
+    for (FileFormat latest : Formats.ALL) {
+      try {
+        over(latest);
+        return;
+      } catch (UsageException e) {
+        refusals.add(e);
+      }
     }
+    throw refusals.get(Formats.ALL.indexOf(Formats.TEXT));
   }
 
   private FileFormat over(FileFormat latest) {
     FileFormat chosen = format.over(latest);
     if (chosen.textLayout() == null && schema == null && format.text().isGiven()) {
       throw new UsageException(
-          "The delimiter and NULL options apply to text, and sync writes Parquet. Add"
-              + " --as-textfile, or leave them out.");
+          "The delimiter and NULL options apply to text, and sync writes %s. Add --as-textfile, or"
+              + " leave them out.",
+          chosen.name());
     }
     return chosen;
   }

@@ -34,7 +34,8 @@ public record ForeignText(@Nullable Schema schema, TextLayout layout, @Nullable 
               + " --schema names.");
     }
     if (!(retyped ? layout.equals(TextLayout.DEFAULT) : equals(UNDESCRIBED))
-        && inputs.stream().noneMatch(data -> data.foreign() && !data.format().storesTypes())) {
+        && inputs.stream()
+            .noneMatch(data -> data.foreign() && data.format().mayLackColumnNames())) {
       reporter.warning(
           "--schema and the delimiter options were not used: they describe text that has no"
               + " manifest, and this data describes itself.");

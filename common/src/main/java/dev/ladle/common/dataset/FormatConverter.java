@@ -3,6 +3,7 @@ package dev.ladle.common.dataset;
 import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.BatchTransform;
@@ -13,6 +14,7 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Writes the same rows, in the same order, in another file format or under other column names. */
 public final class FormatConverter {
@@ -40,14 +42,44 @@ public final class FormatConverter {
   private static Dataset recode(Dataset data, PartSpec spec, int threads) throws IOException {
     String from = data.format().int96Zone();
     String to = changesTimes(data, spec.format()) ? spec.format().int96Zone() : from;
-    BatchTransform times = Int96Zones.conversion(from, to, data.directory());
+    return recode(data, spec, Int96Zones.conversion(from, to, data.directory()), threads);
+  }
+
+  /**
+   * Turns instants into wall clocks, or back, where {@code wanted} has the other kind of time.
+   *
+   * @param zone gives the zone of the wall clocks; it is asked only if a column needs it
+   */
+  public static Dataset retime(
+      Dataset data, FileLayout wanted, Supplier<String> zone, Location scratch, int threads)
+      throws IOException {
+    if (!WallClocks.differ(data.schema(), wanted.schema())) {
+      return data;
+    }
+    WallClocks times =
+        new WallClocks(
+            wanted.schema(),
+            Int96Zones.appliesTo(data.schema()) && data.format().int96Zone() != null
+                ? data.format().int96Zone()
+                : zone.get(),
+            data.directory());
+    FileFormat format = Formats.DEFAULT.withInt96Zone(wanted.format().int96Zone());
+    return recode(
+        data,
+        new PartSpec(scratch, format, times.schema(data.schema()), data.sortedBy()),
+        times,
+        threads);
+  }
+
+  private static Dataset recode(Dataset data, PartSpec spec, BatchTransform times, int threads)
+      throws IOException {
     List<Part> parts =
         Tasks.run(
             data.files(),
             threads,
             file -> {
               try (BatchReader in = data.read(file);
-                  PartWriter out = new PartWriter(spec, "." + file.name())) {
+                  PartWriter out = new PartWriter(spec, "." + file.flatName())) {
                 for (Batch rows = in.next(); rows != null; rows = in.next()) {
                   out.append(Batch.of(spec.schema(), times.apply(rows)::column), 0, rows.size());
                   out.endOfBatch();

@@ -7,8 +7,6 @@ import dev.ladle.common.format.RowGroupFile;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -84,7 +82,7 @@ public final class PartAssembler {
     }
     RowGroupFile.Opener groups = spec.format().rowGroups().orElse(null);
     if (!run.isEmpty() && groups == null) {
-      return concatenate(spec.directory(), run, target);
+      return concatenate(spec, run, target);
     }
     try (PartWriter out = new PartWriter(spec, name)) {
       for (DataFile file : run) {
@@ -104,16 +102,14 @@ public final class PartAssembler {
     }
   }
 
-  private static DataFile concatenate(Location directory, List<DataFile> run, Location target)
+  private static DataFile concatenate(PartSpec spec, List<DataFile> run, Location target)
       throws IOException {
-    long bytes = 0;
-    try (OutputStream out = target.create()) {
-      for (DataFile file : run) {
-        try (InputStream in = directory.child(file.name()).read()) {
-          bytes += in.transferTo(out);
-        }
-      }
-    }
-    return new DataFile(target.name(), bytes, run.stream().mapToLong(DataFile::rows).sum());
+    spec.format()
+        .concatenate(
+            run.stream().map(file -> spec.directory().child(file.name())).toList(), target);
+    return new DataFile(
+        target.name(),
+        target.status().orElseThrow().bytes(),
+        run.stream().mapToLong(DataFile::rows).sum());
   }
 }

@@ -77,6 +77,10 @@ public final class PartWriter implements Closeable {
         && (pending.isEmpty() || BatchLimit.ROW_GROUP.fullness(pending) >= TOO_SMALL);
   }
 
+  public boolean copiesColumns() {
+    return file.copiesColumns();
+  }
+
   /** Copies a group of ascending keys as bytes, but for the columns that are replaced. */
   public void copy(RowGroup group, Map<Integer, Vector> replaced) throws IOException {
     Tasks.checkNotStopped();

@@ -7,5 +7,8 @@ public enum Compression {
   GZIP,
   ZSTD,
   BZIP2,
-  DEFLATE
+  DEFLATE,
+  /** Text gets lzop's container. */
+  LZO,
+  LZ4
 }

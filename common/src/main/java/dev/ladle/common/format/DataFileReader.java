@@ -18,4 +18,9 @@ public interface DataFileReader extends BatchReader {
   default @Nullable String int96Zone() {
     return null;
   }
+
+  /** Returns the detected format with the settings that this file states, such as its codec. */
+  default FileFormat refine(FileFormat detected) {
+    return detected;
+  }
 }

@@ -15,6 +15,11 @@ public interface DataFileWriter extends Closeable {
     return false;
   }
 
+  /** True if {@link #copy} can keep some columns' bytes and replace the others. */
+  default boolean copiesColumns() {
+    return true;
+  }
+
   /** Writes a stored row group as it is, except for the columns in {@code replaced}. */
   default void copy(RowGroup group, Map<Integer, Vector> replaced) throws IOException {
     throw new UnsupportedOperationException("this format copies no row groups");

@@ -5,6 +5,7 @@ import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,41 @@ public interface FileFormat {
   default FileFormat withInt96Zone(@Nullable String zone) {
     return this;
   }
+
+  /** Returns the names of a schema that is written as Sqoop's, if the format has one. */
+  default @Nullable SqoopRecord sqoopRecord() {
+    return null;
+  }
+
+  /** A format without such names returns itself. */
+  default FileFormat withSqoopRecord(@Nullable SqoopRecord record) {
+    return this;
+  }
+
+  /** Returns the schema as a file of its own, for a format whose readers may need one. */
+  default Optional<String> schemaFile(Schema schema) {
+    return Optional.empty();
+  }
+
+  /** Returns the first version of the manifest that can describe these files. */
+  default int manifestVersion() {
+    return 2;
+  }
+
+  /**
+   * True if another writer's files may have no real column names, so that a schema supplies them.
+   */
+  default boolean mayLackColumnNames() {
+    return !storesTypes();
+  }
+
+  /** Joins files of a format that has no row groups. */
+  default void concatenate(List<Location> files, Location target) throws IOException {
+    throw new UnsupportedOperationException(name() + " is joined by its row groups");
+  }
+
+  /** Writes whatever index readers expect beside a finished file. */
+  default void writeIndex(Location file) throws IOException {}
 
   /** Returns the type that a column gets in these files, if {@code wanted} is asked for. */
   default ColumnType storedType(ColumnType wanted) {

@@ -78,12 +78,14 @@ public final class Int96Zones {
         rows.schema(),
         i ->
             rows.schema().type(i).kind() == ColumnType.Kind.TIMESTAMP_INT96
-                ? convert(rows.column(i), ZoneId.of(zone), toInstants, file)
+                ? convert(rows.column(i), rows.schema().type(i), ZoneId.of(zone), toInstants, file)
                 : rows.column(i));
   }
 
-  private static Vector convert(Vector times, ZoneId zone, boolean toInstants, Location file) {
-    Vector converted = new Vector(times.type());
+  /** Turns wall clocks in the zone into instants, or back. */
+  public static Vector convert(
+      Vector times, ColumnType type, ZoneId zone, boolean toInstants, Location file) {
+    Vector converted = new Vector(type);
     for (int row = 0; row < times.size(); row++) {
       if (times.isNull(row)) {
         converted.addNull();

@@ -25,7 +25,7 @@ public record Manifest(
     List<DataFile> files,
     Provenance provenance) {
   public static final String FILE_NAME = "_ladle.json";
-  public static final int FORMAT_VERSION = 1;
+  public static final int FORMAT_VERSION = 2;
 
   public Manifest {
     requireNonNull(format, "it has no format");
@@ -36,9 +36,12 @@ public record Manifest(
     files = List.copyOf(requireNonNull(files, "it has no files"));
   }
 
+  /**
+   * The version is the lowest that describes the data, so that older releases can still read it.
+   */
   public static Manifest of(Dataset data, Counts counts, Provenance provenance) {
     return new Manifest(
-        FORMAT_VERSION,
+        data.format().manifestVersion(),
         data.format(),
         data.schema().columns(),
         data.sortedBy(),

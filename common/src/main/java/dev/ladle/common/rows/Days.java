@@ -48,4 +48,12 @@ public final class Days {
     return wallClock.toEpochSecond(ZoneOffset.UTC) * MICROS_PER_SECOND
         + wallClock.get(ChronoField.MICRO_OF_SECOND);
   }
+
+  public static long wholeMicros(long nanos) {
+    if (nanos % 1000 != 0) {
+      throw new ArithmeticException(
+          "a timestamp is finer than a microsecond, which Ladle cannot keep");
+    }
+    return nanos / 1000;
+  }
 }

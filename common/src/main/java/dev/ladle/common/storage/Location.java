@@ -15,9 +15,9 @@ import java.util.Optional;
 public interface Location {
   /** What a directory lists. */
   record Entry(String name, boolean directory, long bytes) {
-    /** True if Hive and Spark would read it. */
+    /** True if Hive and Spark would read it as data. */
     public boolean isVisible() {
-      return !name.startsWith(".") && !name.startsWith("_");
+      return !name.startsWith(".") && !name.startsWith("_") && !name.endsWith(".lzo.index");
     }
   }
 
@@ -26,6 +26,21 @@ public interface Location {
     long length();
 
     void readFully(long position, byte[] into, int length) throws IOException;
+
+    /** Reads as a stream does: it returns how many bytes it read, or -1 at the end. */
+    default int read(long position, byte[] into, int offset, int wanted) throws IOException {
+      int length =
+          (int) Math.min(offset == 0 ? wanted : Math.min(wanted, 1 << 20), length() - position);
+      if (length <= 0) {
+        return wanted == 0 ? 0 : -1;
+      }
+      byte[] bytes = offset == 0 ? into : new byte[length];
+      readFully(position, bytes, length);
+      if (offset != 0) {
+        System.arraycopy(bytes, 0, into, offset, length);
+      }
+      return length;
+    }
   }
 
   String name();

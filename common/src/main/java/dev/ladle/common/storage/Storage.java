@@ -155,4 +155,11 @@ public final class Storage {
         ? "a file is in the way"
         : failure.getClass().getSimpleName();
   }
+
+  public static LadleException transactional(Location data) {
+    return new LadleException(
+        "%s belongs to a transactional Hive table, whose rows only Hive can work out. Copy them"
+            + " into a plain table with CREATE EXTERNAL TABLE ... AS SELECT, and name that.",
+        data);
+  }
 }

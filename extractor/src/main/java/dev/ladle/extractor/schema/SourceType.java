@@ -44,6 +44,9 @@ public interface SourceType {
   /** True for an integer type that JDBC drivers, and so Sqoop, show as a boolean. */
   boolean isTinyInt1();
 
+  /** Returns the number in {@code java.sql.Types} that the driver gave Sqoop for this type. */
+  int jdbcType();
+
   /** Reads another type of the same database, as a manifest records it. */
   SourceType withDeclaration(String declared);
 

@@ -1,5 +1,6 @@
 package dev.ladle.extractor.schema;
 
+import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.ColumnType;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -7,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The choices that decide how values are stored.
  *
- * @param text whether they go to text files
+ * @param format that of the files that they go to
  * @param tinyIntIsBoolean whether TINYINT(1) is true or false in text files
  * @param types the types that some columns must have, by name
  */
 public record ValueStyle(
-    boolean text,
+    FileFormat format,
     Timestamps timestamps,
     Zone zone,
     boolean tinyIntIsBoolean,
@@ -24,8 +25,13 @@ public record ValueStyle(
     STRING
   }
 
+  /** True if values are printed, as Sqoop prints them. */
+  public boolean text() {
+    return !format.storesTypes();
+  }
+
   public ValueStyle withTypes(Map<String, ColumnType> others) {
-    return new ValueStyle(text, timestamps, zone, tinyIntIsBoolean, others);
+    return new ValueStyle(format, timestamps, zone, tinyIntIsBoolean, others);
   }
 
   public @Nullable ColumnType typeOf(String column) {

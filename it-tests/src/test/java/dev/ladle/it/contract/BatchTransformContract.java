@@ -10,8 +10,10 @@ import org.junit.jupiter.api.Test;
 
 /** What every {@link BatchTransform} must do. */
 abstract class BatchTransformContract {
-  private static final Schema INPUT = Schema.parse("id int, note string, at bigint");
-  private static final List<String> ROWS = List.of("2|a,b|86400000", "1|NULL|NULL");
+  private static final Schema INPUT =
+      Schema.parse("id int, note string, at bigint, seen timestamp");
+  private static final List<String> ROWS =
+      List.of("2|a,b|86400000|2024-03-01 12:00:00.0", "1|NULL|NULL|NULL");
 
   abstract BatchTransform transform(Schema input);
 

@@ -133,7 +133,7 @@ abstract class FileFormatContract {
   }
 
   @Test
-  void copiesRowGroupsWithNewColumnsIfItHasThem() throws IOException {
+  void copiesRowGroupsIfItHasThem() throws IOException {
     Location source = write("a", ROWS);
     Location copy = source.parent().child("b" + format().extension());
     if (format().rowGroups().isEmpty()) {
@@ -141,18 +141,21 @@ abstract class FileFormatContract {
       return;
     }
     Schema name = Schema.parse("name string");
+    boolean replaces;
     try (RowGroupFile in = format().rowGroups().get().open(source, SCHEMA);
         DataFileWriter out = format().create(copy, SCHEMA, null)) {
       RowGroup group = in.groups().get(0);
       assertThat(Batches.show(group.keyBounds(Schema.parse("id bigint"))))
           .containsExactly("-9223372036854775808", "9223372036854775807");
-      if (out.canCopy(group)) {
-        out.copy(group, Map.of(9, Batches.of(name, List.of("a", "b", "c")).column(0)));
-      }
+      assertThat(out.canCopy(group)).isTrue();
+      replaces = out.copiesColumns();
+      out.copy(
+          group,
+          replaces ? Map.of(9, Batches.of(name, List.of("a", "b", "c")).column(0)) : Map.of());
       out.finish();
     }
     assertThat(Batches.show(format().open(copy, SCHEMA)))
         .map(row -> row.split("\\|", -1)[9])
-        .containsExactly("a", "b", "c");
+        .isEqualTo(replaces ? List.of("a", "b", "c") : List.of("订单 😀", "NULL", ""));
   }
 }

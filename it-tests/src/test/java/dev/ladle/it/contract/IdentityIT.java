@@ -13,6 +13,6 @@ class IdentityIT extends BatchTransformContract {
 
   @Override
   List<String> expected() {
-    return List.of("2|a,b|86400000", "1|NULL|NULL");
+    return List.of("2|a,b|86400000|2024-03-01 12:00:00.0", "1|NULL|NULL|NULL");
   }
 }

@@ -16,6 +16,6 @@ class SqoopTypesIT extends BatchTransformContract {
 
   @Override
   List<String> expected() {
-    return List.of("2|a,b|1970-01-02 08:00:00.0", "1|NULL|NULL");
+    return List.of("2|a,b|1970-01-02 08:00:00.0|2024-03-01 12:00:00.0", "1|NULL|NULL|NULL");
   }
 }

@@ -89,6 +89,10 @@ class ArchitectureIT {
   void onlyAFormatsPackageKnowsThatFormat() {
     checkUsedOnlyBy("dev.ladle.common.format.parquet", "dev.ladle.common.format.registry");
     checkUsedOnlyBy("dev.ladle.common.format.text", "dev.ladle.common.format.registry");
+    checkUsedOnlyBy("dev.ladle.common.format.orc", "dev.ladle.common.format.registry");
+    checkUsedOnlyBy("dev.ladle.common.format.avro", "dev.ladle.common.format.registry");
+    checkUsedOnlyBy("org.apache.orc..", "dev.ladle.common.format.orc");
+    checkUsedOnlyBy("org.apache.avro..", "dev.ladle.common.format.avro");
     checkUsedOnlyBy("org.apache.parquet..", "dev.ladle.common.format.parquet");
     noClasses()
         .that()

@@ -55,7 +55,10 @@ public final class LazyBatch {
 
   /** Writes the batch in place of itself, as bytes but for the {@code changed} columns. */
   boolean copyTo(PartWriter out, int columns, BitSet changed) throws IOException {
-    if (stored == null || projection == null || !out.canCopy(stored)) {
+    if (stored == null
+        || projection == null
+        || !out.canCopy(stored)
+        || (!changed.isEmpty() && !out.copiesColumns())) {
       return false;
     }
     Map<Integer, Vector> replaced = new HashMap<>();

@@ -1,6 +1,7 @@
 package dev.ladle.merger.merge;
 
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.dataset.FormatConverter;
 import dev.ladle.common.dataset.PartNames;
@@ -30,6 +31,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +76,18 @@ public record MergeJob(
       FileFormat kept = Merger.formatOf(base, inputs);
       FileFormat format = newFormat == null || newFormat.isSameKind(kept) ? kept : newFormat;
       inputs.forEach(input -> warnOfOtherZone(input.data(), format, reporter));
+      if (format.storesTypes()) {
+        if (base != null) {
+          base = base.withData(withTimesOf(format, base.data(), staging, context));
+        }
+        for (int i = 0; i < inputs.size(); i++) {
+          inputs.set(
+              i,
+              new MergeInput(
+                  withTimesOf(format, inputs.get(i).data(), staging, context),
+                  inputs.get(i).role()));
+        }
+      }
       check.accept(format, MergePlan.of(base, inputs, spec, format, startedAt).schema());
       Provenance old =
           target.equals(onto) ? staging.previous().map(Partition::provenance).orElse(null) : null;
@@ -100,6 +115,40 @@ public record MergeJob(
       return staging.commit(
           old == null ? manifest : keepingPlace(merged, manifest.provenance(), old));
     }
+  }
+
+  /** Turns instants into wall clocks, for a format that holds no others. */
+  private Dataset withTimesOf(
+      FileFormat format, Dataset data, PendingWrite staging, RunContext context)
+      throws IOException {
+    Schema stored =
+        new Schema(
+            data.schema().columns().stream()
+                .map(column -> new Column(column.name(), format.storedType(column.type())))
+                .toList());
+    if (stored.equals(data.schema())) {
+      return data;
+    }
+    Optional<String> known = Optional.ofNullable(zone);
+    if (known.isEmpty() && !data.foreign()) {
+      known =
+          Datasets.partitionAt(data.directory())
+              .map(found -> found.provenance().source())
+              .map(Provenance.Source::timeZone);
+    }
+    Optional<String> found = known;
+    return FormatConverter.retime(
+        data,
+        new FileLayout(format, stored),
+        () ->
+            found.orElseThrow(
+                () ->
+                    new LadleException(
+                        "%s holds instants, and %s holds wall clocks. Say in which zone with"
+                            + " --time-zone.",
+                        data.directory(), format.name())),
+        staging.scratch("times-" + UUID.randomUUID()),
+        context.threads());
   }
 
   private MergeBase openBase(Location location) throws IOException {
@@ -138,7 +187,10 @@ public record MergeJob(
     }
     renames.checkUsed(base == null ? null : base.data().schema());
     text.warnIfUnused(opened, reporter);
-    if (zone != null && opened.stream().noneMatch(data -> zone.equals(data.format().int96Zone()))) {
+    if (zone != null
+        && opened.stream().noneMatch(data -> zone.equals(data.format().int96Zone()))
+        && newFormat == null
+        && opened.stream().allMatch(data -> data.format().isSameKind(opened.get(0).format()))) {
       reporter.warning("--time-zone was not used: no input has INT96 times whose zone is unknown.");
     }
     return inputs;

@@ -80,7 +80,7 @@ public record RowEdit(String where, List<String> assignments) {
   private Edited rewrite(Dataset data, DataFile file, PartSpec spec) throws IOException {
     Visitor visitor = new Visitor(data);
     try (Closer closer = new Closer()) {
-      PartWriter out = closer.add(new PartWriter(spec, ".edited-" + file.name()));
+      PartWriter out = closer.add(new PartWriter(spec, ".edited-" + file.flatName()));
       BatchEditor editor = new BatchEditor(out, data.schema());
       if (data.hasRowGroups()) {
         Projection same = new Projection(data.schema(), data.schema());

@@ -27,7 +27,7 @@ record ColumnPairing(List<SourceColumn> columns, List<Integer> positions) {
         named.isEmpty()
             ? schema.names().stream().allMatch(name -> table.find(name).isPresent())
             : named.stream().allMatch(column -> schema.indexOf(column.name()) >= 0);
-    boolean text = !data.format().matchesColumnsByName();
+    boolean text = !data.format().storesTypes();
     if (text && listed.size() == schema.size() && !(namesFit && named.isEmpty())) {
       return writable(target, listed, listed::indexOf);
     }

@@ -185,7 +185,9 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
         throw refusal(
             "its columns are ("
                 + String.join(", ", old.names())
-                + "), and text is read by position",
+                + "), and "
+                + rows.format().name()
+                + " is read by position",
             Remedy.firstOffered(
                 "Put those first with --columns", "Import this table alone, with those first"));
       }

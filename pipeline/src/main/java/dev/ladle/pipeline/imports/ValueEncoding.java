@@ -86,7 +86,7 @@ public record ValueEncoding(
         new RowMapping(
             columns,
             new ValueStyle(
-                !format.storesTypes(),
+                format,
                 requireNonNullElse(timestamps, ValueStyle.Timestamps.INT64),
                 shown,
                 database.login().tinyIntIsBoolean(),

@@ -141,7 +141,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
 
   /** A snapshot keeps TINYINT(1) a number in text too: one value of 2 would stop every night. */
   public static ValueStyle style(FileFormat format, ValueStyle.Timestamps timestamps, Zone zone) {
-    return new ValueStyle(!format.storesTypes(), timestamps, zone, false, Map.of());
+    return new ValueStyle(format, timestamps, zone, false, Map.of());
   }
 
   private static Shard shard(

@@ -2,6 +2,7 @@ package dev.ladle.common.format.parquet;
 
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.ColumnType.Kind;
+import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.Decimals;
 import dev.ladle.common.rows.Vector;
 import java.math.BigDecimal;
@@ -105,7 +106,7 @@ record ForeignColumn(ColumnType type, BiConsumer<ColumnReader, Vector> addValue)
         switch (timestamp.getUnit()) {
           case MILLIS -> in -> Math.multiplyExact(in.getLong(), 1000);
           case MICROS -> ColumnReader::getLong;
-          case NANOS -> in -> ParquetTypes.wholeMicros(in.getLong());
+          case NANOS -> in -> Days.wholeMicros(in.getLong());
         });
   }
 

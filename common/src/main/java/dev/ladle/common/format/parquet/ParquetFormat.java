@@ -20,7 +20,7 @@ public record ParquetFormat(Compression compression, @Nullable String int96Zone)
   private static final String HIVE = "org.apache.hadoop.hive.ql.io.parquet.";
 
   public ParquetFormat {
-    if (compression == Compression.BZIP2 || compression == Compression.DEFLATE) {
+    if (compression.compareTo(Compression.ZSTD) > 0) {
       throw new UsageException(
           "Parquet has no "
               + compression.name().toLowerCase(Locale.ROOT)
@@ -98,5 +98,10 @@ public record ParquetFormat(Compression compression, @Nullable String int96Zone)
   @Override
   public DataFileReader openForeign(Location file, Schema schema) throws IOException {
     return new ForeignParquet(file);
+  }
+
+  @Override
+  public int manifestVersion() {
+    return 1;
   }
 }

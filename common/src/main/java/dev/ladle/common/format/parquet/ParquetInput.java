@@ -1,13 +1,12 @@
 package dev.ladle.common.format.parquet;
 
 import dev.ladle.common.format.DataFileReader;
+import dev.ladle.common.format.KeyBounds;
 import dev.ladle.common.format.RowGroup;
 import dev.ladle.common.format.RowGroupFile;
 import dev.ladle.common.rows.Batch;
-import dev.ladle.common.rows.BatchCodec;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.rows.LittleEndian;
-import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
@@ -182,26 +181,15 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
   /** Returns two rows for each row group: its first key and its last. */
   Batch keyBounds(Schema keySchema) {
     if (keyBounds == null) {
-      Batch bounds =
-          new Batch(
-              new Schema(
-                  keySchema.names().stream()
-                      .map(name -> schema.columns().get(schema.indexOf(name)))
-                      .toList()));
       try {
         String encoded =
-            footer
-                .getFileMetaData()
-                .getKeyValueMetaData()
-                .getOrDefault(ParquetOutput.KEY_BOUNDS, "");
-        BatchCodec.decode(Base64.getDecoder().decode(encoded), bounds);
-        if (bounds.size() != 2 * footer.getBlocks().size()) {
-          throw new IOException("its key bounds do not match its row groups");
-        }
+            footer.getFileMetaData().getKeyValueMetaData().getOrDefault(KeyBounds.PROPERTY, "");
+        keyBounds =
+            KeyBounds.decode(
+                Base64.getDecoder().decode(encoded), schema, keySchema, footer.getBlocks().size());
       } catch (IOException | RuntimeException e) {
         throw damaged(e);
       }
-      keyBounds = new Projection(bounds.schema(), keySchema).apply(bounds);
     }
     return keyBounds;
   }

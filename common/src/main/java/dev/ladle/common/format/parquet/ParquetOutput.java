@@ -2,6 +2,7 @@ package dev.ladle.common.format.parquet;
 
 import dev.ladle.common.format.DataFileWriter;
 import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.format.KeyBounds;
 import dev.ladle.common.format.RowGroup;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchCodec;
@@ -23,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A Parquet file being written, one row group for each call. */
 final class ParquetOutput implements DataFileWriter {
-
-  static final String KEY_BOUNDS = "ladle.key_bounds";
   static final String WRITER_ZONE = "writer.time.zone";
   private static final int INDEX_BOUND_BYTES = 64;
 
@@ -117,7 +116,7 @@ final class ParquetOutput implements DataFileWriter {
   public void finish() throws IOException {
     if (keyBounds != null) {
       footer.put(
-          KEY_BOUNDS,
+          KeyBounds.PROPERTY,
           Base64.getEncoder().encodeToString(BatchCodec.encode(keyBounds, 0, keyBounds.size())));
     }
     if (creator == null) {

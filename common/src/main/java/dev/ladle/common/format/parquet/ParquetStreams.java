@@ -131,14 +131,8 @@ final class ParquetStreams {
 
     @Override
     public int read(byte[] into, int offset, int wanted) throws IOException {
-      int length = (int) Math.min(Math.min(wanted, 1 << 20), file.length() - position);
-      if (length <= 0) {
-        return wanted == 0 ? 0 : -1;
-      }
-      byte[] bytes = new byte[length];
-      file.readFully(position, bytes, length);
-      System.arraycopy(bytes, 0, into, offset, length);
-      position += length;
+      int length = file.read(position, into, offset, wanted);
+      position += Math.max(0, length);
       return length;
     }
   }

@@ -69,14 +69,6 @@ final class ParquetTypes {
     long days = (long) LittleEndian.getInt(bytes, at + 8) - JULIAN_DAY_OF_1970;
     return Math.addExact(
         Math.multiplyExact(days, Days.MICROS_PER_DAY),
-        wholeMicros(LittleEndian.getLong(bytes, at)));
-  }
-
-  static long wholeMicros(long nanos) {
-    if (nanos % 1000 != 0) {
-      throw new ArithmeticException(
-          "a timestamp is finer than a microsecond, which Ladle cannot keep");
-    }
-    return nanos / 1000;
+        Days.wholeMicros(LittleEndian.getLong(bytes, at)));
   }
 }

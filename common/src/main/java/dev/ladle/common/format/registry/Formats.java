@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.avro.AvroFormat;
+import dev.ladle.common.format.orc.OrcFormat;
 import dev.ladle.common.format.parquet.ParquetFormat;
 import dev.ladle.common.format.text.TextFormat;
 import dev.ladle.common.run.LadleException;
@@ -21,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Formats {
   public static final FileFormat PARQUET = new ParquetFormat(Compression.SNAPPY, null);
   public static final FileFormat TEXT = text(TextLayout.DEFAULT);
-  public static final List<FileFormat> ALL = List.of(PARQUET, TEXT);
+  public static final FileFormat ORC = new OrcFormat(Compression.SNAPPY);
+  public static final FileFormat AVRO = new AvroFormat(Compression.NONE, null, null);
+  public static final List<FileFormat> ALL = List.of(PARQUET, TEXT, ORC, AVRO);
 
   /** The format of new snapshots and of working files. It holds every type, in row groups. */
   public static final FileFormat DEFAULT = PARQUET;
@@ -29,14 +33,18 @@ public final class Formats {
   private static final int SIGNATURE_BYTES = 16;
 
   // Text can begin with any of these letters too, but does not go on with a control character.
-  private static final Map<String, FileFormat> SIGNATURES = Map.of("PAR1[\\x00-\\x1f]", PARQUET);
+  private static final Map<String, FileFormat> SIGNATURES =
+      Map.of(
+          "PAR1[\\x00-\\x1f]",
+          PARQUET,
+          "Obj\\x01",
+          AVRO,
+          "ORC(?s:.{0,12})[\\x00\\x02-\\x08\\x0e-\\x1e]",
+          ORC);
   private static final Map<String, String> UNSUPPORTED =
       Map.ofEntries(
-          Map.entry("Obj\\x01", "Avro"),
-          Map.entry("ORC(?s:.{0,12})[\\x00\\x02-\\x08\\x0e-\\x1e]", "ORC"),
           Map.entry("SEQ[\\x04-\\x06]", "a SequenceFile"),
           Map.entry("RCF\\x01", "an RCFile"),
-          Map.entry("\\x89LZO\\x00", "LZO"),
           Map.entry("PK\\x03\\x04", "a zip archive, such as an Excel workbook"),
           Map.entry("\\xd0\\xcf\\x11\\xe0", "an Excel workbook"));
 
@@ -51,12 +59,15 @@ public final class Formats {
     return ALL.stream().filter(kind::isSameKind).findFirst().orElseThrow();
   }
 
-  /** Returns the format that a manifest describes. */
-  public static FileFormat of(
-      @Nullable TextLayout text, Compression compression, @Nullable String int96Zone) {
-    return (text == null ? PARQUET : text(text))
-        .withCompression(compression)
-        .withInt96Zone(int96Zone);
+  /** Returns the format that a manifest names, with its default settings. */
+  public static FileFormat of(@Nullable String type, @Nullable TextLayout text) {
+    if (text != null || type == null) {
+      return text == null ? PARQUET : text(text);
+    }
+    return ALL.stream()
+        .filter(format -> format.storesTypes() && format.name().equalsIgnoreCase(type))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("its format.type is unknown"));
   }
 
   /** Tells a file's format by its first bytes. If it is text, it is taken to have this layout. */
@@ -68,8 +79,8 @@ public final class Formats {
     Optional<String> unsupported = find(UNSUPPORTED, start);
     if (unsupported.isPresent()) {
       throw new LadleException(
-          "%s is %s, and Ladle reads and writes only Parquet and delimited text. Convert it to one"
-              + " of those, or name another directory.",
+          "%s is %s, and Ladle reads and writes only Parquet, ORC, Avro and delimited text. Convert"
+              + " it to one of those, or name another directory.",
           file, unsupported.get());
     }
     return find(SIGNATURES, start).orElseGet(() -> TextFormat.ofFile(file.name(), layout));

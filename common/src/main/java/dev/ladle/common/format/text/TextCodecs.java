@@ -25,6 +25,8 @@ final class TextCodecs {
       case ZSTD -> ".zst";
       case BZIP2 -> ".bz2";
       case DEFLATE -> ".deflate";
+      case LZO -> ".lzo";
+      case LZ4 -> ".lz4";
     };
   }
 
@@ -39,6 +41,8 @@ final class TextCodecs {
     return switch (codec) {
       case NONE -> text;
       case SNAPPY -> new SnappyBlocks.Output(text);
+      case LZO -> Lzop.compress(text);
+      case LZ4 -> throw new IOException("Ladle writes no lz4 text");
       // Hadoop's zstd needs its native library, and the frames are the same.
       case ZSTD -> new ZstdOutputStream(text).setChecksum(true);
       case GZIP, BZIP2, DEFLATE -> HadoopCodecs.named(codec.name()).createOutputStream(text);
@@ -49,6 +53,8 @@ final class TextCodecs {
     return switch (codec) {
       case NONE -> file;
       case SNAPPY -> new SnappyBlocks.Input(file);
+      case LZO -> Lzop.decompress(file);
+      case LZ4 -> throw new IOException("Ladle reads no lz4 text");
       case ZSTD -> new ZstdInputStream(file);
       // Hadoop's reader skips a damaged block without an error.
       case BZIP2 -> new BZip2CompressorInputStream(new BufferedInputStream(file), true);

@@ -11,16 +11,26 @@ import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Delimited text, compressed as a whole file. */
 public record TextFormat(TextLayout textLayout, Compression compression) implements FileFormat {
+  public TextFormat {
+    if (compression == Compression.LZ4) {
+      throw new UsageException(
+          "Ladle writes no lz4 text. Use gzip, snappy, zstd, bzip2, deflate or lzop.");
+    }
+  }
+
   @Override
   public String name() {
     return "text";
@@ -33,12 +43,41 @@ public record TextFormat(TextLayout textLayout, Compression compression) impleme
 
   @Override
   public HiveStorage hiveStorage() {
+    String output = "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
+    // Only this input format passes over the index files.
+    String lzo = "com.hadoop.mapred.DeprecatedLzoTextInputFormat";
+    boolean indexed = compression == Compression.LZO;
     return new HiveStorage(
-        "TEXTFILE",
+        indexed ? "INPUTFORMAT '" + lzo + "' OUTPUTFORMAT '" + output + "'" : "TEXTFILE",
         "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
-        "org.apache.hadoop.mapred.TextInputFormat",
-        "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat",
+        indexed ? lzo : "org.apache.hadoop.mapred.TextInputFormat",
+        output,
         "");
+  }
+
+  @Override
+  public int manifestVersion() {
+    return compression == Compression.LZO ? 2 : 1;
+  }
+
+  @Override
+  public void concatenate(List<Location> files, Location target) throws IOException {
+    // Hadoop's LZO reader stops at the end of the first container, so its text is compressed again.
+    Compression codec = compression == Compression.LZO ? compression : Compression.NONE;
+    try (OutputStream out = TextCodecs.compress(codec, target.create())) {
+      for (Location file : files) {
+        try (InputStream in = TextCodecs.decompress(codec, file.read())) {
+          in.transferTo(out);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void writeIndex(Location file) throws IOException {
+    if (compression == Compression.LZO) {
+      Lzop.writeIndex(file);
+    }
   }
 
   @Override

@@ -94,6 +94,7 @@ public record AppendingWrite(Staging staging, @Nullable Manifest extended) imple
                             + " it."));
     if (!pending.child(addition.files().get(0).name()).exists()) {
       JobCommitLog.keep(target, addition);
+      addition.format().writeIndex(target.child(addition.files().get(0).name()));
       Location whole = pending.child(WHOLE).child(Manifest.FILE_NAME);
       if (!whole.parent().exists()) {
         target.child(Manifest.FILE_NAME).delete();

@@ -1,5 +1,7 @@
 package dev.ladle.common.table.directory;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
@@ -14,6 +16,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -41,9 +44,22 @@ public final class Datasets {
     if (partition.isPresent()) {
       return partition.get().data();
     }
-    List<Location.Entry> entries = location.visibleEntries();
-    for (Location.Entry child : entries) {
-      if (child.directory()) {
+    List<Location.Entry> entries = new ArrayList<>();
+    for (Location.Entry child : location.visibleEntries()) {
+      if (!child.directory()) {
+        entries.add(child);
+      } else if (child.name().matches(DataFile.UNION_DIRECTORY)) {
+        location
+            .child(child.name())
+            .visibleEntries()
+            .forEach(
+                file ->
+                    entries.add(
+                        new Location.Entry(
+                            child.name() + "/" + file.name(), file.directory(), file.bytes())));
+      } else if (child.name().matches("(base|(delete_)?delta)_\\d+.*")) {
+        throw Storage.transactional(location);
+      } else {
         throw new LadleException(
             "%s %s holds directories such as %s. Name one partition.",
             role, location, child.name());
@@ -81,7 +97,7 @@ public final class Datasets {
     }
     Optional<FileFormat> typed = formats.stream().filter(FileFormat::storesTypes).findFirst();
     if (typed.isPresent()) {
-      return foreignTyped(directory, filled, typed.get(), text.sqoopTypes(directory));
+      return foreignTyped(directory, filled, typed.get(), text);
     }
     if (text.schema() == null) {
       throw new LadleException(
@@ -99,17 +115,18 @@ public final class Datasets {
   }
 
   private static Dataset foreignTyped(
-      Location directory,
-      List<Location.Entry> entries,
-      FileFormat format,
-      @Nullable SqoopTypes sqoop)
+      Location directory, List<Location.Entry> entries, FileFormat detected, ForeignText text)
       throws IOException {
+    SqoopTypes sqoop = text.sqoopTypes(directory);
+    Schema described = requireNonNullElse(text.schema(), new Schema(List.of()));
+    FileFormat format = detected;
     List<DataFile> files = new ArrayList<>();
     Schema schema = new Schema(List.of());
     List<@Nullable String> zones = new ArrayList<>();
     for (Location.Entry entry : entries) {
       Location file = directory.child(entry.name());
-      try (DataFileReader reader = format.openForeign(file, schema)) {
+      try (DataFileReader reader = detected.openForeign(file, described)) {
+        format = files.isEmpty() ? reader.refine(detected) : format;
         files.add(
             new DataFile(entry.name(), entry.bytes(), reader.rows().orElse(DataFile.UNCOUNTED)));
         schema = Projection.union(schema, reader.schema(), file.toString());

@@ -12,6 +12,7 @@ import com.google.gson.JsonSerializationContext;
 import com.google.gson.JsonSerializer;
 import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.SqoopRecord;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.Manifest;
@@ -23,6 +24,7 @@ import java.lang.reflect.Type;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -77,22 +79,35 @@ public final class ManifestJson {
 
   private record Version(@Nullable Integer formatVersion) {}
 
+  /** Version 1 has no {@code type}, since it knows only text and Parquet. */
   private record Format(
-      @Nullable TextLayout text, @Nullable Compression compression, @Nullable String int96Zone) {}
+      @Nullable String type,
+      @Nullable TextLayout text,
+      @Nullable Compression compression,
+      @Nullable String int96Zone,
+      @Nullable SqoopRecord sqoopRecord) {}
 
   private record FormatAdapter()
       implements JsonSerializer<FileFormat>, JsonDeserializer<FileFormat> {
     @Override
     public JsonElement serialize(FileFormat value, Type type, JsonSerializationContext context) {
       return context.serialize(
-          new Format(value.textLayout(), value.compression(), value.int96Zone()));
+          new Format(
+              value.manifestVersion() == 1 ? null : value.name().toLowerCase(Locale.ROOT),
+              value.textLayout(),
+              value.compression(),
+              value.int96Zone(),
+              value.sqoopRecord()));
     }
 
     @Override
     public FileFormat deserialize(JsonElement json, Type type, JsonDeserializationContext context) {
       Format format = context.deserialize(json, Format.class);
       Compression codec = requireNonNull(format.compression, "it has no known format.compression");
-      return Formats.of(format.text, codec, format.int96Zone);
+      return Formats.of(format.type, format.text)
+          .withCompression(codec)
+          .withInt96Zone(format.int96Zone)
+          .withSqoopRecord(format.sqoopRecord);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.ladle.common.table.directory;
 
+import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
@@ -212,6 +213,9 @@ public final class Staging implements PendingWrite {
     }
     new Partition(directory, manifest).data();
     warnOfHiddenColumn(manifest);
+    for (DataFile file : manifest.files()) {
+      manifest.format().writeIndex(directory.child(file.name()));
+    }
     ManifestJson.write(manifest, directory);
     directory.child(SUCCESS).writeText("");
     lock.checkHeld();

@@ -17,12 +17,15 @@ import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
@@ -109,7 +112,11 @@ final class ExportColumn {
         case DOUBLE -> finite(Double.longBitsToDouble(as(Kind.DOUBLE, from, row).value(0)));
         case DATE, DATETIME, TIMESTAMP ->
             sendsInstants() ? seconds(instant(from, row)) : moment(wallClock(from, row));
-        case TIME -> time(ValuePrinter.show(as(Kind.TIME, from, row), 0));
+        case TIME ->
+            time(
+                source.kind() == Kind.BIGINT
+                    ? timeOf(from.value(row))
+                    : ValuePrinter.show(as(Kind.TIME, from, row), 0));
         case TEXT, ENUM, JSON -> text(from, row);
         case BINARY, SPATIAL ->
             source.kind() == Kind.BINARY ? from.bytes(row) : text(from, row).getBytes(UTF_8);
@@ -265,5 +272,21 @@ final class ExportColumn {
     int end = point < 0 ? text.length() : Math.min(text.length(), point + 1 + column.type().size());
     countIf(!text.substring(end).replace("0", "").isEmpty());
     return text.substring(0, end == point + 1 ? point : end);
+  }
+
+  /** Sqoop stores a TIME as that time on 1 January 1970, in milliseconds. */
+  private String timeOf(long millis) {
+    Duration time =
+        Duration.between(
+            LocalDate.EPOCH.atStartOfDay(zoneId()).toInstant(), Instant.ofEpochMilli(millis));
+    Duration size = time.abs();
+    return String.format(
+        Locale.ROOT,
+        "%s%02d:%02d:%02d.%03d",
+        time.isNegative() ? "-" : "",
+        size.toHours(),
+        size.toMinutesPart(),
+        size.toSecondsPart(),
+        size.toMillisPart());
   }
 }

@@ -56,16 +56,18 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
               Kind.DOUBLE,
               (wire, into) -> into.add(Double.doubleToRawLongBits(wire.floating())));
       case DATE ->
-          wanted != null && wanted.kind() == Kind.BIGINT
-              ? TimestampMapping.epochMillis(column, style)
+          wanted != null && (wanted.kind() == Kind.BIGINT || wanted.isInstant())
+              ? TimestampMapping.of(column, style, wanted)
               : of(sql, Wire.DATE, Kind.DATE, ColumnMapping::addDate);
       case DATETIME, TIMESTAMP -> TimestampMapping.of(column, style, wanted);
       case TIME ->
-          of(
-              sql,
-              Wire.TIME,
-              Kind.TIME,
-              (wire, into) -> addTime(wire, into, type.size(), style.text()));
+          wanted != null && wanted.kind() == Kind.BIGINT
+              ? TimestampMapping.timeMillis(column, style)
+              : of(
+                  sql,
+                  Wire.TIME,
+                  Kind.TIME,
+                  (wire, into) -> addTime(wire, into, type.size(), style.text()));
       case TEXT, ENUM, JSON ->
           of(MySqlSyntax.markedText(column), Wire.BYTES, Kind.STRING, WireValue::addBytes);
       case BINARY, SPATIAL -> of(sql, Wire.BYTES, Kind.BINARY, WireValue::addBytes);

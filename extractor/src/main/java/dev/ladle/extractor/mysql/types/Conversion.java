@@ -10,6 +10,7 @@ import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Words;
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
@@ -31,9 +32,17 @@ final class Conversion {
       } else if (source == Kind.FLOAT && target == Kind.DOUBLE) {
         into.add(Double.doubleToRawLongBits(Float.intBitsToFloat((int) from.value(row))));
       } else {
-        ValueParser.parse(asText(from, row, target), into);
+        String text = asText(from, row, target);
+        ValueParser.parse(text, into);
+        if ((target == Kind.FLOAT || target == Kind.DOUBLE)
+            && source != Kind.STRING
+            && new BigDecimal(ValuePrinter.show(into, into.size() - 1))
+                    .compareTo(new BigDecimal(text))
+                != 0) {
+          throw new ArithmeticException("digits would be lost");
+        }
       }
-    } catch (ValueParser.BadValueException | CharacterCodingException e) {
+    } catch (ValueParser.BadValueException | CharacterCodingException | ArithmeticException e) {
       throw new LadleException(
           e,
           "Column %s holds %s, which cannot be stored as %s. Give the column a type that holds it,"

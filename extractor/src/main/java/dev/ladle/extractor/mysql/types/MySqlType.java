@@ -10,6 +10,7 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.TypeChange;
 import dev.ladle.extractor.schema.ValueStyle;
+import java.sql.Types;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -161,5 +162,36 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
   @Override
   public String toString() {
     return declared;
+  }
+
+  @Override
+  public int jdbcType() {
+    String name = declared.toLowerCase(Locale.ROOT);
+    return switch (family) {
+      case INTEGER ->
+          isTinyInt1()
+              ? Types.BIT
+              : size == 8
+                  ? Types.TINYINT
+                  : size == 16
+                      ? Types.SMALLINT
+                      : size == 64 || (size == 32 && unsigned) ? Types.BIGINT : Types.INTEGER;
+      case BIT -> Types.BIT;
+      case DECIMAL -> Types.DECIMAL;
+      case FLOAT -> Types.REAL;
+      case DOUBLE -> Types.DOUBLE;
+      case DATE, YEAR -> Types.DATE;
+      case DATETIME, TIMESTAMP -> Types.TIMESTAMP;
+      case TIME -> Types.TIME;
+      case ENUM, JSON -> Types.CHAR;
+      case TEXT ->
+          name.startsWith("char")
+              ? Types.CHAR
+              : name.startsWith("varchar") ? Types.VARCHAR : Types.LONGVARCHAR;
+      case BINARY, SPATIAL ->
+          name.startsWith("varbinary")
+              ? Types.VARBINARY
+              : name.endsWith("blob") ? Types.LONGVARBINARY : Types.BINARY;
+    };
   }
 }

@@ -12,6 +12,7 @@ import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.schema.Zone;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -70,14 +71,7 @@ final class TimestampMapping {
         (wire, into) -> {
           exact.decoder().add(wire, into);
           int row = into.size() - 1;
-          if (into.value(row) % 1000 != 0) {
-            throw new LadleException(
-                "Column "
-                    + column.name()
-                    + " holds a time finer than a millisecond, which a bigint of milliseconds"
-                    + " cannot hold. Load the table afresh into a new directory.");
-          }
-          into.values()[row] /= 1000;
+          into.values()[row] = wholeMillis(into.value(row), column);
         });
   }
 
@@ -101,14 +95,16 @@ final class TimestampMapping {
     if (style.text()) {
       return Kind.TIMESTAMP;
     }
-    return switch (style.timestamps()) {
-      case INT64 ->
-          column.type().family() == SourceType.Family.TIMESTAMP
-              ? Kind.TIMESTAMP_UTC
-              : Kind.TIMESTAMP;
-      case INT96 -> Kind.TIMESTAMP_INT96;
-      case STRING -> Kind.STRING;
-    };
+    Kind asked =
+        switch (style.timestamps()) {
+          case INT64 ->
+              column.type().family() == SourceType.Family.TIMESTAMP
+                  ? Kind.TIMESTAMP_UTC
+                  : Kind.TIMESTAMP;
+          case INT96 -> Kind.TIMESTAMP_INT96;
+          case STRING -> Kind.STRING;
+        };
+    return style.format().storedType(ColumnType.of(asked)).kind();
   }
 
   private static void add(long micros, Vector into, SourceColumn column, ValueStyle style) {
@@ -154,5 +150,30 @@ final class TimestampMapping {
           Remedy.firstOffered("Use --timestamps string.", "Correct it in MySQL."));
     }
     return wallClock - offsets.get(0).getTotalSeconds() * Days.MICROS_PER_SECOND;
+  }
+
+  /** Stores a TIME as Sqoop does: as that time on 1 January 1970, in milliseconds. */
+  static ColumnMapping timeMillis(SourceColumn column, ValueStyle style) {
+    ZoneId zone = style.zone().require("column " + column.name() + " must be stored as an instant");
+    long midnight = LocalDate.EPOCH.atStartOfDay(zone).toInstant().toEpochMilli();
+    String micros =
+        "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', ADDTIME(TIMESTAMP'2000-01-01 00:00:00', "
+            + column.sql()
+            + "))";
+    return ColumnMapping.of(
+        micros,
+        Wire.INTEGER,
+        Kind.BIGINT,
+        (wire, into) -> into.add(midnight + wholeMillis(wire.signed(), column)));
+  }
+
+  private static long wholeMillis(long micros, SourceColumn column) {
+    if (micros % 1000 != 0) {
+      throw new LadleException(
+          "Column %s holds a time finer than a millisecond, which a bigint of milliseconds cannot"
+              + " hold. Store it as text%s, in a new directory.",
+          column.name(), Remedy.firstOffered(" with --map-column-java"));
+    }
+    return micros / 1000;
   }
 }

@@ -2,6 +2,7 @@ package dev.ladle.extractor.mysql.types;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.extractor.schema.TypeChange;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -16,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MySqlTypeTest {
   private static final ValueStyle STYLE =
       new ValueStyle(
-          false,
+          Formats.DEFAULT,
           ValueStyle.Timestamps.INT64,
           new Zone(ZoneOffset.UTC, null, true),
           false,

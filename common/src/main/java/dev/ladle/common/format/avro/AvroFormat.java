@@ -1,0 +1,122 @@
+package dev.ladle.common.format.avro;
+
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.DataFileReader;
+import dev.ladle.common.format.DataFileWriter;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.RowGroupFile;
+import dev.ladle.common.format.SqoopRecord;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Avro container files.
+ *
+ * @param int96Zone the zone in which Hive's {@code timestamp-millis} values show their wall clock
+ */
+public record AvroFormat(
+    Compression compression, @Nullable String int96Zone, @Nullable SqoopRecord sqoopRecord)
+    implements FileFormat {
+  public AvroFormat {
+    if (compression == Compression.GZIP
+        || compression == Compression.LZO
+        || compression == Compression.LZ4) {
+      throw new UsageException(
+          "Avro has no %s compression. Use deflate, snappy, bzip2 or zstd.",
+          compression.name().toLowerCase(Locale.ROOT));
+    }
+  }
+
+  @Override
+  public String name() {
+    return "Avro";
+  }
+
+  @Override
+  public String option() {
+    return "--as-avrodatafile";
+  }
+
+  @Override
+  public HiveStorage hiveStorage() {
+    String io = "org.apache.hadoop.hive.ql.io.avro.AvroContainer";
+    return new HiveStorage(
+        "AVRO",
+        "org.apache.hadoop.hive.serde2.avro.AvroSerDe",
+        io + "InputFormat",
+        io + "OutputFormat",
+        " !\"#$%&'()*+-/<=>?@[\\]^`{|}~");
+  }
+
+  @Override
+  public String extension() {
+    return ".avro";
+  }
+
+  @Override
+  public FileFormat withCompression(Compression other) {
+    return new AvroFormat(other, int96Zone, sqoopRecord);
+  }
+
+  @Override
+  public FileFormat withInt96Zone(@Nullable String zone) {
+    return new AvroFormat(compression, zone, sqoopRecord);
+  }
+
+  @Override
+  public FileFormat withSqoopRecord(@Nullable SqoopRecord record) {
+    return new AvroFormat(compression, int96Zone, record);
+  }
+
+  @Override
+  public Optional<String> schemaFile(Schema schema) {
+    return Optional.of(AvroTypes.text(schema, sqoopRecord));
+  }
+
+  @Override
+  public boolean storesTypes() {
+    return true;
+  }
+
+  @Override
+  public boolean matchesColumnsByName() {
+    return true;
+  }
+
+  @Override
+  public boolean usesSqoopFileNames() {
+    return true;
+  }
+
+  @Override
+  public Optional<RowGroupFile.Opener> rowGroups() {
+    return Optional.empty();
+  }
+
+  @Override
+  public void concatenate(List<Location> files, Location target) throws IOException {
+    AvroOutput.concatenate(this, files, target);
+  }
+
+  @Override
+  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
+    return new AvroOutput(this, file, schema);
+  }
+
+  @Override
+  public DataFileReader open(Location file, Schema schema) throws IOException {
+    return new AvroInput(file, schema);
+  }
+
+  @Override
+  public DataFileReader openForeign(Location file, Schema schema) throws IOException {
+    return new AvroInput(file, null);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.ladle.common.format.orc;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.DataFileWriter;
+import dev.ladle.common.format.KeyBounds;
+import dev.ladle.common.format.RowGroup;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchCodec;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.storage.Location;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.orc.CompressionKind;
+import org.apache.orc.MemoryManager;
+import org.apache.orc.OrcConf;
+import org.apache.orc.OrcFile;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.Writer;
+import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
+import org.jspecify.annotations.Nullable;
+
+/** An ORC file being written, one stripe for each call. */
+final class OrcOutput implements DataFileWriter {
+  /** This property holds each stripe's CRC-32, and its size in memory. */
+  static final String STRIPES = "ladle.stripes";
+
+  // A stripe can be copied only between files whose compression buffers have one size.
+  private static final int BUFFER_BYTES = 256 << 10;
+
+  private final OutputStream out;
+  private final CRC32 crc = new CRC32();
+  private final Schema schema;
+  private final CompressionKind codec;
+  private final StripeEnder stripeEnder = new StripeEnder();
+  private final Writer file;
+  private final VectorizedRowBatch rows;
+  private final ByteArrayOutputStream stripes = new ByteArrayOutputStream();
+  private final @Nullable Key key;
+  private final @Nullable Batch keyBounds;
+
+  /**
+   * The library ends a stripe when its memory manager takes the memory away, and offers no other
+   * way.
+   */
+  private static final class StripeEnder implements MemoryManager {
+    private @Nullable Callback writer;
+
+    @Override
+    public void addWriter(Path path, long requested, Callback callback) {
+      writer = callback;
+    }
+
+    @Override
+    public void removeWriter(Path path) {}
+
+    @Override
+    @SuppressWarnings("deprecation") // The interface still demands it.
+    public void addedRow(int count) {}
+
+    void endStripe() throws IOException {
+      requireNonNull(writer).checkMemory(-1);
+      writer.checkMemory(1);
+    }
+  }
+
+  OrcOutput(Location location, Schema schema, Compression compression, @Nullable Key key)
+      throws IOException {
+    this.schema = schema;
+    this.key = key;
+    this.keyBounds = key == null ? null : new Batch(key.schema());
+    this.codec = OrcTypes.codec(compression);
+    TypeDescription type = OrcTypes.of(schema);
+    this.rows = OrcVectors.newBatch(type);
+    Configuration settings = new Configuration(false);
+    OrcConf.ROWS_BETWEEN_CHECKS.setLong(settings, 0);
+    OrcConf.STRIPE_ROW_COUNT.setLong(settings, Integer.MAX_VALUE);
+    OrcConf.DICTIONARY_IMPL.setString(settings, "hash");
+    this.out = location.create();
+    this.file =
+        OrcFile.createWriter(
+            OrcFiles.PATH,
+            OrcFile.writerOptions(settings)
+                .fileSystem(OrcFiles.writingTo(new CheckedOutputStream(out, crc)))
+                .setSchema(type)
+                .compress(codec)
+                .bufferSize(BUFFER_BYTES)
+                .enforceBufferSize()
+                .stripeSize(1L << 40)
+                .blockSize(1L << 40)
+                .blockPadding(false)
+                .memory(stripeEnder)
+                .useUTCTimestamp(true)
+                .setProlepticGregorian(true));
+  }
+
+  @Override
+  public void write(Batch batch, int from, int to) throws IOException {
+    crc.reset();
+    for (int start = from; start < to; start += OrcVectors.BATCH_ROWS) {
+      rows.reset();
+      rows.size = Math.min(OrcVectors.BATCH_ROWS, to - start);
+      for (int i = 0; i < schema.size(); i++) {
+        OrcVectors.toOrc(batch.column(i), start, rows.size, rows.cols[i], schema.name(i));
+      }
+      file.addRowBatch(rows);
+    }
+    stripeEnder.endStripe();
+    noteStripe(batch.memoryBytes() * (to - from) / batch.size());
+    if (key != null && keyBounds != null) {
+      keyBounds.addRow(key.of(batch), from);
+      keyBounds.addRow(key.of(batch), to - 1);
+    }
+  }
+
+  private void noteStripe(long memoryBytes) {
+    stripes.writeBytes(
+        ByteBuffer.allocate(16).putLong(crc.getValue()).putLong(memoryBytes).array());
+  }
+
+  @Override
+  public boolean canCopy(RowGroup group) {
+    return group instanceof OrcInput.Stripe stripe
+        && stripe.hasCodec(codec)
+        && stripe.schema().equals(schema);
+  }
+
+  @Override
+  public boolean copiesColumns() {
+    return false;
+  }
+
+  @Override
+  public void copy(RowGroup group, Map<Integer, Vector> replaced) throws IOException {
+    if (!replaced.isEmpty()) {
+      throw new IllegalArgumentException("a stripe is copied whole");
+    }
+    OrcInput.Stripe stripe = (OrcInput.Stripe) group;
+    crc.reset();
+    stripe.copyTo(file);
+    noteStripe(stripe.memoryBytes());
+    if (keyBounds != null) {
+      keyBounds.addRange(group.keyBounds(keyBounds.schema()), 0, 2);
+    }
+  }
+
+  @Override
+  public void finish() throws IOException {
+    if (file.getStripes().size() * 16L != stripes.size()) {
+      throw new IllegalStateException("ORC made other stripes than it was asked for");
+    }
+    file.addUserMetadata(
+        STRIPES, ByteBuffer.wrap(Base64.getEncoder().encode(stripes.toByteArray())));
+    if (keyBounds != null) {
+      file.addUserMetadata(
+          KeyBounds.PROPERTY,
+          ByteBuffer.wrap(
+              Base64.getEncoder().encode(BatchCodec.encode(keyBounds, 0, keyBounds.size()))));
+    }
+    file.close();
+  }
+
+  @Override
+  public void close() throws IOException {
+    out.close();
+  }
+}
