@@ -11,6 +11,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-text</artifactId>
+      <version>1.14.0</version>
+    </dependency>
+    <dependency>
       <groupId>dev.ladle</groupId>
       <artifactId>ladle-common</artifactId>
       <version>${project.version}</version>

@@ -106,6 +106,22 @@
               <!-- Spark, or a site's additions to it, may hold other versions of these. -->
               <relocations>
                 <relocation>
+                  <pattern>org.apache.orc</pattern>
+                  <shadedPattern>dev.ladle.shaded.org.apache.orc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.avro</pattern>
+                  <shadedPattern>dev.ladle.shaded.org.apache.avro</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.jackson</pattern>
+                  <shadedPattern>dev.ladle.shaded.com.fasterxml.jackson</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.threeten.extra</pattern>
+                  <shadedPattern>dev.ladle.shaded.org.threeten.extra</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.apache.parquet</pattern>
                   <shadedPattern>dev.ladle.shaded.org.apache.parquet</shadedPattern>
                 </relocation>

@@ -1,16 +1,24 @@
 package dev.ladle.catalog;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param format its kind of file, without the settings that Hive does not declare
  * @param location null only until the metastore has chosen one
+ * @param properties those to create it with; of an existing table, only its compression
  */
 public record HiveTable(
     TableName name,
@@ -25,8 +34,9 @@ public record HiveTable(
     List<HiveColumn> columns,
     FileFormat format,
     @Nullable String location,
-    @Nullable HiveColumn partitionColumn,
-    TableDefinition.Ownership ownership) {
+    List<HiveColumn> partitionColumns,
+    TableDefinition.Ownership ownership,
+    Map<String, String> properties) {
   public HiveTable {
     columns = List.copyOf(columns);
   }
@@ -37,63 +47,135 @@ public record HiveTable(
     return path.startsWith("/") ? "file:" + path : path;
   }
 
+  /** True if the two are one directory, or one lies inside the other. A port may be left out. */
+  public static boolean overlap(String address, Location directory) {
+    String one = comparable(address);
+    String other = comparable(address(directory));
+    return one.startsWith(other) || other.startsWith(one);
+  }
+
+  private static String comparable(String address) {
+    return (address + "/").replaceFirst("^(\\w+://[^/:]*):\\d+", "$1").replaceAll("/+", "/");
+  }
+
   HiveTable withColumns(List<HiveColumn> others) {
-    return new HiveTable(name, comment, others, format, location, partitionColumn, ownership);
+    return new HiveTable(
+        name, comment, others, format, location, partitionColumns, ownership, properties);
   }
 
   HiveTable withComment(String other) {
-    return new HiveTable(name, other, columns, format, location, partitionColumn, ownership);
+    return new HiveTable(
+        name, other, columns, format, location, partitionColumns, ownership, properties);
   }
 
   /** Returns the unpartitioned table that shows one partition of this one. */
-  public HiveTable latestAt(Location partition) {
+  public HiveTable latestAt(TableName latest, Location partition) {
     return new HiveTable(
-        name.latest(),
+        latest,
         comment,
         columns,
         format,
         address(partition),
-        null,
-        TableDefinition.Ownership.EXTERNAL);
+        List.of(),
+        TableDefinition.Ownership.EXTERNAL,
+        properties);
+  }
+
+  public List<String> partitionNames() {
+    return partitionColumns.stream().map(HiveColumn::name).toList();
+  }
+
+  public void checkHasPartitionColumns(Collection<String> named) {
+    for (String column : named) {
+      if (!partitionNames().contains(column.toLowerCase(Locale.ROOT))) {
+        throw new LadleException(
+            "%s is no partition column of the Hive table %s, which has %s. Correct"
+                + " --hcatalog-partition-keys.",
+            column,
+            name,
+            partitionColumns.isEmpty() ? "none" : String.join(", ", partitionNames()));
+      }
+    }
+  }
+
+  /** Returns the files of a table without partitions. */
+  public HivePartition whole() {
+    return new HivePartition(requireNonNull(location), format, columns);
   }
 
   /** Returns this table's format, with the settings of {@code asked} that Hive leaves open. */
   public FileFormat formatFor(FileFormat asked) {
-    return format.withInt96Zone(asked.int96Zone()).withCompressionOf(asked);
+    FileFormat zoned = format.withInt96Zone(asked.int96Zone());
+    String codec = properties.get(format.hiveStorage().compressionProperty());
+    if (codec != null) {
+      return zoned.withCompression(
+          Compression.named(codec)
+              .orElseThrow(
+                  () ->
+                      name.refusal(
+                          "it asks for the codec "
+                              + Words.quoted(codec)
+                              + ", which Ladle does not write",
+                          "Set " + format.hiveStorage().compressionProperty() + " to snappy")));
+    }
+    // The input format for LZO passes over every other file.
+
+    if (!format.hiveStorage().equals(Formats.plain(format).hiveStorage())) {
+      return zoned;
+    }
+    FileFormat chosen = zoned.withCompressionOf(asked);
+    if (!chosen.hiveStorage().equals(format.hiveStorage())) {
+      throw name.refusal(
+          "it would read the index files of LZO as rows",
+          "Choose another codec, or declare the input format " + chosen.hiveStorage().input());
+    }
+    return chosen;
   }
 
   /** Fails unless this table has no partitions, and shows the values that the files hold. */
   public void checkHoldsWhole(Partition data) {
-    if (partitionColumn != null) {
+    if (!partitionColumns.isEmpty()) {
       throw name.refusal(
-          "it is partitioned by " + partitionColumn.name(),
+          "it is partitioned by " + String.join(", ", partitionNames()),
           Remedy.firstOffered(
               "Give --hive-partition-key and --hive-partition-value", "Name another table"));
     }
     checkReads(data);
   }
 
-  /** Fails unless Hive would show this partition value as it is. */
-  public void checkPartitionValue(String value) {
-    if (partitionColumn == null) {
+  /** Fails unless Hive would show these partition values as they are. */
+  public void checkPartitionValues(List<String> values) {
+    if (partitionColumns.isEmpty()) {
       throw name.refusal(
           "it has no partitions",
           Remedy.firstOffered("Leave out --hive-partition-key, or name", "Name")
               + " another table");
     }
-    if (!PartitionValues.fits(value, partitionColumn.type())) {
-      throw name.refusal(
-          Words.quoted(value)
-              + " is not a value of its partition column "
-              + partitionColumn.name()
-              + " "
-              + partitionColumn.type(),
-          Remedy.firstOffered(
-                  "Change --dt-format, or declare",
-                  "Change --hive-partition-value, or declare",
-                  "Declare")
-              + " the column as string");
+    for (int i = 0; i < values.size(); i++) {
+      HiveColumn column = partitionColumns.get(i);
+      if (!PartitionValues.fits(values.get(i), column.type())) {
+        throw name.refusal(
+            Words.quoted(values.get(i))
+                + " is not a value of its partition column "
+                + column.name()
+                + " "
+                + column.type(),
+            Remedy.firstOffered(
+                    "Change --dt-format, or declare",
+                    "Change --hive-partition-value, or declare",
+                    "Declare")
+                + " the column as string");
+      }
     }
+  }
+
+  /** Returns the most characters that each VARCHAR or CHAR column shows. */
+  public Map<String, Long> maxLengths() {
+    Map<String, Long> lengths = new TreeMap<>();
+    columns.stream()
+        .filter(column -> HiveTypes.maxLength(column.type()) < Long.MAX_VALUE)
+        .forEach(column -> lengths.put(column.name(), HiveTypes.maxLength(column.type())));
+    return lengths;
   }
 
   /** Checks an earlier partition, which can have other types if it dates from before a rebuild. */
@@ -102,7 +184,7 @@ public record HiveTable(
       checkReads(data);
       return true;
     } catch (LadleException e) {
-      reporter.warning("Leaving an earlier partition unregistered. " + e.getMessage());
+      reporter.warning(Warning.UNREGISTERED_PARTITION, "Leaving an earlier partition unregistered. " + e.getMessage());
       return false;
     }
   }
@@ -114,7 +196,8 @@ public record HiveTable(
 
   void checkReads(Location location, FileFormat files, Schema stored) {
     String remedy = "Write the data again for this table, or register it in another";
-    if (!format.isSameKind(files) || !Objects.equals(format.textLayout(), files.textLayout())) {
+    if (!format.hiveStorage().equals(files.hiveStorage())
+        || !Objects.equals(format.textLayout(), files.textLayout())) {
       throw name.refusal(
           "it is stored as "
               + HiveText.describe(format)

@@ -1,5 +1,6 @@
 package dev.ladle.catalog;
 
+import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.run.Remedy;
@@ -142,7 +143,8 @@ public final class HiveText {
     if (layout == null) {
       return format.name();
     }
-    return "text (fields end with "
+    return (format.compression() == Compression.LZO ? "LZO " : "")
+        + "text (fields end with "
         + Words.quoted(layout.fieldTerminator())
         + (layout.escape().isEmpty() ? "" : ", escaped by " + Words.quoted(layout.escape()))
         + (layout.escape().isEmpty() || layout.breaksAsLetters() ? "" : " in Sqoop's way")

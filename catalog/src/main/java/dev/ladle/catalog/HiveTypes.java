@@ -78,6 +78,26 @@ final class HiveTypes {
     return sameFamily && !wide.isText() && Projection.widens(narrow, wide);
   }
 
+  /** True if some values of one type are exactly values of the other. */
+  static boolean converts(ColumnType from, ColumnType to) {
+    return switch (to.kind()) {
+      case STRING -> true;
+      case BINARY -> from.kind() == ColumnType.Kind.STRING;
+      case DATE, TIMESTAMP -> from.kind() == ColumnType.Kind.STRING || isDate(from);
+      case BIGINT -> from.kind() != ColumnType.Kind.BINARY;
+      default ->
+          !isDate(from)
+              && from.kind() != ColumnType.Kind.BINARY
+              && from.kind() != ColumnType.Kind.TIME;
+    };
+  }
+
+  private static boolean isDate(ColumnType type) {
+    return type.isInstant()
+        || type.kind() == ColumnType.Kind.DATE
+        || type.kind() == ColumnType.Kind.TIMESTAMP;
+  }
+
   private static boolean isExactNumber(ColumnType type) {
     return type.integerBits() > 0 || type.kind() == ColumnType.Kind.DECIMAL;
   }

@@ -3,7 +3,9 @@ package dev.ladle.catalog;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Partition;
@@ -26,27 +28,26 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     Partition publish(BiConsumer<FileFormat, Schema> check) throws IOException;
   }
 
-  public void register(TableName name, @Nullable String value, Partition data) {
-    if (value == null) {
+  /** With no values, the data is the whole table. */
+  public void register(TableName name, List<String> values, Partition data) {
+    if (values.isEmpty()) {
       catalog.registerWhole(name, data);
     } else {
-      catalog.register(name, value, data);
+      catalog.register(name, values, data);
     }
   }
 
   /** Registers the days that the catalog lacks, and the latest, which a run may have replaced. */
   public void registerDays(TableName name, Table table, LocalDate latest) throws IOException {
     Collection<DayPartition> days = table.days().values();
-    Set<String> missing =
-        Set.copyOf(
-            catalog.missingPartitions(name, days.stream().map(DayPartition::value).toList()));
+    Set<List<String>> registered = Set.copyOf(catalog.partitions(name));
     for (DayPartition day : days) {
       boolean isLatest = day.day().equals(latest);
       Partition data =
-          isLatest || missing.contains(day.value()) ? table.read(day).orElse(null) : null;
+          isLatest || !registered.contains(day.values()) ? table.read(day).orElse(null) : null;
       if (data != null
           && (isLatest || catalog.find(name).orElseThrow().readsOrWarns(data, reporter))) {
-        register(name, day.value(), data);
+        register(name, day.values(), data);
       }
     }
   }
@@ -54,7 +55,11 @@ public record Registrar(Catalog catalog, Reporter reporter) {
   /** Publishes one directory and registers it. A table that would misread it fails first. */
   public Partition around(Publisher publisher, Location target, TableName name) throws IOException {
     StoredTable stored = StoredTable.holding(target);
-    catalog.find(name).ifPresent(table -> checkPartitioning(table, stored, target));
+    catalog
+        .find(name)
+        .ifPresentOrElse(
+            table -> checkPartitioning(table, stored, target),
+            () -> checkUnowned(name, stored.directory()));
     Partition data =
         publisher.publish(
             (format, schema) ->
@@ -64,7 +69,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
                     .checkReads(target, format, schema));
     try {
       prepare(stored, name, data);
-      register(name, stored.valueOf(target), data);
+      register(name, stored.valuesOf(target), data);
     } catch (LadleException e) {
       throw new LadleException(target + " is published, but not registered. " + e.getMessage(), e);
     }
@@ -92,7 +97,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
             directory, partition.location().name(), latest.location().name());
       }
       if (declared.readsOrWarns(partition, reporter)) {
-        register(declared.name(), stored.valueOf(partition.location()), partition);
+        register(declared.name(), stored.valuesOf(partition.location()), partition);
       }
     }
   }
@@ -105,27 +110,43 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     return catalog.prepare(wanted).table();
   }
 
+  /** Fails if the new table would show, or overwrite, another table's files. */
+  public void checkUnowned(TableName name, Location directory) {
+    catalog
+        .owner(directory)
+        .ifPresent(
+            owner -> {
+              throw name.refusal(
+                  "it does not exist, and its directory "
+                      + directory
+                      + " would overlap that of the table "
+                      + owner,
+                  Remedy.firstOffered(
+                          "Name that table with --hive-snapshot-table or --hive-increment-table",
+                          "Name that table")
+                      + ", or choose another directory");
+            });
+  }
+
   private static void checkPartitioning(HiveTable table, StoredTable stored, Location target) {
-    HiveColumn column = table.partitionColumn();
-    if (column == null
-        ? stored.partitionColumn() != null
-        : !column.name().equalsIgnoreCase(stored.partitionColumn())) {
+    List<String> columns = table.partitionNames();
+    if (!String.join(",", columns).equalsIgnoreCase(String.join(",", stored.partitionColumns()))) {
       throw table
           .name()
           .refusal(
-              column == null
+              columns.isEmpty()
                   ? "it has no partitions, but " + target + " is named like one"
                   : "it is partitioned by "
-                      + column.name()
+                      + String.join(", ", columns)
                       + ", but "
                       + target
                       + " is not named "
-                      + column.name()
+                      + String.join("=VALUE/", columns)
                       + "=VALUE",
               "Change --target-dir, or name another table");
     }
-    if (column != null) {
-      table.checkPartitionValue(PartitionValues.valueOf(target.name()));
+    if (!columns.isEmpty()) {
+      table.checkPartitionValues(stored.valuesOf(target));
     }
   }
 
@@ -140,13 +161,12 @@ public record Registrar(Catalog catalog, Reporter reporter) {
       return List.of(own.get());
     }
     List<Partition> partitions = new ArrayList<>();
-    for (Location.Entry entry : directory.list()) {
-      Location child = directory.child(entry.name());
-      if (entry.directory() && StoredTable.holding(child).partitionColumn() != null) {
+    for (Location child : Datasets.partitionDirectories(directory)) {
+      if (!StoredTable.holding(child).partitionColumns().isEmpty()) {
         Datasets.partitionAt(child)
             .ifPresentOrElse(
                 partitions::add,
-                () -> reporter.warning("Leaving out " + child + ", which Ladle did not write."));
+                () -> reporter.warning(Warning.UNREGISTERED_PARTITION, "Leaving out " + child + ", which Ladle did not write."));
       }
     }
     if (partitions.isEmpty()) {

@@ -2,6 +2,8 @@ package dev.ladle.catalog;
 
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.storage.Location;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +18,10 @@ public record TableDefinition(
     ColumnDefinitions columns,
     FileFormat format,
     @Nullable Location location,
-    @Nullable String partitionColumn,
+    List<String> partitionColumns,
     Ownership ownership,
-    Growth growth) {
+    Growth growth,
+    Map<String, String> properties) {
   /** Whether DROP TABLE leaves the files, or deletes them. */
   public enum Ownership {
     EXTERNAL,
@@ -27,7 +30,7 @@ public record TableDefinition(
 
   /** What happens when an existing table's columns are not the wanted ones. */
   public enum Growth {
-    /** The table is refused. */
+    /** The table is refused if it lacks one. */
     FIXED,
     /**
      * New columns are appended, types widen, and columns that the source lost are NULL. A table

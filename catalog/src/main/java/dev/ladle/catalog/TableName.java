@@ -27,7 +27,13 @@ public record TableName(String database, String table) {
     return name.toLowerCase(Locale.ROOT);
   }
 
-  /** Returns the table that shows this one's latest partition. */
+  /** Reads {@code NAME} or {@code DATABASE.NAME}. */
+  public static TableName parse(String text, String database) {
+    String[] parts = text.strip().replace("`", "").split("\\.", 2);
+    return new TableName(parts.length == 2 ? parts[0] : database, parts[parts.length - 1]);
+  }
+
+  /** Returns the usual name of the table that shows this one's latest partition. */
   public TableName latest() {
     return new TableName(database, table + "_latest");
   }

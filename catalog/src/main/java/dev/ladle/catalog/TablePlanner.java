@@ -1,7 +1,5 @@
 package dev.ladle.catalog;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.format.registry.Formats;
@@ -15,9 +13,7 @@ import dev.ladle.common.storage.Location;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Decides what a table must become for the wanted rows, and how they must be written for it. */
 public final class TablePlanner {
@@ -34,52 +30,61 @@ public final class TablePlanner {
     this.name = table.name();
     this.wanted = table.columns();
     this.format = format;
-    String partitionColumn = table.partitionColumn();
-    if (partitionColumn != null && wanted.schema().indexOf(partitionColumn) >= 0) {
-      throw name.refusal(
-          "the partition column " + partitionColumn + " is also a column of the rows",
-          "Choose another name for the partition column");
+    for (String partitionColumn : table.partitionColumns()) {
+      if (wanted.schema().indexOf(partitionColumn) >= 0) {
+        throw name.refusal(
+            "the partition column " + partitionColumn + " is also a column of the rows",
+            "Choose another name for the partition column");
+      }
     }
   }
 
   static WritePlan forNew(TableDefinition wanted) {
     TextLayout asked = wanted.format().textLayout();
-    FileFormat declared =
+    FileFormat plain =
         asked == null
             ? Formats.plain(wanted.format())
             : Formats.text(HiveText.declarable(wanted.name(), asked));
-    TablePlanner planner =
-        new TablePlanner(
-            wanted,
-            declared.withInt96Zone(wanted.format().int96Zone()).withCompressionOf(wanted.format()));
-    wanted.columns().schema().columns().forEach(planner::append);
+    FileFormat compressed = plain.withCompressionOf(wanted.format());
     Location location = wanted.location();
-    String partition = wanted.partitionColumn();
-    return planner.plan(
+    HiveTable table =
         new HiveTable(
             wanted.name(),
             wanted.comment(),
             List.of(),
-            declared,
+            compressed.hiveStorage().equals(plain.hiveStorage()) ? plain : compressed,
             location == null ? null : HiveTable.address(location),
-            partition == null ? null : new HiveColumn(planner.checkedName(partition), "string", ""),
-            wanted.ownership()));
+            wanted.partitionColumns().stream()
+                .map(column -> new HiveColumn(column, "string", ""))
+                .toList(),
+            wanted.ownership(),
+            wanted.properties());
+    TablePlanner planner = new TablePlanner(wanted, table.formatFor(wanted.format()));
+    wanted.columns().schema().columns().forEach(planner::append);
+    wanted.partitionColumns().forEach(planner::checkName);
+    return planner.plan(table);
   }
 
   public static WritePlan forExisting(
       HiveTable table, TableDefinition wanted, TableDefinition.Growth growth) {
     TablePlanner planner = new TablePlanner(wanted, table.formatFor(wanted.format()));
-    planner.checkPartitioning(table.partitionColumn(), wanted.partitionColumn());
+    planner.checkPartitioning(table.partitionNames(), wanted.partitionColumns());
     Schema source = wanted.columns().schema();
     List<String> names = table.columns().stream().map(HiveColumn::name).toList();
     List<Column> added =
         source.columns().stream()
             .filter(column -> !names.contains(column.name().toLowerCase(Locale.ROOT)))
             .toList();
-    if (growth == TableDefinition.Growth.FIXED) {
-      planner.checkSameNames(
-          added.stream().map(Column::name).toList(),
-          names.stream().filter(column -> source.indexOf(column) < 0).toList());
+    if (growth == TableDefinition.Growth.FIXED && !added.isEmpty()) {
+      throw table
+          .name()
+          .refusal(
+              "it lacks the source's columns ("
+                  + String.join(", ", new Schema(added).names())
+                  + ")",
+              "Add them to the table"
+                  + Remedy.firstOffered(" or leave them out with --columns")
+                  + ", or name another table");
     }
     table.columns().forEach(column -> planner.keep(column, growth));
     added.forEach(planner::append);
@@ -92,9 +97,9 @@ public final class TablePlanner {
     return new WritePlan(table.withColumns(declared), format, new Schema(written));
   }
 
-  private void checkPartitioning(@Nullable HiveColumn actual, @Nullable String asked) {
-    String has = actual == null ? "no column" : actual.name();
-    String needs = requireNonNullElse(asked, "no column");
+  private void checkPartitioning(List<String> actual, List<String> asked) {
+    String has = actual.isEmpty() ? "no column" : String.join(", ", actual);
+    String needs = asked.isEmpty() ? "no column" : String.join(", ", asked);
     if (!has.equalsIgnoreCase(needs)) {
       throw name.refusal(
           "it is partitioned by " + has + ", and this run by " + needs,
@@ -106,23 +111,6 @@ public final class TablePlanner {
     }
   }
 
-  private void checkSameNames(List<String> onlyInSource, List<String> onlyInHive) {
-    StringJoiner differences = new StringJoiner(", and ");
-    if (!onlyInSource.isEmpty()) {
-      differences.add("it lacks the source's columns (" + String.join(", ", onlyInSource) + ")");
-    }
-    if (!onlyInHive.isEmpty()) {
-      differences.add("the source lacks its columns (" + String.join(", ", onlyInHive) + ")");
-    }
-    if (differences.length() > 0) {
-      throw name.refusal(
-          differences.toString(),
-          "Alter the table"
-              + Remedy.firstOffered(" or choose --columns")
-              + " so that the names agree, or name another table");
-    }
-  }
-
   private void append(Column source) {
     String type = HiveTypes.of(source.type(), format);
     String mapped = wanted.hiveTypes().get(source.name());
@@ -131,7 +119,8 @@ public final class TablePlanner {
       ColumnType parsed = typeOf(asked);
       type = HiveTypes.isString(asked.type()) ? asked.type() : parsed.toString();
     }
-    add(new HiveColumn(checkedName(source.name()), type, commentOn(source)), source);
+    checkName(source.name());
+    add(new HiveColumn(source.name(), type, commentOn(source)), source);
   }
 
   private void keep(HiveColumn column, TableDefinition.Growth growth) {
@@ -139,20 +128,18 @@ public final class TablePlanner {
     int index = wanted.schema().indexOf(column.name());
     if (index < 0) {
       declared.add(column);
-      boolean int96 = type.kind() == ColumnType.Kind.TIMESTAMP && format.int96Zone() != null;
-      written.add(
-          new Column(column.name(), int96 ? ColumnType.of(ColumnType.Kind.TIMESTAMP_INT96) : type));
+      written.add(new Column(column.name(), encoded(type)));
       return;
     }
     Column source = wanted.schema().columns().get(index);
     boolean follows = growth == TableDefinition.Growth.FOLLOW_SOURCE;
+    boolean widens =
+        follows && !wanted.isConvertible(column.name()) && HiveTypes.widens(type, source.type());
     // Where the source has no comment, one that was written in Hive stays.
     add(
         new HiveColumn(
             column.name(),
-            follows && HiveTypes.widens(type, source.type())
-                ? HiveTypes.of(source.type(), format)
-                : column.type(),
+            widens ? HiveTypes.of(source.type(), format) : column.type(),
             follows && !commentOn(source).isEmpty() ? commentOn(source) : column.comment()),
         source);
   }
@@ -167,8 +154,9 @@ public final class TablePlanner {
           "Hive cannot read a " + format.name() + " column named " + Words.quoted(column.name()),
           remedyForName() + ", or write text");
     }
-    if (HiveTypes.maxLength(column.type())
-        < wanted.maxLengths().getOrDefault(source.name(), Long.MAX_VALUE)) {
+    if (HiveTypes.maxLength(column.type()) < Long.MAX_VALUE && !format.fillsVarchar()) {
+  throw name.refusal("its column " + column.name() + " is " + column.type() + ", which Hive cannot read from Ladle's " + format.name(), "Declare the column as string");
+} if (HiveTypes.maxLength(column.type()) < Long.MAX_VALUE && !wanted.checksLengths()) {
       throw name.refusal(
           "its column "
               + column.name()
@@ -202,6 +190,11 @@ public final class TablePlanner {
         || (type.kind() == ColumnType.Kind.STRING && source.kind() != ColumnType.Kind.BINARY)) {
       return type;
     }
+    if (wanted.isConvertible(column.name())
+        && HiveTypes.converts(source, type)
+        && HiveTypes.reads(column.type(), encoded(type), format)) {
+      return encoded(type);
+    }
     throw name.refusal(
         "its column "
             + column.name()
@@ -226,12 +219,11 @@ public final class TablePlanner {
                     "Declare it as a number, string, date, timestamp, boolean or binary"));
   }
 
-  private String checkedName(String column) {
+  private void checkName(String column) {
     if (BREAKS_A_NAME.matcher(column).find()) {
       throw name.refusal(
           "Hive cannot query a column named " + Words.quoted(column), remedyForName());
     }
-    return column;
   }
 
   private static String remedyForName() {
@@ -249,5 +241,12 @@ public final class TablePlanner {
     }
     boolean splitsPair = Character.isLowSurrogate(comment.charAt(MAX_COMMENT_LENGTH));
     return comment.substring(0, MAX_COMMENT_LENGTH - (splitsPair ? 1 : 0));
+  }
+
+  /** Returns the type in which every Hive reads a column of the declared type. */
+  private ColumnType encoded(ColumnType declared) {
+    return declared.kind() == ColumnType.Kind.TIMESTAMP && format.int96Zone() != null
+        ? ColumnType.of(ColumnType.Kind.TIMESTAMP_INT96)
+        : declared;
   }
 }

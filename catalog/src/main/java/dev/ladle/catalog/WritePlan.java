@@ -1,7 +1,6 @@
 package dev.ladle.catalog;
 
 import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 
 /**
@@ -9,8 +8,7 @@ import dev.ladle.common.rows.Schema;
  *
  * @param table the table as it is once created or altered
  * @param schema the table's columns in the table's order. Each has the source's type, or one that
- *     {@link Projection} widens it to, or STRING where the table wants the value's text, or in text
- *     files TIMESTAMP for an instant. The last two must be read from the source that way
+ *     the values must be converted to as they are read
  */
 public record WritePlan(HiveTable table, FileFormat format, Schema schema) {
   /** Returns the plan for a table that does not exist yet. It needs no metastore. */

@@ -46,7 +46,7 @@ class TablePlannerTest {
       String source, String hiveType, String inParquet, String inText) {
     ColumnDefinitions columns =
         new ColumnDefinitions(
-            Schema.parse("v " + source), Map.of(), Map.of("V", hiveType), Map.of());
+            Schema.parse("v " + source), Map.of(), Map.of("V", hiveType), List.of(), false);
     assertWritten(columns, Formats.PARQUET, inParquet);
     assertWritten(columns, TEXT, inText);
   }
@@ -84,7 +84,7 @@ class TablePlannerTest {
   void aLongCommentIsCutBetweenCharacters() {
     ColumnDefinitions columns =
         new ColumnDefinitions(
-            Schema.parse("v int"), Map.of("v", "a" + "😀".repeat(200)), Map.of(), Map.of());
+            Schema.parse("v int"), Map.of("v", "a" + "😀".repeat(200)), Map.of(), List.of(), false);
     assertThat(plan(columns, TEXT).table().columns().get(0).comment())
         .isEqualTo("a" + "😀".repeat(127));
   }
@@ -101,8 +101,9 @@ class TablePlannerTest {
             columns,
             format,
             null,
-            "dt",
+            List.of("dt"),
             TableDefinition.Ownership.EXTERNAL,
-            TableDefinition.Growth.FIXED));
+            TableDefinition.Growth.FIXED,
+            Map.of()));
   }
 }

@@ -2,6 +2,7 @@ package dev.ladle.cli;
 
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -19,7 +20,7 @@ final class Terminal implements Reporter {
 
   private final PrintWriter err;
   private final Set<String> offered;
-  private final List<String> warnings = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>(); private final List<String> codes = new ArrayList<>();
   // The launcher sets this: Java cannot tell whether standard error alone is a terminal.
   private final boolean interactive = Boolean.getBoolean("ladle.terminal");
 
@@ -34,11 +35,11 @@ final class Terminal implements Reporter {
     err.flush();
   }
 
-  @Override
-  public synchronized void warning(String message) {
-    warnings.add(message);
-    notice("Warning: " + message);
-  }
+@Override public synchronized void warning(Warning kind, String message) { warnings.add(message); codes.add(kind.code()); notice("Warning: " + message + " [" + kind.code() + "]"); }
+
+/** Returns the code of each warning, in their order. */
+synchronized List<String> codes() { return List.copyOf(codes); }
+
 
   synchronized List<String> warnings() {
     return List.copyOf(warnings);

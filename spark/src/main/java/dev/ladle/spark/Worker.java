@@ -6,6 +6,7 @@ import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.MemoryBudget;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Delegation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.registry.Sources;
@@ -85,7 +86,7 @@ final class Worker implements Function<byte[], byte[]> {
   private static final class BufferedReporter implements Reporter, Reporter.Progress {
     private final AtomicLong rows = new AtomicLong();
     private final Queue<String> notices = new ConcurrentLinkedQueue<>();
-    private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
+    private final Queue<TaskOutcome.Warned> warnings = new ConcurrentLinkedQueue<>();
 
     @Override
     public void notice(String message) {
@@ -93,8 +94,7 @@ final class Worker implements Function<byte[], byte[]> {
     }
 
     @Override
-    public void warning(String message) {
-      warnings.add(message);
+    public void warning(Warning kind, String message) { warnings.add(new TaskOutcome.Warned(kind, message));
     }
 
     @Override

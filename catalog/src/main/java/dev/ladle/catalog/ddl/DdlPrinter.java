@@ -1,10 +1,10 @@
 package dev.ladle.catalog.ddl;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.catalog.Catalog;
 import dev.ladle.catalog.HiveColumn;
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.HiveText;
 import dev.ladle.catalog.TableDefinition;
@@ -12,16 +12,18 @@ import dev.ladle.catalog.TableName;
 import dev.ladle.catalog.TablePlanner;
 import dev.ladle.catalog.WritePlan;
 import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * A catalog that starts empty and writes down Hive statements, for sites that allow only Beeline.
@@ -32,7 +34,7 @@ public final class DdlPrinter implements Catalog {
 
   private final List<String> statements = new ArrayList<>();
   private final Map<TableName, HiveTable> tables = new HashMap<>();
-  private final Map<String, String> locations = new HashMap<>();
+  private final Map<TableName, Map<List<String>, String>> locations = new HashMap<>();
 
   /** Returns the statements so far. They are safe to repeat, and have no semicolons. */
   public List<String> statements() {
@@ -65,26 +67,51 @@ public final class DdlPrinter implements Catalog {
   }
 
   @Override
-  public List<String> missingPartitions(TableName name, Collection<String> values) {
-    return values.stream().filter(value -> partitionLocation(name, value).isEmpty()).toList();
+  public Optional<TableName> owner(Location directory) {
+    return tables.values().stream()
+        .filter(table -> table.location() != null && HiveTable.overlap(table.location(), directory))
+        .map(HiveTable::name)
+        .findFirst();
   }
 
   @Override
-  public Optional<String> partitionLocation(TableName name, String value) {
-    return Optional.ofNullable(locations.get(name + "/" + value));
+  public void drop(TableName name) {
+    tables.remove(name);
+    locations.remove(name);
+    statements.add("DROP TABLE IF EXISTS " + quoted(name));
+  }
+
+  private Map<List<String>, String> locationsOf(TableName name) {
+    return locations.computeIfAbsent(name, unused -> new LinkedHashMap<>());
   }
 
   @Override
-  public boolean register(TableName name, String value, Partition data) {
+  public List<List<String>> partitions(TableName name) {
+    return List.copyOf(locationsOf(name).keySet());
+  }
+
+  @Override
+  public Optional<HivePartition> partition(TableName name, List<String> values) {
+    return Optional.ofNullable(locationsOf(name).get(values))
+        .flatMap(
+            location ->
+                find(name)
+                    .map(table -> new HivePartition(location, table.format(), table.columns())));
+  }
+
+  @Override
+  public boolean register(TableName name, List<String> values, Partition data) {
     HiveTable table = find(name).orElseThrow();
-    table.checkPartitionValue(value);
+    table.checkPartitionValues(values);
     table.checkReads(data);
     String location = HiveTable.address(data.location());
-    String before = locations.put(name + "/" + value, location);
+    String before = locationsOf(name).put(values, location);
     if (before == null) {
-      alter(name, "ADD IF NOT EXISTS " + partition(name, value) + " LOCATION " + literal(location));
+      alter(
+          name,
+          "ADD IF NOT EXISTS " + partitionClause(name, values) + " LOCATION " + literal(location));
     } else if (!before.equals(location)) {
-      alter(name, partition(name, value) + " SET LOCATION " + literal(location));
+      alter(name, partitionClause(name, values) + " SET LOCATION " + literal(location));
     }
     return !location.equals(before);
   }
@@ -100,18 +127,20 @@ public final class DdlPrinter implements Catalog {
   }
 
   @Override
-  public void dropPartition(TableName name, String value) {
-    locations.remove(name + "/" + value);
-    alter(name, "DROP IF EXISTS " + partition(name, value));
+  public void dropPartition(TableName name, List<String> values) {
+    locationsOf(name).remove(values);
+    alter(name, "DROP IF EXISTS " + partitionClause(name, values));
   }
 
   private void alter(TableName name, String change) {
     statements.add("ALTER TABLE " + quoted(name) + " " + change);
   }
 
-  private String partition(TableName name, String value) {
-    HiveColumn column = requireNonNull(find(name).orElseThrow().partitionColumn());
-    return "PARTITION (" + quoted(column.name()) + "=" + literal(value) + ")";
+  private String partitionClause(TableName name, List<String> values) {
+    List<String> columns = find(name).orElseThrow().partitionNames();
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> quoted(columns.get(i)) + "=" + literal(values.get(i)))
+        .collect(joining(", ", "PARTITION (", ")"));
   }
 
   private static String createTable(HiveTable table) {
@@ -127,22 +156,31 @@ public final class DdlPrinter implements Catalog {
     if (!table.comment().isEmpty()) {
       sql.add("COMMENT " + literal(table.comment()));
     }
-    if (table.partitionColumn() != null) {
-      sql.add("PARTITIONED BY (" + definition(table.partitionColumn()) + ")");
+    if (!table.partitionColumns().isEmpty()) {
+      sql.add(
+          table.partitionColumns().stream()
+              .map(DdlPrinter::definition)
+              .collect(joining(", ", "PARTITIONED BY (", ")")));
     }
     TextLayout text = table.format().textLayout();
     if (text != null) {
       sql.add("ROW FORMAT SERDE " + literal(table.format().hiveStorage().serde()));
-      sql.add(
-          HiveText.properties(text).entrySet().stream()
-              .map(property -> literal(property.getKey()) + "=" + literal(property.getValue()))
-              .collect(joining(", ", "WITH SERDEPROPERTIES (", ")")));
+      sql.add("WITH SERDEPROPERTIES " + properties(HiveText.properties(text)));
     }
     sql.add("STORED AS " + table.format().hiveStorage().storedAs());
     if (table.location() != null) {
       sql.add("LOCATION " + literal(table.location()));
     }
+    if (!table.properties().isEmpty()) {
+      sql.add("TBLPROPERTIES " + properties(table.properties()));
+    }
     return sql.toString();
+  }
+
+  private static String properties(Map<String, String> properties) {
+    return properties.entrySet().stream()
+        .map(property -> literal(property.getKey()) + "=" + literal(property.getValue()))
+        .collect(joining(", ", "(", ")"));
   }
 
   private static String definition(HiveColumn column) {

@@ -1,6 +1,7 @@
 package dev.ladle.catalog.metastore;
 
 import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.PartitionValues;
 import dev.ladle.catalog.TableDefinition;
@@ -8,27 +9,29 @@ import dev.ladle.catalog.TableName;
 import dev.ladle.catalog.TablePlanner;
 import dev.ladle.catalog.WritePlan;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
 import java.io.IOException;
-import java.util.Collection;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
 import org.apache.hadoop.hive.metastore.api.Database;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.GetTablesRequest;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.PrincipalType;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.metastore.api.ThriftHiveMetastore;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** The catalog in Hive's metastore. */
@@ -36,6 +39,7 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   private static final String FOLLOWS_SOURCE = "ladle.follows.source";
   private static final String LATEST_OF = "ladle.latest.of";
   private static final short ALL = -1;
+  private static final int TABLES_AT_ONCE = 300;
 
   private final MetastoreConnection metastore;
 
@@ -53,6 +57,64 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   @Override
   public Optional<HiveTable> find(TableName name) {
     return fetch(name).map(ThriftTables::fromThrift);
+  }
+
+  @Override
+  public Optional<HiveTable> findToRead(TableName name) {
+    return fetch(name).map(ThriftTables::readable);
+  }
+
+  /** The metastore has no search by location, so this lists every table if the directory exists. */
+  @Override
+  public Optional<TableName> owner(Location directory) {
+    try {
+      if (!directory.exists()) {
+        return Optional.empty();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    for (String database :
+        metastore.call("list the databases", ThriftHiveMetastore.Client::get_all_databases)) {
+      List<String> names =
+          metastore.call(
+              "list the tables of " + database, client -> client.get_all_tables(database));
+      for (int from = 0; from < names.size(); from += TABLES_AT_ONCE) {
+        GetTablesRequest request = new GetTablesRequest(database);
+        request.setTblNames(names.subList(from, Math.min(names.size(), from + TABLES_AT_ONCE)));
+        request.setCapabilities(capabilities());
+        for (Table table :
+            metastore.call(
+                "describe the tables of " + database,
+                client -> client.get_table_objects_by_name_req(request).getTables())) {
+          String location = table.getSd() == null ? null : table.getSd().getLocation();
+          if (location != null
+              && HiveTable.overlap(location, directory)
+              && !table.getParameters().containsKey(LATEST_OF)) {
+            return Optional.of(new TableName(database, table.getTableName()));
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<String> defaultLocation(TableName name) {
+    return ifPresent(
+            "describe the database " + name.database(),
+            client -> client.get_database(name.database()))
+        .map(database -> database.getLocationUri() + "/" + name.table());
+  }
+
+  @Override
+  public void drop(TableName name) {
+    ifPresent(
+        "drop the table " + name,
+        client -> {
+          client.drop_table(name.database(), name.table(), true);
+          return true;
+        });
   }
 
   @Override
@@ -110,37 +172,36 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   @Override
-  public List<String> missingPartitions(TableName name, Collection<String> values) {
-    Set<String> present =
-        metastore
-            .call(
-                "list the partitions of " + name,
-                client -> client.get_partition_names(name.database(), name.table(), ALL))
-            .stream()
-            .map(PartitionValues::valueOf)
-            .collect(Collectors.toSet());
-    return values.stream().filter(value -> !present.contains(value)).toList();
+  public List<List<String>> partitions(TableName name) {
+    return metastore
+        .call(
+            "list the partitions of " + name,
+            client -> client.get_partition_names(name.database(), name.table(), ALL))
+        .stream()
+        .map(PartitionValues::valuesOf)
+        .toList();
   }
 
   @Override
-  public Optional<String> partitionLocation(TableName name, String value) {
-    return fetchPartition(name, value).map(partition -> partition.getSd().getLocation());
+  public Optional<HivePartition> partition(TableName name, List<String> values) {
+    return fetchPartition(name, values)
+        .map(partition -> ThriftTables.partition(require(name), partition.getSd()));
   }
 
   @Override
-  public boolean register(TableName name, String value, Partition data) {
+  public boolean register(TableName name, List<String> values, Partition data) {
     Table table = require(name);
     HiveTable described = ThriftTables.fromThrift(table);
-    described.checkPartitionValue(value);
+    described.checkPartitionValues(values);
     described.checkReads(data);
     StorageDescriptor storage = table.getSd();
     storage.setLocation(HiveTable.address(data.location()));
-    String purpose = "register the partition " + value + " of " + name;
-    var partition = fetchPartition(name, value).orElse(null);
+    String purpose = "register the partition " + String.join("/", values) + " of " + name;
+    var partition = fetchPartition(name, values).orElse(null);
     if (partition == null) {
       var added =
           new org.apache.hadoop.hive.metastore.api.Partition(
-              List.of(value),
+              values,
               name.database(),
               name.table(),
               0,
@@ -177,12 +238,12 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   @Override
-  public void dropPartition(TableName name, String value) {
+  public void dropPartition(TableName name, List<String> values) {
     metastore.run(
-        "drop the partition " + value + " of " + name,
+        "drop the partition " + String.join("/", values) + " of " + name,
         client -> {
           try {
-            client.drop_partition(name.database(), name.table(), List.of(value), false);
+            client.drop_partition(name.database(), name.table(), values, false);
           } catch (NoSuchObjectException alreadyGone) {
             // The partition is already gone, which is what was asked for.
           }
@@ -195,14 +256,14 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   @Override
-  public void pointLatest(TableName name, Partition data) {
+  public void pointLatest(TableName name, TableName latest, Partition data) {
     HiveTable partitioned = ThriftTables.fromThrift(require(name));
     partitioned.checkReads(data);
-    TableName latest = name.latest();
-    Table wanted = ThriftTables.toThrift(partitioned.latestAt(data.location()), userName());
+
+    Table wanted = ThriftTables.toThrift(partitioned.latestAt(latest, data.location()), userName());
     wanted.putToParameters(LATEST_OF, name.toString());
     wanted.setParameters(Statistics.renewed(wanted.getParameters(), data));
-    Table table = fetchLatest(name).orElse(null);
+    Table table = fetchLatest(name, latest).orElse(null);
     if (table == null) {
       create(latest, wanted);
     } else if (!Statistics.describe(table.getParameters(), data)
@@ -216,19 +277,25 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   @Override
-  public void checkLatest(TableName name) {
-    fetchLatest(name);
+  public void checkLatest(TableName name, TableName latest) {
+    fetchLatest(name, latest);
   }
 
-  private Optional<Table> fetchLatest(TableName name) {
-    Optional<Table> latest = fetch(name.latest());
-    if (latest.isPresent()
-        && !name.toString().equals(latest.get().getParameters().get(LATEST_OF))) {
-      throw name.latest()
-          .refusal(
-              "Ladle did not make it to show the latest partition of " + name, "Rename or drop it");
+  private Optional<Table> fetchLatest(TableName name, TableName latest) {
+    Optional<Table> found = fetch(latest);
+    if (found.isPresent() && !name.toString().equals(found.get().getParameters().get(LATEST_OF))) {
+      throw latest.refusal(
+          "Ladle did not make it to show the latest partition of " + name,
+          "Rename or drop it"
+              + Remedy.firstOffered(", or give --hive-latest-table another name or none"));
     }
-    return latest;
+    return found;
+  }
+
+  // This is claimed only so that the metastore shows such a table, which Ladle then refuses.
+
+  private static ClientCapabilities capabilities() {
+    return new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES));
   }
 
   private void replaceLatest(TableName name, Table altered, Table fresh) {
@@ -255,9 +322,7 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
 
   private Optional<Table> fetch(TableName name) {
     GetTableRequest request = new GetTableRequest(name.database(), name.table());
-    // This capability is claimed only so that the metastore shows such a table, which Ladle then
-    // refuses.
-    request.setCapabilities(new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES)));
+    request.setCapabilities(capabilities());
     return ifPresent(
         "describe the table " + name, client -> client.get_table_req(request).getTable());
   }
@@ -271,10 +336,10 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   private Optional<org.apache.hadoop.hive.metastore.api.Partition> fetchPartition(
-      TableName name, String value) {
+      TableName name, List<String> values) {
     return ifPresent(
-        "describe the partition " + value + " of " + name,
-        client -> client.get_partition(name.database(), name.table(), List.of(value)));
+        "describe the partition " + String.join("/", values) + " of " + name,
+        client -> client.get_partition(name.database(), name.table(), values));
   }
 
   private <T> Optional<T> ifPresent(String purpose, MetastoreConnection.Call<T> call) {

@@ -1,20 +1,23 @@
 package dev.ladle.catalog.metastore;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import dev.ladle.catalog.HiveColumn;
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.HiveText;
 import dev.ladle.catalog.TableDefinition;
 import dev.ladle.catalog.TableName;
+import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.run.LadleException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
@@ -52,9 +55,9 @@ final class ThriftTables {
     thrift.setTableName(table.name().table());
     thrift.setOwner(owner);
     thrift.setSd(storage);
-    thrift.setPartitionKeys(fields(Stream.ofNullable(table.partitionColumn()).toList()));
+    thrift.setPartitionKeys(fields(table.partitionColumns()));
     thrift.setTableType(external ? EXTERNAL : MANAGED);
-    thrift.setParameters(new HashMap<>());
+    thrift.setParameters(new HashMap<>(table.properties()));
     if (external) {
       // Without this the metastore makes it a managed table, whatever its type says.
       thrift.putToParameters("EXTERNAL", "TRUE");
@@ -78,39 +81,68 @@ final class ThriftTables {
 
   /** Fails for a table that Ladle cannot write correctly. */
   static HiveTable fromThrift(Table table) {
-    TableName name = new TableName(table.getDbName(), table.getTableName());
-    Optional<String> obstacle = obstacle(table);
-    if (obstacle.isPresent()) {
-      throw name.refusal(
-          obstacle.get(),
-          "Name a plain Parquet or text table, or a new one, and fill this one from it with INSERT"
-              + " ... SELECT");
-    }
-    StorageDescriptor storage = table.getSd();
-    FileFormat format = formatOf(storage).orElseThrow();
-    return new HiveTable(
-        name,
-        table.getParameters().getOrDefault("comment", ""),
-        storage.getCols().stream().map(ThriftTables::column).toList(),
-        format.textLayout() == null
-            ? format
-            : Formats.text(HiveText.layoutOf(name, properties(table))),
-        storage.getLocation(),
-        table.getPartitionKeys().stream().map(ThriftTables::column).findFirst().orElse(null),
-        EXTERNAL.equals(table.getTableType())
-            ? TableDefinition.Ownership.EXTERNAL
-            : TableDefinition.Ownership.MANAGED);
+    obstacleToReading(table, table.getSd())
+        .or(() -> obstacleToWriting(table))
+        .ifPresent(
+            cause -> {
+              throw nameOf(table)
+                  .refusal(
+                      cause,
+                      "Name an external table of Parquet, ORC, Avro or text, or a new one, and fill"
+                          + " this one from it with INSERT ... SELECT");
+            });
+    return readable(table);
   }
 
-  private static Optional<String> obstacle(Table table) {
+  /** Fails for a table whose rows Ladle cannot work out from its files. */
+  static HiveTable readable(Table table) {
+    HivePartition files = partition(table, table.getSd());
+    Map<String, String> compression = new HashMap<>(properties(table, table.getSd()));
+    compression.keySet().retainAll(Set.of(files.format().hiveStorage().compressionProperty()));
+    return new HiveTable(
+        nameOf(table),
+        table.getParameters().getOrDefault("comment", ""),
+        files.columns(),
+        files.format(),
+        files.location(),
+        table.getPartitionKeys().stream().map(ThriftTables::column).toList(),
+        EXTERNAL.equals(table.getTableType())
+            ? TableDefinition.Ownership.EXTERNAL
+            : TableDefinition.Ownership.MANAGED,
+        compression);
+  }
+
+  /** {@code storage} is the table's own, or one of its partitions'. */
+  static HivePartition partition(Table table, StorageDescriptor storage) {
+    obstacleToReading(table, storage)
+        .ifPresent(
+            cause -> {
+              throw new LadleException(
+                  "Cannot read the Hive table %s: %s. Copy its rows into a plain table with CREATE"
+                      + " EXTERNAL TABLE ... AS SELECT, and name that.",
+                  nameOf(table), cause);
+            });
+    FileFormat format = formatOf(storage).orElseThrow();
+    return new HivePartition(
+        storage.getLocation(),
+        format.textLayout() == null
+            ? format
+            : Formats.text(HiveText.layoutOf(nameOf(table), properties(table, storage)))
+                .withCompressionOf(format),
+        storage.getCols().stream().map(ThriftTables::column).toList());
+  }
+
+  private static TableName nameOf(Table table) {
+    return new TableName(table.getDbName(), table.getTableName());
+  }
+
+  private static Optional<String> obstacleToReading(Table table, StorageDescriptor storage) {
     if (!EXTERNAL.equals(table.getTableType()) && !MANAGED.equals(table.getTableType())) {
       return Optional.of("it is a view");
     }
-    StorageDescriptor storage = table.getSd();
-    Map<String, String> properties = properties(table);
+    Map<String, String> properties = properties(table, storage);
     String serde = String.valueOf(storage.getSerdeInfo().getSerializationLib());
     String provider = properties.getOrDefault("spark.sql.sources.provider", "hive");
-    FileFormat format = formatOf(storage).orElse(null);
     String cause = null;
     if (Boolean.parseBoolean(properties.get("transactional"))) {
       cause = "it is transactional";
@@ -118,38 +150,45 @@ final class ThriftTables {
       cause = "it is stored by " + properties.get("storage_handler");
     } else if (!provider.equalsIgnoreCase("hive")) {
       cause = "it is a Spark data source table (USING " + provider + ")";
-    } else if (serde.endsWith(".OrcSerde")) {
-      cause = "it is stored as ORC";
-    } else if (format == null) {
+    } else if (Formats.ALL.stream()
+        .noneMatch(format -> format.hiveStorage().serde().equals(serde))) {
       cause = "it uses the SerDe " + serde;
-    } else if (!format.hiveStorage().input().equals(storage.getInputFormat())) {
+    } else if (formatOf(storage).isEmpty()) {
       cause = "it is read by " + storage.getInputFormat();
-    } else if (storage.getBucketColsSize() > 0) {
-      cause = "it is bucketed";
     } else if (storage.isStoredAsSubDirectories()) {
       cause = "it keeps skewed values in directories of their own";
     } else if (Boolean.parseBoolean(properties.get("parquet.column.index.access"))) {
       cause = "it sets parquet.column.index.access";
-    } else if (table.getPartitionKeysSize() > 1) {
-      cause =
-          table.getPartitionKeys().stream()
-              .map(FieldSchema::getName)
-              .collect(joining(", ", "it has several partition columns (", ")"));
     }
     return Optional.ofNullable(cause);
   }
 
+  private static Optional<String> obstacleToWriting(Table table) {
+    if (table.getSd().getBucketColsSize() > 0) {
+      return Optional.of("it is bucketed");
+    }
+    // Hive would show NULL in every field whose spelling differs from that schema's.
+
+    return Stream.of("avro.schema.url", "avro.schema.literal")
+        .filter(properties(table, table.getSd())::containsKey)
+        .findFirst()
+        .map(property -> "it takes its columns from " + property);
+  }
+
   private static Optional<FileFormat> formatOf(StorageDescriptor storage) {
-    String serde = storage.getSerdeInfo().getSerializationLib();
-    return Formats.ALL.stream()
-        .filter(format -> format.hiveStorage().serde().equals(serde))
+    return Stream.concat(
+            Formats.ALL.stream(), Stream.of(Formats.TEXT.withCompression(Compression.LZO)))
+        .filter(
+            format ->
+                format.hiveStorage().serde().equals(storage.getSerdeInfo().getSerializationLib())
+                    && format.hiveStorage().input().equals(storage.getInputFormat()))
         .findFirst();
   }
 
   // A SerDe sees both sets, and the table's win.
-  private static Map<String, String> properties(Table table) {
+  private static Map<String, String> properties(Table table, StorageDescriptor storage) {
     Map<String, String> properties =
-        new HashMap<>(requireNonNullElse(table.getSd().getSerdeInfo().getParameters(), Map.of()));
+        new HashMap<>(requireNonNullElse(storage.getSerdeInfo().getParameters(), Map.of()));
     properties.putAll(table.getParameters());
     return properties;
   }

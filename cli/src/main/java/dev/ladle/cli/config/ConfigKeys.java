@@ -76,6 +76,15 @@ public record ConfigKeys(
     return running.findOption(option.longestName()) != null;
   }
 
+  /** True if the command can mostly do without the option, and so without the variables in it. */
+  boolean isOptional(OptionSpec option) {
+    String name = option.longestName();
+    return running.findOption("--check-column") == null
+        && (name.equals("--hive-database")
+            || name.equals("--hive-metastore")
+            || (name.equals("--connect") && running.findOption("--username") == null));
+  }
+
   /**
    * Returns the values as the command line would have them. It fails for any that the option
    * refuses.

@@ -130,7 +130,8 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       String key = key(entry);
       OptionSpec option = at(entry, () -> keys.option(key, inTable));
       // A monitor that runs status should not need the password's variable.
-      List<String> values = keys.isUsed(option) ? values(entry.getValueNode()) : List.of();
+      List<String> values =
+          keys.isUsed(option) ? values(entry.getValueNode(), keys.isOptional(option)) : List.of();
       if (options.put(option.longestName(), at(entry, () -> keys.check(option, values))) != null) {
         throw error(
             entry.getKeyNode(),
@@ -147,6 +148,17 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       return check.get();
     } catch (UsageException e) {
       throw error(entry.getKeyNode(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private List<String> values(Node node, boolean optional) {
+    try {
+      return values(node);
+    } catch (UsageException e) {
+      if (optional) {
+        return List.of();
+      }
+      throw e;
     }
   }
 

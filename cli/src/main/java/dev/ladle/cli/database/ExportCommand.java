@@ -1,23 +1,24 @@
 package dev.ladle.cli.database;
 
+import dev.ladle.catalog.Catalog;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
+import dev.ladle.cli.command.SqoopLog;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.ConnectionOptions;
-import dev.ladle.cli.options.InputTextOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.cli.options.TextOptions;
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.exports.ExportJob;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Copy text or Parquet files into a MySQL table, with Sqoop's options.",
+    description = "Copy files or a Hive table into a database's table, with Sqoop's options.",
     footer = {
       "  ladle export --connect jdbc:mysql://db/reports --username etl --password-file pw \\",
       "    --table daily_sales --export-dir /warehouse/daily_sales/dt=2024-03-01 \\",
@@ -38,12 +39,7 @@ import picocli.CommandLine.Option;
 public final class ExportCommand extends Subcommand {
   @Mixin private ConnectionOptions connection = new ConnectionOptions();
 
-  @Option(
-      names = "--export-dir",
-      required = true,
-      paramLabel = "DIR",
-      description = "The files: a directory of text or Parquet, or one file.")
-  private String directory = "";
+  @Mixin private ExportSourceOptions source = new ExportSourceOptions();
 
   @Mixin private ExportModeOptions destination = new ExportModeOptions();
 
@@ -76,8 +72,11 @@ public final class ExportCommand extends Subcommand {
   @Option(names = "--map-column-java", hidden = true)
   private @Nullable String javaTypes;
 
-  @Mixin private TextOptions text = new TextOptions();
-  @Mixin private InputTextOptions inputText = new InputTextOptions();
+  @Option(
+      names = "--dry-run",
+      description = "Check the line and every row, say what would happen, and write nothing.")
+  private boolean dryRun;
+
   @Mixin private StorageOptions storageOptions = new StorageOptions();
   @Mixin JsonOption json;
 
@@ -92,29 +91,51 @@ public final class ExportCommand extends Subcommand {
           .notice("Not needed, since the table's own types decide: --map-column-java.");
     }
     Storage storage = storageOptions.open(context);
-    ExportJob job =
-        new ExportJob(
-            new ExportJob.Source(
-                storage.resolve(directory),
-                inputText.over(text.over(TextLayout.DEFAULT)),
-                Values.names(Values.withoutLastComma(columns)),
-                zone),
-            destination.read(),
-            writers,
-            validate);
-    try (SourceDatabase database =
-        Sources.connect(connection.login(context, storage), writers, context.reporter())) {
-      ExportResult loaded = job.run(database, context.reporter());
-      return new Result(
-          Result.SUCCESS,
-          List.of(
-              "Exported "
-                  + Words.count(loaded.rows() - loaded.unmatched(), "row")
-                  + " to "
-                  + job.mode().name()
-                  + "."),
-          Map.of(
-              "read", loaded.rows(), "unmatched", loaded.unmatched(), "rounded", loaded.rounded()));
+    ExportMode mode = destination.read();
+    SqoopLog log = new SqoopLog(context);
+    try (Catalog catalog = source.connect(context, storage)) {
+      ExportJob job =
+          new ExportJob(
+              source.source(catalog, storage, context.reporter()),
+              Values.names(Values.withoutLastComma(columns)),
+              zone,
+              mode,
+              writers,
+              validate);
+      try (SourceDatabase database =
+          Sources.connect(connection.login(context, storage), writers, context.reporter())) {
+        if (dryRun) {
+          return result(job.preview(database, context.reporter()), mode);
+        }
+        ExportResult loaded = job.run(database, context.reporter());
+        log.exported(loaded.rows(), loaded.bytes());
+        return new Result(
+            Result.SUCCESS,
+            List.of(
+                "Exported "
+                    + Words.count(loaded.rows() - loaded.unmatched(), "row")
+                    + " to "
+                    + mode.name()
+                    + "."),
+            Map.of(
+                "read",
+                loaded.rows(),
+                "unmatched",
+                loaded.unmatched(),
+                "rounded",
+                loaded.rounded()));
+      }
     }
+  }
+
+  private static Result result(ExportJob.Preview plan, ExportMode mode) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of(
+                "Would export " + Words.count(plan.rows(), "row") + " to " + mode.name(),
+                "  from     " + plan.source() + ", in " + Words.count(plan.files(), "file"),
+                "  sql      " + plan.statement()));
+    plan.differences().forEach(difference -> lines.add("  differs  " + difference));
+    return new Result(Result.SUCCESS, lines, Map.of("dryRun", true, "plan", plan));
   }
 }

@@ -4,18 +4,23 @@ import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ForeignTextOptions;
+import dev.ladle.cli.options.SourceNameOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.merger.condition.Literals;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.time.LocalDate;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -35,8 +40,17 @@ public final class CatCommand extends Subcommand {
     JSONL
   }
 
-  @Parameters(paramLabel = "DIR", description = "A partition, or one file.")
-  private String path;
+  @Parameters(arity = "0..1", paramLabel = "DIR", description = "A partition, or one file.")
+  private @Nullable String path;
+
+  @Mixin private WarehouseOptions warehouse = new WarehouseOptions();
+  @Mixin private SourceNameOption source = new SourceNameOption();
+
+  @Option(
+      names = "--dt",
+      paramLabel = "DAY",
+      description = "With --table, the day to show (the latest).")
+  private @Nullable LocalDate day;
 
   @Option(
       names = "--format",
@@ -56,7 +70,20 @@ public final class CatCommand extends Subcommand {
       throw new UsageException("--limit cannot be negative. Leave it out to see every row.");
     }
     ForeignText described = text.describe();
-    Dataset data = Datasets.open(storage.open(context).resolve(path), "The path", described);
+    if (path == null
+        ? !warehouse.isGiven()
+        : warehouse.isGiven() || warehouse.hive().isGiven() || day != null) {
+      throw new UsageException(
+          "Give either a directory, or --table with the options that tell sync where its copy"
+              + " lies.");
+    }
+    Storage files = storage.open(context);
+    Dataset data =
+        path != null
+            ? Datasets.open(files.resolve(path), "The path", described)
+            : warehouse
+                .finder(context, files, source::database)
+                .openDay(day, described, context.reporter());
     described.warnIfUnused(List.of(data), context.reporter());
     PrintWriter out = context.out();
     Literals values = new Literals(data.format());

@@ -45,9 +45,9 @@ public final class CreateHiveTableCommand extends Subcommand {
   @Override
   public Result run(CommandContext context) throws IOException {
     hive.warnOfRowOptions(context.reporter());
-    ValueEncoding encoding = values.encoding(HiveText.DEFAULT, context.reporter());
+    ValueEncoding encoding = values.encoding(HiveText.DEFAULT, null, context.reporter());
     Storage storage = storageOptions.open(context);
-    HiveRequest request = hive.request(table, null, storage).withoutPartitionValue();
+    HiveRequest request = hive.request(table, null, null, storage).withoutPartitionValue();
     try (SourceDatabase database =
             Sources.connect(connection.login(context, storage), 1, context.reporter());
         ImportTarget destination =

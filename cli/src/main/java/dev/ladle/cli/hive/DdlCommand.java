@@ -1,12 +1,20 @@
 package dev.ladle.cli.hive;
 
 import dev.ladle.catalog.Registrar;
+import dev.ladle.catalog.StoredTable;
 import dev.ladle.catalog.ddl.DdlPrinter;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.JsonOption;
+import dev.ladle.cli.options.SourceNameOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.pipeline.hive.HiveNames;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -27,12 +35,13 @@ import picocli.CommandLine.Parameters;
     })
 public final class DdlCommand extends Subcommand {
   @Parameters(
+      arity = "0..1",
       paramLabel = "DIR",
       description = "A table's directory, one of its partitions, or data without partitions.")
-  private String directory;
+  private @Nullable String directory;
 
-  @Option(names = "--hive-database", paramLabel = "DB", description = "The database (default).")
-  private String database = "default";
+  @Mixin private WarehouseOptions warehouse = new WarehouseOptions();
+  @Mixin private SourceNameOption source = new SourceNameOption();
 
   @Option(
       names = "--hive-table",
@@ -46,12 +55,60 @@ public final class DdlCommand extends Subcommand {
   @Override
   public Result run(CommandContext context) throws IOException {
     DdlPrinter printer = new DdlPrinter();
-    new Registrar(printer, context.reporter())
-        .registerDirectory(storageOptions.open(context).resolve(directory), database, table);
+    Registrar registrar = new Registrar(printer, context.reporter());
+    Storage storage = storageOptions.open(context);
+    if (directory != null ? warehouse.namesDirectory() : !warehouse.isGiven()) {
+      throw new UsageException(
+          "Give either a directory, or --table with the options that tell sync where its copy"
+              + " lies.");
+    }
+    if (table != null && (directory == null || warehouse.hive().namesTables())) {
+      throw new UsageException(
+          "--hive-table names the table of a directory. Leave it out, and use"
+              + " --hive-snapshot-table.");
+    }
+    if (directory != null && !warehouse.hive().namesTables()) {
+      registrar.registerDirectory(storage.resolve(directory), warehouse.hive().database(), table);
+    } else {
+      registerCopy(registrar, storage, context);
+    }
     List<String> statements = printer.statements();
     return new Result(
         Result.SUCCESS,
         statements.stream().map(statement -> statement + ";").toList(),
         Map.of("statements", statements));
+  }
+
+  /**
+   * Prints the tables that sync would keep. The metastore is asked only for a location that no
+   * option gives.
+   */
+  private void registerCopy(Registrar registrar, Storage storage, CommandContext context)
+      throws IOException {
+    Location snapshots =
+        directory != null ? storage.resolve(directory) : warehouse.snapshots(storage);
+    if (snapshots == null || !snapshots.exists()) {
+      snapshots =
+          warehouse.finder(context, storage, source::database).open(context.reporter()).location();
+    }
+    HiveNames names =
+        warehouse
+            .hive()
+            .names(
+                warehouse.namesTable()
+                    ? warehouse.table()
+                    : StoredTable.holding(snapshots).directory().name().replaceFirst("^dwd_", ""),
+                source::database);
+    if (names.snapshots() != null) {
+      registrar.registerDirectory(
+          snapshots, names.snapshots().database(), names.snapshots().table());
+    }
+    Location increments = warehouse.increments(storage);
+    if (names.increments() != null
+        && increments != null
+        && new DirectoryTable(increments).latest().isPresent()) {
+      registrar.registerDirectory(
+          increments, names.increments().database(), names.increments().table());
+    }
   }
 }

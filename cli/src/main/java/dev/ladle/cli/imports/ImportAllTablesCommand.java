@@ -1,12 +1,12 @@
 package dev.ladle.cli.imports;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
+import dev.ladle.cli.command.SqoopLog;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.ConnectionOptions;
@@ -16,6 +16,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.registry.Sources;
@@ -24,6 +25,7 @@ import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.pipeline.imports.HiveImportTarget;
 import dev.ladle.pipeline.imports.IfExists;
 import dev.ladle.pipeline.imports.ImportRequest;
+import dev.ladle.pipeline.imports.ImportResult;
 import dev.ladle.pipeline.imports.ImportSource;
 import dev.ladle.pipeline.imports.ImportTarget;
 import dev.ladle.pipeline.imports.Importer;
@@ -33,6 +35,7 @@ import dev.ladle.pipeline.imports.Splitting;
 import dev.ladle.pipeline.imports.ValueEncoding;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +82,7 @@ public final class ImportAllTablesCommand extends Subcommand {
                   ? "the --input-* options."
                   : "--warehouse-dir beside --hive-import."));
     }
+    hive.check(false, reporter);
     ValueEncoding encoding = copy.encoding(reporter);
     Splitting splitting = new Splitting(copy.reading().read(), null, 0);
     IfExists ifExists =
@@ -87,6 +91,7 @@ public final class ImportAllTablesCommand extends Subcommand {
             : hive.overwrites() ? IfExists.REPLACE : IfExists.APPEND;
     Storage storage = copy.storage().open(context);
     List<TableSummary> done = new ArrayList<>();
+    Map<String, ImportReport.Plan> plans = new LinkedHashMap<>();
     try (SourceDatabase database =
         Sources.connect(
             connection.login(context, storage), splitting.read().connections(), reporter)) {
@@ -103,24 +108,30 @@ public final class ImportAllTablesCommand extends Subcommand {
         try (ImportTarget destination =
             hive.isEnabled()
                 ? new HiveImportTarget(
-                    hive.request(table, null, storage),
+                    hive.request(table, null, null, storage),
                     hive.connect(context, storage),
                     storage,
                     reporter,
                     !hive.overwrites())
                 : new ImportTarget.Directory(copy.directoryOf(table, storage))) {
-          done.add(
-              new TableSummary(
-                  table,
-                  PartitionSummary.of(
-                      requireNonNull(
-                          importer
-                              .run(request, destination, ifExists, JobRunMarker.NONE)
-                              .written()))));
+          if (copy.isDryRun()) {
+            plans.put(table, ImportReport.plan(importer.preview(request, destination, ifExists)));
+          } else {
+            SqoopLog log = new SqoopLog(context);
+            ImportResult imported = importer.run(request, destination, ifExists, JobRunMarker.NONE);
+            copy.finish(imported, log);
+            done.add(new TableSummary(table, PartitionSummary.of(imported.written().get(0))));
+          }
         } catch (LadleException | IOException e) {
           throw failure(table, done, e);
         }
       }
+    }
+    if (copy.isDryRun()) {
+      return new Result(
+          Result.SUCCESS,
+          plans.values().stream().flatMap(plan -> ImportReport.lines(plan).stream()).toList(),
+          Map.of("dryRun", true, "plans", plans));
     }
     return new Result(
         Result.SUCCESS,
@@ -132,7 +143,7 @@ public final class ImportAllTablesCommand extends Subcommand {
     List<String> tables = new ArrayList<>(catalog.tables(catalog.currentDatabase()));
     for (String name : new LinkedHashSet<>(Values.names(excluded))) {
       if (!tables.remove(name) && !name.isEmpty()) {
-        reporter.warning(
+        reporter.warning(Warning.IGNORED_OPTION, 
             "--exclude-tables names "
                 + Words.quoted(name)
                 + ", but there is no table of exactly that name.");

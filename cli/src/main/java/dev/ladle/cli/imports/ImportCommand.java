@@ -1,8 +1,8 @@
 package dev.ladle.cli.imports;
 
 import dev.ladle.cli.command.CommandContext;
-import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
+import dev.ladle.cli.command.SqoopLog;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.HiveTableOptions;
@@ -24,10 +24,10 @@ import dev.ladle.pipeline.imports.Importer;
 import dev.ladle.pipeline.imports.JobRunMarker;
 import dev.ladle.pipeline.imports.ValueEncoding;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.time.LocalDate;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -57,6 +57,7 @@ public final class ImportCommand extends Subcommand {
       description = "Publish only if MySQL counts as many rows as were read.")
   private boolean validate;
 
+  @Mixin private HCatalogTableOptions hcatalog = new HCatalogTableOptions();
   @Mixin private CopyOptions copy = new CopyOptions();
 
   /** What the options ask for. */
@@ -65,7 +66,33 @@ public final class ImportCommand extends Subcommand {
   @Override
   public Result run(CommandContext context) throws IOException {
     Asked asked = check(null, context.reporter());
-    return result(run(asked, storage(context), JobRunMarker.NONE, context));
+    return isDryRun()
+        ? preview(asked, storage(context), context)
+        : ImportReport.of(run(asked, storage(context), JobRunMarker.NONE, context));
+  }
+
+  boolean isDryRun() {
+    return copy.isDryRun();
+  }
+
+  Result preview(Asked asked, Storage storage, CommandContext context) throws IOException {
+    try (SourceDatabase database = connect(asked, storage, context);
+        ImportTarget destination = destination(asked, storage, JobRunMarker.NONE, context)) {
+      ImportReport.Plan plan =
+          ImportReport.plan(
+              new Importer(database, RunContext.of(copy.engine().open(context), context.reporter()))
+                  .preview(asked.request, destination, asked.ifExists));
+      return new Result(
+          Result.SUCCESS, ImportReport.lines(plan), Map.of("dryRun", true, "plan", plan));
+    }
+  }
+
+  private SourceDatabase connect(Asked asked, Storage storage, CommandContext context)
+      throws IOException {
+    return Sources.connect(
+        connection.login(context, storage),
+        asked.request.splitting().read().connections(),
+        context.reporter());
   }
 
   /**
@@ -77,7 +104,23 @@ public final class ImportCommand extends Subcommand {
     if (target.directory() != null && copy.namesWarehouse()) {
       throw new UsageException("Give only one of --target-dir and --warehouse-dir.");
     }
+    hcatalog.check(
+        Stream.of(
+                hive.isEnabled() ? "--hive-import" : null,
+                copy.namesWarehouse() ? "--warehouse-dir" : null,
+                target.placement(),
+                copy.typedFormat())
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null),
+        reporter);
+    if (hcatalog.isEnabled()) {
+      hive.checkBesideHCatalog(reporter);
+    } else {
+      hive.check(day() != null, reporter);
+    }
     if (rows instanceof ImportSource.Query
+        && !hcatalog.isEnabled()
         && (hive.isEnabled() ? !hive.namesTable() : target.directory() == null)) {
       throw new UsageException(
           "--query has no table to name its output after. Add "
@@ -91,7 +134,7 @@ public final class ImportCommand extends Subcommand {
             source.splitting(copy.reading()),
             encoding,
             validate),
-        target.ifExists(slice, hive, encoding.format(), reporter));
+        target.ifExists(slice, hive, hcatalog.isEnabled(), encoding.format(), reporter));
   }
 
   boolean isIncremental() {
@@ -104,21 +147,38 @@ public final class ImportCommand extends Subcommand {
 
   ImportResult run(Asked asked, Storage storage, JobRunMarker marker, CommandContext context)
       throws IOException {
-    try (SourceDatabase database =
-            Sources.connect(
-                connection.login(context, storage),
-                asked.request.splitting().read().connections(),
-                context.reporter());
+    SqoopLog log = new SqoopLog(context);
+    try (SourceDatabase database = connect(asked, storage, context);
         ImportTarget destination = destination(asked, storage, marker, context)) {
-      return new Importer(database, RunContext.of(copy.engine().open(context), context.reporter()))
-          .run(asked.request, destination, asked.ifExists, marker);
+      ImportResult imported =
+          new Importer(database, RunContext.of(copy.engine().open(context), context.reporter()))
+              .run(asked.request, destination, asked.ifExists, marker);
+      copy.finish(imported, log);
+      return imported;
     }
+  }
+
+  /** Returns the day that is read, unless its rows are to join others. */
+  private @Nullable LocalDate day() {
+    return target.keepsRows() ? null : slice.day();
   }
 
   private ImportTarget destination(
       Asked asked, Storage storage, JobRunMarker marker, CommandContext context) {
     String table = asked.request.source().text();
     HiveTableOptions hive = copy.hive();
+    // A saved job's commit log already tells whether rows would repeat.
+
+    boolean guards =
+        asked.ifExists.action() == IfExists.Action.APPEND && marker.equals(JobRunMarker.NONE);
+    if (hcatalog.isEnabled()) {
+      return new HiveImportTarget(
+          hcatalog.request(hive, storage),
+          hive.connect(context, storage),
+          storage,
+          context.reporter(),
+          guards);
+    }
     if (!hive.isEnabled()) {
       return new ImportTarget.Directory(directory(table, storage));
     }
@@ -130,13 +190,13 @@ public final class ImportCommand extends Subcommand {
               "Rows go straight to the Hive table's directory, so no other is needed."
                   + " --hive-overwrite replaces its rows.");
     }
-    // A saved job's commit log already tells whether rows would repeat.
     return new HiveImportTarget(
-        hive.request(table, named && target.replaces() ? directory(table, storage) : null, storage),
+        hive.request(
+            table, named && target.replaces() ? directory(table, storage) : null, day(), storage),
         hive.connect(context, storage),
         storage,
         context.reporter(),
-        asked.ifExists.action() == IfExists.Action.APPEND && marker.equals(JobRunMarker.NONE));
+        guards);
   }
 
   private Location directory(String table, Storage storage) {
@@ -147,30 +207,5 @@ public final class ImportCommand extends Subcommand {
     return slice.day() == null
         ? directory
         : directory.child(DayLayout.DEFAULT.directoryName(slice.day()));
-  }
-
-  static Result result(ImportResult imported) {
-    PartitionSummary summary =
-        imported.written() == null ? null : PartitionSummary.of(imported.written());
-    String title =
-        switch (imported.outcome()) {
-          case IMPORTED -> "Imported";
-          case APPENDED -> "Appended";
-          case MERGED -> "Merged";
-        };
-    List<String> lines =
-        new ArrayList<>(
-            summary == null
-                ? List.of("No new rows, so nothing was written.")
-                : summary.asResult(title).lines());
-    if (imported.nextLastValue() != null) {
-      // Scripts written for Sqoop look for a line of exactly this shape.
-      lines.addAll(
-          List.of("The next import starts at:", "  --last-value " + imported.nextLastValue()));
-    }
-    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    fields.put("target", summary);
-    fields.put("nextLastValue", imported.nextLastValue());
-    return new Result(Result.SUCCESS, lines, fields);
   }
 }

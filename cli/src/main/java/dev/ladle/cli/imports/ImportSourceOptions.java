@@ -6,6 +6,7 @@ import dev.ladle.cli.command.Values;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.pipeline.imports.ImportSource;
 import dev.ladle.pipeline.imports.Splitting;
@@ -61,7 +62,7 @@ final class ImportSourceOptions {
               + " \\$CONDITIONS.");
     }
     if (where != null) {
-      reporter.warning(
+      reporter.warning(Warning.IGNORED_OPTION, 
           "As in Sqoop, --where is ignored beside --query. Put the condition into the query.");
     }
     return new ImportSource.Query(query, names(Values.withoutLastComma(columns)));
@@ -85,7 +86,7 @@ final class ImportSourceOptions {
               + " off. Leave it out.");
     }
     if (later.matches("(?is).*\\bGROUP\\s+BY\\b.*")) {
-      reporter.warning(
+      reporter.warning(Warning.GROUPED_QUERY, 
           "--check-column picks from the result of GROUP BY, so each group sums up all of its rows,"
               + " where Sqoop took only the new ones. For that, write the bounds into the query.");
     }
@@ -102,7 +103,19 @@ final class ImportSourceOptions {
   }
 
   Splitting splitting(ReadingOptions reading) {
-    ReadOptions read = reading.read(names(reading.splitBy()));
+    String by = reading.splitBy();
+    // The commas of an expression do not divide it.
+
+    ReadOptions read =
+        reading.read(
+            by != null && by.contains("(")
+                    || by != null && by.replaceAll("`[^`]*`", "").matches("(?s).*[-+*/%].*")
+                ? List.of(
+                    query == null
+                        ? by.strip()
+                        : by.strip()
+                            .replaceAll("(?<![\\w.'\"])(`[^`]+`|[A-Za-z_]\\w*)\\.(?=[\\w`])", ""))
+                : names(by));
     if (query != null && read.splitBy().isEmpty() && read.readers() > 1) {
       throw new UsageException("--query needs --split-by with one of its columns, or -m 1.");
     }

@@ -29,6 +29,10 @@ final class IncrementalJob {
 
   Result run(ImportCommand command, boolean valueGiven, CommandContext context) throws IOException {
     Storage storage = command.storage(context);
+    if (command.isDryRun()) {
+      return command.preview(
+          command.check(valueGiven ? null : job.lastValue(), context.reporter()), storage, context);
+    }
     settle(storage, context.reporter());
     ImportResult imported =
         command.run(
@@ -37,7 +41,7 @@ final class IncrementalJob {
             this::begin,
             context);
     save(imported.nextLastValue() == null ? job.lastValue() : imported.nextLastValue(), null);
-    return ImportCommand.result(imported);
+    return ImportReport.of(imported);
   }
 
   private void settle(Storage storage, Reporter reporter) throws IOException {

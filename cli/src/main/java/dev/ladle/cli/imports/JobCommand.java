@@ -9,7 +9,6 @@ import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.sqoop.ToolArguments;
-import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.table.directory.DirectoryLock;
 import java.io.IOException;
@@ -20,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +37,6 @@ import picocli.CommandLine.Parameters;
       "  ladle job --exec orders -- --target-dir /data/elsewhere"
     })
 public final class JobCommand extends Subcommand {
-  private static final Set<String> OF_ONE_RUN = Set.of("--verbose", "--json");
 
   private final Function<String, CommandLine> tools;
 
@@ -68,6 +65,13 @@ public final class JobCommand extends Subcommand {
   private boolean list;
 
   @Option(
+      names = "--import-sqoop",
+      paramLabel = "DIR",
+      description =
+          "Take over the jobs of a Sqoop metastore, such as ~/.sqoop, with their last values.")
+  private @Nullable Path sqoop;
+
+  @Option(
       names = "--meta-connect",
       paramLabel = "DIR",
       description = "The local directory of jobs (LADLE_JOBS_DIR, else ~/.ladle/jobs).")
@@ -88,10 +92,11 @@ public final class JobCommand extends Subcommand {
 
   @Override
   public Result run(CommandContext context) throws IOException {
-    if (Stream.of(create, exec, show, delete).filter(Objects::nonNull).count() + (list ? 1 : 0)
+    if (Stream.of(create, exec, show, delete, sqoop).filter(Objects::nonNull).count()
+            + (list ? 1 : 0)
         != 1) {
       throw new UsageException(
-          "Give exactly one of --create, --exec, --show, --delete and --list.");
+          "Give exactly one of --create, --exec, --show, --delete, --list and --import-sqoop.");
     }
     if (create == null && exec == null && !rest.isEmpty()) {
       throw new UsageException("Only --create and --exec take arguments after --. Leave them out.");
@@ -99,6 +104,9 @@ public final class JobCommand extends Subcommand {
     JobStore store = store(context);
     if (list) {
       return new Result(Result.SUCCESS, store.names(), Map.of("jobs", store.names()));
+    }
+    if (sqoop != null) {
+      return new JobCreator(store, context.reporter()).takeOver(sqoop, this::parserOf);
     }
     if (show != null) {
       return show(store.read(show), show);
@@ -150,41 +158,7 @@ public final class JobCommand extends Subcommand {
     String tool = rest.isEmpty() ? "" : rest.get(0);
     CommandLine parser = parserOf(tool);
     ToolArguments given = withHadoopOptions(parser, rest.subList(1, rest.size()), context);
-    if (Parsers.parse(parser, given.forPicocli(context.reporter()))
-        instanceof ImportCommand command) {
-      command.check(null, context.reporter());
-    }
-    ToolArguments kept =
-        JobSecrets.withoutPassword(given).only(option -> !OF_ONE_RUN.contains(option.name()));
-    try (DirectoryLock lock = store.lock(name)) {
-      lock.checkHeld();
-      if (store.has(name)) {
-        throw new LadleException(
-            "The job "
-                + name
-                + " already exists. Delete it first with job --delete, or choose another name.");
-      }
-      store.write(
-          name,
-          new SavedJob(
-              SavedJob.FORMAT_VERSION,
-              UUID.randomUUID().toString(),
-              tool,
-              kept.words(),
-              given.has("--password"),
-              null,
-              null));
-    }
-    if (given.has("--password")) {
-      context
-          .reporter()
-          .warning(
-              "The password is not saved, so each run asks for it. For cron, set LADLE_PASSWORD, or"
-                  + " create the job with --password-file.");
-    }
-    if (OF_ONE_RUN.stream().anyMatch(given::has)) {
-      context.reporter().notice("--verbose and --json are not saved. Give them to job --exec.");
-    }
+    new JobCreator(store, context.reporter()).create(name, tool, given, false, null);
     return Result.text("Saved the job " + name + " in " + store.directory() + ".");
   }
 

@@ -1,9 +1,11 @@
 package dev.ladle.cli.imports;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.sqoop.ToolArguments;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.extractor.registry.Sources;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,11 +28,6 @@ final class JobSecrets {
   static ToolArguments withoutPassword(ToolArguments arguments) {
     for (ToolArguments.Given given : arguments.options()) {
       String value = requireNonNullElse(given.value(), "");
-      if (given.name().equals("--connect") && IN_URL.matcher(value).find()) {
-        throw new UsageException(
-            "--connect holds a password, and a job stores none. Take it out, and give"
-                + " --password-file.");
-      }
       if (Set.of("-D", "--conf").contains(given.name())
           && SECRET_SETTING.matcher(value).matches()) {
         throw new UsageException(
@@ -42,8 +39,27 @@ final class JobSecrets {
     // What follows -- is never used, and mysqldump's options can hold a password too.
     return new ToolArguments(
         arguments.parser(),
-        arguments.only(given -> !given.name().equals("--password")).options(),
+        arguments.options().stream()
+            .filter(given -> !given.name().equals("--password"))
+            .map(
+                given ->
+                    isUrlWithPassword(given)
+                        ? new ToolArguments.Given(
+                            given.name(),
+                            Sources.login(requireNonNull(given.value()), null, null, Map.of())
+                                .urlWithoutPassword())
+                        : given)
+            .toList(),
         List.of());
+  }
+
+  static boolean holdsPassword(ToolArguments arguments) {
+    return arguments.has("--password")
+        || arguments.options().stream().anyMatch(JobSecrets::isUrlWithPassword);
+  }
+
+  private static boolean isUrlWithPassword(ToolArguments.Given given) {
+    return given.name().equals("--connect") && IN_URL.matcher(requireNonNull(given.value())).find();
   }
 
   /**
@@ -52,11 +68,13 @@ final class JobSecrets {
    */
   static ToolArguments forRun(
       SavedJob job, ToolArguments saved, ToolArguments overrides, Map<String, String> environment) {
-    if (PASSWORD_OPTIONS.stream().anyMatch(overrides::has)) {
+    if (PASSWORD_OPTIONS.stream().anyMatch(overrides::has) || holdsPassword(overrides)) {
       return overrides.over(saved.only(given -> !PASSWORD_OPTIONS.contains(given.name())));
     }
     ToolArguments all = overrides.over(saved);
-    return job.asksPassword() && !environment.containsKey("LADLE_PASSWORD")
+    return job.asksPassword()
+            && PASSWORD_OPTIONS.stream().noneMatch(saved::has)
+            && !environment.containsKey("LADLE_PASSWORD")
         ? ToolArguments.read(saved.parser(), List.of("-P")).over(all)
         : all;
   }

@@ -51,8 +51,8 @@ record JobStore(Path directory) {
   void require(String name) {
     if (!has(name)) {
       throw new LadleException(
-          "There is no job %s in %s. See ladle job --list; a job of Sqoop's must be created again,"
-              + " with its last value.",
+          "There is no job %s in %s. See ladle job --list; ladle job --import-sqoop takes over"
+              + " those of Sqoop.",
           Words.quoted(name), directory);
     }
   }

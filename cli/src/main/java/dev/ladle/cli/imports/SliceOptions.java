@@ -2,6 +2,7 @@ package dev.ladle.cli.imports;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.pipeline.imports.AddedSlice;
 import dev.ladle.pipeline.imports.DaySlice;
@@ -80,7 +81,7 @@ final class SliceOptions {
                 + " out.");
       }
       if (lastValue != null) {
-        reporter.warning("Without --incremental, --last-value is ignored and every row is read.");
+        reporter.warning(Warning.IGNORED_OPTION, "Without --incremental, --last-value is ignored and every row is read.");
       }
       return Slice.WHOLE;
     }

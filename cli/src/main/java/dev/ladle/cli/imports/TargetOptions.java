@@ -7,6 +7,7 @@ import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.pipeline.imports.IfExists;
 import org.jspecify.annotations.Nullable;
@@ -41,12 +42,28 @@ final class TargetOptions {
     return directory;
   }
 
+  /** Returns an option that says where rows go, if one is given. */
+  @Nullable String placement() {
+    return directory != null
+        ? "--target-dir"
+        : append ? "--append" : replace ? "--delete-target-dir" : null;
+  }
+
+  /** True if the rows are to join those that are there. */
+  boolean keepsRows() {
+    return append || mergeKey != null;
+  }
+
   boolean replaces() {
     return replace;
   }
 
   IfExists ifExists(
-      SliceOptions slice, HiveTableOptions hive, FileFormat format, Reporter reporter) {
+      SliceOptions slice,
+      HiveTableOptions hive,
+      boolean hcatalog,
+      FileFormat format,
+      Reporter reporter) {
     boolean appends = append || slice.appends();
     boolean merges = mergeKey != null && slice.readsChanges() && !appends;
     if (replace && (appends || merges)) {
@@ -56,7 +73,7 @@ final class TargetOptions {
               + " keeps. Leave one out.");
     }
     if (mergeKey != null && !merges) {
-      reporter.warning(
+      reporter.warning(Warning.IGNORED_OPTION, 
           "As in Sqoop, --merge-key is ignored "
               + (appends ? "when rows are appended" : "without --incremental lastmodified")
               + ", so nothing is merged.");
@@ -76,9 +93,12 @@ final class TargetOptions {
           MergeSpec.upsert(Values.names(mergeKey)).key(),
           text != null && oldText.isGiven() ? oldText.over(text) : null);
     }
+    if (hcatalog) {
+      return IfExists.APPEND;
+    }
     if (hive.isEnabled()) {
       if (hive.overwrites() && (appends || slice.isIncremental())) {
-        reporter.warning(
+        reporter.warning(Warning.ROWS_DISCARDED, 
             "--hive-overwrite discards the rows that are there, so only the new ones remain.");
       }
       return hive.overwrites() ? IfExists.REPLACE : IfExists.APPEND;

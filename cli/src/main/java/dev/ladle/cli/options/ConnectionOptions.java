@@ -5,6 +5,7 @@ import dev.ladle.cli.sqoop.SmallText;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.registry.Sources;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -69,6 +71,13 @@ public final class ConnectionOptions {
     return !urls.isEmpty();
   }
 
+  /** Returns the database that the first URL names. */
+  public Optional<String> database() {
+    return urls.stream()
+        .findFirst()
+        .flatMap(url -> Sources.login(url, null, null, Map.of()).database());
+  }
+
   public Login login(CommandContext context, Storage storage) throws IOException {
     if (urls.size() > 1) {
       throw new UsageException(
@@ -112,9 +121,9 @@ public final class ConnectionOptions {
       String text =
           SmallText.read(file.read(), MAX_PASSWORD_BYTES).replaceFirst("[\r\n]\\s*\\z", "");
       if (text.isEmpty()) {
-        reporter.warning("--password-file " + file + " is empty, so the login has no password.");
+        reporter.warning(Warning.PASSWORD_FILE, "--password-file " + file + " is empty, so the login has no password.");
       } else if (!text.equals(text.strip()) || text.lines().count() > 1) {
-        reporter.warning(
+        reporter.warning(Warning.PASSWORD_FILE, 
             "--password-file "
                 + file
                 + " has several lines, or white space around its text. All of that counts as the"

@@ -66,7 +66,7 @@ record Delimiters(
   }
 
   // Sqoop pastes a marker into Java source, so scripts spell \N with two backslashes.
-  private static String marker(@Nullable String typed, String otherwise) {
+  static String marker(@Nullable String typed, String otherwise) {
     try {
       return typed == null ? otherwise : typed.translateEscapes();
     } catch (IllegalArgumentException notJava) {

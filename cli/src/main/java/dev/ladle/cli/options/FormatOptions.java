@@ -12,7 +12,6 @@ import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.ValueStyle;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -61,6 +60,13 @@ public final class FormatOptions {
   }
 
   public FileFormat over(FileFormat defaults) {
+    return over(defaults, null);
+  }
+
+  /**
+   * {@code hadoopCodec} is the one that MapReduce's settings ask for, which the options overrule.
+   */
+  public FileFormat over(FileFormat defaults, @Nullable String hadoopCodec) {
     FileFormat kind =
         requireNonNullElse(
             chosen(parquet, orc, avro, textFile),
@@ -81,13 +87,14 @@ public final class FormatOptions {
           "ORC has one kind of timestamp, which every reader shows alike. Leave out --timestamps,"
               + " or give it string.");
     }
-    if (codec != null) {
-      if (isText && codec.matches("(?i)(.*\\.)?lzo(codec)?")) {
+    String chosen = codec != null || compress || !kind.usesSqoopFileNames() ? codec : hadoopCodec;
+    if (chosen != null) {
+      if (isText && chosen.matches("(?i)(.*\\.)?lzo(codec)?")) {
         throw new UsageException(
             "Ladle writes LZO text only in lzop's container, which Hadoop can split. Give"
                 + " --compression-codec lzop.");
       }
-      return format.withCompression(compression(codec));
+      return format.withCompression(compression(chosen));
     }
     if (compress && format.compression() == Compression.NONE) {
       return format.withCompression(isText ? Compression.GZIP : Compression.DEFLATE);
@@ -114,28 +121,19 @@ public final class FormatOptions {
     return chosen.isEmpty() ? null : chosen.get(0);
   }
 
-  public boolean choosesCompression() {
-    return compress || codec != null;
+  /** Returns the flag that names a format other than text, if one is given. */
+  public @Nullable String typedFormat() {
+    return parquet ? "--as-parquetfile" : orc ? "--as-orcfile" : avro ? "--as-avrodatafile" : null;
   }
 
-  /** Takes a short name or that of Hadoop's class. */
+  /** Fails unless Ladle writes the codec. */
   static Compression compression(String codec) {
-    String name =
-        codec.replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT).replaceFirst("codec$", "");
-    return switch (name) {
-      case "none", "uncompressed" -> Compression.NONE;
-      case "snappy" -> Compression.SNAPPY;
-      case "gzip", "gz" -> Compression.GZIP;
-      case "zstd", "zstandard" -> Compression.ZSTD;
-      case "bzip2" -> Compression.BZIP2;
-      case "deflate", "default", "zlib" -> Compression.DEFLATE;
-      case "lzo", "lzop" -> Compression.LZO;
-      case "lz4" -> Compression.LZ4;
-      default ->
-          throw new UsageException(
-              "Ladle does not write the codec "
-                  + Words.quoted(codec)
-                  + ". Use snappy, gzip, zstd, bzip2, deflate, lzop or none.");
-    };
+    return Compression.named(codec)
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "Ladle does not write the codec %s. Use snappy, gzip, zstd, bzip2, deflate,"
+                        + " lzop or none.",
+                    Words.quoted(codec)));
   }
 }

@@ -7,9 +7,13 @@ import dev.ladle.catalog.TableName;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.imports.HiveRequest;
+import java.time.LocalDate;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -79,8 +83,25 @@ public final class HiveTableOptions {
   }
 
   /** Checks the options of a command that imports rows. */
-  public void check(Reporter reporter) {
-    if (enabled && (partitionKey == null) != (partitionValue == null)) {
+  public @Nullable String partitionKey() {
+    return partitionKey;
+  }
+
+  public @Nullable String partitionValue() {
+    return partitionValue;
+  }
+
+  public Map<String, String> types() {
+    return ColumnPairs.parse(types, "--map-column-hive");
+  }
+
+  /**
+   * Checks the options of a command that imports rows. With {@code ofDay}, the day is the
+   * partition's value.
+   */
+  public void check(boolean ofDay, Reporter reporter) {
+    if (enabled
+        && (partitionKey == null ? partitionValue != null : partitionValue == null && !ofDay)) {
       throw new UsageException(
           "--hive-partition-key and --hive-partition-value go together. Give both or neither.");
     }
@@ -94,8 +115,19 @@ public final class HiveTableOptions {
             || metastore.isGiven()
             || Stream.of(database, table, partitionKey, partitionValue, types)
                 .anyMatch(Objects::nonNull))) {
-      reporter.warning(
+      reporter.warning(Warning.IGNORED_OPTION, 
           "Without --hive-import the other Hive options are ignored, and no table is written.");
+    }
+  }
+
+  /** HCatalog uses only the partition, the types and the metastore. */
+  public void checkBesideHCatalog(Reporter reporter) {
+    if (overwrite
+        || mustBeNew
+        || Stream.of(database, table, externalDirectory).anyMatch(Objects::nonNull)) {
+      reporter.warning(Warning.IGNORED_OPTION, 
+          "As in Sqoop, --hive-overwrite and the options that name or create a table for"
+              + " --hive-import are ignored beside --hcatalog-table. The rows are added.");
     }
   }
 
@@ -108,7 +140,8 @@ public final class HiveTableOptions {
   }
 
   /** {@code cleared} is what {@code --delete-target-dir} applies to. */
-  public HiveRequest request(String sourceTable, @Nullable Location cleared, Storage storage) {
+  public HiveRequest request(
+      String sourceTable, @Nullable Location cleared, @Nullable LocalDate day, Storage storage) {
     String[] parts =
         requireNonNullElse(table, sourceTable).replace("`", "").split("\\.", table == null ? 1 : 2);
     if (parts.length == 2 && database != null && !database.equalsIgnoreCase(parts[0])) {
@@ -119,11 +152,12 @@ public final class HiveTableOptions {
         new TableName(
             parts.length == 2 ? parts[0] : requireNonNullElse(database, "default"),
             parts[parts.length - 1]),
-        partitionKey,
-        partitionKey == null ? null : partitionValue,
-        ColumnPairs.parse(types, "--map-column-hive"),
+        partitionKey == null ? Map.of() : Collections.singletonMap(partitionKey, partitionValue),
+        types(),
         externalDirectory == null ? null : storage.resolve(externalDirectory),
         cleared,
-        mustBeNew);
+        mustBeNew ? HiveRequest.Creation.MUST_BE_NEW : HiveRequest.Creation.IF_ABSENT,
+        null,
+        day);
   }
 }

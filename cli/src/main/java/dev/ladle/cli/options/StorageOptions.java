@@ -7,10 +7,14 @@ import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -50,12 +54,26 @@ public final class StorageOptions {
       description = "Its keytab. The login is renewed for as long as the run lasts.")
   private @Nullable Path keytab;
 
+  private final Set<String> used = new HashSet<>();
+
+  /** Returns the first of these {@code -D} settings that is given, which a command then acts on. */
+  public @Nullable String use(String... names) {
+    used.addAll(List.of(names));
+    return Stream.of(names)
+        .map(settings::get)
+        .filter(Objects::nonNull)
+        .map(String::strip)
+        .findFirst()
+        .orElse(null);
+  }
+
   public Storage open(CommandContext context) throws IOException {
     if ((principal == null) != (keytab == null)) {
       throw new UsageException(
           "--principal and --keytab go together. Give both, or run kinit and give neither.");
     }
     Map<String, String> hadoop = new LinkedHashMap<>(settings);
+    hadoop.keySet().removeAll(used);
     List<String> unneeded =
         hadoop.keySet().stream().filter(STEERS_MAPREDUCE.asMatchPredicate()).toList();
     if (!unneeded.isEmpty()) {

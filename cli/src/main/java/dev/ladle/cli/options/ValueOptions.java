@@ -6,6 +6,7 @@ import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.pipeline.imports.ValueEncoding;
 import java.time.ZoneId;
@@ -48,19 +49,24 @@ public final class ValueOptions {
       description = "The zone of days and of TIMESTAMP text (the server's).")
   private @Nullable ZoneId zone;
 
-  public ValueEncoding encoding(TextLayout defaults, Reporter reporter) {
+  public FormatOptions format() {
+    return format;
+  }
+
+  public ValueEncoding encoding(
+      TextLayout defaults, @Nullable String hadoopCodec, Reporter reporter) {
     if (dropDelimiters && replacement != null) {
       throw new UsageException(
           "Give only one of --hive-drop-import-delims and --hive-delims-replacement.");
     }
-    FileFormat files = format.over(Formats.text(defaults));
+    FileFormat files = format.over(Formats.text(defaults), hadoopCodec);
     TextLayout text = files.textLayout();
     if (text == null && (raw || format.text().isGiven())) {
       reporter.notice(
           "%s has no delimiters or NULL markers, so the options for text are ignored.",
           files.name());
     } else if (text != null && raw) {
-      reporter.warning(
+      reporter.warning(Warning.BROKEN_ROWS, 
           "With --allow-broken-rows, a value that holds a delimiter shifts or splits its row, and"
               + " Ladle will not read these files back.");
       files = Formats.text(text.withRaw(true)).withCompression(files.compression());
@@ -72,13 +78,18 @@ public final class ValueOptions {
     ColumnPairs.parse(javaTypes, "--map-column-java")
         .forEach((column, type) -> kinds.put(column, kindOf(type)));
     return new ValueEncoding(
-        files, format.timestamps(), zone, kinds, dropDelimiters ? "" : replacement);
+        files,
+        format.timestamps(),
+        zone,
+        kinds,
+        dropDelimiters ? "" : replacement == null ? null : Delimiters.marker(replacement, ""),
+        null);
   }
 
   private static void warnIfLong(String terminator, Reporter reporter) {
     int first = terminator.offsetByCodePoints(0, 1);
     if (first < terminator.length()) {
-      reporter.warning(
+      reporter.warning(Warning.DIFFERS_FROM_SQOOP, 
           "Fields end with all of %s, where Sqoop wrote only %s. If the files' readers expect that,"
               + " as Hive's ROW FORMAT DELIMITED does, give just that character.",
           Words.quoted(terminator), Words.quoted(terminator.substring(0, first)));

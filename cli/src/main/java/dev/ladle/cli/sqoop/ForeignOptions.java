@@ -1,6 +1,5 @@
 package dev.ladle.cli.sqoop;
 
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
 import java.util.Map;
 import java.util.Set;
@@ -54,11 +53,8 @@ public final class ForeignOptions {
               "writes no sequence files, since only a generated class can read them. Use"
                   + " --as-parquetfile",
           "--((drop-and-)?create-)?hcatalog-[a-z-]+",
-              "does not use HCatalog. Use "
-                  + Remedy.firstOffered(
-                      "--hive-import for a text or Parquet table",
-                      "--export-dir with the table's directory",
-                      "the table's directory"),
+              "takes HCatalog's options in import, and those that name a table in export. Leave it"
+                  + " out",
           "--(hbase-[a-z-]+|column-family)",
               "does not write to HBase. Import to --target-dir, and load those files with HBase's"
                   + " ImportTsv",
@@ -74,6 +70,10 @@ public final class ForeignOptions {
 
   static boolean isUnneeded(String name) {
     return FLAGS.contains(name) || SETTINGS.contains(name);
+  }
+
+  static boolean namesAvro(String name) {
+    return Set.of("--class-name", "--package-name", "--outdir").contains(name);
   }
 
   static boolean takesValue(String name) {

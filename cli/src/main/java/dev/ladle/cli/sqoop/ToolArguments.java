@@ -2,6 +2,7 @@ package dev.ladle.cli.sqoop;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -164,12 +165,16 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
     Set<String> unneeded = new LinkedHashSet<>();
     List<String> words = new ArrayList<>();
     for (Given given : options) {
-      if (find(parser, given.name) == null && ForeignOptions.isUnneeded(given.name)) {
+      // The options for generated code that an import does have are only for Avro.
+
+      if (ForeignOptions.isUnneeded(given.name)
+          && (find(parser, given.name) == null
+              || (ForeignOptions.namesAvro(given.name) && !has("--as-avrodatafile")))) {
         unneeded.add(given.name);
       } else if (addsUp(given.name) || first.putIfAbsent(given.name, given) == null) {
         words.addAll(given.words());
       } else if (!given.equals(first.get(given.name))) {
-        reporter.warning(
+        reporter.warning(Warning.IGNORED_OPTION, 
             given.name + " is given more than once. As in Sqoop, the first value holds.");
       }
     }
@@ -180,7 +185,7 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
       words.add("--");
       words.addAll(extra);
     } else if (!extra.isEmpty()) {
-      reporter.warning(
+      reporter.warning(Warning.IGNORED_OPTION, 
           "The arguments after -- are ignored: they are for mysqldump or another database's"
               + " connector, and Ladle runs neither.");
     }

@@ -1,10 +1,11 @@
 package dev.ladle.cli.sync;
 
+import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.pipeline.changes.Timing;
-import dev.ladle.pipeline.sync.SyncRequest;
+import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.pipeline.sync.SyncTarget;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -56,13 +57,19 @@ final class DayOptions {
     return new Timing(day, zone, lookback, force, full);
   }
 
-  SyncRequest.Target target(WarehouseOptions warehouse, Storage storage) {
-    Table snapshots = warehouse.snapshots(storage);
-    Table increments =
+  /** {@code hive} is null if no Hive table is kept. */
+  SyncTarget.Asked target(WarehouseOptions warehouse, @Nullable HiveNames hive, Storage storage) {
+    Location snapshots = warehouse.snapshots(storage);
+    if (snapshots == null && (hive == null || hive.snapshots() == null)) {
+      throw WarehouseOptions.missing("--snapshot-dir");
+    }
+    Location increments =
         incrementDirectory != null
-            ? new DirectoryTable(storage.resolve(incrementDirectory))
-            : DirectoryTable.increments(
-                warehouse.warehouse(storage, "--increment-dir"), warehouse.table());
-    return new SyncRequest.Target(increments, snapshots, partitionColumn, dtFormat);
+            ? storage.resolve(incrementDirectory)
+            : warehouse.increments(storage);
+    if (increments == null && (hive == null || hive.increments() == null)) {
+      throw WarehouseOptions.missing("--increment-dir");
+    }
+    return new SyncTarget.Asked(increments, snapshots, partitionColumn, dtFormat);
   }
 }

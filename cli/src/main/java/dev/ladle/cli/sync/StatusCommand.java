@@ -6,8 +6,11 @@ import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.JsonOption;
+import dev.ladle.cli.options.SourceNameOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
@@ -49,6 +52,7 @@ public final class StatusCommand extends Subcommand {
 
   @Mixin private ConfigOptions config;
   @Mixin private WarehouseOptions warehouse;
+  @Mixin private SourceNameOption source;
 
   @Option(
       names = "--max-age",
@@ -73,7 +77,7 @@ public final class StatusCommand extends Subcommand {
     ConfigOptions.Tables<StatusCommand> commands = config.tables(context, this, StatusCommand::new);
     Storage storage = commands.shared().storageOptions.open(context);
     List<StatusSummary> tables =
-        commands.each(command -> command.summaries(storage)).stream()
+        commands.each(command -> command.summaries(context, storage)).stream()
             .flatMap(List::stream)
             .toList();
     List<String> problems =
@@ -96,26 +100,27 @@ public final class StatusCommand extends Subcommand {
         fields);
   }
 
-  private List<StatusSummary> summaries(Storage storage) throws IOException {
-    Map<String, Table> tables =
-        warehouse.namesTable()
-            ? Map.of(warehouse.table(), warehouse.snapshots(storage))
+  private List<StatusSummary> summaries(CommandContext context, Storage storage)
+      throws IOException {
+    List<CopyFinder> tables =
+        warehouse.namesOneCopy()
+            ? List.of(warehouse.finder(context, storage, source::database))
             : find(directory != null ? storage.resolve(directory) : warehouse.narrowest(storage));
     List<StatusSummary> summaries = new ArrayList<>();
-    for (Map.Entry<String, Table> table : tables.entrySet()) {
+    for (CopyFinder table : tables) {
       try {
         summaries.add(
             StatusSummary.of(
-                table.getKey(), TableStatus.of(table.getValue(), keepMonthly), maxAge));
+                table.name(), TableStatus.of(table.open(context.reporter()), keepMonthly), maxAge));
       } catch (LadleException | IOException e) {
         Tasks.checkNotStopped();
-        summaries.add(StatusSummary.damaged(table.getKey(), Failures.explain(e)));
+        summaries.add(StatusSummary.damaged(table.name(), Failures.explain(e)));
       }
     }
     return summaries;
   }
 
-  private static Map<String, Table> find(Location directory) throws IOException {
+  private static List<CopyFinder> find(Location directory) throws IOException {
     Map<String, Table> tables = DirectoryTable.findSnapshots(directory);
     if (tables.isEmpty()) {
       throw new LadleException(
@@ -123,7 +128,9 @@ public final class StatusCommand extends Subcommand {
               + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give"
               + " --config.");
     }
-    return tables;
+    return tables.entrySet().stream()
+        .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null))
+        .toList();
   }
 
   private static List<String> inColumns(List<List<String>> rows) {

@@ -10,7 +10,6 @@ import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.Table;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -68,13 +67,12 @@ public final class SyncCommand extends Subcommand {
   private static void checkApart(List<TableJob> jobs) {
     Set<String> seen = new HashSet<>();
     for (TableJob job : jobs) {
-      for (Table directory :
-          List.of(job.request().target().snapshots(), job.request().target().increments())) {
-        if (!seen.add(directory.toString())) {
+      for (String place : job.places()) {
+        if (!seen.add(place)) {
           throw new UsageException(
               "Two entries under tables would write "
-                  + directory
-                  + ". Remove one, or give each its own warehouse-dir.");
+                  + place
+                  + ". Remove one, or give each its own warehouse-dir and Hive names.");
         }
       }
     }

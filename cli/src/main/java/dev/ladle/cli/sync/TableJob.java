@@ -9,7 +9,10 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.extractor.source.Login;
+import dev.ladle.pipeline.hive.HiveLocator;
+import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
@@ -18,11 +21,14 @@ import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.Sync;
 import dev.ladle.pipeline.sync.SyncCatalog;
 import dev.ladle.pipeline.sync.SyncRequest;
+import dev.ladle.pipeline.sync.SyncTarget;
 import dev.ladle.pipeline.verify.Verifier;
 import dev.ladle.pipeline.verify.VerifyOptions;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One table's night, ready to run. */
@@ -30,11 +36,24 @@ record TableJob(
     String name,
     List<Login> logins,
     SyncRequest request,
+    SyncTarget.Asked target,
     Retention retention,
     boolean verify,
     @Nullable Hive hive) {
   /** Where to register the table. */
-  record Hive(MetastoreSite site, String database, Storage storage) {}
+  record Hive(MetastoreSite site, HiveNames names, Storage storage) {}
+
+  /** Returns the directories and the Hive tables that it writes. */
+  List<String> places() {
+    Stream<@Nullable Object> tables =
+        hive == null
+            ? Stream.empty()
+            : Stream.of(hive.names.snapshots(), hive.names.increments(), hive.names.latest());
+    return Stream.concat(Stream.of(target.snapshots(), target.increments()), tables)
+        .filter(Objects::nonNull)
+        .map(String::valueOf)
+        .toList();
+  }
 
   void run(List<SourceServer> servers, RunContext context, boolean dryRun, TableReport report)
       throws IOException {
@@ -42,14 +61,15 @@ record TableJob(
         hive == null ? null : MetastoreOptions.connect(hive.site, hive.storage)) {
       SyncCatalog tables =
           hive == null
-              ? SyncCatalog.none(request.target())
+              ? SyncCatalog.none(target, DirectoryTable::new)
               : SyncCatalog.of(
-                  requireNonNull(catalog),
-                  hive.database,
-                  name,
-                  request.target(),
-                  hive.storage,
-                  context.reporter());
+                  new HiveLocator(
+                      requireNonNull(catalog),
+                      hive.storage,
+                      DirectoryTable::new,
+                      context.reporter()),
+                  hive.names,
+                  target);
       Sync sync = new Sync(request, servers, tables, context);
       report.asked(sync.day());
       if (dryRun) {

@@ -2,12 +2,12 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.options.ConnectionOptions;
-import dev.ladle.cli.options.MetastoreOptions;
 import dev.ladle.cli.options.ReadingOptions;
-import dev.ladle.common.run.UsageException;
+import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.changes.window.WindowChanges;
+import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
@@ -45,25 +45,16 @@ final class TableOptions {
   @Option(names = "--keep-monthly", description = "Also keep each month's last snapshot.")
   private boolean keepMonthly;
 
-  @Option(
-      names = "--hive-database",
-      paramLabel = "DB",
-      description = "Keep the tables ods_TABLE and dwd_TABLE in this Hive database.")
-  private @Nullable String hiveDatabase;
-
-  @Mixin private MetastoreOptions metastore;
   @Mixin private StoringOptions storing;
 
   TableJob job(CommandContext context, Storage storage) throws IOException {
-    if (hiveDatabase == null && metastore.isGiven()) {
-      throw new UsageException(
-          "--hive-metastore is used only with --hive-database. Give that too.");
-    }
+    boolean usesHive = warehouse.hive().isGiven();
     List<Login> logins = connection.logins(context, storage);
+    HiveNames names =
+        usesHive ? warehouse.hive().names(warehouse.table(), logins.get(0)::database) : null;
     SyncRequest request =
         new SyncRequest(
             source.request(warehouse.table(), logins.size()),
-            days.target(warehouse, storage),
             days.timing(),
             WindowChanges::new,
             storing.storing(),
@@ -71,13 +62,14 @@ final class TableOptions {
             policy.oldRows(),
             reading.read());
     TableJob.Hive hive =
-        hiveDatabase == null
+        names == null
             ? null
-            : new TableJob.Hive(metastore.site(context), hiveDatabase, storage);
+            : new TableJob.Hive(warehouse.hive().metastore().site(context), names, storage);
     return new TableJob(
         warehouse.table(),
         logins,
         request,
+        days.target(warehouse, names, storage),
         new Retention(keepSnapshots, keepIncrements, keepMonthly),
         verify,
         hive);

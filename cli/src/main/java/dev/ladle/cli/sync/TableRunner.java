@@ -10,6 +10,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.StuckTasksException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
@@ -40,10 +41,7 @@ final class TableRunner implements AutoCloseable {
   private final List<TableOutcome> outcomes = new ArrayList<>();
   private int poolSize;
 
-  /**
-   * {@code configured} is true for the tables of a config file, whose messages must name their
-   * table.
-   */
+  /** {@code configured} is true for the tables of a config file, whose messages must name their table. */
   TableRunner(CommandContext context, boolean configured, boolean verbose) {
     this.context = context;
     this.configured = configured;
@@ -117,9 +115,9 @@ final class TableRunner implements AutoCloseable {
       }
 
       @Override
-      public synchronized void warning(String message) {
+      public synchronized void warning(Warning kind, String message) {
         if (warned.add(prefix + message)) {
-          terminal.warning(prefix + message);
+          terminal.warning(kind, prefix + message);
         }
       }
 

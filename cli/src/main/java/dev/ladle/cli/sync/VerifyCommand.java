@@ -4,8 +4,10 @@ import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
+import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.source.ReadOptions;
@@ -87,10 +89,11 @@ public final class VerifyCommand extends Subcommand {
 
   private VerifyJob job(CommandContext context, Storage storage) throws IOException {
     DeleteLimit limit = maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted);
+    CopyFinder copy = warehouse.finder(context, storage, connection::database);
     return new VerifyJob(
         new VerifyJob.Request(
             warehouse.namesTable() ? warehouse.table() : null,
-            warehouse.snapshots(storage),
+            copy,
             connection.logins(context, storage),
             new ReadOptions(readers, List.of(), false, maxRowsPerSecond),
             lookback,

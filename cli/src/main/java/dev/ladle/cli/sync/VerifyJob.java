@@ -1,10 +1,10 @@
 package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
+import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
@@ -47,7 +47,7 @@ final class VerifyJob {
   /** {@code repair} is null to change nothing. */
   record Request(
       @Nullable String table,
-      Table snapshots,
+      CopyFinder copy,
       List<Login> logins,
       ReadOptions reading,
       Duration lookback,
@@ -68,17 +68,16 @@ final class VerifyJob {
   }
 
   String name() {
-    return requireNonNullElse(request.table, request.snapshots.location().name());
+    return request.copy.name();
   }
 
   void run(List<SourceServer> servers, Reporter reporter) throws IOException {
     Instant startedAt = Instant.now();
-    try (Lock lock = request.repair == null ? null : request.snapshots.lock(reporter)) {
+    Table snapshots = request.copy.open(reporter);
+    try (Lock lock = request.repair == null ? null : snapshots.lock(reporter)) {
       VerifyTarget subject =
           VerifyTarget.latest(
-              request.snapshots,
-              request.table,
-              servers.stream().map(SourceServer::database).toList());
+              snapshots, request.table, servers.stream().map(SourceServer::database).toList());
       LatestSnapshot snapshot = subject.snapshot();
       VerifyOptions options = new VerifyOptions(request.lookback, false);
       Verifier verifier =

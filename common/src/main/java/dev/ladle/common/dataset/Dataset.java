@@ -129,6 +129,21 @@ public record Dataset(
     };
   }
 
+  /** Receives batches, each of which the next may overwrite. */
+  public interface Visitor {
+    void visit(Batch rows) throws IOException;
+  }
+
+  public void forEach(Visitor visitor) throws IOException {
+    for (DataFile file : files) {
+      try (BatchReader in = read(file)) {
+        for (Batch rows = in.next(); rows != null; rows = in.next()) {
+          visitor.visit(rows);
+        }
+      }
+    }
+  }
+
   /** True if the files can be read, and copied, a row group at a time. */
   public boolean hasRowGroups() {
     return !foreign && format.rowGroups().isPresent();

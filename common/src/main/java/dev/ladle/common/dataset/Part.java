@@ -3,6 +3,7 @@ package dev.ladle.common.dataset;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +25,7 @@ public record Part(DataFile file, @Nullable Batch keyBounds, Map<String, Long> v
             part.valuesLikeNull.forEach((column, count) -> total.merge(column, count, Long::sum)));
     total.forEach(
         (column, count) ->
-            reporter.warning(
+            reporter.warning(Warning.VALUE_LIKE_NULL, 
                 "Column %s has %s spelled like the NULL marker, which readers will take for NULL."
                     + " %s",
                 column,

@@ -21,6 +21,10 @@ public record WallClocks(Schema wanted, String zone, Location origin) implements
         || (other.isInstant() && one.kind() == ColumnType.Kind.TIMESTAMP);
   }
 
+  public static boolean isTime(ColumnType type) {
+    return type.isInstant() || type.kind() == ColumnType.Kind.TIMESTAMP;
+  }
+
   public static boolean differ(Schema stored, Schema wanted) {
     return stored.columns().stream().anyMatch(column -> !retype(column, wanted).equals(column));
   }

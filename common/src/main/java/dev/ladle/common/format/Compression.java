@@ -1,5 +1,8 @@
 package dev.ladle.common.format;
 
+import java.util.Locale;
+import java.util.Optional;
+
 /** The codecs with which data files can be compressed. */
 public enum Compression {
   NONE,
@@ -10,5 +13,23 @@ public enum Compression {
   DEFLATE,
   /** Text gets lzop's container. */
   LZO,
-  LZ4
+  LZ4;
+
+  /** Takes a codec's short name, or that of Hadoop's class. */
+  public static Optional<Compression> named(String codec) {
+    String name =
+        codec.strip().replaceFirst(".*\\.", "").toLowerCase(Locale.ROOT).replaceFirst("codec$", "");
+    return Optional.ofNullable(
+        switch (name) {
+          case "none", "uncompressed", "null" -> NONE;
+          case "snappy" -> SNAPPY;
+          case "gzip", "gz" -> GZIP;
+          case "zstd", "zstandard" -> ZSTD;
+          case "bzip2" -> BZIP2;
+          case "deflate", "default", "zlib" -> DEFLATE;
+          case "lzo", "lzop" -> LZO;
+          case "lz4" -> LZ4;
+          default -> null;
+        });
+  }
 }

@@ -106,6 +106,19 @@ public record TextLayout(
         breaksAsLetters);
   }
 
+  public TextLayout withNulls(String ofStrings, String ofOthers) {
+    return new TextLayout(
+        fieldTerminator,
+        lineTerminator,
+        enclosure,
+        encloseAlways,
+        escape,
+        ofStrings,
+        ofOthers,
+        raw,
+        breaksAsLetters);
+  }
+
   public TextLayout withBreaksAsLetters(boolean other) {
     return new TextLayout(
         fieldTerminator,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.gson.annotations.SerializedName;
+import dev.ladle.common.rows.LengthCheck;
 import dev.ladle.common.storage.Location;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -39,6 +40,7 @@ public record Provenance(
    * @param timeZone absent if the server's zone had no sure name and none was needed
    * @param shardColumn set if the database and table are patterns, or there are several servers
    * @param versions by shard, or under an empty name for a single table
+   * @param maxLengths the most characters that Hive shows of some columns
    */
   public record Source(
       String database,
@@ -52,7 +54,8 @@ public record Provenance(
       @Nullable String timeZone,
       String timestamps,
       @Nullable String shardColumn,
-      @Nullable Map<String, TableVersion> versions) {
+      @Nullable Map<String, TableVersion> versions,
+      @Nullable Map<String, Long> maxLengths) {
     public Source withVersions(Map<String, TableVersion> others) {
       return new Source(
           database,
@@ -66,7 +69,29 @@ public record Provenance(
           timeZone,
           timestamps,
           shardColumn,
-          others);
+          others,
+          maxLengths);
+    }
+
+    public Source withMaxLengths(Map<String, Long> others) {
+      return new Source(
+          database,
+          table,
+          filter,
+          selected,
+          mysqlTypes,
+          key,
+          checkColumns,
+          checkUnit,
+          timeZone,
+          timestamps,
+          shardColumn,
+          versions,
+          others.isEmpty() ? null : others);
+    }
+
+    public LengthCheck lengthCheck() {
+      return new LengthCheck(requireNonNullElse(maxLengths, Map.of()));
     }
   }
 

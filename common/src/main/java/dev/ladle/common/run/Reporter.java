@@ -13,7 +13,7 @@ public interface Reporter {
         public void notice(String message) {}
 
         @Override
-        public void warning(String message) {}
+        public void warning(Warning kind, String message) {}
 
         @Override
         public Progress progress(String phase, long expectedRows) {
@@ -23,7 +23,7 @@ public interface Reporter {
 
   void notice(String message);
 
-  void warning(String message);
+  void warning(Warning kind, String message);
 
   @FormatMethod
   default void notice(String format, @Nullable Object... values) {
@@ -31,8 +31,28 @@ public interface Reporter {
   }
 
   @FormatMethod
-  default void warning(String format, @Nullable Object... values) {
-    warning(String.format(Locale.ROOT, format, values));
+  default void warning(Warning kind, String format, @Nullable Object... values) { warning(kind,String.format(Locale.ROOT, format, values));
+  }
+
+  /** Returns a reporter that starts each message with this, such as a table's name. */
+  default Reporter prefixed(String prefix) {
+    Reporter all = this;
+    return new Reporter() {
+      @Override
+      public void notice(String message) {
+        all.notice(prefix + message);
+      }
+
+      @Override
+      public void warning(Warning kind, String message) {
+        all.warning(kind, prefix + message);
+      }
+
+      @Override
+      public Progress progress(String phase, long expectedRows) {
+        return all.progress(phase, expectedRows);
+      }
+    };
   }
 
   /** Starts a phase. {@code expectedRows} is an estimate. */

@@ -20,9 +20,11 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsCreateModes;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.security.AccessControlException;
 
 /** A path on a Hadoop file system. Any of them can be read; only HDFS is published to. */
 record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
@@ -147,6 +149,16 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
   @Override
   public void prepareToReplace(Location original) throws IOException {
     new HdfsSettings(hdfs(), ((HadoopLocation) original).path, path).prepareToReplace();
+  }
+
+  @Override
+  public boolean isWritable() throws IOException {
+    try {
+      hdfs().access(path, FsAction.WRITE_EXECUTE);
+      return true;
+    } catch (AccessControlException denied) {
+      return false;
+    }
   }
 
   @Override

@@ -196,6 +196,11 @@ public record LocalLocation(Path path) implements Location {
   }
 
   @Override
+  public boolean isWritable() {
+    return Files.isWritable(path);
+  }
+
+  @Override
   public Lock lock() throws IOException {
     return LocalLock.take(this);
   }

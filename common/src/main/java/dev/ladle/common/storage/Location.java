@@ -96,6 +96,9 @@ public interface Location {
    */
   void prepareToReplace(Location original) throws IOException;
 
+  /** True if this user may create files in this directory, which exists. */
+  boolean isWritable() throws IOException;
+
   /** Takes this path as a lock file, or fails and says who holds it. */
   Lock lock() throws IOException;
 

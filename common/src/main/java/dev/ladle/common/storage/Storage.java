@@ -129,6 +129,20 @@ public final class Storage {
     return configuration;
   }
 
+  /** Fails unless this user could put a directory at the location. It writes nothing. */
+  public static void checkWritable(Location target) throws IOException {
+    Location above = target.parent();
+    while (!above.exists()) {
+      above = above.parent();
+    }
+    if (!above.isDirectory() || !above.isWritable()) {
+      throw new LadleException(
+          "Cannot write to %s: this user may not create files in %s. Check the path and its"
+              + " permissions.",
+          target, above);
+    }
+  }
+
   public static LadleException unreadable(Location file, IOException cause) {
     return new LadleException(
         cause, "Cannot read %s: %s. If the file is damaged, restore it.", file, reason(cause));

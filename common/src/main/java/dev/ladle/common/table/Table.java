@@ -16,8 +16,8 @@ import java.util.TreeMap;
 public interface Table {
   Location location();
 
-  /** Returns a table of the same kind at another location. */
-  Table at(Location other);
+  /** Returns this table with a day that a catalog has registered at another location. */
+  Table including(DayPartition elsewhere);
 
   /** Returns every day that has a place, including those that a failed job left unfinished. */
   NavigableMap<LocalDate, DayPartition> days() throws IOException;

@@ -33,7 +33,13 @@ public interface Exporter {
     OTHER_TEXT
   }
 
+  /** How many rows a dry run found fit, and the statement that would write one. */
+  record Checked(long rows, String statement) {}
+
   ExportTarget target();
+
+  /** Converts every value and has the server prepare the statement, and writes nothing. */
+  Checked check(Rows rows) throws IOException;
 
   /** Commits each batch separately. A failure's message says how many rows were committed. */
   ExportResult export(Rows rows, int writers) throws IOException;

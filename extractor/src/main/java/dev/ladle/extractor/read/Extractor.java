@@ -6,6 +6,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
@@ -49,7 +50,7 @@ public final class Extractor {
 
   private void warnIfRowsCanMove(Relation relation, List<String> splitBy) {
     if (!relation.naturalKey().containsAll(splitBy) && !relation.keyParts().containsAll(splitBy)) {
-      reporter.warning(
+      reporter.warning(Warning.SPLIT_COLUMN, 
           "A row whose %s changes during the read can be missed or read twice, since the splits see"
               + " different moments. If that can happen, add --consistent%s",
           String.join(" or ", splitBy),
@@ -80,7 +81,7 @@ public final class Extractor {
                 + ", twice, so nothing was published. Run again once it is left alone. Only an"
                 + " account with PROCESS can tell that from FLUSH TABLES.");
       }
-      reporter.warning(cause + ", so it is read again.");
+      reporter.warning(Warning.RELOAD, cause + ", so it is read again.");
     }
   }
 

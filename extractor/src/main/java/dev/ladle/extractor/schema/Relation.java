@@ -38,6 +38,10 @@ public record Relation(
     return kind != Kind.VIEW;
   }
 
+  public boolean isQuery() {
+    return database.isEmpty() && kind == Kind.VIEW;
+  }
+
   public boolean isTransactional() {
     return kind == Kind.TRANSACTIONAL_TABLE;
   }

@@ -1,6 +1,7 @@
 package dev.ladle.extractor.schema;
 
 import dev.ladle.common.rows.ColumnType;
+import java.util.regex.Pattern;
 
 /**
  * A column in the source database.
@@ -16,6 +17,10 @@ public record SourceColumn(
     String collation,
     String comment,
     Stamping stamping) {
+  private static final Pattern VOLATILE =
+      Pattern.compile(
+          "(?i)\\b(rand|random|uuid\\w*|gen_random_uuid|newid|now|sysdate|curdate|curtime|clock_timestamp|getdate|connection_id|row_number)\\s*\\(|\\b(current_(timestamp|date|time)|localtime(stamp)?|utc_(timestamp|date|time)|rownum|sysdate)\\b|unix_timestamp\\s*\\(\\s*\\)|:=");
+
   /** When the database itself writes its clock into the column. */
   public enum Stamping {
     NEVER,
@@ -30,6 +35,25 @@ public record SourceColumn(
   /** Returns the column as it was when it had this type. */
   public SourceColumn declaredAs(String declared) {
     return computed(name, sql, type.withDeclaration(declared));
+  }
+
+  /** Returns the same values under another name. */
+  public SourceColumn named(String other) {
+    return selectedAs(other, sql);
+  }
+
+  public SourceColumn selectedAs(String otherName, String otherSql) {
+    return new SourceColumn(otherName, otherSql, type, nullable, collation, comment, stamping);
+  }
+
+  /** True if the two select the same values, under whatever names. */
+  public boolean selectsSameAs(SourceColumn other) {
+    return sql.equals(other.sql);
+  }
+
+  /** True if it calls a function whose result differs from one statement to the next. */
+  public boolean isVolatile() {
+    return VOLATILE.matcher(sql.replaceAll("'[^']*'|`[^`]*`|\"[^\"]*\"", "")).find();
   }
 
   public SourceColumn withCollation(String other) {

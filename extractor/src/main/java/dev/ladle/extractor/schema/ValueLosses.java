@@ -1,6 +1,7 @@
 package dev.ladle.extractor.schema;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,7 +36,7 @@ public record ValueLosses(Map<String, Long> invalidDates, Map<String, Long> lost
 
   public void warn(Reporter reporter) {
     if (!invalidDates.isEmpty()) {
-      reporter.warning(
+      reporter.warning(Warning.ZERO_DATES, 
           "Wrote NULL for "
               + Words.count(allInvalidDates(), "zero or impossible date")
               + ", such as 0000-00-00 or 2024-02-31.");
@@ -46,7 +47,7 @@ public record ValueLosses(Map<String, Long> invalidDates, Map<String, Long> lost
   public void warnOfLostCharacters(Reporter reporter) {
     lostCharacters.forEach(
         (column, count) ->
-            reporter.warning(
+            reporter.warning(Warning.CHARACTERS_LOST, 
                 "Column %s has %s with a character that MySQL cannot convert to Unicode, so the"
                     + " copy has ? or U+FFFD in its place. Give the column the character set that"
                     + " its bytes are really in, such as gb18030 for gbk or cp932 for sjis, or copy"

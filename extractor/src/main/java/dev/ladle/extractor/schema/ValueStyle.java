@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
  * The choices that decide how values are stored.
  *
  * @param format that of the files that they go to
- * @param tinyIntIsBoolean whether TINYINT(1) is true or false in text files
+ * @param likeSqoop whether a time that becomes text is spelled as Sqoop spells it
+ * @param tinyIntIsBoolean whether TINYINT(1) is true or false
  * @param types the types that some columns must have, by name
  */
 public record ValueStyle(
     FileFormat format,
     Timestamps timestamps,
     Zone zone,
+    boolean likeSqoop,
     boolean tinyIntIsBoolean,
     Map<String, ColumnType> types) {
   /** How Parquet holds DATETIME and TIMESTAMP. */
@@ -25,13 +27,13 @@ public record ValueStyle(
     STRING
   }
 
-  /** True if values are printed, as Sqoop prints them. */
+  /** True if the files hold every value as text. */
   public boolean text() {
     return !format.storesTypes();
   }
 
   public ValueStyle withTypes(Map<String, ColumnType> others) {
-    return new ValueStyle(format, timestamps, zone, tinyIntIsBoolean, others);
+    return new ValueStyle(format, timestamps, zone, likeSqoop, tinyIntIsBoolean, others);
   }
 
   public @Nullable ColumnType typeOf(String column) {

@@ -37,4 +37,9 @@ public record ReadPlan(List<Task> tasks, long rows) {
   public int splits() {
     return tasks.stream().mapToInt(task -> task.splits.size()).sum();
   }
+
+  /** Returns the splits as people read them. */
+  public List<String> statements() {
+    return tasks.stream().flatMap(task -> task.splits.stream()).map(Sql::toString).toList();
+  }
 }

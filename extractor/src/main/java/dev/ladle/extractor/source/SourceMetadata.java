@@ -58,6 +58,12 @@ public interface SourceMetadata {
   /** Returns a column that has the same text in every row. */
   SourceColumn constant(String name, String value);
 
+  /** Returns a column that is NULL in every row, and can be stored as any type. */
+  SourceColumn nullColumn(String name);
+
+  /** Returns a column for SQL that the user wrote over the relation's columns. */
+  SourceColumn expression(Relation relation, String name, String written) throws IOException;
+
   /** Returns a column for the integer that {@link Checksums#select} adds to each row. */
   SourceColumn integerColumn(String name);
 

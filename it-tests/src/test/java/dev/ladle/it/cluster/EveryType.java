@@ -28,7 +28,7 @@ record EveryType(TestDatabase database) {
                 """
                 CREATE TABLE every (id INT PRIMARY KEY, flag BIT(1), t TINYINT, ut TINYINT UNSIGNED,
                   s SMALLINT, m MEDIUMINT, ui INT UNSIGNED, b BIGINT, ub BIGINT UNSIGNED, bits BIT(12), y YEAR,
-                  f FLOAT, d DOUBLE, `单价` DECIMAL(38,2) COMMENT '单价; net', huge DECIMAL(50,0), day DATE, span TIME,
+                  f FLOAT, d DOUBLE, price DECIMAL(38,2) COMMENT '单价; net', huge DECIMAL(50,0), day DATE, span TIME,
                   at DATETIME(6), stamp TIMESTAMP(3) NULL, c CHAR(3), words TEXT, e ENUM('a','b'),
                   picks SET('x','y'), j JSON, bytes BLOB) COMMENT 'All types';
                 SET time_zone = '%s';
@@ -55,6 +55,12 @@ record EveryType(TestDatabase database) {
       Metastore metastore, ZoneId zone, SqlSession reader, SqlSession other, Path files)
       throws IOException {
     assertSelected(sync(metastore, zone, files, "int96"), "00FF7F", reader);
+    assertSelected(sync(metastore, zone, files, "orc", "--as-orcfile"), "00FF7F", reader, other);
+    assertSelected(
+        sync(metastore, zone, files, "avro", "--as-avrodatafile", "--timestamps", "string"),
+        "00FF7F",
+        reader,
+        other);
     assertSelected(
         sync(metastore, zone, files, "string", "--timestamps", "string"), "00FF7F", reader, other);
     assertSelected(

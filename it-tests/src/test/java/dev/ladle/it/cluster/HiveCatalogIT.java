@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ladle.catalog.Catalog;
 import dev.ladle.catalog.ColumnDefinitions;
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.HiveText;
 import dev.ladle.catalog.PartitionValues;
@@ -139,7 +140,7 @@ class HiveCatalogIT extends CatalogContract {
         Stream.concat(plain.stream(), Stream.of(timestamp, text, "00 ff 7f")).toList();
     catalog.register(
         wanted.name(),
-        "2024-03-01",
+        List.of("2024-03-01"),
         publish(wanted, "2024-03-01", List.of(values, Collections.nCopies(14, null))));
 
     List<List<String>> rows = hive.run("select * from shop." + table);
@@ -157,18 +158,19 @@ class HiveCatalogIT extends CatalogContract {
     assertThat(catalog.find(name)).isEmpty();
     assertThat(catalog.prepare(wanted)).isEqualTo(catalog.prepare(wanted));
     Partition first = publish(wanted, odd, List.of(row("1", "a")));
-    assertThat(catalog.register(name, odd, first)).isTrue();
-    assertThat(catalog.register(name, odd, first)).isFalse();
-    assertThat(catalog.missingPartitions(name, List.of(odd, "b"))).containsExactly("b");
+    assertThat(catalog.register(name, List.of(odd), first)).isTrue();
+    assertThat(catalog.register(name, List.of(odd), first)).isFalse();
+    assertThat(catalog.partitions(name)).containsExactly(List.of(odd));
     assertThat(hive.run("select * from shop.repeats")).containsExactly(row("1", "a", odd));
 
     Partition moved = publish(wanted, "elsewhere", List.of(row("2", "b")));
-    assertThat(catalog.register(name, odd, moved)).isTrue();
-    assertThat(catalog.partitionLocation(name, odd)).contains("file:" + moved.location());
+    assertThat(catalog.register(name, List.of(odd), moved)).isTrue();
+    assertThat(catalog.partition(name, List.of(odd)).map(HivePartition::location))
+        .contains("file:" + moved.location());
     assertThat(hive.run("select * from shop.repeats")).containsExactly(row("2", "b", odd));
 
-    catalog.dropPartition(name, odd);
-    catalog.dropPartition(name, odd);
+    catalog.dropPartition(name, List.of(odd));
+    catalog.dropPartition(name, List.of(odd));
     assertThat(hive.run("select * from shop.repeats")).isEmpty();
     hive.run("drop table shop.repeats");
     assertThat(ManifestJson.read(moved.location())).isPresent();
@@ -178,12 +180,12 @@ class HiveCatalogIT extends CatalogContract {
   void statisticsFollowAReplacedPartitionAndNeverAnswerAQuery() throws IOException {
     TableDefinition wanted = wanted("counted", ORDERS, Formats.PARQUET);
     catalog.prepare(wanted);
-    catalog.register(wanted.name(), "d", publish(wanted, "d", List.of(row("1", "a"))));
+    catalog.register(wanted.name(), List.of("d"), publish(wanted, "d", List.of(row("1", "a"))));
     String describe = "describe extended shop.counted partition (dt='d')";
     assertThat(hive.run(describe).toString()).contains("numRows=1").doesNotContain("BASIC_STATS");
 
     Partition again = publish(wanted, "d", List.of(row("1", "a"), row("2", "b")));
-    assertThat(catalog.register(wanted.name(), "d", again)).isTrue();
+    assertThat(catalog.register(wanted.name(), List.of("d"), again)).isTrue();
     assertThat(hive.run(describe).toString())
         .contains("numRows=2", "totalSize=" + again.manifest().bytes())
         .doesNotContain("BASIC_STATS");
@@ -199,8 +201,8 @@ class HiveCatalogIT extends CatalogContract {
             table, Schema.parse("id int, price decimal(4,1), weight float, gone string"), format);
     catalog.prepare(before);
     Partition first = publish(before, "1", List.of(row("1", "1.5", "0.5", "x")));
-    catalog.register(before.name(), "1", first);
-    catalog.pointLatest(before.name(), first);
+    catalog.register(before.name(), List.of("1"), first);
+    catalog.pointLatest(before.name(), before.name().latest(), first);
     assertThat(hive.run("select * from shop." + table + "_latest"))
         .containsExactly(row("1", "1.5", "0.5", "x"));
 
@@ -213,9 +215,9 @@ class HiveCatalogIT extends CatalogContract {
         .containsExactly("id", "price", "weight", "gone", "added");
     Partition second =
         publish(after, "2", List.of(row("5000000000", "12345.67", "0.1", null, "new")));
-    catalog.register(after.name(), "2", second);
-    catalog.pointLatest(after.name(), second);
-    catalog.pointLatest(after.name(), second);
+    catalog.register(after.name(), List.of("2"), second);
+    catalog.pointLatest(after.name(), after.name().latest(), second);
+    catalog.pointLatest(after.name(), after.name().latest(), second);
 
     assertThat(hive.run("select id, cast(price as double), weight, gone, added from shop." + table))
         .containsExactly(
@@ -232,7 +234,8 @@ class HiveCatalogIT extends CatalogContract {
       hive.run("drop table if exists shop.anew");
       TableDefinition wanted = wanted("anew", Schema.parse("v " + type), Formats.PARQUET);
       catalog.prepare(wanted);
-      catalog.pointLatest(wanted.name(), publish(wanted, type, List.of(row("2024-02-29"))));
+      catalog.pointLatest(
+          wanted.name(), wanted.name().latest(), publish(wanted, type, List.of(row("2024-02-29"))));
       assertThat(hive.run("select * from shop.anew_latest")).containsExactly(row("2024-02-29"));
       assertThat(files.resolve("anew/dt=string/_SUCCESS")).exists();
     }
@@ -240,7 +243,11 @@ class HiveCatalogIT extends CatalogContract {
     catalog.prepare(wanted);
     hive.run("create external table shop.taken_latest (id int, note string)");
     assertThatThrownBy(
-            () -> catalog.pointLatest(wanted.name(), publish(wanted, "1", List.of(row("1", "a")))))
+            () ->
+                catalog.pointLatest(
+                    wanted.name(),
+                    wanted.name().latest(),
+                    publish(wanted, "1", List.of(row("1", "a")))))
         .hasMessageContaining("Ladle did not make it");
   }
 
@@ -256,7 +263,7 @@ class HiveCatalogIT extends CatalogContract {
     TableDefinition wanted =
         wanted("theirs", Schema.parse("ID int, price decimal(8,2), at timestamp"), Formats.PARQUET);
     assertThatThrownBy(() -> catalog.plan(wanted("theirs", ORDERS, TEXT)))
-        .hasMessageContainingAll("source's columns (note)", "its columns (at, price)");
+        .hasMessageContaining("source's columns (note)");
 
     WritePlan plan = catalog.prepare(wanted);
     assertThat(plan.table().location()).isEqualTo("file:" + files.resolve("mine"));
@@ -267,18 +274,18 @@ class HiveCatalogIT extends CatalogContract {
             wanted,
             "2024-03-01",
             List.of(row("2024-03-01 01:02:03.5", "1", "2.50"), row(null, "2", null)));
-    catalog.register(wanted.name(), "2024-03-01", data);
+    catalog.register(wanted.name(), List.of("2024-03-01"), data);
     assertThat(hive.run("select * from shop.theirs"))
         .containsExactly(
             row("2024-03-01 01:02:03.5", "1", "2.5", "2024-03-01"),
             row(null, "2", null, "2024-03-01"));
 
-    assertThatThrownBy(() -> catalog.register(wanted.name(), "20240301", data))
+    assertThatThrownBy(() -> catalog.register(wanted.name(), List.of("20240301"), data))
         .hasMessageContaining("partition column dt date");
     Partition commas =
         Partitions.publish(
             location("commas"), Formats.text(TextLayout.DEFAULT), plan.schema(), List.of());
-    assertThatThrownBy(() -> catalog.register(wanted.name(), "2024-03-02", commas))
+    assertThatThrownBy(() -> catalog.register(wanted.name(), List.of("2024-03-02"), commas))
         .hasMessageContaining("fields end with ','");
   }
 
@@ -288,11 +295,10 @@ class HiveCatalogIT extends CatalogContract {
       quoteCharacter = '"',
       textBlock =
           """
-          (id int, note string) partitioned by (dt string) stored as orc | stored as ORC
           (id int, note string) partitioned by (dt string) stored as sequencefile | SequenceFileInputFormat
           (id int, note string) partitioned by (dt string) row format serde 'org.apache.hadoop.hive.serde2.OpenCSVSerde' | OpenCSVSerde
           (id int, note string) partitioned by (dt string) clustered by (id) into 2 buckets | bucketed
-          (id int, note string) partitioned by (dt string, hr string) | several partition columns (dt, hr)
+          (id int, note string) partitioned by (dt string, hr string) | partitioned by dt, hr
           (id int, note string) partitioned by (ds string) | partitioned by ds
           (id int, note string) | partitioned by no column
           (id smallint, note string) partitioned by (dt string) | column id is smallint
@@ -348,12 +354,20 @@ class HiveCatalogIT extends CatalogContract {
   void aManagedTableLiesWhereTheMetastoreChooses() throws IOException {
     ColumnDefinitions columns =
         new ColumnDefinitions(
-            ORDERS, Map.of(), Map.of("ID", "STRING", "note", "varchar(9)"), Map.of("note", 9L));
+            ORDERS, Map.of(), Map.of("ID", "STRING", "note", "varchar(9)"), List.of(), true);
     TableName name = new TableName("Fresh", "Managed");
     WritePlan plan =
         catalog.prepare(
             new TableDefinition(
-                name, "", columns, Formats.PARQUET, null, null, Ownership.MANAGED, Growth.FIXED));
+                name,
+                "",
+                columns,
+                Formats.PARQUET,
+                null,
+                List.of(),
+                Ownership.MANAGED,
+                Growth.FIXED,
+                Map.of()));
     assertThat(plan.schema()).isEqualTo(Schema.parse("id string, note string"));
     Location target = new Storage(Map.of()).resolve(plan.table().location());
     catalog.registerWhole(
@@ -378,15 +392,16 @@ class HiveCatalogIT extends CatalogContract {
         new TableDefinition(
             name,
             AWKWARD,
-            new ColumnDefinitions(schema, Map.of("from", AWKWARD), Map.of(), Map.of()),
+            new ColumnDefinitions(schema, Map.of("from", AWKWARD), Map.of(), List.of(), false),
             format,
             location("it's here"),
-            "date",
+            List.of("date"),
             Ownership.EXTERNAL,
-            Growth.FIXED);
+            Growth.FIXED,
+            Map.of());
     DdlPrinter printer = new DdlPrinter();
     HiveTable table = printer.prepare(wanted).table();
-    printer.register(name, "o'clock", publish(wanted, "o'clock", List.of(row("1", null))));
+    printer.register(name, List.of("o'clock"), publish(wanted, "o'clock", List.of(row("1", null))));
     for (String statement : printer.statements()) {
       assertThat(statement).doesNotContain(";");
       hive.run(statement);
@@ -442,9 +457,10 @@ class HiveCatalogIT extends CatalogContract {
         ColumnDefinitions.of(schema),
         format,
         location(table),
-        "dt",
+        List.of("dt"),
         Ownership.EXTERNAL,
-        Growth.FOLLOW_SOURCE);
+        Growth.FOLLOW_SOURCE,
+        Map.of());
   }
 
   private Location location(String name) {
@@ -455,7 +471,9 @@ class HiveCatalogIT extends CatalogContract {
       throws IOException {
     WritePlan plan = catalog.plan(wanted);
     return Partitions.publish(
-        wanted.location().child(PartitionValues.directoryName(wanted.partitionColumn(), value)),
+        wanted
+            .location()
+            .child(PartitionValues.directoryName(wanted.partitionColumns().get(0), value)),
         plan.format(),
         plan.schema(),
         rows);

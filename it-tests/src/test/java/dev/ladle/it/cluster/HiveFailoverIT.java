@@ -13,6 +13,7 @@ import dev.ladle.catalog.metastore.MetastoreSite;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Schema;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -28,9 +29,10 @@ class HiveFailoverIT {
             ColumnDefinitions.of(Schema.parse("id int")),
             Formats.PARQUET,
             null,
-            "dt",
+            List.of("dt"),
             Ownership.EXTERNAL,
-            Growth.FIXED);
+            Growth.FIXED,
+            Map.of());
     HiveCatalog catalog;
     try (Metastore second = Metastore.start(HiveVersion.HIVE_2_3)) {
       try (Metastore first = Metastore.start(HiveVersion.HIVE_2_3)) {

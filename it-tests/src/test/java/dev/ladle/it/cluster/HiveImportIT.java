@@ -92,11 +92,9 @@ class HiveImportIT {
             "1|上海, 浦东|2.5|1|2024-03-01 10:00:00", "2|NULL|NULL|NULL|2024-03-02 10:00:00");
 
     database.execute(
-        "UPDATE orders SET city = 'Oslo'; INSERT INTO orders (id, changed) VALUES (3,"
-            + " '2024-03-03')");
+        "UPDATE orders SET city = 'Oslo'; INSERT INTO orders (id, changed) VALUES (3, '2024-03-03')");
     load(format
-            + " --incremental lastmodified --check-column changed --last-value 2024-03-02"
-            + " --merge-key id")
+            + " --incremental lastmodified --check-column changed --last-value 2024-03-02 --merge-key id")
         .succeeded();
     assertThat(select("id, city")).containsExactly("1|上海, 浦东", "2|Oslo", "3|NULL");
 
@@ -117,8 +115,7 @@ class HiveImportIT {
     load(options + " --hive-partition-value a/b --where id=1").succeeded();
     load(options + " --hive-partition-value 2024-03-02").succeeded();
     load(options
-            + " --hive-partition-value 2024-03-02 --hive-overwrite --dt 2024-03-02 --check-column"
-            + " changed")
+            + " --hive-partition-value 2024-03-02 --hive-overwrite --dt 2024-03-02 --check-column changed")
         .succeeded();
 
     assertThat(select("id, changed, dt"))
@@ -129,8 +126,7 @@ class HiveImportIT {
         .refused("is no partition", "--hive-overwrite");
     load(
             options
-                + " --hive-partition-value 2024-03-02 --where id=1 --delete-target-dir"
-                + " --target-dir",
+                + " --hive-partition-value 2024-03-02 --where id=1 --delete-target-dir --target-dir",
             directory.resolve("dt=2024-03-02"))
         .succeeded();
     assertThat(select("id, dt")).containsExactly("1|2024-03-02", "1|a/b");
@@ -142,15 +138,13 @@ class HiveImportIT {
     hive.run(
         "CREATE EXTERNAL TABLE "
             + table
-            + " (city varchar(20), id bigint, paid tinyint, changed string, amount double) ROW"
-            + " FORMAT DELIMITED FIELDS TERMINATED BY '\\t' NULL DEFINED AS 'nil' LOCATION 'file:"
+            + " (city varchar(20), id bigint, paid tinyint, changed string, amount double) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' NULL DEFINED AS 'nil' LOCATION 'file:"
             + directory.resolve("t")
             + "'");
     Files.writeString(directory.resolve("t/000000_0"), "Bern\t0\t0\tnil\t2.5\n");
     database.execute("UPDATE orders SET city = 'a\\tb\\nc' WHERE id = 1");
 
-    load("--as-parquetfile --hive-drop-import-delims --incremental lastmodified --check-column"
-            + " changed")
+    load("--as-parquetfile --hive-drop-import-delims --incremental lastmodified --check-column changed")
         .succeeded();
 
     assertThat(select("*"))
@@ -158,9 +152,55 @@ class HiveImportIT {
             "Bern|0|0|NULL|2.5",
             "NULL|2|NULL|2024-03-02 10:00:00.0|NULL",
             "abc|1|1|2024-03-01 10:00:00.0|1.5");
-    load("--columns id").refused("the source lacks its columns");
-    hive.run("CREATE TABLE " + table + "_orc (id int) STORED AS ORC");
-    load("--columns id --hive-table " + table + "_orc").refused("ORC");
+    load("--columns id").refused("go by position", "id is in another place");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"TEXTFILE", "PARQUET", "ORC"})
+  void fillsATableWithOtherNamesByPosition(String format) throws Exception {
+    hive.run("CREATE DATABASE " + database.name());
+    hive.run(
+        "CREATE TABLE "
+            + table
+            + " (id int, town varchar(6), total double, loaded timestamp) STORED AS "
+            + format);
+    assertThat(load("--columns id,city,amount").succeeded().err())
+        .contains("town gets city, total gets amount, loaded gets NULL");
+    assertThat(select("*")).containsExactly("1|上海, 浦东|1.5|NULL", "2|NULL|NULL|NULL");
+    database.execute("UPDATE orders SET city = 'Seven c' WHERE id = 2");
+    load("--columns id,city,amount").refused("town", "7 characters");
+    load("-m 1").refused("lacks the source's columns");
+    assertThat(select("id")).hasSize(2);
+  }
+
+  @Test
+  void aDayBecomesAPartitionThatARetryReplaces() throws Exception {
+    for (String day : List.of("2024-03-01", "2024-03-02", "2024-03-02")) {
+      load("--check-column changed --dt " + day).succeeded();
+    }
+    assertThat(select("id, dt")).containsExactly("1|2024-03-01", "2|2024-03-02");
+    table += "_plain";
+    load("--hive-table " + table + " --where 0").succeeded();
+    load("--hive-table " + table + " --check-column changed --dt 2024-03-01").succeeded();
+    load("--hive-table " + table + " --check-column changed --dt 2024-03-01")
+        .refused("would double its rows");
+    assertThat(select("id")).containsExactly("1");
+  }
+
+  @Test
+  void hiveShowsANumberThatStandsForNull() throws Exception {
+    load("--columns id,city,amount,changed --null-non-string 0").succeeded();
+    assertThat(select("id, city, CAST(amount AS double)"))
+        .containsExactly("1|上海, 浦东|1.5", "2|NULL|0.0");
+  }
+
+  @Test
+  void aDryRunCreatesNoTableAndNoSecondTableSharesADirectory() throws Exception {
+    assertThat(load("--dry-run --external-table-dir " + directory).succeeded().out())
+        .contains("create the table " + table);
+    assertThat(directory).isEmptyDirectory();
+    load("--create-hive-table --external-table-dir " + directory).succeeded();
+    load("--hive-table second --external-table-dir " + directory).refused("overlap", table);
   }
 
   @ParameterizedTest

@@ -183,11 +183,8 @@ class HiveSyncIT {
       delimiter = '|',
       textBlock =
           """
-          dwd_orders (id int, note string, changed string) partitioned by (dt string) stored as orc | ORC
-          ods_orders (id int, note string, changed string) partitioned by (dt string) stored as orc | ORC
-          dwd_orders (id int, other string, changed string) partitioned by (dt string)              | (other)
-          dwd_orders (id int, note varchar(5), changed string) partitioned by (dt string)           | cut longer
-          dwd_orders (id int, note string, changed string) partitioned by (dt int)                  | dt int
+          dwd_orders (id int, other string, changed string) partitioned by (dt string)              | (note)
+          dwd_orders (id int, note string, changed string) partitioned by (dt boolean)              | dt boolean
           dwd_orders_latest (id int)                                                                | did not make it
           """)
   void aTableThatWouldMisreadIsRefusedBeforeAnyRowIsRead(String definition, String cause)

@@ -2,6 +2,7 @@ package dev.ladle.it.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.TableName;
 import dev.ladle.catalog.metastore.HiveCatalog;
 import dev.ladle.catalog.metastore.MetastoreSite;
@@ -51,8 +52,11 @@ class KerberosIT {
       try (HiveCatalog catalog =
           HiveCatalog.connect(MetastoreSite.find(metastore.site().environment(), null))) {
         TableName snapshots = new TableName("shop", "dwd_orders");
-        assertThat(catalog.missingPartitions(snapshots, List.of(Orders.FIRST_DAY))).isEmpty();
-        assertThat(catalog.partitionLocation(snapshots, Orders.SECOND_DAY))
+        assertThat(catalog.partitions(snapshots)).contains(List.of(Orders.FIRST_DAY));
+        assertThat(
+                catalog
+                    .partition(snapshots, List.of(Orders.SECOND_DAY))
+                    .map(HivePartition::location))
             .contains(hdfs.uri(partition));
       }
       run(Map.of(), Orders.sync("file:" + files, Orders.FIRST_DAY), hive)

@@ -11,6 +11,7 @@ import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.directory.Staging;
@@ -27,7 +28,7 @@ public final class Partitions {
         public void notice(String message) {}
 
         @Override
-        public void warning(String message) {
+        public void warning(Warning code, String message) {
           throw new AssertionError(message);
         }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.ladle.catalog.Catalog;
 import dev.ladle.catalog.ColumnDefinitions;
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.TableDefinition;
 import dev.ladle.catalog.TableName;
@@ -18,6 +19,8 @@ import dev.ladle.common.table.Partition;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,9 +41,10 @@ public abstract class CatalogContract {
         ColumnDefinitions.of(SCHEMA),
         Formats.DEFAULT,
         new LocalLocation(tableDirectory),
-        partitionColumn,
+        Stream.ofNullable(partitionColumn).toList(),
         TableDefinition.Ownership.EXTERNAL,
-        TableDefinition.Growth.FIXED);
+        TableDefinition.Growth.FIXED,
+        Map.of());
   }
 
   private Partition data(String directory, FileFormat format) throws IOException {
@@ -63,15 +67,16 @@ public abstract class CatalogContract {
   void aPartitionIsRegisteredOnceMovedAndDroppedWithoutItsFiles() throws IOException {
     catalog().prepare(definition("dt"));
     Partition first = data("dt=a", Formats.DEFAULT);
-    assertThat(catalog().register(name, "a", first)).isTrue();
-    assertThat(catalog().register(name, "a", first)).isFalse();
-    assertThat(catalog().missingPartitions(name, List.of("c", "a", "b"))).containsExactly("c", "b");
+    assertThat(catalog().register(name, List.of("a"), first)).isTrue();
+    assertThat(catalog().register(name, List.of("a"), first)).isFalse();
+    assertThat(catalog().partitions(name)).containsExactly(List.of("a"));
     Partition moved = data("elsewhere", Formats.DEFAULT);
-    assertThat(catalog().register(name, "a", moved)).isTrue();
-    assertThat(catalog().partitionLocation(name, "a")).contains("file:" + moved.location());
-    catalog().dropPartition(name, "a");
-    catalog().dropPartition(name, "a");
-    assertThat(catalog().partitionLocation(name, "a")).isEmpty();
+    assertThat(catalog().register(name, List.of("a"), moved)).isTrue();
+    assertThat(catalog().partition(name, List.of("a")).map(HivePartition::location))
+        .contains("file:" + moved.location());
+    catalog().dropPartition(name, List.of("a"));
+    catalog().dropPartition(name, List.of("a"));
+    assertThat(catalog().partition(name, List.of("a")).map(HivePartition::location)).isEmpty();
     assertThat(Batches.show(moved.data())).containsExactly("1|a");
   }
 
@@ -79,9 +84,9 @@ public abstract class CatalogContract {
   void dataThatTheTableWouldMisreadIsRefused() throws IOException {
     catalog().prepare(definition("dt"));
     Partition text = data("dt=a", Formats.TEXT);
-    assertThatThrownBy(() -> catalog().register(name, "a", text))
+    assertThatThrownBy(() -> catalog().register(name, List.of("a"), text))
         .hasMessageContaining("it is stored as Parquet");
-    assertThat(catalog().missingPartitions(name, List.of("a"))).containsExactly("a");
+    assertThat(catalog().partitions(name)).isEmpty();
   }
 
   @Test
@@ -98,8 +103,22 @@ public abstract class CatalogContract {
   void theLatestTableExistsOnlyWhereTheCatalogOffersOne() throws IOException {
     catalog().prepare(definition("dt"));
     Partition data = data("dt=a", Formats.DEFAULT);
-    catalog().latestTables().ifPresent(latest -> latest.pointLatest(name, data));
+    catalog().latestTables().ifPresent(latest -> latest.pointLatest(name, name.latest(), data));
     assertThat(catalog().find(name.latest()).map(HiveTable::location))
         .isEqualTo(catalog().latestTables().map(offered -> "file:" + data.location()));
+  }
+
+  @Test
+  void aTableOwnsItsDirectoryUntilItIsDropped() throws IOException {
+    Location directory = new LocalLocation(tableDirectory);
+    assertThat(catalog().owner(directory)).isEmpty();
+    catalog().prepare(definition("dt"));
+    Partition data = data("dt=a", Formats.DEFAULT);
+    assertThat(catalog().owner(directory)).contains(name);
+    assertThat(catalog().owner(data.location())).contains(name);
+    catalog().drop(name);
+    catalog().drop(name);
+    assertThat(catalog().owner(directory)).isEmpty();
+    assertThat(Batches.show(data.data())).containsExactly("1|a");
   }
 }

@@ -152,7 +152,7 @@ abstract class ChangeSourceContract {
     MergeBase base = previous.open(ForeignText.UNDESCRIBED);
     try (PendingWrite snapshot = begin(snapshots, today);
         PendingWrite increment =
-            begin(snapshots.at(snapshots.location().parent().child("increments")), today)) {
+            begin(new DirectoryTable(snapshots.location().parent().child("increments")), today)) {
       ChangeSource.Changes changes =
           source.readSince(base, period, output(increment), output(snapshot));
       assertThat(Batches.show(changes.forIncrement().data())).containsExactly("2|B", "4|d");

@@ -244,7 +244,7 @@ class ArgumentsIT extends Shop {
                     "--connect",
                     url,
                     user)
-                .exited(2),
+                .succeeded(),
             Ladle.runWith(
                     jobs,
                     "job",

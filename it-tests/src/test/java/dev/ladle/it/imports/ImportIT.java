@@ -374,9 +374,8 @@ class ImportIT extends Shop {
           --table orders --hive-import --hive-partition-key dt | 2 | --hive-partition-value
           --table orders --map-column-java id=Banana | 2 | Banana
           --table orders --fields-terminated-by \\x01 | 2 | octal
-          --table orders --as-avrodatafile | 2 | --as-parquetfile
           --table orders --as-sequencefile | 2 | --as-parquetfile
-          --table orders --hcatalog-table t | 2 | --hive-import
+          --table orders --hcatalog-table t | 2 | Leave out --target-dir
           --table orders --hbase-table t | 2 | HBase
           --table orders --accumulo-table t | 2 | Accumulo
           --table orders --bindir --append | 2 | --bindir needs a value

@@ -108,7 +108,7 @@ class DirectorySettingsIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"4f626a0104166176726f, Avro", "4f5243110000, ORC", "53455106216f7267, SequenceFile"})
+  @CsvSource({"52434601, RCFile", "53455106216f7267, SequenceFile"})
   void filesOfAnotherFormatAreNamedAndNotAddedTo(String start, String format) throws Exception {
     java.nio.file.Path directory = Files.createDirectory(local.resolve("out"));
     Files.write(directory.resolve("000000_0"), HexFormat.of().parseHex(start));

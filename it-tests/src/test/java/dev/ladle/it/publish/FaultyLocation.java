@@ -81,6 +81,11 @@ record FaultyLocation(Location real, Fault fault) implements Location {
   }
 
   @Override
+  public boolean isWritable() throws IOException {
+    return real.isWritable();
+  }
+
+  @Override
   public void deleteEmpty() throws IOException {
     fault.run("rmdir", real::deleteEmpty);
   }

@@ -1,6 +1,7 @@
 package dev.ladle.it.publish;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 
 /** Hears nothing. */
 final class Quiet implements Reporter {
@@ -8,7 +9,7 @@ final class Quiet implements Reporter {
   public void notice(String message) {}
 
   @Override
-  public void warning(String message) {}
+  public void warning(Warning code, String message) {}
 
   @Override
   public Progress progress(String phase, long expectedRows) {

@@ -8,6 +8,7 @@ import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.table.directory.DirectoryLock;
 import dev.ladle.common.table.directory.DirectoryTable;
@@ -48,7 +49,7 @@ class VerifyIT {
     public void notice(String message) {}
 
     @Override
-    public void warning(String message) {
+    public void warning(Warning code, String message) {
       throw new AssertionError(message);
     }
 
@@ -195,7 +196,9 @@ class VerifyIT {
             Sources.login(copy.database().url(), "root", null, Map.of()), 2, Reporter.NONE)) {
       VerifyTarget subject =
           VerifyTarget.latest(
-              DirectoryTable.snapshots(new LocalLocation(warehouse), "t"), "t", List.of(database));
+              new DirectoryTable(DirectoryTable.snapshots(new LocalLocation(warehouse), "t")),
+              "t",
+              List.of(database));
       Verification found =
           new Verifier(
                   subject.table(),

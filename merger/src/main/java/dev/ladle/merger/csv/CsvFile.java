@@ -18,6 +18,7 @@ import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.SizeLimit;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
@@ -163,7 +164,7 @@ public final class CsvFile {
       }
       DataFile written = out.finish().file();
       if (written.rows() == 0) {
-        reporter.warning(file + " has a header and no rows.");
+        reporter.warning(Warning.NO_ROWS, file + " has a header and no rows.");
       }
       return new Dataset(scratch, spec.format(), schema, List.of(written), List.of(), false);
     }

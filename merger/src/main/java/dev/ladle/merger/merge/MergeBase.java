@@ -3,13 +3,22 @@ package dev.ladle.merger.merge;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.directory.Datasets;
 import java.io.IOException;
 
-/** The old side of a merge, and the rules under which it was made. */
-public record MergeBase(Dataset data, MergeRules rules) {
+/**
+ * The old side of a merge, and the rules under which it was made.
+ *
+ * @param columns those that the result starts with: the data's own, unless a table wants others
+ */
+public record MergeBase(Dataset data, MergeRules rules, Schema columns) {
+  public MergeBase(Dataset data, MergeRules rules) {
+    this(data, rules, data.schema());
+  }
+
   public static MergeBase of(Partition partition) throws IOException {
     return new MergeBase(partition.data(), partition.provenance().rules());
   }

@@ -49,7 +49,7 @@ record MergePlan(
     checkHistoryGoesOn(asked.rules().history(), before.history());
     MergeRules rules = asked.rules().continuing(before);
     Dataset first = base != null ? base.data() : inputs.get(0).data();
-    Schema schema = first.schema();
+    Schema schema = base == null ? first.schema() : base.columns();
     requireColumns(first, asked);
     for (MergeInput input : inputs) {
       requireColumns(input.data(), input.role().hasRows() ? asked : MergeSpec.upsert(asked.key()));
@@ -232,7 +232,7 @@ record MergePlan(
                       "Add columns to --merge-key, or first keep one row for each key with ladle"
                           + " merge.",
                       "Keep one row for each key with ladle merge."),
-              true);
+              Ordering.Repeats.COLLAPSED);
       case CORRECTIONS ->
           new Ordering(
               schema,
@@ -240,7 +240,7 @@ record MergePlan(
               defaults,
               spec.orderBy(),
               " in one CSV file, and they differ. Remove one of the lines.",
-              true);
+              Ordering.Repeats.COLLAPSED);
       case TABLE_ROWS ->
           new Ordering(
               schema,
@@ -250,9 +250,15 @@ record MergePlan(
               " in MySQL. "
                   + Remedy.firstOffered("Choose a --merge-key that is unique, or remove", "Remove")
                   + " one of the rows.",
-              false);
+              Ordering.Repeats.REFUSED);
       case DELETE_KEYS, MARK_KEYS ->
-          new Ordering(new Key(schema, fileKey()).schema(), fileKey(), defaults, null, ".", true);
+          new Ordering(
+              new Key(schema, fileKey()).schema(),
+              fileKey(),
+              defaults,
+              null,
+              ".",
+              Ordering.Repeats.COLLAPSED);
     };
   }
 }

@@ -11,6 +11,7 @@ import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.Int96Zones;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.table.PendingWrite;
 import dev.ladle.merger.sort.KeyRange;
@@ -121,7 +122,7 @@ public final class Merger {
     if (repeats > 0) {
       context
           .reporter()
-          .warning(
+          .warning(Warning.KEY_NOT_UNIQUE, 
               "Left out %s of the old side that shared a key with another.%s",
               Words.count(repeats, "row"),
               Remedy.firstOffered(" If they should stay, add columns to --merge-key."));

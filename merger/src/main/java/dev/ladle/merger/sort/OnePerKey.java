@@ -34,7 +34,9 @@ final class OnePerKey {
   }
 
   boolean repeatsLastKey(Batch keys, int row) {
-    return !kept.isEmpty() && keptKeys.compareRows(kept.size() - 1, keys, row) == 0;
+    return ordering.repeats() != Ordering.Repeats.KEPT
+        && !kept.isEmpty()
+        && keptKeys.compareRows(kept.size() - 1, keys, row) == 0;
   }
 
   /** Among equals, the row added last wins. */
@@ -46,7 +48,7 @@ final class OnePerKey {
     int last = kept.size() - 1;
     collapsed++;
     if (orderBy < 0) {
-      if (!ordering.repeatsAllowed() || !kept.sameRow(last, rows, row)) {
+      if (ordering.repeats() == Ordering.Repeats.REFUSED || !kept.sameRow(last, rows, row)) {
         throw new LadleException(
             "Two rows have the key " + ValuePrinter.describe(keys, row) + ordering.conflict());
       }

@@ -21,9 +21,23 @@ public record Ordering(
     Map<String, String> defaults,
     @Nullable String orderBy,
     String conflict,
-    boolean repeatsAllowed) {
+    Repeats repeats) {
+  /** What becomes of rows that share a key. */
+  public enum Repeats {
+    REFUSED,
+    /** Identical rows count as one. */
+    COLLAPSED,
+    /** Every row stays, so keys ascend but not strictly. */
+    KEPT
+  }
+
+  /** Returns an order that only brings equal keys together. */
+  public static Ordering keepingRepeats(Schema schema, List<String> key) {
+    return new Ordering(schema, key, Map.of(), null, ".", Repeats.KEPT);
+  }
+
   public static Ordering unique(Schema schema, List<String> key, String conflict) {
-    return new Ordering(schema, key, Map.of(), null, conflict, true);
+    return new Ordering(schema, key, Map.of(), null, conflict, Repeats.COLLAPSED);
   }
 
   public Key key() {

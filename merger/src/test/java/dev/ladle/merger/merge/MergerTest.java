@@ -23,6 +23,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.directory.Staging;
@@ -76,7 +77,7 @@ class MergerTest {
     public void notice(String message) {}
 
     @Override
-    public void warning(String message) {
+    public void warning(Warning code, String message) {
       throw new AssertionError(message);
     }
 

@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.advice;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
@@ -69,7 +70,7 @@ public record TableAdvice(
         if (e.isTransient()) {
           throw e;
         }
-        reporter.warning("Leaving out %s. MySQL said: %s.", name, e.said());
+        reporter.warning(Warning.TABLE_LEFT_OUT, "Leaving out %s. MySQL said: %s.", name, e.said());
       }
     }
     return tables;

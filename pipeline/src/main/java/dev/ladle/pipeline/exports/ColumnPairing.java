@@ -14,7 +14,7 @@ import java.util.function.Function;
  *
  * @param positions for each of {@code columns}, its place in the files
  */
-record ColumnPairing(List<SourceColumn> columns, List<Integer> positions) {
+public record ColumnPairing(List<SourceColumn> columns, List<Integer> positions) {
   /**
    * {@code named} is what {@code --columns} lists. Text is matched by position, as in Sqoop, unless
    * its manifest's names all match the table's.
@@ -44,6 +44,22 @@ record ColumnPairing(List<SourceColumn> columns, List<Integer> positions) {
         target,
         listed.stream().filter(column -> schema.indexOf(column.name()) >= 0).toList(),
         column -> schema.indexOf(column.name()));
+  }
+
+  /** Finds each column of the target by its name, and passes over the others, as HCatalog does. */
+  static ColumnPairing byName(
+      Schema schema, String owner, ExportTarget target, List<SourceColumn> named) {
+    List<SourceColumn> listed = named.isEmpty() ? target.relation().columns() : named;
+    List<SourceColumn> missing =
+        listed.stream()
+            .filter(column -> target.takesValue(column) && schema.indexOf(column.name()) < 0)
+            .toList();
+    if (!missing.isEmpty()) {
+      throw new LadleException(
+          "%s lacks the columns %s of %s. Name the ones that both have with --columns.",
+          owner, String.join(", ", Relation.names(missing)), target.relation().name());
+    }
+    return writable(target, listed, column -> schema.indexOf(column.name()));
   }
 
   private static ColumnPairing writable(

@@ -1,38 +1,54 @@
 package dev.ladle.pipeline.exports;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.WallClocks;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.BatchReader;
+import dev.ladle.common.rows.Projection;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.export.ExportBatch;
+import dev.ladle.extractor.schema.Zone;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Iterator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The rows of a dataset, file after file, cut into transactions. */
+/** The rows of an export, file after file, cut into transactions. */
 final class ExportBatches implements ExportBatch.Source, Closeable {
-  private final Dataset data;
-  private final ColumnPairing pairing;
+  private record Input(ExportSource.Piece piece, DataFile file) {
+    Location location() {
+      return piece.data().directory().child(file.name());
+    }
+  }
+
+  private final ExportSource.Opened source;
+  private final Zone zone;
   private final @Nullable ForeignFields foreign;
-  private final Iterator<DataFile> files;
-  private String file = "";
+  private final Iterator<Input> inputs;
+  private @Nullable Input input;
   private @Nullable BatchReader reader;
   private Batch batch;
   private int nextRow;
   private long rowsBeforeBatch;
 
-  ExportBatches(Dataset data, ColumnPairing pairing, @Nullable ForeignFields foreign) {
-    this.data = data;
-    this.pairing = pairing;
-    this.foreign = foreign;
-    this.files = data.files().iterator();
-    this.batch = new Batch(data.schema());
+  ExportBatches(ExportSource.Opened source, Zone zone) {
+    this.source = source;
+    this.zone = zone;
+    this.foreign = source.foreign();
+    this.inputs =
+        source.pieces().stream()
+            .flatMap(piece -> piece.data().files().stream().map(file -> new Input(piece, file)))
+            .iterator();
+    this.batch = new Batch(source.schema());
   }
 
   @Override
@@ -43,23 +59,24 @@ final class ExportBatches implements ExportBatch.Source, Closeable {
       }
     }
     BatchReader from = requireNonNull(reader);
+    boolean typed = requireNonNull(input).piece.data().format().storesTypes();
     int most = (int) Math.max(1, batch.size() / Math.max(1, BatchLimit.STEP.fullness(batch)));
-    Batch rows = new Batch(data.schema());
+    Batch rows = new Batch(source.schema());
     long[] numbers = new long[most];
     for (; nextRow < batch.size() && rows.size() < most; nextRow++) {
       if (foreign == null || !foreign.isBlankLine(batch, nextRow)) {
-        numbers[rows.size()] =
-            data.format().storesTypes() ? rowsBeforeBatch + nextRow + 1 : from.line(nextRow);
+        numbers[rows.size()] = typed ? rowsBeforeBatch + nextRow + 1 : from.line(nextRow);
         rows.addRow(batch, nextRow);
       }
     }
     if (foreign != null) {
       foreign.markNulls(rows);
     }
-    String place = file + (data.format().storesTypes() ? ", row " : ", line ");
+    String place = input.location() + (typed ? ", row " : ", line ");
+    ColumnPairing pairing = source.pairing();
     return new ExportBatch(
         new Batch(
-            pairing.schema(data.schema()),
+            pairing.schema(source.schema()),
             pairing.positions().stream().map(rows::column).toArray(Vector[]::new)),
         row -> place + numbers[row]);
   }
@@ -69,23 +86,53 @@ final class ExportBatches implements ExportBatch.Source, Closeable {
     rowsBeforeBatch += batch.size();
     nextRow = 0;
     if (reader == null) {
-      if (!files.hasNext()) {
+      if (!inputs.hasNext()) {
         return false;
       }
-      DataFile next = files.next();
-      file = data.directory().child(next.name()).toString();
-      reader = data.read(next);
+      input = inputs.next();
+      reader = input.piece.data().read(input.file);
       rowsBeforeBatch = 0;
     }
     Batch read = reader.next();
-    batch = read == null ? new Batch(data.schema()) : read;
+    batch = read == null ? new Batch(source.schema()) : shown(read, requireNonNull(input));
     if (read == null) {
       close();
     } else if (foreign != null && rowsBeforeBatch == 0 && foreign.isHeader(read)) {
       throw new LadleException(
-          file + " starts with a header, which would be exported as a row. Remove that line.");
+          requireNonNull(input).location()
+              + " starts with a header, which would be exported as a row. Remove that line.");
     }
     return true;
+  }
+
+  /** Gives a piece's rows the columns of the whole export. */
+  private Batch shown(Batch read, Input from) {
+    Schema schema = source.schema();
+    Batch rows =
+        !WallClocks.differ(read.schema(), schema)
+            ? read
+            : new WallClocks(
+                    schema,
+                    requireNonNullElseGet(
+                        from.piece.data().format().int96Zone(),
+                        () ->
+                            zone.require("the times of " + from.location() + " must be converted")
+                                .getId()),
+                    from.location())
+                .apply(read);
+    Batch all = new Projection(rows.schema(), schema).apply(rows);
+    from.piece
+        .constants()
+        .forEach(
+            (name, value) -> {
+              Vector column = all.column(schema.indexOf(name));
+              if (value != null) {
+                byte[] bytes = value.getBytes(UTF_8);
+                column.clear();
+                IntStream.range(0, read.size()).forEach(row -> column.addBytes(bytes));
+              }
+            });
+    return all;
   }
 
   @Override

@@ -9,6 +9,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
@@ -17,7 +18,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** Text from another writer. Its fields are read as they stand, for the target's types to judge. */
-final class ForeignFields {
+public final class ForeignFields {
   private static final byte[] HIVE_NULL = {'\\', 'N'};
 
   private final List<SourceColumn> columns;
@@ -92,7 +93,7 @@ final class ForeignFields {
 
   void warn(Reporter reporter) {
     if (likeHiveNull > 0) {
-      reporter.warning(
+      reporter.warning(Warning.VALUE_LIKE_NULL, 
           "Wrote the text \\N for "
               + Words.count(likeHiveNull, "value")
               + ". If Hive meant NULL by it, add --input-null-string '\\\\N'.");

@@ -3,6 +3,7 @@ package dev.ladle.pipeline.imports;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -76,7 +77,7 @@ public record AddedSlice(String column, @Nullable String lastValue) implements S
         .filter(greatest -> greatest.compareTo(new BigDecimal(last)) < 0)
         .ifPresent(
             greatest ->
-                reporter.warning(
+                reporter.warning(Warning.LAST_VALUE, 
                     "%s reaches only %s, and no row is read until it passes the last value, %s. If"
                         + " the table was emptied or restored, give a lower --last-value.",
                     column, greatest.toPlainString(), lastValue));
@@ -93,7 +94,7 @@ public record AddedSlice(String column, @Nullable String lastValue) implements S
     }
     // The database rounds a fraction up, so a fresh stamp can be a second ahead.
     if (stamp.type().family() == SourceType.Family.DATE || secondsAhead > 1) {
-      reporter.warning(
+      reporter.warning(Warning.FUTURE_STAMPS, 
           "%s reaches %s, which the database's clock has not passed. The next import starts above"
               + " that, and misses the rows added until then. Use a counter as --check-column, or"
               + " ladle sync.",

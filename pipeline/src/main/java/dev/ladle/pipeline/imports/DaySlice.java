@@ -2,6 +2,7 @@ package dev.ladle.pipeline.imports;
 
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
@@ -25,7 +26,7 @@ public record DaySlice(LocalDate day, List<String> columns, CheckColumns.@Nullab
           day, today);
     }
     if (day.equals(today)) {
-      reporter.warning(
+      reporter.warning(Warning.OPEN_DAY, 
           day
               + " has not ended, so this is only part of its rows. Import it again tomorrow, with"
               + " --delete-target-dir.");

@@ -12,12 +12,14 @@ import dev.ladle.common.format.Int96Zones;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.directory.Datasets;
@@ -25,6 +27,7 @@ import dev.ladle.common.table.directory.JobCommitLog;
 import dev.ladle.common.table.directory.Staging;
 import dev.ladle.merger.merge.MergeBase;
 import java.io.IOException;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -58,6 +61,16 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
   /** This is also true once Hive's LOAD DATA has moved the files away from their manifest. */
   boolean isEmpty() {
     return entries.isEmpty();
+  }
+
+  /** True if the last rows that were added are those of exactly this day. */
+  boolean endsWith(LocalDate day) {
+    Provenance.Window window =
+        manifest == null || isEmpty() ? null : manifest.provenance().window();
+    return window != null
+        && window.nextLastValue() == null
+        && window.from() != null
+        && window.from().toLocalDate().equals(day);
   }
 
   private boolean isDescribed() {
@@ -167,7 +180,7 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
       return manifest;
     }
     checkColumns(manifest.schema(), rows);
-    reporter.warning(
+    reporter.warning(Warning.MANIFEST_REMOVED, 
         "%s loses its %s, because %s. Ladle reads it as another program's output from now on.",
         directory,
         Manifest.FILE_NAME,
@@ -212,7 +225,7 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
     try (BatchReader reader = sample.read(sample.files().get(0))) {
       reader.next();
     } catch (LadleException e) {
-      reporter.warning(
+      reporter.warning(Warning.OLD_FILES_DIFFER, 
           "The text in %s does not look like the rows being added, so check the columns and the"
               + " text options. %s",
           directory, e.getMessage());
@@ -237,7 +250,7 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
                     rows.schema().indexOf(name) < 0 && !base.rules().addedColumns().contains(name))
             .toList();
     if (!unread.isEmpty()) {
-      reporter.warning(
+      reporter.warning(Warning.OLD_FILES_DIFFER, 
           "%s has columns that this import does not read (%s), so they become NULL in each row that"
               + " is read. Unless MySQL has dropped them, add them to %s.",
           directory,

@@ -3,37 +3,27 @@ package dev.ladle.pipeline.imports;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.PartitionValues;
 import dev.ladle.catalog.Registrar;
 import dev.ladle.catalog.TableDefinition;
-import dev.ladle.catalog.WritePlan;
 import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.rows.Column;
-import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
 import dev.ladle.extractor.schema.Relation;
-import dev.ladle.extractor.schema.RowMapping;
-import dev.ladle.extractor.schema.SourceColumn;
-import dev.ladle.extractor.schema.SourceType;
-import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.source.SourceDatabase;
-import dev.ladle.pipeline.source.HiveColumns;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
+import java.time.LocalDate;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +35,8 @@ public final class HiveImportTarget implements ImportTarget {
   private final Storage storage;
   private final Reporter reporter;
   private final boolean guardsUnregistered;
+  private HivePartitioning partitioning;
+  private @Nullable HiveTable existing;
   private @Nullable TableDefinition wanted;
 
   /**
@@ -64,91 +56,60 @@ public final class HiveImportTarget implements ImportTarget {
     this.storage = storage;
     this.reporter = reporter;
     this.guardsUnregistered = guardsUnregistered;
+    this.partitioning = HivePartitioning.of(request, null);
   }
 
   @Override
   public ImportLayout layout(
       SourceDatabase database, Relation relation, List<String> columns, ValueEncoding asked) {
-    HiveTable existing = catalog.find(request.name()).orElse(null);
-    if (existing != null && request.mustBeNew()) {
-      throw new LadleException(
-          "The Hive table "
-              + request.name()
-              + " already exists. Leave out --create-hive-table, or name another table.");
-    }
-    ValueEncoding encoding =
-        (existing == null ? asked : asked.withFormat(existing.formatFor(asked.format())))
-            .withDefault(ValueStyle.Timestamps.INT96)
-            .withDefaultKinds(
-                sqoopsKinds(
-                    columns.isEmpty() ? relation.columns() : relation.require(columns, "--columns"),
-                    existing));
-    ImportLayout natural = encoding.apply(database, relation, columns);
-    wanted = wanted(relation, natural);
-    WritePlan plan = catalog.plan(wanted);
-    if (request.partitionValue() != null) {
-      plan.table().checkPartitionValue(request.partitionValue());
-    }
-    if (existing != null) {
+    existing =
+        request.creation() == HiveRequest.Creation.DROP_FIRST
+            ? null
+            : catalog.find(request.name()).orElse(null);
+    checkCreation();
+    partitioning = HivePartitioning.of(request, existing);
+    HiveLayout.Planned planned =
+        new HiveLayout(request, existing, partitioning, catalog, reporter)
+            .plan(database, relation, columns, asked);
+    wanted = planned.table();
+    if (existing != null && !request.isHCatalog()) {
       tellWhatTheTableOverrules(existing, asked.format());
     }
-    Map<String, ColumnType> types = new HashMap<>(natural.mapping().style().types());
-    List<SourceColumn> ordered = new ArrayList<>();
-    for (Column column : plan.schema().columns()) {
-      int index = natural.schema().indexOf(column.name());
-      ordered.add(natural.mapping().columns().get(index));
-      if (!column.type().equals(natural.schema().type(index))) {
-        types.put(column.name(), column.type());
-      }
-    }
-    TextLayout text = plan.format().textLayout();
-    return new ImportLayout(
-        new RowMapping(ordered, natural.mapping().style().withTypes(types)),
-        text == null
-            ? plan.format()
-            : Formats.text(text.withRaw(isRaw(asked.format())))
-                .withCompression(plan.format().compression()));
+    return planned.rows();
   }
 
-  /**
-   * Sqoop declared an unsigned integer as the signed one of its width, and TINYINT(1) as BOOLEAN.
-   * Such a column is written as it is declared, and a value that does not fit stops the run.
-   */
-  private Map<String, ColumnType.Kind> sqoopsKinds(
-      List<SourceColumn> columns, @Nullable HiveTable existing) {
-    Map<String, String> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    if (existing == null) {
-      declared.putAll(request.types());
-    } else {
-      existing.columns().forEach(column -> declared.put(column.name(), column.type()));
+  private void checkCreation() {
+    if (existing != null && request.creation() == HiveRequest.Creation.MUST_BE_NEW) {
+      throw new LadleException(
+          "The Hive table %s already exists. Leave out %s, or name another table.",
+          request.name(), request.isHCatalog() ? "--create-hcatalog-table" : "--create-hive-table");
     }
-    Map<String, ColumnType.Kind> kinds = new HashMap<>();
-    for (SourceColumn column : columns) {
-      SourceType type = column.type();
-      for (ColumnType.Kind kind : ColumnType.Kind.values()) {
-        if (kind.name().equalsIgnoreCase(declared.get(column.name()))
-            && (kind == ColumnType.Kind.BOOLEAN
-                ? type.isTinyInt1()
-                : type.unsigned() && ColumnType.of(kind).integerBits() == type.size())) {
-          kinds.put(column.name(), kind);
-        }
-      }
+    if (existing == null && request.creation() == HiveRequest.Creation.NEVER) {
+      throw new LadleException(
+          "Hive has no table %s. Check its name and --hcatalog-database, or add"
+              + " --create-hcatalog-table.",
+          request.name());
     }
-    return kinds;
+    Location directory = existing == null ? newDirectory().orElse(null) : null;
+    if (directory != null && !catalog.owner(directory).equals(Optional.of(request.name()))) {
+      new Registrar(catalog, reporter).checkUnowned(request.name(), directory);
+    }
   }
 
-  private static boolean isRaw(FileFormat format) {
-    return format.textLayout() != null && format.textLayout().raw();
+  private Optional<Location> newDirectory() {
+    return Optional.ofNullable(request.externalDirectory())
+        .or(() -> catalog.defaultLocation(request.name()).map(storage::resolve));
   }
 
-  private static FileFormat asDeclared(FileFormat format) {
+  static FileFormat asDeclared(FileFormat format) {
     return format.textLayout() == null
         ? format
         : Formats.text(format.textLayout().withRaw(false)).withCompression(format.compression());
   }
 
   private void tellWhatTheTableOverrules(HiveTable table, FileFormat asked) {
-    if (!Objects.equals(table.format().textLayout(), asDeclared(asked).textLayout())) {
+    if (!table.format().isSameKind(asked)
+        || !Objects.equals(table.format().textLayout(), asDeclared(asked).textLayout())) {
       reporter.notice(
           "Writing %s, as the Hive table %s declares.",
           table.format().textLayout() == null
@@ -162,54 +123,98 @@ public final class HiveImportTarget implements ImportTarget {
             .resolve(requireNonNull(table.location()))
             .toString()
             .equals(directory.toString())) {
-      reporter.warning(
+      reporter.warning(Warning.IGNORED_OPTION, 
           "The Hive table %s lies at %s, so --external-table-dir is not used.",
           table.name(), table.location());
     }
   }
 
-  private TableDefinition wanted(Relation relation, ImportLayout rows) {
-    return new TableDefinition(
-        request.name(),
-        relation.comment(),
-        HiveColumns.of(rows.schema(), rows.mapping().columns(), request.types()),
-        asDeclared(rows.format()),
-        request.externalDirectory(),
-        request.partitionColumn(),
-        request.externalDirectory() == null
-            ? TableDefinition.Ownership.MANAGED
-            : TableDefinition.Ownership.EXTERNAL,
-        TableDefinition.Growth.FIXED);
+  @Override
+  public Optional<Location> preview() throws IOException {
+    Location table =
+        existing != null
+            ? storage.resolve(requireNonNull(existing.location()))
+            : newDirectory().orElse(null);
+    return table == null ? Optional.empty() : Optional.of(directory(table));
   }
 
   @Override
   public Location prepare() throws IOException {
-    Location table =
-        storage.resolve(requireNonNull(catalog.prepare(requireNonNull(wanted)).table().location()));
-    String value = request.partitionValue();
-    if (value == null) {
+    if (existing == null && request.creation() == HiveRequest.Creation.DROP_FIRST) {
+      catalog.drop(request.name());
+    }
+    existing = catalog.prepare(requireNonNull(wanted)).table();
+    return preview().orElseThrow();
+  }
+
+  /** Returns the table's own directory while some partition column has no value. */
+  private Location directory(Location table) throws IOException {
+    if (partitioning.columns().isEmpty() || !partitioning.open().isEmpty()) {
       return table;
     }
-    Optional<String> registered = catalog.partitionLocation(request.name(), value);
+    Optional<HivePartition> registered =
+        existing == null
+            ? Optional.empty()
+            : catalog.partition(request.name(), partitioning.values());
     if (registered.isPresent()) {
-      return storage.resolve(registered.get());
+      return storage.resolve(registered.get().location());
     }
     Location partition =
-        table.child(
-            PartitionValues.directoryName(requireNonNull(request.partitionColumn()), value));
+        PartitionValues.directory(table, partitioning.columns(), partitioning.values());
     if (guardsUnregistered && !discards(partition) && !ExistingData.of(partition).isEmpty()) {
       throw new LadleException(
           "%s holds rows, but is no partition of %s, as after a run that failed at its last step."
-              + " Replace them with --hive-overwrite, or keep them with ALTER TABLE ... ADD"
-              + " PARTITION.",
-          partition, request.name());
+              + " %s, or keep them with ALTER TABLE ... ADD PARTITION.",
+          partition,
+          request.name(),
+          request.isHCatalog() ? "Delete them" : "Replace them with --hive-overwrite");
     }
     return partition;
   }
 
   @Override
-  public boolean discards(Location directory) {
-    return request.cleared() != null && request.cleared().toString().equals(directory.toString());
+  public ImportTarget partition(List<String> values) {
+    HiveImportTarget one =
+        new HiveImportTarget(request, catalog, storage, reporter, guardsUnregistered);
+    one.partitioning = partitioning.with(values);
+    one.existing = existing;
+    requireNonNull(existing).checkPartitionValues(one.partitioning.values());
+    return one;
+  }
+
+  private boolean discards(Location directory) {
+    return partitioning.ofDay()
+        || (request.cleared() != null && request.cleared().toString().equals(directory.toString()));
+  }
+
+  @Override
+  public IfExists rule(IfExists asked, Location directory) throws IOException {
+    if (discards(directory)
+        || (existing == null && request.creation() == HiveRequest.Creation.DROP_FIRST)) {
+      return IfExists.REPLACE;
+    }
+    LocalDate day = request.day();
+    if (day != null && asked.equals(IfExists.APPEND) && ExistingData.of(directory).endsWith(day)) {
+      throw new LadleException(
+          "The last import into %s was of %s too, so this one would double its rows. Replace all of"
+              + " its rows with --hive-overwrite, or add these with --append.",
+          directory, day);
+    }
+    return asked;
+  }
+
+  @Override
+  public List<String> catalogChanges() {
+    String verb =
+        existing != null
+            ? "keep the table "
+            : request.creation() == HiveRequest.Creation.DROP_FIRST
+                ? "drop and create the table "
+                : "create the table ";
+    return List.of(
+        verb
+            + request.name()
+            + (partitioning.columns().isEmpty() ? "" : ", and register " + partitioning));
   }
 
   @Override
@@ -218,7 +223,7 @@ public final class HiveImportTarget implements ImportTarget {
     Partition declared =
         new Partition(contents.location(), manifest.withFormat(asDeclared(manifest.format())));
     try {
-      new Registrar(catalog, reporter).register(request.name(), request.partitionValue(), declared);
+      new Registrar(catalog, reporter).register(request.name(), partitioning.values(), declared);
     } catch (LadleException e) {
       throw new LadleException(
           e,

@@ -53,23 +53,49 @@ record ImportWrite(
     return new ImportWrite(append, asRead, ImportResult.Outcome.APPENDED, old.nextNumber());
   }
 
+  /** Fails as {@link #choose} would, and writes nothing. */
+  static ImportResult.Outcome preview(
+      Location target, IfExists ifExists, ImportLayout rows, Reporter reporter) throws IOException {
+    if (!ifExists.keepsRows()) {
+      Staging.checkFree(target, ifExists.action() == IfExists.Action.REPLACE);
+      return ImportResult.Outcome.IMPORTED;
+    }
+    ExistingData old = ExistingData.of(target);
+    if (old.isEmpty()) {
+      return ImportResult.Outcome.IMPORTED;
+    }
+    old.checkAccepts(rows);
+    if (ifExists.action() == IfExists.Action.MERGE) {
+      return ImportResult.Outcome.MERGED;
+    }
+    old.manifestToExtend(rows, reporter);
+    return ImportResult.Outcome.APPENDED;
+  }
+
   /** Returns where the readers write. */
   Location directory() throws IOException {
     return outcome == ImportResult.Outcome.MERGED ? write.scratch("read") : write.directory();
   }
 
-  /** Returns the files that this run wrote. */
-  Partition commit(PartSpec spec, ReadResult read, Provenance made, RunContext context)
+  /** Publishes the rows, tells the destination, and returns the files that this run wrote. */
+  Partition commit(
+      PartSpec spec, ReadResult read, Provenance made, ImportTarget destination, RunContext context)
       throws IOException {
     MergeResult written =
         mode.write(
             ChangeSet.of(assemble(spec, read, context), read, made.startedAt()), write, context);
     List<Location> inputs =
         outcome == ImportResult.Outcome.MERGED ? List.of(write.target()) : List.of();
-    return write.commit(
-        written.manifest(
-            Provenance.ofFiles(made.command(), made.startedAt(), inputs)
-                .withRead(made.source(), made.window())));
+    Partition published =
+        write.commit(
+            written.manifest(
+                Provenance.ofFiles(made.command(), made.startedAt(), inputs)
+                    .withRead(made.source(), made.window())));
+    destination.announce(
+        outcome == ImportResult.Outcome.APPENDED
+            ? ExistingData.of(write.target()).published(published.manifest())
+            : published);
+    return published;
   }
 
   private Dataset assemble(PartSpec spec, ReadResult read, RunContext context) throws IOException {

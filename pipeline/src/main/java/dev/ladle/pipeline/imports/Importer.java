@@ -1,16 +1,22 @@
 package dev.ladle.pipeline.imports;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.dataset.PartAssembler;
+import dev.ladle.common.dataset.PartNames;
 import dev.ladle.common.dataset.PartSpec;
+import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.directory.AppendingWrite;
 import dev.ladle.common.table.directory.Staging;
@@ -23,9 +29,9 @@ import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
-import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.source.DeclaredZone;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -36,76 +42,141 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs imports. Whatever can be refused is refused before a directory is made. */
 public record Importer(SourceDatabase database, RunContext context) {
-  /** A read that is planned. */
+  /**
+   * A read that is planned.
+   *
+   * @param source all the rows of the table or query, of which {@code selection} is read
+   */
   private record Reading(
       ImportRequest request,
+      Selection source,
       Selection selection,
+      Slice.Bounds bounds,
       ImportLayout rows,
       ReadPlan plan,
-      Extractor extractor) {}
+      Instant startedAt) {}
+
+  /** Checks all that {@link #run} would before it reads a row, and writes nothing. */
+  public ImportPreview preview(ImportRequest request, ImportTarget destination, IfExists ifExists)
+      throws IOException {
+    Reading reading = plan(request, destination, ifExists);
+    Location target = destination.preview().orElse(null);
+    IfExists rule = target == null ? ifExists : rule(reading, destination, ifExists, target);
+    boolean checked =
+        target != null && reading.rows.dynamic().isEmpty() && !reading.bounds.isNothingNew();
+    if (target != null) {
+      Storage.checkWritable(target);
+    }
+    return new ImportPreview(
+        target,
+        checked
+            ? ImportWrite.preview(requireNonNull(target), rule, reading.rows, context.reporter())
+            : ImportResult.Outcome.IMPORTED,
+        checked
+            && rule.equals(IfExists.REPLACE)
+            && !ExistingData.of(requireNonNull(target)).isEmpty(),
+        new FileLayout(reading.rows.format(), reading.rows.schema()),
+        reading.plan.rows(),
+        reading.plan.statements(),
+        destination.catalogChanges(),
+        SqoopDifferences.of(reading.rows, !destination.catalogChanges().isEmpty(), rule));
+  }
 
   public ImportResult run(
       ImportRequest request, ImportTarget destination, IfExists ifExists, JobRunMarker marker)
       throws IOException {
-    Instant startedAt = Instant.now();
-    Reporter reporter = context.reporter();
-    Selection source = request.source().select(database);
-    ImportLayout rows =
-        destination.layout(
-            database, source.relation(), request.source().columns(), request.encoding());
-    ifExists.key().forEach(name -> rows.schema().require(name, "--merge-key"));
-    List<SourceColumn> splitBy = request.splitting().columns(source.relation(), reporter);
-    Slice.Bounds bounds =
-        request.slice().bounds(database, source, rows.mapping().style().zone(), reporter);
-    if (bounds.isNothingNew()) {
-      settle(destination, rows, startedAt);
-      return new ImportResult(null, ImportResult.Outcome.APPENDED, bounds.nextLastValue());
+    Reading reading = plan(request, destination, ifExists);
+    ImportLayout rows = reading.rows;
+    String next = reading.bounds.nextLastValue();
+    if (!rows.dynamic().isEmpty() && ifExists.action() == IfExists.Action.MERGE) {
+      throw new LadleException(
+          "--merge-key merges into one directory, and these rows go to several partitions. Give"
+              + " every partition column a value.");
     }
-    Reading reading = plan(request, source.and(bounds.condition()), rows, splitBy);
+    if (!rows.dynamic().isEmpty() && !marker.equals(JobRunMarker.NONE)) {
+      throw new LadleException(
+          "A saved incremental job cannot fill dynamic partitions, because after a crash it could"
+              + " not tell which have their rows. Give every partition column a value.");
+    }
     Location target = destination.prepare();
-    try (Staging staging = Staging.beginBesideOthers(target, reporter)) {
+    if (reading.bounds.isNothingNew()) {
+      settle(destination, target, reading);
+      return new ImportResult(List.of(), ImportResult.Outcome.APPENDED, next);
+    }
+    if (!rows.dynamic().isEmpty()) {
+      return new ImportResult(
+          divide(reading, destination, target), ImportResult.Outcome.APPENDED, next);
+    }
+    try (Staging staging = Staging.beginBesideOthers(target, context.reporter())) {
       AppendingWrite.recover(staging);
-      IfExists rule = destination.discards(target) ? IfExists.REPLACE : ifExists;
-      if (rule.equals(IfExists.REFUSE) && bounds.nextLastValue() != null && target.exists()) {
-        throw new LadleException(
-            target
-                + " already exists. Say what becomes of its rows with --merge-key, --append or"
-                + " --delete-target-dir.");
-      }
-      ImportWrite write = ImportWrite.choose(staging, rule, rows, reporter);
+      IfExists rule = rule(reading, destination, ifExists, target);
+      ImportWrite write = ImportWrite.choose(staging, rule, rows, context.reporter());
       String jobRun = marker.begin(target);
-
-      PartSpec spec = rows.spec(write.directory(), source.relation());
+      PartSpec spec = rows.spec(write.directory(), reading.source.relation());
       ReadResult read = read(reading, spec);
       database.checkKeyCollisions(
-          source, source.relation().require(rule.key(), "--merge-key"), read.losses());
-      Provenance provenance =
-          Provenance.ofFiles("import", startedAt, List.of())
-              .withRead(
-                  describe(reading),
-                  new Provenance.Window(
-                      bounds.from(),
-                      bounds.to(),
-                      null,
-                      null,
-                      read.consistency(),
-                      bounds.nextLastValue(),
-                      jobRun));
-
-      Partition written = write.commit(spec, read, provenance, context);
-      destination.announce(
-          write.outcome() == ImportResult.Outcome.APPENDED
-              ? ExistingData.of(target).published(written.manifest())
-              : written);
-      return new ImportResult(written, write.outcome(), bounds.nextLastValue());
+          reading.source,
+          rows.mapping().columns().stream()
+              .filter(column -> rule.key().stream().anyMatch(column.name()::equalsIgnoreCase))
+              .toList(),
+          read.losses());
+      return new ImportResult(
+          List.of(
+              write.commit(spec, read, provenance(reading, read, jobRun), destination, context)),
+          write.outcome(),
+          next);
     }
   }
 
-  /** Finishes the last steps of a run that crashed, when there are no rows to add. */
-  private void settle(ImportTarget destination, ImportLayout rows, Instant startedAt)
+  private List<Partition> divide(Reading reading, ImportTarget destination, Location table)
       throws IOException {
-    Location target = destination.prepare();
-    if (target.exists()) {
+    // This write is never committed. It gives the run a lock, and a directory that a crash cannot
+    // leave visible.
+
+    try (Staging staging = Staging.begin(table.child("dynamic"), context.reporter())) {
+      PartSpec spec =
+          new PartSpec(
+              staging.scratch("read"),
+              Formats.DEFAULT.withInt96Zone(reading.rows.format().int96Zone()),
+              reading.rows.mapping().schema(),
+              List.of());
+      ReadResult read = read(reading, spec);
+      return new DynamicPartitions(destination, reading.rows, context)
+          .publish(
+              PartAssembler.keepApart(spec, read.parts(), PartNames.unique()),
+              staging.scratch("divided"),
+              provenance(reading, read, null));
+    }
+  }
+
+  private static IfExists rule(
+      Reading reading, ImportTarget destination, IfExists asked, Location target)
+      throws IOException {
+    IfExists rule = destination.rule(asked, target);
+    if (rule.equals(IfExists.REFUSE)
+        && reading.bounds.nextLastValue() != null
+        && !reading.bounds.isNothingNew()
+        && target.exists()) {
+      throw new LadleException(
+          target
+              + " already exists. Say what becomes of its rows with --merge-key, --append or"
+              + " --delete-target-dir.");
+    }
+    return new IfExists(
+        rule.action(), storedKey(rule, reading.rows, reading.source.relation()), rule.oldText());
+  }
+
+  private static List<String> storedKey(IfExists rule, ImportLayout rows, Relation relation) {
+    List<String> key =
+        rule.key().stream().map(name -> rows.storedName(relation, name).orElse(name)).toList();
+    key.forEach(name -> rows.schema().require(name, "--merge-key"));
+    return key;
+  }
+
+  /** Finishes the last steps of a run that crashed, when there are no rows to add. */
+  private void settle(ImportTarget destination, Location target, Reading reading)
+      throws IOException {
+    if (target.exists() && reading.rows.dynamic().isEmpty()) {
       try (Staging staging = Staging.beginBesideOthers(target, context.reporter())) {
         AppendingWrite.recover(staging);
         ExistingData contents = ExistingData.of(target);
@@ -113,34 +184,50 @@ public record Importer(SourceDatabase database, RunContext context) {
           destination.announce(
               contents.published(
                   Manifest.of(
-                      Dataset.empty(target, rows.format(), rows.schema()),
+                      Dataset.empty(target, reading.rows.format(), reading.rows.schema()),
                       Counts.NONE,
-                      Provenance.ofFiles("import", startedAt, List.of()))));
+                      Provenance.ofFiles("import", reading.startedAt, List.of()))));
         }
       }
     }
   }
 
-  private Reading plan(
-      ImportRequest request, Selection slice, ImportLayout rows, List<SourceColumn> splitBy)
+  private Reading plan(ImportRequest request, ImportTarget destination, IfExists ifExists)
       throws IOException {
+    Instant startedAt = Instant.now();
     Reporter reporter = context.reporter();
+    Selection source = request.source().select(database);
+    ImportLayout rows =
+        destination.layout(
+            database, source.relation(), request.source().columns(), request.encoding());
+    storedKey(ifExists, rows, source.relation());
+    DeclaredZone.warnIfSqoopShifted(database.login(), rows.mapping().columns(), reporter);
     Splitting splitting = request.splitting();
-    Selection selection = splitting.bounded(database, slice, splitBy, reporter);
+    List<SourceColumn> splitBy =
+        splitting.columns(database, source.relation(), request.source().columns(), reporter);
+    Slice.Bounds bounds =
+        request.slice().bounds(database, source, rows.mapping().style().zone(), reporter);
+    if (bounds.isNothingNew()) {
+      return new Reading(
+          request, source, source, bounds, rows, new ReadPlan(List.of(), 0), startedAt);
+    }
+    Selection selection =
+        splitting.bounded(database, source.and(bounds.condition()), splitBy, reporter);
     if (splitBy.isEmpty() && splitting.read().readers() > 1) {
       reporter.notice(
           selection.relation().name() + " has no key to split by, so one connection reads it.");
     }
-    Extractor extractor = new Extractor(database, splitting.read(), context);
     ReadPlan plan =
-        extractor.plan(
-            selection,
-            rows.mapping(),
-            splitBy,
-            rows.format().usesSqoopFileNames()
-                ? ReadPlan.FileCount.BY_READER
-                : ReadPlan.FileCount.BY_BYTES);
+        new Extractor(database, splitting.read(), context)
+            .plan(
+                selection,
+                rows.mapping(),
+                splitBy,
+                rows.format().usesSqoopFileNames()
+                    ? ReadPlan.FileCount.BY_READER
+                    : ReadPlan.FileCount.BY_BYTES);
     // Without transactions, a consistent read has to stay one statement.
+
     if (splitting.limit() > 0
         && (!splitting.read().consistent() || selection.relation().isTransactional())) {
       int readers = splitting.read().readers();
@@ -150,20 +237,18 @@ public record Importer(SourceDatabase database, RunContext context) {
               .evenSplits(selection, rows.mapping(), splitBy.get(0), splitting.limit());
       plan = new ReadPlan(ReadPlan.share(splits, readers), plan.rows());
     }
-    return new Reading(request, selection, rows, plan, extractor);
+    return new Reading(request, source, selection, bounds, rows, plan, startedAt);
   }
 
   private ReadResult read(Reading reading, PartSpec spec) throws IOException {
     Reporter reporter = context.reporter();
-    RowMapping mapping = reading.rows.mapping();
-    BatchTransform cleaning =
-        reading.request.encoding().withFormat(spec.format()).transform(mapping);
     ReadResult read =
-        reading.extractor.read(
-            reading.selection.relation(),
-            reading.plan,
-            new ReadOutput(mapping, cleaning, spec, ".read-"),
-            Checkpoints.NONE);
+        new Extractor(database, reading.request.splitting().read(), context)
+            .read(
+                reading.selection.relation(),
+                reading.plan,
+                new ReadOutput(reading.rows.mapping(), reading.rows.transform(), spec, ".read-"),
+                Checkpoints.NONE);
     read.warn(reporter);
     if (reading.request.validate()) {
       long counted = database.metadata().count(reading.selection);
@@ -178,17 +263,37 @@ public record Importer(SourceDatabase database, RunContext context) {
     return read;
   }
 
+  private static Provenance provenance(Reading reading, ReadResult read, @Nullable String jobRun) {
+    Slice.Bounds bounds = reading.bounds;
+    return Provenance.ofFiles("import", reading.startedAt, List.of())
+        .withRead(
+            describe(reading),
+            new Provenance.Window(
+                bounds.from(),
+                bounds.to(),
+                null,
+                null,
+                read.consistency(),
+                bounds.nextLastValue(),
+                jobRun));
+  }
+
   /** A query is left out, since its text is no table's name. */
   private static Provenance.@Nullable Source describe(Reading reading) {
     if (!(reading.request.source() instanceof ImportSource.Table table)) {
       return null;
     }
     Relation relation = reading.selection.relation();
-    ValueStyle style = reading.rows.mapping().style();
+    RowMapping mapping = reading.rows.mapping();
     Map<String, String> types = new LinkedHashMap<>();
-    relation
-        .require(reading.rows.schema().names(), "--columns")
-        .forEach(column -> types.put(column.name(), column.type().declared()));
+    mapping
+        .columns()
+        .forEach(
+            column ->
+                relation
+                    .find(column.name())
+                    .or(() -> relation.columns().stream().filter(column::selectsSameAs).findFirst())
+                    .ifPresent(own -> types.put(column.name(), own.type().declared())));
     return new Provenance.Source(
         relation.database(),
         relation.name(),
@@ -198,8 +303,9 @@ public record Importer(SourceDatabase database, RunContext context) {
         List.of(),
         List.of(),
         null,
-        style.zone().name(),
-        style.timestamps().name().toLowerCase(Locale.ROOT),
+        mapping.style().zone().name(),
+        mapping.style().timestamps().name().toLowerCase(Locale.ROOT),
+        null,
         null,
         null);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -92,7 +93,7 @@ final class LastValues {
       SourceDatabase database, Selection selection, SourceColumn column, Reporter reporter) {
     long rows = column.nullable() ? database.metadata().count(selection.and(column.isNull())) : 0;
     if (rows > 0) {
-      reporter.warning(
+      reporter.warning(Warning.UNSTAMPED_ROWS, 
           "%s is NULL in %s, which no incremental import reads. ladle sync does read them.",
           column.name(), Words.count(rows, "row"));
     }

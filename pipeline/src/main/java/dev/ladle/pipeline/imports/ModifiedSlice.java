@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.imports;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -29,12 +30,12 @@ public record ModifiedSlice(
     Zone.Moment from = start == null ? null : zone.at(firstStampFrom(start, stamp.type()));
     OffsetDateTime now = zone.show(database.watermarks().clock());
     if (from != null && from.wallClock().toLocalTime().equals(LocalTime.of(23, 59, 59))) {
-      reporter.warning(
+      reporter.warning(Warning.LAST_VALUE, 
           "--last-value is inclusive, so rows stamped at 23:59:59 belong to the day before as well"
               + " and are read twice. Start at 00:00:00, or use --dt.");
     }
     if (from != null && from.instant().isAfter(now.toInstant())) {
-      reporter.warning(
+      reporter.warning(Warning.LAST_VALUE, 
           "The last value %s lies after the database's clock, %s, so no row is read. Check it and"
               + " --time-zone.",
           lastValue, LastValues.text(now.toLocalDateTime()));
@@ -48,7 +49,7 @@ public record ModifiedSlice(
     if (stamp.type().family() == SourceType.Family.DATE) {
       // Otherwise a row that changes later today would fall in no window.
       next = next.truncatedTo(ChronoUnit.DAYS);
-      reporter.warning(
+      reporter.warning(Warning.LAST_VALUE, 
           stamp.name()
               + " is a DATE, so the next import reads today's rows again. Use --merge-key, not"
               + " --append.");

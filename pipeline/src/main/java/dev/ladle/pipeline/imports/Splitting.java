@@ -1,7 +1,9 @@
 package dev.ladle.pipeline.imports;
 
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
@@ -10,6 +12,7 @@ import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,14 +25,16 @@ import org.jspecify.annotations.Nullable;
 public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long limit) {
 
   /** Returns the columns to split by; none if one statement must read it all. */
-  List<SourceColumn> columns(Relation relation, Reporter reporter) {
+  List<SourceColumn> columns(
+      SourceDatabase database, Relation relation, List<String> selected, Reporter reporter)
+      throws IOException {
     List<String> names = read.splitBy();
     // One reader gains nothing from a column that could move a row between its statements.
     if (names.isEmpty() || (read.readers() == 1 && boundaryQuery == null && limit == 0)) {
       // One script often serves many tables, and Sqoop never looks at the column.
       for (String name : names) {
-        if (relation.isTable() && relation.find(name).isEmpty()) {
-          reporter.warning(
+        if (relation.isTable() && relation.find(name).isEmpty() && isName(name)) {
+          reporter.warning(Warning.SPLIT_COLUMN, 
               "--split-by names %s, which %s lacks. One reader does not need it.",
               name, relation.name());
         }
@@ -41,7 +46,43 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
           "%s applies to the split column, and %s has no key. Add --split-by.",
           limit > 0 ? "--split-limit" : "--boundary-query", relation.name());
     }
-    return relation.require(names, "--split-by");
+    List<SourceColumn> columns = new ArrayList<>();
+    for (String name : names) {
+      columns.add(
+          relation.find(name).isPresent() || isName(name)
+              ? relation.require(List.of(name), "--split-by").get(0)
+              : computed(database, relation, selected, name));
+    }
+    return columns;
+  }
+
+  private static boolean isName(String text) {
+    return text.matches("[\\p{L}\\p{N}_$]*") && !text.matches("\\d+");
+  }
+
+  /** Returns the column at a position among those that are read, or one for an expression. */
+  private static SourceColumn computed(
+      SourceDatabase database, Relation relation, List<String> selected, String text)
+      throws IOException {
+    if (text.matches("\\d+")) {
+      List<SourceColumn> read =
+          selected.isEmpty() ? relation.columns() : relation.require(selected, "--columns");
+      if (text.length() > 5 || Integer.parseInt(text) < 1 || Integer.parseInt(text) > read.size()) {
+        throw new LadleException(
+            "--split-by %s is no position among the %s that are read. Count from 1, or give a"
+                + " name.",
+            text, Words.count(read.size(), "column"));
+      }
+      return read.get(Integer.parseInt(text) - 1);
+    }
+    SourceColumn column = database.metadata().expression(relation, text, text);
+    if (column.isVolatile()) {
+      throw new LadleException(
+          "--split-by %s gives another value in each split, so rows would be missed or read twice."
+              + " Split by a column, or give -m 1.",
+          Words.quoted(text));
+    }
+    return column;
   }
 
   /** Returns the selection without what lies outside the boundary query's answer. */
@@ -56,7 +97,7 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
     long unplaced =
         column.nullable() ? database.metadata().count(selection.and(column.isNull())) : 0;
     if (unplaced > 0) {
-      reporter.warning(
+      reporter.warning(Warning.SPLIT_COLUMN, 
           "--boundary-query leaves out %s whose %s is NULL. Without that option, every row is"
               + " read.",
           Words.count(unplaced, "row"), column.name());

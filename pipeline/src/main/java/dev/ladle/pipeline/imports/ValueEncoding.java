@@ -35,39 +35,49 @@ import org.jspecify.annotations.Nullable;
  * @param zone null for the server's
  * @param kinds the types that the user chose for some columns, by name
  * @param delimiterReplacement what stands in for delimiters inside text; null leaves them
+ * @param avro set if the files are Avro with Sqoop's schema
  */
 public record ValueEncoding(
     FileFormat format,
     ValueStyle.@Nullable Timestamps timestamps,
     @Nullable ZoneId zone,
     Map<String, ColumnType.Kind> kinds,
-    @Nullable String delimiterReplacement) {
+    @Nullable String delimiterReplacement,
+    @Nullable AvroChoices avro) {
   private static final String OPTION = "--map-column-java";
 
   ValueEncoding withFormat(FileFormat other) {
-    return new ValueEncoding(other, timestamps, zone, kinds, delimiterReplacement);
+    return new ValueEncoding(other, timestamps, zone, kinds, delimiterReplacement, avro);
   }
 
-  /** Adds types for more columns. The user's own choices take precedence. */
-  ValueEncoding withDefaultKinds(Map<String, ColumnType.Kind> defaults) {
-    Map<String, ColumnType.Kind> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    all.putAll(defaults);
-    all.putAll(kinds);
-    return new ValueEncoding(format, timestamps, zone, all, delimiterReplacement);
+  public ValueEncoding withAvro(AvroChoices choices) {
+    return new ValueEncoding(format, timestamps, zone, kinds, delimiterReplacement, choices);
   }
 
   ValueEncoding withDefault(ValueStyle.Timestamps otherwise) {
     return new ValueEncoding(
-        format, requireNonNullElse(timestamps, otherwise), zone, kinds, delimiterReplacement);
+        format, requireNonNullElse(timestamps, otherwise), zone, kinds, delimiterReplacement, avro);
   }
 
-  /** Returns the columns of a relation, mapped for these files. */
-  ImportLayout apply(SourceDatabase database, Relation relation, List<String> names) {
+  /**
+   * Returns the columns of a relation, mapped for these files. {@code likeSqoop} asks for Sqoop's
+   * spelling in typed files too.
+   */
+  ImportLayout apply(
+      SourceDatabase database, Relation relation, List<String> names, boolean likeSqoop) {
     List<SourceColumn> columns =
         new ArrayList<>(
             names.isEmpty() ? relation.columns() : relation.require(names, "--columns"));
     Map<String, ColumnType> types = new HashMap<>();
-    kinds.forEach(
+    Map<String, ColumnType.Kind> chosen = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    if (avro != null) {
+      columns.forEach(
+          column ->
+              avro.kindOf(column.type(), timestamps != null)
+                  .ifPresent(kind -> chosen.put(column.name(), kind)));
+    }
+    chosen.putAll(kinds);
+    chosen.forEach(
         (name, kind) -> {
           SourceColumn column = relation.require(List.of(name), OPTION).get(0);
           if (!columns.contains(column)) {
@@ -82,6 +92,7 @@ public record ValueEncoding(
           }
         });
     Zone shown = database.metadata().zone().unless(zone);
+    boolean sqoops = likeSqoop || avro != null || !format.storesTypes();
     RowMapping mapping =
         new RowMapping(
             columns,
@@ -89,11 +100,16 @@ public record ValueEncoding(
                 format,
                 requireNonNullElse(timestamps, ValueStyle.Timestamps.INT64),
                 shown,
-                database.login().tinyIntIsBoolean(),
+                sqoops,
+                sqoops && database.login().tinyIntIsBoolean(),
                 types));
+    FileFormat files =
+        avro == null ? format : format.withSqoopRecord(avro.record(relation, columns));
     return new ImportLayout(
         mapping,
-        Int96Zones.appliesTo(mapping.schema()) ? format.withInt96Zone(int96Zone(shown)) : format);
+        Int96Zones.appliesTo(mapping.schema()) ? files.withInt96Zone(int96Zone(shown)) : files,
+        cleaner(mapping),
+        List.of());
   }
 
   /**
@@ -120,7 +136,7 @@ public record ValueEncoding(
   }
 
   /** Returns what removes delimiters from the columns that can hold any. */
-  BatchTransform transform(RowMapping mapping) {
+  BatchTransform cleaner(RowMapping mapping) {
     if (delimiterReplacement == null) {
       return new Identity();
     }

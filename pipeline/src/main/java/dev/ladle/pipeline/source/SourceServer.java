@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.source;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.Watermark;
@@ -53,7 +54,7 @@ public final class SourceServer {
     if (watermark == null) {
       watermark = database.watermarks().measure(host, reporter);
       if (watermark.stalled()) {
-        reporter.warning(
+        reporter.warning(Warning.REPLICA, 
             "The replica "
                 + database.login()
                 + " is not applying changes, so the snapshot may be behind. The next run reads the"

@@ -83,6 +83,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             style.zone().name(),
             style.timestamps().name().toLowerCase(Locale.ROOT),
             request.shardColumn(),
+            null,
             null));
   }
 
@@ -141,7 +142,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
 
   /** A snapshot keeps TINYINT(1) a number in text too: one value of 2 would stop every night. */
   public static ValueStyle style(FileFormat format, ValueStyle.Timestamps timestamps, Zone zone) {
-    return new ValueStyle(format, timestamps, zone, false, Map.of());
+    return new ValueStyle(format, timestamps, zone, !format.storesTypes(), false, Map.of());
   }
 
   private static Shard shard(
@@ -189,6 +190,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
         new RowMapping(columns, style),
         key,
         checks);
+  }
+
+  public SourceTable withMaxLengths(Map<String, Long> lengths) {
+    return new SourceTable(shards, source.withMaxLengths(lengths));
   }
 
   /** Returns the first shard, which stands for all in what they share. */

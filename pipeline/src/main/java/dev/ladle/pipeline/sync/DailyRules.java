@@ -5,6 +5,7 @@ import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.pipeline.source.SourceTable;
@@ -56,7 +57,7 @@ public record DailyRules(MergeRules rules, boolean keepsHistory, DeleteLimit lim
       if (!earlierRules.equals(rules.columnRules())) {
         throw new LadleException(problem + " Correct the name, or leave the rule out.");
       }
-      reporter.warning(problem + " Leave the rule out.");
+      reporter.warning(Warning.IGNORED_OPTION, problem + " Leave the rule out.");
     }
   }
 

@@ -3,11 +3,13 @@ package dev.ladle.pipeline.sync;
 import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.dataset.FormatConverter;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.Partition;
@@ -33,7 +35,7 @@ final class PeriodSync {
   private final SyncPlan plan;
   private final PeriodPlan period;
   private final RunContext context;
-  private final SyncRequest.Target target;
+  private final SyncTarget target;
   private final DailyRules policy;
   private final Instant startedAt = Instant.now();
 
@@ -41,7 +43,7 @@ final class PeriodSync {
     this.plan = plan;
     this.period = period;
     this.context = context;
-    this.target = plan.request().target();
+    this.target = plan.target();
     this.policy = plan.request().policy();
   }
 
@@ -72,9 +74,7 @@ final class PeriodSync {
         PendingWrite increment =
             target.increments().begin(plan.incrementOf(period), context.reporter())) {
       Output output = new Output(plan.snapshot(), snapshot);
-      MergeBase base =
-          old.withData(
-              plan.snapshot().recode(old.data(), snapshot.scratch("recoded"), context.threads()));
+      MergeBase base = old.withData(inSnapshotFormat(old.data(), snapshot));
       Partition earlier = increment.previous().filter(this::canJoin).orElse(null);
       MergeResult replayed =
           earlier == null || plan.repeats(period) ? null : replay(earlier, base, output);
@@ -86,11 +86,11 @@ final class PeriodSync {
       ChangeSet rows = changes.forSnapshot();
       MergeSpec spec =
           spec(
-              policy.filling(period.wholeTable() ? plan.addedColumns() : List.of()),
+              policy.filling(period.wholeTable() ? plan.newColumns() : List.of()),
               period.wholeTable());
       boolean sameDay = plan.repeats(period) || replayed != null;
       MergeResult merged =
-          new WriteMode.Merge(base, sameDay ? spec.continuingDay() : spec)
+          new WriteMode.Merge(plan.withSnapshotColumns(base), sameDay ? spec.continuingDay() : spec)
               .write(rows, snapshot, context);
       checkDeleteLimit(base, merged.counts(), rows.replacedKeys());
       Manifest incrementManifest = writeIncrement(changes.forIncrement(), earlier, increment);
@@ -105,6 +105,21 @@ final class PeriodSync {
               List.of(old.data().directory(), published.location()));
       return new PeriodResult(changes.period(), published, snapshot.commit(manifest));
     }
+  }
+
+  private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOException {
+    Dataset retimed =
+        FormatConverter.retime(
+            old,
+            plan.snapshot(),
+            () ->
+                plan.table()
+                    .zone()
+                    .require("the times of " + old.directory() + " must be converted")
+                    .getId(),
+            snapshot.scratch("retimed"),
+            context.threads());
+    return plan.snapshot().recode(retimed, snapshot.scratch("recoded"), context.threads());
   }
 
   private MergeSpec spec(DailyRules rules, boolean wholeTable) {
@@ -124,7 +139,7 @@ final class PeriodSync {
     if (!increment.manifest().layout().fitsByName(plan.snapshot())) {
       context
           .reporter()
-          .warning(
+          .warning(Warning.OLD_FILES_DIFFER, 
               "%s has other types than the snapshot, so a row of it that has changed again since is"
                   + " left out of the snapshot of %s.",
               increment.location(), period.day());
@@ -132,7 +147,8 @@ final class PeriodSync {
     }
     ChangeSet rows = plan.changes().replay(base, period, increment.data(), snapshot);
     MergeResult merged =
-        new WriteMode.Merge(base, spec(policy, false)).write(rows, snapshot.write(), context);
+        new WriteMode.Merge(plan.withSnapshotColumns(base), spec(policy, false))
+            .write(rows, snapshot.write(), context);
     return new MergeResult(
         merged.data().moveTo(snapshot.write().scratch("replayed")),
         merged.counts(),

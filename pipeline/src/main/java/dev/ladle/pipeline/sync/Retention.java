@@ -6,6 +6,7 @@ import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Partition;
@@ -40,7 +41,7 @@ public record Retention(
 
   /** Removes what has expired, under the table's lock, and returns where it was. */
   List<Location> apply(SyncCatalog catalog, Reporter reporter) throws IOException {
-    SyncRequest.Target target = catalog.target();
+    SyncTarget target = catalog.target();
     List<Location> removed = new ArrayList<>();
     LatestSnapshot latest =
         snapshots == null && increments == null ? null : LatestSnapshot.find(target.snapshots());
@@ -96,7 +97,7 @@ public record Retention(
               .filter(partition.day()::isBefore)
               .isEmpty();
     } catch (LadleException e) {
-      reporter.warning(
+      reporter.warning(Warning.PARTITION_KEPT, 
           "Keeping an expired partition, because something else has changed it. " + e.getMessage());
       return false;
     }

@@ -29,6 +29,7 @@ final class SchemaDrift {
   private final List<String> incompatibleChanges = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final List<String> added = new ArrayList<>();
+  private final List<String> retyped = new ArrayList<>();
   private boolean reload;
   private boolean rebuild;
 
@@ -154,6 +155,7 @@ final class SchemaDrift {
     RowMapping mapping = table.first().mapping();
     ColumnType typeWas = was.storedType(mapping.style());
     ColumnType typeNow = now.storedType(mapping.style());
+    retyped.add(now.name());
     String change = "column " + now.name() + " changed from " + was.type() + " to " + now.type();
     TypeChange kind = now.type().changeFrom(was.type(), typeWas, typeNow);
     // Each row would come back under a new key, beside its old one.
@@ -195,6 +197,11 @@ final class SchemaDrift {
 
   List<String> added() {
     return added;
+  }
+
+  /** Returns the columns whose type has changed in the source. */
+  List<String> retyped() {
+    return retyped;
   }
 
   /** True if rows may have changed without a new stamp. */

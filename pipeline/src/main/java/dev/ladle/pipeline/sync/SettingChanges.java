@@ -25,8 +25,16 @@ import org.jspecify.annotations.Nullable;
 record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuild) {
   static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);
 
+  /**
+   * {@code formatIsHives} says that a Hive table chose the format, which a run then follows
+   * unasked.
+   */
   static SettingChanges between(
-      LatestSnapshot previous, SourceTable table, FileFormat format, SyncRequest request) {
+      LatestSnapshot previous,
+      SourceTable table,
+      FileFormat format,
+      boolean formatIsHives,
+      SyncRequest request) {
     Provenance.Source was = previous.source();
     Manifest manifest = previous.manifest();
     if (was == null || manifest == null) {
@@ -54,7 +62,14 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
                         + shard
                         + " is gone (--keep-dropped-shards goes on with its rows)"));
     changes.addAll(ofTable);
-    boolean rebuild = !changes.isEmpty() || retypes(table, manifest.format(), was);
+    boolean rebuild =
+        !changes.isEmpty()
+            || retypes(
+                table,
+                format.storesTypes() && manifest.format().storesTypes() || formatIsHives
+                    ? format
+                    : manifest.format(),
+                was);
     note(
         changes,
         "--check-column",
@@ -68,7 +83,8 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
       // Stored times can move with the zone, and a key that moved would be a second row.
       rebuild |= table.first().key().stream().anyMatch(column -> column.type().isDate());
     }
-    if (!format.withInt96Zone(null).equals(manifest.format().withInt96Zone(null))) {
+    if (!formatIsHives
+        && !format.withInt96Zone(null).equals(manifest.format().withInt96Zone(null))) {
       changes.add("the file format, its delimiters or its compression differs");
     }
     return new SettingChanges(changes, ofTable, rebuild);

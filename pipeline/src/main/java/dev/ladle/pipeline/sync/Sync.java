@@ -6,7 +6,6 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.pipeline.changes.PeriodPlan;
@@ -43,7 +42,7 @@ public final class Sync {
 
   public Sync(
       SyncRequest request, List<SourceServer> servers, SyncCatalog catalog, RunContext context) {
-    this.request = request.withTarget(catalog.target());
+    this.request = request;
     this.servers = servers;
     this.catalog = catalog;
     this.context = context;
@@ -71,17 +70,13 @@ public final class Sync {
               plan.rebuild() ? null : plan.incrementOf(period).location(),
               plan.snapshotOf(period).location(),
               reads.stream().mapToLong(ReadPlan::rows).sum(),
-              reads.stream()
-                  .flatMap(read -> read.tasks().stream())
-                  .flatMap(task -> task.splits().stream())
-                  .map(Sql::toString)
-                  .toList()));
+              reads.stream().flatMap(read -> read.statements().stream()).toList()));
     }
     return plans;
   }
 
   public void run(Retention retention, Listener listener) throws IOException {
-    SyncRequest.Target target = request.target();
+    SyncTarget target = catalog.target();
     try (Lock snapshots = target.snapshots().lock(reporter);
         Lock increments = target.increments().lock(reporter)) {
       SyncPlan plan = plan(request).orElse(null);
@@ -137,6 +132,7 @@ public final class Sync {
 
   private Optional<SyncPlan> plan(SyncRequest request) throws IOException {
     Optional<SyncPlan> plan = new SyncPlanner(request, servers, catalog, context).plan();
+    plan.ifPresent(catalog::check);
     if (plan.isPresent() && !plan.get().periods().isEmpty()) {
       plan.get().changes().warn(plan.get().periods());
     }

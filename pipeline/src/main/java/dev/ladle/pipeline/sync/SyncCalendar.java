@@ -30,7 +30,11 @@ final class SyncCalendar {
 
   /** Returns the days in order, or none if the requested day is finished. */
   static List<LocalDate> days(
-      SyncRequest request, @Nullable LatestSnapshot previous, Instant clock, Zone zone)
+      SyncRequest request,
+      SyncTarget target,
+      @Nullable LatestSnapshot previous,
+      Instant clock,
+      Zone zone)
       throws IOException {
     Timing timing = request.timing();
     LocalDate today = LocalDate.ofInstant(clock, zone.id());
@@ -46,15 +50,15 @@ final class SyncCalendar {
       throw new LadleException("--dt " + day + " is before 1970. Check the year.");
     }
     if (previous == null) {
-      checkFirstRun(request);
+      checkFirstRun(request, target);
       return List.of(day);
     }
     if (!timing.full() || day.isBefore(previous.day())) {
-      checkNotAhead(request, previous, clock, zone);
+      checkNotAhead(request, target, previous, clock, zone);
     }
     boolean redo = timing.force() || timing.full();
     if (day.isBefore(previous.day())) {
-      DayPartition made = request.target().snapshots().days().get(day);
+      DayPartition made = target.snapshots().days().get(day);
       if (redo || made == null || !previous.table().isFinished(made)) {
         throw new LadleException(
             "Cannot %s%s: the latest snapshot is of %s, and MySQL no longer holds the past. Give"
@@ -69,7 +73,7 @@ final class SyncCalendar {
 
   /** No window would ever hold the changes that are stamped between the clock and the watermark. */
   private static void checkNotAhead(
-      SyncRequest request, LatestSnapshot previous, Instant clock, Zone zone) {
+      SyncRequest request, SyncTarget target, LatestSnapshot previous, Instant clock, Zone zone) {
     Instant claimed = previous.claimedUntil(zone);
     if (claimed.isAfter(
         clock.plus(Collections.min(List.of(CLOCK_STEP, request.timing().lookback()))))) {
@@ -82,13 +86,12 @@ final class SyncCalendar {
           zone.show(claimed),
           zone.show(clock),
           LocalDate.ofInstant(clock, zone.id()),
-          request.target().snapshots(),
-          request.target().increments());
+          target.snapshots(),
+          target.increments());
     }
   }
 
-  private static void checkFirstRun(SyncRequest request) throws IOException {
-    SyncRequest.Target target = request.target();
+  private static void checkFirstRun(SyncRequest request, SyncTarget target) throws IOException {
     if (!request.timing().full() && target.increments().latest().isPresent()) {
       throw new LadleException(
           "%s has no snapshot, though %s has increments. Restore the latest snapshot or check"

@@ -12,25 +12,26 @@ import dev.ladle.catalog.WritePlan;
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.TextLayout;
-import dev.ladle.common.rows.Column;
-import dev.ladle.common.rows.ColumnType;
-import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.storage.Storage;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.DayLayout;
 import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.pipeline.hive.HiveLocator;
+import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.source.HiveColumns;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,21 +39,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SyncCatalog {
   /** One of the two tables, and where its partitions are stored. */
-  record Entry(Catalog catalog, TableName name, Table stored) {
-    TableDefinition wanted(SourceTable table, FileLayout fileLayout, DayLayout layout) {
+  private record Entry(Catalog catalog, TableName name, Table stored) {
+    TableDefinition wanted(
+        SourceTable table, FileLayout files, DayLayout layout, List<String> convertible) {
       return new TableDefinition(
           name,
           table.first().relation().comment(),
-          HiveColumns.of(fileLayout.schema(), table.first().mapping().columns(), Map.of()),
-          fileLayout.format(),
+          HiveColumns.of(files.schema(), table.first().mapping().columns(), Map.of(), convertible),
+          files.format(),
           stored.location(),
-          layout.column(),
+          layout.columns(),
           TableDefinition.Ownership.EXTERNAL,
-          TableDefinition.Growth.FOLLOW_SOURCE);
+          TableDefinition.Growth.FOLLOW_SOURCE,
+          Map.of());
     }
 
-    FileLayout plan(SourceTable table, FileLayout fileLayout, DayLayout layout) {
-      WritePlan plan = catalog.plan(wanted(table, fileLayout, layout));
+    FileLayout plan(
+        SourceTable table, FileLayout files, DayLayout layout, List<String> convertible) {
+      WritePlan plan = catalog.plan(wanted(table, files, layout, convertible));
       return new FileLayout(plan.format(), plan.schema());
     }
 
@@ -61,115 +65,141 @@ public final class SyncCatalog {
     }
   }
 
-  private final SyncRequest.Target target;
+  private final SyncTarget target;
   private final @Nullable Entry increments;
   private final @Nullable Entry snapshots;
+  private final @Nullable TableName latest;
 
   private SyncCatalog(
-      SyncRequest.Target target, @Nullable Entry increments, @Nullable Entry snapshots) {
+      SyncTarget target,
+      @Nullable Entry increments,
+      @Nullable Entry snapshots,
+      @Nullable TableName latest) {
     this.target = target;
     this.increments = increments;
     this.snapshots = snapshots;
+    this.latest = latest;
   }
 
-  public static SyncCatalog none(SyncRequest.Target target) {
-    return new SyncCatalog(target, null, null);
-  }
-
-  /** Tables that exist already keep their locations, whatever {@code asked} says. */
-  public static SyncCatalog of(
-      Catalog catalog,
-      String database,
-      String table,
-      SyncRequest.Target asked,
-      Storage storage,
-      Reporter reporter) {
-    String name = table.replace('.', '_');
-    Entry increments =
-        locate(
-            new Entry(catalog, new TableName(database, "ods_" + name), asked.increments()),
-            storage,
-            reporter);
-    Entry snapshots =
-        locate(
-            new Entry(catalog, new TableName(database, "dwd_" + name), asked.snapshots()),
-            storage,
-            reporter);
-    String column =
-        asked.partitionColumn() != null
-            ? asked.partitionColumn()
-            : snapshots.find().map(HiveTable::partitionColumn).map(HiveColumn::name).orElse(null);
+  /** Both directories must be named. */
+  public static SyncCatalog none(SyncTarget.Asked asked, Function<Location, Table> tables) {
     return new SyncCatalog(
-        new SyncRequest.Target(increments.stored, snapshots.stored, column, asked.dtFormat()),
+        new SyncTarget(
+            tables.apply(requireNonNull(asked.increments())),
+            tables.apply(requireNonNull(asked.snapshots())),
+            asked.partitionColumn(),
+            asked.dtFormat()),
+        null,
+        null,
+        null);
+  }
+
+  /** A directory must be named where there is no Hive table to have one. */
+  public static SyncCatalog of(HiveLocator hive, HiveNames names, SyncTarget.Asked asked)
+      throws IOException {
+    Entry increments = entry(hive, names.increments(), asked.increments());
+    Entry snapshots = entry(hive, names.snapshots(), asked.snapshots());
+    HiveColumn declared =
+        Stream.of(snapshots, increments)
+            .filter(Objects::nonNull)
+            .flatMap(entry -> entry.find().stream())
+            .flatMap(table -> table.partitionColumns().stream())
+            .findFirst()
+            .orElse(null);
+    String column =
+        asked.partitionColumn() == null && declared != null
+            ? declared.name()
+            : asked.partitionColumn();
+    String pattern =
+        asked.dtFormat() == null && declared != null && declared.type().endsWith("int")
+            ? "yyyyMMdd"
+            : asked.dtFormat();
+    return new SyncCatalog(
+        new SyncTarget(
+            increments == null
+                ? hive.tables().apply(requireNonNull(asked.increments()))
+                : increments.stored,
+            snapshots == null
+                ? hive.tables().apply(requireNonNull(asked.snapshots()))
+                : snapshots.stored,
+            column,
+            pattern),
         increments,
-        snapshots);
+        snapshots,
+        names.latest());
   }
 
-  private static Entry locate(Entry asked, Storage storage, Reporter reporter) {
-    Table stored =
-        asked
-            .find()
-            .map(HiveTable::location)
-            .map(storage::resolve)
-            .map(asked.stored::at)
-            .orElse(asked.stored);
-    if (!stored.toString().equals(asked.stored.toString())) {
-      reporter.notice(
-          "Writing to %s, where the Hive table %s lies, instead of %s.",
-          stored, asked.name, asked.stored);
-    }
-    return new Entry(asked.catalog, asked.name, stored);
+  private static @Nullable Entry entry(
+      HiveLocator hive, @Nullable TableName name, @Nullable Location asked) throws IOException {
+    return name == null ? null : new Entry(hive.catalog(), name, hive.forWriting(name, asked));
   }
 
-  SyncRequest.Target target() {
+  public SyncTarget target() {
     return target;
   }
 
-  boolean isUsed() {
-    return snapshots != null;
+  private List<Entry> entries() {
+    return Stream.of(increments, snapshots).filter(Objects::nonNull).toList();
   }
 
-  /** Adds what the catalog knows about another tool's text snapshot. */
-  ForeignText describe(ForeignText given) {
-    HiveTable table = snapshots == null ? null : snapshots.find().orElse(null);
-    TextLayout text = table == null ? null : table.format().textLayout();
-    if (given.schema() != null || table == null || text == null) {
-      return given;
-    }
-    return new ForeignText(
-        new Schema(
-            table.columns().stream()
-                .map(column -> new Column(column.name(), ColumnType.parse(column.type())))
-                .toList()),
-        text);
+  boolean isUsed() {
+    return !entries().isEmpty();
+  }
+
+  /** Returns the table of snapshots, if it exists already. */
+  Optional<HiveTable> snapshotTable() {
+    return snapshots == null ? Optional.empty() : snapshots.find();
+  }
+
+  /** Adds what the catalog knows about another tool's snapshot. */
+  ForeignText describe(LatestSnapshot previous, ForeignText given) {
+    HiveTable table =
+        given.schema() != null || previous.manifest() != null ? null : snapshotTable().orElse(null);
+    return table == null
+        ? given
+        : requireNonNull(snapshots)
+            .catalog
+            .partition(table.name(), previous.partition().values())
+            .orElse(table.whole())
+            .description();
+  }
+
+  /** Returns the most characters that both tables show of some columns. */
+  Map<String, Long> maxLengths() {
+    Map<String, Long> lengths = new TreeMap<>();
+    entries()
+        .forEach(
+            entry ->
+                entry
+                    .find()
+                    .ifPresent(
+                        table ->
+                            table
+                                .maxLengths()
+                                .forEach(
+                                    (column, most) -> lengths.merge(column, most, Math::min))));
+    return lengths;
   }
 
   /** Returns the layout in which the table of snapshots can show the wanted one. */
-  FileLayout snapshotLayout(SourceTable table, FileLayout wanted, DayLayout layout) {
-    if (snapshots == null) {
-      return wanted;
-    }
-    FileLayout own =
-        snapshots
-            .find()
-            .filter(existing -> !existing.format().isSameKind(wanted.format()))
-            .map(existing -> fromSource(existing, table, wanted))
-            .orElse(wanted);
-    return snapshots.plan(table, own, layout);
+  FileLayout snapshotLayout(
+      SourceTable table, FileLayout wanted, DayLayout layout, List<String> convertible) {
+    return snapshots == null ? wanted : snapshots.plan(table, wanted, layout, convertible);
   }
 
-  FileLayout incrementLayout(SourceTable table, FileLayout wanted, DayLayout layout) {
+  FileLayout incrementLayout(
+      SourceTable table, FileLayout wanted, DayLayout layout, List<String> convertible) {
     if (increments == null) {
       return wanted;
     }
     FileLayout own =
         increments.find().map(existing -> fromSource(existing, table, wanted)).orElse(wanted);
-    return increments.plan(table, own, layout);
+    return increments.plan(table, own, layout, convertible);
   }
 
   /**
-   * Returns the wanted columns with the types that the source's values have in this table's format.
-   * The types in {@code wanted} were chosen for another format, or for the table of snapshots.
+   * Returns the source's columns with the types that their values have in this table's format. The
+   * types in {@code wanted} were chosen for the table of snapshots.
    */
   private static FileLayout fromSource(HiveTable existing, SourceTable table, FileLayout wanted) {
     RowMapping mapping = table.first().mapping();
@@ -178,61 +208,64 @@ public final class SyncCatalog {
         existing
             .formatFor(wanted.format())
             .withInt96Zone(timestamps == ValueStyle.Timestamps.INT96 ? table.zone().name() : null);
-    Schema source =
+    return new FileLayout(
+        format,
         new RowMapping(mapping.columns(), SourceTable.style(format, timestamps, table.zone()))
-            .schema();
-    List<Column> columns = new ArrayList<>();
-    for (Column column : wanted.schema().columns()) {
-      int index = source.indexOf(column.name());
-      if (index >= 0) {
-        columns.add(new Column(column.name(), source.type(index)));
-      } else if (existing.columns().stream()
-          .noneMatch(kept -> kept.name().equalsIgnoreCase(column.name()))) {
-        columns.add(column);
-      }
-    }
-    return new FileLayout(format, new Schema(columns));
+            .schema());
   }
 
-  /** Creates or alters both tables, after every check that could refuse either. */
-  void prepare(SyncPlan plan) {
-    if (increments == null || snapshots == null) {
-      return;
+  /** Makes every check that could refuse a table, and changes nothing. */
+  void check(SyncPlan plan) {
+    if (snapshots != null && latest != null) {
+      snapshots
+          .catalog
+          .latestTables()
+          .ifPresent(tables -> tables.checkLatest(snapshots.name, latest));
     }
-    Catalog catalog = snapshots.catalog;
-    catalog.latestTables().ifPresent(latest -> latest.checkLatest(snapshots.name));
-    for (Entry entry : List.of(increments, snapshots)) {
+    for (Entry entry : entries()) {
       entry
           .find()
           .ifPresent(
               table ->
                   plan.periods()
                       .forEach(
-                          period -> table.checkPartitionValue(plan.layout().value(period.day()))));
+                          period -> table.checkPartitionValues(plan.snapshotOf(period).values())));
     }
-    catalog.prepare(increments.wanted(plan.table(), plan.increment(), plan.layout()));
-    catalog.prepare(snapshots.wanted(plan.table(), plan.snapshot(), plan.layout()));
+  }
+
+  /** Creates or alters the tables. */
+  void prepare(SyncPlan plan) {
+    for (Entry entry : entries()) {
+      entry.catalog.prepare(
+          entry.wanted(
+              plan.table(),
+              entry.equals(snapshots) ? plan.snapshot() : plan.increment(),
+              plan.layout(),
+              List.of()));
+    }
   }
 
   /** Makes the tables show what has been published. */
   void update(Reporter reporter) throws IOException {
-    if (increments == null || snapshots == null) {
+    if (!isUsed()) {
       return;
     }
-    LatestSnapshot latest = requireNonNull(LatestSnapshot.find(snapshots.stored));
-    for (Entry entry : List.of(increments, snapshots)) {
-      new Registrar(entry.catalog, reporter).registerDays(entry.name, entry.stored, latest.day());
+    LatestSnapshot newest = requireNonNull(LatestSnapshot.find(target.snapshots()));
+    for (Entry entry : entries()) {
+      new Registrar(entry.catalog, reporter).registerDays(entry.name, entry.stored, newest.day());
     }
-    snapshots
-        .catalog
-        .latestTables()
-        .ifPresent(tables -> tables.pointLatest(snapshots.name, latest.published()));
+    if (snapshots != null && latest != null) {
+      snapshots
+          .catalog
+          .latestTables()
+          .ifPresent(tables -> tables.pointLatest(snapshots.name, latest, newest.published()));
+    }
   }
 
   void forget(Table table, DayPartition day) {
     Entry entry = table.equals(target.snapshots()) ? snapshots : increments;
     if (entry != null) {
-      entry.catalog.dropPartition(entry.name, day.value());
+      entry.catalog.dropPartition(entry.name, day.values());
     }
   }
 }

@@ -1,6 +1,8 @@
 package dev.ladle.pipeline.sync;
 
 import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.rows.Projection;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.table.DayLayout;
 import dev.ladle.common.table.DayPartition;
 import dev.ladle.merger.merge.MergeBase;
@@ -16,12 +18,14 @@ import org.jspecify.annotations.Nullable;
  * What a run will do for one table.
  *
  * @param base the snapshot to merge onto; it has no files for a first load, or a rebuild
- * @param addedColumns those that old rows have no values for
+ * @param keptColumns those that the snapshot has of its own, and that no read may clear
+ * @param newColumns those that old rows have no values for
  * @param previous the latest snapshot before this run
  * @param rebuild whether there is nothing to merge onto
  */
 public record SyncPlan(
     SyncRequest request,
+    SyncTarget target,
     SourceTable table,
     ChangeSource changes,
     DayLayout layout,
@@ -29,7 +33,8 @@ public record SyncPlan(
     MergeBase base,
     FileLayout snapshot,
     FileLayout increment,
-    List<String> addedColumns,
+    List<String> keptColumns,
+    List<String> newColumns,
     @Nullable LatestSnapshot previous,
     boolean rebuild) {
   /** True if the night merges onto an earlier snapshot of its own day. */
@@ -42,10 +47,21 @@ public record SyncPlan(
   }
 
   DayPartition snapshotOf(PeriodPlan period) {
-    return request.target().snapshots().day(layout, period.day());
+    return target.snapshots().day(layout, period.day());
   }
 
   DayPartition incrementOf(PeriodPlan period) {
-    return request.target().increments().day(layout, period.day());
+    return target.increments().day(layout, period.day());
+  }
+
+  /** Returns the old side of a merge whose result has the snapshot's columns. */
+  MergeBase withSnapshotColumns(MergeBase old) {
+    // Where readers go by name, the old order stays, so that row groups can be copied.
+
+    Schema columns =
+        snapshot.format().matchesColumnsByName()
+            ? Projection.union(old.data().schema(), snapshot.schema(), "the snapshot")
+            : snapshot.schema();
+    return new MergeBase(old.data(), old.rules().withAddedColumns(keptColumns), columns);
   }
 }

@@ -3,15 +3,22 @@ package dev.ladle.pipeline.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.ladle.catalog.HiveTable;
+import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.dataset.WallClocks;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.Int96Zones;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.table.DayLayout;
 import dev.ladle.common.table.DayPartition;
@@ -40,6 +47,7 @@ final class SyncPlanner {
   private final SyncRequest request;
   private final List<SourceServer> servers;
   private final SyncCatalog catalog;
+  private final SyncTarget target;
   private final RunContext context;
   private final Reporter reporter;
   private final @Nullable LatestSnapshot previous;
@@ -52,9 +60,10 @@ final class SyncPlanner {
     this.request = request;
     this.servers = servers;
     this.catalog = catalog;
+    this.target = catalog.target();
     this.context = context;
     this.reporter = context.reporter();
-    previous = LatestSnapshot.find(request.target().snapshots());
+    previous = LatestSnapshot.find(target.snapshots());
     was = previous == null ? null : previous.source();
     ZoneId asked = request.timing().zone();
     // The manifest's zone cannot settle a disagreement, because a server may have joined since.
@@ -67,36 +76,42 @@ final class SyncPlanner {
 
   /** Returns empty if the day is finished and another tool wrote it. A plan may have no nights. */
   Optional<SyncPlan> plan() throws IOException {
-    List<LocalDate> days = SyncCalendar.days(request, previous, SourceServer.clock(servers), zone);
+    List<LocalDate> days =
+        SyncCalendar.days(request, target, previous, SourceServer.clock(servers), zone);
     warnOfUnfinishedDays();
     if (days.isEmpty() && was == null) {
       return Optional.empty();
     }
     MergeBase old =
-        previous == null ? null : previous.open(catalog.describe(request.storing().foreign()));
+        previous == null
+            ? null
+            : previous.open(catalog.describe(previous, request.storing().foreign()));
+    HiveTable declared = catalog.snapshotTable().orElse(null);
+    FileFormat format = format(old == null ? Formats.DEFAULT : old.data().format(), declared);
     ValueStyle.Timestamps timestamps = timestamps(old);
-    FileFormat format =
-        request.storing().format().apply(old == null ? Formats.DEFAULT : old.data().format());
     format = format.withInt96Zone(timestamps == ValueStyle.Timestamps.INT96 ? zone.name() : null);
     SourceTable table =
         SourceTable.open(
                 servers.stream().map(SourceServer::database).toList(),
                 request.source(),
                 SourceTable.style(format, timestamps, zone))
-            .withVersions();
+            .withVersions()
+            .withMaxLengths(catalog.maxLengths());
     SettingChanges settings =
         previous == null
             ? SettingChanges.NONE
-            : SettingChanges.between(previous, table, format, request);
+            : SettingChanges.between(previous, table, format, declared != null, request);
     if (!days.isEmpty()) {
       return Optional.of(planPeriods(days, table, format, old, settings));
     }
     refuseUnlessFull(settings.changes());
     MergeBase base = requireNonNull(old);
     FileLayout fileLayout = FileLayout.of(base.data());
+    List<String> added = base.rules().addedColumns();
     return Optional.of(
         new SyncPlan(
             request,
+            target,
             table,
             changes(table),
             layout(),
@@ -104,10 +119,26 @@ final class SyncPlanner {
             base,
             fileLayout,
             catalog.incrementLayout(
-                table, fileLayout.without(base.rules().addedColumns()), layout()),
+                table, fileLayout.without(added), layout(), table.schema().names()),
+            added,
             List.of(),
             previous,
             false));
+  }
+
+  /** A Hive table that exists overrules the options, which overrule the latest snapshot. */
+  private FileFormat format(FileFormat latest, @Nullable HiveTable declared) {
+    if (declared == null) {
+      return request.storing().format().apply(latest);
+    }
+    FileFormat asked = request.storing().format().apply(declared.formatFor(latest));
+    FileFormat format = declared.formatFor(asked);
+    if (!format.withInt96Zone(null).equals(asked.withInt96Zone(null))) {
+      reporter.notice(
+          "Writing %s as the Hive table %s declares it, whatever the format options say.",
+          format.name(), declared.name());
+    }
+    return format;
   }
 
   private ChangeSource changes(SourceTable table) {
@@ -120,7 +151,7 @@ final class SyncPlanner {
                 request.timing(),
                 request.reading(),
                 request.policy().deletes(),
-                request.target().snapshots(),
+                target.snapshots(),
                 context));
   }
 
@@ -131,14 +162,13 @@ final class SyncPlanner {
 
   private void warnOfUnfinishedDays() throws IOException {
     for (DayPartition partition :
-        request
-            .target()
+        target
             .snapshots()
             .days()
             .tailMap(previous == null ? LocalDate.MIN : previous.day(), false)
             .values()) {
       if (!partition.location().list().isEmpty()) {
-        reporter.warning(
+        reporter.warning(Warning.LEFTOVER_FILES, 
             partition.location()
                 + " has no rows, only files that a job left behind, so it is not a finished day.");
       }
@@ -152,15 +182,22 @@ final class SyncPlanner {
     if (was != null) {
       return SourceTable.timestamps(was);
     }
-    boolean int96 = old == null ? catalog.isUsed() : Int96Zones.appliesTo(old.data().schema());
+    Schema stored =
+        old == null || !old.data().format().holdsInstants()
+            ? new Schema(List.of())
+            : old.data().schema();
+    boolean int64 =
+        stored.columns().stream()
+            .anyMatch(
+                column ->
+                    column.type().isInstant() || column.type().kind() == ColumnType.Kind.TIMESTAMP);
+    boolean int96 = Int96Zones.appliesTo(stored) || (catalog.isUsed() && !int64);
     return int96 ? ValueStyle.Timestamps.INT96 : ValueStyle.Timestamps.INT64;
   }
 
   private DayLayout layout() {
     DayLayout layout =
-        request
-            .target()
-            .layout(previous == null ? DayLayout.DEFAULT : previous.partition().layout());
+        target.layout(previous == null ? DayLayout.DEFAULT : previous.partition().layout());
     if (previous != null && !layout.equals(previous.partition().layout())) {
       throw new LadleException(
           "The latest snapshot is "
@@ -180,7 +217,9 @@ final class SyncPlanner {
       throws IOException {
     SchemaDrift drift =
         new SchemaDrift(
-            old == null || settings.rebuild() ? table.schema() : old.data().schema(),
+            old == null || settings.rebuild()
+                ? table.schema()
+                : columnsIn(format, old.data(), table),
             settings.rebuild() ? null : was,
             table);
     List<String> incompatibleChanges = new ArrayList<>(settings.changes());
@@ -204,9 +243,12 @@ final class SyncPlanner {
             ? null
             : preview(table, new FileLayout(format, drift.columns()), kept.rules(), last);
     if (result != null
-        && !FileLayout.of(result.data())
-            .growsInto(catalog.snapshotLayout(table, FileLayout.of(result.data()), layout()))) {
-      incompatibleChanges.add("its Hive table declares other types or another order of columns");
+        && kept != null
+        && !new FileLayout(format, columnsIn(format, kept.data(), table))
+            .fitsByName(
+                catalog.snapshotLayout(
+                    table, FileLayout.of(result.data()), layout(), drift.added()))) {
+      incompatibleChanges.add("its Hive table declares other types");
       kept = null;
     }
     refuseUnlessFull(incompatibleChanges);
@@ -219,10 +261,17 @@ final class SyncPlanner {
           .check(table, String.join("; ", incompatibleChanges));
     }
     announce(drift, incompatibleChanges, rebuild);
-    FileLayout snapshot = catalog.snapshotLayout(table, FileLayout.of(result.data()), layout());
+    // A column whose type has just changed in the source may widen in Hive. The others keep Hive's
+    // type.
+
+    List<String> convertible =
+        table.schema().names().stream().filter(name -> !drift.retyped().contains(name)).toList();
+    FileLayout snapshot =
+        catalog.snapshotLayout(
+            table, FileLayout.of(result.data()), layout(), rebuild ? convertible : drift.added());
+    List<String> keptColumns = keptColumns(result, snapshot.schema(), table);
     FileLayout increment =
-        catalog.incrementLayout(
-            table, FileLayout.of(result.data()).without(result.rules().addedColumns()), layout());
+        catalog.incrementLayout(table, snapshot.without(keptColumns), layout(), convertible);
     // The days between cannot be read under settings that they did not have.
     List<LocalDate> days =
         !incompatibleChanges.isEmpty() || table.first().checks().isEmpty()
@@ -238,10 +287,12 @@ final class SyncPlanner {
         kept != null
             ? kept
             : new MergeBase(
-                snapshot.empty(request.target().snapshots().location()), result.rules());
+                snapshot.empty(target.snapshots().location()),
+                result.rules().withAddedColumns(keptColumns));
     SyncPlan plan =
         new SyncPlan(
             request,
+            target,
             table,
             changes,
             layout(),
@@ -249,11 +300,60 @@ final class SyncPlanner {
             base,
             snapshot,
             increment,
+            keptColumns,
             rebuild ? List.of() : drift.added(),
             previous,
             rebuild);
     checkIncrementsAreOurs(plan);
     return plan;
+  }
+
+  /**
+   * Returns the stored columns as they will be in this format, which may hold times in another way.
+   */
+  private static Schema columnsIn(FileFormat format, Dataset old, SourceTable table) {
+    if (old.format().isSameKind(format)) {
+      return old.schema();
+    }
+    Schema source = table.schema();
+    ColumnType time =
+        format.storedType(
+            ColumnType.of(
+                format.int96Zone() == null
+                    ? ColumnType.Kind.TIMESTAMP_UTC
+                    : ColumnType.Kind.TIMESTAMP_INT96));
+    return new Schema(
+        old.schema().columns().stream()
+            .map(
+                column -> {
+                  int index = source.indexOf(column.name());
+                  ColumnType wanted =
+                      index >= 0 && WallClocks.isTime(source.type(index))
+                          ? source.type(index)
+                          : time;
+                  return WallClocks.differ(column.type(), wanted)
+                      ? new Column(column.name(), wanted)
+                      : column;
+                })
+            .toList());
+  }
+
+  /** Returns the columns that merges add, and those that only Hive has, such as an audit column. */
+  private List<String> keptColumns(MergeBase merged, Schema snapshot, SourceTable table) {
+    // A column that the source has dropped is not kept, and one that holds marks has its own rules.
+
+    Stream<String> ofHive =
+        catalog.snapshotTable().isEmpty()
+            ? Stream.empty()
+            : snapshot.names().stream()
+                .filter(name -> was == null || merged.data().schema().indexOf(name) < 0)
+                .filter(
+                    name ->
+                        merged.rules().marks().keySet().stream().noneMatch(name::equalsIgnoreCase));
+    return Stream.concat(merged.rules().addedColumns().stream(), ofHive)
+        .filter(name -> table.schema().indexOf(name) < 0)
+        .distinct()
+        .toList();
   }
 
   /** True if MySQL may have old rows that the snapshot should hold and does not. It says why. */
@@ -268,14 +368,13 @@ final class SyncPlanner {
     } else {
       return false;
     }
-    reporter.warning("Every row is read again, because " + reason + ".");
+    reporter.warning(Warning.RELOAD, "Every row is read again, because " + reason + ".");
     return true;
   }
 
   private MergeBase preview(
       SourceTable table, FileLayout fileLayout, MergeRules before, LocalDate day) {
-    MergeBase empty =
-        new MergeBase(fileLayout.empty(request.target().snapshots().location()), before);
+    MergeBase empty = new MergeBase(fileLayout.empty(target.snapshots().location()), before);
     return MergePreview.of(
         empty, table.inLayout(fileLayout).schema(), request.policy().spec(table.key(), day, true));
   }
@@ -307,7 +406,7 @@ final class SyncPlanner {
       if (!request.timing().full()) {
         throw new IllegalStateException("only --full may start a snapshot afresh");
       }
-      reporter.warning(
+      reporter.warning(Warning.ROWS_DISCARDED, 
           "Starting the snapshot afresh, because "
               + String.join("; ", incompatibleChanges)
               + ". Earlier partitions stay.");
@@ -324,14 +423,14 @@ final class SyncPlanner {
             ? " Every row is read again, so that old rows get their true values."
             : "";
     if (!drift.changes().isEmpty()) {
-      reporter.warning(
+      reporter.warning(Warning.SCHEMA_CHANGE, 
           "The table has changed: "
               + String.join("; ", drift.changes())
               + "."
               + (drift.notes().isEmpty() ? reload : ""));
     }
     if (!drift.notes().isEmpty()) {
-      reporter.warning(
+      reporter.warning(Warning.SCHEMA_CHANGE, 
           "Since "
               + previous.location().name()
               + ", "
@@ -343,7 +442,7 @@ final class SyncPlanner {
 
   private static void checkIncrementsAreOurs(SyncPlan plan) throws IOException {
     for (PeriodPlan period : plan.rebuild() ? List.<PeriodPlan>of() : plan.periods()) {
-      Table increments = plan.request().target().increments();
+      Table increments = plan.target().increments();
       DayPartition day = plan.incrementOf(period);
       if (increments.isFinished(day)
           && increments.read(day).map(found -> found.provenance().day()).isEmpty()) {

@@ -4,8 +4,6 @@ import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.common.table.DayLayout;
-import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.pipeline.changes.ChangeSource;
@@ -18,34 +16,12 @@ import org.jspecify.annotations.Nullable;
 /** All that the user asks of one table. */
 public record SyncRequest(
     SourceRequest source,
-    Target target,
     Timing timing,
     ChangeSource.Factory changes,
     Storing storing,
     DailyRules policy,
     OldRows oldRows,
     ReadOptions reading) {
-  /** Where partitions go. A null part of the layout follows the latest snapshot. */
-  public record Target(
-      Table increments,
-      Table snapshots,
-      @Nullable String partitionColumn,
-      @Nullable String dtFormat) {
-    public Target {
-      if ((increments + "/").startsWith(snapshots + "/")
-          || (snapshots + "/").startsWith(increments + "/")) {
-        throw new UsageException(
-            "Increments and snapshots would share "
-                + snapshots
-                + ". Give each a directory of its own.");
-      }
-      DayLayout.DEFAULT.with(partitionColumn, dtFormat);
-    }
-
-    DayLayout layout(DayLayout otherwise) {
-      return otherwise.with(partitionColumn, dtFormat);
-    }
-  }
 
   /**
    * What may become of rows that MySQL no longer has.
@@ -80,10 +56,6 @@ public record SyncRequest(
       ForeignText foreign,
       boolean failsOnSchemaChange) {}
 
-  SyncRequest withTarget(Target other) {
-    return new SyncRequest(source, other, timing, changes, storing, policy, oldRows, reading);
-  }
-
   SyncRequest withDay(LocalDate day) {
     return with(
         new Timing(day, timing.zone(), timing.lookback(), timing.force(), timing.full()), oldRows);
@@ -96,6 +68,6 @@ public record SyncRequest(
   }
 
   private SyncRequest with(Timing days, OldRows rows) {
-    return new SyncRequest(source, target, days, changes, storing, policy, rows, reading);
+    return new SyncRequest(source, days, changes, storing, policy, rows, reading);
   }
 }

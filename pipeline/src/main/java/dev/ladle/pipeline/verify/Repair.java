@@ -66,6 +66,7 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
       }
       MergeBase base = MergeBase.of(snapshot);
       Dataset incoming = rows.finish();
+      incoming.forEach(requireNonNull(snapshot.provenance().source()).lengthCheck()::apply);
       Dataset vanished = gone.finish();
       Dataset respelled =
           verifier.respelledKeys(

@@ -91,7 +91,7 @@ final class StoredRows {
         Map.of(History.VALID_TO, ValuePrinter.show(current.value(), 0)),
         null,
         conflict,
-        true);
+        Ordering.Repeats.COLLAPSED);
   }
 
   Schema schema() {

@@ -3,6 +3,7 @@ package dev.ladle.pipeline.verify;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.DayPartition;
@@ -79,11 +80,11 @@ public record VerificationRecord(
       if (identity.equals(identity(snapshot.table(), snapshot.partition()))) {
         snapshot.location().child(FILE_NAME).writeText(JSON.toJson(note) + "\n");
       } else {
-        reporter.warning(
+        reporter.warning(Warning.NOT_RECORDED, 
             snapshot.location() + " was replaced while it was compared. Verify it again.");
       }
     } catch (IOException e) {
-      reporter.warning("Could not record the outcome for ladle status: " + Storage.reason(e) + ".");
+      reporter.warning(Warning.NOT_RECORDED, "Could not record the outcome for ladle status: " + Storage.reason(e) + ".");
     }
   }
 

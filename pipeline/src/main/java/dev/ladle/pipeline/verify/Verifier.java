@@ -2,6 +2,7 @@ package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
@@ -102,7 +103,7 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
     if (counts.unasked.sum() > 0) {
       context
           .reporter()
-          .warning(
+          .warning(Warning.SHARDS, 
               "Could not compare "
                   + Words.count(counts.unasked.sum(), "row")
                   + " of shards that were not found, and counted them as kept. Check that every"

@@ -16,11 +16,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Avro container files.
- *
- * @param int96Zone the zone in which Hive's {@code timestamp-millis} values show their wall clock
- */
+/** Avro container files. @param int96Zone the zone in which Hive's {@code timestamp-millis} values show their wall clock */
 public record AvroFormat(
     Compression compression, @Nullable String int96Zone, @Nullable SqoopRecord sqoopRecord)
     implements FileFormat {
@@ -52,7 +48,8 @@ public record AvroFormat(
         "org.apache.hadoop.hive.serde2.avro.AvroSerDe",
         io + "InputFormat",
         io + "OutputFormat",
-        " !\"#$%&'()*+-/<=>?@[\\]^`{|}~");
+        " !\"#$%&'()*+-/<=>?@[\\]^`{|}~",
+        "avro.output.codec");
   }
 
   @Override
@@ -80,7 +77,9 @@ public record AvroFormat(
     return Optional.of(AvroTypes.text(schema, sqoopRecord));
   }
 
-  @Override
+  @Override public boolean fillsVarchar() { return false; }
+
+@Override
   public boolean storesTypes() {
     return true;
   }

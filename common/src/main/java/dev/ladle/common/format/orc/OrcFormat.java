@@ -39,7 +39,12 @@ public record OrcFormat(Compression compression) implements FileFormat {
   @Override
   public HiveStorage hiveStorage() {
     return new HiveStorage(
-        "ORC", HIVE + "OrcSerde", HIVE + "OrcInputFormat", HIVE + "OrcOutputFormat", "");
+        "ORC",
+        HIVE + "OrcSerde",
+        HIVE + "OrcInputFormat",
+        HIVE + "OrcOutputFormat",
+        "",
+        "orc.compress");
   }
 
   @Override

@@ -46,7 +46,8 @@ public record ParquetFormat(Compression compression, @Nullable String int96Zone)
         HIVE + "serde.ParquetHiveSerDe",
         HIVE + "MapredParquetInputFormat",
         HIVE + "MapredParquetOutputFormat",
-        " {}()=");
+        " {}()=",
+        "parquet.compression");
   }
 
   @Override

@@ -52,6 +52,7 @@ public record TextFormat(TextLayout textLayout, Compression compression) impleme
         "org.apache.hadoop.hive.serde2.lazy.LazySimpleSerDe",
         indexed ? lzo : "org.apache.hadoop.mapred.TextInputFormat",
         output,
+        "",
         "");
   }
 

@@ -1,5 +1,6 @@
 package dev.ladle.common.table.directory;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.dataset.DataFile;
@@ -17,11 +18,13 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.DayLayout;
 import dev.ladle.common.table.Partition;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Opens directories of data, with a manifest or without. */
@@ -41,9 +44,30 @@ public final class Datasets {
       return foreign(location.parent(), List.of(entry), text);
     }
     Optional<Partition> partition = partitionAt(location);
-    if (partition.isPresent()) {
-      return partition.get().data();
-    }
+    return partition.isPresent() ? partition.get().data() : foreignDirectory(location, role, text);
+  }
+
+  /**
+   * Opens all the files of a partition, also where Hive has added some to those in its manifest.
+   */
+  public static Dataset openAsHiveDoes(Location directory, ForeignText text) throws IOException {
+    Partition partition = partitionAt(directory).orElse(null);
+    boolean described =
+        partition != null
+            && partition.manifest().files().stream()
+                .map(DataFile::name)
+                .collect(Collectors.toSet())
+                .equals(
+                    directory.visibleEntries().stream()
+                        .map(Location.Entry::name)
+                        .collect(Collectors.toSet()));
+    return described
+        ? requireNonNull(partition).data()
+        : foreignDirectory(directory, "The partition", text);
+  }
+
+  private static Dataset foreignDirectory(Location location, String role, ForeignText text)
+      throws IOException {
     List<Location.Entry> entries = new ArrayList<>();
     for (Location.Entry child : location.visibleEntries()) {
       if (!child.directory()) {
@@ -144,5 +168,22 @@ public final class Datasets {
       zone = sqoop.zone();
     }
     return new Dataset(directory, format.withInt96Zone(zone), real, files, List.of(), true, sqoop);
+  }
+
+  /** Returns a table's subdirectories, with a day's hours in place of the day. */
+  public static List<Location> partitionDirectories(Location table) throws IOException {
+    List<Location> partitions = new ArrayList<>();
+    for (Location.Entry entry : table.visibleEntries()) {
+      if (entry.directory()) {
+        Location day = table.child(entry.name());
+        List<Location> hours =
+            day.visibleEntries().stream()
+                .filter(hour -> hour.directory() && DayLayout.isHour(hour.name()))
+                .map(hour -> day.child(hour.name()))
+                .toList();
+        partitions.addAll(hours.isEmpty() ? List.of(day) : hours);
+      }
+    }
+    return partitions;
   }
 }

@@ -3,7 +3,6 @@ package dev.ladle.common.table.directory;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.rows.Days;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
@@ -23,26 +22,27 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day.
  */
-public record DirectoryTable(Location location) implements Table {
-  private static final Pattern PARTITION =
-      Pattern.compile("([A-Za-z]\\w*)=(\\d{4})([-_.]?)(\\d\\d)\\3(\\d\\d)");
+public record DirectoryTable(Location location, List<DayPartition> elsewhere) implements Table {
   private static final String SNAPSHOTS = "dwd_";
 
-  public static Table increments(Location warehouse, String table) {
+  public DirectoryTable(Location location) {
+    this(location, List.of());
+  }
+
+  public static Location increments(Location warehouse, String table) {
     return named(warehouse, "ods_", table);
   }
 
-  public static Table snapshots(Location warehouse, String table) {
+  public static Location snapshots(Location warehouse, String table) {
     return named(warehouse, SNAPSHOTS, table);
   }
 
-  private static Table named(Location warehouse, String prefix, String table) {
+  private static Location named(Location warehouse, String prefix, String table) {
     if (table.contains("/")) {
       throw new UsageException(
           "The table's name %s cannot name a directory.%s",
@@ -50,7 +50,7 @@ public record DirectoryTable(Location location) implements Table {
           Remedy.firstOffered(
               " Give --snapshot-dir and --increment-dir.", " Give --snapshot-dir."));
     }
-    return new DirectoryTable(warehouse.child(prefix + table));
+    return warehouse.child(prefix + table);
   }
 
   /** Finds a warehouse's snapshots by table name. A table's own directory gives that table. */
@@ -69,32 +69,31 @@ public record DirectoryTable(Location location) implements Table {
   }
 
   @Override
-  public Table at(Location other) {
-    return new DirectoryTable(other);
+  public Table including(DayPartition day) {
+    return new DirectoryTable(location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList());
   }
 
   @Override
   public NavigableMap<LocalDate, DayPartition> days() throws IOException {
     NavigableMap<LocalDate, DayPartition> partitions = new TreeMap<>();
     for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
-      Matcher name = PARTITION.matcher(entry.name());
-      int days =
-          entry.directory() && name.matches()
-              ? Days.since1970(
-                  Integer.parseInt(name.group(2)),
-                  Integer.parseInt(name.group(4)),
-                  Integer.parseInt(name.group(5)))
-              : Days.INVALID;
-      if (days != Days.INVALID) {
-        DayLayout layout =
-            new DayLayout(name.group(1), String.join(name.group(3), "yyyy", "MM", "dd"));
-        LocalDate day = LocalDate.ofEpochDay(days);
-        DayPartition twin = partitions.put(day, day(layout, day));
-        if (twin != null) {
-          throw new LadleException(
-              "%s has both %s and %s for one day. Move one away.",
-              location, twin.location().name(), entry.name());
-        }
+      String[] sides = entry.name().split("=", 2);
+      DayPartition day =
+          entry.directory() && sides.length == 2
+              ? DayLayout.parse(sides[0], sides[1], location.child(entry.name())).orElse(null)
+              : null;
+      DayPartition twin = day == null ? null : partitions.put(day.day(), day);
+      if (twin != null) {
+        throw new LadleException(
+            "%s has both %s and %s for one day. Move one away.",
+            location, twin.location().name(), entry.name());
+      }
+    }
+    for (DayPartition day : elsewhere) {
+      // Once Ladle has written the day in the table's own directory, that is the newer version.
+
+      if (read(day(day.layout(), day.day())).isEmpty()) {
+        partitions.put(day.day(), day);
       }
     }
     return partitions;

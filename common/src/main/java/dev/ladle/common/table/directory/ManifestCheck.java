@@ -60,6 +60,7 @@ final class ManifestCheck {
     oneOf(
         requireNonNullElse(source.checkUnit(), "seconds"), "source.checkUnit", "seconds", "millis");
     checkZone(source.timeZone(), "source.timeZone");
+    filled(source.lengthCheck().maxLengths().values(), "source.maxLengths");
     if (source.versions() != null) {
       filled(source.versions().values(), "source.versions");
     }

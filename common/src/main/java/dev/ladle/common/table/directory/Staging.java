@@ -6,6 +6,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
@@ -176,6 +177,10 @@ public final class Staging implements PendingWrite {
 
   /** Fails if the target exists, unless it may be replaced. */
   public void checkFree(boolean mayReplace) throws IOException {
+    checkFree(target, mayReplace);
+  }
+
+  public static void checkFree(Location target, boolean mayReplace) throws IOException {
     if (!mayReplace && target.exists()) {
       throw new LadleException(
           target
@@ -231,7 +236,7 @@ public final class Staging implements PendingWrite {
     int equals = target.name().indexOf('=');
     String partitionColumn = target.name().substring(0, Math.max(0, equals));
     if (manifest.schema().indexOf(partitionColumn) >= 0) {
-      reporter.warning(
+      reporter.warning(Warning.HIDDEN_COLUMN, 
           "The rows have a column %s, which is also the name in their partition's directory. Hive,"
               + " Spark and DuckDB then show the directory's value in its place. %s",
           partitionColumn,
@@ -262,7 +267,7 @@ public final class Staging implements PendingWrite {
       lock.checkHeld();
       recover();
     } catch (IOException | LadleException e) {
-      reporter.warning(
+      reporter.warning(Warning.LEFTOVER_FILES, 
           "Could not clear up beside %s: %s. The next run will.", target, Storage.reason(e));
     } finally {
       if (stopped) {

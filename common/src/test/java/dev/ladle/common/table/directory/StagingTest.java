@@ -16,6 +16,7 @@ import dev.ladle.common.rows.RandomRows;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
@@ -42,7 +43,7 @@ class StagingTest {
         }
 
         @Override
-        public void warning(String message) {
+        public void warning(Warning code, String message) {
           messages.add(message);
         }
 

@@ -47,7 +47,7 @@ record CanonicalForm(String sql, Printer printer) {
               ? NEVER_EQUAL
               : sized(
                   column,
-                  style.text() && column.type().size() > 0
+                  style.likeSqoop() && column.type().size() > 0
                       ? "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM " + column.sql() + "))"
                       : column.sql());
       case TEXT, ENUM, JSON, BINARY, SPATIAL -> isBytes(stored) ? bytes(column) : NEVER_EQUAL;

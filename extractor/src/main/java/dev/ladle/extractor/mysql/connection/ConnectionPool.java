@@ -6,6 +6,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Sql;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -65,7 +66,7 @@ public final class ConnectionPool implements AutoCloseable {
         if (!e.isConnectionLost() || !hosts.hasNext()) {
           throw e;
         }
-        reporter.warning("Trying the next host of --connect. " + e.getMessage());
+        reporter.warning(Warning.RETRY, "Trying the next host of --connect. " + e.getMessage());
       }
     } while (connected == null);
     this.login = host;

@@ -7,11 +7,14 @@ import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.HostsListView;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.source.Login;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -166,6 +169,31 @@ public record MySqlLogin(
   public boolean tinyIntIsBoolean() {
     String setting = setting("tinyInt1isBit");
     return !"false".equalsIgnoreCase(setting) && !"no".equalsIgnoreCase(setting);
+  }
+
+  @Override
+  public Optional<String> database() {
+    return Optional.ofNullable(server(url).getDatabase()).filter(name -> !name.isEmpty());
+  }
+
+  @Override
+  public Optional<ZoneId> declaredZone() {
+    try {
+      // A plus sign that was not escaped in the URL arrives as a space.
+
+      return Stream.of("connectionTimeZone", "serverTimezone")
+          .map(this::setting)
+          .filter(Objects::nonNull)
+          .findFirst()
+          .map(
+              name ->
+                  ZoneId.of(
+                          name.replace(' ', '+').replaceFirst("(?<=[-+])(\\d)(?!\\d)", "0$1"),
+                          ZoneId.SHORT_IDS)
+                      .normalized());
+    } catch (DateTimeException suchAsLocalOrServer) {
+      return Optional.empty();
+    }
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -21,7 +22,7 @@ public final class Retries {
             .withMaxRetries(3)
             .onRetryScheduled(
                 event ->
-                    reporter.warning(
+                    reporter.warning(Warning.RETRY, 
                         "Trying again on a new connection. "
                             + event.getLastException().getMessage()))
             .build();

@@ -75,7 +75,7 @@ final class BatchWriter {
   }
 
   void write(ExportBatch batch) throws IOException {
-    List<List<@Nullable Object>> rows = values(batch);
+    List<List<@Nullable Object>> rows = values(plan.fields, batch);
     AtomicInteger tries = new AtomicInteger();
     Retries.run(
         database,
@@ -104,11 +104,11 @@ final class BatchWriter {
         });
   }
 
-  private List<List<@Nullable Object>> values(ExportBatch batch) {
+  static List<List<@Nullable Object>> values(List<ExportColumn> fields, ExportBatch batch) {
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (int row = 0; row < batch.rows().size(); row++) {
-      List<@Nullable Object> values = new ArrayList<>(plan.fields.size());
-      for (ExportColumn field : plan.fields) {
+      List<@Nullable Object> values = new ArrayList<>(fields.size());
+      for (ExportColumn field : fields) {
         Vector column = batch.rows().column(values.size());
         try {
           values.add(field.value(column, row));

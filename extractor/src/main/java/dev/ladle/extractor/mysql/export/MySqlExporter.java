@@ -1,8 +1,10 @@
 package dev.ladle.extractor.mysql.export;
 
+import com.mysql.cj.conf.PropertyKey;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.export.ExportBatch;
@@ -46,14 +48,44 @@ public final class MySqlExporter implements Exporter {
     return described;
   }
 
+  private static List<ExportColumn> fields(Rows rows) {
+    return IntStream.range(0, rows.columns().size())
+        .mapToObj(i -> new ExportColumn(rows.columns().get(i), rows.schema().type(i), rows.zone()))
+        .toList();
+  }
+
+  @Override
+  public Checked check(Rows rows) throws IOException {
+    checkKey();
+    List<ExportColumn> fields = fields(rows);
+    if (mode instanceof ExportMode.Insert insert && insert.staging() != null) {
+      StagingTable.find(database, insert.staging(), target, reporter);
+    }
+    String statement = RowStatement.of(mode, target, fields).text();
+    // The server checks the account's privileges when it prepares a statement.
+
+    database.retrying(
+        session ->
+            session.use(
+                connection -> {
+                  connection
+                      .getPropertySet()
+                      .getBooleanProperty(PropertyKey.emulateUnsupportedPstmts)
+                      .setValue(false);
+                  connection.serverPrepareStatement(statement).close();
+                  return true;
+                }));
+    long count = 0;
+    for (ExportBatch batch; (batch = rows.batches().next()) != null; ) {
+      count += BatchWriter.values(fields, batch).size();
+    }
+    return new Checked(count, statement);
+  }
+
   @Override
   public ExportResult export(Rows rows, int writers) throws IOException {
     checkKey();
-    List<ExportColumn> fields =
-        IntStream.range(0, rows.columns().size())
-            .mapToObj(
-                i -> new ExportColumn(rows.columns().get(i), rows.schema().type(i), rows.zone()))
-            .toList();
+    List<ExportColumn> fields = fields(rows);
     ExportColumn id =
         fields.stream()
             .filter(field -> field.column().name().equals(counter))
@@ -92,7 +124,7 @@ public final class MySqlExporter implements Exporter {
       staging.moveToTarget(plan, writer.committed());
     }
     if (id != null && !keepsZero && id.zeros() > 0 && !(mode instanceof ExportMode.Update)) {
-      reporter.warning(
+      reporter.warning(Warning.NEW_IDS, 
           "MySQL gave a new %s to %s with 0 there, as it does for Sqoop. To keep the 0, export"
               + " Parquet, or name the column in --update-key.",
           counter, Words.count(id.zeros(), "row"));
@@ -113,7 +145,7 @@ public final class MySqlExporter implements Exporter {
         && target.isTable()
         && Relation.names(target.require(update.key(), "--update-key")).stream()
             .noneMatch(target::isIndexed)) {
-      reporter.warning(
+      reporter.warning(Warning.NO_INDEX, 
           "No index starts with a column of --update-key, so MySQL scans "
               + target.name()
               + " for each row. Create one.");
@@ -129,7 +161,7 @@ public final class MySqlExporter implements Exporter {
         if (target.indexes().stream().noneMatch(Relation.Index::unique)) {
           throw new LadleException(problem);
         }
-        reporter.warning(problem);
+        reporter.warning(Warning.KEY_NOT_UNIQUE, problem);
       }
     }
   }
@@ -208,14 +240,14 @@ public final class MySqlExporter implements Exporter {
   private ExportResult report(List<ExportColumn> fields, BatchWriter writer) {
     for (ExportColumn field : fields) {
       if (field.rounded() > 0) {
-        reporter.warning(
+        reporter.warning(Warning.DIGITS_LOST, 
             "Column %s is %s, so %s lost digits after the point. Widen the column to keep them.",
             field.column().name(), field.column().type(), Words.count(field.rounded(), "value"));
       }
     }
     long unmatched = mode instanceof ExportMode.Update ? writer.unmatched() : 0;
     if (unmatched > 0) {
-      reporter.warning(
+      reporter.warning(Warning.UNMATCHED_ROWS, 
           "Left out %s whose --update-key is not in %s. --update-mode allowinsert adds such rows.",
           Words.count(unmatched, "row"), target.name());
     }

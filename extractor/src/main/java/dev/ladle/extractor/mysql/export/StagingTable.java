@@ -3,6 +3,7 @@ package dev.ladle.extractor.mysql.export;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
@@ -20,6 +21,19 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
   static StagingTable prepare(
       ConnectionPool database, ExportMode.Staging wanted, Relation target, Reporter reporter)
       throws IOException {
+    StagingTable staging = find(database, wanted, target, reporter);
+    if (wanted.clear()) {
+      try (Session session = database.session()) {
+        session.execute("SET SESSION sql_safe_updates = 0");
+        session.execute("DELETE FROM " + staging.table.from());
+      }
+    }
+    return staging;
+  }
+
+  /** Checks that the table can serve, and changes nothing. */
+  static StagingTable find(
+      ConnectionPool database, ExportMode.Staging wanted, Relation target, Reporter reporter) {
     Relation table = new MySqlMetadata(database).table(wanted.name());
     if (table.from().equalsIgnoreCase(target.from())) {
       throw new UsageException(
@@ -31,23 +45,19 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
       throw new LadleException("--staging-table " + table.name() + " is a view. Name a table.");
     }
     if (!target.isTransactional()) {
-      reporter.warning(
+      reporter.warning(Warning.NOT_TRANSACTIONAL, 
           target.name()
               + " is not an InnoDB table, so a failure in the last step can leave some of the rows"
               + " in it.");
     }
-    try (Session session = database.session()) {
-      if (wanted.clear()) {
-        session.execute("SET SESSION sql_safe_updates = 0");
-        session.execute("DELETE FROM " + table.from());
-      } else if (!session
-          .list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true)
-          .isEmpty()) {
-        throw new LadleException(
-            "--staging-table "
-                + table.name()
-                + " is not empty. Add --clear-staging-table to delete its rows.");
-      }
+    if (!wanted.clear()
+        && !database
+            .list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true)
+            .isEmpty()) {
+      throw new LadleException(
+          "--staging-table "
+              + table.name()
+              + " is not empty. Add --clear-staging-table to delete its rows.");
     }
     return new StagingTable(database, table, target);
   }

@@ -19,6 +19,7 @@ import dev.ladle.extractor.source.SourceMetadata;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -200,10 +201,11 @@ public final class MySqlMetadata implements SourceMetadata {
     if (relation.isTable()) {
       Map<String, SourceType> now =
           columns(relation.from()).stream()
-              .collect(Collectors.toMap(SourceColumn::name, SourceColumn::type));
+              .collect(Collectors.toMap(SourceColumn::sql, SourceColumn::type));
       for (SourceColumn column : read) {
-        if (column.sql().equals(MySqlSyntax.quote(column.name()))
-            && !column.type().equals(now.get(column.name()))) {
+        if (relation.columns().stream().anyMatch(own -> own.sql().equals(column.sql()))
+            && column.sql().startsWith("`")
+            && !column.type().equals(now.get(column.sql()))) {
           throw new LadleException(
               "Column %s of %s was altered during the read, so nothing was published. Run again.",
               column.name(), relation.name());
@@ -238,10 +240,17 @@ public final class MySqlMetadata implements SourceMetadata {
           boolean system = row.getString(1).equals("SYSTEM");
           String name = system ? row.getString(2) : row.getString(1);
           String sure = system ? SURE_ZONES.get(name) : name;
-          return sure != null
-                  && (sure.matches("Z|[-+].*") || ZoneId.getAvailableZoneIds().contains(sure))
-              ? new Zone(ZoneId.of(sure).normalized(), null, true)
-              : new Zone(ZoneOffset.ofTotalSeconds(row.getInt(3)), name, true);
+          if (sure != null
+              && (sure.matches("Z|[-+].*") || ZoneId.getAvailableZoneIds().contains(sure))) {
+            return new Zone(ZoneId.of(sure).normalized(), null, true);
+          }
+          ZoneOffset offset = ZoneOffset.ofTotalSeconds(row.getInt(3));
+          return database
+              .login()
+              .declaredZone()
+              .filter(zone -> zone.getRules().getOffset(Instant.now()).equals(offset))
+              .map(zone -> new Zone(zone, null, true))
+              .orElse(new Zone(offset, name, true));
         });
   }
 
@@ -272,6 +281,21 @@ public final class MySqlMetadata implements SourceMetadata {
   public SourceColumn constant(String name, String value) {
     String hex = HexFormat.of().formatHex(value.getBytes(UTF_8));
     return MySqlSyntax.computed(name, "CONVERT(X'" + hex + "' USING utf8mb4)", "varchar(512)");
+  }
+
+  @Override
+  public SourceColumn nullColumn(String name) {
+    return MySqlSyntax.computed(name, "NULL", "varchar(1)");
+  }
+
+  @Override
+  public SourceColumn expression(Relation relation, String name, String written)
+      throws IOException {
+    String sql = "(" + written + "\n)";
+    return query("SELECT " + sql + " AS value FROM " + relation.from())
+        .columns()
+        .get(0)
+        .selectedAs(name, sql);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.ladle.extractor.mysql.read;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.connection.Session;
@@ -78,7 +79,7 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
       if (!e.isDenied() && !e.isLockWaitTimeout()) {
         throw e;
       }
-      reporter.warning(
+      reporter.warning(Warning.ONE_READER, 
           "--consistent reads %s on one connection, because %s",
           relation.name(),
           e.isDenied()

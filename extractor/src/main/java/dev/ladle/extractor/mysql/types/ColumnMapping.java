@@ -31,7 +31,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
     String sql = column.sql();
     return switch (type.family()) {
       case INTEGER ->
-          type.isTinyInt1() && style.text() && style.tinyIntIsBoolean() && wanted == null
+          type.isTinyInt1() && style.tinyIntIsBoolean() && wanted == null
               ? trueOrFalse(column)
               : integer(sql, type.size() + (type.unsigned() ? 1 : 0), type.unsigned());
       case YEAR -> integer(sql, 16, true);
@@ -67,7 +67,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
                   sql,
                   Wire.TIME,
                   Kind.TIME,
-                  (wire, into) -> addTime(wire, into, type.size(), style.text()));
+                  (wire, into) -> addTime(wire, into, type.size(), style.likeSqoop()));
       case TEXT, ENUM, JSON ->
           of(MySqlSyntax.markedText(column), Wire.BYTES, Kind.STRING, WireValue::addBytes);
       case BINARY, SPATIAL -> of(sql, Wire.BYTES, Kind.BINARY, WireValue::addBytes);
@@ -115,7 +115,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
           long value = wire.signed();
           if (value != 0 && value != 1) {
             throw new LadleException(
-                "Column %s is a TINYINT(1), which text files show as true or false, but it holds"
+                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds"
                     + " %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
                 column.name(), value, Remedy.firstOffered(", or use --as-parquetfile"));
           }

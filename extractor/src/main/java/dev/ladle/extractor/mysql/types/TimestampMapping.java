@@ -116,7 +116,7 @@ final class TimestampMapping {
       int start = into.heap().size();
       int fraction = (int) Math.floorMod(micros, Days.MICROS_PER_SECOND);
       ValuePrinter.wholeSeconds(micros, into.heap());
-      if (style.text()) {
+      if (style.likeSqoop()) {
         ValuePrinter.shortestFraction(fraction, into.heap());
       } else {
         ValuePrinter.fixedFraction(fraction, column.type().size(), into.heap());

@@ -3,6 +3,7 @@ package dev.ladle.extractor.mysql.window;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
@@ -180,7 +181,7 @@ record MySqlStamps(ConnectionPool database, CheckColumns checks) implements Wate
         // MySQL's names have at most 64 characters.
         String index =
             "ix_" + column.name().substring(0, Math.min(60, column.name().length())).strip();
-        reporter.warning(
+        reporter.warning(Warning.NO_INDEX, 
             "No index starts with %s, so MySQL scans all of %s to find the changed rows. To spare"
                 + " it that: CREATE INDEX %s ON %s (%s);",
             column.name(),

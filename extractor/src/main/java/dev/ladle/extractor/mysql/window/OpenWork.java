@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.Watermark;
@@ -98,7 +99,7 @@ record OpenWork(
       session.execute("COMMIT");
     }
     if (isStale.test(open)) {
-      reporter.warning(
+      reporter.warning(Warning.STALE_TRANSACTIONS, 
           "MySQL's list of open transactions is stale, because something reads"
               + " information_schema.innodb_trx without pause. Only --lookback guards against late"
               + " commits.");

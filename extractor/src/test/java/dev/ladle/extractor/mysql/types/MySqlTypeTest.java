@@ -21,6 +21,7 @@ class MySqlTypeTest {
           ValueStyle.Timestamps.INT64,
           new Zone(ZoneOffset.UTC, null, true),
           false,
+          false,
           Map.of());
 
   private static ColumnType stored(String declared) {

@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.changes.window;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Relation;
@@ -33,7 +34,7 @@ final class SourceWarnings {
     Shard first = table.first();
     List<String> key = Relation.names(first.key());
     if (!first.relation().isUnique(key)) {
-      reporter.warning(
+      reporter.warning(Warning.KEY_NOT_UNIQUE, 
           "No unique index on NOT NULL columns backs the key ("
               + String.join(", ", key)
               + "). Two rows that share it will stop the run.");
@@ -43,7 +44,7 @@ final class SourceWarnings {
         && !first
             .splitBy(request.reading())
             .equals(first.relation().require(splitBy, "--split-by"))) {
-      reporter.warning(
+      reporter.warning(Warning.SPLIT_COLUMN, 
           "Splitting by the key instead of "
               + String.join(", ", splitBy)
               + ": a row whose value changed during the read could be lost. --split-by holds"
@@ -80,7 +81,7 @@ final class SourceWarnings {
               .max(Comparator.naturalOrder())
               .orElseThrow();
       if (newest.isAfter(Instant.EPOCH) && newest.isBefore(LONG_AGO)) {
-        reporter.warning(
+        reporter.warning(Warning.CHECK_UNIT, 
             "The newest stamp in %s stands for %s, so no night will find a change by it. Correct"
                 + " --check-unit or --check-column, and run with --full.",
             column.name(), newest);
@@ -99,13 +100,13 @@ final class SourceWarnings {
     }
     String columns = String.join(", ", table.source().checkColumns());
     if (unstamped > 0) {
-      reporter.warning(
+      reporter.warning(Warning.UNSTAMPED_ROWS, 
           "Reading %s with NULL or zero in %s, as every night. If another column says when they"
               + " were made, add it as a second --check-column.",
           Words.count(unstamped, "row"), columns);
     }
     if (future > 0) {
-      reporter.warning(
+      reporter.warning(Warning.FUTURE_STAMPS, 
           "Found %s stamped over a day in the future in %s. No window holds them until then:"
               + " correct the stamps, check --check-unit, or run with --full.",
           Words.count(future, "row"), columns);

@@ -11,7 +11,6 @@ import dev.ladle.common.dataset.PartSpec;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.TableVersion;
-import dev.ladle.common.rows.Identity;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
@@ -175,7 +174,7 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
                 .read(
                     shard.relation(),
                     plans.get(shards.size()),
-                    new ReadOutput(shard.mapping(), new Identity(), spec, prefix),
+                    new ReadOutput(shard.mapping(), table().source().lengthCheck(), spec, prefix),
                     checkpoints.apply(prefix)));
         shard
             .database()

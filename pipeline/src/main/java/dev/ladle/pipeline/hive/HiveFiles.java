@@ -1,0 +1,59 @@
+package dev.ladle.pipeline.hive;
+
+import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.HivePartition;
+import dev.ladle.catalog.HiveTable;
+import dev.ladle.catalog.TableName;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.directory.Datasets;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Opens the files of a Hive table, whoever wrote them. */
+public record HiveFiles(Catalog catalog, HiveTable table, Storage storage) {
+  public static HiveFiles of(Catalog catalog, TableName name, Storage storage) {
+    return new HiveFiles(
+        catalog, catalog.findToRead(name).orElseThrow(() -> absent(name)), storage);
+  }
+
+  static LadleException absent(TableName name) {
+    return new LadleException(
+        "Hive has no table %s. Check its name and its database, or create it first.", name);
+  }
+
+  /**
+   * Returns the partitions in the order of their values. A table without any has one, with no
+   * values.
+   */
+  public List<List<String>> partitions() {
+    return table.partitionColumns().isEmpty()
+        ? List.of(List.of())
+        : catalog.partitions(table.name()).stream()
+            .sorted(Comparator.comparing(values -> String.join("\0", values)))
+            .toList();
+  }
+
+  /** Returns empty if it has no files, which Hive shows as no rows. */
+  public Optional<Dataset> open(List<String> values) throws IOException {
+    HivePartition partition =
+        values.isEmpty()
+            ? table.whole()
+            : catalog
+                .partition(table.name(), values)
+                .orElseThrow(
+                    () ->
+                        new LadleException(
+                            "The partition %s of %s was dropped during this run. Run again.",
+                            String.join("/", values), table.name()));
+    Location directory = storage.resolve(partition.location());
+    if (!directory.exists() || directory.visibleEntries().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(Datasets.openAsHiveDoes(directory, partition.description()));
+  }
+}

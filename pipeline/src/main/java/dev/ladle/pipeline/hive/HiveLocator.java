@@ -1,0 +1,102 @@
+package dev.ladle.pipeline.hive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.HiveTable;
+import dev.ladle.catalog.Registrar;
+import dev.ladle.catalog.TableName;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Table;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where the partitions of Hive tables are stored.
+ *
+ * @param tables opens the stored table at a location
+ */
+public record HiveLocator(
+    Catalog catalog, Storage storage, Function<Location, Table> tables, Reporter reporter) {
+  /** Fails if the table does not exist. */
+  public Table existing(TableName name) throws IOException {
+    return open(catalog.find(name).orElseThrow(() -> HiveFiles.absent(name)));
+  }
+
+  /** A table that exists keeps its location, whatever {@code asked} says. */
+  public Table forWriting(TableName name, @Nullable Location asked) throws IOException {
+    HiveTable existing = catalog.find(name).orElse(null);
+    if (existing != null) {
+      Table stored = open(existing);
+      if (asked != null && !stored.toString().equals(asked.toString())) {
+        reporter.notice(
+            "Writing to %s, where the Hive table %s lies, instead of %s.", stored, name, asked);
+      }
+      return stored;
+    }
+    Location location =
+        asked != null
+            ? asked
+            : storage.resolve(
+                catalog
+                    .defaultLocation(name)
+                    .orElseThrow(
+                        () ->
+                            name.refusal(
+                                "its database does not exist, so nothing says where it should lie",
+                                "Create the database, or give --warehouse-dir")));
+    new Registrar(catalog, reporter).checkUnowned(name, location);
+    return tables.apply(location);
+  }
+
+  /** The newest partition that Hive knows can lie outside the table's directory. */
+  private Table open(HiveTable table) throws IOException {
+    Table stored = tables.apply(storage.resolve(requireNonNull(table.location())));
+    DayPartition own = stored.latest().orElse(null);
+    boolean ownIsLadles = own != null && stored.read(own).isPresent();
+    NavigableMap<LocalDate, DayPartition> registered = registeredDays(table, stored);
+    if (own != null
+        && !ownIsLadles
+        && !registered.isEmpty()
+        && own.day().isAfter(registered.lastKey())) {
+      throw new LadleException(
+          "%s is newer than every partition of %s, but is none of them, as after DROP PARTITION or"
+              + " a failed job. Register it with ALTER TABLE ... ADD PARTITION, or move it away.",
+          own.location(), table.name());
+    }
+    for (DayPartition day :
+        (own == null ? registered : registered.tailMap(own.day(), !ownIsLadles))
+            .descendingMap()
+            .values()) {
+      Location location =
+          storage.resolve(catalog.partition(table.name(), day.values()).orElseThrow().location());
+      DayPartition found = new DayPartition(day.day(), day.layout(), location);
+      if (stored.isFinished(found)) {
+        return stored.including(found);
+      }
+    }
+    return stored;
+  }
+
+  private NavigableMap<LocalDate, DayPartition> registeredDays(HiveTable table, Table stored) {
+    NavigableMap<LocalDate, DayPartition> days = new TreeMap<>();
+    for (List<String> values :
+        table.partitionColumns().size() == 1
+            ? catalog.partitions(table.name())
+            : List.<List<String>>of()) {
+      DayLayout.parse(table.partitionNames().get(0), values.get(0), stored.location())
+          .ifPresent(day -> days.put(day.day(), day));
+    }
+    return days;
+  }
+}
