@@ -7,12 +7,12 @@ import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.Datasets;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -38,11 +38,11 @@ public record Registrar(Catalog catalog, Reporter reporter) {
   }
 
   /** Registers the days that the catalog lacks, and the latest, which a run may have replaced. */
-  public void registerDays(TableName name, Table table, LocalDate latest) throws IOException {
-    Collection<DayPartition> days = table.days().values();
+  public void registerDays(TableName name, Table table, SyncPeriod latest) throws IOException {
+    Collection<PeriodPartition> days = table.periods().values();
     Set<List<String>> registered = Set.copyOf(catalog.partitions(name));
-    for (DayPartition day : days) {
-      boolean isLatest = day.day().equals(latest);
+    for (PeriodPartition day : days) {
+      boolean isLatest = day.period().equals(latest);
       Partition data =
           isLatest || !registered.contains(day.values()) ? table.read(day).orElse(null) : null;
       if (data != null
@@ -78,10 +78,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     return data;
   }
 
-  /**
-   * Registers a table's directory, one partition, or plain data. The name defaults to the
-   * directory's.
-   */
+  /** Registers a table's directory, one partition, or plain data. The name defaults to the directory's. */
   public void registerDirectory(Location directory, String database, @Nullable String table)
       throws IOException {
     List<Partition> found = partitionsIn(directory);
@@ -92,8 +89,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     for (Partition partition : found) {
       if (!StoredTable.holding(partition.location()).equals(stored)) {
         throw new LadleException(
-            "%s has both %s and %s, but a table has one partition column. Name one partition, or"
-                + " move the others away.",
+            "%s has both %s and %s, but a table has one partition column. Name one partition, or move the others away.",
             directory, partition.location().name(), latest.location().name());
       }
       if (declared.readsOrWarns(partition, reporter)) {
@@ -172,8 +168,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     if (partitions.isEmpty()) {
       throw new LadleException(
           directory
-              + " holds nothing that Ladle wrote. Name a table's directory, such as dwd_orders, or"
-              + " one partition.");
+              + " holds nothing that Ladle wrote. Name a table's directory, such as dwd_orders, or one partition.");
     }
     return partitions;
   }

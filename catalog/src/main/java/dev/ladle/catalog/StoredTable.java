@@ -9,7 +9,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.PeriodLayout;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -36,7 +36,7 @@ public record StoredTable(Location directory, List<String> partitionColumns) {
       return new StoredTable(data, List.of());
     }
     Matcher day = PARTITION.matcher(data.parent().name());
-    return DayLayout.isHour(data.name()) && day.matches()
+    return PeriodLayout.isHour(data.name()) && day.matches()
         ? new StoredTable(data.parent().parent(), List.of(day.group(1), name.group(1)))
         : new StoredTable(data.parent(), List.of(name.group(1)));
   }

@@ -7,6 +7,7 @@ import dev.ladle.cli.database.ListDatabasesCommand;
 import dev.ladle.cli.database.ListTablesCommand;
 import dev.ladle.cli.files.CatCommand;
 import dev.ladle.cli.files.DeleteCommand;
+import dev.ladle.cli.files.DiffCommand;
 import dev.ladle.cli.files.MergeCommand;
 import dev.ladle.cli.files.UpdateCommand;
 import dev.ladle.cli.hive.CreateHiveTableCommand;
@@ -16,6 +17,7 @@ import dev.ladle.cli.imports.ImportAllTablesCommand;
 import dev.ladle.cli.imports.ImportCommand;
 import dev.ladle.cli.imports.JobCommand;
 import dev.ladle.cli.sync.InitCommand;
+import dev.ladle.cli.sync.RebuildCommand;
 import dev.ladle.cli.sync.StatusCommand;
 import dev.ladle.cli.sync.SyncCommand;
 import dev.ladle.cli.sync.VerifyCommand;
@@ -31,13 +33,7 @@ public final class Commands {
       List.of(
           "sync",
           "verify",
-          "status",
-          "init",
-          "import",
-          "merge",
-          "update",
-          "delete",
-          "cat",
+          "status", "init", "rebuild", "import", "merge", "update", "delete", "cat", "diff",
           "ddl",
           "job",
           "import-all-tables",
@@ -57,7 +53,7 @@ public final class Commands {
               case "verify" -> new VerifyCommand();
               case "status" -> new StatusCommand();
               case "init" -> new InitCommand();
-              case "import" -> new ImportCommand();
+              case "rebuild" -> new RebuildCommand(); case "diff" -> new DiffCommand(); case "import" -> new ImportCommand();
               case "merge" -> new MergeCommand();
               case "update" -> new UpdateCommand();
               case "delete" -> new DeleteCommand();

@@ -1,6 +1,8 @@
 package dev.ladle.cli.command;
 
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
+import dev.ladle.pipeline.changes.AskedPeriod;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -26,7 +28,7 @@ public final class Parsers {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Values::duration)
         .registerConverter(LocalDate.class, Values::day)
-        .registerConverter(ZoneId.class, Values::zone);
+        .registerConverter(AskedPeriod.class, Values::period).registerConverter(Warning.class, Values::warning).registerConverter(ZoneId.class, Values::zone);
   }
 
   public static Subcommand parse(CommandLine parser, List<String> options) {
@@ -39,7 +41,7 @@ public final class Parsers {
     }
   }
 
-  public static Result help(CommandLine parser) {
+  public static Result help(CommandLine parser) { if (parser.getCommand() instanceof OptionGroups grouped) { parser.getHelpSectionMap().put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST, grouped::render); }
     return Result.text(parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
   }
 
@@ -67,10 +69,7 @@ public final class Parsers {
         .replaceFirst("(?s): '.*' is not a boolean$", ": it takes no value");
   }
 
-  /**
-   * Returns the choice that the fewest edits turn {@code typed} into, if it could be what was
-   * meant.
-   */
+  /** Returns the choice that the fewest edits turn {@code typed} into, if it could be what was meant. */
   public static Optional<String> nearest(String typed, Collection<String> choices) {
     String name = bare(typed);
     LevenshteinDistance edits = new LevenshteinDistance(Math.min(3, (name.length() + 1) / 3));

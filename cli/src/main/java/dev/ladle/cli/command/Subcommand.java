@@ -2,6 +2,7 @@ package dev.ladle.cli.command;
 
 import java.io.IOException;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** A command: it parses, calls the pipeline, and says what happened. */
@@ -27,4 +28,8 @@ public abstract class Subcommand {
   public boolean isVerbose() {
     return verbose;
   }
+
+/** True if the command line, or the config file that stands for it, gives the option. */
+public static boolean isGiven(CommandSpec spec, String option) { return spec.commandLine().getParseResult().hasMatchedOption(option); }
+
 }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -70,14 +71,19 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       }
     }
     Map<String, List<String>> defaults = options(settings, false);
-    if (tables.isEmpty() || defaults.containsKey("--table")) {
+    if (tables.isEmpty() || defaults.containsKey("--table") || defaults.containsKey(TablePatterns.OPTION)) {
       throw error(
           root, "the tables must be listed under 'tables:', as entries such as '- table: orders'.");
     }
     return new ConfigFile(defaults, tables);
   }
 
-  private Optional<Node> compose() {
+  /** Returns the list of tables, with its place in the text. */
+SequenceNode tableList() {
+  return entries(compose().orElseThrow()).stream().filter(entry -> key(entry).equals("tables")).map(entry -> (SequenceNode) entry.getValueNode()).findFirst().orElseThrow();
+}
+
+private Optional<Node> compose() {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(ConfigLimits.MAX_BYTES + 1);
       ConfigLimits.checkLength(file, bytes);
@@ -90,9 +96,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     } catch (MarkedYamlEngineException e) {
       // The library's own message quotes the line, which may hold a password.
       throw new UsageException(
-          "%s, line %s is not valid YAML. Indent with spaces, all entries of a list alike; put a"
-              + " space after each key's colon; and put single quotes around a value that holds ':"
-              + " ', ' #' or a backslash, or starts with a symbol.",
+          "%s, line %s is not valid YAML. Indent with spaces, all entries of a list alike; put a space after each key's colon; and put single quotes around a value that holds ': ', ' #' or a backslash, or starts with a symbol.",
           file, line(e.getProblemMark()));
     } catch (YamlEngineException e) {
       throw new UsageException(file + " is not YAML text in UTF-8. Save it as UTF-8.");
@@ -103,8 +107,8 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     boolean bareName = node instanceof ScalarNode name && !name.getValue().contains(":");
     Map<String, List<String>> options =
         bareName ? Map.of("--table", values(node)) : options(entries(node), true);
-    List<String> name = options.getOrDefault("--table", List.of());
-    if (name.isEmpty()) {
+    List<String> name = Stream.of("--table", TablePatterns.OPTION).flatMap(option -> options.getOrDefault(option, List.of()).stream()).toList();
+if (name.size() > 1) { throw error(node, "this entry has both table and table-pattern. Remove one."); } if (name.isEmpty()) {
       throw error(node, "this entry names no table. Start it with '- table: NAME'.");
     }
     return new ConfigFile.Table(name.get(0), line(node.getStartMark()), options);
@@ -130,8 +134,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       String key = key(entry);
       OptionSpec option = at(entry, () -> keys.option(key, inTable));
       // A monitor that runs status should not need the password's variable.
-      List<String> values =
-          keys.isUsed(option) ? values(entry.getValueNode(), keys.isOptional(option)) : List.of();
+      List<String> values = keys.isUsed(option) || ConfigKeys.namesTables(option) ? values(entry.getValueNode(), keys.isOptional(option)) : List.of();
       if (options.put(option.longestName(), at(entry, () -> keys.check(option, values))) != null) {
         throw error(
             entry.getKeyNode(),
@@ -191,8 +194,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
               if (variable.group(3).isEmpty() || !variable.group(2).matches("\\w+")) {
                 throw error(
                     node,
-                    "a variable must be written as ${NAME}. For the characters themselves, write"
-                        + " $${.");
+                    "a variable must be written as ${NAME}. For the characters themselves, write $${.");
               }
               String value = environment.get(variable.group(2));
               if (value == null) {

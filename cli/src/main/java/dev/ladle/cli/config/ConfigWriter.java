@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.pipeline.advice.TableAdvice;
@@ -31,19 +32,23 @@ public final class ConfigWriter {
     defaults.forEach((key, value) -> out.lines.add(key + ": " + scalar(value)));
     if (!defaults.containsKey("password-file") && !defaults.containsKey("password-alias")) {
       out.lines.add(
-          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds"
-              + " it.");
+          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds it.");
     }
     out.lines.add("tables:");
     tables.forEach(out::table);
     return out.lines;
   }
 
-  private void table(TableAdvice table) {
-    Relation relation = table.relation();
-    boolean keyed = !table.key().isEmpty();
-    // The lines of a table that cannot or should not run are comments.
-    String start = keyed && !table.isWorkingCopy() ? "  " : "  # ";
+  /** Returns just the entries, for a file that exists. */
+public static List<String> entries(String warehouse, List<TableAdvice> tables) {
+  ConfigWriter out = new ConfigWriter(warehouse);
+  tables.forEach(out::table);
+  return out.lines;
+}
+
+private void table(TableAdvice table) { Relation relation = table.relation(); boolean keyed = !table.key().isEmpty();
+    // The lines of a table that should not run are comments.
+ String start = !table.isWorkingCopy() ? "  " : "  # ";
     lines.add("");
     comment(
         relation.isTable()
@@ -56,25 +61,23 @@ public final class ConfigWriter {
     comment(
         keyed
             ? "Key: " + String.join(", ", table.key()) + "."
-            : "No key. To copy it, name the columns that identify a row, and uncomment these"
-                + " lines.");
+            : "No key."); comment("Mode " + table.mode() + ": " + table.reason());
+if (table.shards() != null) { comment("Its shards are read as one table, and a new one joins by itself."); }
     if (table.isWorkingCopy()) {
       comment("Left out: it is named like the working copy of a tool that alters tables.");
     }
     adviseOnCheckColumns(table);
-    lines.add(start + "- table: " + scalar(relation.name()));
-    if (relation.name().matches("(?s).*[/:].*")) {
+    lines.add(start + "- table: " + scalar(table.name()));
+if (table.shards() != null) { lines.add(start + "  shard-tables: " + scalar(table.shards())); }
+if (table.mode() != SyncMode.MERGE) { lines.add(start + "  mode: " + table.mode()); }
+    if (table.name().matches("(?s).*[/:].*")) {
       // HDFS allows neither sign in a directory's name. The hash keeps two such tables apart.
       String safe =
-          relation.name().replaceAll("[/:]", "_")
-              + "_"
-              + Integer.toHexString(relation.name().hashCode());
-      lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe));
-      lines.add(start + "  increment-dir: " + scalar(warehouse + "/ods_" + safe));
+          table.name().replaceAll("[/:]", "_") + "_" + Integer.toHexString(table.name().hashCode());
+      if (table.mode() != SyncMode.APPEND) { lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe)); }
+      if (table.mode() != SyncMode.REPLACE) { lines.add(start + "  increment-dir: " + scalar(warehouse + "/ods_" + safe)); }
     }
-    if (!keyed) {
-      lines.add(start + "  merge-key: COLUMNS");
-    }
+    
     List<String> checks = table.checkColumns().stream().map(ConfigWriter::scalar).toList();
     if (!checks.isEmpty()) {
       lines.add(start + "  check-column: " + (checks.size() == 1 ? checks.get(0) : checks));
@@ -86,9 +89,7 @@ public final class ConfigWriter {
 
   private void adviseOnCheckColumns(TableAdvice table) {
     Relation relation = table.relation();
-    if (table.checkColumns().isEmpty()) {
-      comment("No check column found, so each night reads the whole table.");
-    } else if (!table.setByMySql()) {
+    if (table.mode() == SyncMode.MERGE && !table.setByMySql()) {
       comment("The check column is a guess from its name. Every write must set it.");
     }
     for (String column : table.checkColumns()) {

@@ -1,5 +1,7 @@
 package dev.ladle.cli.files;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
@@ -15,11 +17,16 @@ import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.condition.Literals;
+import dev.ladle.merger.edit.RowView;
+import dev.ladle.pipeline.changes.AskedPeriod;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -49,8 +56,11 @@ public final class CatCommand extends Subcommand {
   @Option(
       names = "--dt",
       paramLabel = "DAY",
-      description = "With --table, the day to show (the latest).")
-  private @Nullable LocalDate day;
+      description = "With --table, the day or hour to show (the latest).")
+  private @Nullable AskedPeriod day;
+
+@Option(names = "--where", paramLabel = "SQL", description = "Only the rows that meet this condition.")
+private @Nullable String where;
 
   @Option(
       names = "--format",
@@ -74,8 +84,7 @@ public final class CatCommand extends Subcommand {
         ? !warehouse.isGiven()
         : warehouse.isGiven() || warehouse.hive().isGiven() || day != null) {
       throw new UsageException(
-          "Give either a directory, or --table with the options that tell sync where its copy"
-              + " lies.");
+          "Give either a directory, or --table with the options that tell sync where its copy lies.");
     }
     Storage files = storage.open(context);
     Dataset data =
@@ -83,9 +92,9 @@ public final class CatCommand extends Subcommand {
             ? Datasets.open(files.resolve(path), "The path", described)
             : warehouse
                 .finder(context, files, source::database)
-                .openDay(day, described, context.reporter());
+                .openDay(day == null ? null : requireNonNullElseGet(day.fixed(), () -> day.first(LocalDateTime.now(context.clock().withZone(ZoneId.systemDefault())), false)), described, context.reporter());
     described.warnIfUnused(List.of(data), context.reporter());
-    PrintWriter out = context.out();
+    Predicate<RowView> wanted = where == null ? row -> true : Conditions.compile(where, "--where", data.schema(), data.format()); RowView view = new RowView(data.schema()); PrintWriter out = context.out();
     Literals values = new Literals(data.format());
     RowPrinter printer =
         switch (format) {
@@ -98,9 +107,7 @@ public final class CatCommand extends Subcommand {
       try (BatchReader in = data.read(file)) {
         // checkError also flushes, and turns true once nobody reads the output.
         for (Batch rows; left > 0 && !out.checkError() && (rows = in.next()) != null; ) {
-          for (int row = 0; row < rows.size() && left > 0; row++, left--) {
-            printer.print(values.show(rows, row));
-          }
+          for (int row = 0; row < rows.size() && left > 0; row++) { view.pointAt(rows, row); if (wanted.test(view)) { printer.print(values.show(rows, row)); left--; } }
         }
       }
       if (left == 0 || out.checkError()) {

@@ -11,7 +11,7 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.PeriodLayout;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.imports.HiveImportTarget;
@@ -206,6 +206,6 @@ public final class ImportCommand extends Subcommand {
     Location directory = copy.directoryOf(table, storage);
     return slice.day() == null
         ? directory
-        : directory.child(DayLayout.DEFAULT.directoryName(slice.day()));
+        : directory.child(PeriodLayout.DEFAULT.directoryName(slice.day()));
   }
 }

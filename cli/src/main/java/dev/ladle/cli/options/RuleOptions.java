@@ -1,11 +1,9 @@
 package dev.ladle.cli.options;
 
+import dev.ladle.cli.command.Values;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.WhenMissing;
-import dev.ladle.common.run.UsageException;
-import dev.ladle.common.run.Words;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,8 +15,7 @@ public final class RuleOptions {
       names = "--rule",
       paramLabel = "COL=RULE",
       description =
-          "Which value stays: replace, keep, coalesce, greatest, least or follow:COL. * is every"
-              + " other column.")
+          "Which value stays: replace, keep, coalesce, greatest, least or follow:COL. * is every other column.")
   private List<String> rules = new ArrayList<>();
 
   @Option(
@@ -51,7 +48,7 @@ public final class RuleOptions {
   private boolean history;
 
   public Map<String, String> marks() {
-    return pairs(marks, "--mark");
+    return Values.pairs(marks, "--mark");
   }
 
   public boolean keepsHistory() {
@@ -61,7 +58,7 @@ public final class RuleOptions {
   /** The caller adds the day on which history's new versions begin. */
   public MergeRules rules(WhenMissing whenMissing) {
     return new MergeRules(
-        pairs(rules, "--rule"),
+        Values.pairs(rules, "--rule"),
         whenMissing,
         marks(),
         deleteWhen,
@@ -69,17 +66,5 @@ public final class RuleOptions {
         stampColumn,
         null,
         List.of());
-  }
-
-  private static Map<String, String> pairs(List<String> typed, String option) {
-    Map<String, String> pairs = new LinkedHashMap<>();
-    for (String pair : typed) {
-      String[] sides = pair.split("=", 2);
-      if (sides.length < 2 || sides[0].isBlank() || pairs.put(sides[0].strip(), sides[1]) != null) {
-        throw new UsageException(
-            "%s has %s. Write COL=VALUE, once for each column.", option, Words.quoted(pair));
-      }
-    }
-    return pairs;
   }
 }

@@ -1,16 +1,21 @@
 package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.ladle.catalog.TableName;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Values;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.pipeline.hive.HiveNames;
+import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +39,32 @@ public final class WarehouseOptions {
   @Option(names = "--snapshot-dir", paramLabel = "DIR", description = "In place of dwd_TABLE.")
   private @Nullable String snapshotDirectory;
 
-  @Mixin private HiveNameOptions hive = new HiveNameOptions();
+  @Option(names = "--increment-dir", paramLabel = "DIR", description = "In place of ods_TABLE.")
+private @Nullable String incrementDirectory;
 
-  public HiveNameOptions hive() {
+@Option(names = "--mode", paramLabel = "MODE", description = "merge changes onto a snapshot (the default), append each day's rows, or replace the whole copy.")
+private @Nullable SyncMode mode;
+
+@Mixin private HiveNameOptions hive = new HiveNameOptions();
+
+  public SyncMode mode() { return requireNonNullElse(mode, SyncMode.MERGE); }
+
+/** In the append mode the one table is that of increments, and in the replace mode there is none of those. */
+public HiveNames hiveNames(String name, Supplier<Optional<String>> source) {
+  HiveNames names = hive.names(name, source);
+  return switch (mode()) {
+    case MERGE -> names;
+    case APPEND -> new HiveNames(names.increments(), null, null);
+    case REPLACE -> new HiveNames(names.snapshots(), null, names.latest());
+  };
+}
+
+public HiveNameOptions hive() {
     return hive;
   }
 
   public boolean isGiven() {
-    return table != null || warehouse != null || snapshotDirectory != null || hive.namesTables();
+    return table != null || warehouse != null || snapshotDirectory != null || incrementDirectory != null || hive.namesTables();
   }
 
   public boolean namesDirectory() {
@@ -76,19 +99,21 @@ public final class WarehouseOptions {
     return Values.table(table);
   }
 
-  /** Returns null if no directory is named. */
-  public @Nullable Location snapshots(Storage storage) {
-    return snapshotDirectory != null
-        ? storage.resolve(snapshotDirectory)
-        : warehouse == null ? null : DirectoryTable.snapshots(storage.resolve(warehouse), table());
-  }
+/** Returns the directory that holds the table's rows, or null if none is named. */
+public @Nullable Location snapshots(Storage storage) {
+  return mode() == SyncMode.APPEND ? ods(storage) : snapshotDirectory != null ? storage.resolve(snapshotDirectory) : warehouse == null ? null : DirectoryTable.snapshots(storage.resolve(warehouse), table());
+}
 
-  /** Returns null if no warehouse is named. */
-  public @Nullable Location increments(Storage storage) {
-    return warehouse == null
-        ? null
-        : DirectoryTable.increments(storage.resolve(warehouse), table());
-  }
+/** Returns null if none is named, or the mode keeps none beside the rows. */
+public @Nullable Location increments(Storage storage) { return mode() == SyncMode.MERGE ? ods(storage) : null; }
+
+private @Nullable Location ods(Storage storage) {
+  return incrementDirectory != null ? storage.resolve(incrementDirectory) : warehouse == null ? null : DirectoryTable.increments(storage.resolve(warehouse), table());
+}
+
+/** Returns the tables that the warehouse holds. */
+public List<String> storedTables(Storage storage) throws IOException { return warehouse == null ? List.of() : List.copyOf(DirectoryTable.findSnapshots(storage.resolve(warehouse)).keySet()); }
+
 
   /** {@code source} gives the database that the URL names. */
   public CopyFinder finder(
@@ -98,15 +123,13 @@ public final class WarehouseOptions {
         table == null && name != null && snapshotDirectory == null ? null : snapshots(storage);
     TableName registered =
         hive.isGiven() && (name != null || directory == null)
-            ? hive.names(requireNonNullElseGet(name, this::table), source).snapshots()
+            ? hiveNames(requireNonNullElseGet(name, this::table), source).snapshots()
             : null;
     if (directory == null && registered == null) {
       throw missing("--snapshot-dir or --hive-snapshot-table");
     }
     return new CopyFinder(
-        requireNonNullElseGet(name, () -> requireNonNull(directory).name()),
-        directory,
-        registered == null
+        requireNonNullElseGet(name, () -> requireNonNull(directory).name()), directory, mode == null && table != null && snapshotDirectory == null ? ods(storage) : null, registered == null
             ? null
             : new CopyFinder.Hive(
                 registered,

@@ -1,5 +1,7 @@
 package dev.ladle.cli.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Subcommand;
@@ -7,6 +9,8 @@ import dev.ladle.cli.command.Values;
 import dev.ladle.cli.config.ConfigFile;
 import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
+import dev.ladle.cli.config.TablePatterns;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import java.io.IOException;
@@ -14,9 +18,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
@@ -29,12 +35,8 @@ public final class ConfigOptions {
     T of(C command) throws IOException;
   }
 
-  /**
-   * A command as the file's top level has it, and as each table has it.
-   *
-   * @param places where each table is written, for errors
-   */
-  record Tables<C>(C shared, List<C> commands, List<String> places) {
+  /** A command as the file's top level has it, and as each table has it. @param places where each table is written, for errors @param areNamed whether there can be several, so that messages must name each */
+  record Tables<C>(C shared, List<C> commands, List<String> places, boolean areNamed) {
     <T> List<T> each(Reading<C, T> reading) throws IOException {
       List<T> results = new ArrayList<>();
       for (C command : commands) {
@@ -69,40 +71,37 @@ public final class ConfigOptions {
     return file != null;
   }
 
-  <C extends Subcommand> Tables<C> tables(CommandContext context, C typed, Supplier<C> blank) {
-    if (file == null) {
-      if (only != null) {
-        throw new UsageException(
-            "--only chooses among the tables of --config. Give that too, or use --table.");
-      }
-      return new Tables<>(typed, List.of(typed), List.of(""));
-    }
-    ConfigFile config =
-        new ConfigReader(
-                file,
-                context.environment(),
-                new ConfigKeys(
-                    ConfigKeys.parser(new SyncCommand()),
-                    Parsers.specOf(new TableOptions()),
-                    Parsers.of(blank.get()).getCommandSpec(),
-                    COMMAND_LINE_ONLY))
-            .read();
-    Map<String, List<String>> overrides = typedOptions(context, blank.get());
-    if (overrides.containsKey("--table")) {
-      throw new UsageException(
-          "--config names the tables. Choose among them with --only, not --table.");
-    }
-    List<ConfigFile.Table> chosen = choose(config.tables());
-    return new Tables<>(
-        parse(blank.get(), List.of(config.defaults(), overrides)),
-        chosen.stream()
-            .map(
-                table -> parse(blank.get(), List.of(config.defaults(), table.options(), overrides)))
-            .toList(),
-        chosen.stream().map(table -> file + ", line " + table.line() + ": ").toList());
+/** {@code lister} gives the names that a pattern chooses among. */
+<C extends Subcommand> Tables<C> tables(CommandContext context, C typed, Supplier<C> blank, Reading<C, List<String>> lister) throws IOException {
+  Map<String, List<String>> overrides = typedOptions(context, blank.get());
+  boolean byPattern = overrides.containsKey(TablePatterns.OPTION);
+  if (file == null && only != null) { throw new UsageException("--only chooses among the tables of --config. Give that too, or use --table."); }
+  if (file == null && !byPattern) {
+    if (overrides.containsKey(TablePatterns.EXCLUDED)) { throw new UsageException("--exclude-tables narrows --table-pattern. Give that too, or leave it out."); }
+    return new Tables<>(typed, List.of(typed), List.of(""), false);
   }
+  if (overrides.containsKey("--table") || (file != null && byPattern)) {
+    throw new UsageException(file == null ? "Give only one of --table and --table-pattern." : "--config names the tables. Choose among them with --only, not --table.");
+  }
+  ConfigFile config = file == null ? new ConfigFile(Map.of(), List.of(new ConfigFile.Table(requireNonNull(overrides.get(TablePatterns.OPTION)).get(0), 0, overrides))) : reader(file, context, blank.get()).read();
+  List<ConfigFile.Table> chosen = choose(TablePatterns.expand(config, overrides, entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))), context.reporter()));
+  return new Tables<>(parse(blank.get(), List.of(config.defaults(), overrides)), chosen.stream().map(table -> parse(blank.get(), levels(config, table, overrides))).toList(), chosen.stream().map(table -> file == null ? "" : file + ", line " + table.line() + ": ").toList(), true);
+}
 
-  private static Map<String, List<String>> typedOptions(CommandContext context, Subcommand blank) {
+static ConfigReader reader(Path file, CommandContext context, Subcommand running) {
+  return new ConfigReader(file, context.environment(), new ConfigKeys(ConfigKeys.parser(new SyncCommand()), Parsers.specOf(new TableOptions()), Parsers.of(running).getCommandSpec(), COMMAND_LINE_ONLY));
+}
+
+/** What is said of all tables does not reach one whose mode has no use for it. */
+private static List<Map<String, List<String>>> levels(ConfigFile config, ConfigFile.Table table, Map<String, List<String>> overrides) {
+  SyncMode mode = Stream.of(overrides, table.options(), config.defaults()).flatMap(level -> level.getOrDefault("--mode", List.of()).stream()).findFirst().map(name -> SyncMode.valueOf(name.toUpperCase(Locale.ROOT))).orElse(SyncMode.MERGE);
+  List<Map<String, List<String>>> levels = List.of(new LinkedHashMap<>(config.defaults()), table.options(), new LinkedHashMap<>(overrides));
+  ModeOptions.unusedIn(mode).forEach(option -> List.of(0, 2).forEach(level -> levels.get(level).remove(option)));
+  return levels;
+}
+
+
+  static Map<String, List<String>> typedOptions(CommandContext context, Subcommand blank) {
     CommandLine parser = Parsers.of(blank);
     Parsers.parse(parser, context.arguments().subList(1, context.arguments().size()));
     Map<String, List<String>> options = new LinkedHashMap<>();
@@ -140,7 +139,7 @@ public final class ConfigOptions {
   }
 
   /** Each level overrides the one before. Options that only other commands have are skipped. */
-  private static <C extends Subcommand> C parse(C blank, List<Map<String, List<String>>> levels) {
+  static <C extends Subcommand> C parse(C blank, List<Map<String, List<String>>> levels) {
     Map<String, List<String>> options = new LinkedHashMap<>();
     for (Map<String, List<String>> level : levels) {
       for (Set<String> alternatives : ALTERNATIVES) {

@@ -1,24 +1,29 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.Timing;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.sync.SyncTarget;
 import java.time.Duration;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which days to make, and how they are cut and named. */
 final class DayOptions {
-  @Option(
-      names = "--dt",
-      paramLabel = "DAY",
-      description = "The day to make (yesterday, by the database's clock).")
-  private @Nullable LocalDate day;
+
+private enum Period { DAY, HOUR }
+
+@Option(names = "--dt", paramLabel = "DAY", description = "The day to make: a date, today, yesterday (the default), or an hour such as 2024-03-01T13.")
+private @Nullable AskedPeriod day;
+
+@Option(names = "--period", paramLabel = "UNIT", description = "A partition for each day (the default for a new table), or for each hour.")
+private @Nullable Period period;
+
 
   @Option(
       names = "--time-zone",
@@ -38,9 +43,6 @@ final class DayOptions {
   @Option(names = "--full", description = "Read every row again, and merge that onto the snapshot.")
   private boolean full;
 
-  @Option(names = "--increment-dir", paramLabel = "DIR", description = "In place of ods_TABLE.")
-  private @Nullable String incrementDirectory;
-
   @Option(
       names = "--partition-column",
       paramLabel = "NAME",
@@ -54,20 +56,14 @@ final class DayOptions {
   private @Nullable String dtFormat;
 
   Timing timing() {
-    return new Timing(day, zone, lookback, force, full);
+    return new Timing(day, null, period == null ? null : period == Period.HOUR, zone, lookback, force, full);
   }
 
   /** {@code hive} is null if no Hive table is kept. */
   SyncTarget.Asked target(WarehouseOptions warehouse, @Nullable HiveNames hive, Storage storage) {
     Location snapshots = warehouse.snapshots(storage);
-    if (snapshots == null && (hive == null || hive.snapshots() == null)) {
-      throw WarehouseOptions.missing("--snapshot-dir");
-    }
-    Location increments =
-        incrementDirectory != null
-            ? storage.resolve(incrementDirectory)
-            : warehouse.increments(storage);
-    if (increments == null && (hive == null || hive.increments() == null)) {
+    if (snapshots == null && (hive == null || hive.snapshots() == null)) { throw WarehouseOptions.missing(warehouse.mode() == SyncMode.APPEND ? "--increment-dir" : "--snapshot-dir"); }
+Location increments = warehouse.increments(storage); if (increments == null && warehouse.mode() == SyncMode.MERGE && (hive == null || hive.increments() == null)) {
       throw WarehouseOptions.missing("--increment-dir");
     }
     return new SyncTarget.Asked(increments, snapshots, partitionColumn, dtFormat);

@@ -1,14 +1,20 @@
 package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.config.ConfigFile;
+import dev.ladle.cli.config.ConfigReader;
+import dev.ladle.cli.config.ConfigUpdater;
 import dev.ladle.cli.config.ConfigWriter;
+import dev.ladle.cli.config.TablePatterns;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.registry.Sources;
@@ -23,6 +29,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -33,7 +40,7 @@ import picocli.CommandLine.Spec;
 @Command(
     description = {
       "Inspect a database and write a file for sync --config.",
-      "It lists each table with its key, likely check column and size."
+      "It chooses a mode for each table, and says why."
     },
     footer = {
       "  ladle init --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
@@ -57,21 +64,22 @@ public final class InitCommand extends Subcommand {
       description = "A new file to write (standard output).")
   private @Nullable Path output;
 
-  @Mixin private StorageOptions storageOptions;
+  @Option(names = "--update", description = "Add the tables that the file lacks, and keep all that it has.") private boolean update;
+
+@Mixin private StorageOptions storageOptions;
   @Spec private CommandSpec spec;
 
   @Override
-  public Result run(CommandContext context) throws IOException {
+  public Result run(CommandContext context) throws IOException { if (update) { return update(context); }
     Storage storage = storageOptions.open(context);
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
     try (SourceDatabase database = Sources.connect(login, 1, context.reporter())) {
-      tables = TableAdvice.forAll(database, context.reporter());
+      tables = TableAdvice.forAll(database, name -> true, context.reporter());
     }
     if (tables.isEmpty()) {
       throw new LadleException(
-          "The account sees no table in that database. Check the end of --connect, and GRANT it"
-              + " SELECT.");
+          "The account sees no table in that database. Check the end of --connect, and GRANT it SELECT.");
     }
     Map<String, String> defaults = new LinkedHashMap<>();
     defaults.put("connect", login.urlWithoutPassword());
@@ -110,4 +118,22 @@ public final class InitCommand extends Subcommand {
             + output
             + " --dry-run");
   }
+
+/** The file's own top level says how to connect, unless the command line does. */
+private Result update(CommandContext context) throws IOException {
+  if (output == null) { throw new UsageException("--update needs the file to add to. Name it with --config."); }
+  ConfigReader reader = ConfigOptions.reader(output, context, new InitCommand());
+  ConfigFile config = reader.read();
+  InitCommand all = ConfigOptions.parse(new InitCommand(), List.of(config.defaults(), ConfigOptions.typedOptions(context, new InitCommand())));
+  ConfigUpdater updater = new ConfigUpdater(reader);
+  Set<String> leftOut = updater.commentedOut();
+  List<TableAdvice> tables;
+  try (SourceDatabase database = Sources.connect(all.connection.logins(context, all.storageOptions.open(context)).get(0), 1, context.reporter())) {
+    tables = TableAdvice.forAll(database, name -> !TablePatterns.covers(config, name) && !leftOut.contains(name), context.reporter()).stream().filter(table -> !leftOut.contains(table.name()) && !TablePatterns.covers(config, table.name())).toList();
+  }
+  if (tables.isEmpty()) { return Result.text(output + " has every table already."); }
+  updater.add(ConfigWriter.entries(requireNonNullElse(all.warehouse, "."), tables));
+  return Result.text("Added " + Words.count(tables.size(), "table") + " to " + output + ": " + tables.stream().map(TableAdvice::name).collect(joining(", ")) + ".");
+}
+
 }

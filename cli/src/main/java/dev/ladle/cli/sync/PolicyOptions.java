@@ -1,6 +1,10 @@
 package dev.ladle.cli.sync;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.cli.options.RuleOptions;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.pipeline.sync.DailyRules;
@@ -24,8 +28,7 @@ final class PolicyOptions {
       names = {"--deletes", "--when-missing"},
       paramLabel = "HOW",
       description =
-          "Rows that are gone from MySQL: keep (the default), drop, or mark with the day in"
-              + " deleted_dt.")
+          "Rows that are gone from MySQL: keep (the default), drop, or mark with the day in deleted_dt.")
   private Deletes deletes = Deletes.KEEP;
 
   @Option(
@@ -42,17 +45,21 @@ final class PolicyOptions {
 
   @Option(
       names = "--keep-dropped-shards",
-      description = "Go on when a shard is gone, and keep its rows.")
+      description = "Go on when a server's shards are all gone, and keep their rows.")
   private boolean keepDroppedShards;
 
   @Mixin private RuleOptions rules;
 
-  SyncRequest.OldRows oldRows() {
+  boolean allowsDiscard() { return allowDiscard; }
+
+SyncRequest.OldRows oldRows() {
     return new SyncRequest.OldRows(allowDiscard, keepDroppedShards);
   }
 
-  DailyRules policy() {
-    if (maxDeleted != null && deletes == Deletes.KEEP) {
+  DailyRules policy(SyncMode mode) {
+if (mode == SyncMode.REPLACE) {
+  return new DailyRules(MergeRules.PLAIN.withWhenMissing(WhenMissing.DELETE), false, DeleteLimit.parse(requireNonNullElse(maxDeleted, "100%")));
+} if (maxDeleted != null && deletes == Deletes.KEEP) {
       throw new UsageException(
           "--max-deleted limits --deletes drop or mark. Give one of those, or leave it out.");
     }

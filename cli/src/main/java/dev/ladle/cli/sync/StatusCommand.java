@@ -36,14 +36,14 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description = {
-      "Show each table's latest day, changes, gaps and last verification.",
+      "Show each table's latest day, changes, gaps, last verification and last failure.",
       "It reads manifests only, and never connects to MySQL."
     },
     footer = {
       "  ladle status hdfs:///warehouse/shop",
       "  ladle status --config nightly.yaml --max-age 30h --json"
     })
-public final class StatusCommand extends Subcommand {
+public final class StatusCommand extends Subcommand { private enum Format { TABLE, PROMETHEUS }
   @Parameters(
       arity = "0..1",
       paramLabel = "DIR",
@@ -52,7 +52,10 @@ public final class StatusCommand extends Subcommand {
 
   @Mixin private ConfigOptions config;
   @Mixin private WarehouseOptions warehouse;
-  @Mixin private SourceNameOption source;
+  @Mixin private SourceNameOption source; @Mixin PatternOptions pattern;
+
+@Option(names = "--format", paramLabel = "HOW", description = "table (the default), or prometheus for the textfile collector.")
+private Format format = Format.TABLE;
 
   @Option(
       names = "--max-age",
@@ -74,13 +77,18 @@ public final class StatusCommand extends Subcommand {
       throw new UsageException(
           "Give either a directory, or --config, or --warehouse-dir with --table.");
     }
-    ConfigOptions.Tables<StatusCommand> commands = config.tables(context, this, StatusCommand::new);
+    ConfigOptions.Tables<StatusCommand> commands = config.tables(context, this, StatusCommand::new, command -> command.warehouse.storedTables(command.storageOptions.open(context)));
     Storage storage = commands.shared().storageOptions.open(context);
     List<StatusSummary> tables =
         commands.each(command -> command.summaries(context, storage)).stream()
             .flatMap(List::stream)
             .toList();
-    List<String> problems =
+    if (format == Format.PROMETHEUS) {
+  if (context.arguments().contains("--json")) { throw new UsageException("Give only one of --json and --format prometheus."); }
+  // The alerts come from the metrics, so a table's trouble must not keep a script from moving them into place.
+
+  return new Result(Result.SUCCESS, Metrics.lines(tables), Map.of());
+} List<String> problems =
         tables.stream()
             .filter(
                 table -> table.error() != null || (maxAge != null && !table.status().equals("ok")))
@@ -91,13 +99,12 @@ public final class StatusCommand extends Subcommand {
       problems.forEach(problem -> context.reporter().notice("Error: " + problem));
       fields.put("error", String.join(" ", problems));
     }
-    return new Result(
-        problems.isEmpty() ? Result.SUCCESS : Result.FAILURE,
-        inColumns(
+    List<String> lines = new ArrayList<>(inColumns(
             Stream.concat(
                     Stream.of(StatusSummary.HEADINGS), tables.stream().map(StatusSummary::cells))
-                .toList()),
-        fields);
+                .toList()));
+tables.forEach(table -> lines.addAll(table.notes()));
+return new Result(problems.isEmpty() ? Result.SUCCESS : Result.FAILURE, lines, fields);
   }
 
   private List<StatusSummary> summaries(CommandContext context, Storage storage)
@@ -125,11 +132,10 @@ public final class StatusCommand extends Subcommand {
     if (tables.isEmpty()) {
       throw new LadleException(
           directory
-              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give"
-              + " --config.");
+              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give --config.");
     }
     return tables.entrySet().stream()
-        .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null))
+        .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null, null))
         .toList();
   }
 

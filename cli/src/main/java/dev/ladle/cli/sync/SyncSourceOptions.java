@@ -3,12 +3,15 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.Values;
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.pipeline.source.SourceRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Which rows and columns to copy. */
@@ -17,8 +20,7 @@ final class SyncSourceOptions {
       names = "--check-column",
       paramLabel = "COLS",
       description =
-          "The column that says when a row last changed. With several, any counts; with none, each"
-              + " night reads the whole table.")
+          "The column that says when a row last changed. With several, any counts; with none, each night reads the whole table.")
   private List<String> checkColumns = new ArrayList<>();
 
   @Option(
@@ -33,8 +35,8 @@ final class SyncSourceOptions {
       description = "The columns that identify a row (the primary key).")
   private @Nullable String key;
 
-  @Option(names = "--columns", paramLabel = "COLS", description = "The columns to copy (all).")
-  private @Nullable String columns;
+@Mixin private ColumnOptions columns = new ColumnOptions();
+
 
   @Option(
       names = "--where",
@@ -60,7 +62,7 @@ final class SyncSourceOptions {
       description = "The added column that names each row's shard (shard).")
   private @Nullable String shardColumn;
 
-  SourceRequest request(String table, int servers) {
+  SourceRequest request(String table, SyncMode mode, int servers, Storage storage) {
     boolean sharded =
         servers > 1 || shardTables != null || shardDatabases != null || shardColumn != null;
     return new SourceRequest(
@@ -70,9 +72,8 @@ final class SyncSourceOptions {
         shardDatabases,
         sharded ? requireNonNullElse(shardColumn, "shard") : null,
         filter == null || filter.isBlank() ? null : filter.strip(),
-        Values.names(columns),
+        columns.request(storage),
         Values.names(key),
-        checkColumns.stream().flatMap(list -> Values.names(list).stream()).distinct().toList(),
-        checkUnit);
+        checkColumns.stream().flatMap(list -> Values.names(list).stream()).distinct().toList(), checkUnit, mode);
   }
 }

@@ -1,129 +1,111 @@
 package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.metastore.MetastoreSite;
-import dev.ladle.cli.options.MetastoreOptions;
+import dev.ladle.cli.command.Failures;
+import dev.ladle.cli.command.Result;
+import dev.ladle.common.rows.MaskKey;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.extractor.source.Login;
-import dev.ladle.pipeline.hive.HiveLocator;
-import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.sync.PeriodResult;
 import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.Sync;
-import dev.ladle.pipeline.sync.SyncCatalog;
 import dev.ladle.pipeline.sync.SyncRequest;
-import dev.ladle.pipeline.sync.SyncTarget;
-import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.verify.VerifyOptions;
+import dev.ladle.pipeline.verify.VerifyTarget;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One table's night, ready to run. */
-record TableJob(
-    String name,
-    List<Login> logins,
-    SyncRequest request,
-    SyncTarget.Asked target,
-    Retention retention,
-    boolean verify,
-    @Nullable Hive hive) {
-  /** Where to register the table. */
-  record Hive(MetastoreSite site, HiveNames names, Storage storage) {}
+record TableJob(TablePlace place, List<Login> logins, SyncRequest request, Retention retention, boolean verify) {
+  /** Returns this job for a past range of the append mode, which removes nothing. */
+  TableJob backfill(AskedPeriod from, @Nullable AskedPeriod to) { return new TableJob(place, logins, request.between(from, to), new Retention(null, null, false), verify); }
 
-  /** Returns the directories and the Hive tables that it writes. */
-  List<String> places() {
-    Stream<@Nullable Object> tables =
-        hive == null
-            ? Stream.empty()
-            : Stream.of(hive.names.snapshots(), hive.names.increments(), hive.names.latest());
-    return Stream.concat(Stream.of(target.snapshots(), target.increments()), tables)
-        .filter(Objects::nonNull)
-        .map(String::valueOf)
-        .toList();
-  }
+  TableTask task(boolean dryRun, Set<String> offered) { return new Task(this, dryRun, offered); }
 
-  void run(List<SourceServer> servers, RunContext context, boolean dryRun, TableReport report)
-      throws IOException {
-    try (Catalog catalog =
-        hive == null ? null : MetastoreOptions.connect(hive.site, hive.storage)) {
-      SyncCatalog tables =
-          hive == null
-              ? SyncCatalog.none(target, DirectoryTable::new)
-              : SyncCatalog.of(
-                  new HiveLocator(
-                      requireNonNull(catalog),
-                      hive.storage,
-                      DirectoryTable::new,
-                      context.reporter()),
-                  hive.names,
-                  target);
-      Sync sync = new Sync(request, servers, tables, context);
-      report.asked(sync.day());
-      if (dryRun) {
-        report.planned(sync.dryRun());
-        return;
-      }
-      sync.run(
-          retention,
-          new Sync.Listener() {
-            private boolean madeSnapshot;
+  private static final class Task implements TableTask, Sync.Listener {
+    private final TableJob job;
+    private final boolean dryRun;
+    private final Set<String> offered;
+    private final TableReport report;
+    private @Nullable Table stored;
+    private @Nullable SyncPeriod firstPublished;
+    private Supplier<List<SourceServer>> servers = List::of;
+    private @Nullable RunContext context;
 
-            @Override
-            public void published(PeriodResult day) {
-              report.published(day);
-              madeSnapshot = true;
-            }
-
-            @Override
-            public boolean accept(LatestSnapshot latest) throws IOException {
-              report.latest(latest.published());
-              return !verify
-                  || agreesWithSource(
-                      latest,
-                      new VerifyOptions(request.timing().lookback(), madeSnapshot),
-                      servers,
-                      report,
-                      context);
-            }
-
-            @Override
-            public void removed(List<Location> partitions) {
-              report.removed(partitions);
-            }
-          });
+    Task(TableJob job, boolean dryRun, Set<String> offered) {
+      this.job = job;
+      this.dryRun = dryRun;
+      this.offered = offered;
+      this.report = new TableReport(name(), job.request);
+      Location directory = job.place.target().snapshots();
+      this.stored = directory == null ? null : new DirectoryTable(directory);
     }
-  }
 
-  private boolean agreesWithSource(
-      LatestSnapshot latest,
-      VerifyOptions options,
-      List<SourceServer> servers,
-      TableReport report,
-      RunContext context)
-      throws IOException {
-    Partition snapshot = latest.published();
-    Instant startedAt = Instant.now();
-    SourceTable table =
-        SourceTable.behind(servers.stream().map(SourceServer::database).toList(), snapshot);
-    VerificationSummary summary =
-        VerificationSummary.of(
-            snapshot,
-            new Verifier(table, request.reading(), context).verify(latest, options),
-            startedAt);
-    report.verified(summary, summary.lines(), summary.differs());
-    return !summary.differs();
+    @Override public String name() { return job.place.name(); }
+    @Override public List<Login> logins() { return job.logins; }
+    @Override public int connections() { return job.request.reading().connections(); }
+    @Override public Set<Warning> silenced() { return job.place.silenced(); }
+
+    @Override public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
+      servers = source;
+      context = tasks;
+      // The table is found before the source is asked, so that a source which is down is recorded in it.
+
+      job.place.open(tasks.reporter(), catalog -> {
+        stored = catalog.target().snapshots();
+        Sync sync = new Sync(job.request, source.get(), catalog, tasks);
+        report.asked(sync.lastPeriod());
+        if (dryRun) { report.planned(sync.dryRun()); } else { sync.run(job.retention, this); }
+        if (!dryRun && job.request.timing().first() == null) { FailureRecord.clear(catalog.target().snapshots()); }
+      });
+    }
+
+    @Override public void published(PeriodResult period) {
+      report.published(period);
+      firstPublished = requireNonNullElse(firstPublished, period.period().when());
+    }
+
+    @Override public boolean accept(LatestSnapshot latest) throws IOException {
+      report.latest(latest.published());
+      if (!job.verify) { return true; }
+      Instant startedAt = Instant.now();
+      MaskKey key = job.request.source().columns().key();
+      SourceTable table = SourceTable.behind(servers.get().stream().map(SourceServer::database).toList(), latest.published(), key);
+      Verification found = new VerifyTarget(latest, table).verify(requireNonNullElse(firstPublished, latest.period()), key, job.request.reading(), new VerifyOptions(job.request.timing().lookback(), firstPublished != null), requireNonNull(context));
+      VerificationSummary summary = VerificationSummary.of(latest.published(), found, startedAt);
+      report.verified(summary, summary.lines(), summary.differs());
+      return !summary.differs();
+    }
+
+    @Override public void removed(List<Location> partitions) { report.removed(partitions); }
+
+    @Override public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+      TableOutcome outcome = report.end(failure);
+      if (stored != null && !dryRun && job.request.timing().first() == null && (failure != null || outcome.differs())) {
+        String error = failure == null ? "--verify found that the snapshot differs from the source." : Remedy.resolve(Failures.explain(failure), offered);
+        new FailureRecord(Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), outcome.differs() ? Result.DIFFERENCES : Result.FAILURE, error).write(stored, reporter);
+      }
+      return outcome;
+    }
   }
 }

@@ -4,6 +4,7 @@ import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.changes.window.WindowChanges;
@@ -14,64 +15,53 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 /** All that can be said of one table's night. */
 final class TableOptions {
+  @Spec private CommandSpec spec;
   @Mixin private ConnectionOptions connection;
   @Mixin private WarehouseOptions warehouse;
+  @Mixin PatternOptions pattern;
   @Mixin private SyncSourceOptions source;
   @Mixin private DayOptions days;
   @Mixin private ReadingOptions reading;
   @Mixin private PolicyOptions policy;
+  @Mixin private GateOptions gates;
 
-  @Option(
-      names = "--verify",
-      description = "Compare the new snapshot with MySQL, and exit 3 if they differ.")
+  @Option(names = "--verify", description = "Compare the new snapshot with the source once it is published, and exit 3 if they differ.")
   private boolean verify;
 
-  @Option(
-      names = "--keep-snapshots",
-      paramLabel = "N",
-      description = "Remove all but the last N snapshots.")
+  @Option(names = "--keep-snapshots", paramLabel = "N", description = "Remove all but the last N snapshots.")
   private @Nullable Integer keepSnapshots;
 
-  @Option(
-      names = "--keep-increments",
-      paramLabel = "N",
-      description = "Remove all but the last N increments.")
+  @Option(names = "--keep-increments", paramLabel = "N", description = "Remove all but the last N increments, or partitions of the append mode.")
   private @Nullable Integer keepIncrements;
 
   @Option(names = "--keep-monthly", description = "Also keep each month's last snapshot.")
   private boolean keepMonthly;
 
   @Mixin private StoringOptions storing;
+  @Mixin private WarningOptions warnings;
+
+  SyncMode mode() { return warehouse.mode(); }
+
+  boolean allowsDiscard() { return policy.allowsDiscard(); }
+
+  List<String> tableNames(CommandContext context, Storage storage) throws IOException { return PatternOptions.tablesIn(connection, warehouse, context, storage); }
+
+  TablePlace place(CommandContext context, Storage storage) {
+    HiveNames names = warehouse.hive().isGiven() ? warehouse.hiveNames(warehouse.table(), connection::database) : null;
+    return new TablePlace(warehouse.table(), days.target(warehouse, names, storage), names == null ? null : new TablePlace.Hive(warehouse.hive().metastore().site(context), names, storage), warnings.silenced());
+  }
 
   TableJob job(CommandContext context, Storage storage) throws IOException {
-    boolean usesHive = warehouse.hive().isGiven();
+    SyncMode mode = mode();
+    ModeOptions.check(mode, spec);
     List<Login> logins = connection.logins(context, storage);
-    HiveNames names =
-        usesHive ? warehouse.hive().names(warehouse.table(), logins.get(0)::database) : null;
-    SyncRequest request =
-        new SyncRequest(
-            source.request(warehouse.table(), logins.size()),
-            days.timing(),
-            WindowChanges::new,
-            storing.storing(),
-            policy.policy(),
-            policy.oldRows(),
-            reading.read());
-    TableJob.Hive hive =
-        names == null
-            ? null
-            : new TableJob.Hive(warehouse.hive().metastore().site(context), names, storage);
-    return new TableJob(
-        warehouse.table(),
-        logins,
-        request,
-        days.target(warehouse, names, storage),
-        new Retention(keepSnapshots, keepIncrements, keepMonthly),
-        verify,
-        hive);
+    SyncRequest request = new SyncRequest(source.request(warehouse.table(), mode, logins.size(), storage), days.timing(), WindowChanges::new, storing.storing(), policy.policy(mode), policy.oldRows(), reading.read(), gates.gates());
+    return new TableJob(place(context, storage), logins, request, mode == SyncMode.APPEND ? new Retention(keepIncrements, null, false) : new Retention(keepSnapshots, keepIncrements, keepMonthly), verify);
   }
 }

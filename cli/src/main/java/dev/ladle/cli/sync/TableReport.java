@@ -4,18 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
+import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.sync.DryRunPlan;
+import dev.ladle.pipeline.sync.GateException;
+import dev.ladle.pipeline.sync.Gates;
 import dev.ladle.pipeline.sync.PeriodResult;
-import java.time.LocalDate;
+import dev.ladle.pipeline.sync.SyncRequest;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What happened to one table. The names of the records' components are JSON fields. */
@@ -39,11 +45,9 @@ final class TableReport {
       @Nullable String windowFrom,
       @Nullable String windowTo,
       long estimatedRows,
-      List<String> sql,
-      @Nullable String increment,
-      String snapshot) {}
+      List<String> sql, @Nullable String increment, String snapshot, List<String> columns, List<String> gates) {}
 
-  /** {@code status} is synced, unchanged, planned, differs or failed. */
+  /** {@code status} is synced, unchanged, planned, differs, blocked or failed. */
   record Summary(
       String table,
       String status,
@@ -52,7 +56,7 @@ final class TableReport {
       List<DaySummary> days,
       List<DayPlan> plan,
       List<String> removed,
-      @Nullable Object verification) {}
+      @Nullable Object verification, String mode) {}
 
   private static final int STATEMENTS_SHOWN = 4;
 
@@ -61,16 +65,16 @@ final class TableReport {
   private final List<DaySummary> days = new ArrayList<>();
   private final List<DayPlan> plan = new ArrayList<>();
   private final List<String> removed = new ArrayList<>();
-  private @Nullable LocalDate asked;
+  private final SyncRequest request; private @Nullable SyncPeriod asked;
   private @Nullable String latest;
   private @Nullable Object verification;
   private boolean differs;
 
-  TableReport(String table) {
+  TableReport(String table, SyncRequest request) { this.request = request;
     this.table = table;
   }
 
-  void asked(LocalDate day) {
+  void asked(SyncPeriod day) {
     asked = day;
   }
 
@@ -86,7 +90,7 @@ final class TableReport {
     PartitionSummary snapshot = PartitionSummary.of(day.snapshot());
     days.add(
         new DaySummary(
-            period.day().toString(),
+            period.when().toString(),
             period.open(),
             period.wholeTable(),
             text(window.from()),
@@ -99,13 +103,25 @@ final class TableReport {
     if (increment != null) {
       lines.add("  increment  " + increment.contents());
     }
-    lines.add("  snapshot   " + snapshot.contents());
+    lines.add(label() + snapshot.contents());
   }
 
-  private String title(PeriodPlan period) {
+  private String label() { return request.mode() == SyncMode.APPEND ? "  partition  " : "  snapshot   "; }
+
+private List<String> columns(DryRunPlan day) {
+  ColumnChoices choices = request.source().columns().choices();
+  return day.columns().columns().stream().map(column -> column + choices.maskOf(choices.sourceName(column.name())).map(mask -> " (" + mask + ")").orElse("")).toList();
+}
+
+private List<String> gates() {
+  Gates gates = request.gates();
+  return Stream.of(gates.assertions().stream().map(assertion -> "assert " + assertion), Stream.ofNullable(gates.maxChanged()).map(limit -> "max-changed"), Stream.of("verify-first").filter(name -> gates.verifyFirst())).flatMap(names -> names).toList();
+}
+
+private String title(PeriodPlan period) {
     return table
         + " "
-        + period.day()
+        + period.when()
         + (period.open() ? " (open)" : "")
         + (period.wholeTable() ? ", whole table" : "");
   }
@@ -117,7 +133,7 @@ final class TableReport {
       String to = from == null ? null : text(day.zone().show(period.to().instant()));
       plan.add(
           new DayPlan(
-              period.day().toString(),
+              period.when().toString(),
               period.open(),
               period.wholeTable(),
               from,
@@ -125,7 +141,7 @@ final class TableReport {
               day.estimatedRows(),
               day.statements(),
               day.increment() == null ? null : day.increment().toString(),
-              day.snapshot().toString()));
+              day.snapshot().toString(), columns(day), gates()));
       lines.add(
           title(period)
               + ": would read about "
@@ -136,7 +152,9 @@ final class TableReport {
       if (day.increment() != null) {
         lines.add("  increment  " + day.increment());
       }
-      lines.add("  snapshot   " + day.snapshot());
+      lines.add(label() + day.snapshot());
+if (!request.source().columns().choices().equals(ColumnChoices.NONE)) { lines.add("  columns    " + String.join(", ", columns(day))); }
+gates().forEach(gate -> lines.add("  gate       " + gate));
       day.statements().stream()
           .limit(STATEMENTS_SHOWN)
           .forEach(sql -> lines.add("  sql        " + sql));
@@ -170,17 +188,12 @@ final class TableReport {
 
   TableOutcome end(@Nullable Throwable failure) {
     String error = failure == null ? null : Failures.explain(failure);
-    String status =
-        failure != null
-            ? "failed"
+    boolean blocked = failure instanceof GateException; String status = blocked ? "blocked" : failure != null ? "failed"
             : differs
                 ? "differs"
                 : !plan.isEmpty() ? "planned" : days.isEmpty() ? "unchanged" : "synced";
-    return new TableOutcome(
-        table,
-        failure,
-        differs,
+    return new TableOutcome(table, failure, differs || blocked,
         lines.isEmpty() && failure == null ? List.of(finishedAlready()) : lines,
-        new Summary(table, status, error, latest, days, plan, removed, verification));
+        new Summary(table, status, error, latest, days, plan, removed, verification, request.mode().toString()));
   }
 }

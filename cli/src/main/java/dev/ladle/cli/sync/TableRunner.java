@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.StuckTasksException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
@@ -15,159 +17,117 @@ import dev.ladle.common.run.Words;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.source.SourceServer;
+import dev.ladle.pipeline.sync.GateException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
-/** Runs tables one after another, so that they share one budget of connections and memory. */
+/** Runs tables in turn or side by side, within one budget of connections and memory. */
 final class TableRunner implements AutoCloseable {
-  /** One table's work. */
-  interface Work {
-    void run(List<SourceServer> servers, Reporter reporter) throws IOException;
-  }
+  private static final int MAX_AT_ONCE = 64;
 
   private final CommandContext context;
   private final boolean configured;
   private final boolean verbose;
   private final Map<Login, SourceServer> open = new HashMap<>();
-  private final Set<String> warned = new HashSet<>();
-  private final List<TableOutcome> outcomes = new ArrayList<>();
+  private final Set<String> warned = ConcurrentHashMap.newKeySet();
   private int poolSize;
+  private int atOnce = 1;
 
-  /** {@code configured} is true for the tables of a config file, whose messages must name their table. */
+  /** {@code configured} is true for several tables, whose messages must name their table. */
   TableRunner(CommandContext context, boolean configured, boolean verbose) {
     this.context = context;
     this.configured = configured;
     this.verbose = verbose;
   }
 
+  Result run(List<TableTask> tasks, int parallel, Engine engine) throws IOException {
+    if (parallel < 1 || parallel > MAX_AT_ONCE) { throw new UsageException("--parallel-tables is %s. Give 1 to %s.", parallel, MAX_AT_ONCE); }
+    if (parallel > 1 && !engine.equals(Engine.THREADS)) { throw new UsageException("--parallel-tables cannot work with --engine spark, which runs one job at a time. Leave one of them out."); }
+    atOnce = Math.max(1, Math.min(parallel, tasks.size()));
+    if (atOnce > 1) {
+      // A table may hold one connection while it waits for others, so each further table adds one.
+
+      poolSize = tasks.stream().mapToInt(TableTask::connections).max().orElseThrow() + atOnce - 1;
+      return result(Tasks.run(tasks, atOnce, task -> run(task, engine), Sources::abortInterrupted));
+    }
+    List<TableOutcome> outcomes = new ArrayList<>();
+    for (TableTask task : tasks) { outcomes.add(run(task, engine)); }
+    return result(outcomes);
+  }
+
   /** A failure ends only this table, unless the run is being stopped. */
-  void run(
-      String table,
-      List<Login> logins,
-      int connections,
-      Work work,
-      Function<@Nullable Throwable, TableOutcome> end)
-      throws IOException {
+  private TableOutcome run(TableTask task, Engine engine) throws IOException {
     Tasks.checkNotStopped();
-    String prefix = configured ? table + ": " : "";
-    Throwable failure = null;
+    String prefix = configured ? task.name() + ": " : "";
+    Reporter reporter = reporter(prefix, task.silenced());
     try {
-      work.run(connect(logins, connections), reporter(prefix));
+      task.run(() -> connect(task), RunContext.of(engine, reporter).sharedBy(atOnce));
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
-      if (Failures.isStop(e)) {
-        throw e;
-      }
-      failure = e;
-      if (e instanceof StuckTasksException) {
+      if (Failures.isStop(e)) { throw e; }
+      if (e instanceof StuckTasksException && atOnce == 1) {
         // The next table would wait for ever for the connections that those tasks hold.
+
         closeAllBut(List.of());
       }
-      context
-          .reporter()
-          .notice(
-              "Error: "
-                  + prefix
-                  + Failures.explain(e)
-                  + (verbose ? "\n" + Failures.stackTrace(e) : ""));
+      context.reporter().notice("Error: " + prefix + Failures.explain(e) + (verbose ? "\n" + Failures.stackTrace(e) : ""));
+      return task.end(e, reporter);
     }
-    outcomes.add(end.apply(failure));
+    return task.end(null, reporter);
   }
 
-  private List<SourceServer> connect(List<Login> logins, int connections) {
-    closeAllBut(connections == poolSize ? logins : List.of());
-    poolSize = connections;
-    return logins.stream()
-        .map(
-            login ->
-                open.computeIfAbsent(
-                    login,
-                    absent ->
-                        new SourceServer(
-                            Sources.connect(login, connections, reporter("")),
-                            context.clock(),
-                            reporter(""))))
-        .toList();
+  private synchronized List<SourceServer> connect(TableTask task) {
+    if (atOnce == 1) {
+      closeAllBut(task.connections() == poolSize ? task.logins() : List.of());
+      poolSize = task.connections();
+    }
+    Reporter ofServer = reporter("", task.silenced());
+    return task.logins().stream().map(login -> open.computeIfAbsent(login, absent -> new SourceServer(Sources.connect(login, poolSize, ofServer), context.clock(), ofServer))).toList();
   }
 
-  private void closeAllBut(List<Login> kept) {
+  private synchronized void closeAllBut(List<Login> kept) {
     for (Login login : List.copyOf(open.keySet())) {
-      if (!kept.contains(login)) {
-        requireNonNull(open.remove(login)).database().close();
-      }
+      if (!kept.contains(login)) { requireNonNull(open.remove(login)).database().close(); }
     }
   }
 
-  /** Gives each warning once. */
-  private Reporter reporter(String prefix) {
+  /** Gives each warning once. Several bars cannot share a line, so tables that run side by side show none. */
+  private Reporter reporter(String prefix, Set<Warning> silenced) {
     Reporter terminal = context.reporter();
     return new Reporter() {
-      @Override
-      public void notice(String message) {
-        terminal.notice(prefix + message);
+      @Override public void notice(String message) { terminal.notice(prefix + message); }
+      @Override public void warning(Warning kind, String message) {
+        if (!silenced.contains(kind) && warned.add(prefix + message)) { terminal.warning(kind, prefix + message); }
       }
-
-      @Override
-      public synchronized void warning(Warning kind, String message) {
-        if (warned.add(prefix + message)) {
-          terminal.warning(kind, prefix + message);
-        }
-      }
-
-      @Override
-      public Progress progress(String phase, long expectedRows) {
-        return terminal.progress(phase, expectedRows);
-      }
+      @Override public Progress progress(String phase, long expectedRows) { return (atOnce == 1 ? terminal : Reporter.NONE).progress(phase, expectedRows); }
     };
   }
 
-  Result result() {
-    List<String> lines =
-        new ArrayList<>(outcomes.stream().flatMap(outcome -> outcome.lines().stream()).toList());
-    List<TableOutcome> failed =
-        outcomes.stream().filter(outcome -> outcome.failure() != null).toList();
-    List<TableOutcome> different = outcomes.stream().filter(TableOutcome::differs).toList();
+  private Result result(List<TableOutcome> outcomes) {
+    List<String> lines = new ArrayList<>(outcomes.stream().flatMap(outcome -> outcome.lines().stream()).toList());
+    List<TableOutcome> failed = outcomes.stream().filter(outcome -> outcome.failure() != null && !(outcome.failure() instanceof GateException)).toList();
+    List<TableOutcome> blocked = outcomes.stream().filter(outcome -> outcome.failure() instanceof GateException).toList();
+    List<TableOutcome> different = outcomes.stream().filter(outcome -> outcome.differs() && outcome.failure() == null).toList();
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("tables", outcomes.stream().map(TableOutcome::summary).toList());
     if (configured) {
-      lines.add(
-          Words.count(outcomes.size(), "table")
-              + ": "
-              + (outcomes.size() - failed.size() - different.size())
-              + " succeeded"
-              + naming(different, "with differences")
-              + naming(failed, "failed"));
+      lines.add(Words.count(outcomes.size(), "table") + ": " + (outcomes.size() - failed.size() - blocked.size() - different.size()) + " succeeded" + naming(different, "with differences") + naming(blocked, "stopped at a gate") + naming(failed, "failed"));
     }
-    if (failed.isEmpty()) {
-      return new Result(different.isEmpty() ? Result.SUCCESS : Result.DIFFERENCES, lines, fields);
-    }
-    Throwable first = requireNonNull(failed.get(0).failure());
-    fields.put("error", configured ? lines.get(lines.size() - 1) : Failures.explain(first));
-    return new Result(
-        !configured && first instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE,
-        lines,
-        fields);
+    Throwable first = Stream.concat(failed.stream(), blocked.stream()).map(TableOutcome::failure).findFirst().orElse(null);
+    if (first != null) { fields.put("error", configured ? lines.get(lines.size() - 1) : Failures.explain(first)); }
+    if (failed.isEmpty()) { return new Result(different.isEmpty() && blocked.isEmpty() ? Result.SUCCESS : Result.DIFFERENCES, lines, fields); }
+    return new Result(!configured && first instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE, lines, fields);
   }
 
   private static String naming(List<TableOutcome> tables, String what) {
-    return tables.isEmpty()
-        ? ""
-        : ", "
-            + tables.size()
-            + " "
-            + what
-            + tables.stream().map(TableOutcome::table).collect(joining(", ", " (", ")"));
+    return tables.isEmpty() ? "" : ", " + tables.size() + " " + what + tables.stream().map(TableOutcome::table).collect(joining(", ", " (", ")"));
   }
 
-  @Override
-  public void close() {
-    closeAllBut(List.of());
-  }
+  @Override public void close() { closeAllBut(List.of()); }
 }

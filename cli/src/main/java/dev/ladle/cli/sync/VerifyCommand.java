@@ -8,6 +8,7 @@ import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.source.ReadOptions;
@@ -34,7 +35,7 @@ import picocli.CommandLine.Option;
 public final class VerifyCommand extends Subcommand {
   @Mixin private ConnectionOptions connection;
   @Mixin private WarehouseOptions warehouse;
-  @Mixin private ConfigOptions config;
+  @Mixin private ConfigOptions config; @Mixin PatternOptions pattern; @Mixin private ParallelOption parallel; @Mixin private MaskKeyOption maskKey; @Mixin private WarningOptions warnings;
 
   @Option(names = "--repair", description = "Publish a corrected snapshot, and verify that.")
   private boolean repair;
@@ -71,19 +72,10 @@ public final class VerifyCommand extends Subcommand {
     if (maxDeleted != null && !repair) {
       throw new UsageException("--max-deleted limits --repair. Give that too, or leave it out.");
     }
-    ConfigOptions.Tables<VerifyCommand> tables = config.tables(context, this, VerifyCommand::new);
+    ConfigOptions.Tables<VerifyCommand> tables = config.tables(context, this, VerifyCommand::new, command -> PatternOptions.tablesIn(command.connection, command.warehouse, context, command.storageOptions.open(context)));
     Storage storage = tables.shared().storageOptions.open(context);
-    List<VerifyJob> jobs = tables.each(command -> command.job(context, storage));
-    try (TableRunner runner = new TableRunner(context, config.isGiven(), isVerbose())) {
-      for (VerifyJob job : jobs) {
-        runner.run(
-            job.name(),
-            job.request().logins(),
-            job.request().reading().connections(),
-            job::run,
-            job::end);
-      }
-      return runner.result();
+    List<TableTask> jobs = tables.each(command -> command.job(context, storage));
+    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) { return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);
     }
   }
 
@@ -97,6 +89,6 @@ public final class VerifyCommand extends Subcommand {
             connection.logins(context, storage),
             new ReadOptions(readers, List.of(), false, maxRowsPerSecond),
             lookback,
-            repair ? limit : null));
+            repair ? limit : null, maskKey.read(storage), warnings.silenced()));
   }
 }

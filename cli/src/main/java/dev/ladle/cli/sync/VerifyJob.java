@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.options.CopyFinder;
-import dev.ladle.common.run.Engine;
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.Table;
 import dev.ladle.extractor.source.Login;
@@ -24,18 +26,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One table's verification, ready to run, and what came of it. */
-final class VerifyJob {
-  /**
-   * Its entry in the JSON output.
-   *
-   * @param status equal, differs, repaired or failed
-   * @param verification what was found, before any repair
-   * @param repaired the corrected snapshot
-   * @param afterRepair how that compares
-   */
+final class VerifyJob implements TableTask {
+  /** Its entry in the JSON output. @param status equal, differs, repaired or failed @param verification what was found, before any repair @param repaired the corrected snapshot @param afterRepair how that compares */
   record Summary(
       String table,
       String status,
@@ -51,7 +48,7 @@ final class VerifyJob {
       List<Login> logins,
       ReadOptions reading,
       Duration lookback,
-      @Nullable DeleteLimit repair) {}
+      @Nullable DeleteLimit repair, @Nullable MaskKey key, Set<Warning> silenced) {}
 
   private final Request request;
   private final List<String> lines = new ArrayList<>();
@@ -63,28 +60,29 @@ final class VerifyJob {
     this.request = request;
   }
 
-  Request request() {
-    return request;
-  }
+@Override public List<Login> logins() { return request.logins; }
+@Override public int connections() { return request.reading.connections(); }
+@Override public Set<Warning> silenced() { return request.silenced; }
 
-  String name() {
+
+  @Override public String name() {
     return request.copy.name();
   }
 
-  void run(List<SourceServer> servers, Reporter reporter) throws IOException {
+  @Override public void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException { Reporter reporter = context.reporter();
     Instant startedAt = Instant.now();
     Table snapshots = request.copy.open(reporter);
     try (Lock lock = request.repair == null ? null : snapshots.lock(reporter)) {
       VerifyTarget subject =
           VerifyTarget.latest(
-              snapshots, request.table, servers.stream().map(SourceServer::database).toList());
+              snapshots, request.table, servers.get().stream().map(SourceServer::database).toList(), request.key);
       LatestSnapshot snapshot = subject.snapshot();
       VerifyOptions options = new VerifyOptions(request.lookback, false);
       Verifier verifier =
-          new Verifier(subject.table(), request.reading, RunContext.of(Engine.THREADS, reporter));
+          new Verifier(subject.table(), request.reading, context);
       Repair.Outcome outcome =
           lock == null
-              ? new Repair.Outcome(verifier.verify(snapshot, options), null)
+              ? new Repair.Outcome(subject.verify(null, request.key, request.reading, options, context), null)
               : new Repair(verifier, request.lookback, requireNonNull(request.repair))
                   .run(snapshot, lock);
       found = VerificationSummary.of(snapshot.published(), outcome.found(), startedAt);
@@ -99,7 +97,7 @@ final class VerifyJob {
                 corrected.published(), verifier.verify(corrected, options), repairedAt);
         show("After the repair: ", afterRepair);
       } else if (found.differs()) {
-        lines.add("To correct the snapshot, run again with --repair.");
+        lines.add(snapshot.mode() == SyncMode.APPEND ? "To read those days again, run ladle rebuild --mode append." : subject.table().key().isEmpty() ? "To read the table again, run ladle sync --force." : "To correct the snapshot, run again with --repair.");
       }
     }
   }
@@ -110,7 +108,7 @@ final class VerifyJob {
     lines.addAll(text.subList(1, text.size()));
   }
 
-  TableOutcome end(@Nullable Throwable failure) {
+  @Override public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
     VerificationSummary last = afterRepair != null ? afterRepair : found;
     boolean differs = failure == null && last != null && last.differs();
     String status =

@@ -82,7 +82,7 @@ final class TaskReader implements SourceDatabase.RowListener {
   }
 
   private void flush() throws IOException {
-    Batch rows = task.output().transform().apply(batch);
+    Batch rows = task.output().transform().apply(task.output().mapping().masker().apply(batch));
     PartSpec spec = task.output().spec();
     if (!spec.key().isEmpty()) {
       new Key(spec.schema(), spec.key()).sort(rows);

@@ -65,7 +65,10 @@ public interface SourceType {
   /** True if the collation's character set has codes that cannot be converted to Unicode. */
   boolean canLoseCharacters(String collation);
 
-  default boolean holdsCharacters() {
+  /** Returns an expression for NULL that can stand in for a column of this type. */
+default String nullSql() { return "NULL"; }
+
+default boolean holdsCharacters() {
     return family() == Family.TEXT || family() == Family.ENUM || family() == Family.JSON;
   }
 

@@ -4,11 +4,7 @@ import dev.ladle.extractor.schema.Sql;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * Independent, repeatable tasks that together read each selected row once.
- *
- * @param rows an estimate
- */
+/** Independent, repeatable tasks that together read each selected row once. @param rows an estimate */
 public record ReadPlan(List<Task> tasks, long rows) {
   /** Consecutive splits, each a short statement, that go to one file. */
   public record Task(int number, List<Sql> splits) {}
@@ -42,4 +38,7 @@ public record ReadPlan(List<Task> tasks, long rows) {
   public List<String> statements() {
     return tasks.stream().flatMap(task -> task.splits.stream()).map(Sql::toString).toList();
   }
+
+public ReadPlan withoutValues() { return new ReadPlan(tasks.stream().map(task -> new Task(task.number, task.splits.stream().map(split -> new Sql(split.text(), List.of())).toList())).toList(), rows); }
+
 }

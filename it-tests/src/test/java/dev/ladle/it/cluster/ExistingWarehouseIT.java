@@ -53,7 +53,7 @@ class ExistingWarehouseIT {
             .execute(
                 """
                 CREATE TABLE orders (id BIGINT PRIMARY KEY, note VARCHAR(20), price DECIMAL(8,2), paid TINYINT(1), born DATE, changed DATETIME, KEY (changed));
-                INSERT INTO orders VALUES (1, '上海', 1.50, 1, '1900-01-01', '2024-02-01 02:30:00'), (2, NULL, NULL, NULL, NULL, '2024-02-29 12:00:00')\
+                INSERT INTO orders VALUES (1, '上海', 1.50, 1, '1500-01-01', '2024-02-01 02:30:00'), (2, NULL, NULL, NULL, NULL, '2024-02-29 12:00:00')\
                 """);
     for (String table : List.of("dwd.orders_df", "dwd.orders_df_latest", "ods.orders_di")) {
       hive.run("drop table if exists " + table);
@@ -104,14 +104,13 @@ class ExistingWarehouseIT {
             + files.resolve("elsewhere")
             + "'");
     hive.run(
-        "insert into dwd.orders_df partition (ds = 20240229) select stack(2, decode(unhex('E4B88AE6B5B7'), 'UTF-8'), 'ann', 1, cast(1.5 as double), true, date '1900-01-01', timestamp '2024-02-01 02:30:00', cast(null as string), 'bob', 2, cast(null as double), cast(null as boolean), cast(null as date), timestamp '2024-02-29 12:00:00')");
+        "insert into dwd.orders_df partition (ds = 20240229) select stack(2, decode(unhex('E4B88AE6B5B7'), 'UTF-8'), 'ann', 1, cast(1.5 as double), true, date '1500-01-01', timestamp '2024-02-01 02:30:00', cast(null as string), 'bob', 2, cast(null as double), cast(null as boolean), cast(null as date), timestamp '2024-02-29 12:00:00')");
   }
 
-  private void assertEqualsSource(int day) throws Exception {
+  /** Hive 2 ignores the calendar that a file names. */ private void assertEqualsSource(int day) throws Exception {
     assertThat(
             select(
-                "select id, note, cast(price * 100 as int), cast(paid as int), cast(born as string), cast(changed as string) from dwd.orders_df where ds = 2024030"
-                    + day))
+                "select id, note, cast(price * 100 as int), cast(paid as int), cast(born as string), cast(changed as string) from dwd.orders_df where ds = 2024030" + day).stream().map(row -> version == HiveVersion.HIVE_2_3 ? row.replace("1499-12-23", "1500-01-01") : row).toList())
         .isEqualTo(
             database.rows(
                 "SELECT id, note, CAST(price * 100 AS SIGNED), paid + 0, CONCAT(born), CONCAT(changed) FROM orders ORDER BY id"));
@@ -121,7 +120,7 @@ class ExistingWarehouseIT {
   void oneLineCarriesAnOrcTableOnForThreeNights() throws Exception {
     createAndFill("stored as orc LOCATION tblproperties ('orc.compress' = 'ZLIB')");
     assertThat(ladle("cat", "--format", "csv").succeeded().out())
-        .contains("上海,ann,1,1.5,true,1900-01-01,2024-02-01 02:30:00");
+        .contains("上海,ann,1,1.5,true,1500-01-01,2024-02-01 02:30:00");
     List<String> nights =
         List.of(
             "UPDATE orders SET note = 'b', paid = 0, changed = '2024-03-01 09:00:00' WHERE id = 2",

@@ -10,7 +10,7 @@ import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.PeriodLayout;
 import dev.ladle.common.table.PendingWrite;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.DirectoryTable;
@@ -102,7 +102,7 @@ abstract class ChangeSourceContract {
   }
 
   private PendingWrite begin(Table target, LocalDate day) throws IOException {
-    return target.begin(target.day(DayLayout.DEFAULT, day), Reporter.NONE);
+    return target.begin(target.day(PeriodLayout.DEFAULT, day), Reporter.NONE);
   }
 
   /** Runs the whole first load, so that the manifest holds whatever the source records there. */
@@ -138,7 +138,7 @@ abstract class ChangeSourceContract {
       assertThat(Batches.show(all.data())).containsExactly("1|a", "2|b", "3|c");
       assertThat(all.completeUntil()).isBeforeOrEqualTo(Instant.now());
     }
-    assertThat(snapshots.days()).isEmpty();
+    assertThat(snapshots.periods()).isEmpty();
   }
 
   @Test

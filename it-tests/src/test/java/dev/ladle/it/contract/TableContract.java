@@ -9,9 +9,10 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.common.table.DayLayout;
-import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import java.io.IOException;
 import java.time.LocalDate;
@@ -33,8 +34,8 @@ abstract class TableContract {
     table = newTable();
   }
 
-  private DayPartition day(int offset) {
-    return table.day(DayLayout.DEFAULT, DAY.plusDays(offset));
+  private PeriodPartition day(int offset) {
+    return table.place(PeriodLayout.DEFAULT, SyncPeriod.of(DAY.plusDays(offset)));
   }
 
   private static Manifest rows(PendingWrite write, String... ids) throws IOException {
@@ -56,7 +57,7 @@ abstract class TableContract {
 
   @Test
   void aNewTableHasNoDays() throws IOException {
-    assertThat(table.days()).isEmpty();
+    assertThat(table.periods()).isEmpty();
     assertThat(table.latest()).isEmpty();
     assertThat(table.read(day(0))).isEmpty();
   }
@@ -65,7 +66,7 @@ abstract class TableContract {
   void theLatestDayIsTheGreatestWhateverTheOrderOfCommits() throws IOException {
     commit(2, "1", "2");
     commit(0, "1");
-    assertThat(table.finishedDays().values()).containsExactly(day(0), day(2));
+    assertThat(table.finishedPeriods().values()).containsExactly(day(0), day(2));
     assertThat(table.latest()).contains(day(2));
     assertThat(read(0)).containsExactly("1");
     assertThat(read(2)).containsExactly("1", "2");
@@ -93,7 +94,7 @@ abstract class TableContract {
       lock.checkHeld();
       rows(write, "2");
     }
-    assertThat(table.days().values()).containsExactly(day(0));
+    assertThat(table.periods().values()).containsExactly(day(0));
   }
 
   @Test
@@ -126,7 +127,7 @@ abstract class TableContract {
       lock.checkHeld();
       table.expire(day(0), Reporter.NONE);
     }
-    assertThat(table.days().values()).containsExactly(day(1));
+    assertThat(table.periods().values()).containsExactly(day(1));
     assertThat(read(1)).containsExactly("2");
   }
 }

@@ -238,7 +238,7 @@ class ArgumentsIT extends Shop {
                     "job",
                     "--verbose",
                     "--create",
-                    "j",
+                    "url",
                     "--",
                     "import",
                     "--connect",

@@ -20,7 +20,6 @@ import dev.ladle.merger.sort.MergeSizing;
 import dev.ladle.merger.sort.SortedInput;
 import dev.ladle.merger.sort.Sorter;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -75,7 +74,7 @@ public final class Merger {
       PendingWrite staging,
       String textPrefix)
       throws IOException {
-    MergePlan plan = MergePlan.of(base, inputs, rules, format, Instant.now());
+    MergePlan plan = MergePlan.of(base, inputs, rules, format, rules.now());
     Sorter sorter = new Sorter(context, staging.scratch("sort"), sizing);
     Sorter.Result oldSide =
         base == null

@@ -93,12 +93,11 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
       throw new UsageException(
           directory
               + (all
-                  ? " must hold partitions and nothing else. Name a table's directory, or leave out"
-                      + " --all-partitions."
+                  ? " must hold partitions and nothing else. Name a table's directory, or leave out --all-partitions."
                   : " holds partitions. Name one, or add --all-partitions."));
     }
     return all
-        ? entries.stream().map(entry -> directory.child(entry.name())).toList()
+        ? Datasets.partitionDirectories(directory)
         : List.of(directory);
   }
 

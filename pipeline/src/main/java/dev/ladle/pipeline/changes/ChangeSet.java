@@ -10,14 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Rows just read from the source, and the keys to take out of the snapshot.
- *
- * @param removals keys to delete or to mark, which apply before the rows
- * @param replacedKeys how many of the removed keys only give way to a new spelling
- * @param completeUntil every change stamped before this is included; a resumed load makes it
- *     earlier
- */
+/** Rows just read from the source, and the keys to take out of the snapshot. @param removals keys to delete or to mark, which apply before the rows @param replacedKeys how many of the removed keys only give way to a new spelling, or went with their shard @param completeUntil every change stamped before this is included; a resumed load makes it earlier */
 public record ChangeSet(
     Dataset data,
     List<MergeInput> removals,
@@ -30,15 +23,17 @@ public record ChangeSet(
         data, List.of(), 0, read.invalidDates(), read.consistency(), completeUntil);
   }
 
-  public ChangeSet withRemovals(List<MergeInput> gone, Dataset replaced) {
+  public ChangeSet withRemovals(List<MergeInput> gone, Dataset replaced, long ofDroppedShards) {
     List<MergeInput> all = new ArrayList<>(gone);
     if (replaced.rows() > 0) {
       all.add(new MergeInput(replaced, MergeInput.Role.DELETE_KEYS));
     }
-    return new ChangeSet(data, all, replaced.rows(), invalidDates, consistency, completeUntil);
+    return new ChangeSet(data, all, replaced.rows() + ofDroppedShards, invalidDates, consistency, completeUntil);
   }
 
-  /** Returns the new sides of the merge that applies these changes. */
+  public ChangeSet withData(Dataset other) { return new ChangeSet(other, removals, replacedKeys, invalidDates, consistency, completeUntil); }
+
+/** Returns the new sides of the merge that applies these changes. */
   public List<MergeInput> inputs() {
     return Stream.concat(
             removals.stream(), Stream.of(new MergeInput(data, MergeInput.Role.TABLE_ROWS)))

@@ -5,6 +5,7 @@ import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
@@ -13,7 +14,6 @@ import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +25,7 @@ public interface ChangeSource {
     ChangeSource open(Request request);
   }
 
-  /**
-   * What to read.
-   *
-   * @param deletes what happens to rows that are gone; under KEEP they are not looked for
-   * @param snapshots the table that the changes are for
-   */
+  /** What to read. @param deletes what happens to rows that are gone; under KEEP they are not looked for @param snapshots the table that the changes are for */
   record Request(
       SourceTable table,
       List<SourceServer> servers,
@@ -46,13 +41,8 @@ public interface ChangeSource {
   /** One day's changes. The increment and the snapshot may need them in different layouts. */
   record Changes(PeriodPlan period, ChangeSet forIncrement, ChangeSet forSnapshot) {}
 
-  /**
-   * Plans the given days so that together they miss no change.
-   *
-   * @param previous null if there is no snapshot to go on from
-   * @param reload whether the first day must read every row
-   */
-  List<PeriodPlan> plan(List<LocalDate> days, @Nullable LatestSnapshot previous, boolean reload)
+  /** Plans the given days so that together they miss no change. @param previous null if there is no snapshot to go on from @param reload whether the first day must read every row */
+  List<PeriodPlan> plan(List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload)
       throws IOException;
 
   /** Warns of anything that makes the planned reads slow or unsure. */
@@ -62,7 +52,7 @@ public interface ChangeSource {
   List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException;
 
   /** Returns the day of an interrupted full load that {@link #readAll} could resume. */
-  Optional<LocalDate> unfinishedLoad(FileLayout layout) throws IOException;
+  Optional<SyncPeriod> unfinishedLoad(FileLayout layout) throws IOException;
 
   ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException;
 

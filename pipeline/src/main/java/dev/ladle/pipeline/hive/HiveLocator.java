@@ -10,22 +10,18 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.DayLayout;
-import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds where the partitions of Hive tables are stored.
- *
- * @param tables opens the stored table at a location
- */
+/** Finds where the partitions of Hive tables are stored. @param tables opens the stored table at a location */
 public record HiveLocator(
     Catalog catalog, Storage storage, Function<Location, Table> tables, Reporter reporter) {
   /** Fails if the table does not exist. */
@@ -62,25 +58,24 @@ public record HiveLocator(
   /** The newest partition that Hive knows can lie outside the table's directory. */
   private Table open(HiveTable table) throws IOException {
     Table stored = tables.apply(storage.resolve(requireNonNull(table.location())));
-    DayPartition own = stored.latest().orElse(null);
+    PeriodPartition own = stored.latest().orElse(null);
     boolean ownIsLadles = own != null && stored.read(own).isPresent();
-    NavigableMap<LocalDate, DayPartition> registered = registeredDays(table, stored);
+    NavigableMap<SyncPeriod, PeriodPartition> registered = registeredDays(table, stored);
     if (own != null
         && !ownIsLadles
         && !registered.isEmpty()
-        && own.day().isAfter(registered.lastKey())) {
+        && own.period().isAfter(registered.lastKey())) {
       throw new LadleException(
-          "%s is newer than every partition of %s, but is none of them, as after DROP PARTITION or"
-              + " a failed job. Register it with ALTER TABLE ... ADD PARTITION, or move it away.",
+          "%s is newer than every partition of %s, but is none of them, as after DROP PARTITION or a failed job. Register it with ALTER TABLE ... ADD PARTITION, or move it away.",
           own.location(), table.name());
     }
-    for (DayPartition day :
-        (own == null ? registered : registered.tailMap(own.day(), !ownIsLadles))
+    for (PeriodPartition day :
+        (own == null ? registered : registered.tailMap(own.period(), !ownIsLadles))
             .descendingMap()
             .values()) {
       Location location =
           storage.resolve(catalog.partition(table.name(), day.values()).orElseThrow().location());
-      DayPartition found = new DayPartition(day.day(), day.layout(), location);
+      PeriodPartition found = new PeriodPartition(day.period(), day.layout(), location);
       if (stored.isFinished(found)) {
         return stored.including(found);
       }
@@ -88,14 +83,12 @@ public record HiveLocator(
     return stored;
   }
 
-  private NavigableMap<LocalDate, DayPartition> registeredDays(HiveTable table, Table stored) {
-    NavigableMap<LocalDate, DayPartition> days = new TreeMap<>();
+  private NavigableMap<SyncPeriod, PeriodPartition> registeredDays(HiveTable table, Table stored) {
+    NavigableMap<SyncPeriod, PeriodPartition> days = new TreeMap<>();
     for (List<String> values :
-        table.partitionColumns().size() == 1
-            ? catalog.partitions(table.name())
-            : List.<List<String>>of()) {
-      DayLayout.parse(table.partitionNames().get(0), values.get(0), stored.location())
-          .ifPresent(day -> days.put(day.day(), day));
+        table.partitionColumns().isEmpty() ? List.<List<String>>of() : catalog.partitions(table.name())) {
+      PeriodLayout.parse(table.partitionNames(), values, stored.location())
+          .ifPresent(day -> days.put(day.period(), day));
     }
     return days;
   }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.catalog.HiveColumn;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.PartitionValues;
-import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.PeriodLayout;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -45,14 +45,14 @@ record HivePartitioning(List<String> columns, Map<String, String> fixed, boolean
     }
     HiveColumn declared =
         existing == null
-            ? new HiveColumn(DayLayout.DEFAULT.column(), "string", "")
+            ? new HiveColumn(PeriodLayout.DEFAULT.column(), "string", "")
             : existing.partitionColumns().get(0);
     String column = named.isEmpty() ? declared.name() : named.get(0);
     return new HivePartitioning(
         List.of(column),
         Map.of(
             column,
-            DayLayout.DEFAULT
+            PeriodLayout.DEFAULT
                 .with(null, declared.type().endsWith("int") ? "yyyyMMdd" : null)
                 .value(request.day())),
         true);

@@ -4,9 +4,11 @@ import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;
@@ -17,15 +19,11 @@ import java.time.LocalDate;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The latest snapshot, from which a run goes on.
- *
- * @param manifest null if another tool wrote it
- */
-public record LatestSnapshot(Table table, DayPartition partition, @Nullable Manifest manifest) {
+/** The latest snapshot, from which a run goes on. @param manifest null if another tool wrote it */
+public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable Manifest manifest) {
 
   public static @Nullable LatestSnapshot find(Table snapshots) throws IOException {
-    DayPartition latest = snapshots.latest().orElse(null);
+    PeriodPartition latest = snapshots.latest().orElse(null);
     return latest == null
         ? null
         : new LatestSnapshot(
@@ -46,9 +44,9 @@ public record LatestSnapshot(Table table, DayPartition partition, @Nullable Mani
         : MergeBase.of(published());
   }
 
-  public LocalDate day() {
-    return partition.day();
-  }
+  public SyncPeriod period() { return partition.period(); }
+
+public SyncMode mode() { return manifest == null ? SyncMode.MERGE : manifest.provenance().mode(); }
 
   public Location location() {
     return partition.location();
@@ -72,7 +70,7 @@ public record LatestSnapshot(Table table, DayPartition partition, @Nullable Mani
 
   /** Another tool's snapshot is taken to hold all of its day. */
   public Instant completeUntil(Zone zone) {
-    Instant end = zone.startOf(day().plusDays(1)).instant();
+    Instant end = zone.endOf(period()).instant();
     if (manifest == null) {
       return end;
     }

@@ -10,9 +10,7 @@ import dev.ladle.extractor.source.SourceMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +54,7 @@ final class ShardFinder {
       }
     }
     List<Found> shards = List.copyOf(byName.values());
-    shards.forEach(shard -> checkAlike(shards.get(0), shard));
+    
     return shards;
   }
 
@@ -79,8 +77,7 @@ final class ShardFinder {
     }
     if (found.isEmpty()) {
       throw new LadleException(
-          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the"
-              + " account's rights.",
+          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the account's rights.",
           server.login(),
           Words.quoted(request.table()),
           request.databases() == null
@@ -88,27 +85,5 @@ final class ShardFinder {
               : " in databases that match " + Words.quoted(request.databases()));
     }
     return found;
-  }
-
-  private static void checkAlike(Found first, Found other) {
-    Set<String> expected = traits(first.relation);
-    Set<String> actual = traits(other.relation);
-    if (!expected.equals(actual)) {
-      Set<String> onlyHere = new TreeSet<>(actual);
-      onlyHere.removeAll(expected);
-      expected.removeAll(actual);
-      throw new LadleException(
-          "The shard %s differs from %s: it has %s where that has %s. Alter them to agree, or"
-              + " narrow the pattern.",
-          other.name, first.name, onlyHere, expected);
-    }
-  }
-
-  private static Set<String> traits(Relation relation) {
-    Set<String> traits = new TreeSet<>(List.of("key " + relation.naturalKey()));
-    relation
-        .columns()
-        .forEach(column -> traits.add(column.name() + " " + column.type().canonicalName()));
-    return traits;
   }
 }

@@ -1,6 +1,8 @@
 package dev.ladle.pipeline.source;
 
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.CheckColumns.Unit;
@@ -10,24 +12,12 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the user asks to copy.
- *
- * @param table a name, or with a shard column a regular expression
- * @param databases a name, or with a shard column a regular expression; without one, each server's
- *     own database is read
- * @param columns empty for all
- * @param key empty for the table's own
- */
 public record SourceRequest(
     String table,
     @Nullable String databases,
     @Nullable String shardColumn,
     @Nullable String filter,
-    List<String> columns,
-    List<String> key,
-    List<String> checkColumns,
-    @Nullable Unit checkUnit) {
+    ColumnRequest columns, List<String> key, List<String> checkColumns, @Nullable Unit checkUnit, SyncMode mode) {
   public SourceRequest {
     if (shardColumn != null) {
       checkPattern(table, "--shard-tables");
@@ -48,18 +38,19 @@ public record SourceRequest(
   }
 
   /** Returns the request that a manifest records. */
-  public static SourceRequest of(Provenance.Source source) {
+  public static SourceRequest of(Provenance.Source source, SyncMode mode, @Nullable MaskKey maskKey) {
     String shardColumn = source.shardColumn();
     return new SourceRequest(
         source.table(),
         source.database().isEmpty() ? null : source.database(),
         shardColumn,
         source.filter(),
-        source.selected(),
+        ColumnRequest.of(source, maskKey),
         source.key().stream().filter(name -> !name.equals(shardColumn)).toList(),
         source.checkColumns(),
         source.checkUnit() == null
             ? null
-            : Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)));
-  }
+            : Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)), mode); }
+
+public SourceRequest withColumns(ColumnRequest other) { return new SourceRequest(table, databases, shardColumn, filter, other, key, checkColumns, checkUnit, mode); }
 }

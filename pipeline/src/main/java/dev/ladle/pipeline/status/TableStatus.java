@@ -2,13 +2,13 @@ package dev.ladle.pipeline.status;
 
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.time.YearMonth;
 import java.util.ArrayList;
@@ -17,16 +17,11 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The state of one table's snapshots.
- *
- * @param latest null if {@code sync} has made none
- * @param gaps the stretches of days that have no snapshot, between the first and the last
- */
+/** The state of one table's snapshots. @param latest null if {@code sync} has made none @param gaps the stretches of days that have no snapshot, between the first and the last */
 public record TableStatus(
-    @Nullable LatestSnapshot latest, List<Gap> gaps, List<DayPartition> newestFirst) {
+    @Nullable LatestSnapshot latest, List<Gap> gaps, List<PeriodPartition> newestFirst, @Nullable FailureRecord failure) {
   /** Both days are inside the gap. */
-  public record Gap(LocalDate from, LocalDate to) {}
+  public record Gap(SyncPeriod from, SyncPeriod to) {}
 
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
@@ -37,25 +32,25 @@ public record TableStatus(
       // Opening the data checks the files against the manifest.
       latest.published().data();
     }
-    NavigableMap<LocalDate, DayPartition> days = snapshots.finishedDays();
+    NavigableMap<SyncPeriod, PeriodPartition> days = snapshots.finishedPeriods();
     return new TableStatus(
         latest,
         gaps(List.copyOf(days.keySet()), monthly),
-        List.copyOf(days.descendingMap().values()));
+        List.copyOf(days.descendingMap().values()), FailureRecord.read(snapshots).orElse(null));
   }
 
   public @Nullable Manifest manifest() {
     return latest == null ? null : latest.manifest();
   }
 
-  private static List<Gap> gaps(List<LocalDate> days, boolean monthly) {
+  private static List<Gap> gaps(List<SyncPeriod> days, boolean monthly) {
     List<Gap> gaps = new ArrayList<>();
     boolean amongMonthly = monthly;
     for (int i = 1; i < days.size(); i++) {
-      LocalDate before = days.get(i - 1);
-      amongMonthly &= !YearMonth.from(before).equals(YearMonth.from(days.get(i)));
-      if (!amongMonthly && before.plusDays(1).isBefore(days.get(i))) {
-        gaps.add(new Gap(before.plusDays(1), days.get(i).minusDays(1)));
+      SyncPeriod before = days.get(i - 1);
+      amongMonthly &= !YearMonth.from(before.day()).equals(YearMonth.from(days.get(i).day()));
+      if (!amongMonthly && before.plus(1).isBefore(days.get(i))) {
+        gaps.add(new Gap(before.plus(1), days.get(i).plus(-1)));
       }
     }
     return gaps;
@@ -66,10 +61,7 @@ public record TableStatus(
     return Optional.ofNullable(manifest()).flatMap(found -> found.provenance().completeUntil());
   }
 
-  /**
-   * Returns the moment that the latest snapshot claims, if a wrong clock has put that in the
-   * future.
-   */
+  /** Returns the moment that the latest snapshot claims, if a wrong clock has put that in the future. */
   public Optional<OffsetDateTime> futureClaim() {
     return window()
         .map(Provenance.Window::completeUntil)

@@ -1,5 +1,7 @@
 package dev.ladle.pipeline.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
@@ -7,6 +9,7 @@ import dev.ladle.common.dataset.FormatConverter;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.Replay;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
@@ -22,6 +25,8 @@ import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.ChangeSource.Output;
 import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.write.WriteMode;
 import java.io.IOException;
 import java.time.Instant;
@@ -62,19 +67,22 @@ final class PeriodSync {
               ? new WriteMode.AsRead(rules)
               : new WriteMode.Merge(plan.base(), spec(policy, true));
       MergeResult merged = mode.write(rows, snapshot, context);
-      lock.checkHeld();
-      return new PeriodResult(
-          period, null, snapshot.commit(snapshotManifest(merged, rows, null, List.of())));
+      Manifest manifest = snapshotManifest(merged, rows, null, List.of());
+Verification verified = passGates(null, needsNoMerge ? merged.data() : rows.data(), snapshot, manifest);
+lock.checkHeld();
+return new PeriodResult(period, null, plan.commit(period, snapshot, manifest, verified, context.reporter()));
     }
   }
 
-  PeriodResult onto(MergeBase old, Lock lock) throws IOException {
+  /** {@code before} is the snapshot that {@code old} comes from. */ PeriodResult onto(MergeBase old, LatestSnapshot before, Lock lock) throws IOException {
     try (PendingWrite snapshot =
             target.snapshots().begin(plan.snapshotOf(period), context.reporter());
         PendingWrite increment =
-            target.increments().begin(plan.incrementOf(period), context.reporter())) {
+            requireNonNull(target.increments()).begin(plan.incrementOf(period), context.reporter())) {
       Output output = new Output(plan.snapshot(), snapshot);
-      MergeBase base = old.withData(inSnapshotFormat(old.data(), snapshot));
+      ColumnChanges cleaner = before.equals(plan.previous()) ? plan.cleaner() : null;
+MergeBase base = old.withData(inSnapshotFormat(cleaner == null ? old.data() : cleaner.clean(old.data(), snapshot.scratch("cleaned"), context.threads()), snapshot));
+Dataset yesterday = base.data();
       Partition earlier = increment.previous().filter(this::canJoin).orElse(null);
       MergeResult replayed =
           earlier == null || plan.repeats(period) ? null : replay(earlier, base, output);
@@ -93,21 +101,42 @@ final class PeriodSync {
           new WriteMode.Merge(plan.withSnapshotColumns(base), sameDay ? spec.continuingDay() : spec)
               .write(rows, snapshot, context);
       checkDeleteLimit(base, merged.counts(), rows.replacedKeys());
-      Manifest incrementManifest = writeIncrement(changes.forIncrement(), earlier, increment);
-      lock.checkHeld();
-      // The snapshot marks the day as done, so it is committed last.
-      Partition published = increment.commit(incrementManifest);
-      Manifest manifest =
-          snapshotManifest(
-              replayed == null ? merged : merged.plus(replayed.counts()),
-              rows,
-              snapshot.previous().orElse(null),
-              List.of(old.data().directory(), published.location()));
-      return new PeriodResult(changes.period(), published, snapshot.commit(manifest));
+      Manifest manifest = snapshotManifest(replayed == null ? merged : merged.plus(replayed.counts()), rows, snapshot.previous().orElse(null), List.of(old.data().directory(), increment.target()));
+Verification verified = passGates(yesterday, rows.data(), snapshot, manifest);
+Replay replay = replay(changes, spec, before, increment, cleaner != null);
+Manifest incrementManifest = writeIncrement(changes.forIncrement(), earlier, replay, increment);
+lock.checkHeld();
+// The snapshot marks the day as done, so it is committed last.
+
+Partition published = increment.commit(incrementManifest);
+return new PeriodResult(changes.period(), published, plan.commit(period, snapshot, manifest, verified, context.reporter()));
     }
   }
 
-  private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOException {
+  private @Nullable Verification passGates(@Nullable Dataset before, Dataset read, PendingWrite snapshot, Manifest manifest) throws IOException {
+  return plan.request().gates().check(new Gates.Candidate(plan, period.when(), before, read, snapshot, manifest), context);
+}
+
+/** Records how the snapshot follows from the increment, or why it does not. */
+private Replay replay(ChangeSource.Changes changes, MergeSpec spec, LatestSnapshot before, PendingWrite increment, boolean cleaned) throws IOException {
+  Partition earlier = increment.previous().orElse(null);
+  Replay first = earlier == null ? null : earlier.provenance().replay();
+  List<Replay.Removal> removals = Replays.store(changes.forSnapshot().removals(), increment.directory());
+  String obstacle = null;
+  if (changes.period().wholeTable() && period.from() != null) {
+    obstacle = "the whole table was read again, and its increment holds only the rows with a new stamp";
+  } else if (cleaned) {
+    obstacle = "columns were renamed, masked or excluded that night";
+  } else if (!plan.increment().fitsByName(plan.snapshot())) {
+    obstacle = "its increment has other types than the snapshot";
+  } else if ((earlier != null || plan.repeats(period)) && period.from() != null && !(first != null && first.obstacle() == null && first.removals().isEmpty() && first.rules() == null && removals.isEmpty() && canJoin(requireNonNull(earlier)) && spec.rules().equals(MergeRules.PLAIN))) {
+    obstacle = "several runs made it, and the order of their changes is not stored";
+  }
+  boolean again = plan.repeats(period) && first != null;
+  return new Replay(again ? requireNonNull(first).onto() : before.period().toString(), (again && requireNonNull(first).ontoEdited()) || (before.manifest() != null && before.manifest().provenance().isEdited()), period.wholeTable(), spec.rules().equals(MergeRules.PLAIN) ? null : spec.rules(), removals, obstacle != null || first == null || period.from() != null || spec.rules().whenMissing() == WhenMissing.DELETE ? obstacle : "several runs made it, and only the last one's rows are stored");
+}
+
+private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOException {
     Dataset retimed =
         FormatConverter.retime(
             old,
@@ -123,14 +152,10 @@ final class PeriodSync {
   }
 
   private MergeSpec spec(DailyRules rules, boolean wholeTable) {
-    return rules.spec(plan.table().key(), period.day(), wholeTable);
+    return rules.spec(plan.table().key(), period.when().day(), wholeTable).at(startedAt);
   }
 
-  /**
-   * Merges the increment that an earlier run published for this day, whose snapshot was never
-   * published or has been removed. The source may have changed those rows again since. Returns null
-   * if it merged nothing.
-   */
+  /** Merges the increment that an earlier run published for this day, whose snapshot was never published or has been removed. The source may have changed those rows again since. Returns null if it merged nothing. */
   private @Nullable MergeResult replay(Partition increment, MergeBase base, Output snapshot)
       throws IOException {
     if (increment.manifest().rows() == 0) {
@@ -140,9 +165,8 @@ final class PeriodSync {
       context
           .reporter()
           .warning(Warning.OLD_FILES_DIFFER, 
-              "%s has other types than the snapshot, so a row of it that has changed again since is"
-                  + " left out of the snapshot of %s.",
-              increment.location(), period.day());
+              "%s has other types than the snapshot, so a row of it that has changed again since is left out of the snapshot of %s.",
+              increment.location(), period.when());
       return null;
     }
     ChangeSet rows = plan.changes().replay(base, period, increment.data(), snapshot);
@@ -162,9 +186,7 @@ final class PeriodSync {
     }
   }
 
-  /**
-   * Marked rows and past versions would hide a large loss, and another tool's text is uncounted.
-   */
+  /** Marked rows and past versions would hide a large loss, and another tool's text is uncounted. */
   private long liveRowsBefore(MergeBase base, Counts counts) {
     long stored = base.data().rows();
     if (stored > 0 && base.rules().marks().isEmpty() && base.rules().history() == null) {
@@ -178,10 +200,8 @@ final class PeriodSync {
     return stored > 0 ? Math.min(stored, before) : before;
   }
 
-  /**
-   * Rows that earlier runs read for this day stay, since the source may have changed them since.
-   */
-  private Manifest writeIncrement(ChangeSet rows, @Nullable Partition earlier, PendingWrite out)
+  /** Rows that earlier runs read for this day stay, since the source may have changed them since. */
+  private Manifest writeIncrement(ChangeSet rows, @Nullable Partition earlier, Replay replay, PendingWrite out)
       throws IOException {
     FileLayout fileLayout = plan.increment();
     WriteMode mode = new WriteMode.AsRead(MergeRules.PLAIN);
@@ -194,7 +214,7 @@ final class PeriodSync {
           new WriteMode.Merge(
               new MergeBase(old, MergeRules.PLAIN), MergeSpec.upsert(plan.table().key()));
     }
-    return mode.write(rows, out, context).manifest(provenance(rows, earlier, List.of()));
+    return mode.write(rows, out, context).manifest(provenance(rows, earlier, List.of()).withReplay(replay));
   }
 
   private boolean canJoin(Partition increment) {
@@ -205,8 +225,7 @@ final class PeriodSync {
         && was.table().equals(now.table())
         && was.database().equals(now.database())
         && Objects.equals(was.filter(), now.filter())
-        && was.key().equals(now.key())
-        && increment.manifest().layout().growsInto(plan.increment());
+        && was.key().equals(now.key()) && was.choices().equals(now.choices()) && increment.manifest().layout().growsInto(plan.increment());
   }
 
   /** The manifest records the delete policy, however this day's deletes were found. */
@@ -238,14 +257,6 @@ final class PeriodSync {
             rows.consistency(),
             null,
             null);
-    return Provenance.ofFiles("sync", startedAt, inputs)
-        .withRead(plan.table().source(), window)
-        .withDay(
-            new Provenance.Day(
-                period.day(),
-                period.open(),
-                plan.layout().column(),
-                plan.layout().pattern(),
-                plan.lastRebuild()));
+    return plan.provenance(period, window, startedAt, inputs);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
@@ -11,6 +12,7 @@ import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceException;
 import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
@@ -27,7 +29,7 @@ record RebuildGuard(
     SyncRequest request, LatestSnapshot previous, MergeBase old, RunContext context) {
 
   void check(SourceTable table, String reasons) throws IOException {
-    if (request.oldRows().mayDiscard()) {
+    if (request.oldRows().mayDiscard() || previous.mode() == SyncMode.REPLACE) {
       return;
     }
     boolean drops = request.policy().deletes() == WhenMissing.DELETE;
@@ -67,29 +69,25 @@ record RebuildGuard(
 
   private LadleException refusal(String reasons, String atStake) {
     return new LadleException(
-        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or"
-            + " add --allow-discard to go on without them.",
+        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or add --allow-discard to go on without them.",
         reasons, atStake);
   }
 
-  /**
-   * Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be
-   * done.
-   */
+  /** Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be done. */
   private Optional<Verifier.OnlyStored> count(SourceTable table) throws IOException {
     SourceRequest now = request.source();
     Provenance.Source was = requireNonNullElse(previous.source(), table.source());
     if (!Objects.equals(was.shardColumn(), now.shardColumn())) {
       return Optional.empty();
     }
-    List<String> key = SourceRequest.of(was).key();
+    List<String> key = was.key().stream().filter(name -> !name.equals(was.shardColumn())).toList();
+if (key.isEmpty()) { return Optional.empty(); }
     Zone zone = table.zone().unless(was.timeZone() == null ? null : ZoneId.of(was.timeZone()));
-    try {
-      SourceTable keys =
+    try { if (was.choices().maskKey() != null && !was.choices().maskKey().equals(now.columns().choices().maskKey())) { return Optional.empty(); } SourceTable keys =
           SourceTable.open(
               table.shards().stream().map(Shard::database).distinct().toList(),
               new SourceRequest(
-                  now.table(), now.databases(), now.shardColumn(), null, key, key, List.of(), null),
+                  now.table(), now.databases(), now.shardColumn(), null, new ColumnRequest(key, was.choices(), now.columns().key(), null), key, List.of(), null, SyncMode.MERGE),
               SourceTable.style(old.data().format(), SourceTable.timestamps(was), zone));
       return Optional.of(new Verifier(keys, request.reading(), context).onlyStored(old));
     } catch (SourceException e) {

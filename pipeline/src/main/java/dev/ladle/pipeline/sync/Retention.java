@@ -8,30 +8,26 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import java.io.IOException;
-import java.time.LocalDate;
+import java.io.UncheckedIOException;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How many days to keep. A null count keeps all.
- *
- * @param monthly whether each month's last snapshot stays too
- */
+/** How many periods to keep. A null count keeps all. @param monthly whether each month's last snapshot stays too */
 public record Retention(
     @Nullable Integer snapshots, @Nullable Integer increments, boolean monthly) {
   public Retention {
     if ((snapshots != null && snapshots < 1) || (increments != null && increments < 1)) {
       throw new UsageException(
-          "--keep-snapshots and --keep-increments must be at least 1. Leave them out to keep every"
-              + " day.");
+          "--keep-snapshots and --keep-increments must be at least 1. Leave them out to keep every day.");
     }
     if (monthly && snapshots == null) {
       throw new UsageException(
@@ -49,20 +45,20 @@ public record Retention(
       return removed;
     }
     // An open day comes on top of the count, so that the last whole day stays.
-    LocalDate closed = latest.isOpen() ? latest.day().minusDays(1) : latest.day();
-    for (Table table : List.of(target.snapshots(), target.increments())) {
+    SyncPeriod closed = latest.period().plus(latest.isOpen() ? -1 : 0);
+    for (Table table : target.tables()) {
       boolean ofSnapshots = table.equals(target.snapshots());
       Integer keep = ofSnapshots ? snapshots : increments;
       if (keep == null) {
         continue;
       }
-      NavigableMap<LocalDate, DayPartition> days = table.finishedDays();
-      List<DayPartition> whole = List.copyOf(days.headMap(closed, true).values());
-      for (DayPartition partition : whole.subList(0, Math.max(0, whole.size() - keep))) {
+      NavigableMap<SyncPeriod, PeriodPartition> days = table.finishedPeriods();
+      List<PeriodPartition> whole = List.copyOf(days.headMap(closed, true).values());
+      for (PeriodPartition partition : whole.subList(0, Math.max(0, whole.size() - keep))) {
         if (mayRemove(
             table,
             partition,
-            ofSnapshots ? requireNonNull(days.higherEntry(partition.day())).getValue() : null,
+            ofSnapshots ? requireNonNull(days.higherEntry(partition.period())).getValue() : null,
             reporter)) {
           catalog.forget(table, partition);
           table.expire(partition, reporter);
@@ -75,11 +71,11 @@ public record Retention(
 
   /** {@code next} is the snapshot that follows, and null for an increment. */
   private boolean mayRemove(
-      Table table, DayPartition partition, @Nullable DayPartition next, Reporter reporter)
+      Table table, PeriodPartition partition, @Nullable PeriodPartition next, Reporter reporter)
       throws IOException {
     if (monthly
         && next != null
-        && !YearMonth.from(partition.day()).equals(YearMonth.from(next.day()))) {
+        && !YearMonth.from(partition.period().day()).equals(YearMonth.from(next.period().day()))) {
       return false;
     }
     try {
@@ -94,7 +90,7 @@ public record Retention(
               .read(next)
               .map(later -> later.provenance().day())
               .map(Provenance.Day::lastRebuild)
-              .filter(partition.day()::isBefore)
+              .filter(day -> partition.period().day().isBefore(day) || (partition.period().isHour() && startsAfresh(table, next)))
               .isEmpty();
     } catch (LadleException e) {
       reporter.warning(Warning.PARTITION_KEPT, 
@@ -102,4 +98,10 @@ public record Retention(
       return false;
     }
   }
+
+/** The day of a fresh start does not say in which hour it was. */
+private static boolean startsAfresh(Table table, PeriodPartition hour) {
+  try { return table.read(hour).filter(found -> found.provenance().inputs().isEmpty()).isPresent(); } catch (IOException e) { throw new UncheckedIOException(e); }
+}
+
 }

@@ -12,6 +12,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.TypeChange;
+import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.SourceTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ final class SchemaDrift {
   private final List<String> notes = new ArrayList<>();
   private final List<String> added = new ArrayList<>();
   private final List<String> retyped = new ArrayList<>();
-  private boolean reload;
+  private PeriodPlan.ShardChanges shards = PeriodPlan.ShardChanges.NONE; private boolean reload;
   private boolean rebuild;
 
   SchemaDrift(Schema stored, Provenance.@Nullable Source was, SourceTable table) {
@@ -39,7 +40,7 @@ final class SchemaDrift {
     if (was != null) {
       typesBefore.putAll(was.mysqlTypes());
     }
-    RowMapping mapping = table.first().mapping();
+    RowMapping mapping = table.mapping();
     for (SourceColumn column : mapping.columns()) {
       int index = stored.indexOf(column.name());
       String before = typesBefore.remove(column.name());
@@ -51,7 +52,7 @@ final class SchemaDrift {
         }
         add(column, column.storedType(mapping.style()), index);
       } else if (was != null && column.name().equals(was.shardColumn())) {
-        noteNewShards(was, table.source());
+        noteShards(was, table.source());
       } else if (before != null
           && !column
               .declaredAs(before)
@@ -114,13 +115,12 @@ final class SchemaDrift {
               }
             });
     regenerated.forEach(
-        name -> changes.add("the expression that generates column " + name + " changed"));
+        name -> changes.add(table.shards().size() > 1 ? "an ALTER of column " + name + " has reached a shard" : "the expression that generates column " + name + " changed"));
     reload |= !regenerated.isEmpty();
     if (!reload && !replaced.isEmpty()) {
       notes.add(
           replaced.get(0)
-              + " was altered, rebuilt, truncated or swapped in a way that can change rows without"
-              + " a new stamp");
+              + " was altered, rebuilt, truncated or swapped in a way that can change rows without a new stamp");
       reload = true;
     }
   }
@@ -143,16 +143,17 @@ final class SchemaDrift {
     }
   }
 
-  private void noteNewShards(Provenance.Source was, Provenance.Source now) {
-    Set<String> known = Set.copyOf(SourceTable.shardNames(was));
-    List<String> fresh =
-        SourceTable.shardNames(now).stream().filter(shard -> !known.contains(shard)).toList();
-    fresh.forEach(shard -> changes.add("the shard " + shard + " was added"));
-    reload |= !fresh.isEmpty();
-  }
+private void noteShards(Provenance.Source was, Provenance.Source now) {
+  List<String> before = SourceTable.shardNames(was);
+  List<String> after = SourceTable.shardNames(now);
+  shards = new PeriodPlan.ShardChanges(after.stream().filter(shard -> !before.contains(shard)).toList(), before.stream().filter(shard -> !after.contains(shard)).toList());
+}
+
+PeriodPlan.ShardChanges shards() { return shards; }
+
 
   private void alter(SourceColumn now, SourceColumn was, SourceTable table, int index) {
-    RowMapping mapping = table.first().mapping();
+    RowMapping mapping = table.mapping();
     ColumnType typeWas = was.storedType(mapping.style());
     ColumnType typeNow = now.storedType(mapping.style());
     retyped.add(now.name());

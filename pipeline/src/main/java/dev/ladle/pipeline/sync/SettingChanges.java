@@ -1,8 +1,11 @@
 package dev.ladle.pipeline.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -16,26 +19,17 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a run's settings differ from those of the latest snapshot.
- *
- * @param ofTable those of the changes that were made in MySQL
- * @param rebuild whether the old rows cannot be kept beside the new
- */
+/** How a run's settings differ from those of the latest snapshot. @param ofTable those of the changes that were made in MySQL @param rebuild whether the old rows cannot be kept beside the new */
 record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuild) {
   static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);
 
-  /**
-   * {@code formatIsHives} says that a Hive table chose the format, which a run then follows
-   * unasked.
-   */
-  static SettingChanges between(
-      LatestSnapshot previous,
+  /** {@code formatIsHives} says that a Hive table chose the format, which a run then follows unasked. */
+  static SettingChanges between(LatestSnapshot previous, Provenance.@Nullable Source was,
       SourceTable table,
       FileFormat format,
       boolean formatIsHives,
       SyncRequest request) {
-    Provenance.Source was = previous.source();
+    
     Manifest manifest = previous.manifest();
     if (was == null || manifest == null) {
       return NONE;
@@ -44,7 +38,7 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
     List<String> changes = new ArrayList<>();
     note(changes, "the database", was.database(), now.database());
     note(changes, "the table", was.table(), now.table());
-    note(changes, "--where", was.filter(), now.filter());
+    note(changes, "--mode", previous.mode().toString(), request.mode().toString()); note(changes, "--where", was.filter(), now.filter());
     List<String> ofTable = new ArrayList<>();
     note(
         request.source().key().isEmpty() ? ofTable : changes,
@@ -53,14 +47,7 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
         names(now.key()));
     note(changes, "--shard-column", was.shardColumn(), now.shardColumn());
     List<String> shards = SourceTable.shardNames(now);
-    SourceTable.shardNames(was).stream()
-        .filter(shard -> !shards.contains(shard) && !request.oldRows().keepsDroppedShards())
-        .forEach(
-            shard ->
-                ofTable.add(
-                    "the shard "
-                        + shard
-                        + " is gone (--keep-dropped-shards goes on with its rows)"));
+SourceTable.shardNames(was).stream().filter(shard -> !shards.contains(shard) && !request.oldRows().keepsDroppedShards() && !wasDropped(shard, was, now)).forEach(shard -> ofTable.add("the shard " + shard + " is gone together with its server (--keep-dropped-shards goes on with its rows)"));
     changes.addAll(ofTable);
     boolean rebuild =
         !changes.isEmpty()
@@ -90,9 +77,15 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
     return new SettingChanges(changes, ofTable, rebuild);
   }
 
-  private static boolean retypes(SourceTable table, FileFormat before, Provenance.Source was) {
+  /** A shard counts as dropped only if its server still has others. Otherwise a --connect may be missing. */
+private static boolean wasDropped(String shard, Provenance.Source was, Provenance.Source now) {
+  TableVersion version = was.versions() == null ? null : was.versions().get(shard);
+  return version != null && requireNonNull(now.versions()).values().stream().anyMatch(other -> other.server().equals(version.server()));
+}
+
+private static boolean retypes(SourceTable table, FileFormat before, Provenance.Source was) {
     ValueStyle style = SourceTable.style(before, SourceTable.timestamps(was), table.zone());
-    return !new RowMapping(table.first().mapping().columns(), style)
+    return !new RowMapping(table.mapping().columns(), style)
         .schema()
         .equals(table.schema());
   }

@@ -2,20 +2,23 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One table's run. */
 public final class Sync {
@@ -32,9 +35,7 @@ public final class Sync {
   public interface Listener {
     void published(PeriodResult day);
 
-    /**
-     * Is called when the latest snapshot is in place. It returns false to keep every old partition.
-     */
+    /** Is called when the latest snapshot is in place. It returns false to keep every old partition. */
     boolean accept(LatestSnapshot latest) throws IOException;
 
     void removed(List<Location> partitions);
@@ -49,10 +50,9 @@ public final class Sync {
     this.reporter = context.reporter();
   }
 
-  /** Returns the day that is asked for. */
-  public LocalDate day() throws IOException {
-    return new SyncPlanner(request, servers, catalog, context).day();
-  }
+/** Returns the period that is asked for. */
+public SyncPeriod lastPeriod() throws IOException { return new SyncPlanner(request, servers, catalog, context).lastPeriod(); }
+
 
   /** Writes nothing, and takes no lock. */
   public List<DryRunPlan> dryRun() throws IOException {
@@ -62,13 +62,13 @@ public final class Sync {
     }
     List<DryRunPlan> plans = new ArrayList<>();
     for (PeriodPlan period : plan.periods()) {
-      List<ReadPlan> reads = plan.changes().explain(period, plan.snapshot());
+      List<ReadPlan> reads = plan.mode() == SyncMode.MERGE ? plan.changes().explain(period, plan.snapshot()) : new UnmergedSync(plan, period, context).explain();
       plans.add(
           new DryRunPlan(
               period,
               plan.table().zone(),
               plan.rebuild() ? null : plan.incrementOf(period).location(),
-              plan.snapshotOf(period).location(),
+              plan.snapshotOf(period).location(), plan.snapshot().schema(),
               reads.stream().mapToLong(ReadPlan::rows).sum(),
               reads.stream().flatMap(read -> read.statements().stream()).toList()));
     }
@@ -78,19 +78,18 @@ public final class Sync {
   public void run(Retention retention, Listener listener) throws IOException {
     SyncTarget target = catalog.target();
     try (Lock snapshots = target.snapshots().lock(reporter);
-        Lock increments = target.increments().lock(reporter)) {
+        Lock increments = target.increments() == null ? null : target.increments().lock(reporter)) {
       SyncPlan plan = plan(request).orElse(null);
-      LocalDate begun = plan == null ? null : earlierLoad(plan).orElse(null);
+      SyncPeriod begun = plan == null ? null : earlierLoad(plan).orElse(null);
       if (begun != null) {
         reporter.notice("Finishing the load of " + begun + " first, and then catching up.");
-        publish(plan(request.withDay(begun)).orElseThrow(), snapshots, increments, listener);
+        publish(plan(request.between(null, AskedPeriod.of(begun))).orElseThrow(), snapshots, increments, listener);
         plan = plan(request.afterLoad()).orElseThrow();
       }
       if (plan == null) {
         target.snapshots().loadDirectory().delete();
         reporter.notice(
-            "Another tool wrote the latest snapshot, so nothing is verified, registered or removed"
-                + " yet.");
+            "Another tool wrote the latest snapshot, so nothing is verified, registered or removed yet.");
         return;
       }
       publish(plan, snapshots, increments, listener);
@@ -102,29 +101,34 @@ public final class Sync {
   }
 
   /** Returns the day of an interrupted load, if that is shortly before the last day of the plan. */
-  private static Optional<LocalDate> earlierLoad(SyncPlan plan) throws IOException {
-    if (plan.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
+  private static Optional<SyncPeriod> earlierLoad(SyncPlan plan) throws IOException { if (plan.mode() != SyncMode.MERGE ||plan.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
       return Optional.empty();
     }
-    LocalDate last = plan.periods().get(plan.periods().size() - 1).day();
+    SyncPeriod last = plan.periods().get(plan.periods().size() - 1).when();
     return plan.changes()
         .unfinishedLoad(plan.snapshot())
-        .filter(day -> day.isBefore(last) && !day.isBefore(last.minusDays(MOST_DAYS_TO_RESUME)));
+        .filter(day -> day.isBefore(last) && day.isHour() == last.isHour() && !day.day().isBefore(last.day().minusDays(MOST_DAYS_TO_RESUME)));
   }
 
-  private void publish(SyncPlan plan, Lock snapshots, Lock increments, Listener listener)
-      throws IOException {
-    catalog.prepare(plan);
-    MergeBase base = plan.base();
-    for (PeriodPlan period : plan.periods()) {
-      increments.checkHeld();
-      PeriodSync run = new PeriodSync(plan, period, context);
-      PeriodResult day = plan.rebuild() ? run.firstLoad(snapshots) : run.onto(base, snapshots);
-      listener.published(day);
-      catalog.update(reporter);
-      base = MergeBase.of(day.snapshot());
-    }
-    if (plan.periods().isEmpty()) {
+  private void publish(SyncPlan plan, Lock snapshots, @Nullable Lock increments, Listener listener) throws IOException {
+catalog.prepare(plan);
+MergeBase base = plan.base();
+LatestSnapshot before = plan.previous();
+for (PeriodPlan period : plan.periods()) {
+  if (increments != null) { increments.checkHeld(); }
+  PeriodResult result;
+  if (plan.mode() == SyncMode.MERGE) {
+    PeriodSync run = new PeriodSync(plan, period, context);
+    result = plan.rebuild() ? run.firstLoad(snapshots) : run.onto(base, requireNonNull(before), snapshots);
+  } else {
+    result = new UnmergedSync(plan, period, context).run(snapshots);
+  }
+  listener.published(result);
+  if (!period.last() && plan.mode() == SyncMode.APPEND) { catalog.refresh(plan.snapshotOf(period), result.snapshot()); } else { catalog.update(reporter); }
+  base = MergeBase.of(result.snapshot());
+  before = new LatestSnapshot(plan.target().snapshots(), plan.snapshotOf(period), result.snapshot().manifest());
+}
+if (plan.periods().isEmpty()) {
       // The run that published the day may have died before it registered it.
       catalog.update(reporter);
     }
@@ -133,7 +137,7 @@ public final class Sync {
   private Optional<SyncPlan> plan(SyncRequest request) throws IOException {
     Optional<SyncPlan> plan = new SyncPlanner(request, servers, catalog, context).plan();
     plan.ifPresent(catalog::check);
-    if (plan.isPresent() && !plan.get().periods().isEmpty()) {
+    if (plan.isPresent() && !plan.get().periods().isEmpty() && request.mode() != SyncMode.APPEND) {
       plan.get().changes().warn(plan.get().periods());
     }
     return plan;

@@ -14,8 +14,10 @@ import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.DayLayout;
-import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -34,14 +36,12 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A table's increments and snapshots as tables in a catalog. Without a catalog, it does nothing.
- */
+/** A table's increments and snapshots as tables in a catalog. Without a catalog, it does nothing. */
 public final class SyncCatalog {
   /** One of the two tables, and where its partitions are stored. */
   private record Entry(Catalog catalog, TableName name, Table stored) {
     TableDefinition wanted(
-        SourceTable table, FileLayout files, DayLayout layout, List<String> convertible) {
+        SourceTable table, FileLayout files, PeriodLayout layout, List<String> convertible) {
       return new TableDefinition(
           name,
           table.first().relation().comment(),
@@ -55,7 +55,7 @@ public final class SyncCatalog {
     }
 
     FileLayout plan(
-        SourceTable table, FileLayout files, DayLayout layout, List<String> convertible) {
+        SourceTable table, FileLayout files, PeriodLayout layout, List<String> convertible) {
       WritePlan plan = catalog.plan(wanted(table, files, layout, convertible));
       return new FileLayout(plan.format(), plan.schema());
     }
@@ -81,14 +81,11 @@ public final class SyncCatalog {
     this.latest = latest;
   }
 
-  /** Both directories must be named. */
+  /** The directory of snapshots must be named. */
   public static SyncCatalog none(SyncTarget.Asked asked, Function<Location, Table> tables) {
     return new SyncCatalog(
         new SyncTarget(
-            tables.apply(requireNonNull(asked.increments())),
-            tables.apply(requireNonNull(asked.snapshots())),
-            asked.partitionColumn(),
-            asked.dtFormat()),
+            asked.increments() == null ? null : tables.apply(asked.increments()), tables.apply(requireNonNull(asked.snapshots())), asked.partitionColumn(), asked.dtFormat(), null),
         null,
         null,
         null);
@@ -99,13 +96,9 @@ public final class SyncCatalog {
       throws IOException {
     Entry increments = entry(hive, names.increments(), asked.increments());
     Entry snapshots = entry(hive, names.snapshots(), asked.snapshots());
-    HiveColumn declared =
-        Stream.of(snapshots, increments)
-            .filter(Objects::nonNull)
-            .flatMap(entry -> entry.find().stream())
-            .flatMap(table -> table.partitionColumns().stream())
-            .findFirst()
-            .orElse(null);
+    List<HiveColumn> columns = Stream.of(snapshots, increments).filter(Objects::nonNull).flatMap(entry -> entry.find().stream()).map(HiveTable::partitionColumns).findFirst().orElse(List.of());
+HiveColumn declared = columns.isEmpty() ? null : columns.get(0);
+String hours = columns.size() == 2 && PeriodLayout.isHour(columns.get(1).name() + "=00") ? columns.get(1).name() : null;
     String column =
         asked.partitionColumn() == null && declared != null
             ? declared.name()
@@ -116,14 +109,11 @@ public final class SyncCatalog {
             : asked.dtFormat();
     return new SyncCatalog(
         new SyncTarget(
-            increments == null
-                ? hive.tables().apply(requireNonNull(asked.increments()))
-                : increments.stored,
+            increments != null ? increments.stored : asked.increments() == null ? null : hive.tables().apply(asked.increments()),
             snapshots == null
                 ? hive.tables().apply(requireNonNull(asked.snapshots()))
                 : snapshots.stored,
-            column,
-            pattern),
+            column, pattern, hours),
         increments,
         snapshots,
         names.latest());
@@ -183,12 +173,12 @@ public final class SyncCatalog {
 
   /** Returns the layout in which the table of snapshots can show the wanted one. */
   FileLayout snapshotLayout(
-      SourceTable table, FileLayout wanted, DayLayout layout, List<String> convertible) {
+      SourceTable table, FileLayout wanted, PeriodLayout layout, List<String> convertible) {
     return snapshots == null ? wanted : snapshots.plan(table, wanted, layout, convertible);
   }
 
   FileLayout incrementLayout(
-      SourceTable table, FileLayout wanted, DayLayout layout, List<String> convertible) {
+      SourceTable table, FileLayout wanted, PeriodLayout layout, List<String> convertible) {
     if (increments == null) {
       return wanted;
     }
@@ -197,10 +187,7 @@ public final class SyncCatalog {
     return increments.plan(table, own, layout, convertible);
   }
 
-  /**
-   * Returns the source's columns with the types that their values have in this table's format. The
-   * types in {@code wanted} were chosen for the table of snapshots.
-   */
+  /** Returns the source's columns with the types that their values have in this table's format. The types in {@code wanted} were chosen for the table of snapshots. */
   private static FileLayout fromSource(HiveTable existing, SourceTable table, FileLayout wanted) {
     RowMapping mapping = table.first().mapping();
     ValueStyle.Timestamps timestamps = mapping.style().timestamps();
@@ -223,13 +210,9 @@ public final class SyncCatalog {
           .ifPresent(tables -> tables.checkLatest(snapshots.name, latest));
     }
     for (Entry entry : entries()) {
-      entry
-          .find()
-          .ifPresent(
-              table ->
-                  plan.periods()
-                      .forEach(
-                          period -> table.checkPartitionValues(plan.snapshotOf(period).values())));
+      // The first hour of a day is the one that a column of numbers would spell differently.
+
+entry.find().ifPresent(table -> plan.periods().forEach(period -> table.checkPartitionValues(plan.layout().values(SyncPeriod.containing(period.when().day().atStartOfDay(), period.when().isHour())))));
     }
   }
 
@@ -252,7 +235,7 @@ public final class SyncCatalog {
     }
     LatestSnapshot newest = requireNonNull(LatestSnapshot.find(target.snapshots()));
     for (Entry entry : entries()) {
-      new Registrar(entry.catalog, reporter).registerDays(entry.name, entry.stored, newest.day());
+      new Registrar(entry.catalog, reporter).registerDays(entry.name, entry.stored, newest.period());
     }
     if (snapshots != null && latest != null) {
       snapshots
@@ -262,7 +245,12 @@ public final class SyncCatalog {
     }
   }
 
-  void forget(Table table, DayPartition day) {
+  /** Registers a partition that was written again, if the table exists. */
+void refresh(PeriodPartition place, Partition data) {
+  if (snapshots != null && snapshots.find().isPresent()) { snapshots.catalog.register(snapshots.name, place.values(), data); }
+}
+
+void forget(Table table, PeriodPartition day) {
     Entry entry = table.equals(target.snapshots()) ? snapshots : increments;
     if (entry != null) {
       entry.catalog.dropPartition(entry.name, day.values());

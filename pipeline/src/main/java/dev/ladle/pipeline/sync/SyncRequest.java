@@ -2,14 +2,15 @@ package dev.ladle.pipeline.sync;
 
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.Timing;
 import dev.ladle.pipeline.source.SourceRequest;
-import java.time.LocalDate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -20,22 +21,17 @@ public record SyncRequest(
     ChangeSource.Factory changes,
     Storing storing,
     DailyRules policy,
-    OldRows oldRows,
-    ReadOptions reading) {
+    OldRows oldRows, ReadOptions reading, Gates gates) {
 
-  /**
-   * What may become of rows that MySQL no longer has.
-   *
-   * @param mayDiscard whether a rebuild may leave them behind
-   * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
-   */
+  /** What may become of rows that MySQL no longer has. @param mayDiscard whether a rebuild may leave them behind @param keepsDroppedShards whether the rows of a shard that is gone simply stay */
   public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
 
-  public SyncRequest {
+  public SyncRequest { if (source.mode() == SyncMode.APPEND && source.checkColumns().size() != 1) {
+  throw new UsageException("--mode append needs one --check-column: the time at which a row was made, or an id that grows. Name it.");
+}
     if (oldRows.mayDiscard && !timing.full()) {
       throw new UsageException(
-          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it"
-              + " out.");
+          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it out.");
     }
     if (oldRows.keepsDroppedShards
         && (source.shardColumn() == null || policy.deletes() != WhenMissing.KEEP)) {
@@ -44,30 +40,26 @@ public record SyncRequest(
     }
   }
 
-  /**
-   * How to store rows.
-   *
-   * @param format applies the user's choices to the format of the latest snapshot
-   * @param foreign describes a latest snapshot that is another tool's text
-   */
+  /** How to store rows. @param format applies the user's choices to the format of the latest snapshot @param foreign describes a latest snapshot that is another tool's text
+ * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}; null for the default */
   public record Storing(
       UnaryOperator<FileFormat> format,
       ValueStyle.@Nullable Timestamps timestamps,
       ForeignText foreign,
-      boolean failsOnSchemaChange) {}
+      boolean failsOnSchemaChange, @Nullable Boolean withholdsSuccess) {}
 
-  SyncRequest withDay(LocalDate day) {
-    return with(
-        new Timing(day, timing.zone(), timing.lookback(), timing.force(), timing.full()), oldRows);
-  }
+public SyncMode mode() { return source.mode(); }
+
+public SyncRequest between(@Nullable AskedPeriod first, @Nullable AskedPeriod last) { return with(timing.between(first, last), oldRows); }
+
 
   SyncRequest afterLoad() {
     return with(
-        new Timing(timing.day(), timing.zone(), timing.lookback(), false, false),
+        timing.plain(),
         new OldRows(false, oldRows.keepsDroppedShards));
   }
 
   private SyncRequest with(Timing days, OldRows rows) {
-    return new SyncRequest(source, days, changes, storing, policy, rows, reading);
+    return new SyncRequest(source, days, changes, storing, policy, rows, reading, gates);
   }
 }

@@ -58,7 +58,7 @@ final class BucketPlanner {
         });
     List<Buckets> buckets = new ArrayList<>();
     for (BucketPlanner planner : planners) {
-      buckets.add(planner.buckets(reading));
+      buckets.add(planner.buckets(columns.checksums(planner.shard), reading));
     }
     return buckets;
   }
@@ -83,8 +83,7 @@ final class BucketPlanner {
     }
   }
 
-  private Buckets buckets(ReadOptions reading) throws IOException {
-    Checksums checksums = shard.database().checksums();
+  private Buckets buckets(Checksums checksums, ReadOptions reading) throws IOException {
     if (!leading.isEmpty() && !lopsided) {
       return checksums.rangeBuckets(leading, cuts);
     }

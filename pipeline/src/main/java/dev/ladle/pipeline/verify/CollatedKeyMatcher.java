@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ScratchWriter;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;

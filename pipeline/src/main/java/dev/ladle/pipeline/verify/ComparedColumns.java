@@ -11,6 +11,8 @@ import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.source.Checksums;
+import dev.ladle.extractor.source.FetchAll;
 import dev.ladle.extractor.source.RowHash;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
@@ -21,15 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/**
- * What a snapshot and its table have in common.
- *
- * @param table with just the columns to fetch, mapped to their types in {@code schema}
- * @param schema the snapshot's columns, widened where the table's have been
- * @param compared those of the fetched columns that must be equal, the key among them
- * @param skipped why each other column is not compared, by name
- * @param altered the columns whose type in MySQL is no longer the one that was read
- */
+/** What a snapshot and its table have in common. @param table with just the columns to fetch, mapped to their types in {@code schema} @param schema the snapshot's columns, widened where the table's have been @param compared those of the fetched columns that must be equal, the key among them @param skipped why each other column is not compared, by name @param altered the columns whose type in MySQL is no longer the one that was read */
 record ComparedColumns(
     SourceTable table,
     Schema schema,
@@ -62,7 +56,7 @@ record ComparedColumns(
     List<String> fetched = new ArrayList<>();
     List<String> altered = new ArrayList<>();
     Map<String, String> skipped = new LinkedHashMap<>();
-    for (SourceColumn column : table.first().mapping().columns()) {
+    for (SourceColumn column : table.mapping().columns()) {
       String name = column.name();
       String declared = read.get(name);
       if (declared == null || stored.indexOf(name) < 0) {
@@ -75,7 +69,7 @@ record ComparedColumns(
           && !now.equals(
               column
                   .declaredAs(declared)
-                  .storedType(table.first().mapping().style().withTypes(Map.of())))) {
+                  .storedType(table.mapping().style().withTypes(Map.of())))) {
         altered.add(name);
         ColumnType kept = stored.type(stored.indexOf(name));
         if (!isKey && !Projection.widens(kept, now) && !Projection.widens(now, kept)) {
@@ -85,7 +79,7 @@ record ComparedColumns(
       }
       fetched.add(name);
       String rule = rules.getOrDefault(name, rules.getOrDefault("*", "replace")).strip();
-      if (!isKey && !rule.equalsIgnoreCase("replace")) {
+      if (column.isVolatile()) { skipped.put(name, "computed anew by each read"); } else if (!isKey && !rule.equalsIgnoreCase("replace")) {
         skipped.put(name, "merged by the rule " + rule);
       }
     }
@@ -134,12 +128,15 @@ record ComparedColumns(
     return new Key(schema, names).schema();
   }
 
-  /** A shard's rows are compared with its own, so its name need not be hashed. */
+  /** The server has only the clear values of a masked column, so it cannot hash that. */
+Checksums checksums(Shard shard) {
+  Checksums servers = shard.database().checksums();
+  return only(shard.mapping(), compared).hasMask() ? new FetchAll(servers) : servers;
+}
+
+/** A shard's rows are compared with its own, so its name need not be hashed. */
   RowHash hash(Shard shard) {
-    return shard
-        .database()
-        .checksums()
-        .hash(
+    return checksums(shard).hash(
             only(
                 shard.mapping(),
                 compared.stream()

@@ -27,11 +27,7 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/**
- * One comparison of a snapshot with MySQL. Rows with a late stamp are set aside, both sides sum the
- * hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can
- * show a difference, so a write during the comparison causes at worst a fetch.
- */
+/** One comparison of a snapshot with MySQL. Rows with a late stamp are set aside, both sides sum the hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can show a difference, so a write during the comparison causes at worst a fetch. */
 final class Comparison {
   private static final String REPEATED =
       " in MySQL. "
@@ -160,10 +156,7 @@ final class Comparison {
               .selection()
               .and(side.changed.equals(Sql.FALSE) ? Sql.TRUE : side.changed.isNotTrue());
       sums.add(
-          side.shard
-              .database()
-              .checksums()
-              .sum(settled, side.hash, side.buckets, reading, attempt));
+          columns.checksums(side.shard).sum(settled, side.hash, side.buckets, reading, attempt));
     }
     return sums;
   }

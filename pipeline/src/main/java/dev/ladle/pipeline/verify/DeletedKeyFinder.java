@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ScratchWriter;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
@@ -79,7 +80,19 @@ final class DeletedKeyFinder {
     }
   }
 
-  Verifier.OnlyStored onlyStored() throws IOException {
+  Dataset ofAbsentShards() throws IOException {
+  MergeRules was = snapshot.rules();
+  try (ScratchWriter gone = scratch.collectKeys(key)) {
+    comparison(key, was.marks(), was.changeColumn(), null).stored().scan(KeyRange.ALL, batch -> {
+      for (int row = batch.from(); row < batch.to() && batch.shard() == StoredRows.UNKNOWN_SHARD; row++) {
+        if (batch.states().apply(row) == StoredRows.State.LIVE) { gone.add(batch.rows(), row); }
+      }
+    });
+    return gone.finish();
+  }
+}
+
+Verifier.OnlyStored onlyStored() throws IOException {
     LongAdder gone = new LongAdder();
     MergeRules was = snapshot.rules();
     ComparisonCounts counts =
@@ -146,10 +159,7 @@ final class DeletedKeyFinder {
     return known.sum() < arrived.rows();
   }
 
-  /**
-   * Returns a changed row exists, so setting it aside only keeps new rows from spoiling their
-   * buckets.
-   */
+  /** Returns a changed row exists, so setting it aside only keeps new rows from spoiling their buckets. */
   private Dataset goneAsBytes(Comparison comparison, PendingRowFilter changed) throws IOException {
     try (ScratchWriter gone = scratch.collectKeys(key)) {
       comparison.run(changed, gone::add);

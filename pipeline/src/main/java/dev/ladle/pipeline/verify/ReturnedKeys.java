@@ -2,7 +2,6 @@ package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.sort.KeyRange;
@@ -13,11 +12,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keys that MySQL has with a stamp from before the window, and that a snapshot lacks or marks.
- *
- * @param conditions by shard; null if the keys are too many, or cannot be named exactly
- */
+/** Keys that MySQL has with a stamp from before the window, and that a snapshot lacks or marks. @param conditions by shard; null if the keys are too many, or cannot be named exactly */
 public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
   public static final ReturnedKeys NONE = new ReturnedKeys(0, Map.of());
 
@@ -32,7 +27,7 @@ public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
     if (keys.rows() > MOST_KEYS_IN_A_STATEMENT
         || shards.stream()
             .flatMap(shard -> shard.key().stream())
-            .anyMatch(SourceColumn::canLoseCharacters)) {
+            .anyMatch(column -> column.canLoseCharacters() || column.isMasked())) {
       return new ReturnedKeys(keys.rows(), null);
     }
     Map<String, Sql> conditions = new HashMap<>();

@@ -2,6 +2,7 @@ package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.PartSpec;
+import dev.ladle.common.dataset.ScratchWriter;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Schema;
@@ -33,7 +34,7 @@ final class ScratchSpace {
     return context;
   }
 
-  private Location newDirectory() throws IOException {
+  Location newDirectory() throws IOException {
     Location directory = root.child(UUID.randomUUID().toString());
     directory.makeDirectories();
     return directory;

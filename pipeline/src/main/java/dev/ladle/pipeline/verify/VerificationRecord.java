@@ -6,7 +6,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.DayPartition;
+import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.Table;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import java.io.IOException;
@@ -15,13 +15,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The outcome of a partition's last verification. The components are the fields of its {@code
- * _verified.json}.
- *
- * @param verifiedAt an instant in ISO 8601
- * @param of the identity of the manifest that was verified. Release 0.1.0 wrote none
- */
+/** The outcome of a partition's last verification. The components are the fields of its {@code _verified.json}. @param verifiedAt an instant in ISO 8601 @param of the identity of the manifest that was verified. Release 0.1.0 wrote none */
 public record VerificationRecord(
     String verifiedAt,
     boolean differs,
@@ -39,11 +33,8 @@ public record VerificationRecord(
     verifiedAt = Instant.parse(verifiedAt).toString();
   }
 
-  /**
-   * Returns empty too if a crash cut the file short: it is only a note, and the next verification
-   * replaces it.
-   */
-  public static Optional<VerificationRecord> read(Table table, DayPartition day)
+  /** Returns empty too if a crash cut the file short: it is only a note, and the next verification replaces it. */
+  public static Optional<VerificationRecord> read(Table table, PeriodPartition day)
       throws IOException {
     Location file = day.location().child(FILE_NAME);
     if (!file.exists()) {
@@ -64,7 +55,7 @@ public record VerificationRecord(
   }
 
   /** Verifying takes no lock and needs no right to write, so this may fail without harm. */
-  static void record(Verification result, LatestSnapshot snapshot, Reporter reporter) {
+  public static void record(Verification result, LatestSnapshot snapshot, Reporter reporter) {
     String identity = snapshot.published().manifest().identity();
     VerificationRecord note =
         new VerificationRecord(
@@ -88,7 +79,7 @@ public record VerificationRecord(
     }
   }
 
-  private static String identity(Table table, DayPartition day) throws IOException {
+  private static String identity(Table table, PeriodPartition day) throws IOException {
     return table.read(day).map(found -> found.manifest().identity()).orElse("");
   }
 }

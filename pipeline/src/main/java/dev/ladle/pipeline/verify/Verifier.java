@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ScratchWriter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -12,21 +13,13 @@ import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compares snapshots with the table that they were read from. A failed read of either side throws.
- */
+/** Compares snapshots with the table that they were read from. A failed read of either side throws. */
 public record Verifier(SourceTable table, ReadOptions reading, RunContext context) {
 
-  /**
-   * How the keys differ.
-   *
-   * @param vanished those of live rows that MySQL no longer has. One that it merely spells
-   *     otherwise stays until {@link #respelledKeys} can put the new spelling in its place
-   */
+  /** How the keys differ. @param vanished those of live rows that MySQL no longer has. One that it merely spells otherwise stays until {@link #respelledKeys} can put the new spelling in its place */
   public record KeyChanges(Dataset vanished, ReturnedKeys returned) {}
 
   /** The rows that only a snapshot has. {@code gone} counts those among its {@code live} ones. */
@@ -38,7 +31,10 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
     return new DeletedKeyFinder(this, snapshot, scratch).changes(new PendingRowFilter(windowStart));
   }
 
-  public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
+  /** Returns the keys of the live rows whose shard the table no longer has. */
+public Dataset keysOfAbsentShards(MergeBase snapshot, Location scratch) throws IOException { return new DeletedKeyFinder(this, snapshot, scratch).ofAbsentShards(); }
+
+public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
     Location scratch = temporaryDirectory();
     try {
       return new DeletedKeyFinder(this, snapshot, scratch).onlyStored();
@@ -48,13 +44,10 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
   }
 
   private static Location temporaryDirectory() throws IOException {
-    return new LocalLocation(Files.createTempDirectory("ladle-verify-"));
+    return LocalLocation.temporary("ladle-verify-");
   }
 
-  /**
-   * Returns the keys, marked or not, that are gone as bytes but that MySQL matches to a row of
-   * {@code incoming}.
-   */
+  /** Returns the keys, marked or not, that are gone as bytes but that MySQL matches to a row of {@code incoming}. */
   public Dataset respelledKeys(
       MergeBase snapshot, Dataset incoming, @Nullable OffsetDateTime since, Location scratch)
       throws IOException {
@@ -62,23 +55,22 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
         .respelled(incoming, new PendingRowFilter(since));
   }
 
-  /** Compares every row, and records the outcome beside the data. */
-  public Verification verify(LatestSnapshot latest, VerifyOptions options) throws IOException {
-    Partition snapshot = latest.published();
-    Location scratch = temporaryDirectory();
-    try {
-      Verification verification =
-          compare(
-              snapshot,
-              options,
-              new ScratchSpace(scratch, snapshot.manifest().format(), context),
-              Differences.Corrections.NONE);
-      VerificationRecord.record(verification, latest, context.reporter());
-      return verification;
-    } finally {
-      scratch.delete();
-    }
-  }
+/** Compares every row, and records the outcome beside the data. */
+public Verification verify(LatestSnapshot latest, VerifyOptions options) throws IOException {
+  Verification verification = check(latest.published(), options);
+  VerificationRecord.record(verification, latest, context.reporter());
+  return verification;
+}
+
+/** Compares every row of files that need not be published yet. */
+public Verification check(Partition snapshot, VerifyOptions options) throws IOException {
+  Location directory = temporaryDirectory();
+  try {
+    ScratchSpace scratch = new ScratchSpace(directory, snapshot.manifest().format(), context);
+    return ContentComparison.appliesTo(snapshot) ? new ContentComparison(this, snapshot, options, scratch).run() : compare(snapshot, options, scratch, Differences.Corrections.NONE);
+  } finally { directory.delete(); }
+}
+
 
   Verification compare(
       Partition snapshot,
@@ -101,13 +93,9 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
                 differences)
             : comparison.run(changed, differences);
     if (counts.unasked.sum() > 0) {
-      context
-          .reporter()
-          .warning(Warning.SHARDS, 
-              "Could not compare "
+      context.reporter().warning(Warning.SHARDS, "Could not compare "
                   + Words.count(counts.unasked.sum(), "row")
-                  + " of shards that were not found, and counted them as kept. Check that every"
-                  + " --connect is given.");
+                  + " of shards that were not found, and counted them as kept. Check that every --connect is given.");
     }
     return differences.verification(counts);
   }

@@ -3,14 +3,22 @@ package dev.ladle.pipeline.verify;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
+import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
   /** {@code name} is the table that the user takes it to be, if one was named. */
   public static VerifyTarget latest(
-      Table snapshots, @Nullable String name, List<SourceDatabase> servers) throws IOException {
+      Table snapshots, @Nullable String name, List<SourceDatabase> servers, @Nullable MaskKey key) throws IOException {
     LatestSnapshot latest = LatestSnapshot.find(snapshots);
     if (latest == null) {
       throw new LadleException(
@@ -37,7 +45,7 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
             snapshot.location(), was.database(), was.table(), named.database(), named.table());
       }
     }
-    SourceTable table = SourceTable.behind(servers, snapshot);
+    SourceTable table = SourceTable.behind(servers, snapshot, key);
     if (was != null && was.shardColumn() != null) {
       List<String> stored = SourceTable.shardNames(was);
       List<String> found = SourceTable.shardNames(table.source());
@@ -49,4 +57,19 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
     }
     return new VerifyTarget(latest, table);
   }
+
+/** Compares the snapshot. In the append mode no partition holds another's rows, so it compares all from {@code since} on. */
+public Verification verify(@Nullable SyncPeriod since, @Nullable MaskKey key, ReadOptions reading, VerifyOptions options, RunContext context) throws IOException {
+  Verification all = new Verifier(table, reading, context).check(snapshot.published(), options);
+  Collection<PeriodPartition> earlier = snapshot.mode() != SyncMode.APPEND ? List.of() : snapshot.table().finishedPeriods().headMap(snapshot.period(), false).values();
+  for (PeriodPartition place : earlier) {
+    Partition partition = since != null && place.period().isBefore(since) ? null : snapshot.table().read(place).filter(found -> found.provenance().mode() == SyncMode.APPEND).orElse(null);
+    if (partition != null) {
+      all = all.plus(new Verifier(SourceTable.behind(table.shards().stream().map(Shard::database).distinct().toList(), partition, key), reading, context).check(partition, options));
+    }
+  }
+  VerificationRecord.record(all, snapshot, context.reporter());
+  return all;
+}
+
 }

@@ -50,7 +50,10 @@ final class OrcOutput implements DataFileWriter {
   private final @Nullable Key key;
   private final @Nullable Batch keyBounds;
 
-  /** The library ends a stripe when its memory manager takes the memory away, and offers no other way. */
+  /**
+   * The library ends a stripe when its memory manager takes the memory away, and offers no other
+   * way.
+   */
   private static final class StripeEnder implements MemoryManager {
     private @Nullable Callback writer;
 
@@ -99,8 +102,7 @@ final class OrcOutput implements DataFileWriter {
                 .blockPadding(false)
                 .memory(stripeEnder)
                 .useUTCTimestamp(true)
-                // Hive 2 knows only the hybrid calendar. Later readers convert, since the file names it.
- .setProlepticGregorian(false));
+                .setProlepticGregorian(true));
   }
 
   @Override

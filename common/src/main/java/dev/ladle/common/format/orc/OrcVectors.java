@@ -5,7 +5,6 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.Decimals;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import java.time.LocalDate;
 import java.util.Arrays;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.common.type.HiveDecimal;
@@ -22,9 +21,7 @@ import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 final class OrcVectors {
   static final int BATCH_ROWS = 2048;
 
-  private static final long FIRST_SKIPPED_DAY = LocalDate.of(1582, 10, 5).toEpochDay();
-
-private OrcVectors() {}
+  private OrcVectors() {}
 
   static VectorizedRowBatch newBatch(TypeDescription type) {
     return type.createRowBatch(TypeDescription.RowBatchVersion.USE_DECIMAL64, BATCH_ROWS);
@@ -41,7 +38,7 @@ private OrcVectors() {}
     if (into instanceof LongColumnVector longs) {
       System.arraycopy(values, start, longs.vector, 0, rows);
       if (into instanceof DateColumnVector dates) {
-        dates.changeCalendar(true, false); for (int row = 0; row < rows; row++) { checkInCalendar(values[start + row], column); }
+        dates.changeCalendar(true, false);
       }
     } else if (into instanceof DoubleColumnVector doubles) {
       boolean single = from.type().kind() == ColumnType.Kind.FLOAT;
@@ -68,23 +65,17 @@ private OrcVectors() {}
     }
   }
 
-  private static void checkInCalendar(long day, String column) {
-  if (day >= FIRST_SKIPPED_DAY && day < FIRST_SKIPPED_DAY + 10) {
-    throw new LadleException("Column %s holds %s, a day that ORC's calendar skips. Correct the value, or store the column as text.", column, LocalDate.ofEpochDay(day));
-  }
-}
-
-private static void toOrcTimes(
+  private static void toOrcTimes(
       long[] values, int start, int rows, TimestampColumnVector into, String column) {
     into.setIsUTC(true);
     into.changeCalendar(true, false);
     for (int row = 0; row < rows; row++) {
       long micros = values[start + row];
-      checkInCalendar(Math.floorDiv(micros, Days.MICROS_PER_DAY), column);
-// ORC stores these with the seconds of 1970, so every reader shows them a second late.
+      // ORC stores these with the seconds of 1970, so every reader shows them a second late.
       if (micros < 0 && micros >= 1000 - Days.MICROS_PER_SECOND) {
         throw new LadleException(
-            "Column %s holds %s, and ORC cannot hold a fraction of the last second of 1969. Correct the value, or store the column as text.",
+            "Column %s holds %s, and ORC cannot hold a fraction of the last second of 1969. Correct"
+                + " the value, or store the column as text.",
             column, Days.wallClock(micros));
       }
       into.time[row] = Math.floorDiv(micros, 1000);

@@ -18,7 +18,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.DayLayout;
+import dev.ladle.common.table.PeriodLayout;
 import dev.ladle.common.table.Partition;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -178,7 +178,7 @@ public final class Datasets {
         Location day = table.child(entry.name());
         List<Location> hours =
             day.visibleEntries().stream()
-                .filter(hour -> hour.directory() && DayLayout.isHour(hour.name()))
+                .filter(hour -> hour.directory() && PeriodLayout.isHour(hour.name()))
                 .map(hour -> day.child(hour.name()))
                 .toList();
         partitions.addAll(hours.isEmpty() ? List.of(day) : hours);

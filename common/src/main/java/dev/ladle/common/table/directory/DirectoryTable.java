@@ -10,13 +10,14 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.common.table.DayLayout;
-import dev.ladle.common.table.DayPartition;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import java.io.IOException;
-import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -24,18 +25,16 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day.
- */
-public record DirectoryTable(Location location, List<DayPartition> elsewhere) implements Table {
-  private static final String SNAPSHOTS = "dwd_";
+/** A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day. */
+public record DirectoryTable(Location location, List<PeriodPartition> elsewhere) implements Table {
+  private static final String SNAPSHOTS = "dwd_"; private static final String INCREMENTS = "ods_";
 
   public DirectoryTable(Location location) {
     this(location, List.of());
   }
 
   public static Location increments(Location warehouse, String table) {
-    return named(warehouse, "ods_", table);
+    return named(warehouse, INCREMENTS, table);
   }
 
   public static Location snapshots(Location warehouse, String table) {
@@ -62,84 +61,110 @@ public record DirectoryTable(Location location, List<DayPartition> elsewhere) im
         tables.put(entry.name().substring(SNAPSHOTS.length()), table);
       }
     }
-    if (tables.isEmpty() && !new DirectoryTable(directory).days().isEmpty()) {
+    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
+  String name = entry.name().replaceFirst("^" + INCREMENTS, "");
+  Table table = new DirectoryTable(directory.child(entry.name()));
+  if (entry.directory() && !name.equals(entry.name()) && !tables.containsKey(name) && table.isAppended()) { tables.put(name, table); }
+} if (tables.isEmpty() && !new DirectoryTable(directory).periods().isEmpty()) {
       tables.put(directory.name().replaceFirst("^" + SNAPSHOTS, ""), new DirectoryTable(directory));
     }
     return tables;
   }
 
   @Override
-  public Table including(DayPartition day) {
+  public Table including(PeriodPartition day) {
     return new DirectoryTable(location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList());
   }
 
-  @Override
-  public NavigableMap<LocalDate, DayPartition> days() throws IOException {
-    NavigableMap<LocalDate, DayPartition> partitions = new TreeMap<>();
-    for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
-      String[] sides = entry.name().split("=", 2);
-      DayPartition day =
-          entry.directory() && sides.length == 2
-              ? DayLayout.parse(sides[0], sides[1], location.child(entry.name())).orElse(null)
-              : null;
-      DayPartition twin = day == null ? null : partitions.put(day.day(), day);
-      if (twin != null) {
-        throw new LadleException(
-            "%s has both %s and %s for one day. Move one away.",
-            location, twin.location().name(), entry.name());
-      }
+@Override public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
+  NavigableMap<SyncPeriod, PeriodPartition> partitions = new TreeMap<>();
+  List<PeriodPartition> days = dayDirectories();
+  boolean hourly = isHourly(days);
+  for (PeriodPartition day : days) {
+    for (PeriodPartition partition : hourly ? hoursOf(day) : List.of(day)) {
+      PeriodPartition twin = partitions.put(partition.period(), partition);
+      if (twin != null) { throw new LadleException("%s has both %s and %s for one day. Move one away.", location, twin.location().name(), partition.location().name()); }
     }
-    for (DayPartition day : elsewhere) {
-      // Once Ladle has written the day in the table's own directory, that is the newer version.
+  }
+  for (PeriodPartition other : elsewhere) {
+    // Once Ladle has written the period in the table's own directory, that is the newer version.
 
-      if (read(day(day.layout(), day.day())).isEmpty()) {
-        partitions.put(day.day(), day);
-      }
+    if (read(place(other.layout(), other.period())).isEmpty()) { partitions.put(other.period(), other); }
+  }
+  return partitions;
+}
+
+private List<PeriodPartition> dayDirectories() throws IOException {
+  List<PeriodPartition> days = new ArrayList<>();
+  for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
+    String[] sides = entry.name().split("=", 2);
+    if (entry.directory() && sides.length == 2) { PeriodLayout.parse(List.of(sides[0]), List.of(sides[1]), location.child(entry.name())).ifPresent(days::add); }
+  }
+  return days;
+}
+
+/** The newest day that holds anything decides, so that a table of days need not list each of them. */
+private static boolean isHourly(List<PeriodPartition> days) throws IOException {
+  for (int i = days.size() - 1; i >= 0; i--) {
+    List<Location.Entry> entries = days.get(i).location().list();
+    if (!entries.isEmpty()) {
+      return entries.stream().anyMatch(entry -> PeriodLayout.isHour(entry.name().replaceFirst("^\\.(.*)\\.ladle-.*", "$1")));
     }
-    return partitions;
   }
+  return false;
+}
 
-  @Override
-  public DayPartition day(DayLayout layout, LocalDate day) {
-    return new DayPartition(day, layout, location.child(layout.directoryName(day)));
+private static List<PeriodPartition> hoursOf(PeriodPartition day) throws IOException {
+  List<PeriodPartition> hours = new ArrayList<>();
+  for (Location.Entry entry : day.location().list()) {
+    String[] sides = entry.name().split("=", 2);
+    if (entry.directory() && sides.length == 2) {
+      PeriodLayout.parse(List.of(day.layout().column(), sides[0]), List.of(day.values().get(0), sides[1]), day.location().child(entry.name())).ifPresent(hours::add);
+    }
   }
+  return hours;
+}
 
-  /**
-   * Hive makes an empty directory for a new partition, and a job that died leaves {@code
-   * _temporary} or {@code _SUCCESS} in one. Neither is a finished day.
-   */
+@Override public PeriodPartition place(PeriodLayout layout, SyncPeriod period) { return new PeriodPartition(period, layout, layout.directory(location, period)); }
+
+
+  /** Hive makes an empty directory for a new partition, and a job that died leaves {@code _temporary} or {@code _SUCCESS} in one. Neither is a finished day. */
   @Override
-  public boolean isFinished(DayPartition day) throws IOException {
+  public boolean isFinished(PeriodPartition day) throws IOException {
     return day.location().exists()
         && day.location().list().stream()
             .anyMatch(entry -> entry.isVisible() || entry.name().equals(Manifest.FILE_NAME));
   }
 
   @Override
-  public Optional<Partition> read(DayPartition day) throws IOException {
+  public Optional<Partition> read(PeriodPartition day) throws IOException {
     return Datasets.partitionAt(day.location());
   }
 
   @Override
-  public Dataset openForeign(DayPartition day, ForeignText description) throws IOException {
+  public Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException {
     return Datasets.open(day.location(), "The snapshot", description);
   }
 
   @Override
   public Lock lock(Reporter reporter) throws IOException {
-    return Staging.lockTable(location, reporter);
+    return Staging.lockTable(location, () -> {
+  List<PeriodPartition> days = dayDirectories();
+  return isHourly(days) ? days.stream().map(PeriodPartition::location).toList() : List.of();
+}, reporter);
   }
 
   @Override
-  public PendingWrite begin(DayPartition day, Reporter reporter) throws IOException {
+  public PendingWrite begin(PeriodPartition day, Reporter reporter) throws IOException {
     return Staging.begin(day.location(), reporter);
   }
 
   @Override
-  public void expire(DayPartition day, Reporter reporter) throws IOException {
+  public void expire(PeriodPartition day, Reporter reporter) throws IOException {
     try (Staging staging = Staging.begin(day.location(), reporter)) {
       staging.removeTarget();
     }
+if (day.period().isHour() && day.location().parent().list().isEmpty()) { day.location().parent().deleteEmpty(); }
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Words;
 import java.time.DateTimeException;
@@ -85,7 +86,7 @@ final class ManifestCheck {
     present(day.dtFormat(), "day.dtFormat");
     present(present(made.window(), "window").completeUntil(), "window.completeUntil");
     Provenance.Source source = present(made.source(), "source");
-    require(!source.key().isEmpty(), "its source.key is empty");
+    require(!source.key().isEmpty() || made.mode() != SyncMode.MERGE, "its source.key is empty");
     checkColumns(source.key(), schema, "source.key");
     require(
         source.key().stream().allMatch(source.mysqlTypes()::containsKey),

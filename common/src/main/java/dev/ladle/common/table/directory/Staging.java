@@ -11,6 +11,7 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.PeriodLayout;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -20,12 +21,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/**
- * A hidden directory that becomes a partition in one rename, under that partition's lock.
- *
- * <p>Replacing takes two renames: the old partition to a hidden backup, then the new one into
- * place. Whoever takes the lock next finishes or undoes what a crash between them left.
- */
+/** A hidden directory that becomes a partition in one rename, under that partition's lock. <p>Replacing takes two renames: the old partition to a hidden backup, then the new one into place. Whoever takes the lock next finishes or undoes what a crash between them left. */
 public final class Staging implements PendingWrite {
 
   static final String SUCCESS = "_SUCCESS";
@@ -66,14 +62,11 @@ public final class Staging implements PendingWrite {
     }
   }
 
-  /**
-   * Begins a write for a run that does not hold the {@linkplain #lockTable table's lock}. It fails
-   * while another run holds that, and no run can take that lock until this write is closed.
-   */
+  /** Begins a write for a run that does not hold the {@linkplain #lockTable table's lock}. It fails while another run holds that, and no run can take that lock until this write is closed. */
   public static Staging beginBesideOthers(Location target, Reporter reporter) throws IOException {
     Staging staging = begin(target, reporter);
     try {
-      Location tableLock = target.parent().child(TABLE_LOCK);
+      Location tableLock = (PeriodLayout.isHour(target.name()) ? target.parent() : target).parent().child(TABLE_LOCK);
       if (tableLock.exists()) {
         DirectoryLock.take(tableLock).close();
       }
@@ -131,8 +124,7 @@ public final class Staging implements PendingWrite {
     if (target.exists()) {
       if (!target.list().isEmpty()) {
         throw new LadleException(
-            "An interrupted run left the former %s at %s, and something else has written in its"
-                + " place since. Remove the one you do not want.",
+            "An interrupted run left the former %s at %s, and something else has written in its place since. Remove the one you do not want.",
             target, backup);
       }
       target.deleteEmpty();
@@ -186,8 +178,7 @@ public final class Staging implements PendingWrite {
           target
               + " already exists. "
               + Remedy.firstOffered(
-                  "Add --delete-target-dir to replace it once the new data is complete, or choose"
-                      + " another directory.",
+                  "Add --delete-target-dir to replace it once the new data is complete, or choose another directory.",
                   "Remove it, or choose another --warehouse-dir."));
     }
   }
@@ -222,7 +213,7 @@ public final class Staging implements PendingWrite {
       manifest.format().writeIndex(directory.child(file.name()));
     }
     ManifestJson.write(manifest, directory);
-    directory.child(SUCCESS).writeText("");
+    directory.child(manifest.provenance().looksFinished() ? SUCCESS : "_OPEN").writeText("");
     lock.checkHeld();
     Location backup = hidden(target, "old");
     if (target.exists()) {
@@ -237,8 +228,7 @@ public final class Staging implements PendingWrite {
     String partitionColumn = target.name().substring(0, Math.max(0, equals));
     if (manifest.schema().indexOf(partitionColumn) >= 0) {
       reporter.warning(Warning.HIDDEN_COLUMN, 
-          "The rows have a column %s, which is also the name in their partition's directory. Hive,"
-              + " Spark and DuckDB then show the directory's value in its place. %s",
+          "The rows have a column %s, which is also the name in their partition's directory. Hive, Spark and DuckDB then show the directory's value in its place. %s",
           partitionColumn,
           Remedy.firstOffered(
               "Choose another --partition-column, in new directories.",
@@ -276,12 +266,14 @@ public final class Staging implements PendingWrite {
     }
   }
 
-  /** Locks a table against every other run that builds on its partitions, and recovers it. */
-  public static DirectoryLock lockTable(Location table, Reporter reporter) throws IOException {
+  /** Lists the directories whose partitions are hours. */
+interface DayDirectories { List<Location> list() throws IOException; }
+
+/** Locks a table against every other run that builds on its partitions, and recovers it. */
+  static DirectoryLock lockTable(Location table, DayDirectories days, Reporter reporter) throws IOException {
     DirectoryLock lock = DirectoryLock.take(table.child(TABLE_LOCK));
     try {
-      recoverAll(table, reporter);
-      return lock;
+      recoverAll(table, reporter); for (Location day : days.list()) { recoverAll(day, reporter); } return lock;
     } catch (IOException | RuntimeException e) {
       try (lock) {
         throw e;

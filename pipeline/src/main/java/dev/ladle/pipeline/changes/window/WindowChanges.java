@@ -5,6 +5,7 @@ import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.Words;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadPlan;
@@ -13,13 +14,13 @@ import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.changes.TableReader;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.verify.ReturnedKeys;
 import dev.ladle.pipeline.verify.Verifier;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,7 +40,7 @@ public final class WindowChanges implements ChangeSource {
 
   @Override
   public List<PeriodPlan> plan(
-      List<LocalDate> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
+      List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
     return new WindowPlanner(table, request.servers(), request.timing())
         .plan(days, previous, reload);
   }
@@ -51,12 +52,11 @@ public final class WindowChanges implements ChangeSource {
 
   @Override
   public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
-    return new TableReader(request, layout)
-        .plan(shard -> period.wholeTable() ? shard.selection() : changed(period, shard, Sql.FALSE));
+    return new TableReader(request, layout).explain(shard -> period.wholeTable() ? shard.selection() : changed(period, shard, Sql.FALSE));
   }
 
   @Override
-  public Optional<LocalDate> unfinishedLoad(FileLayout layout) throws IOException {
+  public Optional<SyncPeriod> unfinishedLoad(FileLayout layout) throws IOException {
     return new TableReader(request, layout).unfinishedLoad();
   }
 
@@ -72,7 +72,7 @@ public final class WindowChanges implements ChangeSource {
     List<MergeInput> gone = new ArrayList<>();
     // Keys are compared before the read, so that a row which returns in between is not removed.
     ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
-    PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
+    long ofDroppedShards = dropShards(previous, period, snapshot, gone); PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
     Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
     ChangeSet forIncrement = read(period, rows, increment);
     ChangeSet forSnapshot;
@@ -86,8 +86,15 @@ public final class WindowChanges implements ChangeSource {
               ? forIncrement
               : read(period, rows, snapshot);
     }
-    return new Changes(done, forIncrement, removing(gone, forSnapshot, previous, period, snapshot));
-  }
+    return new Changes(done, forIncrement, forSnapshot.withRemovals(gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards)); }
+
+/** Adds the keys of the shards that are gone to {@code gone}, and returns how many they are. */
+private long dropShards(MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone) throws IOException {
+  if (request.deletes() == WhenMissing.KEEP || period.shards().dropped().isEmpty()) { return 0; }
+  Dataset keys = verifier(table, snapshot).keysOfAbsentShards(previous, snapshot.write().scratch("dropped"));
+  gone.add(new MergeInput(keys, MergeInput.Role.ofKeys(request.deletes())));
+  return keys.rows();
+}
 
   @Override
   public ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
@@ -95,7 +102,7 @@ public final class WindowChanges implements ChangeSource {
     ChangeSet earlier =
         new ChangeSet(
             rows, List.of(), 0, 0, Provenance.Consistency.PER_SPLIT, period.completeUntil());
-    return removing(List.of(), earlier, previous, period, snapshot);
+    return earlier.withRemovals(List.of(), respelled(earlier, previous, period, snapshot), 0);
   }
 
   private ChangeSet read(PeriodPlan period, Function<Shard, Selection> rows, Output output)
@@ -109,14 +116,13 @@ public final class WindowChanges implements ChangeSource {
     if (period.from() == null) {
       return shard.selection();
     }
-    Sql window = shard.stamps().between(period.from(), period.to()).or(shard.stamps().unstamped());
+    // A new shard has no earlier window, so it alone is read from its first row.
+
+Sql window = shard.stamps().between(period.shards().added().contains(shard.id()) ? null : period.from(), period.to()).or(shard.stamps().unstamped());
     return shard.selection().and(also.equals(Sql.FALSE) ? window : window.or(also));
   }
 
-  /**
-   * Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp.
-   * The source does not say when either happened, so a catch-up puts all of them on its last day.
-   */
+  /** Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp. The source does not say when either happened, so a catch-up puts all of them on its last day. */
   private ReturnedKeys compareKeys(
       MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
       throws IOException {
@@ -127,8 +133,7 @@ public final class WindowChanges implements ChangeSource {
         || !period.last()) {
       return ReturnedKeys.NONE;
     }
-    Verifier.KeyChanges keys =
-        verifier(snapshot).keyChanges(previous, start, snapshot.write().scratch("vanished"));
+    Verifier.KeyChanges keys = verifier(table.without(period.shards().added()), snapshot).keyChanges(previous, start, snapshot.write().scratch("vanished"));
     gone.add(new MergeInput(keys.vanished(), MergeInput.Role.ofKeys(request.deletes())));
     if (keys.returned().count() > 0) {
       request
@@ -142,27 +147,16 @@ public final class WindowChanges implements ChangeSource {
     return keys.returned();
   }
 
-  /** Also removes the keys that the source now spells differently, which would become two rows. */
-  private ChangeSet removing(
-      List<MergeInput> gone, ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot)
-      throws IOException {
-    Dataset replaced =
-        table.hasCollatedKey()
-            ? verifier(snapshot)
-                .respelledKeys(
-                    previous,
-                    rows.data(),
-                    windowStart(period),
-                    snapshot.write().scratch("respelled"))
-            : rows.data().only(List.of());
-    return rows.withRemovals(gone, replaced);
-  }
+/** Returns the keys that the source now spells differently, which would become two rows. */
+private Dataset respelled(ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot) throws IOException {
+  return table.hasCollatedKey() ? verifier(table, snapshot).respelledKeys(previous, rows.data(), windowStart(period), snapshot.write().scratch("respelled")) : rows.data().only(List.of());
+}
+
 
   private @Nullable OffsetDateTime windowStart(PeriodPlan period) {
     return period.from() == null ? null : table.zone().show(period.from().instant());
   }
 
-  private Verifier verifier(Output snapshot) {
-    return new Verifier(table.inLayout(snapshot.layout()), request.reading(), request.context());
+  private Verifier verifier(SourceTable shards, Output snapshot) { return new Verifier(shards.inLayout(snapshot.layout()), request.reading(), request.context());
   }
 }

@@ -1,8 +1,10 @@
 package dev.ladle.pipeline.changes.window;
 
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.changes.TableWatermark;
 import dev.ladle.pipeline.changes.Timing;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
@@ -10,7 +12,6 @@ import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,9 +22,7 @@ record WindowPlanner(SourceTable table, List<SourceServer> servers, Timing timin
   // Without the zone's rules, the clocks may have gone back since a watermark was set.
   private static final Duration CLOCK_CHANGE = Duration.ofHours(1);
 
-  private static final Duration USUAL_TRANSACTION = Duration.ofSeconds(1);
-
-  List<PeriodPlan> plan(List<LocalDate> days, @Nullable LatestSnapshot previous, boolean reload)
+  List<PeriodPlan> plan(List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload)
       throws IOException {
     Zone zone = table.zone();
     Instant clock = SourceServer.clock(servers);
@@ -33,36 +32,26 @@ record WindowPlanner(SourceTable table, List<SourceServer> servers, Timing timin
             table,
             servers,
             complete,
-            zone.startOf(days.get(days.size() - 1).plusDays(1)).instant());
+            zone.endOf(days.get(days.size() - 1)).instant());
     List<PeriodPlan> periods = new ArrayList<>();
-    for (LocalDate day : days) {
-      Zone.Moment to = zone.startOf(day.plusDays(1));
+    for (SyncPeriod day : days) {
       Zone.Moment from =
           previous == null || complete == null || table.first().checks().isEmpty()
               ? null
               : from(day, previous, complete);
       boolean last = periods.size() == days.size() - 1;
-      complete = Watermark.earlier(to.instant(), committedUntil.moment());
-      boolean heldBack =
-          complete.isBefore(Watermark.earlier(to.instant(), clock.minus(USUAL_TRANSACTION)));
       // A reload comes first, because that night's manifest records the new columns as read.
-      periods.add(
-          new PeriodPlan(
-              day,
-              clock.isBefore(to.instant()),
-              from,
-              to,
-              complete,
-              heldBack && !table.first().checks().isEmpty() ? committedUntil.heldBackBy() : null,
-              from == null || (reload && periods.isEmpty()) || (timing.full() && last),
-              last));
+
+PeriodPlan period = committedUntil.plan(day, zone, from, clock, !table.first().checks().isEmpty(), from == null || (reload && periods.isEmpty()) || (timing.full() && last), last);
+periods.add(period);
+complete = period.completeUntil();
     }
     return periods;
   }
 
-  private Zone.Moment from(LocalDate day, LatestSnapshot previous, Instant complete) {
+  private Zone.Moment from(SyncPeriod day, LatestSnapshot previous, Instant complete) {
     Zone zone = table.zone();
-    boolean again = day.equals(previous.day());
+    boolean again = day.equals(previous.period());
     boolean redo = again && (timing.force() || timing.full());
     Instant start =
         again && !redo ? complete : Watermark.earlier(complete, zone.startOf(day).instant());

@@ -1,4 +1,4 @@
-package dev.ladle.pipeline.changes.window;
+package dev.ladle.pipeline.changes;
 
 import static java.util.Objects.requireNonNull;
 
@@ -15,24 +15,22 @@ import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.read.Checkpoints;
 import dev.ladle.extractor.read.Extractor;
 import dev.ladle.extractor.read.ReadOutput;
 import dev.ladle.extractor.read.ReadResult;
 import dev.ladle.extractor.read.SavedLoad;
 import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.Watermark;
-import dev.ladle.pipeline.changes.ChangeSet;
-import dev.ladle.pipeline.changes.ChangeSource;
-import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -41,11 +39,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Reads every shard of a table into one directory. */
-record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
+public record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
   private static final Gson JSON = new Gson();
 
   /** Returns the statements of a read, shard by shard. */
-  List<ReadPlan> plan(Function<Shard, Selection> rows) throws IOException {
+  public List<ReadPlan> plan(Function<Shard, Selection> rows) throws IOException {
     List<ReadPlan> plans = new ArrayList<>();
     for (Shard shard : table().shards()) {
       plans.add(
@@ -59,7 +57,7 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
     return plans;
   }
 
-  ChangeSet read(PeriodPlan period, Function<Shard, Selection> rows, Location directory)
+  public ChangeSet read(PeriodPlan period, Function<Shard, Selection> rows, Location directory)
       throws IOException {
     return pack(
         extract(plan(rows), directory, prefix -> Checkpoints.NONE),
@@ -68,7 +66,7 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
   }
 
   /** Reads the whole table, and where that is safe keeps what an interrupted run had finished. */
-  ChangeSet readAll(PeriodPlan period, Location directory) throws IOException {
+  public ChangeSet readAll(PeriodPlan period, Location directory) throws IOException {
     String identity = loadIdentity().orElse(null);
     if (identity == null) {
       return read(period, Shard::selection, directory);
@@ -78,7 +76,7 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
     SavedLoad.Plan load =
         saved
             .find(identity)
-            .filter(found -> period.last() && found.day().equals(period.day().toString()))
+            .filter(found -> period.last() && found.day().equals(period.when().toString()))
             .orElse(null);
     if (load != null) {
       request.context().reporter().notice("Resuming the load that an earlier run began.");
@@ -92,7 +90,7 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
       }
       load =
           new SavedLoad.Plan(
-              identity, period.day().toString(), period.completeUntil().toString(), reads);
+              identity, period.when().toString(), period.completeUntil().toString(), reads);
       saved.begin(load);
     }
     Schema key = new Key(table().schema(), table().key()).schema();
@@ -113,22 +111,20 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
         Watermark.earlier(period.completeUntil(), Instant.parse(load.completeUntil())));
   }
 
-  Optional<LocalDate> unfinishedLoad() throws IOException {
+  public Optional<SyncPeriod> unfinishedLoad() throws IOException {
     SavedLoad saved = new SavedLoad(request.snapshots().loadDirectory());
     String identity = saved.exists() ? loadIdentity().orElse(null) : null;
     return identity == null
         ? Optional.empty()
-        : saved.find(identity).map(load -> LocalDate.parse(load.day()));
+        : saved.find(identity).map(load -> SyncPeriod.parse(load.day()));
   }
 
-  /**
-   * Returns what must be unchanged for a later run to resume a load, spelled as manifests spell it.
-   * It is empty where nothing could prove that the table is the same one.
-   */
+  /** Returns what must be unchanged for a later run to resume a load, spelled as manifests spell it. It is empty where nothing could prove that the table is the same one. */
   private Optional<String> loadIdentity() throws IOException {
     SourceTable table = request.table();
-    // A resumed load keeps stale splits. That is safe only with a check column, which lets the next
-    // run read the changed rows again, and never with --consistent.
+    // The saved plan would hold the clear values at which a masked column is split.
+
+if (table.first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isMasked)) { return Optional.empty(); } // A resumed load keeps stale splits. That is safe only with a check column, which lets the next run read the changed rows again, and never with --consistent.
     if (request.reading().consistent()
         || table.first().checks().isEmpty()
         || !requireNonNull(table.source().versions()).values().stream()
@@ -148,7 +144,7 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
     LatestSnapshot previous = LatestSnapshot.find(request.snapshots());
     if (previous != null) {
       identity.add(
-          previous.manifest() == null ? previous.day().toString() : previous.manifest().identity());
+          previous.manifest() == null ? previous.period().toString() : previous.manifest().identity());
     }
     // --full is for changes that no window finds, so the table must have had no write at all.
     for (Shard shard : request.timing().full() ? table.shards() : List.<Shard>of()) {
@@ -161,7 +157,13 @@ record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
     return Optional.of(JSON.toJson(identity));
   }
 
-  private List<ReadResult> extract(
+  /** Returns the statements for a dry run, without the values at which a masked column is split. */
+public List<ReadPlan> explain(Function<Shard, Selection> rows) throws IOException {
+  boolean masked = table().first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isMasked);
+  return plan(rows).stream().map(plan -> masked ? plan.withoutValues() : plan).toList();
+}
+
+private List<ReadResult> extract(
       List<ReadPlan> plans, Location directory, Function<String, Checkpoints> checkpoints)
       throws IOException {
     List<ReadResult> shards = new ArrayList<>();

@@ -1,10 +1,5 @@
-package dev.ladle.pipeline.verify;
+package dev.ladle.common.dataset;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import java.io.Closeable;
@@ -12,19 +7,19 @@ import java.io.IOException;
 import java.util.List;
 
 /** Writes single rows into a working file. */
-final class ScratchWriter implements Closeable {
+public final class ScratchWriter implements Closeable {
   private final PartSpec spec;
   private final PartWriter out;
   private final Batch waiting;
 
-  ScratchWriter(PartSpec spec) throws IOException {
+  public ScratchWriter(PartSpec spec) throws IOException {
     this.spec = spec;
     this.out = new PartWriter(spec, ".collected");
     this.waiting = new Batch(spec.schema());
   }
 
   /** Takes the file's columns from the row, by name. */
-  void add(Batch rows, int row) throws IOException {
+  public void add(Batch rows, int row) throws IOException {
     for (int column = 0; column < spec.schema().size(); column++) {
       boolean inPlace =
           column < rows.schema().size()
@@ -46,7 +41,7 @@ final class ScratchWriter implements Closeable {
     waiting.clear();
   }
 
-  Dataset finish() throws IOException {
+  public Dataset finish() throws IOException {
     flush();
     return PartAssembler.keepApart(spec, List.of(out.finish()), PartNames.unique());
   }

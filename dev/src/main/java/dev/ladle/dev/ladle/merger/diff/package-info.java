@@ -1,0 +1,5 @@
+/** Compares two sets of rows. */
+@NullMarked
+package dev.ladle.dev.ladle.merger.diff;
+
+import org.jspecify.annotations.NullMarked;
