@@ -3,6 +3,7 @@ package dev.ladle.bench;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A command to time, with what it must produce. */
 record Contender(String name, List<String> command, List<Output> outputs) {
@@ -29,4 +30,10 @@ record Contender(String name, List<String> command, List<Output> outputs) {
     }
     return usage;
   }
+
+Contender with(String otherName, String... options) { return new Contender(otherName, Stream.concat(command.stream(), Stream.of(options)).toList(), outputs); }
+
+
+/** Returns this command after one that removes the directory, for output that no {@link Output} can check. */ Contender clearing(Store directory) { return new Contender(name, Stream.concat(Stream.of("sh", "-c", "rm -rf \"$0\" && exec \"$@\"", directory.address()), command.stream()).toList(), outputs); }
+
 }

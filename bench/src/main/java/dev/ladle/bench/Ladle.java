@@ -2,6 +2,7 @@ package dev.ladle.bench;
 
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -76,4 +77,7 @@ final class Ladle {
     command.addAll(List.of(options));
     return command;
   }
+
+/** Returns a new directory with the rows as one CSV file. */ static Path print(Store rows) throws IOException { Path directory = Files.createTempDirectory("printed"); Programs.run(List.of("sh", "-c", "\"$0\" cat \"$1\" --format csv > \"$2\"", LAUNCHER, rows.address(), directory.resolve("part-0").toString())); return directory; }
+
 }

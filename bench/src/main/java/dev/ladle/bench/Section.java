@@ -8,5 +8,5 @@ enum Section {
   SYNC,
   MEMORY,
   SHAPES,
-  NIGHTS
+  NIGHTS, ORC, MODES, TABLES
 }

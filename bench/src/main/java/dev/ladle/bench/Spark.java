@@ -23,7 +23,7 @@ public final class Spark {
       """
       SELECT %s FROM (
         SELECT *, row_number() OVER (PARTITION BY id ORDER BY lastmodify_time DESC) AS place
-        FROM (SELECT * FROM parquet.`%s` UNION ALL SELECT * FROM parquet.`%s`))
+        FROM (SELECT * FROM %4$s.`%2$s` UNION ALL SELECT * FROM %4$s.`%3$s`))
       WHERE place = 1
       """;
   private static final List<String> SETTINGS =
@@ -63,13 +63,12 @@ public final class Spark {
         LATEST_ROWS.formatted(
             String.join(", ", output.expected().columns().keySet()),
             warehouse.snapshot(day.minusDays(1)).address(),
-            warehouse.increment(day).address());
+            warehouse.increment(day).address(), output.format());
     return contender("Spark row_number()", output, writing(output, latest));
   }
 
   private static String writing(Output output, String query) {
-    return "INSERT OVERWRITE DIRECTORY '%s' USING parquet %s"
-        .formatted(output.directory().address(), query);
+    return "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (compression 'snappy') %s".formatted(output.directory().address(), output.format(), query);
   }
 
   private static Contender contender(String name, Output output, String... statements)

@@ -14,11 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 
-/**
- * The table {@code orders} in a database of its own.
- *
- * @param reshape statements to run after {@code orders.sql}
- */
+/** The table {@code orders} in a database of its own. @param reshape statements to run after {@code orders.sql} */
 record Table(MySqlServer server, String database, long size, String reshape) {
   Table(MySqlServer server, String database, long size) {
     this(server, database, size, "");
@@ -36,7 +32,7 @@ record Table(MySqlServer server, String database, long size, String reshape) {
   }
 
   /** Flushes too, or the server would write its dirty pages during a timed run. */
-  private void change(String script) throws SQLException {
+  void change(String script) throws SQLException {
     server.execute(database, script + "FLUSH TABLES orders FOR EXPORT; UNLOCK TABLES");
   }
 

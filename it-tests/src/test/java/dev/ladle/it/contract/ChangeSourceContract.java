@@ -5,13 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.table.PeriodLayout;
 import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.extractor.registry.Sources;
@@ -24,6 +26,7 @@ import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.Timing;
+import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceServer;
@@ -64,16 +67,14 @@ abstract class ChangeSourceContract {
     db =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), u DATETIME DEFAULT NOW() ON"
-                    + " UPDATE NOW(), KEY (u)); INSERT INTO t VALUES (1, 'a', '2024-01-01'), (2,"
-                    + " 'b', '2024-01-01'), (3, 'c', '2024-01-01')");
+                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), u DATETIME DEFAULT NOW() ON UPDATE NOW(), KEY (u)); INSERT INTO t VALUES (1, 'a', '2024-01-01'), (2, 'b', '2024-01-01'), (3, 'c', '2024-01-01')");
     database = Sources.connect(Sources.login(db.url(), "root", null, Map.of()), 3, Reporter.NONE);
     snapshots = new DirectoryTable(new LocalLocation(directory.resolve("snapshots")));
     table =
         SourceTable.open(
                 List.of(database),
                 new SourceRequest(
-                    "t", null, null, null, List.of("id", "name"), List.of(), List.of("u"), null),
+                    "t", null, null, null, ColumnRequest.of(List.of("id", "name")), List.of(), List.of("u"), null, SyncMode.MERGE),
                 SourceTable.style(
                     Formats.DEFAULT, ValueStyle.Timestamps.INT64, database.metadata().zone()))
             .withVersions();
@@ -90,7 +91,7 @@ abstract class ChangeSourceContract {
             new ChangeSource.Request(
                 table,
                 List.of(new SourceServer(database, Clock.systemUTC(), Reporter.NONE)),
-                new Timing(null, null, Duration.ZERO, false, false),
+                new Timing(null, null,null, null, Duration.ZERO, false, false),
                 new ReadOptions(2, List.of(), false, 0),
                 WhenMissing.DELETE,
                 snapshots,
@@ -102,7 +103,7 @@ abstract class ChangeSourceContract {
   }
 
   private PendingWrite begin(Table target, LocalDate day) throws IOException {
-    return target.begin(target.day(PeriodLayout.DEFAULT, day), Reporter.NONE);
+    return target.begin(target.place(PeriodLayout.DEFAULT, SyncPeriod.of(day)), Reporter.NONE);
   }
 
   /** Runs the whole first load, so that the manifest holds whatever the source records there. */
@@ -129,7 +130,7 @@ abstract class ChangeSourceContract {
   @Test
   void aFirstDayReadsEveryRowAndCommitsNothing() throws IOException {
     ChangeSource source = open();
-    PeriodPlan period = source.plan(List.of(today), null, false).get(0);
+    PeriodPlan period = source.plan(List.of(SyncPeriod.of(today)), null, false).get(0);
     assertThat(period.wholeTable()).isTrue();
     try (PendingWrite write = begin(snapshots, today)) {
       assertThat(source.explain(period, output(write).layout())).isNotEmpty();
@@ -145,10 +146,9 @@ abstract class ChangeSourceContract {
   void theChangesTurnThePreviousSnapshotIntoTheTable() throws Exception {
     LatestSnapshot previous = load();
     db.execute(
-        "UPDATE t SET name = 'B' WHERE id = 2; DELETE FROM t WHERE id = 3; INSERT INTO t (id, name)"
-            + " VALUES (4, 'd')");
+        "UPDATE t SET name = 'B' WHERE id = 2; DELETE FROM t WHERE id = 3; INSERT INTO t (id, name) VALUES (4, 'd')");
     ChangeSource source = open();
-    PeriodPlan period = source.plan(List.of(today), previous, false).get(0);
+    PeriodPlan period = source.plan(List.of(SyncPeriod.of(today)), previous, false).get(0);
     MergeBase base = previous.open(ForeignText.UNDESCRIBED);
     try (PendingWrite snapshot = begin(snapshots, today);
         PendingWrite increment =
@@ -168,10 +168,10 @@ abstract class ChangeSourceContract {
   @Test
   void aReloadReadsEveryRowAgain() throws IOException {
     LatestSnapshot previous = load();
-    assertThat(open().plan(List.of(today), previous, false))
+    assertThat(open().plan(List.of(SyncPeriod.of(today)), previous, false))
         .map(PeriodPlan::wholeTable)
         .containsExactly(false);
-    assertThat(open().plan(List.of(today), previous, true))
+    assertThat(open().plan(List.of(SyncPeriod.of(today)), previous, true))
         .map(PeriodPlan::wholeTable)
         .containsExactly(true);
   }

@@ -7,8 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.directory.DirectoryLock;
-import dev.ladle.common.table.directory.Staging;
+import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;
@@ -59,7 +58,7 @@ class LocksIT {
     Ladle.Started holder = hold(target);
 
     merge(target).refused("Another run holds", "process " + holder.process().pid() + " on ");
-    assertThatThrownBy(() -> Staging.lockTable(target.parent(), new Quiet()))
+    assertThatThrownBy(() -> new DirectoryTable(target.parent()).lock(new Quiet()))
         .hasMessageContaining("process " + holder.process().pid());
     merge(target.parent().child("dt=2")).succeeded();
 
@@ -74,7 +73,7 @@ class LocksIT {
   void noPartitionChangesWhileItsTableIsClaimed(Disk disk) throws IOException {
     Location table = disk.newDirectory(temporary);
     merge(table.child("dt=1")).succeeded();
-    try (DirectoryLock sync = Staging.lockTable(table, new Quiet())) {
+    try (var sync = new DirectoryTable(table).lock(new Quiet())) {
       merge(table.child("dt=2")).refused("Another run holds", "table-lock");
       Ladle.run("delete", table.child("dt=1"), "--where", "TRUE").refused("table-lock");
       Ladle.run("delete", table, "--all-partitions", "--where", "TRUE").refused("table-lock");
@@ -130,7 +129,7 @@ class LocksIT {
     Location table = Disk.HDFS.newDirectory(temporary);
     table.makeDirectories();
     Servers.hdfs().fileSystem().setErasureCodingPolicy(Disk.hadoopPath(table), "RS-6-3-1024k");
-    try (DirectoryLock sync = Staging.lockTable(table, new Quiet())) {
+    try (var sync = new DirectoryTable(table).lock(new Quiet())) {
       merge(table.child("dt=1")).refused("process " + ProcessHandle.current().pid());
       sync.checkHeld();
     }

@@ -51,8 +51,7 @@ class FreshStartIT {
     Nightly table = Nightly.ofThreeRows(root).loaded(options);
     table
         .execute(
-            "DELETE FROM t WHERE id = 1; UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id ="
-                + " 2")
+            "DELETE FROM t WHERE id = 1; UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id = 2")
         .sync(FIRST, options)
         .succeeded();
 
@@ -76,20 +75,17 @@ class FreshStartIT {
   }
 
   @Test
-  void theRowsOfADroppedShardAreKeptOrDiscardedOnlyByChoice() throws Exception {
+  void theRowsOfADroppedShardAreKeptUnlessDeletesAreDropped() throws Exception {
     Nightly table =
         Nightly.ofThreeRows(root)
             .execute(
-                "RENAME TABLE t TO t_1; CREATE TABLE t_2 LIKE t_1; INSERT INTO t_2 SELECT * FROM"
-                    + " t_1")
+                "RENAME TABLE t TO t_1; CREATE TABLE t_2 LIKE t_1; INSERT INTO t_2 SELECT * FROM t_1")
             .loaded(SHARDS)
             .execute("DROP TABLE t_1");
 
-    table
-        .sync(FIRST, SHARDS, "--full")
-        .refused("3 kept", "--allow-discard", "--keep-dropped-shards");
+    table.sync(FIRST, SHARDS, "--full").succeeded(); assertThat(table.names(FIRST)).hasSize(6);
 
-    table.sync(FIRST, SHARDS, "--keep-dropped-shards", "--verify").succeeded();
+    table.sync(FIRST, SHARDS, "--keep-dropped-shards", "--verify", "--force").succeeded();
     table.sync(SECOND, SHARDS, "--keep-dropped-shards").succeeded();
     assertThat(table.names(SECOND)).hasSize(6);
   }

@@ -26,17 +26,11 @@ import java.io.OutputStreamWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The {@code diff} command.
- *
- * @param key empty for that of a side's manifest, or else none
- * @param excluded names and patterns of the columns to leave out
- * @param zone that of wall clocks, where the other side has instants
- * @param output where all differences go, if anywhere
- */
+/** The {@code diff} command. @param key empty for that of a side's manifest, or else none @param excluded names and patterns of the columns to leave out @param zone that of wall clocks, where the other side has instants @param output where all differences go, if anywhere */
 public record DiffJob(Location old, Location now, ForeignText text, List<String> key, List<String> excluded, @Nullable String zone, @Nullable Location output) {
   /** What was found. The last two name the columns that only one side has. */
   public record Report(List<String> key, long oldRows, long newRows, DiffSummary rows, List<String> onlyOld, List<String> onlyNew) {
@@ -65,15 +59,14 @@ public record DiffJob(Location old, Location now, ForeignText text, List<String>
     if (text.schema() != null || described.isEmpty()) { return text; }
     Manifest own = described.get(0).manifest();
     Schema columns = own.layout().without(own.provenance().rules().addedColumns()).schema();
-    return new ForeignText(new Schema(columns.columns().stream().map(column -> new Column(column.name(), Formats.TEXT.storedType(column.type()))).toList()), text.layout(), zone);
-  }
+    return new ForeignText(new Schema(columns.columns().stream().map(column -> new Column(column.name(), Formats.TEXT.storedType(column.type()))).toList()), text.layout(), zoneOf(described).orElse(null)); } private Optional<String> zoneOf(List<Partition> described) { return Stream.concat(Stream.ofNullable(zone), described.stream().map(side -> side.provenance().source()).filter(Objects::nonNull).map(Provenance.Source::timeZone)).filter(Objects::nonNull).findFirst(); }
 
   /** Turns the data's instants into wall clocks where the other side has those. */
   private Dataset withTimesOf(Dataset other, Dataset data, List<Partition> described, Location scratch, RunContext context) throws IOException {
     scratch.makeDirectories();
     if (FormatConverter.changesTimes(data, other.format()) && Int96Zones.appliesTo(other.schema())) { return FormatConverter.recode(data, other.format(), scratch, context.threads()); }
     Schema wallClocks = new Schema(other.schema().columns().stream().filter(column -> !column.type().isInstant()).toList());
-    return FormatConverter.retime(data, new FileLayout(data.format(), wallClocks), () -> Stream.concat(Stream.ofNullable(zone), described.stream().map(side -> side.provenance().source()).filter(Objects::nonNull).map(Provenance.Source::timeZone)).filter(Objects::nonNull).findFirst().orElseThrow(() -> new LadleException("%s holds instants, and the other side wall clocks. Say in which zone with --time-zone.", data.directory())), scratch, context.threads());
+    return FormatConverter.retime(data, new FileLayout(data.format(), wallClocks), () -> zoneOf(described).orElseThrow(() -> new LadleException("%s holds instants, and the other side wall clocks. Say in which zone with --time-zone.", data.directory())), scratch, context.threads());
   }
 
   private Report compare(Dataset before, Dataset after, List<Partition> described, Location scratch, RunContext context) throws IOException {

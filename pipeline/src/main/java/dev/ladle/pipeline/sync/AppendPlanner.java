@@ -29,11 +29,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Plans the periods of the append mode, and finds the earlier ones that a late commit has added rows to.
- *
- * @param was how the latest partition's source was described
- */
+/** Plans the periods of the append mode, and finds the earlier ones that a late commit has added rows to. @param was how the latest partition's source was described */
 record AppendPlanner(ChangeSource.Request reading, SyncCalendar calendar, Provenance.@Nullable Source was) {
   List<PeriodPlan> plan(List<SyncPeriod> asked) throws IOException {
     SourceTable table = reading.table();
@@ -83,7 +79,8 @@ record AppendPlanner(ChangeSource.Request reading, SyncCalendar calendar, Proven
       // Rows that the source has purged stay, so only the rows that it had at the last read are expected.
 
       long rows = wanted.contains(place.period()) ? -1 : table.shards().stream().mapToLong(shard -> shard.database().metadata().count(shard.within(place.period(), ids))).sum();
-      if (rows > 0 && rows != partition.manifest().counts().read()) { late.add(place.period()); }
+      // Equal counts prove nothing if a transaction was seen open, since a purge could hide its rows. 
+ boolean heldBack = requireNonNull(partition.provenance().window()).heldBackBy() != null; if (rows > 0 && (heldBack || rows != partition.manifest().counts().read())) { late.add(place.period()); }
     }
     return late;
   }

@@ -1,0 +1,22 @@
+# Example rules for Prometheus, on the output of: ladle status --format prometheus
+groups:
+  - name: ladle
+    rules:
+      - alert: LadleRunFailed
+        expr: ladle_table_failed == 1
+        annotations:
+          summary: "The last run of {{ $labels.table }} failed. ladle status shows why."
+      # This uses Prometheus's own clock, so it also fires when the metrics file is no longer renewed.
+      - alert: LadleCopyIsStale
+        expr: time() - ladle_table_complete_until_timestamp_seconds > 30 * 3600
+        annotations:
+          summary: "The copy of {{ $labels.table }} is more than 30 hours old."
+      - alert: LadleCopyDiffers
+        expr: ladle_table_differs == 1
+        annotations:
+          summary: "The copy of {{ $labels.table }} differs from its source."
+      - alert: LadleMetricsMissing
+        expr: absent(ladle_table_ok)
+        for: 1h
+        annotations:
+          summary: "Prometheus receives no metrics from Ladle."

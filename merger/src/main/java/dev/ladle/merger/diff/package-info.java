@@ -1,0 +1,5 @@
+/** Compares two datasets by key. */
+@NullMarked
+package dev.ladle.merger.diff;
+
+import org.jspecify.annotations.NullMarked;
