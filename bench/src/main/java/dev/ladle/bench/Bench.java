@@ -23,13 +23,17 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** Starts MySQL, loads the tables that the chosen sections need, runs them and prints the report. */
+/**
+ * Starts MySQL, loads the tables that the chosen sections need, runs them and prints the report.
+ */
 @Command(
     name = "bench",
     sortOptions = false,
     description = {
-      "Times Ladle and its peers as whole processes, checks their rows against MySQL's, and prints Markdown tables. Wrong rows fail the run; a missed target does not.",
-      "Needs Linux, GNU time, Maven and micromamba. The peers and the targets assume 2 cores: on a larger machine run 'taskset -c 0,1 bin/bench'."
+      "Times Ladle and its peers as whole processes, checks their rows against MySQL's, and prints"
+          + " Markdown tables. Wrong rows fail the run; a missed target does not.",
+      "Needs Linux, GNU time, Maven and micromamba. The peers and the targets assume 2 cores: on a"
+          + " larger machine run 'taskset -c 0,1 bin/bench'."
     })
 public final class Bench implements Callable<Integer> {
   private static final long FEWEST_ROWS = 10_000;
@@ -47,7 +51,8 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "SECTION",
-      description = "Any of load, text, merge, sync, memory, shapes, nights, orc, modes and tables (all).")
+      description =
+          "Any of load, text, merge, sync, memory, shapes, nights, orc, modes and tables (all).")
   private Set<Section> sections = EnumSet.allOf(Section.class);
 
   @Option(names = "--no-slow-peers", description = "Leave out Spark and Sqoop.")
@@ -95,7 +100,21 @@ public final class Bench implements Callable<Integer> {
       if (sections.contains(Section.NIGHTS)) {
         experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), report));
       }
-      if (sections.contains(Section.ORC)) { experiments.add(new Orc(new Table(server, "orc", rows), !noSlowPeers, race, report)); } if (sections.contains(Section.MODES)) { experiments.add(new Modes(new Table(server, "modes", rows), new Table(server, "modes_small", rows / 10), race, report)); } if (sections.contains(Section.TABLES)) { experiments.add(new ManyTables(server, race, report)); } load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
+      if (sections.contains(Section.ORC)) {
+        experiments.add(new Orc(new Table(server, "orc", rows), !noSlowPeers, race, report));
+      }
+      if (sections.contains(Section.MODES)) {
+        experiments.add(
+            new Modes(
+                new Table(server, "modes", rows),
+                new Table(server, "modes_small", rows / 10),
+                race,
+                report));
+      }
+      if (sections.contains(Section.TABLES)) {
+        experiments.add(new ManyTables(server, race, report));
+      }
+      load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
       for (Experiment experiment : experiments) {
         experiment.run();
       }

@@ -31,9 +31,22 @@ record Contender(String name, List<String> command, List<Output> outputs) {
     return usage;
   }
 
-Contender with(String otherName, String... options) { return new Contender(otherName, Stream.concat(command.stream(), Stream.of(options)).toList(), outputs); }
+  Contender with(String otherName, String... options) {
+    return new Contender(
+        otherName, Stream.concat(command.stream(), Stream.of(options)).toList(), outputs);
+  }
 
-
-/** Returns this command after one that removes the directory, for output that no {@link Output} can check. */ Contender clearing(Store directory) { return new Contender(name, Stream.concat(Stream.of("sh", "-c", "rm -rf \"$0\" && exec \"$@\"", directory.address()), command.stream()).toList(), outputs); }
-
+  /**
+   * Returns this command after one that removes the directory, for output that no {@link Output}
+   * can check.
+   */
+  Contender clearing(Store directory) {
+    return new Contender(
+        name,
+        Stream.concat(
+                Stream.of("sh", "-c", "rm -rf \"$0\" && exec \"$@\"", directory.address()),
+                command.stream())
+            .toList(),
+        outputs);
+  }
 }

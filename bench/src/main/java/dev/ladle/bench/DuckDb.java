@@ -33,8 +33,29 @@ public final class DuckDb {
     }
   }
 
-static Contender merge(Warehouse warehouse, LocalDate day, Output output) throws IOException { return running("DuckDB anti-join", ANTI_JOIN.formatted(Format.PARQUET.scan(warehouse.snapshot(day.minusDays(1)).local()), Format.PARQUET.scan(warehouse.increment(day).local()), output.directory().address()), output); } static Contender running(String name, String script, Output... outputs) { return new Contender(name, List.of(PeerJars.JAVA, "-cp", PeerJars.holding(DuckDb.class) + File.pathSeparator + PeerJars.holding(DuckDBDriver.class), DuckDb.class.getName(), script), outputs); }
+  static Contender merge(Warehouse warehouse, LocalDate day, Output output) throws IOException {
+    return running(
+        "DuckDB anti-join",
+        ANTI_JOIN.formatted(
+            Format.PARQUET.scan(warehouse.snapshot(day.minusDays(1)).local()),
+            Format.PARQUET.scan(warehouse.increment(day).local()),
+            output.directory().address()),
+        output);
+  }
 
+  static Contender running(String name, String script, Output... outputs) {
+    return new Contender(
+        name,
+        List.of(
+            PeerJars.JAVA,
+            "-cp",
+            PeerJars.holding(DuckDb.class)
+                + File.pathSeparator
+                + PeerJars.holding(DuckDBDriver.class),
+            DuckDb.class.getName(),
+            script),
+        outputs);
+  }
 
   static List<String> firstRow(String query) throws SQLException {
     try (Connection connection = connect();

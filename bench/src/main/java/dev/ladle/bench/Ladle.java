@@ -78,6 +78,17 @@ final class Ladle {
     return command;
   }
 
-/** Returns a new directory with the rows as one CSV file. */ static Path print(Store rows) throws IOException { Path directory = Files.createTempDirectory("printed"); Programs.run(List.of("sh", "-c", "\"$0\" cat \"$1\" --format csv > \"$2\"", LAUNCHER, rows.address(), directory.resolve("part-0").toString())); return directory; }
-
+  /** Returns a new directory with the rows as one CSV file. */
+  static Path print(Store rows) throws IOException {
+    Path directory = Files.createTempDirectory("printed");
+    Programs.run(
+        List.of(
+            "sh",
+            "-c",
+            "\"$0\" cat \"$1\" --format csv > \"$2\"",
+            LAUNCHER,
+            rows.address(),
+            directory.resolve("part-0").toString()));
+    return directory;
+  }
 }

@@ -8,7 +8,11 @@ import java.sql.SQLException;
 /** A directory that a contender writes, and the rows it must then hold. */
 record Output(Store directory, Format format, Rows expected) {
   void verify(String writer) throws IOException, SQLException {
-    Path files = format == Format.ORC ? Ladle.print(directory) : directory.local(); Rows found = Rows.read(files, format, expected.columns()); if (format == Format.ORC) { Programs.delete(files); }
+    Path files = format == Format.ORC ? Ladle.print(directory) : directory.local();
+    Rows found = Rows.read(files, format, expected.columns());
+    if (format == Format.ORC) {
+      Programs.delete(files);
+    }
     if (!found.equals(expected)) {
       throw new IOException(
           "%s wrote %s rows with checksum %s to %s, but MySQL has %s rows with checksum %s."

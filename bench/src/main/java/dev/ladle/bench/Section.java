@@ -8,5 +8,8 @@ enum Section {
   SYNC,
   MEMORY,
   SHAPES,
-  NIGHTS, ORC, MODES, TABLES
+  NIGHTS,
+  ORC,
+  MODES,
+  TABLES
 }

@@ -63,12 +63,14 @@ public final class Spark {
         LATEST_ROWS.formatted(
             String.join(", ", output.expected().columns().keySet()),
             warehouse.snapshot(day.minusDays(1)).address(),
-            warehouse.increment(day).address(), output.format());
+            warehouse.increment(day).address(),
+            output.format());
     return contender("Spark row_number()", output, writing(output, latest));
   }
 
   private static String writing(Output output, String query) {
-    return "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (compression 'snappy') %s".formatted(output.directory().address(), output.format(), query);
+    return "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (compression 'snappy') %s"
+        .formatted(output.directory().address(), output.format(), query);
   }
 
   private static Contender contender(String name, Output output, String... statements)

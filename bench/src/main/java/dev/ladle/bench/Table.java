@@ -14,7 +14,10 @@ import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 
-/** The table {@code orders} in a database of its own. @param reshape statements to run after {@code orders.sql} */
+/**
+ * The table {@code orders} in a database of its own. @param reshape statements to run after {@code
+ * orders.sql}
+ */
 record Table(MySqlServer server, String database, long size, String reshape) {
   Table(MySqlServer server, String database, long size) {
     this(server, database, size, "");

@@ -184,7 +184,9 @@ public record HiveTable(
       checkReads(data);
       return true;
     } catch (LadleException e) {
-      reporter.warning(Warning.UNREGISTERED_PARTITION, "Leaving an earlier partition unregistered. " + e.getMessage());
+      reporter.warning(
+          Warning.UNREGISTERED_PARTITION,
+          "Leaving an earlier partition unregistered. " + e.getMessage());
       return false;
     }
   }

@@ -78,7 +78,10 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     return data;
   }
 
-  /** Registers a table's directory, one partition, or plain data. The name defaults to the directory's. */
+  /**
+   * Registers a table's directory, one partition, or plain data. The name defaults to the
+   * directory's.
+   */
   public void registerDirectory(Location directory, String database, @Nullable String table)
       throws IOException {
     List<Partition> found = partitionsIn(directory);
@@ -89,7 +92,8 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     for (Partition partition : found) {
       if (!StoredTable.holding(partition.location()).equals(stored)) {
         throw new LadleException(
-            "%s has both %s and %s, but a table has one partition column. Name one partition, or move the others away.",
+            "%s has both %s and %s, but a table has one partition column. Name one partition, or"
+                + " move the others away.",
             directory, partition.location().name(), latest.location().name());
       }
       if (declared.readsOrWarns(partition, reporter)) {
@@ -162,13 +166,17 @@ public record Registrar(Catalog catalog, Reporter reporter) {
         Datasets.partitionAt(child)
             .ifPresentOrElse(
                 partitions::add,
-                () -> reporter.warning(Warning.UNREGISTERED_PARTITION, "Leaving out " + child + ", which Ladle did not write."));
+                () ->
+                    reporter.warning(
+                        Warning.UNREGISTERED_PARTITION,
+                        "Leaving out " + child + ", which Ladle did not write."));
       }
     }
     if (partitions.isEmpty()) {
       throw new LadleException(
           directory
-              + " holds nothing that Ladle wrote. Name a table's directory, such as dwd_orders, or one partition.");
+              + " holds nothing that Ladle wrote. Name a table's directory, such as dwd_orders, or"
+              + " one partition.");
     }
     return partitions;
   }

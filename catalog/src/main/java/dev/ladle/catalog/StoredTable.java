@@ -74,7 +74,8 @@ public record StoredTable(Location directory, List<String> partitionColumns) {
     Set<ColumnType.Kind> int64 = Set.of(ColumnType.Kind.TIMESTAMP, ColumnType.Kind.TIMESTAMP_UTC);
     if (manifest.format().holdsInstants()
         && manifest.columns().stream().anyMatch(column -> int64.contains(column.type().kind()))) {
-      reporter.warning(Warning.INT64_TIMESTAMPS, 
+      reporter.warning(
+          Warning.INT64_TIMESTAMPS,
           "These files hold INT64 timestamps, which Hive 4 and Spark read but Hive 2 and 3 do not."
               + " For those, load the table with ladle sync --timestamps int96, or ladle import"
               + " --timestamps int96.");

@@ -155,8 +155,16 @@ public final class TablePlanner {
           remedyForName() + ", or write text");
     }
     if (HiveTypes.maxLength(column.type()) < Long.MAX_VALUE && !format.fillsVarchar()) {
-  throw name.refusal("its column " + column.name() + " is " + column.type() + ", which Hive cannot read from Ladle's " + format.name(), "Declare the column as string");
-} if (HiveTypes.maxLength(column.type()) < Long.MAX_VALUE && !wanted.checksLengths()) {
+      throw name.refusal(
+          "its column "
+              + column.name()
+              + " is "
+              + column.type()
+              + ", which Hive cannot read from Ladle's "
+              + format.name(),
+          "Declare the column as string");
+    }
+    if (HiveTypes.maxLength(column.type()) < Long.MAX_VALUE && !wanted.checksLengths()) {
       throw name.refusal(
           "its column "
               + column.name()

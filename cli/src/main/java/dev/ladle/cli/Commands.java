@@ -33,7 +33,15 @@ public final class Commands {
       List.of(
           "sync",
           "verify",
-          "status", "init", "rebuild", "import", "merge", "update", "delete", "cat", "diff",
+          "status",
+          "init",
+          "rebuild",
+          "import",
+          "merge",
+          "update",
+          "delete",
+          "cat",
+          "diff",
           "ddl",
           "job",
           "import-all-tables",
@@ -53,7 +61,9 @@ public final class Commands {
               case "verify" -> new VerifyCommand();
               case "status" -> new StatusCommand();
               case "init" -> new InitCommand();
-              case "rebuild" -> new RebuildCommand(); case "diff" -> new DiffCommand(); case "import" -> new ImportCommand();
+              case "rebuild" -> new RebuildCommand();
+              case "diff" -> new DiffCommand();
+              case "import" -> new ImportCommand();
               case "merge" -> new MergeCommand();
               case "update" -> new UpdateCommand();
               case "delete" -> new DeleteCommand();

@@ -128,7 +128,8 @@ public final class Invocation {
     fields.put("exitCode", result.exitCode());
     fields.put("error", null);
     fields.put("seconds", seconds);
-    fields.put("warnings", terminal.warnings()); fields.put("warningCodes", terminal.codes());
+    fields.put("warnings", terminal.warnings());
+    fields.put("warningCodes", terminal.codes());
     fields.putAll(new TreeMap<>(result.fields()));
     return Remedy.resolve(
         new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields), offered);

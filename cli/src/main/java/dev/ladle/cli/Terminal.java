@@ -20,7 +20,8 @@ final class Terminal implements Reporter {
 
   private final PrintWriter err;
   private final Set<String> offered;
-  private final List<String> warnings = new ArrayList<>(); private final List<String> codes = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final List<String> codes = new ArrayList<>();
   // The launcher sets this: Java cannot tell whether standard error alone is a terminal.
   private final boolean interactive = Boolean.getBoolean("ladle.terminal");
 
@@ -35,11 +36,17 @@ final class Terminal implements Reporter {
     err.flush();
   }
 
-@Override public synchronized void warning(Warning kind, String message) { warnings.add(message); codes.add(kind.code()); notice("Warning: " + message + " [" + kind.code() + "]"); }
+  @Override
+  public synchronized void warning(Warning kind, String message) {
+    warnings.add(message);
+    codes.add(kind.code());
+    notice("Warning: " + message + " [" + kind.code() + "]");
+  }
 
-/** Returns the code of each warning, in their order. */
-synchronized List<String> codes() { return List.copyOf(codes); }
-
+  /** Returns the code of each warning, in their order. */
+  synchronized List<String> codes() {
+    return List.copyOf(codes);
+  }
 
   synchronized List<String> warnings() {
     return List.copyOf(warnings);

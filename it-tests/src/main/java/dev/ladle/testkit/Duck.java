@@ -55,6 +55,10 @@ public final class Duck {
     return rows;
   }
 
-public static void execute(String sql) throws SQLException { try (Connection connection = DriverManager.getConnection("jdbc:duckdb:"); Statement statement = connection.createStatement()) { statement.execute(sql); } }
-
+  public static void execute(String sql) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    }
+  }
 }

@@ -96,23 +96,35 @@ public record Nightly(TestDatabase db, Path root) {
             .getAsString());
   }
 
-  /** Every file and directory of the warehouse, hidden ones too, but for the record of a failure. */
+  /**
+   * Every file and directory of the warehouse, hidden ones too, but for the record of a failure.
+   */
   public List<String> files() throws IOException {
     if (!Files.exists(root)) {
       return List.of();
     }
     try (Stream<Path> paths = Files.walk(root)) {
-      return paths.skip(1).filter(Nightly::isData).map(path -> root.relativize(path).toString()).sorted().toList();
+      return paths
+          .skip(1)
+          .filter(Nightly::isData)
+          .map(path -> root.relativize(path).toString())
+          .sorted()
+          .toList();
     }
   }
 
   /** The entries of one directory, such as {@code dwd_t}. */
   public List<String> list(String directory) throws IOException {
     try (Stream<Path> paths = Files.list(root.resolve(directory))) {
-      return paths.filter(Nightly::isData).map(path -> path.getFileName().toString()).sorted().toList();
+      return paths
+          .filter(Nightly::isData)
+          .map(path -> path.getFileName().toString())
+          .sorted()
+          .toList();
     }
   }
 
-private static boolean isData(Path path) { return !path.endsWith(".ladle-failure.json"); }
-
+  private static boolean isData(Path path) {
+    return !path.endsWith(".ladle-failure.json");
+  }
 }

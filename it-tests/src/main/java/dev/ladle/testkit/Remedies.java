@@ -29,7 +29,9 @@ public final class Remedies {
     return OPTION.matcher(message).results().map(MatchResult::group).toList();
   }
 
-  /** A message may also repeat what was typed, and name another command together with its options. */
+  /**
+   * A message may also repeat what was typed, and name another command together with its options.
+   */
   static void assertOffered(List<String> arguments, String err) {
     assertThat(err)
         .as("wordings that were never chosen between")
@@ -47,9 +49,11 @@ public final class Remedies {
               COMMAND.matcher(line).results().map(named -> named.group(1)))
           .filter(Commands.NAMES::contains)
           .forEach(name -> offered.addAll(optionsOf(name)));
-// A job that is taken over from Sqoop brings options of its own.
+      // A job that is taken over from Sqoop brings options of its own.
 
-if (arguments.contains("--import-sqoop")) { offered.addAll(optionsIn(line.replaceFirst(" is not offered.*", ""))); }
+      if (arguments.contains("--import-sqoop")) {
+        offered.addAll(optionsIn(line.replaceFirst(" is not offered.*", "")));
+      }
       assertThat(optionsIn(line))
           .as("options that ladle %s lacks in: %s", command, line)
           .filteredOn(option -> !offered.contains(option))

@@ -42,7 +42,8 @@ final class SparkEngine implements Engine, Closeable {
       return runJob(spark, new Messages.Job(name, packed), here);
     }
     encoder.databases().forEach(SourceDatabase::releaseIdle);
-    // Spark cannot limit how many of a job's tasks run at once. So each read is a job of its own, on which Spark also never speculates.
+    // Spark cannot limit how many of a job's tasks run at once. So each read is a job of its own,
+    // on which Spark also never speculates.
     return Tasks.run(
         packed,
         atOnce,
@@ -88,7 +89,9 @@ final class SparkEngine implements Engine, Closeable {
                           ? delegation.resolve(address)
                           : value);
       outcome.notices().forEach(here.reporter()::notice);
-      outcome.warnings().forEach(warned -> here.reporter().warning(warned.kind(), warned.message()));
+      outcome
+          .warnings()
+          .forEach(warned -> here.reporter().warning(warned.kind(), warned.message()));
       rows += outcome.rows();
       results.add((R) outcome.result());
     }

@@ -94,7 +94,8 @@ final class Worker implements Function<byte[], byte[]> {
     }
 
     @Override
-    public void warning(Warning kind, String message) { warnings.add(new TaskOutcome.Warned(kind, message));
+    public void warning(Warning kind, String message) {
+      warnings.add(new TaskOutcome.Warned(kind, message));
     }
 
     @Override

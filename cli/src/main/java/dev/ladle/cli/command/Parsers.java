@@ -28,7 +28,9 @@ public final class Parsers {
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, Values::duration)
         .registerConverter(LocalDate.class, Values::day)
-        .registerConverter(AskedPeriod.class, Values::period).registerConverter(Warning.class, Values::warning).registerConverter(ZoneId.class, Values::zone);
+        .registerConverter(AskedPeriod.class, Values::period)
+        .registerConverter(Warning.class, Values::warning)
+        .registerConverter(ZoneId.class, Values::zone);
   }
 
   public static Subcommand parse(CommandLine parser, List<String> options) {
@@ -41,7 +43,12 @@ public final class Parsers {
     }
   }
 
-  public static Result help(CommandLine parser) { if (parser.getCommand() instanceof OptionGroups grouped) { parser.getHelpSectionMap().put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST, grouped::render); }
+  public static Result help(CommandLine parser) {
+    if (parser.getCommand() instanceof OptionGroups grouped) {
+      parser
+          .getHelpSectionMap()
+          .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST, grouped::render);
+    }
     return Result.text(parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
   }
 
@@ -69,7 +76,10 @@ public final class Parsers {
         .replaceFirst("(?s): '.*' is not a boolean$", ": it takes no value");
   }
 
-  /** Returns the choice that the fewest edits turn {@code typed} into, if it could be what was meant. */
+  /**
+   * Returns the choice that the fewest edits turn {@code typed} into, if it could be what was
+   * meant.
+   */
   public static Optional<String> nearest(String typed, Collection<String> choices) {
     String name = bare(typed);
     LevenshteinDistance edits = new LevenshteinDistance(Math.min(3, (name.length() + 1) / 3));

@@ -29,7 +29,8 @@ public abstract class Subcommand {
     return verbose;
   }
 
-/** True if the command line, or the config file that stands for it, gives the option. */
-public static boolean isGiven(CommandSpec spec, String option) { return spec.commandLine().getParseResult().hasMatchedOption(option); }
-
+  /** True if the command line, or the config file that stands for it, gives the option. */
+  public static boolean isGiven(CommandSpec spec, String option) {
+    return spec.commandLine().getParseResult().hasMatchedOption(option);
+  }
 }

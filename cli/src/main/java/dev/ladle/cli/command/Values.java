@@ -51,33 +51,42 @@ public final class Values {
   }
 
   static AskedPeriod period(String text) {
-  String word = text.strip().toLowerCase(Locale.ROOT);
-  if (word.equals("today") || word.equals("yesterday")) { return word.equals("today") ? AskedPeriod.TODAY : AskedPeriod.YESTERDAY; }
-  Matcher hour = Pattern.compile("(.*\\d)(?:[t ]|/hr=)([01]?\\d|2[0-3])(?::00)?").matcher(word);
-  return AskedPeriod.of(hour.matches() ? new SyncPeriod(day(hour.group(1)), Integer.valueOf(hour.group(2))) : SyncPeriod.of(day(text)));
-}
-
-static Warning warning(String text) {
-  List<String> codes = Stream.of(Warning.values()).map(Warning::code).toList();
-  if (!codes.contains(text.strip())) {
-    throw new TypeConversionException(Words.quoted(text) + " is not the code of a warning" + Parsers.nearest(text, codes).map(near -> "; the nearest is " + near).orElse(""));
-  }
-  return Warning.values()[codes.indexOf(text.strip())];
-}
-
-/** Reads pairs such as {@code phone=hash}. Each column may stand once. */
-public static Map<String, String> pairs(List<String> typed, String option) {
-  Map<String, String> pairs = new LinkedHashMap<>();
-  for (String pair : typed) {
-    String[] sides = pair.split("=", 2);
-    if (sides.length < 2 || sides[0].isBlank() || pairs.put(sides[0].strip(), sides[1]) != null) {
-      throw new UsageException("%s has %s. Write COL=VALUE, once for each column.", option, Words.quoted(pair));
+    String word = text.strip().toLowerCase(Locale.ROOT);
+    if (word.equals("today") || word.equals("yesterday")) {
+      return word.equals("today") ? AskedPeriod.TODAY : AskedPeriod.YESTERDAY;
     }
+    Matcher hour = Pattern.compile("(.*\\d)(?:[t ]|/hr=)([01]?\\d|2[0-3])(?::00)?").matcher(word);
+    return AskedPeriod.of(
+        hour.matches()
+            ? new SyncPeriod(day(hour.group(1)), Integer.valueOf(hour.group(2)))
+            : SyncPeriod.of(day(text)));
   }
-  return pairs;
-}
 
-static ZoneId zone(String text) {
+  static Warning warning(String text) {
+    List<String> codes = Stream.of(Warning.values()).map(Warning::code).toList();
+    if (!codes.contains(text.strip())) {
+      throw new TypeConversionException(
+          Words.quoted(text)
+              + " is not the code of a warning"
+              + Parsers.nearest(text, codes).map(near -> "; the nearest is " + near).orElse(""));
+    }
+    return Warning.values()[codes.indexOf(text.strip())];
+  }
+
+  /** Reads pairs such as {@code phone=hash}. Each column may stand once. */
+  public static Map<String, String> pairs(List<String> typed, String option) {
+    Map<String, String> pairs = new LinkedHashMap<>();
+    for (String pair : typed) {
+      String[] sides = pair.split("=", 2);
+      if (sides.length < 2 || sides[0].isBlank() || pairs.put(sides[0].strip(), sides[1]) != null) {
+        throw new UsageException(
+            "%s has %s. Write COL=VALUE, once for each column.", option, Words.quoted(pair));
+      }
+    }
+    return pairs;
+  }
+
+  static ZoneId zone(String text) {
     try {
       return ZoneId.of(text.strip());
     } catch (DateTimeException e) {

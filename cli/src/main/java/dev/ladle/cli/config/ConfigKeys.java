@@ -14,13 +14,20 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** The keys that a file may have: the options of a command, without their dashes. @param perTable those of its options that can differ from table to table @param running the command that the file is read for, which may have only some of the options */
+/**
+ * The keys that a file may have: the options of a command, without their dashes. @param perTable
+ * those of its options that can differ from table to table @param running the command that the file
+ * is read for, which may have only some of the options
+ */
 public record ConfigKeys(
     CommandLine command, CommandSpec perTable, CommandSpec running, Set<String> excluded) {
   private static final Set<String> YES = Set.of("true", "yes", "on");
   private static final Set<String> NO = Set.of("false", "no", "off");
 
-  /** Returns a parser for {@link #arguments}, where a value such as a password may look like an option. */
+  /**
+   * Returns a parser for {@link #arguments}, where a value such as a password may look like an
+   * option.
+   */
   public static CommandLine parser(Subcommand command) {
     return Parsers.of(command).setAllowOptionsAsOptionParameters(true).setCommandName("ladle sync");
   }
@@ -65,21 +72,30 @@ public record ConfigKeys(
   }
 
   /** Every command needs these to tell which tables the file covers. */
-static boolean namesTables(OptionSpec option) { return Set.of("--table", "--shard-tables", TablePatterns.OPTION, TablePatterns.EXCLUDED).contains(option.longestName()); }
+  static boolean namesTables(OptionSpec option) {
+    return Set.of("--table", "--shard-tables", TablePatterns.OPTION, TablePatterns.EXCLUDED)
+        .contains(option.longestName());
+  }
 
-boolean isUsed(OptionSpec option) {
+  boolean isUsed(OptionSpec option) {
     return running.findOption(option.longestName()) != null;
   }
 
   /** True if the command can mostly do without the option, and so without the variables in it. */
   boolean isOptional(OptionSpec option) {
     String name = option.longestName();
-    return running.findOption("--check-column") == null && (name.equals("--increment-dir") || name.equals("--shard-tables") || name.equals("--hive-database")
+    return running.findOption("--check-column") == null
+        && (name.equals("--increment-dir")
+            || name.equals("--shard-tables")
+            || name.equals("--hive-database")
             || name.equals("--hive-metastore")
             || (name.equals("--connect") && running.findOption("--username") == null));
   }
 
-  /** Returns the values as the command line would have them. It fails for any that the option refuses. */
+  /**
+   * Returns the values as the command line would have them. It fails for any that the option
+   * refuses.
+   */
   List<String> check(OptionSpec option, List<String> written) {
     String key = option.longestName().replaceFirst("^--?", "");
     List<String> values = written;

@@ -71,7 +71,9 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       }
     }
     Map<String, List<String>> defaults = options(settings, false);
-    if (tables.isEmpty() || defaults.containsKey("--table") || defaults.containsKey(TablePatterns.OPTION)) {
+    if (tables.isEmpty()
+        || defaults.containsKey("--table")
+        || defaults.containsKey(TablePatterns.OPTION)) {
       throw error(
           root, "the tables must be listed under 'tables:', as entries such as '- table: orders'.");
     }
@@ -79,11 +81,15 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
   }
 
   /** Returns the list of tables, with its place in the text. */
-SequenceNode tableList() {
-  return entries(compose().orElseThrow()).stream().filter(entry -> key(entry).equals("tables")).map(entry -> (SequenceNode) entry.getValueNode()).findFirst().orElseThrow();
-}
+  SequenceNode tableList() {
+    return entries(compose().orElseThrow()).stream()
+        .filter(entry -> key(entry).equals("tables"))
+        .map(entry -> (SequenceNode) entry.getValueNode())
+        .findFirst()
+        .orElseThrow();
+  }
 
-private Optional<Node> compose() {
+  private Optional<Node> compose() {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(ConfigLimits.MAX_BYTES + 1);
       ConfigLimits.checkLength(file, bytes);
@@ -96,7 +102,9 @@ private Optional<Node> compose() {
     } catch (MarkedYamlEngineException e) {
       // The library's own message quotes the line, which may hold a password.
       throw new UsageException(
-          "%s, line %s is not valid YAML. Indent with spaces, all entries of a list alike; put a space after each key's colon; and put single quotes around a value that holds ': ', ' #' or a backslash, or starts with a symbol.",
+          "%s, line %s is not valid YAML. Indent with spaces, all entries of a list alike; put a"
+              + " space after each key's colon; and put single quotes around a value that holds ':"
+              + " ', ' #' or a backslash, or starts with a symbol.",
           file, line(e.getProblemMark()));
     } catch (YamlEngineException e) {
       throw new UsageException(file + " is not YAML text in UTF-8. Save it as UTF-8.");
@@ -107,8 +115,14 @@ private Optional<Node> compose() {
     boolean bareName = node instanceof ScalarNode name && !name.getValue().contains(":");
     Map<String, List<String>> options =
         bareName ? Map.of("--table", values(node)) : options(entries(node), true);
-    List<String> name = Stream.of("--table", TablePatterns.OPTION).flatMap(option -> options.getOrDefault(option, List.of()).stream()).toList();
-if (name.size() > 1) { throw error(node, "this entry has both table and table-pattern. Remove one."); } if (name.isEmpty()) {
+    List<String> name =
+        Stream.of("--table", TablePatterns.OPTION)
+            .flatMap(option -> options.getOrDefault(option, List.of()).stream())
+            .toList();
+    if (name.size() > 1) {
+      throw error(node, "this entry has both table and table-pattern. Remove one.");
+    }
+    if (name.isEmpty()) {
       throw error(node, "this entry names no table. Start it with '- table: NAME'.");
     }
     return new ConfigFile.Table(name.get(0), line(node.getStartMark()), options);
@@ -134,7 +148,10 @@ if (name.size() > 1) { throw error(node, "this entry has both table and table-pa
       String key = key(entry);
       OptionSpec option = at(entry, () -> keys.option(key, inTable));
       // A monitor that runs status should not need the password's variable.
-      List<String> values = keys.isUsed(option) || ConfigKeys.namesTables(option) ? values(entry.getValueNode(), keys.isOptional(option)) : List.of();
+      List<String> values =
+          keys.isUsed(option) || ConfigKeys.namesTables(option)
+              ? values(entry.getValueNode(), keys.isOptional(option))
+              : List.of();
       if (options.put(option.longestName(), at(entry, () -> keys.check(option, values))) != null) {
         throw error(
             entry.getKeyNode(),
@@ -194,7 +211,8 @@ if (name.size() > 1) { throw error(node, "this entry has both table and table-pa
               if (variable.group(3).isEmpty() || !variable.group(2).matches("\\w+")) {
                 throw error(
                     node,
-                    "a variable must be written as ${NAME}. For the characters themselves, write $${.");
+                    "a variable must be written as ${NAME}. For the characters themselves, write"
+                        + " $${.");
               }
               String value = environment.get(variable.group(2));
               if (value == null) {

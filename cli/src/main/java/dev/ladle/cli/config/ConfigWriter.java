@@ -32,7 +32,8 @@ public final class ConfigWriter {
     defaults.forEach((key, value) -> out.lines.add(key + ": " + scalar(value)));
     if (!defaults.containsKey("password-file") && !defaults.containsKey("password-alias")) {
       out.lines.add(
-          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds it.");
+          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds"
+              + " it.");
     }
     out.lines.add("tables:");
     tables.forEach(out::table);
@@ -40,15 +41,17 @@ public final class ConfigWriter {
   }
 
   /** Returns just the entries, for a file that exists. */
-public static List<String> entries(String warehouse, List<TableAdvice> tables) {
-  ConfigWriter out = new ConfigWriter(warehouse);
-  tables.forEach(out::table);
-  return out.lines;
-}
+  public static List<String> entries(String warehouse, List<TableAdvice> tables) {
+    ConfigWriter out = new ConfigWriter(warehouse);
+    tables.forEach(out::table);
+    return out.lines;
+  }
 
-private void table(TableAdvice table) { Relation relation = table.relation(); boolean keyed = !table.key().isEmpty();
+  private void table(TableAdvice table) {
+    Relation relation = table.relation();
+    boolean keyed = !table.key().isEmpty();
     // The lines of a table that should not run are comments.
- String start = !table.isWorkingCopy() ? "  " : "  # ";
+    String start = !table.isWorkingCopy() ? "  " : "  # ";
     lines.add("");
     comment(
         relation.isTable()
@@ -58,26 +61,34 @@ private void table(TableAdvice table) { Relation relation = table.relation(); bo
                 + Words.bytes(table.rows() * relation.rowBytes())
                 + "."
             : "A view.");
-    comment(
-        keyed
-            ? "Key: " + String.join(", ", table.key()) + "."
-            : "No key."); comment("Mode " + table.mode() + ": " + table.reason());
-if (table.shards() != null) { comment("Its shards are read as one table, and a new one joins by itself."); }
+    comment(keyed ? "Key: " + String.join(", ", table.key()) + "." : "No key.");
+    comment("Mode " + table.mode() + ": " + table.reason());
+    if (table.shards() != null) {
+      comment("Its shards are read as one table, and a new one joins by itself.");
+    }
     if (table.isWorkingCopy()) {
       comment("Left out: it is named like the working copy of a tool that alters tables.");
     }
     adviseOnCheckColumns(table);
     lines.add(start + "- table: " + scalar(table.name()));
-if (table.shards() != null) { lines.add(start + "  shard-tables: " + scalar(table.shards())); }
-if (table.mode() != SyncMode.MERGE) { lines.add(start + "  mode: " + table.mode()); }
+    if (table.shards() != null) {
+      lines.add(start + "  shard-tables: " + scalar(table.shards()));
+    }
+    if (table.mode() != SyncMode.MERGE) {
+      lines.add(start + "  mode: " + table.mode());
+    }
     if (table.name().matches("(?s).*[/:].*")) {
       // HDFS allows neither sign in a directory's name. The hash keeps two such tables apart.
       String safe =
           table.name().replaceAll("[/:]", "_") + "_" + Integer.toHexString(table.name().hashCode());
-      if (table.mode() != SyncMode.APPEND) { lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe)); }
-      if (table.mode() != SyncMode.REPLACE) { lines.add(start + "  increment-dir: " + scalar(warehouse + "/ods_" + safe)); }
+      if (table.mode() != SyncMode.APPEND) {
+        lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe));
+      }
+      if (table.mode() != SyncMode.REPLACE) {
+        lines.add(start + "  increment-dir: " + scalar(warehouse + "/ods_" + safe));
+      }
     }
-    
+
     List<String> checks = table.checkColumns().stream().map(ConfigWriter::scalar).toList();
     if (!checks.isEmpty()) {
       lines.add(start + "  check-column: " + (checks.size() == 1 ? checks.get(0) : checks));

@@ -21,12 +21,19 @@ public final class TablePatterns {
   public static final String EXCLUDED = "--exclude-tables";
 
   /** Lists the tables that an entry's source has. */
-  public interface Lister { List<String> tables(ConfigFile.Table entry) throws IOException; }
+  public interface Lister {
+    List<String> tables(ConfigFile.Table entry) throws IOException;
+  }
 
   private TablePatterns() {}
 
-  /** A table that has an entry of its own, or is a shard of one, or matches an earlier pattern, is left to that. */
-  public static List<ConfigFile.Table> expand(ConfigFile config, Map<String, List<String>> overrides, Lister lister, Reporter reporter) throws IOException {
+  /**
+   * A table that has an entry of its own, or is a shard of one, or matches an earlier pattern, is
+   * left to that.
+   */
+  public static List<ConfigFile.Table> expand(
+      ConfigFile config, Map<String, List<String>> overrides, Lister lister, Reporter reporter)
+      throws IOException {
     List<ConfigFile.Table> tables = new ArrayList<>();
     Set<String> taken = new HashSet<>();
     for (ConfigFile.Table entry : config.tables()) {
@@ -34,8 +41,20 @@ public final class TablePatterns {
         tables.add(entry);
         continue;
       }
-      List<String> matching = lister.tables(entry).stream().filter(name -> Glob.matches(entry.name(), name) && !isExcluded(name, List.of(config.defaults(), entry.options(), overrides))).toList();
-      if (matching.isEmpty()) { reporter.warning(Warning.NO_MATCH, "No table matches the pattern %s. Check it, and the account's rights.", Words.quoted(entry.name())); }
+      List<String> matching =
+          lister.tables(entry).stream()
+              .filter(
+                  name ->
+                      Glob.matches(entry.name(), name)
+                          && !isExcluded(
+                              name, List.of(config.defaults(), entry.options(), overrides)))
+              .toList();
+      if (matching.isEmpty()) {
+        reporter.warning(
+            Warning.NO_MATCH,
+            "No table matches the pattern %s. Check it, and the account's rights.",
+            Words.quoted(entry.name()));
+      }
       for (String name : matching) {
         if (!isNamed(name, config) && taken.add(name)) {
           Map<String, List<String>> options = new LinkedHashMap<>(entry.options());
@@ -43,25 +62,46 @@ public final class TablePatterns {
           tables.add(new ConfigFile.Table(name, entry.line(), options));
         }
       }
-      if (tables.size() > ConfigLimits.MAX_TABLES) { throw new UsageException("The pattern %s passes the limit of %s. Narrow it.", Words.quoted(entry.name()), Words.count(ConfigLimits.MAX_TABLES, "table")); }
+      if (tables.size() > ConfigLimits.MAX_TABLES) {
+        throw new UsageException(
+            "The pattern %s passes the limit of %s. Narrow it.",
+            Words.quoted(entry.name()), Words.count(ConfigLimits.MAX_TABLES, "table"));
+      }
     }
     return tables;
   }
 
   /** True if the file has an entry for the table, or leaves it out on purpose. */
   public static boolean covers(ConfigFile config, String name) {
-    return isNamed(name, config) || isExcluded(name, List.of(config.defaults())) || config.tables().stream().anyMatch(entry -> entry.options().containsKey(OPTION) && Glob.matches(entry.name(), name));
+    return isNamed(name, config)
+        || isExcluded(name, List.of(config.defaults()))
+        || config.tables().stream()
+            .anyMatch(
+                entry -> entry.options().containsKey(OPTION) && Glob.matches(entry.name(), name));
   }
 
   private static boolean isNamed(String name, ConfigFile config) {
-    return config.tables().stream().anyMatch(entry -> !entry.options().containsKey(OPTION) && (entry.name().equals(name) || entry.options().getOrDefault("--shard-tables", List.of()).stream().anyMatch(regex -> matches(regex, name))));
+    return config.tables().stream()
+        .anyMatch(
+            entry ->
+                !entry.options().containsKey(OPTION)
+                    && (entry.name().equals(name)
+                        || entry.options().getOrDefault("--shard-tables", List.of()).stream()
+                            .anyMatch(regex -> matches(regex, name))));
   }
 
   private static boolean matches(String regex, String name) {
-    try { return name.matches(regex); } catch (PatternSyntaxException reportedWithItsEntry) { return false; }
+    try {
+      return name.matches(regex);
+    } catch (PatternSyntaxException reportedWithItsEntry) {
+      return false;
+    }
   }
 
   private static boolean isExcluded(String name, List<Map<String, List<String>>> levels) {
-    return levels.stream().flatMap(level -> level.getOrDefault(EXCLUDED, List.of()).stream()).flatMap(list -> Values.names(list).stream()).anyMatch(pattern -> Glob.matches(pattern, name));
+    return levels.stream()
+        .flatMap(level -> level.getOrDefault(EXCLUDED, List.of()).stream())
+        .flatMap(list -> Values.names(list).stream())
+        .anyMatch(pattern -> Glob.matches(pattern, name));
   }
 }

@@ -59,8 +59,11 @@ public final class CatCommand extends Subcommand {
       description = "With --table, the day or hour to show (the latest).")
   private @Nullable AskedPeriod day;
 
-@Option(names = "--where", paramLabel = "SQL", description = "Only the rows that meet this condition.")
-private @Nullable String where;
+  @Option(
+      names = "--where",
+      paramLabel = "SQL",
+      description = "Only the rows that meet this condition.")
+  private @Nullable String where;
 
   @Option(
       names = "--format",
@@ -84,7 +87,8 @@ private @Nullable String where;
         ? !warehouse.isGiven()
         : warehouse.isGiven() || warehouse.hive().isGiven() || day != null) {
       throw new UsageException(
-          "Give either a directory, or --table with the options that tell sync where its copy lies.");
+          "Give either a directory, or --table with the options that tell sync where its copy"
+              + " lies.");
     }
     Storage files = storage.open(context);
     Dataset data =
@@ -92,9 +96,25 @@ private @Nullable String where;
             ? Datasets.open(files.resolve(path), "The path", described)
             : warehouse
                 .finder(context, files, source::database)
-                .openDay(day == null ? null : requireNonNullElseGet(day.fixed(), () -> day.first(LocalDateTime.now(context.clock().withZone(ZoneId.systemDefault())), false)), described, context.reporter());
+                .openDay(
+                    day == null
+                        ? null
+                        : requireNonNullElseGet(
+                            day.fixed(),
+                            () ->
+                                day.first(
+                                    LocalDateTime.now(
+                                        context.clock().withZone(ZoneId.systemDefault())),
+                                    false)),
+                    described,
+                    context.reporter());
     described.warnIfUnused(List.of(data), context.reporter());
-    Predicate<RowView> wanted = where == null ? row -> true : Conditions.compile(where, "--where", data.schema(), data.format()); RowView view = new RowView(data.schema()); PrintWriter out = context.out();
+    Predicate<RowView> wanted =
+        where == null
+            ? row -> true
+            : Conditions.compile(where, "--where", data.schema(), data.format());
+    RowView view = new RowView(data.schema());
+    PrintWriter out = context.out();
     Literals values = new Literals(data.format());
     RowPrinter printer =
         switch (format) {
@@ -107,7 +127,13 @@ private @Nullable String where;
       try (BatchReader in = data.read(file)) {
         // checkError also flushes, and turns true once nobody reads the output.
         for (Batch rows; left > 0 && !out.checkError() && (rows = in.next()) != null; ) {
-          for (int row = 0; row < rows.size() && left > 0; row++) { view.pointAt(rows, row); if (wanted.test(view)) { printer.print(values.show(rows, row)); left--; } }
+          for (int row = 0; row < rows.size() && left > 0; row++) {
+            view.pointAt(rows, row);
+            if (wanted.test(view)) {
+              printer.print(values.show(rows, row));
+              left--;
+            }
+          }
         }
       }
       if (left == 0 || out.checkError()) {

@@ -59,11 +59,13 @@ public final class DdlCommand extends Subcommand {
     Storage storage = storageOptions.open(context);
     if (directory != null ? warehouse.namesDirectory() : !warehouse.isGiven()) {
       throw new UsageException(
-          "Give either a directory, or --table with the options that tell sync where its copy lies.");
+          "Give either a directory, or --table with the options that tell sync where its copy"
+              + " lies.");
     }
     if (table != null && (directory == null || warehouse.hive().namesTables())) {
       throw new UsageException(
-          "--hive-table names the table of a directory. Leave it out, and use --hive-snapshot-table.");
+          "--hive-table names the table of a directory. Leave it out, and use"
+              + " --hive-snapshot-table.");
     }
     if (directory != null && !warehouse.hive().namesTables()) {
       registrar.registerDirectory(storage.resolve(directory), warehouse.hive().database(), table);
@@ -77,7 +79,10 @@ public final class DdlCommand extends Subcommand {
         Map.of("statements", statements));
   }
 
-  /** Prints the tables that sync would keep. The metastore is asked only for a location that no option gives. */
+  /**
+   * Prints the tables that sync would keep. The metastore is asked only for a location that no
+   * option gives.
+   */
   private void registerCopy(Registrar registrar, Storage storage, CommandContext context)
       throws IOException {
     Location snapshots =
@@ -88,10 +93,10 @@ public final class DdlCommand extends Subcommand {
     }
     HiveNames names =
         warehouse.hiveNames(
-                warehouse.namesTable()
-                    ? warehouse.table()
-                    : StoredTable.holding(snapshots).directory().name().replaceFirst("^dwd_", ""),
-                source::database);
+            warehouse.namesTable()
+                ? warehouse.table()
+                : StoredTable.holding(snapshots).directory().name().replaceFirst("^dwd_", ""),
+            source::database);
     if (names.snapshots() != null) {
       registrar.registerDirectory(
           snapshots, names.snapshots().database(), names.snapshots().table());

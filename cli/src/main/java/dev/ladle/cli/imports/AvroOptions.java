@@ -53,9 +53,11 @@ final class AvroOptions {
       Files.createDirectories(directory.toAbsolutePath());
       Files.writeString(file, written.format().schemaFile(written.schema()).orElseThrow());
     } catch (IOException e) {
-      reporter.warning(Warning.SCHEMA_FILE, 
+      reporter.warning(
+          Warning.SCHEMA_FILE,
           "Could not write the schema to %s: %s. Name a writable directory with --outdir.",
-          file, Storage.reason(e));
+          file,
+          Storage.reason(e));
     }
   }
 }

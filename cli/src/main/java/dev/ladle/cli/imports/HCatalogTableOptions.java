@@ -41,7 +41,8 @@ final class HCatalogTableOptions {
   void check(@Nullable String conflict, Reporter reporter) {
     if (!table.isEnabled(reporter)) {
       if (create || recreate || stanza != null) {
-        reporter.warning(Warning.IGNORED_OPTION, "Without --hcatalog-table no table is created, as in Sqoop.");
+        reporter.warning(
+            Warning.IGNORED_OPTION, "Without --hcatalog-table no table is created, as in Sqoop.");
       }
       return;
     }

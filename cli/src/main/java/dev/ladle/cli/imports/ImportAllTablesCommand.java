@@ -143,7 +143,8 @@ public final class ImportAllTablesCommand extends Subcommand {
     List<String> tables = new ArrayList<>(catalog.tables(catalog.currentDatabase()));
     for (String name : new LinkedHashSet<>(Values.names(excluded))) {
       if (!tables.remove(name) && !name.isEmpty()) {
-        reporter.warning(Warning.IGNORED_OPTION, 
+        reporter.warning(
+            Warning.IGNORED_OPTION,
             "--exclude-tables names "
                 + Words.quoted(name)
                 + ", but there is no table of exactly that name.");

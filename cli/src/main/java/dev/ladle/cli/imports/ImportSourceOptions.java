@@ -62,7 +62,8 @@ final class ImportSourceOptions {
               + " \\$CONDITIONS.");
     }
     if (where != null) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "As in Sqoop, --where is ignored beside --query. Put the condition into the query.");
     }
     return new ImportSource.Query(query, names(Values.withoutLastComma(columns)));
@@ -86,7 +87,8 @@ final class ImportSourceOptions {
               + " off. Leave it out.");
     }
     if (later.matches("(?is).*\\bGROUP\\s+BY\\b.*")) {
-      reporter.warning(Warning.GROUPED_QUERY, 
+      reporter.warning(
+          Warning.GROUPED_QUERY,
           "--check-column picks from the result of GROUP BY, so each group sums up all of its rows,"
               + " where Sqoop took only the new ones. For that, write the bounds into the query.");
     }

@@ -67,7 +67,8 @@ record JobCreator(JobStore store, Reporter reporter) {
               null));
     }
     if (needsPassword) {
-      reporter.warning(Warning.PASSWORD_NOT_SAVED, 
+      reporter.warning(
+          Warning.PASSWORD_NOT_SAVED,
           "The password is not saved, so each run asks for it. For cron, set LADLE_PASSWORD, or"
               + " create the job with --password-file.");
     }

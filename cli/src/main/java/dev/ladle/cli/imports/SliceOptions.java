@@ -81,7 +81,9 @@ final class SliceOptions {
                 + " out.");
       }
       if (lastValue != null) {
-        reporter.warning(Warning.IGNORED_OPTION, "Without --incremental, --last-value is ignored and every row is read.");
+        reporter.warning(
+            Warning.IGNORED_OPTION,
+            "Without --incremental, --last-value is ignored and every row is read.");
       }
       return Slice.WHOLE;
     }

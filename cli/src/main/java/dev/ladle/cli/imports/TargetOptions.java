@@ -73,7 +73,8 @@ final class TargetOptions {
               + " keeps. Leave one out.");
     }
     if (mergeKey != null && !merges) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "As in Sqoop, --merge-key is ignored "
               + (appends ? "when rows are appended" : "without --incremental lastmodified")
               + ", so nothing is merged.");
@@ -98,7 +99,8 @@ final class TargetOptions {
     }
     if (hive.isEnabled()) {
       if (hive.overwrites() && (appends || slice.isIncremental())) {
-        reporter.warning(Warning.ROWS_DISCARDED, 
+        reporter.warning(
+            Warning.ROWS_DISCARDED,
             "--hive-overwrite discards the rows that are there, so only the new ones remain.");
       }
       return hive.overwrites() ? IfExists.REPLACE : IfExists.APPEND;

@@ -121,9 +121,12 @@ public final class ConnectionOptions {
       String text =
           SmallText.read(file.read(), MAX_PASSWORD_BYTES).replaceFirst("[\r\n]\\s*\\z", "");
       if (text.isEmpty()) {
-        reporter.warning(Warning.PASSWORD_FILE, "--password-file " + file + " is empty, so the login has no password.");
+        reporter.warning(
+            Warning.PASSWORD_FILE,
+            "--password-file " + file + " is empty, so the login has no password.");
       } else if (!text.equals(text.strip()) || text.lines().count() > 1) {
-        reporter.warning(Warning.PASSWORD_FILE, 
+        reporter.warning(
+            Warning.PASSWORD_FILE,
             "--password-file "
                 + file
                 + " has several lines, or white space around its text. All of that counts as the"

@@ -26,14 +26,27 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a table's stored copy, in a directory or through Hive. @param directory null if only Hive knows it @param appended where it lies if it is kept in the append mode, which the user need not repeat
- * @param hive null if the options name no Hive table */
-public record CopyFinder(String name, @Nullable Location directory, @Nullable Location appended, @Nullable Hive hive) {
-  /** @param named whether the user named the table, which then overrules the directory */
+/**
+ * Finds a table's stored copy, in a directory or through Hive. @param directory null if only Hive
+ * knows it @param appended where it lies if it is kept in the append mode, which the user need not
+ * repeat
+ *
+ * @param hive null if the options name no Hive table
+ */
+public record CopyFinder(
+    String name, @Nullable Location directory, @Nullable Location appended, @Nullable Hive hive) {
+  /**
+   * @param named whether the user named the table, which then overrules the directory
+   */
   record Hive(TableName table, boolean named, Supplier<Catalog> catalog, Storage storage) {}
 
   public Table open(Reporter reporter) throws IOException {
-    if (appended != null && (directory == null || !directory.exists()) && new DirectoryTable(appended).isAppended()) { return new DirectoryTable(appended); } Table stored = directory == null ? null : new DirectoryTable(directory);
+    if (appended != null
+        && (directory == null || !directory.exists())
+        && new DirectoryTable(appended).isAppended()) {
+      return new DirectoryTable(appended);
+    }
+    Table stored = directory == null ? null : new DirectoryTable(directory);
     // A monitor that finds the directory needs no metastore.
 
     if (hive == null || (stored != null && !hive.named && stored.location().exists())) {
@@ -50,7 +63,9 @@ public record CopyFinder(String name, @Nullable Location directory, @Nullable Lo
   /** Opens the rows of a day, or of the latest if that is null, whoever wrote them. */
   public Dataset openDay(@Nullable SyncPeriod day, ForeignText text, Reporter reporter)
       throws IOException {
-    if (hive != null && (appended == null || !new DirectoryTable(appended).isAppended()) && (directory == null || hive.named || !directory.exists())) {
+    if (hive != null
+        && (appended == null || !new DirectoryTable(appended).isAppended())
+        && (directory == null || hive.named || !directory.exists())) {
       try (Catalog catalog = hive.catalog.get()) {
         return openRegistered(HiveFiles.of(catalog, hive.table, hive.storage), day);
       }

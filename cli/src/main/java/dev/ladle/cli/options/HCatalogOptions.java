@@ -47,7 +47,8 @@ public final class HCatalogOptions {
   /** Warns of the other options if no table is named. */
   public boolean isEnabled(Reporter reporter) {
     if (table == null && (database != null || keys != null || values != null)) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "Without --hcatalog-table the other HCatalog options are ignored, as in Sqoop.");
     }
     return table != null;

@@ -115,7 +115,8 @@ public final class HiveTableOptions {
             || metastore.isGiven()
             || Stream.of(database, table, partitionKey, partitionValue, types)
                 .anyMatch(Objects::nonNull))) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "Without --hive-import the other Hive options are ignored, and no table is written.");
     }
   }
@@ -125,7 +126,8 @@ public final class HiveTableOptions {
     if (overwrite
         || mustBeNew
         || Stream.of(database, table, externalDirectory).anyMatch(Objects::nonNull)) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "As in Sqoop, --hive-overwrite and the options that name or create a table for"
               + " --hive-import are ignored beside --hcatalog-table. The rows are added.");
     }

@@ -15,7 +15,8 @@ public final class RuleOptions {
       names = "--rule",
       paramLabel = "COL=RULE",
       description =
-          "Which value stays: replace, keep, coalesce, greatest, least or follow:COL. * is every other column.")
+          "Which value stays: replace, keep, coalesce, greatest, least or follow:COL. * is every"
+              + " other column.")
   private List<String> rules = new ArrayList<>();
 
   @Option(

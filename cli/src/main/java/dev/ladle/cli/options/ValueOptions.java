@@ -66,7 +66,8 @@ public final class ValueOptions {
           "%s has no delimiters or NULL markers, so the options for text are ignored.",
           files.name());
     } else if (text != null && raw) {
-      reporter.warning(Warning.BROKEN_ROWS, 
+      reporter.warning(
+          Warning.BROKEN_ROWS,
           "With --allow-broken-rows, a value that holds a delimiter shifts or splits its row, and"
               + " Ladle will not read these files back.");
       files = Formats.text(text.withRaw(true)).withCompression(files.compression());
@@ -89,10 +90,12 @@ public final class ValueOptions {
   private static void warnIfLong(String terminator, Reporter reporter) {
     int first = terminator.offsetByCodePoints(0, 1);
     if (first < terminator.length()) {
-      reporter.warning(Warning.DIFFERS_FROM_SQOOP, 
+      reporter.warning(
+          Warning.DIFFERS_FROM_SQOOP,
           "Fields end with all of %s, where Sqoop wrote only %s. If the files' readers expect that,"
               + " as Hive's ROW FORMAT DELIMITED does, give just that character.",
-          Words.quoted(terminator), Words.quoted(terminator.substring(0, first)));
+          Words.quoted(terminator),
+          Words.quoted(terminator.substring(0, first)));
     }
   }
 

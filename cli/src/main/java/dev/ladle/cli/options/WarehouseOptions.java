@@ -40,31 +40,45 @@ public final class WarehouseOptions {
   private @Nullable String snapshotDirectory;
 
   @Option(names = "--increment-dir", paramLabel = "DIR", description = "In place of ods_TABLE.")
-private @Nullable String incrementDirectory;
+  private @Nullable String incrementDirectory;
 
-@Option(names = "--mode", paramLabel = "MODE", description = "merge changes onto a snapshot (the default), append each day's rows, or replace the whole copy.")
-private @Nullable SyncMode mode;
+  @Option(
+      names = "--mode",
+      paramLabel = "MODE",
+      description =
+          "merge changes onto a snapshot (the default), append each day's rows, or replace the"
+              + " whole copy.")
+  private @Nullable SyncMode mode;
 
-@Mixin private HiveNameOptions hive = new HiveNameOptions();
+  @Mixin private HiveNameOptions hive = new HiveNameOptions();
 
-  public SyncMode mode() { return requireNonNullElse(mode, SyncMode.MERGE); }
+  public SyncMode mode() {
+    return requireNonNullElse(mode, SyncMode.MERGE);
+  }
 
-/** In the append mode the one table is that of increments, and in the replace mode there is none of those. */
-public HiveNames hiveNames(String name, Supplier<Optional<String>> source) {
-  HiveNames names = hive.names(name, source);
-  return switch (mode()) {
-    case MERGE -> names;
-    case APPEND -> new HiveNames(names.increments(), null, null);
-    case REPLACE -> new HiveNames(names.snapshots(), null, names.latest());
-  };
-}
+  /**
+   * In the append mode the one table is that of increments, and in the replace mode there is none
+   * of those.
+   */
+  public HiveNames hiveNames(String name, Supplier<Optional<String>> source) {
+    HiveNames names = hive.names(name, source);
+    return switch (mode()) {
+      case MERGE -> names;
+      case APPEND -> new HiveNames(names.increments(), null, null);
+      case REPLACE -> new HiveNames(names.snapshots(), null, names.latest());
+    };
+  }
 
-public HiveNameOptions hive() {
+  public HiveNameOptions hive() {
     return hive;
   }
 
   public boolean isGiven() {
-    return table != null || warehouse != null || snapshotDirectory != null || incrementDirectory != null || hive.namesTables();
+    return table != null
+        || warehouse != null
+        || snapshotDirectory != null
+        || incrementDirectory != null
+        || hive.namesTables();
   }
 
   public boolean namesDirectory() {
@@ -99,21 +113,34 @@ public HiveNameOptions hive() {
     return Values.table(table);
   }
 
-/** Returns the directory that holds the table's rows, or null if none is named. */
-public @Nullable Location snapshots(Storage storage) {
-  return mode() == SyncMode.APPEND ? ods(storage) : snapshotDirectory != null ? storage.resolve(snapshotDirectory) : warehouse == null ? null : DirectoryTable.snapshots(storage.resolve(warehouse), table());
-}
+  /** Returns the directory that holds the table's rows, or null if none is named. */
+  public @Nullable Location snapshots(Storage storage) {
+    return mode() == SyncMode.APPEND
+        ? ods(storage)
+        : snapshotDirectory != null
+            ? storage.resolve(snapshotDirectory)
+            : warehouse == null
+                ? null
+                : DirectoryTable.snapshots(storage.resolve(warehouse), table());
+  }
 
-/** Returns null if none is named, or the mode keeps none beside the rows. */
-public @Nullable Location increments(Storage storage) { return mode() == SyncMode.MERGE ? ods(storage) : null; }
+  /** Returns null if none is named, or the mode keeps none beside the rows. */
+  public @Nullable Location increments(Storage storage) {
+    return mode() == SyncMode.MERGE ? ods(storage) : null;
+  }
 
-private @Nullable Location ods(Storage storage) {
-  return incrementDirectory != null ? storage.resolve(incrementDirectory) : warehouse == null ? null : DirectoryTable.increments(storage.resolve(warehouse), table());
-}
+  private @Nullable Location ods(Storage storage) {
+    return incrementDirectory != null
+        ? storage.resolve(incrementDirectory)
+        : warehouse == null ? null : DirectoryTable.increments(storage.resolve(warehouse), table());
+  }
 
-/** Returns the tables that the warehouse holds. */
-public List<String> storedTables(Storage storage) throws IOException { return warehouse == null ? List.of() : List.copyOf(DirectoryTable.findSnapshots(storage.resolve(warehouse)).keySet()); }
-
+  /** Returns the tables that the warehouse holds. */
+  public List<String> storedTables(Storage storage) throws IOException {
+    return warehouse == null
+        ? List.of()
+        : List.copyOf(DirectoryTable.findSnapshots(storage.resolve(warehouse)).keySet());
+  }
 
   /** {@code source} gives the database that the URL names. */
   public CopyFinder finder(
@@ -129,7 +156,10 @@ public List<String> storedTables(Storage storage) throws IOException { return wa
       throw missing("--snapshot-dir or --hive-snapshot-table");
     }
     return new CopyFinder(
-        requireNonNullElseGet(name, () -> requireNonNull(directory).name()), directory, mode == null && table != null && snapshotDirectory == null ? ods(storage) : null, registered == null
+        requireNonNullElseGet(name, () -> requireNonNull(directory).name()),
+        directory,
+        mode == null && table != null && snapshotDirectory == null ? ods(storage) : null,
+        registered == null
             ? null
             : new CopyFinder.Hive(
                 registered,

@@ -174,7 +174,8 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
       } else if (addsUp(given.name) || first.putIfAbsent(given.name, given) == null) {
         words.addAll(given.words());
       } else if (!given.equals(first.get(given.name))) {
-        reporter.warning(Warning.IGNORED_OPTION, 
+        reporter.warning(
+            Warning.IGNORED_OPTION,
             given.name + " is given more than once. As in Sqoop, the first value holds.");
       }
     }
@@ -185,7 +186,8 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
       words.add("--");
       words.addAll(extra);
     } else if (!extra.isEmpty()) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "The arguments after -- are ignored: they are for mysqldump or another database's"
               + " connector, and Ladle runs neither.");
     }

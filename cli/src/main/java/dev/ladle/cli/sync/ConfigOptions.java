@@ -35,7 +35,11 @@ public final class ConfigOptions {
     T of(C command) throws IOException;
   }
 
-  /** A command as the file's top level has it, and as each table has it. @param places where each table is written, for errors @param areNamed whether there can be several, so that messages must name each */
+  /**
+   * A command as the file's top level has it, and as each table has it. @param places where each
+   * table is written, for errors @param areNamed whether there can be several, so that messages
+   * must name each
+   */
   record Tables<C>(C shared, List<C> commands, List<String> places, boolean areNamed) {
     <T> List<T> each(Reading<C, T> reading) throws IOException {
       List<T> results = new ArrayList<>();
@@ -71,35 +75,82 @@ public final class ConfigOptions {
     return file != null;
   }
 
-/** {@code lister} gives the names that a pattern chooses among. */
-<C extends Subcommand> Tables<C> tables(CommandContext context, C typed, Supplier<C> blank, Reading<C, List<String>> lister) throws IOException {
-  Map<String, List<String>> overrides = typedOptions(context, blank.get());
-  boolean byPattern = overrides.containsKey(TablePatterns.OPTION);
-  if (file == null && only != null) { throw new UsageException("--only chooses among the tables of --config. Give that too, or use --table."); }
-  if (file == null && !byPattern) {
-    if (overrides.containsKey(TablePatterns.EXCLUDED)) { throw new UsageException("--exclude-tables narrows --table-pattern. Give that too, or leave it out."); }
-    return new Tables<>(typed, List.of(typed), List.of(""), false);
+  /** {@code lister} gives the names that a pattern chooses among. */
+  <C extends Subcommand> Tables<C> tables(
+      CommandContext context, C typed, Supplier<C> blank, Reading<C, List<String>> lister)
+      throws IOException {
+    Map<String, List<String>> overrides = typedOptions(context, blank.get());
+    boolean byPattern = overrides.containsKey(TablePatterns.OPTION);
+    if (file == null && only != null) {
+      throw new UsageException(
+          "--only chooses among the tables of --config. Give that too, or use --table.");
+    }
+    if (file == null && !byPattern) {
+      if (overrides.containsKey(TablePatterns.EXCLUDED)) {
+        throw new UsageException(
+            "--exclude-tables narrows --table-pattern. Give that too, or leave it out.");
+      }
+      return new Tables<>(typed, List.of(typed), List.of(""), false);
+    }
+    if (overrides.containsKey("--table") || (file != null && byPattern)) {
+      throw new UsageException(
+          file == null
+              ? "Give only one of --table and --table-pattern."
+              : "--config names the tables. Choose among them with --only, not --table.");
+    }
+    ConfigFile config =
+        file == null
+            ? new ConfigFile(
+                Map.of(),
+                List.of(
+                    new ConfigFile.Table(
+                        requireNonNull(overrides.get(TablePatterns.OPTION)).get(0), 0, overrides)))
+            : reader(file, context, blank.get()).read();
+    List<ConfigFile.Table> chosen =
+        choose(
+            TablePatterns.expand(
+                config,
+                overrides,
+                entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))),
+                context.reporter()));
+    return new Tables<>(
+        parse(blank.get(), List.of(config.defaults(), overrides)),
+        chosen.stream().map(table -> parse(blank.get(), levels(config, table, overrides))).toList(),
+        chosen.stream()
+            .map(table -> file == null ? "" : file + ", line " + table.line() + ": ")
+            .toList(),
+        true);
   }
-  if (overrides.containsKey("--table") || (file != null && byPattern)) {
-    throw new UsageException(file == null ? "Give only one of --table and --table-pattern." : "--config names the tables. Choose among them with --only, not --table.");
+
+  static ConfigReader reader(Path file, CommandContext context, Subcommand running) {
+    return new ConfigReader(
+        file,
+        context.environment(),
+        new ConfigKeys(
+            ConfigKeys.parser(new SyncCommand()),
+            Parsers.specOf(new TableOptions()),
+            Parsers.of(running).getCommandSpec(),
+            COMMAND_LINE_ONLY));
   }
-  ConfigFile config = file == null ? new ConfigFile(Map.of(), List.of(new ConfigFile.Table(requireNonNull(overrides.get(TablePatterns.OPTION)).get(0), 0, overrides))) : reader(file, context, blank.get()).read();
-  List<ConfigFile.Table> chosen = choose(TablePatterns.expand(config, overrides, entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))), context.reporter()));
-  return new Tables<>(parse(blank.get(), List.of(config.defaults(), overrides)), chosen.stream().map(table -> parse(blank.get(), levels(config, table, overrides))).toList(), chosen.stream().map(table -> file == null ? "" : file + ", line " + table.line() + ": ").toList(), true);
-}
 
-static ConfigReader reader(Path file, CommandContext context, Subcommand running) {
-  return new ConfigReader(file, context.environment(), new ConfigKeys(ConfigKeys.parser(new SyncCommand()), Parsers.specOf(new TableOptions()), Parsers.of(running).getCommandSpec(), COMMAND_LINE_ONLY));
-}
-
-/** What is said of all tables does not reach one whose mode has no use for it. */
-private static List<Map<String, List<String>>> levels(ConfigFile config, ConfigFile.Table table, Map<String, List<String>> overrides) {
-  SyncMode mode = Stream.of(overrides, table.options(), config.defaults()).flatMap(level -> level.getOrDefault("--mode", List.of()).stream()).findFirst().map(name -> SyncMode.valueOf(name.toUpperCase(Locale.ROOT))).orElse(SyncMode.MERGE);
-  List<Map<String, List<String>>> levels = List.of(new LinkedHashMap<>(config.defaults()), table.options(), new LinkedHashMap<>(overrides));
-  ModeOptions.unusedIn(mode).forEach(option -> List.of(0, 2).forEach(level -> levels.get(level).remove(option)));
-  return levels;
-}
-
+  /** What is said of all tables does not reach one whose mode has no use for it. */
+  private static List<Map<String, List<String>>> levels(
+      ConfigFile config, ConfigFile.Table table, Map<String, List<String>> overrides) {
+    SyncMode mode =
+        Stream.of(overrides, table.options(), config.defaults())
+            .flatMap(level -> level.getOrDefault("--mode", List.of()).stream())
+            .findFirst()
+            .map(name -> SyncMode.valueOf(name.toUpperCase(Locale.ROOT)))
+            .orElse(SyncMode.MERGE);
+    List<Map<String, List<String>>> levels =
+        List.of(
+            new LinkedHashMap<>(config.defaults()),
+            table.options(),
+            new LinkedHashMap<>(overrides));
+    ModeOptions.unusedIn(mode)
+        .forEach(option -> List.of(0, 2).forEach(level -> levels.get(level).remove(option)));
+    return levels;
+  }
 
   static Map<String, List<String>> typedOptions(CommandContext context, Subcommand blank) {
     CommandLine parser = Parsers.of(blank);

@@ -16,14 +16,24 @@ import picocli.CommandLine.Option;
 /** Which days to make, and how they are cut and named. */
 final class DayOptions {
 
-private enum Period { DAY, HOUR }
+  private enum Period {
+    DAY,
+    HOUR
+  }
 
-@Option(names = "--dt", paramLabel = "DAY", description = "The day to make: a date, today, yesterday (the default), or an hour such as 2024-03-01T13.")
-private @Nullable AskedPeriod day;
+  @Option(
+      names = "--dt",
+      paramLabel = "DAY",
+      description =
+          "The day to make: a date, today, yesterday (the default), or an hour such as"
+              + " 2024-03-01T13.")
+  private @Nullable AskedPeriod day;
 
-@Option(names = "--period", paramLabel = "UNIT", description = "A partition for each day (the default for a new table), or for each hour.")
-private @Nullable Period period;
-
+  @Option(
+      names = "--period",
+      paramLabel = "UNIT",
+      description = "A partition for each day (the default for a new table), or for each hour.")
+  private @Nullable Period period;
 
   @Option(
       names = "--time-zone",
@@ -56,14 +66,21 @@ private @Nullable Period period;
   private @Nullable String dtFormat;
 
   Timing timing() {
-    return new Timing(day, null, period == null ? null : period == Period.HOUR, zone, lookback, force, full);
+    return new Timing(
+        day, null, period == null ? null : period == Period.HOUR, zone, lookback, force, full);
   }
 
   /** {@code hive} is null if no Hive table is kept. */
   SyncTarget.Asked target(WarehouseOptions warehouse, @Nullable HiveNames hive, Storage storage) {
     Location snapshots = warehouse.snapshots(storage);
-    if (snapshots == null && (hive == null || hive.snapshots() == null)) { throw WarehouseOptions.missing(warehouse.mode() == SyncMode.APPEND ? "--increment-dir" : "--snapshot-dir"); }
-Location increments = warehouse.increments(storage); if (increments == null && warehouse.mode() == SyncMode.MERGE && (hive == null || hive.increments() == null)) {
+    if (snapshots == null && (hive == null || hive.snapshots() == null)) {
+      throw WarehouseOptions.missing(
+          warehouse.mode() == SyncMode.APPEND ? "--increment-dir" : "--snapshot-dir");
+    }
+    Location increments = warehouse.increments(storage);
+    if (increments == null
+        && warehouse.mode() == SyncMode.MERGE
+        && (hive == null || hive.increments() == null)) {
       throw WarehouseOptions.missing("--increment-dir");
     }
     return new SyncTarget.Asked(increments, snapshots, partitionColumn, dtFormat);

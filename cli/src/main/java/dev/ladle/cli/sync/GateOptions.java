@@ -9,14 +9,27 @@ import picocli.CommandLine.Option;
 
 /** What a period must pass before it is published. */
 final class GateOptions {
-  @Option(names = "--assert", paramLabel = "SQL", description = "Publish only if no new or changed row makes this false, as in 'amount >= 0'.")
+  @Option(
+      names = "--assert",
+      paramLabel = "SQL",
+      description = "Publish only if no new or changed row makes this false, as in 'amount >= 0'.")
   private List<String> assertions = new ArrayList<>();
 
-  @Option(names = "--max-changed", paramLabel = "N|P%", description = "Publish only if no more rows than this are inserted, updated or deleted.")
+  @Option(
+      names = "--max-changed",
+      paramLabel = "N|P%",
+      description = "Publish only if no more rows than this are inserted, updated or deleted.")
   private @Nullable String maxChanged;
 
-  @Option(names = "--verify-first", description = "Publish only if the new partition agrees with the source.")
+  @Option(
+      names = "--verify-first",
+      description = "Publish only if the new partition agrees with the source.")
   private boolean verifyFirst;
 
-  Gates gates() { return new Gates(assertions, maxChanged == null ? null : DeleteLimit.parse(maxChanged, "--max-changed"), verifyFirst); }
+  Gates gates() {
+    return new Gates(
+        assertions,
+        maxChanged == null ? null : DeleteLimit.parse(maxChanged, "--max-changed"),
+        verifyFirst);
+  }
 }

@@ -64,13 +64,19 @@ public final class InitCommand extends Subcommand {
       description = "A new file to write (standard output).")
   private @Nullable Path output;
 
-  @Option(names = "--update", description = "Add the tables that the file lacks, and keep all that it has.") private boolean update;
+  @Option(
+      names = "--update",
+      description = "Add the tables that the file lacks, and keep all that it has.")
+  private boolean update;
 
-@Mixin private StorageOptions storageOptions;
+  @Mixin private StorageOptions storageOptions;
   @Spec private CommandSpec spec;
 
   @Override
-  public Result run(CommandContext context) throws IOException { if (update) { return update(context); }
+  public Result run(CommandContext context) throws IOException {
+    if (update) {
+      return update(context);
+    }
     Storage storage = storageOptions.open(context);
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
@@ -79,7 +85,8 @@ public final class InitCommand extends Subcommand {
     }
     if (tables.isEmpty()) {
       throw new LadleException(
-          "The account sees no table in that database. Check the end of --connect, and GRANT it SELECT.");
+          "The account sees no table in that database. Check the end of --connect, and GRANT it"
+              + " SELECT.");
     }
     Map<String, String> defaults = new LinkedHashMap<>();
     defaults.put("connect", login.urlWithoutPassword());
@@ -119,21 +126,48 @@ public final class InitCommand extends Subcommand {
             + " --dry-run");
   }
 
-/** The file's own top level says how to connect, unless the command line does. */
-private Result update(CommandContext context) throws IOException {
-  if (output == null) { throw new UsageException("--update needs the file to add to. Name it with --config."); }
-  ConfigReader reader = ConfigOptions.reader(output, context, new InitCommand());
-  ConfigFile config = reader.read();
-  InitCommand all = ConfigOptions.parse(new InitCommand(), List.of(config.defaults(), ConfigOptions.typedOptions(context, new InitCommand())));
-  ConfigUpdater updater = new ConfigUpdater(reader);
-  Set<String> leftOut = updater.commentedOut();
-  List<TableAdvice> tables;
-  try (SourceDatabase database = Sources.connect(all.connection.logins(context, all.storageOptions.open(context)).get(0), 1, context.reporter())) {
-    tables = TableAdvice.forAll(database, name -> !TablePatterns.covers(config, name) && !leftOut.contains(name), context.reporter()).stream().filter(table -> !leftOut.contains(table.name()) && !TablePatterns.covers(config, table.name())).toList();
+  /** The file's own top level says how to connect, unless the command line does. */
+  private Result update(CommandContext context) throws IOException {
+    if (output == null) {
+      throw new UsageException("--update needs the file to add to. Name it with --config.");
+    }
+    ConfigReader reader = ConfigOptions.reader(output, context, new InitCommand());
+    ConfigFile config = reader.read();
+    InitCommand all =
+        ConfigOptions.parse(
+            new InitCommand(),
+            List.of(config.defaults(), ConfigOptions.typedOptions(context, new InitCommand())));
+    ConfigUpdater updater = new ConfigUpdater(reader);
+    Set<String> leftOut = updater.commentedOut();
+    List<TableAdvice> tables;
+    try (SourceDatabase database =
+        Sources.connect(
+            all.connection.logins(context, all.storageOptions.open(context)).get(0),
+            1,
+            context.reporter())) {
+      tables =
+          TableAdvice.forAll(
+                  database,
+                  name -> !TablePatterns.covers(config, name) && !leftOut.contains(name),
+                  context.reporter())
+              .stream()
+              .filter(
+                  table ->
+                      !leftOut.contains(table.name())
+                          && !TablePatterns.covers(config, table.name()))
+              .toList();
+    }
+    if (tables.isEmpty()) {
+      return Result.text(output + " has every table already.");
+    }
+    updater.add(ConfigWriter.entries(requireNonNullElse(all.warehouse, "."), tables));
+    return Result.text(
+        "Added "
+            + Words.count(tables.size(), "table")
+            + " to "
+            + output
+            + ": "
+            + tables.stream().map(TableAdvice::name).collect(joining(", "))
+            + ".");
   }
-  if (tables.isEmpty()) { return Result.text(output + " has every table already."); }
-  updater.add(ConfigWriter.entries(requireNonNullElse(all.warehouse, "."), tables));
-  return Result.text("Added " + Words.count(tables.size(), "table") + " to " + output + ": " + tables.stream().map(TableAdvice::name).collect(joining(", ")) + ".");
-}
-
 }

@@ -15,25 +15,96 @@ final class Metrics {
 
   static List<String> lines(List<StatusSummary> tables) {
     List<String> lines = new ArrayList<>();
-    gauge(lines, tables, "ok", "1 if the table's status is ok.", table -> table.status().equals("ok") ? 1 : 0);
-    gauge(lines, tables, "failed", "1 if the table's last run failed, or a gate stopped it.", table -> table.lastFailure() == null ? 0 : 1);
-    gauge(lines, tables, "last_failure_timestamp_seconds", "When that run failed.", table -> table.lastFailure() == null ? null : Instant.parse(table.lastFailure().failedAt()).getEpochSecond());
-    gauge(lines, tables, "complete_until_timestamp_seconds", "The copy holds every change before this.", table -> table.completeUntil() == null ? null : OffsetDateTime.parse(table.completeUntil()).toEpochSecond());
+    gauge(
+        lines,
+        tables,
+        "ok",
+        "1 if the table's status is ok.",
+        table -> table.status().equals("ok") ? 1 : 0);
+    gauge(
+        lines,
+        tables,
+        "failed",
+        "1 if the table's last run failed, or a gate stopped it.",
+        table -> table.lastFailure() == null ? 0 : 1);
+    gauge(
+        lines,
+        tables,
+        "last_failure_timestamp_seconds",
+        "When that run failed.",
+        table ->
+            table.lastFailure() == null
+                ? null
+                : Instant.parse(table.lastFailure().failedAt()).getEpochSecond());
+    gauge(
+        lines,
+        tables,
+        "complete_until_timestamp_seconds",
+        "The copy holds every change before this.",
+        table ->
+            table.completeUntil() == null
+                ? null
+                : OffsetDateTime.parse(table.completeUntil()).toEpochSecond());
     gauge(lines, tables, "age_seconds", "How long ago that was.", StatusSummary::ageSeconds);
-    gauge(lines, tables, "rows", "The rows of the latest partition.", table -> table.snapshot() == null ? null : table.snapshot().rows());
-    gauge(lines, tables, "changed_rows", "The rows that its run inserted, updated or deleted.", table -> table.snapshot() == null ? null : table.snapshot().inserted() + table.snapshot().updated() + table.snapshot().deleted());
-    gauge(lines, tables, "duration_seconds", "How long that run took.", table -> table.snapshot() == null ? null : table.snapshot().seconds());
-    gauge(lines, tables, "differs", "1 if the last verification found differences.", table -> table.lastVerification() == null ? null : table.lastVerification().equal() ? 0 : 1);
+    gauge(
+        lines,
+        tables,
+        "rows",
+        "The rows of the latest partition.",
+        table -> table.snapshot() == null ? null : table.snapshot().rows());
+    gauge(
+        lines,
+        tables,
+        "changed_rows",
+        "The rows that its run inserted, updated or deleted.",
+        table ->
+            table.snapshot() == null
+                ? null
+                : table.snapshot().inserted()
+                    + table.snapshot().updated()
+                    + table.snapshot().deleted());
+    gauge(
+        lines,
+        tables,
+        "duration_seconds",
+        "How long that run took.",
+        table -> table.snapshot() == null ? null : table.snapshot().seconds());
+    gauge(
+        lines,
+        tables,
+        "differs",
+        "1 if the last verification found differences.",
+        table ->
+            table.lastVerification() == null ? null : table.lastVerification().equal() ? 0 : 1);
     return lines;
   }
 
-  private static void gauge(List<String> lines, List<StatusSummary> tables, String name, String help, Function<StatusSummary, @Nullable Number> value) {
-    lines.addAll(List.of("# HELP ladle_table_" + name + " " + help, "# TYPE ladle_table_" + name + " gauge"));
+  private static void gauge(
+      List<String> lines,
+      List<StatusSummary> tables,
+      String name,
+      String help,
+      Function<StatusSummary, @Nullable Number> value) {
+    lines.addAll(
+        List.of(
+            "# HELP ladle_table_" + name + " " + help, "# TYPE ladle_table_" + name + " gauge"));
     for (StatusSummary table : tables) {
       Number number = value.apply(table);
-      if (number != null) { lines.add("ladle_table_" + name + "{table=" + quoted(table.table()) + ",path=" + quoted(requireNonNullElse(table.path(), "")) + "} " + number); }
+      if (number != null) {
+        lines.add(
+            "ladle_table_"
+                + name
+                + "{table="
+                + quoted(table.table())
+                + ",path="
+                + quoted(requireNonNullElse(table.path(), ""))
+                + "} "
+                + number);
+      }
     }
   }
 
-  private static String quoted(String label) { return '"' + label.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"'; }
+  private static String quoted(String label) {
+    return '"' + label.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + '"';
+  }
 }

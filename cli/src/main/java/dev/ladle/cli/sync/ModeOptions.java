@@ -9,7 +9,18 @@ import picocli.CommandLine.Model.CommandSpec;
 
 /** The options that mean nothing in a mode. */
 final class ModeOptions {
-  private static final List<String> OF_MERGES = List.of("--when-missing", "--keep-dropped-shards", "--rule", "--mark", "--delete-when", "--change-column", "--stamp", "--history", "--hive-latest-table", "--schema");
+  private static final List<String> OF_MERGES =
+      List.of(
+          "--when-missing",
+          "--keep-dropped-shards",
+          "--rule",
+          "--mark",
+          "--delete-when",
+          "--change-column",
+          "--stamp",
+          "--history",
+          "--hive-latest-table",
+          "--schema");
 
   private ModeOptions() {}
 
@@ -17,14 +28,40 @@ final class ModeOptions {
   static List<String> unusedIn(SyncMode mode) {
     return switch (mode) {
       case MERGE -> List.of();
-      case APPEND -> Stream.concat(OF_MERGES.stream(), Stream.of("--max-deleted", "--max-changed", "--keep-snapshots", "--keep-monthly", "--snapshot-dir", "--hive-snapshot-table")).toList();
-      case REPLACE -> Stream.concat(OF_MERGES.stream().filter(option -> !option.equals("--hive-latest-table")), Stream.of("--check-column", "--check-unit", "--lookback", "--keep-increments", "--increment-dir", "--hive-increment-table")).toList();
+      case APPEND ->
+          Stream.concat(
+                  OF_MERGES.stream(),
+                  Stream.of(
+                      "--max-deleted",
+                      "--max-changed",
+                      "--keep-snapshots",
+                      "--keep-monthly",
+                      "--snapshot-dir",
+                      "--hive-snapshot-table"))
+              .toList();
+      case REPLACE ->
+          Stream.concat(
+                  OF_MERGES.stream().filter(option -> !option.equals("--hive-latest-table")),
+                  Stream.of(
+                      "--check-column",
+                      "--check-unit",
+                      "--lookback",
+                      "--keep-increments",
+                      "--increment-dir",
+                      "--hive-increment-table"))
+              .toList();
     };
   }
 
   static void check(SyncMode mode, CommandSpec spec) {
-    unusedIn(mode).stream().filter(option -> Subcommand.isGiven(spec, option)).findFirst().ifPresent(option -> {
-      throw new UsageException("%s does not apply to --mode %s. Leave it out.", option.replace("--when-missing", "--deletes"), mode);
-    });
+    unusedIn(mode).stream()
+        .filter(option -> Subcommand.isGiven(spec, option))
+        .findFirst()
+        .ifPresent(
+            option -> {
+              throw new UsageException(
+                  "%s does not apply to --mode %s. Leave it out.",
+                  option.replace("--when-missing", "--deletes"), mode);
+            });
   }
 }

@@ -17,20 +17,44 @@ import picocli.CommandLine.Option;
 
 /** Chooses tables by a pattern. {@link ConfigOptions} puts the tables that match in its place. */
 final class PatternOptions {
-  @Option(names = "--table-pattern", paramLabel = "GLOB", description = "Every table with a name such as 'dim_*', in place of --table.")
+  @Option(
+      names = "--table-pattern",
+      paramLabel = "GLOB",
+      description = "Every table with a name such as 'dim_*', in place of --table.")
   @Nullable String pattern;
 
-  @Option(names = "--exclude-tables", paramLabel = "GLOBS", description = "The names and patterns that --table-pattern leaves out.")
+  @Option(
+      names = "--exclude-tables",
+      paramLabel = "GLOBS",
+      description = "The names and patterns that --table-pattern leaves out.")
   List<String> excluded = new ArrayList<>();
 
-  /** While the source is down, the tables that are stored stand in, so that each of them records its failure. */
-  static List<String> tablesIn(ConnectionOptions connection, WarehouseOptions warehouse, CommandContext context, Storage storage) throws IOException {
-    try (SourceDatabase database = Sources.connect(connection.logins(context, storage).get(0), 1, context.reporter())) {
-      return database.metadata().tables(database.metadata().currentDatabase()).stream().filter(name -> !TableAdvice.isWorkingCopy(name)).toList();
+  /**
+   * While the source is down, the tables that are stored stand in, so that each of them records its
+   * failure.
+   */
+  static List<String> tablesIn(
+      ConnectionOptions connection,
+      WarehouseOptions warehouse,
+      CommandContext context,
+      Storage storage)
+      throws IOException {
+    try (SourceDatabase database =
+        Sources.connect(connection.logins(context, storage).get(0), 1, context.reporter())) {
+      return database.metadata().tables(database.metadata().currentDatabase()).stream()
+          .filter(name -> !TableAdvice.isWorkingCopy(name))
+          .toList();
     } catch (SourceException e) {
       List<String> stored = warehouse.storedTables(storage);
-      if (stored.isEmpty()) { throw e; }
-      context.reporter().warning(Warning.TABLE_LEFT_OUT, "Taking the tables that the warehouse has, since the source could not list its own. " + e.getMessage());
+      if (stored.isEmpty()) {
+        throw e;
+      }
+      context
+          .reporter()
+          .warning(
+              Warning.TABLE_LEFT_OUT,
+              "Taking the tables that the warehouse has, since the source could not list its own. "
+                  + e.getMessage());
       return stored;
     }
   }

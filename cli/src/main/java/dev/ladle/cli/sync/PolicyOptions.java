@@ -28,7 +28,8 @@ final class PolicyOptions {
       names = {"--deletes", "--when-missing"},
       paramLabel = "HOW",
       description =
-          "Rows that are gone from MySQL: keep (the default), drop, or mark with the day in deleted_dt.")
+          "Rows that are gone from MySQL: keep (the default), drop, or mark with the day in"
+              + " deleted_dt.")
   private Deletes deletes = Deletes.KEEP;
 
   @Option(
@@ -50,16 +51,22 @@ final class PolicyOptions {
 
   @Mixin private RuleOptions rules;
 
-  boolean allowsDiscard() { return allowDiscard; }
+  boolean allowsDiscard() {
+    return allowDiscard;
+  }
 
-SyncRequest.OldRows oldRows() {
+  SyncRequest.OldRows oldRows() {
     return new SyncRequest.OldRows(allowDiscard, keepDroppedShards);
   }
 
   DailyRules policy(SyncMode mode) {
-if (mode == SyncMode.REPLACE) {
-  return new DailyRules(MergeRules.PLAIN.withWhenMissing(WhenMissing.DELETE), false, DeleteLimit.parse(requireNonNullElse(maxDeleted, "100%")));
-} if (maxDeleted != null && deletes == Deletes.KEEP) {
+    if (mode == SyncMode.REPLACE) {
+      return new DailyRules(
+          MergeRules.PLAIN.withWhenMissing(WhenMissing.DELETE),
+          false,
+          DeleteLimit.parse(requireNonNullElse(maxDeleted, "100%")));
+    }
+    if (maxDeleted != null && deletes == Deletes.KEEP) {
       throw new UsageException(
           "--max-deleted limits --deletes drop or mark. Give one of those, or leave it out.");
     }

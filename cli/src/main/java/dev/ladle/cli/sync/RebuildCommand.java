@@ -20,13 +20,24 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-@Command(description = {"Make past snapshots again from the stored increments, or fill in a log's past days.", "A merge's rules come from its increments, so it uses only the options that say where the copy lies."},
-    footer = {"  ladle rebuild --table orders --warehouse-dir hdfs:///warehouse/shop --from 2024-03-01", "  ladle rebuild --config nightly.yaml --only clicks --from 2024-01-01 --to 2024-02-29"})
+@Command(
+    description = {
+      "Make past snapshots again from the stored increments, or fill in a log's past days.",
+      "A merge's rules come from its increments, so it uses only the options that say where the"
+          + " copy lies."
+    },
+    footer = {
+      "  ladle rebuild --table orders --warehouse-dir hdfs:///warehouse/shop --from 2024-03-01",
+      "  ladle rebuild --config nightly.yaml --only clicks --from 2024-01-01 --to 2024-02-29"
+    })
 public final class RebuildCommand extends Subcommand implements OptionGroups {
   @Option(names = "--from", paramLabel = "DAY", description = "The first day or hour.")
   private @Nullable AskedPeriod from;
 
-  @Option(names = "--to", paramLabel = "DAY", description = "The last (the latest that is stored or, for a log, has ended).")
+  @Option(
+      names = "--to",
+      paramLabel = "DAY",
+      description = "The last (the latest that is stored or, for a log, has ended).")
   private @Nullable AskedPeriod to;
 
   @Spec private CommandSpec spec;
@@ -41,15 +52,43 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
   @Mixin private StorageOptions storageOptions;
   @Mixin JsonOption json;
 
-  @Override public String groups() { return SyncCommand.GROUPS; }
+  @Override
+  public String groups() {
+    return SyncCommand.GROUPS;
+  }
 
-  @Override public Result run(CommandContext context) throws IOException {
+  @Override
+  public Result run(CommandContext context) throws IOException {
     AskedPeriod first = from;
-    if (first == null || isGiven(spec, "--dt")) { throw new UsageException("Name the first day to make with --from, and the last with --to, in place of --dt."); }
-    ConfigOptions.Tables<RebuildCommand> tables = config.tables(context, this, RebuildCommand::new, command -> command.table.tableNames(context, command.storageOptions.open(context)));
+    if (first == null || isGiven(spec, "--dt")) {
+      throw new UsageException(
+          "Name the first day to make with --from, and the last with --to, in place of --dt.");
+    }
+    ConfigOptions.Tables<RebuildCommand> tables =
+        config.tables(
+            context,
+            this,
+            RebuildCommand::new,
+            command -> command.table.tableNames(context, command.storageOptions.open(context)));
     RebuildCommand shared = tables.shared();
     Storage storage = shared.storageOptions.open(context);
-    List<TableTask> tasks = tables.each(command -> command.table.mode() == SyncMode.APPEND ? command.table.job(context, storage).backfill(first, to).task(shared.dryRun, context.offered()) : new RebuildJob(command.table.place(context, storage), command.table.mode(), first, to, command.table.allowsDiscard(), shared.dryRun, context.clock()));
+    List<TableTask> tasks =
+        tables.each(
+            command ->
+                command.table.mode() == SyncMode.APPEND
+                    ? command
+                        .table
+                        .job(context, storage)
+                        .backfill(first, to)
+                        .task(shared.dryRun, context.offered())
+                    : new RebuildJob(
+                        command.table.place(context, storage),
+                        command.table.mode(),
+                        first,
+                        to,
+                        command.table.allowsDiscard(),
+                        shared.dryRun,
+                        context.clock()));
     try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
       return runner.run(tasks, shared.parallel.tables(), shared.engineOptions.open(context));
     }

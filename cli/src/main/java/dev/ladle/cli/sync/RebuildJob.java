@@ -25,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 /** One table's rebuild from its increments, and what came of it. */
 final class RebuildJob implements TableTask {
   /** Its entry in the JSON output. {@code status} is rebuilt, planned or failed. */
-  record Summary(String table, String status, @Nullable String error, List<String> paths, List<PartitionSummary> snapshots) {}
+  record Summary(
+      String table,
+      String status,
+      @Nullable String error,
+      List<String> paths,
+      List<PartitionSummary> snapshots) {}
 
   private final TablePlace place;
   private final SyncMode mode;
@@ -36,7 +41,14 @@ final class RebuildJob implements TableTask {
   private final Clock clock;
   private final List<Partition> made = new ArrayList<>();
 
-  RebuildJob(TablePlace place, SyncMode mode, AskedPeriod from, @Nullable AskedPeriod to, boolean mayDiscard, boolean dryRun, Clock clock) {
+  RebuildJob(
+      TablePlace place,
+      SyncMode mode,
+      AskedPeriod from,
+      @Nullable AskedPeriod to,
+      boolean mayDiscard,
+      boolean dryRun,
+      Clock clock) {
     this.place = place;
     this.mode = mode;
     this.from = from;
@@ -46,18 +58,66 @@ final class RebuildJob implements TableTask {
     this.clock = clock;
   }
 
-  @Override public String name() { return place.name(); }
-  @Override public List<Login> logins() { return List.of(); }
-  @Override public int connections() { return 1; }
-  @Override public Set<Warning> silenced() { return place.silenced(); }
-
-  @Override public void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException {
-    if (mode == SyncMode.REPLACE) { throw new LadleException("The replace mode stores no increments, so no past day can be made again. Read today's with ladle sync --force."); }
-    place.open(context.reporter(), catalog -> made.addAll(new Rebuild(catalog, context).run(from, to, mayDiscard, dryRun, LocalDateTime.now(clock.withZone(ZoneId.systemDefault())))));
+  @Override
+  public String name() {
+    return place.name();
   }
 
-  @Override public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+  @Override
+  public List<Login> logins() {
+    return List.of();
+  }
+
+  @Override
+  public int connections() {
+    return 1;
+  }
+
+  @Override
+  public Set<Warning> silenced() {
+    return place.silenced();
+  }
+
+  @Override
+  public void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException {
+    if (mode == SyncMode.REPLACE) {
+      throw new LadleException(
+          "The replace mode stores no increments, so no past day can be made again. Read today's"
+              + " with ladle sync --force.");
+    }
+    place.open(
+        context.reporter(),
+        catalog ->
+            made.addAll(
+                new Rebuild(catalog, context)
+                    .run(
+                        from,
+                        to,
+                        mayDiscard,
+                        dryRun,
+                        LocalDateTime.now(clock.withZone(ZoneId.systemDefault())))));
+  }
+
+  @Override
+  public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
     List<PartitionSummary> all = made.stream().map(PartitionSummary::of).toList();
-    return new TableOutcome(name(), failure, false, all.stream().map(snapshot -> name() + (dryRun ? ": would rebuild " + snapshot.path() : ": rebuilt " + snapshot.contents())).toList(), new Summary(name(), failure != null ? "failed" : dryRun ? "planned" : "rebuilt", failure == null ? null : Failures.explain(failure), all.stream().map(PartitionSummary::path).toList(), dryRun ? List.of() : all));
+    return new TableOutcome(
+        name(),
+        failure,
+        false,
+        all.stream()
+            .map(
+                snapshot ->
+                    name()
+                        + (dryRun
+                            ? ": would rebuild " + snapshot.path()
+                            : ": rebuilt " + snapshot.contents()))
+            .toList(),
+        new Summary(
+            name(),
+            failure != null ? "failed" : dryRun ? "planned" : "rebuilt",
+            failure == null ? null : Failures.explain(failure),
+            all.stream().map(PartitionSummary::path).toList(),
+            dryRun ? List.of() : all));
   }
 }

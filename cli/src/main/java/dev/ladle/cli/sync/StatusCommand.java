@@ -43,7 +43,12 @@ import picocli.CommandLine.Parameters;
       "  ladle status hdfs:///warehouse/shop",
       "  ladle status --config nightly.yaml --max-age 30h --json"
     })
-public final class StatusCommand extends Subcommand { private enum Format { TABLE, PROMETHEUS }
+public final class StatusCommand extends Subcommand {
+  private enum Format {
+    TABLE,
+    PROMETHEUS
+  }
+
   @Parameters(
       arity = "0..1",
       paramLabel = "DIR",
@@ -52,10 +57,14 @@ public final class StatusCommand extends Subcommand { private enum Format { TABL
 
   @Mixin private ConfigOptions config;
   @Mixin private WarehouseOptions warehouse;
-  @Mixin private SourceNameOption source; @Mixin PatternOptions pattern;
+  @Mixin private SourceNameOption source;
+  @Mixin PatternOptions pattern;
 
-@Option(names = "--format", paramLabel = "HOW", description = "table (the default), or prometheus for the textfile collector.")
-private Format format = Format.TABLE;
+  @Option(
+      names = "--format",
+      paramLabel = "HOW",
+      description = "table (the default), or prometheus for the textfile collector.")
+  private Format format = Format.TABLE;
 
   @Option(
       names = "--max-age",
@@ -77,18 +86,27 @@ private Format format = Format.TABLE;
       throw new UsageException(
           "Give either a directory, or --config, or --warehouse-dir with --table.");
     }
-    ConfigOptions.Tables<StatusCommand> commands = config.tables(context, this, StatusCommand::new, command -> command.warehouse.storedTables(command.storageOptions.open(context)));
+    ConfigOptions.Tables<StatusCommand> commands =
+        config.tables(
+            context,
+            this,
+            StatusCommand::new,
+            command -> command.warehouse.storedTables(command.storageOptions.open(context)));
     Storage storage = commands.shared().storageOptions.open(context);
     List<StatusSummary> tables =
         commands.each(command -> command.summaries(context, storage)).stream()
             .flatMap(List::stream)
             .toList();
     if (format == Format.PROMETHEUS) {
-  if (context.arguments().contains("--json")) { throw new UsageException("Give only one of --json and --format prometheus."); }
-  // The alerts come from the metrics, so a table's trouble must not keep a script from moving them into place.
+      if (context.arguments().contains("--json")) {
+        throw new UsageException("Give only one of --json and --format prometheus.");
+      }
+      // The alerts come from the metrics, so a table's trouble must not keep a script from moving
+      // them into place.
 
-  return new Result(Result.SUCCESS, Metrics.lines(tables), Map.of());
-} List<String> problems =
+      return new Result(Result.SUCCESS, Metrics.lines(tables), Map.of());
+    }
+    List<String> problems =
         tables.stream()
             .filter(
                 table -> table.error() != null || (maxAge != null && !table.status().equals("ok")))
@@ -99,12 +117,15 @@ private Format format = Format.TABLE;
       problems.forEach(problem -> context.reporter().notice("Error: " + problem));
       fields.put("error", String.join(" ", problems));
     }
-    List<String> lines = new ArrayList<>(inColumns(
-            Stream.concat(
-                    Stream.of(StatusSummary.HEADINGS), tables.stream().map(StatusSummary::cells))
-                .toList()));
-tables.forEach(table -> lines.addAll(table.notes()));
-return new Result(problems.isEmpty() ? Result.SUCCESS : Result.FAILURE, lines, fields);
+    List<String> lines =
+        new ArrayList<>(
+            inColumns(
+                Stream.concat(
+                        Stream.of(StatusSummary.HEADINGS),
+                        tables.stream().map(StatusSummary::cells))
+                    .toList()));
+    tables.forEach(table -> lines.addAll(table.notes()));
+    return new Result(problems.isEmpty() ? Result.SUCCESS : Result.FAILURE, lines, fields);
   }
 
   private List<StatusSummary> summaries(CommandContext context, Storage storage)
@@ -132,7 +153,8 @@ return new Result(problems.isEmpty() ? Result.SUCCESS : Result.FAILURE, lines, f
     if (tables.isEmpty()) {
       throw new LadleException(
           directory
-              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give --config.");
+              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give"
+              + " --config.");
     }
     return tables.entrySet().stream()
         .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null, null))

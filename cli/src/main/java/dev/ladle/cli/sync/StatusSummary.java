@@ -27,7 +27,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One table's line of {@code status}. The names of the components are JSON fields. @param status ok, failed, late, future, missing or damaged @param snapshot the latest, with the changes and seconds of the night that made it */
+/**
+ * One table's line of {@code status}. The names of the components are JSON fields. @param status
+ * ok, failed, late, future, missing or damaged @param snapshot the latest, with the changes and
+ * seconds of the night that made it
+ */
 record StatusSummary(
     String table,
     String status,
@@ -39,7 +43,13 @@ record StatusSummary(
     @Nullable Long ageSeconds,
     @Nullable PartitionSummary snapshot,
     List<Gap> gaps,
-    @Nullable Verification lastVerification, @Nullable FailureRecord lastFailure, @Nullable String path, @Nullable String mode, @Nullable String period, Map<String, String> masks, List<String> excludedColumns) {
+    @Nullable Verification lastVerification,
+    @Nullable FailureRecord lastFailure,
+    @Nullable String path,
+    @Nullable String mode,
+    @Nullable String period,
+    Map<String, String> masks,
+    List<String> excludedColumns) {
   record Gap(String from, String to) {
     String text() {
       return from.equals(to) ? from : from + ".." + to;
@@ -71,10 +81,18 @@ record StatusSummary(
     OffsetDateTime complete = found.completeUntil().orElse(null);
     Duration age = complete == null ? null : Duration.between(complete.toInstant(), Instant.now());
     Provenance.Day day = manifest == null ? null : manifest.provenance().day();
-    Provenance.Source source = latest == null ? null : latest.source(); ColumnChoices choices = source == null ? ColumnChoices.NONE : source.choices(); OffsetDateTime future = found.futureClaim().orElse(null);
+    Provenance.Source source = latest == null ? null : latest.source();
+    ColumnChoices choices = source == null ? ColumnChoices.NONE : source.choices();
+    OffsetDateTime future = found.futureClaim().orElse(null);
     return new StatusSummary(
         table,
-        future != null ? "future" : found.failure() != null ? "failed" : age == null ? "missing" : maxAge != null && age.compareTo(maxAge) > 0 ? "late" : "ok",
+        future != null
+            ? "future"
+            : found.failure() != null
+                ? "failed"
+                : age == null
+                    ? "missing"
+                    : maxAge != null && age.compareTo(maxAge) > 0 ? "late" : "ok",
         future == null
             ? null
             : "its latest snapshot claims to be complete up to "
@@ -89,7 +107,13 @@ record StatusSummary(
         found.gaps().stream()
             .map(gap -> new Gap(gap.from().toString(), gap.to().toString()))
             .toList(),
-        lastVerification(found), found.failure(), latest == null ? null : latest.table().toString(), latest == null ? null : latest.mode().toString(), latest == null ? null : latest.period().isHour() ? "hour" : "day", choices.masks(), choices.excluded());
+        lastVerification(found),
+        found.failure(),
+        latest == null ? null : latest.table().toString(),
+        latest == null ? null : latest.mode().toString(),
+        latest == null ? null : latest.period().isHour() ? "hour" : "day",
+        choices.masks(),
+        choices.excluded());
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -108,22 +132,36 @@ record StatusSummary(
 
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
-        table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null, null, null, Map.of(), List.of()); }
+        table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
+        null, null, Map.of(), List.of());
+  }
 
-/** Returns what is said of the table below the columns. */
-List<String> notes() {
-  List<String> choices = new ArrayList<>();
-  if (mode != null && !mode.equals("merge")) { choices.add("mode " + mode); }
-  masks.forEach((column, mask) -> choices.add(column + " masked by " + mask));
-  excludedColumns.forEach(column -> choices.add(column + " excluded"));
-  return Stream.concat(choices.isEmpty() ? Stream.empty() : Stream.of(table + ": " + String.join(", ", choices) + "."), Stream.ofNullable(lastFailure).map(failure -> table + " failed at " + failure.failedAt() + ": " + failure.error())).toList();
-}
+  /** Returns what is said of the table below the columns. */
+  List<String> notes() {
+    List<String> choices = new ArrayList<>();
+    if (mode != null && !mode.equals("merge")) {
+      choices.add("mode " + mode);
+    }
+    masks.forEach((column, mask) -> choices.add(column + " masked by " + mask));
+    excludedColumns.forEach(column -> choices.add(column + " excluded"));
+    return Stream.concat(
+            choices.isEmpty()
+                ? Stream.empty()
+                : Stream.of(table + ": " + String.join(", ", choices) + "."),
+            Stream.ofNullable(lastFailure)
+                .map(
+                    failure -> table + " failed at " + failure.failedAt() + ": " + failure.error()))
+        .toList();
+  }
 
   String problem() {
     if (error != null) {
       return table + " is " + (status.equals("future") ? "in the future" : status) + ": " + error;
     }
-    if (lastFailure != null) { return table + " failed at " + lastFailure.failedAt() + "."; } return table
+    if (lastFailure != null) {
+      return table + " failed at " + lastFailure.failedAt() + ".";
+    }
+    return table
         + " is "
         + status
         + (completeUntil == null

@@ -19,10 +19,20 @@ final class StoringOptions {
   private enum OnSchemaChange {
     EVOLVE,
     FAIL
-  } private enum Marker { ALWAYS, CLOSED }
+  }
 
-@Option(names = "--success-marker", paramLabel = "WHEN", description = "closed gives no _SUCCESS to a period that has not ended. always is the default for days of a merge.")
-private @Nullable Marker marker;
+  private enum Marker {
+    ALWAYS,
+    CLOSED
+  }
+
+  @Option(
+      names = "--success-marker",
+      paramLabel = "WHEN",
+      description =
+          "closed gives no _SUCCESS to a period that has not ended. always is the default for days"
+              + " of a merge.")
+  private @Nullable Marker marker;
 
   @Option(
       names = "--on-schema-change",
@@ -44,7 +54,11 @@ private @Nullable Marker marker;
         new ForeignText(
             schema == null ? null : Schema.parse(schema), format.text().over(TextLayout.DEFAULT));
     return new SyncRequest.Storing(
-        this::over, format.timestamps(), foreign, onSchemaChange == OnSchemaChange.FAIL, marker == null ? null : marker == Marker.CLOSED);
+        this::over,
+        format.timestamps(),
+        foreign,
+        onSchemaChange == OnSchemaChange.FAIL,
+        marker == null ? null : marker == Marker.CLOSED);
   }
 
   /** The latest snapshot's format is not known yet, so this refuses only what suits none. */
@@ -65,7 +79,8 @@ private @Nullable Marker marker;
     FileFormat chosen = format.over(latest);
     if (chosen.textLayout() == null && schema == null && format.text().isGiven()) {
       throw new UsageException(
-          "The delimiter and NULL options apply to text, and sync writes %s. Add --as-textfile, or leave them out.",
+          "The delimiter and NULL options apply to text, and sync writes %s. Add --as-textfile, or"
+              + " leave them out.",
           chosen.name());
     }
     return chosen;

@@ -28,22 +28,24 @@ import picocli.CommandLine.Option;
       "  ladle sync --config nightly.yaml --only orders,customers --dt 2024-03-01 --dry-run"
     })
 public final class SyncCommand extends Subcommand implements OptionGroups {
-static final String GROUPS = """
-    : --from --to --connect --username --password-file --table --check-column --warehouse-dir --mode --deletes --hive-database --config --dry-run
-    Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --rename-column --add-column
-    Days and hours: --dt --period --time-zone --lookback --force --full --success-marker
-    Checks: --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
-    Merge rules: --rule --mark --delete-when --change-column --stamp --history
-    Places and Hive: --snapshot-dir --increment-dir --partition-column --dt-format --hive-snapshot-table --hive-increment-table --hive-latest-table --hive-metastore
-    Retention: --keep-snapshots --keep-increments --keep-monthly
-    File formats: --as-parquetfile --as-orcfile --as-avrodatafile --as-textfile --timestamps --compress --compression-codec --schema
-    Text files: --fields-terminated-by --lines-terminated-by --enclosed-by --optionally-enclosed-by --escaped-by --mysql-delimiters --null-string --null-non-string
-    Many tables and shards: --only --table-pattern --exclude-tables --parallel-tables --shard-tables --shard-databases --shard-column --keep-dropped-shards
-    Load on the source: --num-mappers --split-by --consistent --max-rows-per-second
-    Logins: --password -P --password-alias --connection-param-file --principal --keytab
-    """;
+  static final String GROUPS =
+      """
+      : --from --to --connect --username --password-file --table --check-column --warehouse-dir --mode --deletes --hive-database --config --dry-run
+      Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --rename-column --add-column
+      Days and hours: --dt --period --time-zone --lookback --force --full --success-marker
+      Checks: --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
+      Merge rules: --rule --mark --delete-when --change-column --stamp --history
+      Places and Hive: --snapshot-dir --increment-dir --partition-column --dt-format --hive-snapshot-table --hive-increment-table --hive-latest-table --hive-metastore
+      Retention: --keep-snapshots --keep-increments --keep-monthly
+      File formats: --as-parquetfile --as-orcfile --as-avrodatafile --as-textfile --timestamps --compress --compression-codec --schema
+      Text files: --fields-terminated-by --lines-terminated-by --enclosed-by --optionally-enclosed-by --escaped-by --mysql-delimiters --null-string --null-non-string
+      Many tables and shards: --only --table-pattern --exclude-tables --parallel-tables --shard-tables --shard-databases --shard-column --keep-dropped-shards
+      Load on the source: --num-mappers --split-by --consistent --max-rows-per-second
+      Logins: --password -P --password-alias --connection-param-file --principal --keytab
+      """;
   @Mixin private TableOptions table;
-  @Mixin private ConfigOptions config; @Mixin private ParallelOption parallel;
+  @Mixin private ConfigOptions config;
+  @Mixin private ParallelOption parallel;
 
   @Option(
       names = "--dry-run",
@@ -54,19 +56,30 @@ static final String GROUPS = """
   @Mixin private StorageOptions storageOptions;
   @Mixin JsonOption json;
 
-@Override public String groups() { return GROUPS; }
-
-@Override public Result run(CommandContext context) throws IOException {
-  ConfigOptions.Tables<SyncCommand> tables = config.tables(context, this, SyncCommand::new, command -> command.table.tableNames(context, command.storageOptions.open(context)));
-  SyncCommand shared = tables.shared();
-  Storage storage = shared.storageOptions.open(context);
-  List<TableJob> jobs = tables.each(command -> command.table.job(context, storage));
-  checkApart(jobs);
-  try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
-    return runner.run(jobs.stream().map(job -> job.task(shared.dryRun, context.offered())).toList(), shared.parallel.tables(), shared.engineOptions.open(context));
+  @Override
+  public String groups() {
+    return GROUPS;
   }
-}
 
+  @Override
+  public Result run(CommandContext context) throws IOException {
+    ConfigOptions.Tables<SyncCommand> tables =
+        config.tables(
+            context,
+            this,
+            SyncCommand::new,
+            command -> command.table.tableNames(context, command.storageOptions.open(context)));
+    SyncCommand shared = tables.shared();
+    Storage storage = shared.storageOptions.open(context);
+    List<TableJob> jobs = tables.each(command -> command.table.job(context, storage));
+    checkApart(jobs);
+    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
+      return runner.run(
+          jobs.stream().map(job -> job.task(shared.dryRun, context.offered())).toList(),
+          shared.parallel.tables(),
+          shared.engineOptions.open(context));
+    }
+  }
 
   private static void checkApart(List<TableJob> jobs) {
     Set<String> seen = new HashSet<>();

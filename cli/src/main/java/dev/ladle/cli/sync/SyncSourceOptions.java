@@ -20,7 +20,8 @@ final class SyncSourceOptions {
       names = "--check-column",
       paramLabel = "COLS",
       description =
-          "The column that says when a row last changed. With several, any counts; with none, each night reads the whole table.")
+          "The column that says when a row last changed. With several, any counts; with none, each"
+              + " night reads the whole table.")
   private List<String> checkColumns = new ArrayList<>();
 
   @Option(
@@ -35,8 +36,7 @@ final class SyncSourceOptions {
       description = "The columns that identify a row (the primary key).")
   private @Nullable String key;
 
-@Mixin private ColumnOptions columns = new ColumnOptions();
-
+  @Mixin private ColumnOptions columns = new ColumnOptions();
 
   @Option(
       names = "--where",
@@ -74,6 +74,8 @@ final class SyncSourceOptions {
         filter == null || filter.isBlank() ? null : filter.strip(),
         columns.request(storage),
         Values.names(key),
-        checkColumns.stream().flatMap(list -> Values.names(list).stream()).distinct().toList(), checkUnit, mode);
+        checkColumns.stream().flatMap(list -> Values.names(list).stream()).distinct().toList(),
+        checkUnit,
+        mode);
   }
 }

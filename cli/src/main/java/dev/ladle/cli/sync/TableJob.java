@@ -36,11 +36,21 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One table's night, ready to run. */
-record TableJob(TablePlace place, List<Login> logins, SyncRequest request, Retention retention, boolean verify) {
+record TableJob(
+    TablePlace place,
+    List<Login> logins,
+    SyncRequest request,
+    Retention retention,
+    boolean verify) {
   /** Returns this job for a past range of the append mode, which removes nothing. */
-  TableJob backfill(AskedPeriod from, @Nullable AskedPeriod to) { return new TableJob(place, logins, request.between(from, to), new Retention(null, null, false), verify); }
+  TableJob backfill(AskedPeriod from, @Nullable AskedPeriod to) {
+    return new TableJob(
+        place, logins, request.between(from, to), new Retention(null, null, false), verify);
+  }
 
-  TableTask task(boolean dryRun, Set<String> offered) { return new Task(this, dryRun, offered); }
+  TableTask task(boolean dryRun, Set<String> offered) {
+    return new Task(this, dryRun, offered);
+  }
 
   private static final class Task implements TableTask, Sync.Listener {
     private final TableJob job;
@@ -61,49 +71,101 @@ record TableJob(TablePlace place, List<Login> logins, SyncRequest request, Reten
       this.stored = directory == null ? null : new DirectoryTable(directory);
     }
 
-    @Override public String name() { return job.place.name(); }
-    @Override public List<Login> logins() { return job.logins; }
-    @Override public int connections() { return job.request.reading().connections(); }
-    @Override public Set<Warning> silenced() { return job.place.silenced(); }
-
-    @Override public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
-      servers = source;
-      context = tasks;
-      // The table is found before the source is asked, so that a source which is down is recorded in it.
-
-      job.place.open(tasks.reporter(), catalog -> {
-        stored = catalog.target().snapshots();
-        Sync sync = new Sync(job.request, source.get(), catalog, tasks);
-        report.asked(sync.lastPeriod());
-        if (dryRun) { report.planned(sync.dryRun()); } else { sync.run(job.retention, this); }
-        if (!dryRun && job.request.timing().first() == null) { FailureRecord.clear(catalog.target().snapshots()); }
-      });
+    @Override
+    public String name() {
+      return job.place.name();
     }
 
-    @Override public void published(PeriodResult period) {
+    @Override
+    public List<Login> logins() {
+      return job.logins;
+    }
+
+    @Override
+    public int connections() {
+      return job.request.reading().connections();
+    }
+
+    @Override
+    public Set<Warning> silenced() {
+      return job.place.silenced();
+    }
+
+    @Override
+    public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
+      servers = source;
+      context = tasks;
+      // The table is found before the source is asked, so that a source which is down is recorded
+      // in it.
+
+      job.place.open(
+          tasks.reporter(),
+          catalog -> {
+            stored = catalog.target().snapshots();
+            Sync sync = new Sync(job.request, source.get(), catalog, tasks);
+            report.asked(sync.lastPeriod());
+            if (dryRun) {
+              report.planned(sync.dryRun());
+            } else {
+              sync.run(job.retention, this);
+            }
+            if (!dryRun && job.request.timing().first() == null) {
+              FailureRecord.clear(catalog.target().snapshots());
+            }
+          });
+    }
+
+    @Override
+    public void published(PeriodResult period) {
       report.published(period);
       firstPublished = requireNonNullElse(firstPublished, period.period().when());
     }
 
-    @Override public boolean accept(LatestSnapshot latest) throws IOException {
+    @Override
+    public boolean accept(LatestSnapshot latest) throws IOException {
       report.latest(latest.published());
-      if (!job.verify) { return true; }
+      if (!job.verify) {
+        return true;
+      }
       Instant startedAt = Instant.now();
       MaskKey key = job.request.source().columns().key();
-      SourceTable table = SourceTable.behind(servers.get().stream().map(SourceServer::database).toList(), latest.published(), key);
-      Verification found = new VerifyTarget(latest, table).verify(requireNonNullElse(firstPublished, latest.period()), key, job.request.reading(), new VerifyOptions(job.request.timing().lookback(), firstPublished != null), requireNonNull(context));
+      SourceTable table =
+          SourceTable.behind(
+              servers.get().stream().map(SourceServer::database).toList(), latest.published(), key);
+      Verification found =
+          new VerifyTarget(latest, table)
+              .verify(
+                  requireNonNullElse(firstPublished, latest.period()),
+                  key,
+                  job.request.reading(),
+                  new VerifyOptions(job.request.timing().lookback(), firstPublished != null),
+                  requireNonNull(context));
       VerificationSummary summary = VerificationSummary.of(latest.published(), found, startedAt);
       report.verified(summary, summary.lines(), summary.differs());
       return !summary.differs();
     }
 
-    @Override public void removed(List<Location> partitions) { report.removed(partitions); }
+    @Override
+    public void removed(List<Location> partitions) {
+      report.removed(partitions);
+    }
 
-    @Override public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+    @Override
+    public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
       TableOutcome outcome = report.end(failure);
-      if (stored != null && !dryRun && job.request.timing().first() == null && (failure != null || outcome.differs())) {
-        String error = failure == null ? "--verify found that the snapshot differs from the source." : Remedy.resolve(Failures.explain(failure), offered);
-        new FailureRecord(Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), outcome.differs() ? Result.DIFFERENCES : Result.FAILURE, error).write(stored, reporter);
+      if (stored != null
+          && !dryRun
+          && job.request.timing().first() == null
+          && (failure != null || outcome.differs())) {
+        String error =
+            failure == null
+                ? "--verify found that the snapshot differs from the source."
+                : Remedy.resolve(Failures.explain(failure), offered);
+        new FailureRecord(
+                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+                outcome.differs() ? Result.DIFFERENCES : Result.FAILURE,
+                error)
+            .write(stored, reporter);
       }
       return outcome;
     }

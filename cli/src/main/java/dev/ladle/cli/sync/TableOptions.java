@@ -31,13 +31,23 @@ final class TableOptions {
   @Mixin private PolicyOptions policy;
   @Mixin private GateOptions gates;
 
-  @Option(names = "--verify", description = "Compare the new snapshot with the source once it is published, and exit 3 if they differ.")
+  @Option(
+      names = "--verify",
+      description =
+          "Compare the new snapshot with the source once it is published, and exit 3 if they"
+              + " differ.")
   private boolean verify;
 
-  @Option(names = "--keep-snapshots", paramLabel = "N", description = "Remove all but the last N snapshots.")
+  @Option(
+      names = "--keep-snapshots",
+      paramLabel = "N",
+      description = "Remove all but the last N snapshots.")
   private @Nullable Integer keepSnapshots;
 
-  @Option(names = "--keep-increments", paramLabel = "N", description = "Remove all but the last N increments, or partitions of the append mode.")
+  @Option(
+      names = "--keep-increments",
+      paramLabel = "N",
+      description = "Remove all but the last N increments, or partitions of the append mode.")
   private @Nullable Integer keepIncrements;
 
   @Option(names = "--keep-monthly", description = "Also keep each month's last snapshot.")
@@ -46,22 +56,53 @@ final class TableOptions {
   @Mixin private StoringOptions storing;
   @Mixin private WarningOptions warnings;
 
-  SyncMode mode() { return warehouse.mode(); }
+  SyncMode mode() {
+    return warehouse.mode();
+  }
 
-  boolean allowsDiscard() { return policy.allowsDiscard(); }
+  boolean allowsDiscard() {
+    return policy.allowsDiscard();
+  }
 
-  List<String> tableNames(CommandContext context, Storage storage) throws IOException { return PatternOptions.tablesIn(connection, warehouse, context, storage); }
+  List<String> tableNames(CommandContext context, Storage storage) throws IOException {
+    return PatternOptions.tablesIn(connection, warehouse, context, storage);
+  }
 
   TablePlace place(CommandContext context, Storage storage) {
-    HiveNames names = warehouse.hive().isGiven() ? warehouse.hiveNames(warehouse.table(), connection::database) : null;
-    return new TablePlace(warehouse.table(), days.target(warehouse, names, storage), names == null ? null : new TablePlace.Hive(warehouse.hive().metastore().site(context), names, storage), warnings.silenced());
+    HiveNames names =
+        warehouse.hive().isGiven()
+            ? warehouse.hiveNames(warehouse.table(), connection::database)
+            : null;
+    return new TablePlace(
+        warehouse.table(),
+        days.target(warehouse, names, storage),
+        names == null
+            ? null
+            : new TablePlace.Hive(warehouse.hive().metastore().site(context), names, storage),
+        warnings.silenced());
   }
 
   TableJob job(CommandContext context, Storage storage) throws IOException {
     SyncMode mode = mode();
     ModeOptions.check(mode, spec);
     List<Login> logins = connection.logins(context, storage);
-    SyncRequest request = new SyncRequest(source.request(warehouse.table(), mode, logins.size(), storage), days.timing(), WindowChanges::new, storing.storing(), policy.policy(mode), policy.oldRows(), reading.read(), gates.gates());
-    return new TableJob(place(context, storage), logins, request, mode == SyncMode.APPEND ? new Retention(keepIncrements, null, false) : new Retention(keepSnapshots, keepIncrements, keepMonthly), verify);
+    SyncRequest request =
+        new SyncRequest(
+            source.request(warehouse.table(), mode, logins.size(), storage),
+            days.timing(),
+            WindowChanges::new,
+            storing.storing(),
+            policy.policy(mode),
+            policy.oldRows(),
+            reading.read(),
+            gates.gates());
+    return new TableJob(
+        place(context, storage),
+        logins,
+        request,
+        mode == SyncMode.APPEND
+            ? new Retention(keepIncrements, null, false)
+            : new Retention(keepSnapshots, keepIncrements, keepMonthly),
+        verify);
   }
 }

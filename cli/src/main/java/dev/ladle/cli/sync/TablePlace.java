@@ -25,20 +25,37 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hive null if it is not registered
  */
-record TablePlace(String name, SyncTarget.Asked target, @Nullable Hive hive, Set<Warning> silenced) {
+record TablePlace(
+    String name, SyncTarget.Asked target, @Nullable Hive hive, Set<Warning> silenced) {
   record Hive(MetastoreSite site, HiveNames names, Storage storage) {}
 
-  interface Work { void run(SyncCatalog catalog) throws IOException; }
+  interface Work {
+    void run(SyncCatalog catalog) throws IOException;
+  }
 
   /** Returns the directories and the Hive tables that it writes. */
   List<String> written() {
-    Stream<@Nullable Object> tables = hive == null ? Stream.empty() : Stream.of(hive.names.snapshots(), hive.names.increments(), hive.names.latest());
-    return Stream.concat(Stream.of(target.snapshots(), target.increments()), tables).filter(Objects::nonNull).map(String::valueOf).toList();
+    Stream<@Nullable Object> tables =
+        hive == null
+            ? Stream.empty()
+            : Stream.of(hive.names.snapshots(), hive.names.increments(), hive.names.latest());
+    return Stream.concat(Stream.of(target.snapshots(), target.increments()), tables)
+        .filter(Objects::nonNull)
+        .map(String::valueOf)
+        .toList();
   }
 
   void open(Reporter reporter, Work work) throws IOException {
-    try (Catalog catalog = hive == null ? null : MetastoreOptions.connect(hive.site, hive.storage)) {
-      work.run(hive == null ? SyncCatalog.none(target, DirectoryTable::new) : SyncCatalog.of(new HiveLocator(requireNonNull(catalog), hive.storage, DirectoryTable::new, reporter), hive.names, target));
+    try (Catalog catalog =
+        hive == null ? null : MetastoreOptions.connect(hive.site, hive.storage)) {
+      work.run(
+          hive == null
+              ? SyncCatalog.none(target, DirectoryTable::new)
+              : SyncCatalog.of(
+                  new HiveLocator(
+                      requireNonNull(catalog), hive.storage, DirectoryTable::new, reporter),
+                  hive.names,
+                  target));
     }
   }
 }

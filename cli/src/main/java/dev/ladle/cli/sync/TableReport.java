@@ -45,7 +45,11 @@ final class TableReport {
       @Nullable String windowFrom,
       @Nullable String windowTo,
       long estimatedRows,
-      List<String> sql, @Nullable String increment, String snapshot, List<String> columns, List<String> gates) {}
+      List<String> sql,
+      @Nullable String increment,
+      String snapshot,
+      List<String> columns,
+      List<String> gates) {}
 
   /** {@code status} is synced, unchanged, planned, differs, blocked or failed. */
   record Summary(
@@ -56,7 +60,8 @@ final class TableReport {
       List<DaySummary> days,
       List<DayPlan> plan,
       List<String> removed,
-      @Nullable Object verification, String mode) {}
+      @Nullable Object verification,
+      String mode) {}
 
   private static final int STATEMENTS_SHOWN = 4;
 
@@ -65,12 +70,14 @@ final class TableReport {
   private final List<DaySummary> days = new ArrayList<>();
   private final List<DayPlan> plan = new ArrayList<>();
   private final List<String> removed = new ArrayList<>();
-  private final SyncRequest request; private @Nullable SyncPeriod asked;
+  private final SyncRequest request;
+  private @Nullable SyncPeriod asked;
   private @Nullable String latest;
   private @Nullable Object verification;
   private boolean differs;
 
-  TableReport(String table, SyncRequest request) { this.request = request;
+  TableReport(String table, SyncRequest request) {
+    this.request = request;
     this.table = table;
   }
 
@@ -106,19 +113,34 @@ final class TableReport {
     lines.add(label() + snapshot.contents());
   }
 
-  private String label() { return request.mode() == SyncMode.APPEND ? "  partition  " : "  snapshot   "; }
+  private String label() {
+    return request.mode() == SyncMode.APPEND ? "  partition  " : "  snapshot   ";
+  }
 
-private List<String> columns(DryRunPlan day) {
-  ColumnChoices choices = request.source().columns().choices();
-  return day.columns().columns().stream().map(column -> column + choices.maskOf(choices.sourceName(column.name())).map(mask -> " (" + mask + ")").orElse("")).toList();
-}
+  private List<String> columns(DryRunPlan day) {
+    ColumnChoices choices = request.source().columns().choices();
+    return day.columns().columns().stream()
+        .map(
+            column ->
+                column
+                    + choices
+                        .maskOf(choices.sourceName(column.name()))
+                        .map(mask -> " (" + mask + ")")
+                        .orElse(""))
+        .toList();
+  }
 
-private List<String> gates() {
-  Gates gates = request.gates();
-  return Stream.of(gates.assertions().stream().map(assertion -> "assert " + assertion), Stream.ofNullable(gates.maxChanged()).map(limit -> "max-changed"), Stream.of("verify-first").filter(name -> gates.verifyFirst())).flatMap(names -> names).toList();
-}
+  private List<String> gates() {
+    Gates gates = request.gates();
+    return Stream.of(
+            gates.assertions().stream().map(assertion -> "assert " + assertion),
+            Stream.ofNullable(gates.maxChanged()).map(limit -> "max-changed"),
+            Stream.of("verify-first").filter(name -> gates.verifyFirst()))
+        .flatMap(names -> names)
+        .toList();
+  }
 
-private String title(PeriodPlan period) {
+  private String title(PeriodPlan period) {
     return table
         + " "
         + period.when()
@@ -141,7 +163,9 @@ private String title(PeriodPlan period) {
               day.estimatedRows(),
               day.statements(),
               day.increment() == null ? null : day.increment().toString(),
-              day.snapshot().toString(), columns(day), gates()));
+              day.snapshot().toString(),
+              columns(day),
+              gates()));
       lines.add(
           title(period)
               + ": would read about "
@@ -153,8 +177,10 @@ private String title(PeriodPlan period) {
         lines.add("  increment  " + day.increment());
       }
       lines.add(label() + day.snapshot());
-if (!request.source().columns().choices().equals(ColumnChoices.NONE)) { lines.add("  columns    " + String.join(", ", columns(day))); }
-gates().forEach(gate -> lines.add("  gate       " + gate));
+      if (!request.source().columns().choices().equals(ColumnChoices.NONE)) {
+        lines.add("  columns    " + String.join(", ", columns(day)));
+      }
+      gates().forEach(gate -> lines.add("  gate       " + gate));
       day.statements().stream()
           .limit(STATEMENTS_SHOWN)
           .forEach(sql -> lines.add("  sql        " + sql));
@@ -188,12 +214,29 @@ gates().forEach(gate -> lines.add("  gate       " + gate));
 
   TableOutcome end(@Nullable Throwable failure) {
     String error = failure == null ? null : Failures.explain(failure);
-    boolean blocked = failure instanceof GateException; String status = blocked ? "blocked" : failure != null ? "failed"
-            : differs
-                ? "differs"
-                : !plan.isEmpty() ? "planned" : days.isEmpty() ? "unchanged" : "synced";
-    return new TableOutcome(table, failure, differs || blocked,
+    boolean blocked = failure instanceof GateException;
+    String status =
+        blocked
+            ? "blocked"
+            : failure != null
+                ? "failed"
+                : differs
+                    ? "differs"
+                    : !plan.isEmpty() ? "planned" : days.isEmpty() ? "unchanged" : "synced";
+    return new TableOutcome(
+        table,
+        failure,
+        differs || blocked,
         lines.isEmpty() && failure == null ? List.of(finishedAlready()) : lines,
-        new Summary(table, status, error, latest, days, plan, removed, verification, request.mode().toString()));
+        new Summary(
+            table,
+            status,
+            error,
+            latest,
+            days,
+            plan,
+            removed,
+            verification,
+            request.mode().toString()));
   }
 }

@@ -48,8 +48,14 @@ final class TableRunner implements AutoCloseable {
   }
 
   Result run(List<TableTask> tasks, int parallel, Engine engine) throws IOException {
-    if (parallel < 1 || parallel > MAX_AT_ONCE) { throw new UsageException("--parallel-tables is %s. Give 1 to %s.", parallel, MAX_AT_ONCE); }
-    if (parallel > 1 && !engine.equals(Engine.THREADS)) { throw new UsageException("--parallel-tables cannot work with --engine spark, which runs one job at a time. Leave one of them out."); }
+    if (parallel < 1 || parallel > MAX_AT_ONCE) {
+      throw new UsageException("--parallel-tables is %s. Give 1 to %s.", parallel, MAX_AT_ONCE);
+    }
+    if (parallel > 1 && !engine.equals(Engine.THREADS)) {
+      throw new UsageException(
+          "--parallel-tables cannot work with --engine spark, which runs one job at a time. Leave"
+              + " one of them out.");
+    }
     atOnce = Math.max(1, Math.min(parallel, tasks.size()));
     if (atOnce > 1) {
       // A table may hold one connection while it waits for others, so each further table adds one.
@@ -58,7 +64,9 @@ final class TableRunner implements AutoCloseable {
       return result(Tasks.run(tasks, atOnce, task -> run(task, engine), Sources::abortInterrupted));
     }
     List<TableOutcome> outcomes = new ArrayList<>();
-    for (TableTask task : tasks) { outcomes.add(run(task, engine)); }
+    for (TableTask task : tasks) {
+      outcomes.add(run(task, engine));
+    }
     return result(outcomes);
   }
 
@@ -70,13 +78,21 @@ final class TableRunner implements AutoCloseable {
     try {
       task.run(() -> connect(task), RunContext.of(engine, reporter).sharedBy(atOnce));
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
-      if (Failures.isStop(e)) { throw e; }
+      if (Failures.isStop(e)) {
+        throw e;
+      }
       if (e instanceof StuckTasksException && atOnce == 1) {
         // The next table would wait for ever for the connections that those tasks hold.
 
         closeAllBut(List.of());
       }
-      context.reporter().notice("Error: " + prefix + Failures.explain(e) + (verbose ? "\n" + Failures.stackTrace(e) : ""));
+      context
+          .reporter()
+          .notice(
+              "Error: "
+                  + prefix
+                  + Failures.explain(e)
+                  + (verbose ? "\n" + Failures.stackTrace(e) : ""));
       return task.end(e, reporter);
     }
     return task.end(null, reporter);
@@ -88,46 +104,110 @@ final class TableRunner implements AutoCloseable {
       poolSize = task.connections();
     }
     Reporter ofServer = reporter("", task.silenced());
-    return task.logins().stream().map(login -> open.computeIfAbsent(login, absent -> new SourceServer(Sources.connect(login, poolSize, ofServer), context.clock(), ofServer))).toList();
+    return task.logins().stream()
+        .map(
+            login ->
+                open.computeIfAbsent(
+                    login,
+                    absent ->
+                        new SourceServer(
+                            Sources.connect(login, poolSize, ofServer), context.clock(), ofServer)))
+        .toList();
   }
 
   private synchronized void closeAllBut(List<Login> kept) {
     for (Login login : List.copyOf(open.keySet())) {
-      if (!kept.contains(login)) { requireNonNull(open.remove(login)).database().close(); }
+      if (!kept.contains(login)) {
+        requireNonNull(open.remove(login)).database().close();
+      }
     }
   }
 
-  /** Gives each warning once. Several bars cannot share a line, so tables that run side by side show none. */
+  /**
+   * Gives each warning once. Several bars cannot share a line, so tables that run side by side show
+   * none.
+   */
   private Reporter reporter(String prefix, Set<Warning> silenced) {
     Reporter terminal = context.reporter();
     return new Reporter() {
-      @Override public void notice(String message) { terminal.notice(prefix + message); }
-      @Override public void warning(Warning kind, String message) {
-        if (!silenced.contains(kind) && warned.add(prefix + message)) { terminal.warning(kind, prefix + message); }
+      @Override
+      public void notice(String message) {
+        terminal.notice(prefix + message);
       }
-      @Override public Progress progress(String phase, long expectedRows) { return (atOnce == 1 ? terminal : Reporter.NONE).progress(phase, expectedRows); }
+
+      @Override
+      public void warning(Warning kind, String message) {
+        if (!silenced.contains(kind) && warned.add(prefix + message)) {
+          terminal.warning(kind, prefix + message);
+        }
+      }
+
+      @Override
+      public Progress progress(String phase, long expectedRows) {
+        return (atOnce == 1 ? terminal : Reporter.NONE).progress(phase, expectedRows);
+      }
     };
   }
 
   private Result result(List<TableOutcome> outcomes) {
-    List<String> lines = new ArrayList<>(outcomes.stream().flatMap(outcome -> outcome.lines().stream()).toList());
-    List<TableOutcome> failed = outcomes.stream().filter(outcome -> outcome.failure() != null && !(outcome.failure() instanceof GateException)).toList();
-    List<TableOutcome> blocked = outcomes.stream().filter(outcome -> outcome.failure() instanceof GateException).toList();
-    List<TableOutcome> different = outcomes.stream().filter(outcome -> outcome.differs() && outcome.failure() == null).toList();
+    List<String> lines =
+        new ArrayList<>(outcomes.stream().flatMap(outcome -> outcome.lines().stream()).toList());
+    List<TableOutcome> failed =
+        outcomes.stream()
+            .filter(
+                outcome ->
+                    outcome.failure() != null && !(outcome.failure() instanceof GateException))
+            .toList();
+    List<TableOutcome> blocked =
+        outcomes.stream().filter(outcome -> outcome.failure() instanceof GateException).toList();
+    List<TableOutcome> different =
+        outcomes.stream()
+            .filter(outcome -> outcome.differs() && outcome.failure() == null)
+            .toList();
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("tables", outcomes.stream().map(TableOutcome::summary).toList());
     if (configured) {
-      lines.add(Words.count(outcomes.size(), "table") + ": " + (outcomes.size() - failed.size() - blocked.size() - different.size()) + " succeeded" + naming(different, "with differences") + naming(blocked, "stopped at a gate") + naming(failed, "failed"));
+      lines.add(
+          Words.count(outcomes.size(), "table")
+              + ": "
+              + (outcomes.size() - failed.size() - blocked.size() - different.size())
+              + " succeeded"
+              + naming(different, "with differences")
+              + naming(blocked, "stopped at a gate")
+              + naming(failed, "failed"));
     }
-    Throwable first = Stream.concat(failed.stream(), blocked.stream()).map(TableOutcome::failure).findFirst().orElse(null);
-    if (first != null) { fields.put("error", configured ? lines.get(lines.size() - 1) : Failures.explain(first)); }
-    if (failed.isEmpty()) { return new Result(different.isEmpty() && blocked.isEmpty() ? Result.SUCCESS : Result.DIFFERENCES, lines, fields); }
-    return new Result(!configured && first instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE, lines, fields);
+    Throwable first =
+        Stream.concat(failed.stream(), blocked.stream())
+            .map(TableOutcome::failure)
+            .findFirst()
+            .orElse(null);
+    if (first != null) {
+      fields.put("error", configured ? lines.get(lines.size() - 1) : Failures.explain(first));
+    }
+    if (failed.isEmpty()) {
+      return new Result(
+          different.isEmpty() && blocked.isEmpty() ? Result.SUCCESS : Result.DIFFERENCES,
+          lines,
+          fields);
+    }
+    return new Result(
+        !configured && first instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE,
+        lines,
+        fields);
   }
 
   private static String naming(List<TableOutcome> tables, String what) {
-    return tables.isEmpty() ? "" : ", " + tables.size() + " " + what + tables.stream().map(TableOutcome::table).collect(joining(", ", " (", ")"));
+    return tables.isEmpty()
+        ? ""
+        : ", "
+            + tables.size()
+            + " "
+            + what
+            + tables.stream().map(TableOutcome::table).collect(joining(", ", " (", ")"));
   }
 
-  @Override public void close() { closeAllBut(List.of()); }
+  @Override
+  public void close() {
+    closeAllBut(List.of());
+  }
 }

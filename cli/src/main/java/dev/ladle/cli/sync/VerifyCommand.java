@@ -35,7 +35,11 @@ import picocli.CommandLine.Option;
 public final class VerifyCommand extends Subcommand {
   @Mixin private ConnectionOptions connection;
   @Mixin private WarehouseOptions warehouse;
-  @Mixin private ConfigOptions config; @Mixin PatternOptions pattern; @Mixin private ParallelOption parallel; @Mixin private MaskKeyOption maskKey; @Mixin private WarningOptions warnings;
+  @Mixin private ConfigOptions config;
+  @Mixin PatternOptions pattern;
+  @Mixin private ParallelOption parallel;
+  @Mixin private MaskKeyOption maskKey;
+  @Mixin private WarningOptions warnings;
 
   @Option(names = "--repair", description = "Publish a corrected snapshot, and verify that.")
   private boolean repair;
@@ -72,10 +76,21 @@ public final class VerifyCommand extends Subcommand {
     if (maxDeleted != null && !repair) {
       throw new UsageException("--max-deleted limits --repair. Give that too, or leave it out.");
     }
-    ConfigOptions.Tables<VerifyCommand> tables = config.tables(context, this, VerifyCommand::new, command -> PatternOptions.tablesIn(command.connection, command.warehouse, context, command.storageOptions.open(context)));
+    ConfigOptions.Tables<VerifyCommand> tables =
+        config.tables(
+            context,
+            this,
+            VerifyCommand::new,
+            command ->
+                PatternOptions.tablesIn(
+                    command.connection,
+                    command.warehouse,
+                    context,
+                    command.storageOptions.open(context)));
     Storage storage = tables.shared().storageOptions.open(context);
     List<TableTask> jobs = tables.each(command -> command.job(context, storage));
-    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) { return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);
+    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
+      return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);
     }
   }
 
@@ -89,6 +104,8 @@ public final class VerifyCommand extends Subcommand {
             connection.logins(context, storage),
             new ReadOptions(readers, List.of(), false, maxRowsPerSecond),
             lookback,
-            repair ? limit : null, maskKey.read(storage), warnings.silenced()));
+            repair ? limit : null,
+            maskKey.read(storage),
+            warnings.silenced()));
   }
 }

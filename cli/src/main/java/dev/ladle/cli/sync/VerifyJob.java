@@ -32,7 +32,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's verification, ready to run, and what came of it. */
 final class VerifyJob implements TableTask {
-  /** Its entry in the JSON output. @param status equal, differs, repaired or failed @param verification what was found, before any repair @param repaired the corrected snapshot @param afterRepair how that compares */
+  /**
+   * Its entry in the JSON output. @param status equal, differs, repaired or failed @param
+   * verification what was found, before any repair @param repaired the corrected snapshot @param
+   * afterRepair how that compares
+   */
   record Summary(
       String table,
       String status,
@@ -48,7 +52,9 @@ final class VerifyJob implements TableTask {
       List<Login> logins,
       ReadOptions reading,
       Duration lookback,
-      @Nullable DeleteLimit repair, @Nullable MaskKey key, Set<Warning> silenced) {}
+      @Nullable DeleteLimit repair,
+      @Nullable MaskKey key,
+      Set<Warning> silenced) {}
 
   private final Request request;
   private final List<String> lines = new ArrayList<>();
@@ -60,29 +66,45 @@ final class VerifyJob implements TableTask {
     this.request = request;
   }
 
-@Override public List<Login> logins() { return request.logins; }
-@Override public int connections() { return request.reading.connections(); }
-@Override public Set<Warning> silenced() { return request.silenced; }
+  @Override
+  public List<Login> logins() {
+    return request.logins;
+  }
 
+  @Override
+  public int connections() {
+    return request.reading.connections();
+  }
 
-  @Override public String name() {
+  @Override
+  public Set<Warning> silenced() {
+    return request.silenced;
+  }
+
+  @Override
+  public String name() {
     return request.copy.name();
   }
 
-  @Override public void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException { Reporter reporter = context.reporter();
+  @Override
+  public void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException {
+    Reporter reporter = context.reporter();
     Instant startedAt = Instant.now();
     Table snapshots = request.copy.open(reporter);
     try (Lock lock = request.repair == null ? null : snapshots.lock(reporter)) {
       VerifyTarget subject =
           VerifyTarget.latest(
-              snapshots, request.table, servers.get().stream().map(SourceServer::database).toList(), request.key);
+              snapshots,
+              request.table,
+              servers.get().stream().map(SourceServer::database).toList(),
+              request.key);
       LatestSnapshot snapshot = subject.snapshot();
       VerifyOptions options = new VerifyOptions(request.lookback, false);
-      Verifier verifier =
-          new Verifier(subject.table(), request.reading, context);
+      Verifier verifier = new Verifier(subject.table(), request.reading, context);
       Repair.Outcome outcome =
           lock == null
-              ? new Repair.Outcome(subject.verify(null, request.key, request.reading, options, context), null)
+              ? new Repair.Outcome(
+                  subject.verify(null, request.key, request.reading, options, context), null)
               : new Repair(verifier, request.lookback, requireNonNull(request.repair))
                   .run(snapshot, lock);
       found = VerificationSummary.of(snapshot.published(), outcome.found(), startedAt);
@@ -97,7 +119,12 @@ final class VerifyJob implements TableTask {
                 corrected.published(), verifier.verify(corrected, options), repairedAt);
         show("After the repair: ", afterRepair);
       } else if (found.differs()) {
-        lines.add(snapshot.mode() == SyncMode.APPEND ? "To read those days again, run ladle rebuild --mode append." : subject.table().key().isEmpty() ? "To read the table again, run ladle sync --force." : "To correct the snapshot, run again with --repair.");
+        lines.add(
+            snapshot.mode() == SyncMode.APPEND
+                ? "To read those days again, run ladle rebuild --mode append."
+                : subject.table().key().isEmpty()
+                    ? "To read the table again, run ladle sync --force."
+                    : "To correct the snapshot, run again with --repair.");
       }
     }
   }
@@ -108,7 +135,8 @@ final class VerifyJob implements TableTask {
     lines.addAll(text.subList(1, text.size()));
   }
 
-  @Override public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+  @Override
+  public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
     VerificationSummary last = afterRepair != null ? afterRepair : found;
     boolean differs = failure == null && last != null && last.differs();
     String status =

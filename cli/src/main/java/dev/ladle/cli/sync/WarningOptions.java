@@ -8,8 +8,14 @@ import picocli.CommandLine.Option;
 
 /** The warnings that the user has read, and wants no more of. */
 final class WarningOptions {
-  @Option(names = "--silence-warnings", split = ",", paramLabel = "CODE", description = "Leave out the warnings with these codes, as in no-index.")
+  @Option(
+      names = "--silence-warnings",
+      split = ",",
+      paramLabel = "CODE",
+      description = "Leave out the warnings with these codes, as in no-index.")
   private List<Warning> silenced = new ArrayList<>();
 
-  Set<Warning> silenced() { return Set.copyOf(silenced); }
+  Set<Warning> silenced() {
+    return Set.copyOf(silenced);
+  }
 }

@@ -30,14 +30,16 @@ public record ForeignText(@Nullable Schema schema, TextLayout layout, @Nullable 
   public void warnIfUnused(List<Dataset> inputs, Reporter reporter) {
     boolean retyped = inputs.stream().anyMatch(data -> data.sqoop() != null);
     if (sqoopZone != null && !retyped) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "--sqoop-zone was not used: no input is Parquet from Sqoop with a time or decimal that"
               + " --schema names.");
     }
     if (!(retyped ? layout.equals(TextLayout.DEFAULT) : equals(UNDESCRIBED))
         && inputs.stream()
             .noneMatch(data -> data.foreign() && data.format().mayLackColumnNames())) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "--schema and the delimiter options were not used: they describe text that has no"
               + " manifest, and this data describes itself.");
     }

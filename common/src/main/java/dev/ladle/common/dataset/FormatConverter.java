@@ -46,7 +46,10 @@ public final class FormatConverter {
     return recode(data, spec, Int96Zones.conversion(from, to, data.directory()), threads);
   }
 
-  /** Turns instants into wall clocks, or back, where {@code wanted} has the other kind of time. @param zone gives the zone of the wall clocks; it is asked only if a column needs it */
+  /**
+   * Turns instants into wall clocks, or back, where {@code wanted} has the other kind of
+   * time. @param zone gives the zone of the wall clocks; it is asked only if a column needs it
+   */
   public static Dataset retime(
       Dataset data, FileLayout wanted, Supplier<String> zone, Location scratch, int threads)
       throws IOException {
@@ -69,16 +72,36 @@ public final class FormatConverter {
   }
 
   /** Returns the rows with just these columns, in this order. One that they lack is NULL. */
-public static Dataset project(Dataset data, FileLayout layout, Location scratch, int threads) throws IOException {
-  return FileLayout.of(data).equals(layout) ? data : transform(data, new Projection(data.schema(), layout.schema()), layout.format(), scratch, threads);
-}
+  public static Dataset project(Dataset data, FileLayout layout, Location scratch, int threads)
+      throws IOException {
+    return FileLayout.of(data).equals(layout)
+        ? data
+        : transform(
+            data,
+            new Projection(data.schema(), layout.schema()),
+            layout.format(),
+            scratch,
+            threads);
+  }
 
-public static Dataset transform(Dataset data, BatchTransform change, FileFormat format, Location scratch, int threads) throws IOException {
-  Schema schema = change.schema(data.schema());
-  return recode(data, new PartSpec(scratch, format, schema, data.sortedBy().stream().allMatch(name -> schema.indexOf(name) >= 0) ? data.sortedBy() : List.of()), change, threads);
-}
+  public static Dataset transform(
+      Dataset data, BatchTransform change, FileFormat format, Location scratch, int threads)
+      throws IOException {
+    Schema schema = change.schema(data.schema());
+    return recode(
+        data,
+        new PartSpec(
+            scratch,
+            format,
+            schema,
+            data.sortedBy().stream().allMatch(name -> schema.indexOf(name) >= 0)
+                ? data.sortedBy()
+                : List.of()),
+        change,
+        threads);
+  }
 
-private static Dataset recode(Dataset data, PartSpec spec, BatchTransform times, int threads)
+  private static Dataset recode(Dataset data, PartSpec spec, BatchTransform times, int threads)
       throws IOException {
     List<Part> parts =
         Tasks.run(

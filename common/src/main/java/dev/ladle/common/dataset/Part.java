@@ -25,7 +25,8 @@ public record Part(DataFile file, @Nullable Batch keyBounds, Map<String, Long> v
             part.valuesLikeNull.forEach((column, count) -> total.merge(column, count, Long::sum)));
     total.forEach(
         (column, count) ->
-            reporter.warning(Warning.VALUE_LIKE_NULL, 
+            reporter.warning(
+                Warning.VALUE_LIKE_NULL,
                 "Column %s has %s spelled like the NULL marker, which readers will take for NULL."
                     + " %s",
                 column,

@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A kind of data file, with its settings. Implementations are records, so tasks can carry them. */
 public interface FileFormat {
-  /** How a Hive table declares the format. @param unreadableInNames the characters that Hive cannot read in a column's name @param compressionProperty the table property that names the codec; empty if there is none */
+  /**
+   * How a Hive table declares the format. @param unreadableInNames the characters that Hive cannot
+   * read in a column's name @param compressionProperty the table property that names the codec;
+   * empty if there is none
+   */
   record HiveStorage(
       String storedAs,
       String serde,
@@ -71,7 +75,9 @@ public interface FileFormat {
     return 2;
   }
 
-  /** True if another writer's files may have no real column names, so that a schema supplies them. */
+  /**
+   * True if another writer's files may have no real column names, so that a schema supplies them.
+   */
   default boolean mayLackColumnNames() {
     return !storesTypes();
   }
@@ -98,7 +104,9 @@ public interface FileFormat {
   /** True if an import writes one {@code part-m-} file per reader, as scripts for Sqoop expect. */
   boolean usesSqoopFileNames();
 
-  /** Returns empty if rows can only be read from the start. Such files are joined by concatenation. */
+  /**
+   * Returns empty if rows can only be read from the start. Such files are joined by concatenation.
+   */
   Optional<RowGroupFile.Opener> rowGroups();
 
   /** {@code key}, if given, lets the file record each row group's first and last key. */
@@ -129,7 +137,8 @@ public interface FileFormat {
     return storedType(ColumnType.of(ColumnType.Kind.TIMESTAMP_UTC)).isInstant();
   }
 
-/** True if Hive reads a string in these files where its table declares VARCHAR or CHAR. */
-default boolean fillsVarchar() { return true; }
-
+  /** True if Hive reads a string in these files where its table declares VARCHAR or CHAR. */
+  default boolean fillsVarchar() {
+    return true;
+  }
 }

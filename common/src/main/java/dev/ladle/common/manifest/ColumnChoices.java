@@ -20,29 +20,57 @@ import org.jspecify.annotations.Nullable;
  * @param maskKey tells keys apart, and does not reveal them; absent unless a mask is hash
  * @param added the SQL of each computed column
  */
-public record ColumnChoices(List<String> excluded, boolean ignoresNew, Map<String, String> masks, @Nullable String maskKey, Map<String, String> renamed, Map<String, String> added) {
-  public static final ColumnChoices NONE = new ColumnChoices(List.of(), false, Map.of(), null, Map.of(), Map.of());
+public record ColumnChoices(
+    List<String> excluded,
+    boolean ignoresNew,
+    Map<String, String> masks,
+    @Nullable String maskKey,
+    Map<String, String> renamed,
+    Map<String, String> added) {
+  public static final ColumnChoices NONE =
+      new ColumnChoices(List.of(), false, Map.of(), null, Map.of(), Map.of());
 
   public ColumnChoices {
     excluded = List.copyOf(excluded);
-    for (Map<String, String> pairs : List.of(masks, renamed, added)) { pairs.values().forEach(Objects::requireNonNull); }
-    masks.values().forEach(kind -> {
-      if (!Set.of("hash", "null", "last4").contains(kind)) { throw new UsageException("--mask has the unknown mask %s. Use hash, null or last4.", Words.quoted(kind)); }
-    });
+    for (Map<String, String> pairs : List.of(masks, renamed, added)) {
+      pairs.values().forEach(Objects::requireNonNull);
+    }
+    masks
+        .values()
+        .forEach(
+            kind -> {
+              if (!Set.of("hash", "null", "last4").contains(kind)) {
+                throw new UsageException(
+                    "--mask has the unknown mask %s. Use hash, null or last4.", Words.quoted(kind));
+              }
+            });
   }
 
-  public boolean excludes(String column) { return excluded.stream().anyMatch(pattern -> Glob.matches(pattern, column)); }
+  public boolean excludes(String column) {
+    return excluded.stream().anyMatch(pattern -> Glob.matches(pattern, column));
+  }
 
   /** A column's own name counts before a pattern. */
   public Optional<String> maskOf(String column) {
-    return masks.entrySet().stream().filter(mask -> Glob.matches(mask.getKey(), column)).min(Comparator.comparing(mask -> Glob.isPattern(mask.getKey()))).map(Map.Entry::getValue);
+    return masks.entrySet().stream()
+        .filter(mask -> Glob.matches(mask.getKey(), column))
+        .min(Comparator.comparing(mask -> Glob.isPattern(mask.getKey())))
+        .map(Map.Entry::getValue);
   }
 
   public String storedName(String column) {
-    return renamed.entrySet().stream().filter(pair -> pair.getKey().equalsIgnoreCase(column)).findFirst().map(Map.Entry::getValue).orElse(column);
+    return renamed.entrySet().stream()
+        .filter(pair -> pair.getKey().equalsIgnoreCase(column))
+        .findFirst()
+        .map(Map.Entry::getValue)
+        .orElse(column);
   }
 
   public String sourceName(String stored) {
-    return renamed.entrySet().stream().filter(pair -> pair.getValue().equalsIgnoreCase(stored)).findFirst().map(Map.Entry::getKey).orElse(stored);
+    return renamed.entrySet().stream()
+        .filter(pair -> pair.getValue().equalsIgnoreCase(stored))
+        .findFirst()
+        .map(Map.Entry::getKey)
+        .orElse(stored);
   }
 }

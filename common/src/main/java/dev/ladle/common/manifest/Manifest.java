@@ -11,7 +11,11 @@ import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.Schema;
 import java.util.List;
 
-/** A partition's {@code _ladle.json}. These records are the on-disk format: see docs/format.md. @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none */
+/**
+ * A partition's {@code _ladle.json}. These records are the on-disk format: see
+ * docs/format.md. @param sortedBy the key by which the files, taken in order, strictly ascend;
+ * empty if none
+ */
 public record Manifest(
     int formatVersion,
     FileFormat format,
@@ -32,7 +36,9 @@ public record Manifest(
     files = List.copyOf(requireNonNull(files, "it has no files"));
   }
 
-  /** The version is the lowest that describes the data, so that older releases can still read it. */
+  /**
+   * The version is the lowest that describes the data, so that older releases can still read it.
+   */
   public static Manifest of(Dataset data, Counts counts, Provenance provenance) {
     return new Manifest(
         Math.max(data.format().manifestVersion(), provenance.manifestVersion()),

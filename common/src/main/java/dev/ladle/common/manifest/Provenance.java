@@ -19,7 +19,11 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What a partition was made from. Each part is absent where it does not apply. @param inputs the directories that were merged @param editedAt when {@code update} or {@code delete} last rewrote its files @param day the partition's place in a table that {@code sync} keeps */
+/**
+ * What a partition was made from. Each part is absent where it does not apply. @param inputs the
+ * directories that were merged @param editedAt when {@code update} or {@code delete} last rewrote
+ * its files @param day the partition's place in a table that {@code sync} keeps
+ */
 public record Provenance(
     String command,
     Instant startedAt,
@@ -29,8 +33,16 @@ public record Provenance(
     @Nullable Source source,
     @Nullable Window window,
     @Nullable Day day,
-    @Nullable MergeRules merging, @Nullable Replay replay) {
-  /** A table and the settings that decide what its copy holds. The host is left out on purpose. @param selected the columns asked for; empty means all @param mysqlTypes each copied column's type in MySQL, by name @param timeZone absent if the server's zone had no sure name and none was needed @param shardColumn set if the database and table are patterns, or there are several servers @param versions by shard, or under an empty name for a single table @param maxLengths the most characters that Hive shows of some columns */
+    @Nullable MergeRules merging,
+    @Nullable Replay replay) {
+  /**
+   * A table and the settings that decide what its copy holds. The host is left out on
+   * purpose. @param selected the columns asked for; empty means all @param mysqlTypes each copied
+   * column's type in MySQL, by name @param timeZone absent if the server's zone had no sure name
+   * and none was needed @param shardColumn set if the database and table are patterns, or there are
+   * several servers @param versions by shard, or under an empty name for a single table @param
+   * maxLengths the most characters that Hive shows of some columns
+   */
   public record Source(
       String database,
       String table,
@@ -44,7 +56,8 @@ public record Provenance(
       String timestamps,
       @Nullable String shardColumn,
       @Nullable Map<String, TableVersion> versions,
-      @Nullable Map<String, Long> maxLengths, @Nullable ColumnChoices columnChoices) {
+      @Nullable Map<String, Long> maxLengths,
+      @Nullable ColumnChoices columnChoices) {
     public Source withVersions(Map<String, TableVersion> others) {
       return new Source(
           database,
@@ -58,17 +71,43 @@ public record Provenance(
           timeZone,
           timestamps,
           shardColumn,
-          others, maxLengths, columnChoices); }
+          others,
+          maxLengths,
+          columnChoices);
+    }
 
-public ColumnChoices choices() { return requireNonNullElse(columnChoices, ColumnChoices.NONE); }
+    public ColumnChoices choices() {
+      return requireNonNullElse(columnChoices, ColumnChoices.NONE);
+    }
 
-/** Returns this description as it would be under other names for some columns. Null leaves one out. */
-public Source renamed(Function<String, @Nullable String> name) {
-  Map<String, String> types = new LinkedHashMap<>();
-  mysqlTypes.forEach((column, type) -> Optional.ofNullable(name.apply(column)).ifPresent(now -> types.put(now, type)));
-  UnaryOperator<List<String>> all = names -> names.stream().map(column -> requireNonNullElse(name.apply(column), column)).toList();
-  return new Source(database, table, filter, all.apply(selected), types, all.apply(key), all.apply(checkColumns), checkUnit, timeZone, timestamps, shardColumn, versions, maxLengths, columnChoices);
-}
+    /**
+     * Returns this description as it would be under other names for some columns. Null leaves one
+     * out.
+     */
+    public Source renamed(Function<String, @Nullable String> name) {
+      Map<String, String> types = new LinkedHashMap<>();
+      mysqlTypes.forEach(
+          (column, type) ->
+              Optional.ofNullable(name.apply(column)).ifPresent(now -> types.put(now, type)));
+      UnaryOperator<List<String>> all =
+          names ->
+              names.stream().map(column -> requireNonNullElse(name.apply(column), column)).toList();
+      return new Source(
+          database,
+          table,
+          filter,
+          all.apply(selected),
+          types,
+          all.apply(key),
+          all.apply(checkColumns),
+          checkUnit,
+          timeZone,
+          timestamps,
+          shardColumn,
+          versions,
+          maxLengths,
+          columnChoices);
+    }
 
     public Source withMaxLengths(Map<String, Long> others) {
       return new Source(
@@ -84,15 +123,24 @@ public Source renamed(Function<String, @Nullable String> name) {
           timestamps,
           shardColumn,
           versions,
-          others.isEmpty() ? null : others, columnChoices); }
+          others.isEmpty() ? null : others,
+          columnChoices);
+    }
 
     public LengthCheck lengthCheck() {
       return new LengthCheck(requireNonNullElse(maxLengths, Map.of()));
     }
   }
 
-  /** The check values that a read covered. @param from inclusive; absent for no bound @param to exclusive; absent for no bound @param completeUntil every change stamped before this is held; the next window starts here @param heldBackBy why that is earlier than {@code to} @param nextLastValue the {@code --last-value} for the next incremental import @param jobRun the run of a saved job that made this read
- * @param ids what a partition of the append mode covers, by shard, if it goes by an id */
+  /**
+   * The check values that a read covered. @param from inclusive; absent for no bound @param to
+   * exclusive; absent for no bound @param completeUntil every change stamped before this is held;
+   * the next window starts here @param heldBackBy why that is earlier than {@code to} @param
+   * nextLastValue the {@code --last-value} for the next incremental import @param jobRun the run of
+   * a saved job that made this read
+   *
+   * @param ids what a partition of the append mode covers, by shard, if it goes by an id
+   */
   public record Window(
       @Nullable OffsetDateTime from,
       @Nullable OffsetDateTime to,
@@ -100,12 +148,25 @@ public Source renamed(Function<String, @Nullable String> name) {
       @Nullable String heldBackBy,
       Consistency consistency,
       @Nullable String nextLastValue,
-      @Nullable String jobRun, @Nullable Map<String, IdRange> ids) {
-  public Window(@Nullable OffsetDateTime from, @Nullable OffsetDateTime to, @Nullable OffsetDateTime completeUntil, @Nullable String heldBackBy, Consistency consistency, @Nullable String nextLastValue, @Nullable String jobRun) { this(from, to, completeUntil, heldBackBy, consistency, nextLastValue, jobRun, null); }
-}
+      @Nullable String jobRun,
+      @Nullable Map<String, IdRange> ids) {
+    public Window(
+        @Nullable OffsetDateTime from,
+        @Nullable OffsetDateTime to,
+        @Nullable OffsetDateTime completeUntil,
+        @Nullable String heldBackBy,
+        Consistency consistency,
+        @Nullable String nextLastValue,
+        @Nullable String jobRun) {
+      this(from, to, completeUntil, heldBackBy, consistency, nextLastValue, jobRun, null);
+    }
+  }
 
-/** The values of a growing id above {@code after}, up to and including {@code upTo}. Both are absent before the first row. */
-public record IdRange(@Nullable String after, @Nullable String upTo) {}
+  /**
+   * The values of a growing id above {@code after}, up to and including {@code upTo}. Both are
+   * absent before the first row.
+   */
+  public record IdRange(@Nullable String after, @Nullable String upTo) {}
 
   /** Whether a read saw the table at one moment, or each split at its own. */
   public enum Consistency {
@@ -113,15 +174,23 @@ public record IdRange(@Nullable String after, @Nullable String upTo) {}
     PER_SPLIT
   }
 
-  /** A partition's place in its table. @param open true if the day had not ended when it was read @param lastRebuild the last day on which the snapshot began again without the rows of the one before
- * @param mode absent for merge
- * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open */
+  /**
+   * A partition's place in its table. @param open true if the day had not ended when it was
+   * read @param lastRebuild the last day on which the snapshot began again without the rows of the
+   * one before
+   *
+   * @param mode absent for merge
+   * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open
+   */
   public record Day(
       LocalDate date,
       boolean open,
       String partitionColumn,
       String dtFormat,
-      @SerializedName("freshStart") @Nullable LocalDate lastRebuild, @Nullable Integer hour, @Nullable SyncMode mode, @Nullable Boolean withholdsSuccess) {}
+      @SerializedName("freshStart") @Nullable LocalDate lastRebuild,
+      @Nullable Integer hour,
+      @Nullable SyncMode mode,
+      @Nullable Boolean withholdsSuccess) {}
 
   public Provenance {
     requireNonNull(command, "it has no provenance.command");
@@ -136,7 +205,12 @@ public record IdRange(@Nullable String after, @Nullable String upTo) {}
         Instant.now(),
         null,
         inputs.stream().map(Location::toString).toList(),
-        null, null, null, null, null); }
+        null,
+        null,
+        null,
+        null,
+        null);
+  }
 
   public Provenance withRead(@Nullable Source table, @Nullable Window read) {
     return new Provenance(
@@ -158,7 +232,8 @@ public record IdRange(@Nullable String after, @Nullable String upTo) {}
         source,
         window,
         day,
-        other.equals(MergeRules.PLAIN) ? null : other, replay);
+        other.equals(MergeRules.PLAIN) ? null : other,
+        replay);
   }
 
   public MergeRules rules() {
@@ -167,25 +242,50 @@ public record IdRange(@Nullable String after, @Nullable String upTo) {}
 
   public Provenance editedNow() {
     return new Provenance(
-        command, startedAt, finishedAt, Instant.now(), inputs, source, window, day, merging, replay); }
+        command,
+        startedAt,
+        finishedAt,
+        Instant.now(),
+        inputs,
+        source,
+        window,
+        day,
+        merging,
+        replay);
+  }
 
-public Provenance withReplay(Replay other) { return new Provenance(command, startedAt, finishedAt, editedAt, inputs, source, window, day, merging, other); }
+  public Provenance withReplay(Replay other) {
+    return new Provenance(
+        command, startedAt, finishedAt, editedAt, inputs, source, window, day, merging, other);
+  }
 
-public SyncMode mode() { return day == null ? SyncMode.MERGE : requireNonNullElse(day.mode, SyncMode.MERGE); }
+  public SyncMode mode() {
+    return day == null ? SyncMode.MERGE : requireNonNullElse(day.mode, SyncMode.MERGE);
+  }
 
-/** True unless it is an open period that must not release the jobs which wait for it. */
-public boolean looksFinished() { return day == null || !day.open || !Boolean.TRUE.equals(day.withholdsSuccess); }
+  /** True unless it is an open period that must not release the jobs which wait for it. */
+  public boolean looksFinished() {
+    return day == null || !day.open || !Boolean.TRUE.equals(day.withholdsSuccess);
+  }
 
-/** True if its rows are no longer just what {@code sync} made. */
-public boolean isEdited() { return editedAt != null || !Set.of("sync", "rebuild").contains(command); }
+  /** True if its rows are no longer just what {@code sync} made. */
+  public boolean isEdited() {
+    return editedAt != null || !Set.of("sync", "rebuild").contains(command);
+  }
 
-/** Release 0.1.0 would drop what it does not know, and so merge clear values onto masked ones. */
-int manifestVersion() {
-  boolean newer = (source != null && source.columnChoices != null) || (day != null && (day.hour != null || day.mode != null || day.withholdsSuccess != null));
-  return newer ? 2 : 1;
-}
+  /** Release 0.1.0 would drop what it does not know, and so merge clear values onto masked ones. */
+  int manifestVersion() {
+    boolean newer =
+        (source != null && source.columnChoices != null)
+            || (day != null
+                && (day.hour != null || day.mode != null || day.withholdsSuccess != null));
+    return newer ? 2 : 1;
+  }
 
-  /** Returns the window's watermark, but no later than the run's start. Release 0.1.0 recorded a later one when MySQL's clock was ahead. */
+  /**
+   * Returns the window's watermark, but no later than the run's start. Release 0.1.0 recorded a
+   * later one when MySQL's clock was ahead.
+   */
   public Optional<OffsetDateTime> completeUntil() {
     return Optional.ofNullable(window)
         .map(Window::completeUntil)

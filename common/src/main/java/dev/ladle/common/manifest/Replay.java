@@ -16,10 +16,19 @@ import org.jspecify.annotations.Nullable;
  * @param removals the keys that were taken out before the rows were merged
  * @param obstacle why the snapshot cannot be made again; absent if it can
  */
-public record Replay(String onto, boolean ontoEdited, boolean wholeTable, @Nullable MergeRules rules, List<Removal> removals, @Nullable String obstacle) {
+public record Replay(
+    String onto,
+    boolean ontoEdited,
+    boolean wholeTable,
+    @Nullable MergeRules rules,
+    List<Removal> removals,
+    @Nullable String obstacle) {
   /** A Parquet file of keys in the increment's directory, which readers skip for its name. */
   public record Removal(DataFile file, List<Column> columns, boolean marks) {
-    public Removal { requireNonNull(file, "a removal has no file"); columns = List.copyOf(columns); }
+    public Removal {
+      requireNonNull(file, "a removal has no file");
+      columns = List.copyOf(columns);
+    }
   }
 
   public Replay {

@@ -7,7 +7,14 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What MySQL's catalog shows of a table's storage. It changes when the table is truncated, swapped or rebuilt, or gains or loses a column, all of which can change rows and leave their stamps alone. @param server a digest that tells servers apart, since each counts its own ids and times @param created in seconds since 1970. Most ALTERs renew it, but TRUNCATE does not @param innoDb absent for other engines, and for an account without PROCESS @param view a digest of a view's definition @param generated the expression of each generated column, by name */
+/**
+ * What MySQL's catalog shows of a table's storage. It changes when the table is truncated, swapped
+ * or rebuilt, or gains or loses a column, all of which can change rows and leave their stamps
+ * alone. @param server a digest that tells servers apart, since each counts its own ids and
+ * times @param created in seconds since 1970. Most ALTERs renew it, but TRUNCATE does not @param
+ * innoDb absent for other engines, and for an account without PROCESS @param view a digest of a
+ * view's definition @param generated the expression of each generated column, by name
+ */
 public record TableVersion(
     String server,
     @Nullable Long created,
@@ -19,11 +26,17 @@ public record TableVersion(
     generated = new TreeMap<>(requireNonNull(generated, "a table version has no generated"));
   }
 
-  /** InnoDB gives each new or rebuilt table or partition a higher id than any before. @param columnChanges how often columns were added or dropped without a rebuild, where MySQL says */
+  /**
+   * InnoDB gives each new or rebuilt table or partition a higher id than any before. @param
+   * columnChanges how often columns were added or dropped without a rebuild, where MySQL says
+   */
   public record InnoDb(
       long leastId, long greatestId, boolean partitioned, @Nullable Long columnChanges) {}
 
-  /** True if rows may have changed since {@code earlier}. Dropping a column changes no other, so {@code columnsDropped} explains that many changes. */
+  /**
+   * True if rows may have changed since {@code earlier}. Dropping a column changes no other, so
+   * {@code columnsDropped} explains that many changes.
+   */
   public boolean replaces(TableVersion earlier, int columnsDropped) {
     if (!server.equals(earlier.server)) {
       return false;
@@ -44,13 +57,13 @@ public record TableVersion(
   }
 
   /** Adds what else decides the values of some columns, such as that a shard still lacks one. */
-public TableVersion withExpressions(Map<String, String> more) {
-  Map<String, String> all = new TreeMap<>(generated);
-  all.putAll(more);
-  return new TableVersion(server, created, innoDb, view, all);
-}
+  public TableVersion withExpressions(Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(generated);
+    all.putAll(more);
+    return new TableVersion(server, created, innoDb, view, all);
+  }
 
-/** True if an equal version proves that the table is the same one. */
+  /** True if an equal version proves that the table is the same one. */
   public boolean isProof() {
     return innoDb != null;
   }

@@ -28,7 +28,11 @@ public record Mask(@Nullable MaskKey key) {
       text.clear();
       // Bytes count as they are, so that VARBINARY joins the same text in VARCHAR.
 
-      if (clear.type().kind() == ColumnType.Kind.BINARY) { text.add(clear.bytes(row)); } else { ValuePrinter.print(clear, row, text); }
+      if (clear.type().kind() == ColumnType.Kind.BINARY) {
+        text.add(clear.bytes(row));
+      } else {
+        ValuePrinter.print(clear, row, text);
+      }
       if (mac == null) {
         masked.addBytes(lastFour(text.toString()).getBytes(UTF_8));
       } else {
@@ -42,7 +46,10 @@ public record Mask(@Nullable MaskKey key) {
   // A short value would be shown whole, so it shows nothing.
 
   private static String lastFour(String value) {
-    return "****" + (value.codePointCount(0, value.length()) > SHOWN ? value.substring(value.offsetByCodePoints(value.length(), -SHOWN)) : "");
+    return "****"
+        + (value.codePointCount(0, value.length()) > SHOWN
+            ? value.substring(value.offsetByCodePoints(value.length(), -SHOWN))
+            : "");
   }
 
   private static void addHex(byte[] digest, Vector into) {

@@ -16,11 +16,18 @@ public record MaskKey(String secret) {
       Mac mac = Mac.getInstance(ALGORITHM);
       mac.init(new SecretKeySpec(secret.getBytes(UTF_8), ALGORITHM));
       return mac;
-    } catch (GeneralSecurityException e) { throw new IllegalStateException(e); }
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   /** Returns what a manifest keeps, so that another key is noticed. */
-  public String fingerprint() { return HexFormat.of().formatHex(newMac().doFinal("ladle mask key".getBytes(UTF_8)), 0, 8); }
+  public String fingerprint() {
+    return HexFormat.of().formatHex(newMac().doFinal("ladle mask key".getBytes(UTF_8)), 0, 8);
+  }
 
-  @Override public String toString() { return "(a secret)"; }
+  @Override
+  public String toString() {
+    return "(a secret)";
+  }
 }

@@ -11,7 +11,8 @@ public record MemoryBudget(int threads, long heapBytes) {
     return new MemoryBudget((int) Math.max(1, Math.min(processors, heap / HEAP_PER_THREAD)), heap);
   }
 
-/** Returns the share of each of so many tables that run at once. */
-public MemoryBudget sharedBy(int tables) { return new MemoryBudget(Math.max(1, threads / tables), heapBytes / tables); }
-
+  /** Returns the share of each of so many tables that run at once. */
+  public MemoryBudget sharedBy(int tables) {
+    return new MemoryBudget(Math.max(1, threads / tables), heapBytes / tables);
+  }
 }

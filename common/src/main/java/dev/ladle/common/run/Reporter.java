@@ -31,7 +31,8 @@ public interface Reporter {
   }
 
   @FormatMethod
-  default void warning(Warning kind, String format, @Nullable Object... values) { warning(kind,String.format(Locale.ROOT, format, values));
+  default void warning(Warning kind, String format, @Nullable Object... values) {
+    warning(kind, String.format(Locale.ROOT, format, values));
   }
 
   /** Returns a reporter that starts each message with this, such as a table's name. */

@@ -10,9 +10,13 @@ public record RunContext(Engine engine, MemoryBudget memory, Reporter reporter) 
     return new RunContext(engine, MemoryBudget.ofThisMachine(), reporter);
   }
 
-  public RunContext sharedBy(int tables) { return new RunContext(engine, memory.sharedBy(tables), reporter); }
+  public RunContext sharedBy(int tables) {
+    return new RunContext(engine, memory.sharedBy(tables), reporter);
+  }
 
-/** Returns this context for tasks that must stay in this process, such as those on local files. */
+  /**
+   * Returns this context for tasks that must stay in this process, such as those on local files.
+   */
   public RunContext local() {
     return new RunContext(Engine.THREADS, memory, reporter);
   }

@@ -35,9 +35,11 @@ public record LocalLocation(Path path) implements Location {
   }
 
   /** Makes a new directory among the system's temporary files. The caller deletes it. */
-public static Location temporary(String prefix) throws IOException { return new LocalLocation(Files.createTempDirectory(prefix)); }
+  public static Location temporary(String prefix) throws IOException {
+    return new LocalLocation(Files.createTempDirectory(prefix));
+  }
 
-@Override
+  @Override
   public String name() {
     return String.valueOf(path.getFileName());
   }

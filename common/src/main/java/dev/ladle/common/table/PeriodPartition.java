@@ -6,5 +6,7 @@ import java.util.List;
 /** One period's place in a table, whether or not anything is stored there. */
 public record PeriodPartition(SyncPeriod period, PeriodLayout layout, Location location) {
   /** Returns the values of its partition columns. */
-  public List<String> values() { return layout.values(period); }
+  public List<String> values() {
+    return layout.values(period);
+  }
 }

@@ -3,7 +3,6 @@ package dev.ladle.common.table;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
@@ -12,7 +11,10 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** A stored table with a partition for each day or hour: a source table's snapshots, or its increments. */
+/**
+ * A stored table with a partition for each day or hour: a source table's snapshots, or its
+ * increments.
+ */
 public interface Table {
   Location location();
 
@@ -34,7 +36,10 @@ public interface Table {
   /** Opens a day that another tool wrote. */
   Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException;
 
-  /** Keeps other writers out until the lock is closed, and first recovers from any crash. @throws LadleException if another run holds the table */
+  /**
+   * Keeps other writers out until the lock is closed, and first recovers from any crash. @throws
+   * LadleException if another run holds the table
+   */
   Lock lock(Reporter reporter) throws IOException;
 
   /** Starts to write a day. The caller holds the {@link #lock}. */
@@ -66,10 +71,12 @@ public interface Table {
     return Optional.empty();
   }
 
-/** True if {@code sync} keeps it in the append mode. */
-default boolean isAppended() throws IOException {
-  PeriodPartition latest = latest().orElse(null);
-  return latest != null && read(latest).filter(partition -> partition.provenance().mode() == SyncMode.APPEND).isPresent();
-}
-
+  /** True if {@code sync} keeps it in the append mode. */
+  default boolean isAppended() throws IOException {
+    PeriodPartition latest = latest().orElse(null);
+    return latest != null
+        && read(latest)
+            .filter(partition -> partition.provenance().mode() == SyncMode.APPEND)
+            .isPresent();
+  }
 }

@@ -105,7 +105,9 @@ class PartAssemblerTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"LZO", "LZ4"}, mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(
+      names = {"LZO", "LZ4"},
+      mode = EnumSource.Mode.EXCLUDE)
   void joinedTextIsWholeForUsAndForHadoop(Compression compression) throws IOException {
     PartSpec spec = spec(TEXT.withCompression(compression));
     Batch expected = new Batch(SCHEMA);
@@ -149,7 +151,9 @@ class PartAssemblerTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"NONE", "LZ4"}, mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(
+      names = {"NONE", "LZ4"},
+      mode = EnumSource.Mode.EXCLUDE)
   void foreignCompressedTextThatIsCutShortIsReported(Compression compression) throws IOException {
     PartSpec spec = spec(TEXT.withCompression(compression));
     String name = spec.format().fileName("part-", 0);
@@ -171,7 +175,10 @@ class PartAssemblerTest {
   @Test
   void noRowsStillMakeOneReadableFile() throws IOException {
     List<FileFormat> formats = new ArrayList<>(List.of(Formats.PARQUET));
-    Arrays.stream(Compression.values()).filter(codec -> codec != Compression.LZ4).map(TEXT::withCompression).forEach(formats::add);
+    Arrays.stream(Compression.values())
+        .filter(codec -> codec != Compression.LZ4)
+        .map(TEXT::withCompression)
+        .forEach(formats::add);
     for (FileFormat format : formats) {
       PartSpec spec = spec(format);
       Dataset empty =

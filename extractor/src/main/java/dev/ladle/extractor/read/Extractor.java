@@ -50,7 +50,8 @@ public final class Extractor {
 
   private void warnIfRowsCanMove(Relation relation, List<String> splitBy) {
     if (!relation.naturalKey().containsAll(splitBy) && !relation.keyParts().containsAll(splitBy)) {
-      reporter.warning(Warning.SPLIT_COLUMN, 
+      reporter.warning(
+          Warning.SPLIT_COLUMN,
           "A row whose %s changes during the read can be missed or read twice, since the splits see"
               + " different moments. If that can happen, add --consistent%s",
           String.join(" or ", splitBy),

@@ -8,7 +8,11 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** A table, a view or a query, and what is known about it. @param from what follows FROM @param keyParts the columns of a query that belong to some table's primary key @param rowBytes an estimate */
+/**
+ * A table, a view or a query, and what is known about it. @param from what follows FROM @param
+ * keyParts the columns of a query that belong to some table's primary key @param rowBytes an
+ * estimate
+ */
 public record Relation(
     String database,
     String name,
@@ -41,12 +45,31 @@ public record Relation(
     return kind == Kind.TRANSACTIONAL_TABLE;
   }
 
-  /** Returns it with other columns. {@code renamed} gives the new name of each that an index has. */
-public Relation withColumns(List<SourceColumn> others, UnaryOperator<String> renamed) {
-  return new Relation(database, name, from, others, indexes.stream().map(index -> new Index(index.name, index.unique, index.sorted, index.columns.stream().map(renamed).toList())).toList(), keyParts, kind, rowBytes, comment);
-}
+  /**
+   * Returns it with other columns. {@code renamed} gives the new name of each that an index has.
+   */
+  public Relation withColumns(List<SourceColumn> others, UnaryOperator<String> renamed) {
+    return new Relation(
+        database,
+        name,
+        from,
+        others,
+        indexes.stream()
+            .map(
+                index ->
+                    new Index(
+                        index.name,
+                        index.unique,
+                        index.sorted,
+                        index.columns.stream().map(renamed).toList()))
+            .toList(),
+        keyParts,
+        kind,
+        rowBytes,
+        comment);
+  }
 
-public Optional<SourceColumn> find(String column) {
+  public Optional<SourceColumn> find(String column) {
     return columns.stream().filter(each -> each.name().equalsIgnoreCase(column)).findFirst();
   }
 

@@ -21,11 +21,16 @@ public record RowMapping(List<SourceColumn> columns, ValueStyle style) {
     return new RowMapping(others, style);
   }
 
-/** Returns what masks the values that a reader delivers. */
-public Masker masker() {
-  return new Masker(columns.stream().filter(SourceColumn::isMasked).collect(Collectors.toMap(SourceColumn::name, column -> requireNonNull(column.mask()))));
-}
+  /** Returns what masks the values that a reader delivers. */
+  public Masker masker() {
+    return new Masker(
+        columns.stream()
+            .filter(SourceColumn::isMasked)
+            .collect(
+                Collectors.toMap(SourceColumn::name, column -> requireNonNull(column.mask()))));
+  }
 
-public boolean hasMask() { return columns.stream().anyMatch(SourceColumn::isMasked); }
-
+  public boolean hasMask() {
+    return columns.stream().anyMatch(SourceColumn::isMasked);
+  }
 }

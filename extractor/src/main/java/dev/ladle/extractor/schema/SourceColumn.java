@@ -5,16 +5,32 @@ import dev.ladle.common.rows.Mask;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A column in the source database. @param sql the expression that selects it @param collation empty unless it holds text
- * @param mask set if the values are masked as they are read, and so stored as text */
+/**
+ * A column in the source database. @param sql the expression that selects it @param collation empty
+ * unless it holds text
+ *
+ * @param mask set if the values are masked as they are read, and so stored as text
+ */
 public record SourceColumn(
     String name,
     String sql,
     SourceType type,
     boolean nullable,
     String collation,
-    String comment, Stamping stamping, @Nullable Mask mask) {
-public SourceColumn(String name, String sql, SourceType type, boolean nullable, String collation, String comment, Stamping stamping) { this(name, sql, type, nullable, collation, comment, stamping, null); }
+    String comment,
+    Stamping stamping,
+    @Nullable Mask mask) {
+  public SourceColumn(
+      String name,
+      String sql,
+      SourceType type,
+      boolean nullable,
+      String collation,
+      String comment,
+      Stamping stamping) {
+    this(name, sql, type, nullable, collation, comment, stamping, null);
+  }
+
   private static final Pattern VOLATILE =
       Pattern.compile(
           "(?i)\\b(rand|random|uuid\\w*|gen_random_uuid|newid|now|sysdate|curdate|curtime|clock_timestamp|getdate|connection_id|row_number)\\s*\\(|\\b(current_(timestamp|date|time)|localtime(stamp)?|utc_(timestamp|date|time)|rownum|sysdate)\\b|unix_timestamp\\s*\\(\\s*\\)|:=");
@@ -32,16 +48,25 @@ public SourceColumn(String name, String sql, SourceType type, boolean nullable, 
 
   /** Returns the column as it was when it had this type. */
   public SourceColumn declaredAs(String declared) {
-    return computed(name, sql, type.withDeclaration(declared)).maskedBy(mask); }
+    return computed(name, sql, type.withDeclaration(declared)).maskedBy(mask);
+  }
 
-public SourceColumn maskedBy(@Nullable Mask other) { return new SourceColumn(name, sql, type, nullable, collation, comment, stamping, other); }
+  public SourceColumn maskedBy(@Nullable Mask other) {
+    return new SourceColumn(name, sql, type, nullable, collation, comment, stamping, other);
+  }
 
-public boolean isMasked() { return mask != null; }
+  public boolean isMasked() {
+    return mask != null;
+  }
 
-/** Returns a column like this one that is NULL in every row. */
-public SourceColumn asNull() { return new SourceColumn(name, type.nullSql(), type, true, "", comment, Stamping.NEVER, mask); }
+  /** Returns a column like this one that is NULL in every row. */
+  public SourceColumn asNull() {
+    return new SourceColumn(name, type.nullSql(), type, true, "", comment, Stamping.NEVER, mask);
+  }
 
-public boolean isAlwaysNull() { return sql.equals(type.nullSql()); }
+  public boolean isAlwaysNull() {
+    return sql.equals(type.nullSql());
+  }
 
   /** Returns the same values under another name. */
   public SourceColumn named(String other) {
@@ -49,7 +74,11 @@ public boolean isAlwaysNull() { return sql.equals(type.nullSql()); }
   }
 
   public SourceColumn selectedAs(String otherName, String otherSql) {
-    return new SourceColumn(otherName, otherSql, type, nullable, collation, comment, stamping, mask); } /** True if the two select the same values, under whatever names. */
+    return new SourceColumn(
+        otherName, otherSql, type, nullable, collation, comment, stamping, mask);
+  }
+
+  /** True if the two select the same values, under whatever names. */
   public boolean selectsSameAs(SourceColumn other) {
     return sql.equals(other.sql);
   }

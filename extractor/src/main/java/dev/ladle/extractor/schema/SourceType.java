@@ -66,9 +66,11 @@ public interface SourceType {
   boolean canLoseCharacters(String collation);
 
   /** Returns an expression for NULL that can stand in for a column of this type. */
-default String nullSql() { return "NULL"; }
+  default String nullSql() {
+    return "NULL";
+  }
 
-default boolean holdsCharacters() {
+  default boolean holdsCharacters() {
     return family() == Family.TEXT || family() == Family.ENUM || family() == Family.JSON;
   }
 

@@ -36,7 +36,8 @@ public record ValueLosses(Map<String, Long> invalidDates, Map<String, Long> lost
 
   public void warn(Reporter reporter) {
     if (!invalidDates.isEmpty()) {
-      reporter.warning(Warning.ZERO_DATES, 
+      reporter.warning(
+          Warning.ZERO_DATES,
           "Wrote NULL for "
               + Words.count(allInvalidDates(), "zero or impossible date")
               + ", such as 0000-00-00 or 2024-02-31.");
@@ -47,11 +48,13 @@ public record ValueLosses(Map<String, Long> invalidDates, Map<String, Long> lost
   public void warnOfLostCharacters(Reporter reporter) {
     lostCharacters.forEach(
         (column, count) ->
-            reporter.warning(Warning.CHARACTERS_LOST, 
+            reporter.warning(
+                Warning.CHARACTERS_LOST,
                 "Column %s has %s with a character that MySQL cannot convert to Unicode, so the"
                     + " copy has ? or U+FFFD in its place. Give the column the character set that"
                     + " its bytes are really in, such as gb18030 for gbk or cp932 for sjis, or copy"
                     + " a view that casts it to BINARY.",
-                column, Words.count(count, "value")));
+                column,
+                Words.count(count, "value")));
   }
 }

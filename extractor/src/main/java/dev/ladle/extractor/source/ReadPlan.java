@@ -4,7 +4,9 @@ import dev.ladle.extractor.schema.Sql;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Independent, repeatable tasks that together read each selected row once. @param rows an estimate */
+/**
+ * Independent, repeatable tasks that together read each selected row once. @param rows an estimate
+ */
 public record ReadPlan(List<Task> tasks, long rows) {
   /** Consecutive splits, each a short statement, that go to one file. */
   public record Task(int number, List<Sql> splits) {}
@@ -39,6 +41,17 @@ public record ReadPlan(List<Task> tasks, long rows) {
     return tasks.stream().flatMap(task -> task.splits.stream()).map(Sql::toString).toList();
   }
 
-public ReadPlan withoutValues() { return new ReadPlan(tasks.stream().map(task -> new Task(task.number, task.splits.stream().map(split -> new Sql(split.text(), List.of())).toList())).toList(), rows); }
-
+  public ReadPlan withoutValues() {
+    return new ReadPlan(
+        tasks.stream()
+            .map(
+                task ->
+                    new Task(
+                        task.number,
+                        task.splits.stream()
+                            .map(split -> new Sql(split.text(), List.of()))
+                            .toList()))
+            .toList(),
+        rows);
+  }
 }

@@ -97,23 +97,39 @@ class ExistingWarehouseIT {
 
   private void createAndFill(String storage) throws IOException {
     hive.run(
-        "create external table dwd.orders_df (note varchar(8), etl_user string, id int, price double, paid boolean, born date, changed timestamp) partitioned by (ds int) "
+        "create external table dwd.orders_df (note varchar(8), etl_user string, id int, price"
+            + " double, paid boolean, born date, changed timestamp) partitioned by (ds int) "
             + storage.replace("LOCATION", "location 'file:" + files.resolve("orders") + "'"));
     hive.run(
         "alter table dwd.orders_df add partition (ds = 20240229) location 'file:"
             + files.resolve("elsewhere")
             + "'");
     hive.run(
-        "insert into dwd.orders_df partition (ds = 20240229) select stack(2, decode(unhex('E4B88AE6B5B7'), 'UTF-8'), 'ann', 1, cast(1.5 as double), true, date '1500-01-01', timestamp '2024-02-01 02:30:00', cast(null as string), 'bob', 2, cast(null as double), cast(null as boolean), cast(null as date), timestamp '2024-02-29 12:00:00')");
+        "insert into dwd.orders_df partition (ds = 20240229) select stack(2,"
+            + " decode(unhex('E4B88AE6B5B7'), 'UTF-8'), 'ann', 1, cast(1.5 as double), true, date"
+            + " '1500-01-01', timestamp '2024-02-01 02:30:00', cast(null as string), 'bob', 2,"
+            + " cast(null as double), cast(null as boolean), cast(null as date), timestamp"
+            + " '2024-02-29 12:00:00')");
   }
 
-  /** Hive 2 ignores the calendar that a file names. */ private void assertEqualsSource(int day) throws Exception {
+  /** Hive 2 ignores the calendar that a file names. */
+  private void assertEqualsSource(int day) throws Exception {
     assertThat(
             select(
-                "select id, note, cast(price * 100 as int), cast(paid as int), cast(born as string), cast(changed as string) from dwd.orders_df where ds = 2024030" + day).stream().map(row -> version == HiveVersion.HIVE_2_3 ? row.replace("1499-12-23", "1500-01-01") : row).toList())
+                    "select id, note, cast(price * 100 as int), cast(paid as int), cast(born as"
+                        + " string), cast(changed as string) from dwd.orders_df where ds = 2024030"
+                        + day)
+                .stream()
+                .map(
+                    row ->
+                        version == HiveVersion.HIVE_2_3
+                            ? row.replace("1499-12-23", "1500-01-01")
+                            : row)
+                .toList())
         .isEqualTo(
             database.rows(
-                "SELECT id, note, CAST(price * 100 AS SIGNED), paid + 0, CONCAT(born), CONCAT(changed) FROM orders ORDER BY id"));
+                "SELECT id, note, CAST(price * 100 AS SIGNED), paid + 0, CONCAT(born),"
+                    + " CONCAT(changed) FROM orders ORDER BY id"));
   }
 
   @Test

@@ -92,9 +92,11 @@ class HiveImportIT {
             "1|上海, 浦东|2.5|1|2024-03-01 10:00:00", "2|NULL|NULL|NULL|2024-03-02 10:00:00");
 
     database.execute(
-        "UPDATE orders SET city = 'Oslo'; INSERT INTO orders (id, changed) VALUES (3, '2024-03-03')");
+        "UPDATE orders SET city = 'Oslo'; INSERT INTO orders (id, changed) VALUES (3,"
+            + " '2024-03-03')");
     load(format
-            + " --incremental lastmodified --check-column changed --last-value 2024-03-02 --merge-key id")
+            + " --incremental lastmodified --check-column changed --last-value 2024-03-02"
+            + " --merge-key id")
         .succeeded();
     assertThat(select("id, city")).containsExactly("1|上海, 浦东", "2|Oslo", "3|NULL");
 
@@ -115,7 +117,8 @@ class HiveImportIT {
     load(options + " --hive-partition-value a/b --where id=1").succeeded();
     load(options + " --hive-partition-value 2024-03-02").succeeded();
     load(options
-            + " --hive-partition-value 2024-03-02 --hive-overwrite --dt 2024-03-02 --check-column changed")
+            + " --hive-partition-value 2024-03-02 --hive-overwrite --dt 2024-03-02 --check-column"
+            + " changed")
         .succeeded();
 
     assertThat(select("id, changed, dt"))
@@ -126,7 +129,8 @@ class HiveImportIT {
         .refused("is no partition", "--hive-overwrite");
     load(
             options
-                + " --hive-partition-value 2024-03-02 --where id=1 --delete-target-dir --target-dir",
+                + " --hive-partition-value 2024-03-02 --where id=1 --delete-target-dir"
+                + " --target-dir",
             directory.resolve("dt=2024-03-02"))
         .succeeded();
     assertThat(select("id, dt")).containsExactly("1|2024-03-02", "1|a/b");
@@ -138,13 +142,15 @@ class HiveImportIT {
     hive.run(
         "CREATE EXTERNAL TABLE "
             + table
-            + " (city varchar(20), id bigint, paid tinyint, changed string, amount double) ROW FORMAT DELIMITED FIELDS TERMINATED BY '\\t' NULL DEFINED AS 'nil' LOCATION 'file:"
+            + " (city varchar(20), id bigint, paid tinyint, changed string, amount double) ROW"
+            + " FORMAT DELIMITED FIELDS TERMINATED BY '\\t' NULL DEFINED AS 'nil' LOCATION 'file:"
             + directory.resolve("t")
             + "'");
     Files.writeString(directory.resolve("t/000000_0"), "Bern\t0\t0\tnil\t2.5\n");
     database.execute("UPDATE orders SET city = 'a\\tb\\nc' WHERE id = 1");
 
-    load("--as-parquetfile --hive-drop-import-delims --incremental lastmodified --check-column changed")
+    load("--as-parquetfile --hive-drop-import-delims --incremental lastmodified --check-column"
+            + " changed")
         .succeeded();
 
     assertThat(select("*"))

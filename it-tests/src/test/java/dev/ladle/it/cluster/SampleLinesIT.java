@@ -41,7 +41,8 @@ class SampleLinesIT {
     Servers.mysql()
         .execute(
             "",
-            "CREATE USER sample IDENTIFIED BY 'pw'; GRANT ALL ON *.* TO sample; CREATE USER nopassword; GRANT ALL ON *.* TO nopassword");
+            "CREATE USER sample IDENTIFIED BY 'pw'; GRANT ALL ON *.* TO sample; CREATE USER"
+                + " nopassword; GRANT ALL ON *.* TO nopassword");
   }
 
   static List<String> lines() throws IOException {
@@ -64,7 +65,11 @@ class SampleLinesIT {
     Files.writeString(directory.resolve("pw"), "pw");
     Files.write(directory.resolve("options"), words("--connect URL --username USER --password PW"));
     prepare(line);
-    Ladle.Run run = run(line.startsWith("merge") ? line.replace("--target-dir DIR", "--target-dir LDIR") : line);
+    Ladle.Run run =
+        run(
+            line.startsWith("merge")
+                ? line.replace("--target-dir DIR", "--target-dir LDIR")
+                : line);
     if (line.contains("--hbase-")) {
       run.refused("HBase");
     } else if (line.startsWith("merge")) {
@@ -84,10 +89,13 @@ class SampleLinesIT {
 
   private void prepare(String line) throws Exception {
     if (line.matches("job --(exec|delete).*")) {
-      run("job --create JOB -- import --connect URL --username USER --password PW --table T --target-dir DIR")
+      run("job --create JOB -- import --connect URL --username USER --password PW --table T"
+              + " --target-dir DIR")
           .succeeded();
     } else if (line.contains("--hcatalog-table")) {
-      run("import --connect URL --username USER --password PW --table T --hcatalog-database X --hcatalog-table X --create-hcatalog-table --hcatalog-partition-keys X --hcatalog-partition-values X")
+      run("import --connect URL --username USER --password PW --table T --hcatalog-database X"
+              + " --hcatalog-table X --create-hcatalog-table --hcatalog-partition-keys X"
+              + " --hcatalog-partition-values X")
           .succeeded();
     } else if (line.matches("(export|merge).*")) {
       Matcher given = Pattern.compile("fields-terminated-by '?([^' ]+)").matcher(line);
@@ -213,6 +221,7 @@ class SampleLinesIT {
     process.getOutputStream().write("pw\n".getBytes(UTF_8));
     process.getOutputStream().flush();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    Files.delete(link); return new Ladle.Run(process.onExit().join().exitValue(), output, output);
+    Files.delete(link);
+    return new Ladle.Run(process.onExit().join().exitValue(), output, output);
   }
 }

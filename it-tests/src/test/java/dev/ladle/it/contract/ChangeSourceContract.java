@@ -67,14 +67,24 @@ abstract class ChangeSourceContract {
     db =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), u DATETIME DEFAULT NOW() ON UPDATE NOW(), KEY (u)); INSERT INTO t VALUES (1, 'a', '2024-01-01'), (2, 'b', '2024-01-01'), (3, 'c', '2024-01-01')");
+                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), u DATETIME DEFAULT NOW() ON"
+                    + " UPDATE NOW(), KEY (u)); INSERT INTO t VALUES (1, 'a', '2024-01-01'), (2,"
+                    + " 'b', '2024-01-01'), (3, 'c', '2024-01-01')");
     database = Sources.connect(Sources.login(db.url(), "root", null, Map.of()), 3, Reporter.NONE);
     snapshots = new DirectoryTable(new LocalLocation(directory.resolve("snapshots")));
     table =
         SourceTable.open(
                 List.of(database),
                 new SourceRequest(
-                    "t", null, null, null, ColumnRequest.of(List.of("id", "name")), List.of(), List.of("u"), null, SyncMode.MERGE),
+                    "t",
+                    null,
+                    null,
+                    null,
+                    ColumnRequest.of(List.of("id", "name")),
+                    List.of(),
+                    List.of("u"),
+                    null,
+                    SyncMode.MERGE),
                 SourceTable.style(
                     Formats.DEFAULT, ValueStyle.Timestamps.INT64, database.metadata().zone()))
             .withVersions();
@@ -91,7 +101,7 @@ abstract class ChangeSourceContract {
             new ChangeSource.Request(
                 table,
                 List.of(new SourceServer(database, Clock.systemUTC(), Reporter.NONE)),
-                new Timing(null, null,null, null, Duration.ZERO, false, false),
+                new Timing(null, null, null, null, Duration.ZERO, false, false),
                 new ReadOptions(2, List.of(), false, 0),
                 WhenMissing.DELETE,
                 snapshots,
@@ -146,7 +156,8 @@ abstract class ChangeSourceContract {
   void theChangesTurnThePreviousSnapshotIntoTheTable() throws Exception {
     LatestSnapshot previous = load();
     db.execute(
-        "UPDATE t SET name = 'B' WHERE id = 2; DELETE FROM t WHERE id = 3; INSERT INTO t (id, name) VALUES (4, 'd')");
+        "UPDATE t SET name = 'B' WHERE id = 2; DELETE FROM t WHERE id = 3; INSERT INTO t (id, name)"
+            + " VALUES (4, 'd')");
     ChangeSource source = open();
     PeriodPlan period = source.plan(List.of(SyncPeriod.of(today)), previous, false).get(0);
     MergeBase base = previous.open(ForeignText.UNDESCRIBED);

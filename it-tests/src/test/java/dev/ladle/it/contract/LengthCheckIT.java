@@ -13,10 +13,15 @@ import org.junit.jupiter.api.Test;
 
 class LengthCheckIT extends BatchTransformContract {
 
-@Override BatchTransform transform(Schema input) { return new LengthCheck(Map.of("note", 3L)); }
+  @Override
+  BatchTransform transform(Schema input) {
+    return new LengthCheck(Map.of("note", 3L));
+  }
 
-@Override List<String> expected() { return List.of("2|a,b|86400000|2024-03-01 12:00:00.0", "1|NULL|NULL|NULL"); }
-
+  @Override
+  List<String> expected() {
+    return List.of("2|a,b|86400000|2024-03-01 12:00:00.0", "1|NULL|NULL|NULL");
+  }
 
   @Test
   void countsCharactersAndNotBytes() {

@@ -7,8 +7,13 @@ import java.util.List;
 
 class NullFillerIT extends BatchTransformContract {
 
-@Override BatchTransform transform(Schema input) { return new NullFiller(NullFiller.fillable(input, "-1"), "-1"); }
+  @Override
+  BatchTransform transform(Schema input) {
+    return new NullFiller(NullFiller.fillable(input, "-1"), "-1");
+  }
 
-@Override List<String> expected() { return List.of("2|a,b|86400000|2024-03-01 12:00:00.0", "1|NULL|-1|NULL"); }
-
+  @Override
+  List<String> expected() {
+    return List.of("2|a,b|86400000|2024-03-01 12:00:00.0", "1|NULL|-1|NULL");
+  }
 }

@@ -77,7 +77,8 @@ class OrcIT {
         Nightly.ofThreeRows(root)
             .loaded(format)
             .execute(
-                "UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id = 2; DELETE FROM t WHERE id = 3; CREATE TABLE back LIKE t");
+                "UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id = 2; DELETE FROM t WHERE"
+                    + " id = 3; CREATE TABLE back LIKE t");
     table.sync(Nightly.FIRST, "--deletes", "drop", "--verify").succeeded();
     Path snapshot = table.snapshot(Nightly.FIRST);
     assertThat(shown(snapshot))
@@ -98,7 +99,8 @@ class OrcIT {
     Nightly table =
         Nightly.of(
                 root,
-                "CREATE TABLE t (id INT PRIMARY KEY, u TIMESTAMP); INSERT INTO t VALUES (1, '2024-02-01'), (2, '2024-02-02')")
+                "CREATE TABLE t (id INT PRIMARY KEY, u TIMESTAMP); INSERT INTO t VALUES (1,"
+                    + " '2024-02-01'), (2, '2024-02-02')")
             .loaded("--time-zone", "Asia/Tokyo")
             .execute("DELETE FROM t WHERE id = 1");
     table.sync(Nightly.FIRST, "--as-orcfile").refused("--full");
@@ -113,10 +115,17 @@ class OrcIT {
     Ladle.run("cat", root).refused("transactional", "CREATE EXTERNAL TABLE");
   }
 
-@Test void oldDatesSurvive() throws Exception {
-  Nightly table = Nightly.of(root, "CREATE TABLE t (id INT PRIMARY KEY, d DATE, u DATETIME(6)); INSERT INTO t VALUES (1, '1000-01-01', '1500-03-01 01:02:03.000004'), (2, '0001-01-01', '1582-10-04 23:59:59')").loaded("--as-orcfile", "--verify");
-  assertThat(shown(table.snapshot(Nightly.EVE))).containsExactly("1,1000-01-01,1500-03-01 01:02:03.000004", "2,0001-01-01,1582-10-04 23:59:59");
-  
-}
-
+  @Test
+  void oldDatesSurvive() throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id INT PRIMARY KEY, d DATE, u DATETIME(6)); INSERT INTO t VALUES"
+                    + " (1, '1000-01-01', '1500-03-01 01:02:03.000004'), (2, '0001-01-01',"
+                    + " '1582-10-04 23:59:59')")
+            .loaded("--as-orcfile", "--verify");
+    assertThat(shown(table.snapshot(Nightly.EVE)))
+        .containsExactly(
+            "1,1000-01-01,1500-03-01 01:02:03.000004", "2,0001-01-01,1582-10-04 23:59:59");
+  }
 }

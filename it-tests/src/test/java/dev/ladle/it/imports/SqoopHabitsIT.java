@@ -27,7 +27,9 @@ class SqoopHabitsIT extends Shop {
   @Test
   void lzopReadsTheFileAndTheIndexNamesItsBlocks() throws Exception {
     database.execute(
-        "SET cte_max_recursion_depth = 50000; INSERT INTO orders WITH RECURSIVE n(i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 30000) SELECT i, LEFT(SHA2(i, 256), 20), NULL FROM n");
+        "SET cte_max_recursion_depth = 50000; INSERT INTO orders WITH RECURSIVE n(i) AS (SELECT 10"
+            + " UNION ALL SELECT i + 1 FROM n WHERE i < 30000) SELECT i, LEFT(SHA2(i, 256), 20),"
+            + " NULL FROM n");
     load("--table orders -m 1 --compression-codec lzop").succeeded();
     Path file = out.resolve("part-m-00000.lzo");
     String text =
@@ -142,11 +144,16 @@ class SqoopHabitsIT extends Shop {
 
   private String viaLink(String name, String... arguments) throws IOException {
     Path link = Files.createSymbolicLink(directory.resolve(name), Ladle.HOME.resolve("bin/ladle"));
-    String output = Programs.run(Stream.of(List.of("env",  "LADLE_CACHE=off", link.toString()),
-                List.of(arguments),
-                database.login())
-            .flatMap(List::stream)
-            .toList()); Files.delete(link); return output;
+    String output =
+        Programs.run(
+            Stream.of(
+                    List.of("env", "LADLE_CACHE=off", link.toString()),
+                    List.of(arguments),
+                    database.login())
+                .flatMap(List::stream)
+                .toList());
+    Files.delete(link);
+    return output;
   }
 
   @Test

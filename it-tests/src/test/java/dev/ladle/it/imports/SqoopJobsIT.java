@@ -35,7 +35,8 @@ class SqoopJobsIT {
 
   @Test
   void aJobGoesOnFromSqoopsLastValue() throws Exception {
-    job("--import-sqoop", metastore).refused("orders: The password is not saved", "to-hbase", "HBase");
+    job("--import-sqoop", metastore)
+        .refused("orders: The password is not saved", "to-hbase", "HBase");
     assertThat(job("--list").out().lines()).containsExactly("orders", "report", "to-hive");
     assertThat(job("--show", "report").out())
         .contains("--update-mode allowinsert", "--input-fields-terminated-by \\0x1");
@@ -44,20 +45,22 @@ class SqoopJobsIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20)); INSERT INTO t VALUES (2, 'old'), (3, 'a,b'), (4, 'O''Neil 订')");
+                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20)); INSERT INTO t VALUES (2,"
+                    + " 'old'), (3, 'a,b'), (4, 'O''Neil 订')");
     job("--exec", "orders", "--", database.login(), "--target-dir", directory.resolve("out"))
         .succeeded();
     assertThat(Output.lines(directory.resolve("out"))).containsExactly("3\ta,b");
-    assertThat(job("--import-sqoop", metastore).out())
-        .contains("orders: exists already");
+    assertThat(job("--import-sqoop", metastore).out()).contains("orders: exists already");
     assertThat(job("--show", "orders").out()).contains("incremental.last.value = 3");
   }
 
   @Test
   void committedChangesInTheLogCount() throws Exception {
     String update =
-        "DELETE FROM SQOOP_SESSIONS WHERE JOB_NAME='orders' AND PROPNAME='incremental.last.value' AND PROPVAL='%s' AND PROPCLASS='SqoopOptions'\n"
-            + "INSERT INTO SQOOP_SESSIONS VALUES('orders','incremental.last.value','%s','SqoopOptions')\n";
+        "DELETE FROM SQOOP_SESSIONS WHERE JOB_NAME='orders' AND PROPNAME='incremental.last.value'"
+            + " AND PROPVAL='%s' AND PROPCLASS='SqoopOptions'\n"
+            + "INSERT INTO SQOOP_SESSIONS"
+            + " VALUES('orders','incremental.last.value','%s','SqoopOptions')\n";
     Files.writeString(
         metastore.resolve("metastore.db.log"),
         "/*C2*/SET SCHEMA PUBLIC\nSET AUTOCOMMIT FALSE\n"
@@ -70,10 +73,10 @@ class SqoopJobsIT {
   @Test
   void aDamagedMetastoreIsNamed() throws Exception {
     Files.writeString(
-            metastore.resolve("metastore.db.log"),
-            "INSERT INTO SQOOP_SESSIONS VALUES('orders','incremental.la");
+        metastore.resolve("metastore.db.log"),
+        "INSERT INTO SQOOP_SESSIONS VALUES('orders','incremental.la");
     job("--import-sqoop", metastore).refused("line 1 is cut short");
-    
+
     job("--import-sqoop", directory).refused("0 files");
   }
 

@@ -51,7 +51,8 @@ class FreshStartIT {
     Nightly table = Nightly.ofThreeRows(root).loaded(options);
     table
         .execute(
-            "DELETE FROM t WHERE id = 1; UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id = 2")
+            "DELETE FROM t WHERE id = 1; UPDATE t SET name = 'B', u = '2024-03-01 10:00' WHERE id ="
+                + " 2")
         .sync(FIRST, options)
         .succeeded();
 
@@ -79,11 +80,13 @@ class FreshStartIT {
     Nightly table =
         Nightly.ofThreeRows(root)
             .execute(
-                "RENAME TABLE t TO t_1; CREATE TABLE t_2 LIKE t_1; INSERT INTO t_2 SELECT * FROM t_1")
+                "RENAME TABLE t TO t_1; CREATE TABLE t_2 LIKE t_1; INSERT INTO t_2 SELECT * FROM"
+                    + " t_1")
             .loaded(SHARDS)
             .execute("DROP TABLE t_1");
 
-    table.sync(FIRST, SHARDS, "--full").succeeded(); assertThat(table.names(FIRST)).hasSize(6);
+    table.sync(FIRST, SHARDS, "--full").succeeded();
+    assertThat(table.names(FIRST)).hasSize(6);
 
     table.sync(FIRST, SHARDS, "--keep-dropped-shards", "--verify", "--force").succeeded();
     table.sync(SECOND, SHARDS, "--keep-dropped-shards").succeeded();

@@ -49,7 +49,9 @@ class ShardsIT {
         .contains("t_2");
     assertThat(Duck.rows(table.snapshot(SECOND), QUERY))
         .containsExactly("t_0|1|a", "t_1|1|B", "t_2|1|c");
-    assertThat(table.execute("DROP TABLE t_0").sync(THIRD, PATTERN).succeeded().err()).contains("t_0 is gone"); assertThat(table.names(THIRD)).hasSize(3);
+    assertThat(table.execute("DROP TABLE t_0").sync(THIRD, PATTERN).succeeded().err())
+        .contains("t_0 is gone");
+    assertThat(table.names(THIRD)).hasSize(3);
   }
 
   @Test
@@ -72,8 +74,7 @@ class ShardsIT {
 
   @Test
   void aShardThatFailsFailsTheTable() throws Exception {
-    Nightly table =
-        Nightly.of(root, shard("t_0", "a") + shard("t_1", "b") );
+    Nightly table = Nightly.of(root, shard("t_0", "a") + shard("t_1", "b"));
     table
         .execute("UPDATE t_1 SET name = 'x,y'")
         .sync(EVE, PATTERN, "--as-textfile")
@@ -91,7 +92,8 @@ class ShardsIT {
                 root,
                 shard("t_0", "a")
                     + shard("t_1", "b")
-                    + "ALTER TABLE t_0 ADD city VARCHAR(9) DEFAULT 'Oslo'; ALTER TABLE t_1 ADD city VARCHAR(9) DEFAULT 'Rome' AFTER id")
+                    + "ALTER TABLE t_0 ADD city VARCHAR(9) DEFAULT 'Oslo'; ALTER TABLE t_1 ADD city"
+                    + " VARCHAR(9) DEFAULT 'Rome' AFTER id")
             .loaded(PATTERN);
     table.execute("UPDATE t_1 SET name = 'quiet'");
     assertThat(verify(table, "--repair").succeeded().out()).contains("id=1 in name\n");
@@ -148,9 +150,39 @@ class ShardsIT {
         "verify", table.db().login(), "--table", "t", "--warehouse-dir", root, List.of(options));
   }
 
-@Test void aNewShardReadsOnlyItselfAndADroppedOneFollowsDeletes() throws Exception { Nightly table = Nightly.of(root, shard("t_0", "a") + shard("t_1", "b")).loaded(PATTERN, "--deletes", "drop"); table.execute(shard("t_2", "c") + "DROP TABLE t_0").sync(FIRST, PATTERN, "--deletes", "drop", "--verify").succeeded(); assertThat(Duck.rows(table.increment(FIRST), QUERY)).containsExactly("t_2|1|c"); assertThat(Nightly.manifest(table.snapshot(FIRST)).getAsJsonObject("counts").get("read").getAsInt()).isOne(); assertThat(Duck.rows(table.snapshot(FIRST), QUERY)).containsExactly("t_1|1|b", "t_2|1|c"); }
+  @Test
+  void aNewShardReadsOnlyItselfAndADroppedOneFollowsDeletes() throws Exception {
+    Nightly table =
+        Nightly.of(root, shard("t_0", "a") + shard("t_1", "b"))
+            .loaded(PATTERN, "--deletes", "drop");
+    table
+        .execute(shard("t_2", "c") + "DROP TABLE t_0")
+        .sync(FIRST, PATTERN, "--deletes", "drop", "--verify")
+        .succeeded();
+    assertThat(Duck.rows(table.increment(FIRST), QUERY)).containsExactly("t_2|1|c");
+    assertThat(
+            Nightly.manifest(table.snapshot(FIRST))
+                .getAsJsonObject("counts")
+                .get("read")
+                .getAsInt())
+        .isOne();
+    assertThat(Duck.rows(table.snapshot(FIRST), QUERY)).containsExactly("t_1|1|b", "t_2|1|c");
+  }
 
-
-@Test void anAlterThatHasReachedSomeShardsDoesNotFailTheNight() throws Exception { Nightly table = Nightly.of(root, shard("t_0", "a") + shard("t_1", "b")).loaded(PATTERN); String alter = " ADD extra INT DEFAULT 7, MODIFY id BIGINT"; String extras = "SELECT name, extra FROM t ORDER BY name"; assertThat(table.execute("ALTER TABLE t_1" + alter).sync(FIRST, PATTERN, "--verify").succeeded().err()).contains("[shards]"); assertThat(Duck.rows(table.snapshot(FIRST), extras)).containsExactly("a|NULL", "b|7"); table.execute("ALTER TABLE t_0" + alter).sync(SECOND, PATTERN, "--verify").succeeded(); assertThat(Duck.rows(table.snapshot(SECOND), extras)).containsExactly("a|7", "b|7"); }
-
+  @Test
+  void anAlterThatHasReachedSomeShardsDoesNotFailTheNight() throws Exception {
+    Nightly table = Nightly.of(root, shard("t_0", "a") + shard("t_1", "b")).loaded(PATTERN);
+    String alter = " ADD extra INT DEFAULT 7, MODIFY id BIGINT";
+    String extras = "SELECT name, extra FROM t ORDER BY name";
+    assertThat(
+            table
+                .execute("ALTER TABLE t_1" + alter)
+                .sync(FIRST, PATTERN, "--verify")
+                .succeeded()
+                .err())
+        .contains("[shards]");
+    assertThat(Duck.rows(table.snapshot(FIRST), extras)).containsExactly("a|NULL", "b|7");
+    table.execute("ALTER TABLE t_0" + alter).sync(SECOND, PATTERN, "--verify").succeeded();
+    assertThat(Duck.rows(table.snapshot(SECOND), extras)).containsExactly("a|7", "b|7");
+  }
 }

@@ -74,7 +74,8 @@ class VerifyIT {
   void namesWhatDiffersAndRepairsIt() throws Exception {
     Copy copy = copy("--deletes", "drop");
     copy.execute(
-        "UPDATE t SET v = NULL WHERE id = 5; DELETE FROM t WHERE id = 600; INSERT INTO t (id) VALUES (-3)");
+        "UPDATE t SET v = NULL WHERE id = 5; DELETE FROM t WHERE id = 600; INSERT INTO t (id)"
+            + " VALUES (-3)");
 
     assertThat(copy.verify().exited(3).out())
         .contains(
@@ -196,7 +197,9 @@ class VerifyIT {
       VerifyTarget subject =
           VerifyTarget.latest(
               new DirectoryTable(DirectoryTable.snapshots(new LocalLocation(warehouse), "t")),
-              "t", List.of(database), null);
+              "t",
+              List.of(database),
+              null);
       Verification found =
           new Verifier(
                   subject.table(),
@@ -227,7 +230,8 @@ class VerifyIT {
       sleeping =
           copy.database()
               .rows(
-                  "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND state = 'User sleep' AND info LIKE '%SHA2%' AND id <> CONNECTION_ID()");
+                  "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND state ="
+                      + " 'User sleep' AND info LIKE '%SHA2%' AND id <> CONNECTION_ID()");
     }
     copy.execute("UPDATE pause SET seconds = 0; KILL " + sleeping.get(0));
     assertThat(run.join().exited(3).out()).contains(": 1 different");
@@ -240,7 +244,8 @@ class VerifyIT {
         Copy.of(
                 warehouse,
                 TABLE
-                    + "RENAME TABLE t TO base; CREATE VIEW t AS SELECT id, UPPER(v) AS v, n / 3 AS third, n * 0.1e0 AS tenth FROM base",
+                    + "RENAME TABLE t TO base; CREATE VIEW t AS SELECT id, UPPER(v) AS v, n / 3 AS"
+                    + " third, n * 0.1e0 AS tenth FROM base",
                 "--merge-key",
                 "id")
             .synced(1);
@@ -318,7 +323,8 @@ class VerifyIT {
     assertThat(Copy.fetched(copy.found(0))).isZero();
 
     copy.execute(
-        "UPDATE t SET v = 'c' WHERE id = 1; UPDATE t SET u = '2024-03-04 01:00' WHERE id = 3; INSERT INTO t (id, v) VALUES (2, 'back')");
+        "UPDATE t SET v = 'c' WHERE id = 1; UPDATE t SET u = '2024-03-04 01:00' WHERE id = 3;"
+            + " INSERT INTO t (id, v) VALUES (2, 'back')");
     assertThat(Copy.counts(copy.found(0, "--repair"))).isEqualTo("missing=1 different=1 changed=1");
     assertThat(copy.rows(3, "SELECT id, v, valid_to FROM t WHERE id < 3 ORDER BY id, valid_to"))
         .containsExactly(
@@ -348,7 +354,8 @@ class VerifyIT {
     assertThat(found.getAsJsonObject("skippedColumns").keySet()).containsExactly("w", "v");
 
     copy.execute(
-        "ALTER TABLE t MODIFY id BIGINT, MODIFY n DECIMAL(20,2); INSERT INTO t (id) VALUES (1 << 40)");
+        "ALTER TABLE t MODIFY id BIGINT, MODIFY n DECIMAL(20,2); INSERT INTO t (id) VALUES (1 <<"
+            + " 40)");
     found = copy.found(3);
     assertThat(Copy.counts(found)).isEqualTo("missing=1");
     assertThat(Copy.fetched(found)).isLessThan(300);
@@ -362,7 +369,8 @@ class VerifyIT {
         Copy.of(
                 warehouse,
                 TABLE
-                    + "RENAME TABLE t TO t_0; CREATE TABLE t_1 LIKE t_0; INSERT INTO t_1 SELECT * FROM t_0",
+                    + "RENAME TABLE t TO t_0; CREATE TABLE t_1 LIKE t_0; INSERT INTO t_1 SELECT *"
+                    + " FROM t_0",
                 "--shard-tables",
                 "t_\\d",
                 "--check-column",

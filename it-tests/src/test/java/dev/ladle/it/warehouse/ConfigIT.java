@@ -189,16 +189,17 @@ class ConfigIT {
             "check-unit: millis",
             "About 1 row",
             "Key: id",
-            "No check column found",
+            "no column says when a row changed",
             "No key",
-            "  # - table: keyless",
+            "  - table: keyless\n    mode: replace",
             "No index starts with updated_at");
 
     Ladle.Run night =
         Ladle.runWith(Map.of("LADLE_PASSWORD", "hunter2"), "sync", "--config", config).succeeded();
     assertThat(night.err()).containsOnlyOnce("GRANT PROCESS");
     assertThat(table.list(""))
-        .containsExactly("dwd_born", "dwd_epoch", "dwd_odd_ name_ec804ca0", "dwd_stamped");
+        .containsExactly(
+            "dwd_born", "dwd_epoch", "dwd_keyless", "dwd_odd_ name_ec804ca0", "dwd_stamped");
     Ladle.run(init).refused("exists already");
   }
 
@@ -248,8 +249,7 @@ class ConfigIT {
     run(
             "sync",
             config(
-                "columns: &a ["
-                    + "c,".repeat(5000)
+                "columns: &a [c,".repeat(5000)
                     + "c]\ntables:\n"
                     + "- {table: t, columns: *a}\n".repeat(40)))
         .refused("nightly.yaml, line", "alias");

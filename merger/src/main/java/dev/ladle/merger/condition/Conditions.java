@@ -57,17 +57,25 @@ public final class Conditions {
   }
 
   /** Returns a test that passes only where the condition is true. Errors name {@code option}. */
-  public static Predicate<RowView> compile(String text, String option, Schema schema, FileFormat format) { return compile(text, option, schema, format, TRUE); }
+  public static Predicate<RowView> compile(
+      String text, String option, Schema schema, FileFormat format) {
+    return compile(text, option, schema, format, TRUE);
+  }
 
-/** Returns a test that passes only where the condition is false. */
-public static Predicate<RowView> compileNegated(String text, String option, Schema schema, FileFormat format) { return compile(text, option, schema, format, FALSE); }
+  /** Returns a test that passes only where the condition is false. */
+  public static Predicate<RowView> compileNegated(
+      String text, String option, Schema schema, FileFormat format) {
+    return compile(text, option, schema, format, FALSE);
+  }
 
-private static Predicate<RowView> compile(String text, String option, Schema schema, FileFormat format, int wanted) {
+  private static Predicate<RowView> compile(
+      String text, String option, Schema schema, FileFormat format, int wanted) {
     SqlText sql = new SqlText(text, option);
     try {
       Truth truth = new Conditions(sql, schema, format).compile(sql.condition());
       sql.checkWords(schema);
-      return row -> truth.of(row) == wanted; } catch (StackOverflowError e) {
+      return row -> truth.of(row) == wanted;
+    } catch (StackOverflowError e) {
       throw new UsageException(option + " nests thousands of operators. Simplify it.");
     }
   }
@@ -155,7 +163,8 @@ private static Predicate<RowView> compile(String text, String option, Schema sch
             .orElseThrow(
                 () ->
                     new UsageException(
-                        "%s compares %s with %s, whose types are too unlike. Compare like with like.",
+                        "%s compares %s with %s, whose types are too unlike. Compare like with"
+                            + " like.",
                         sql.option(), left, right));
     IntPredicate holds =
         switch (operator) {

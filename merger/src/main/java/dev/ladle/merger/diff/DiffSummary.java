@@ -40,44 +40,73 @@ public final class DiffSummary implements RowDiff.Listener {
     byColumn = new long[schema.size()];
   }
 
-  @Override public void removed(Batch rows, int row, boolean repeated) { note("removed", rows, row, List::of); }
+  @Override
+  public void removed(Batch rows, int row, boolean repeated) {
+    note("removed", rows, row, List::of);
+  }
 
-  @Override public void added(Batch rows, int row) { note("added", rows, row, List::of); }
+  @Override
+  public void added(Batch rows, int row) {
+    note("added", rows, row, List::of);
+  }
 
-  @Override public void changed(Batch old, int oldRow, Batch rows, int row) {
-    int[] columns = IntStream.range(0, schema.size()).filter(i -> !old.column(i).same(oldRow, rows.column(i), row)).toArray();
+  @Override
+  public void changed(Batch old, int oldRow, Batch rows, int row) {
+    int[] columns =
+        IntStream.range(0, schema.size())
+            .filter(i -> !old.column(i).same(oldRow, rows.column(i), row))
+            .toArray();
     IntStream.of(columns).forEach(i -> byColumn[i]++);
-    note("changed", rows, row, () -> {
-      List<@Nullable String> before = values.show(old, oldRow);
-      List<@Nullable String> after = values.show(rows, row);
-      return IntStream.of(columns).mapToObj(i -> new Cell(schema.name(i), before.get(i), after.get(i))).toList();
-    });
+    note(
+        "changed",
+        rows,
+        row,
+        () -> {
+          List<@Nullable String> before = values.show(old, oldRow);
+          List<@Nullable String> after = values.show(rows, row);
+          return IntStream.of(columns)
+              .mapToObj(i -> new Cell(schema.name(i), before.get(i), after.get(i)))
+              .toList();
+        });
   }
 
   private void note(String change, Batch rows, int row, Supplier<List<Cell>> cells) {
-    if (counts.merge(change, 1L, Long::sum) <= SAMPLES_OF_A_KIND) { samples.add(new Sample(change, ValuePrinter.describe(key.of(rows), row), cells.get())); }
+    if (counts.merge(change, 1L, Long::sum) <= SAMPLES_OF_A_KIND) {
+      samples.add(new Sample(change, ValuePrinter.describe(key.of(rows), row), cells.get()));
+    }
   }
 
   /** Adds the differences of the next range of keys. */
   public DiffSummary plus(DiffSummary next) {
     for (Sample sample : next.samples) {
-      if (samples.stream().filter(own -> own.change.equals(sample.change)).count() < SAMPLES_OF_A_KIND) { samples.add(sample); }
+      if (samples.stream().filter(own -> own.change.equals(sample.change)).count()
+          < SAMPLES_OF_A_KIND) {
+        samples.add(sample);
+      }
     }
     next.counts.forEach((change, count) -> counts.merge(change, count, Long::sum));
     Arrays.setAll(byColumn, i -> byColumn[i] + next.byColumn[i]);
     return this;
   }
 
-  public long count(String change) { return counts.getOrDefault(change, 0L); }
+  public long count(String change) {
+    return counts.getOrDefault(change, 0L);
+  }
 
-  public long total() { return counts.values().stream().mapToLong(count -> count).sum(); }
+  public long total() {
+    return counts.values().stream().mapToLong(count -> count).sum();
+  }
 
   /** Returns in how many rows each column differs. */
   public Map<String, Long> byColumn() {
     Map<String, Long> named = new LinkedHashMap<>();
-    IntStream.range(0, byColumn.length).filter(i -> byColumn[i] > 0).forEach(i -> named.put(schema.name(i), byColumn[i]));
+    IntStream.range(0, byColumn.length)
+        .filter(i -> byColumn[i] > 0)
+        .forEach(i -> named.put(schema.name(i), byColumn[i]));
     return named;
   }
 
-  public List<Sample> samples() { return samples; }
+  public List<Sample> samples() {
+    return samples;
+  }
 }

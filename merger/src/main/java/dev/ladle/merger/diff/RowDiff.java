@@ -29,7 +29,9 @@ public record RowDiff(Schema schema, List<String> key, RunContext context, Locat
   public interface Listener {
     /** {@code repeated} says that the new side has the key too, but less often. */
     default void removed(Batch rows, int row, boolean repeated) throws IOException {}
+
     default void added(Batch rows, int row) throws IOException {}
+
     default void changed(Batch old, int oldRow, Batch rows, int row) throws IOException {}
   }
 
@@ -37,24 +39,40 @@ public record RowDiff(Schema schema, List<String> key, RunContext context, Locat
   public record Result<L>(List<L> listeners, long oldRows, long newRows) {}
 
   /** Returns the key, or all the columns if there is none. */
-  public List<String> identity() { return key.isEmpty() ? schema.names() : key; }
+  public List<String> identity() {
+    return key.isEmpty() ? schema.names() : key;
+  }
 
   /** Compares on one thread. */
-  public <L extends Listener> Result<L> run(Dataset old, Dataset now, L listener) throws IOException { return run(old, now, () -> listener, false); }
+  public <L extends Listener> Result<L> run(Dataset old, Dataset now, L listener)
+      throws IOException {
+    return run(old, now, () -> listener, false);
+  }
 
-  public <L extends Listener> Result<L> run(Dataset old, Dataset now, Supplier<L> listeners, boolean parallel) throws IOException {
+  public <L extends Listener> Result<L> run(
+      Dataset old, Dataset now, Supplier<L> listeners, boolean parallel) throws IOException {
     MergeSizing sizing = MergeSizing.of(context.memory());
     scratch.makeDirectories();
     Sorter sorter = new Sorter(context.local(), scratch, sizing);
     Ordering ordering = Ordering.keepingRepeats(schema, identity());
     SortedInput before = sorter.sort(old, ordering).sorted();
     SortedInput after = sorter.sort(now, ordering).sorted();
-    List<KeyRange> ranges = parallel ? KeyRanges.plan(before, List.of(after), sizing) : List.of(KeyRange.ALL);
-    return new Result<>(Tasks.run(ranges, sizing.threads(), range -> {
-      L listener = listeners.get();
-      try (Cursor left = before.within(range).cursor(range); Cursor right = after.within(range).cursor(range)) { walk(left, right, listener); }
-      return listener;
-    }), before.rows(), after.rows());
+    List<KeyRange> ranges =
+        parallel ? KeyRanges.plan(before, List.of(after), sizing) : List.of(KeyRange.ALL);
+    return new Result<>(
+        Tasks.run(
+            ranges,
+            sizing.threads(),
+            range -> {
+              L listener = listeners.get();
+              try (Cursor left = before.within(range).cursor(range);
+                  Cursor right = after.within(range).cursor(range)) {
+                walk(left, right, listener);
+              }
+              return listener;
+            }),
+        before.rows(),
+        after.rows());
   }
 
   private void walk(Cursor old, Cursor now, Listener listener) throws IOException {
@@ -70,7 +88,9 @@ public record RowDiff(Schema schema, List<String> key, RunContext context, Locat
       } else {
         int run = Math.min(old.left(), now.left());
         int same = sameRows(old, now, run);
-        if (same == 0) { listener.changed(old.rows(), old.row(), now.rows(), now.row()); }
+        if (same == 0) {
+          listener.changed(old.rows(), old.row(), now.rows(), now.row());
+        }
         int step = Math.max(1, same);
         paired.clear();
         paired.addRow(old.keys(), old.row() + step - 1);
@@ -80,14 +100,19 @@ public record RowDiff(Schema schema, List<String> key, RunContext context, Locat
     }
   }
 
-  /** Returns how many of the next rows are equal. Going column by column is several times faster than by row. */
+  /**
+   * Returns how many of the next rows are equal. Going column by column is several times faster
+   * than by row.
+   */
   private int sameRows(Cursor old, Cursor now, int most) {
     int same = Math.min(most, 256);
     for (int column = 0; column < schema.size() && same > 0; column++) {
       Vector left = old.rows().column(column);
       Vector right = now.rows().column(column);
       int row = 0;
-      while (row < same && left.same(old.row() + row, right, now.row() + row)) { row++; }
+      while (row < same && left.same(old.row() + row, right, now.row() + row)) {
+        row++;
+      }
       same = row;
     }
     return same;

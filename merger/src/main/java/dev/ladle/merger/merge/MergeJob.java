@@ -105,7 +105,8 @@ public record MergeJob(
       if (merged.counts().read() == 0
           && merged.counts().deleted() > 0
           && spec.rules().whenMissing() != WhenMissing.KEEP) {
-        reporter.warning(Warning.NO_ROWS, 
+        reporter.warning(
+            Warning.NO_ROWS,
             "The new side has no rows, so --when-missing applied to every row of the old side.");
       }
       Manifest manifest = merged.manifest(Provenance.ofFiles("merge", startedAt, directories));
@@ -192,7 +193,9 @@ public record MergeJob(
         && opened.stream().noneMatch(data -> zone.equals(data.format().int96Zone()))
         && newFormat == null
         && opened.stream().allMatch(data -> data.format().isSameKind(opened.get(0).format()))) {
-      reporter.warning(Warning.IGNORED_OPTION, "--time-zone was not used: no input has INT96 times whose zone is unknown.");
+      reporter.warning(
+          Warning.IGNORED_OPTION,
+          "--time-zone was not used: no input has INT96 times whose zone is unknown.");
     }
     return inputs;
   }
@@ -233,10 +236,13 @@ public record MergeJob(
         && result.int96Zone() != null
         && !zone.equals(result.int96Zone())
         && !Int96Zones.differ(zone, result.int96Zone())) {
-      reporter.warning(Warning.ZONES_DIFFER, 
+      reporter.warning(
+          Warning.ZONES_DIFFER,
           "The times in %s were stored for the zone %s, and the result's are for %s. If those"
               + " differ, each DATETIME shifts: import both sides with the same --time-zone.",
-          incoming.directory(), zone, result.int96Zone());
+          incoming.directory(),
+          zone,
+          result.int96Zone());
     }
   }
 

@@ -9,16 +9,31 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a merge does with each key. @param orderBy the column whose greatest value wins; with none, the new side wins @param insertsNew whether a key that only the new side has gets a row @param sameDay whether the old side describes the same day, so that its change column stays */
+/**
+ * What a merge does with each key. @param orderBy the column whose greatest value wins; with none,
+ * the new side wins @param insertsNew whether a key that only the new side has gets a row @param
+ * sameDay whether the old side describes the same day, so that its change column stays
+ */
 public record MergeSpec(
     List<String> key,
     @Nullable String orderBy,
     boolean insertsNew,
-    boolean sameDay, MergeRules rules, Instant now) {
-public MergeSpec(List<String> key, @Nullable String orderBy, boolean insertsNew, boolean sameDay, MergeRules rules) { this(key, orderBy, insertsNew, sameDay, rules, Instant.now()); }
+    boolean sameDay,
+    MergeRules rules,
+    Instant now) {
+  public MergeSpec(
+      List<String> key,
+      @Nullable String orderBy,
+      boolean insertsNew,
+      boolean sameDay,
+      MergeRules rules) {
+    this(key, orderBy, insertsNew, sameDay, rules, Instant.now());
+  }
 
-/** Returns these rules with the time that {@code --stamp} gives to changed rows. */
-public MergeSpec at(Instant time) { return new MergeSpec(key, orderBy, insertsNew, sameDay, rules, time); }
+  /** Returns these rules with the time that {@code --stamp} gives to changed rows. */
+  public MergeSpec at(Instant time) {
+    return new MergeSpec(key, orderBy, insertsNew, sameDay, rules, time);
+  }
 
   public MergeSpec {
     if (key.isEmpty() || key.contains("")) {
@@ -41,7 +56,10 @@ public MergeSpec at(Instant time) { return new MergeSpec(key, orderBy, insertsNe
 
   /** Returns these rules, for a further merge within the day that the old side describes. */
   public MergeSpec continuingDay() {
-    return new MergeSpec(key, orderBy, insertsNew, true, rules, now); } /** Returns the columns whose new values a rule would weigh, and that no new side has. */
+    return new MergeSpec(key, orderBy, insertsNew, true, rules, now);
+  }
+
+  /** Returns the columns whose new values a rule would weigh, and that no new side has. */
   public static List<String> unmatchedColumns(
       Map<String, String> columnRules, List<Schema> newSides) {
     List<String> weighed = new ArrayList<>();

@@ -121,7 +121,8 @@ public final class Merger {
     if (repeats > 0) {
       context
           .reporter()
-          .warning(Warning.KEY_NOT_UNIQUE, 
+          .warning(
+              Warning.KEY_NOT_UNIQUE,
               "Left out %s of the old side that shared a key with another.%s",
               Words.count(repeats, "row"),
               Remedy.firstOffered(" If they should stay, add columns to --merge-key."));

@@ -65,16 +65,18 @@ public final class Cursor implements Closeable {
   }
 
   /** Returns how many rows of the current batch remain, counting the current one. */
-public int left() { return end - row; }
+  public int left() {
+    return end - row;
+  }
 
-/** Advances by at most {@link #left} rows. */
-public void skip(int count) throws IOException {
-  passed += count - 1;
-  row += count - 1;
-  advance();
-}
+  /** Advances by at most {@link #left} rows. */
+  public void skip(int count) throws IOException {
+    passed += count - 1;
+    row += count - 1;
+    advance();
+  }
 
-private void load() throws IOException {
+  private void load() throws IOException {
     LazyBatch batch = batches.next();
     if (batch != null) {
       rows = batch.rows();

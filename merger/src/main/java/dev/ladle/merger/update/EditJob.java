@@ -93,12 +93,11 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
       throw new UsageException(
           directory
               + (all
-                  ? " must hold partitions and nothing else. Name a table's directory, or leave out --all-partitions."
+                  ? " must hold partitions and nothing else. Name a table's directory, or leave out"
+                      + " --all-partitions."
                   : " holds partitions. Name one, or add --all-partitions."));
     }
-    return all
-        ? Datasets.partitionDirectories(directory)
-        : List.of(directory);
+    return all ? Datasets.partitionDirectories(directory) : List.of(directory);
   }
 
   private Report rewrite(Staging staging) throws IOException {

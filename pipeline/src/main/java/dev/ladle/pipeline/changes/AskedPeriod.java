@@ -17,19 +17,30 @@ public record AskedPeriod(@Nullable SyncPeriod fixed, int daysBack) {
   public static final AskedPeriod TODAY = new AskedPeriod(null, 0);
   public static final AskedPeriod YESTERDAY = new AskedPeriod(null, 1);
 
-  public static AskedPeriod of(SyncPeriod period) { return new AskedPeriod(period, 0); }
+  public static AskedPeriod of(SyncPeriod period) {
+    return new AskedPeriod(period, 0);
+  }
 
   /** In a table of hours, a day stands for its first hour. */
   public SyncPeriod first(LocalDateTime now, boolean hourly) {
-    SyncPeriod period = requireNonNullElse(fixed, SyncPeriod.of(now.toLocalDate().minusDays(daysBack)));
-    if (period.isHour() && !hourly) { throw new UsageException("%s is an hour, and the table is kept by day. Give a day%s.", period, Remedy.firstOffered(", or --period hour for a new table")); }
+    SyncPeriod period =
+        requireNonNullElse(fixed, SyncPeriod.of(now.toLocalDate().minusDays(daysBack)));
+    if (period.isHour() && !hourly) {
+      throw new UsageException(
+          "%s is an hour, and the table is kept by day. Give a day%s.",
+          period, Remedy.firstOffered(", or --period hour for a new table"));
+    }
     return SyncPeriod.containing(period.start(), hourly);
   }
 
   /** In a table of hours, a day stands for its last hour that has begun. */
   public SyncPeriod last(LocalDateTime now, boolean hourly) {
     SyncPeriod first = first(now, hourly);
-    if (!hourly || (fixed != null && fixed.isHour())) { return first; }
-    return first.day().equals(now.toLocalDate()) ? SyncPeriod.containing(now, true) : first.plus(23);
+    if (!hourly || (fixed != null && fixed.isHour())) {
+      return first;
+    }
+    return first.day().equals(now.toLocalDate())
+        ? SyncPeriod.containing(now, true)
+        : first.plus(23);
   }
 }

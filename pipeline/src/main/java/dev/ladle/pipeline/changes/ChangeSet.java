@@ -10,7 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Rows just read from the source, and the keys to take out of the snapshot. @param removals keys to delete or to mark, which apply before the rows @param replacedKeys how many of the removed keys only give way to a new spelling, or went with their shard @param completeUntil every change stamped before this is included; a resumed load makes it earlier */
+/**
+ * Rows just read from the source, and the keys to take out of the snapshot. @param removals keys to
+ * delete or to mark, which apply before the rows @param replacedKeys how many of the removed keys
+ * only give way to a new spelling, or went with their shard @param completeUntil every change
+ * stamped before this is included; a resumed load makes it earlier
+ */
 public record ChangeSet(
     Dataset data,
     List<MergeInput> removals,
@@ -28,12 +33,15 @@ public record ChangeSet(
     if (replaced.rows() > 0) {
       all.add(new MergeInput(replaced, MergeInput.Role.DELETE_KEYS));
     }
-    return new ChangeSet(data, all, replaced.rows() + ofDroppedShards, invalidDates, consistency, completeUntil);
+    return new ChangeSet(
+        data, all, replaced.rows() + ofDroppedShards, invalidDates, consistency, completeUntil);
   }
 
-  public ChangeSet withData(Dataset other) { return new ChangeSet(other, removals, replacedKeys, invalidDates, consistency, completeUntil); }
+  public ChangeSet withData(Dataset other) {
+    return new ChangeSet(other, removals, replacedKeys, invalidDates, consistency, completeUntil);
+  }
 
-/** Returns the new sides of the merge that applies these changes. */
+  /** Returns the new sides of the merge that applies these changes. */
   public List<MergeInput> inputs() {
     return Stream.concat(
             removals.stream(), Stream.of(new MergeInput(data, MergeInput.Role.TABLE_ROWS)))

@@ -25,7 +25,10 @@ public interface ChangeSource {
     ChangeSource open(Request request);
   }
 
-  /** What to read. @param deletes what happens to rows that are gone; under KEEP they are not looked for @param snapshots the table that the changes are for */
+  /**
+   * What to read. @param deletes what happens to rows that are gone; under KEEP they are not looked
+   * for @param snapshots the table that the changes are for
+   */
   record Request(
       SourceTable table,
       List<SourceServer> servers,
@@ -41,7 +44,10 @@ public interface ChangeSource {
   /** One day's changes. The increment and the snapshot may need them in different layouts. */
   record Changes(PeriodPlan period, ChangeSet forIncrement, ChangeSet forSnapshot) {}
 
-  /** Plans the given days so that together they miss no change. @param previous null if there is no snapshot to go on from @param reload whether the first day must read every row */
+  /**
+   * Plans the given days so that together they miss no change. @param previous null if there is no
+   * snapshot to go on from @param reload whether the first day must read every row
+   */
   List<PeriodPlan> plan(List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload)
       throws IOException;
 

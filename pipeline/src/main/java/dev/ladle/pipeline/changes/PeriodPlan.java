@@ -6,12 +6,34 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One period's work. @param open whether the day has yet to end @param from where the window starts, or null if there is no window @param completeUntil every change stamped before this will have been read @param heldBackBy why that is earlier than both the day's end and the clock @param wholeTable whether the snapshot gets every row, whatever the increment gets @param last whether it is the last day of its run */
-public record PeriodPlan(SyncPeriod when, boolean open, Zone.@Nullable Moment from, Zone.Moment to, Instant completeUntil, @Nullable String heldBackBy, boolean wholeTable, boolean last, ShardChanges shards) {
-/** The shards that have come or gone since the snapshot before. */
-public record ShardChanges(List<String> added, List<String> dropped) { public static final ShardChanges NONE = new ShardChanges(List.of(), List.of()); }
+/**
+ * One period's work. @param open whether the day has yet to end @param from where the window
+ * starts, or null if there is no window @param completeUntil every change stamped before this will
+ * have been read @param heldBackBy why that is earlier than both the day's end and the clock @param
+ * wholeTable whether the snapshot gets every row, whatever the increment gets @param last whether
+ * it is the last day of its run
+ */
+public record PeriodPlan(
+    SyncPeriod when,
+    boolean open,
+    Zone.@Nullable Moment from,
+    Zone.Moment to,
+    Instant completeUntil,
+    @Nullable String heldBackBy,
+    boolean wholeTable,
+    boolean last,
+    ShardChanges shards) {
+  /** The shards that have come or gone since the snapshot before. */
+  public record ShardChanges(List<String> added, List<String> dropped) {
+    public static final ShardChanges NONE = new ShardChanges(List.of(), List.of());
+  }
 
-public PeriodPlan readingWholeTable() { return new PeriodPlan(when, open, from, to, completeUntil, heldBackBy, true, last, shards); }
+  public PeriodPlan readingWholeTable() {
+    return new PeriodPlan(when, open, from, to, completeUntil, heldBackBy, true, last, shards);
+  }
 
-public PeriodPlan with(ShardChanges changes) { return new PeriodPlan(when, open, from, to, completeUntil, heldBackBy, wholeTable, last, changes); }
+  public PeriodPlan with(ShardChanges changes) {
+    return new PeriodPlan(
+        when, open, from, to, completeUntil, heldBackBy, wholeTable, last, changes);
+  }
 }

@@ -119,12 +119,18 @@ public record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
         : saved.find(identity).map(load -> SyncPeriod.parse(load.day()));
   }
 
-  /** Returns what must be unchanged for a later run to resume a load, spelled as manifests spell it. It is empty where nothing could prove that the table is the same one. */
+  /**
+   * Returns what must be unchanged for a later run to resume a load, spelled as manifests spell it.
+   * It is empty where nothing could prove that the table is the same one.
+   */
   private Optional<String> loadIdentity() throws IOException {
     SourceTable table = request.table();
     // The saved plan would hold the clear values at which a masked column is split.
 
-if (table.first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isMasked)) { return Optional.empty(); } // A resumed load keeps stale splits. That is safe only with a check column, which lets the next run read the changed rows again, and never with --consistent.
+    if (table.first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isMasked)) {
+      return Optional.empty();
+    } // A resumed load keeps stale splits. That is safe only with a check column, which lets the
+    // next run read the changed rows again, and never with --consistent.
     if (request.reading().consistent()
         || table.first().checks().isEmpty()
         || !requireNonNull(table.source().versions()).values().stream()
@@ -144,7 +150,9 @@ if (table.first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isM
     LatestSnapshot previous = LatestSnapshot.find(request.snapshots());
     if (previous != null) {
       identity.add(
-          previous.manifest() == null ? previous.period().toString() : previous.manifest().identity());
+          previous.manifest() == null
+              ? previous.period().toString()
+              : previous.manifest().identity());
     }
     // --full is for changes that no window finds, so the table must have had no write at all.
     for (Shard shard : request.timing().full() ? table.shards() : List.<Shard>of()) {
@@ -158,12 +166,13 @@ if (table.first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isM
   }
 
   /** Returns the statements for a dry run, without the values at which a masked column is split. */
-public List<ReadPlan> explain(Function<Shard, Selection> rows) throws IOException {
-  boolean masked = table().first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isMasked);
-  return plan(rows).stream().map(plan -> masked ? plan.withoutValues() : plan).toList();
-}
+  public List<ReadPlan> explain(Function<Shard, Selection> rows) throws IOException {
+    boolean masked =
+        table().first().splitBy(request.reading()).stream().anyMatch(SourceColumn::isMasked);
+    return plan(rows).stream().map(plan -> masked ? plan.withoutValues() : plan).toList();
+  }
 
-private List<ReadResult> extract(
+  private List<ReadResult> extract(
       List<ReadPlan> plans, Location directory, Function<String, Checkpoints> checkpoints)
       throws IOException {
     List<ReadResult> shards = new ArrayList<>();

@@ -13,9 +13,13 @@ import java.time.LocalDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The moment before which every change has reached every shard. @param heldBackBy why it is earlier than the clock */
+/**
+ * The moment before which every change has reached every shard. @param heldBackBy why it is earlier
+ * than the clock
+ */
 public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
-  private static final Duration USUAL_TRANSACTION = Duration.ofSeconds(1); private static final Duration LONGEST_LOCK_WAIT = Duration.ofDays(1);
+  private static final Duration USUAL_TRANSACTION = Duration.ofSeconds(1);
+  private static final Duration LONGEST_LOCK_WAIT = Duration.ofDays(1);
 
   /** The latest snapshot is complete up to {@code known}, and nothing after {@code end} matters. */
   public static TableWatermark of(
@@ -59,14 +63,32 @@ public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
   }
 
   /** Returns the plan of a period that is read up to its end. */
-public PeriodPlan plan(SyncPeriod period, Zone zone, Zone.@Nullable Moment from, Instant clock, boolean stamped, boolean wholeTable, boolean last) {
-  Zone.Moment to = zone.endOf(period);
-  Instant complete = Watermark.earlier(to.instant(), moment);
-  boolean heldBack = stamped && complete.isBefore(Watermark.earlier(to.instant(), clock.minus(USUAL_TRANSACTION)));
-  return new PeriodPlan(period, clock.isBefore(to.instant()), from, to, complete, heldBack ? heldBackBy : null, wholeTable, last, PeriodPlan.ShardChanges.NONE);
-}
+  public PeriodPlan plan(
+      SyncPeriod period,
+      Zone zone,
+      Zone.@Nullable Moment from,
+      Instant clock,
+      boolean stamped,
+      boolean wholeTable,
+      boolean last) {
+    Zone.Moment to = zone.endOf(period);
+    Instant complete = Watermark.earlier(to.instant(), moment);
+    boolean heldBack =
+        stamped
+            && complete.isBefore(Watermark.earlier(to.instant(), clock.minus(USUAL_TRANSACTION)));
+    return new PeriodPlan(
+        period,
+        clock.isBefore(to.instant()),
+        from,
+        to,
+        complete,
+        heldBack ? heldBackBy : null,
+        wholeTable,
+        last,
+        PeriodPlan.ShardChanges.NONE);
+  }
 
-private TableWatermark atMost(Instant limit, @Nullable String cause) {
+  private TableWatermark atMost(Instant limit, @Nullable String cause) {
     return limit.isBefore(moment) ? new TableWatermark(limit, cause) : this;
   }
 

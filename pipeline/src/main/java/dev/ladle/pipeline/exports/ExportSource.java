@@ -92,9 +92,11 @@ public sealed interface ExportSource {
                                       .equals(wanted.getValue())))
               .toList();
       if (chosen.isEmpty()) {
-        reporter.warning(Warning.NO_ROWS, 
+        reporter.warning(
+            Warning.NO_ROWS,
             "The Hive table %s has no partition%s, so there is nothing to export.",
-            table.name(), filter.isEmpty() ? "s" : " with " + filter);
+            table.name(),
+            filter.isEmpty() ? "s" : " with " + filter);
       }
       List<Piece> pieces = new ArrayList<>();
       for (List<String> values : chosen) {

@@ -93,7 +93,8 @@ public final class ForeignFields {
 
   void warn(Reporter reporter) {
     if (likeHiveNull > 0) {
-      reporter.warning(Warning.VALUE_LIKE_NULL, 
+      reporter.warning(
+          Warning.VALUE_LIKE_NULL,
           "Wrote the text \\N for "
               + Words.count(likeHiveNull, "value")
               + ". If Hive meant NULL by it, add --input-null-string '\\\\N'.");

@@ -21,7 +21,10 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Finds where the partitions of Hive tables are stored. @param tables opens the stored table at a location */
+/**
+ * Finds where the partitions of Hive tables are stored. @param tables opens the stored table at a
+ * location
+ */
 public record HiveLocator(
     Catalog catalog, Storage storage, Function<Location, Table> tables, Reporter reporter) {
   /** Fails if the table does not exist. */
@@ -66,7 +69,8 @@ public record HiveLocator(
         && !registered.isEmpty()
         && own.period().isAfter(registered.lastKey())) {
       throw new LadleException(
-          "%s is newer than every partition of %s, but is none of them, as after DROP PARTITION or a failed job. Register it with ALTER TABLE ... ADD PARTITION, or move it away.",
+          "%s is newer than every partition of %s, but is none of them, as after DROP PARTITION or"
+              + " a failed job. Register it with ALTER TABLE ... ADD PARTITION, or move it away.",
           own.location(), table.name());
     }
     for (PeriodPartition day :
@@ -86,7 +90,9 @@ public record HiveLocator(
   private NavigableMap<SyncPeriod, PeriodPartition> registeredDays(HiveTable table, Table stored) {
     NavigableMap<SyncPeriod, PeriodPartition> days = new TreeMap<>();
     for (List<String> values :
-        table.partitionColumns().isEmpty() ? List.<List<String>>of() : catalog.partitions(table.name())) {
+        table.partitionColumns().isEmpty()
+            ? List.<List<String>>of()
+            : catalog.partitions(table.name())) {
       PeriodLayout.parse(table.partitionNames(), values, stored.location())
           .ifPresent(day -> days.put(day.period(), day));
     }

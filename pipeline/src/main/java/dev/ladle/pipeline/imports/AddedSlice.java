@@ -77,10 +77,13 @@ public record AddedSlice(String column, @Nullable String lastValue) implements S
         .filter(greatest -> greatest.compareTo(new BigDecimal(last)) < 0)
         .ifPresent(
             greatest ->
-                reporter.warning(Warning.LAST_VALUE, 
+                reporter.warning(
+                    Warning.LAST_VALUE,
                     "%s reaches only %s, and no row is read until it passes the last value, %s. If"
                         + " the table was emptied or restored, give a lower --last-value.",
-                    column, greatest.toPlainString(), lastValue));
+                    column,
+                    greatest.toPlainString(),
+                    lastValue));
   }
 
   /**
@@ -94,11 +97,13 @@ public record AddedSlice(String column, @Nullable String lastValue) implements S
     }
     // The database rounds a fraction up, so a fresh stamp can be a second ahead.
     if (stamp.type().family() == SourceType.Family.DATE || secondsAhead > 1) {
-      reporter.warning(Warning.FUTURE_STAMPS, 
+      reporter.warning(
+          Warning.FUTURE_STAMPS,
           "%s reaches %s, which the database's clock has not passed. The next import starts above"
               + " that, and misses the rows added until then. Use a counter as --check-column, or"
               + " ladle sync.",
-          stamp.name(), greatest);
+          stamp.name(),
+          greatest);
     } else {
       Tasks.sleep(Duration.ofSeconds(secondsAhead + 1));
     }

@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** How an import spells its Avro schema. @param className null to name the record after the table @param logicalDecimals whether decimals have Avro's own type. Otherwise they are text */
+/**
+ * How an import spells its Avro schema. @param className null to name the record after the
+ * table @param logicalDecimals whether decimals have Avro's own type. Otherwise they are text
+ */
 public record AvroChoices(
     @Nullable String className, @Nullable String packageName, boolean logicalDecimals) {
   SqoopRecord record(Relation relation, List<SourceColumn> columns) {
@@ -33,7 +36,7 @@ public record AvroChoices(
     return Optional.ofNullable(
         switch (type.family()) {
           case DATE, DATETIME, TIMESTAMP, TIME -> keepsTimes ? null : ColumnType.Kind.BIGINT;
-          
+
           case DECIMAL -> logicalDecimals ? null : ColumnType.Kind.STRING;
           case INTEGER ->
               type.unsigned() && type.size() == Long.SIZE ? ColumnType.Kind.BIGINT : null;

@@ -26,7 +26,8 @@ public record DaySlice(LocalDate day, List<String> columns, CheckColumns.@Nullab
           day, today);
     }
     if (day.equals(today)) {
-      reporter.warning(Warning.OPEN_DAY, 
+      reporter.warning(
+          Warning.OPEN_DAY,
           day
               + " has not ended, so this is only part of its rows. Import it again tomorrow, with"
               + " --delete-target-dir.");

@@ -180,7 +180,8 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
       return manifest;
     }
     checkColumns(manifest.schema(), rows);
-    reporter.warning(Warning.MANIFEST_REMOVED, 
+    reporter.warning(
+        Warning.MANIFEST_REMOVED,
         "%s loses its %s, because %s. Ladle reads it as another program's output from now on.",
         directory,
         Manifest.FILE_NAME,
@@ -225,10 +226,12 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
     try (BatchReader reader = sample.read(sample.files().get(0))) {
       reader.next();
     } catch (LadleException e) {
-      reporter.warning(Warning.OLD_FILES_DIFFER, 
+      reporter.warning(
+          Warning.OLD_FILES_DIFFER,
           "The text in %s does not look like the rows being added, so check the columns and the"
               + " text options. %s",
-          directory, e.getMessage());
+          directory,
+          e.getMessage());
     }
   }
 
@@ -250,7 +253,8 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
                     rows.schema().indexOf(name) < 0 && !base.rules().addedColumns().contains(name))
             .toList();
     if (!unread.isEmpty()) {
-      reporter.warning(Warning.OLD_FILES_DIFFER, 
+      reporter.warning(
+          Warning.OLD_FILES_DIFFER,
           "%s has columns that this import does not read (%s), so they become NULL in each row that"
               + " is read. Unless MySQL has dropped them, add them to %s.",
           directory,

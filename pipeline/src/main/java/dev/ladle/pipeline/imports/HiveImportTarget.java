@@ -123,9 +123,11 @@ public final class HiveImportTarget implements ImportTarget {
             .resolve(requireNonNull(table.location()))
             .toString()
             .equals(directory.toString())) {
-      reporter.warning(Warning.IGNORED_OPTION, 
+      reporter.warning(
+          Warning.IGNORED_OPTION,
           "The Hive table %s lies at %s, so --external-table-dir is not used.",
-          table.name(), table.location());
+          table.name(),
+          table.location());
     }
   }
 

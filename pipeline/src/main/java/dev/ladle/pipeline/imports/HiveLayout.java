@@ -41,7 +41,10 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out how an import's rows must be written for a Hive table. @param existing null if the table is to be created */
+/**
+ * Works out how an import's rows must be written for a Hive table. @param existing null if the
+ * table is to be created
+ */
 record HiveLayout(
     HiveRequest request,
     @Nullable HiveTable existing,
@@ -74,7 +77,8 @@ record HiveLayout(
                 .mapToObj(i -> new Column(stored.get(i).name(), types.type(i)))
                 .toList());
 
-    // A column that the table declares as a timestamp needs the zone, whatever the source's type is.
+    // A column that the table declares as a timestamp needs the zone, whatever the source's type
+    // is.
 
     FileFormat zoned =
         style.timestamps() == ValueStyle.Timestamps.INT96
@@ -146,7 +150,10 @@ record HiveLayout(
     return Int96Zones.appliesTo(plan.schema()) ? plan.format() : plan.format().withInt96Zone(null);
   }
 
-  /** Sqoop fills a table by position. Equal sets of names are matched by name, which is what their author meant. */
+  /**
+   * Sqoop fills a table by position. Equal sets of names are matched by name, which is what their
+   * author meant.
+   */
   private List<SourceColumn> byPosition(List<SourceColumn> source, HiveTable table) {
     List<String> declared = table.columns().stream().map(HiveColumn::name).toList();
     List<String> names = source.stream().map(HiveLayout::lowerCase).toList();
@@ -200,7 +207,8 @@ record HiveLayout(
                                     "its partition column "
                                         + name
                                         + " has no value, and is not a column of the source",
-                                    "Give it one with --hcatalog-partition-keys and --hcatalog-partition-values")))
+                                    "Give it one with --hcatalog-partition-keys and"
+                                        + " --hcatalog-partition-values")))
         .toList();
   }
 
@@ -217,7 +225,8 @@ record HiveLayout(
         types.put(column.name(), "string");
       } else if (bits > 0 && bits < Integer.SIZE) {
         types.put(column.name(), "int");
-      } else if (style.format().fillsVarchar() && type.declared().matches("(?i)(var)?char.*")
+      } else if (style.format().fillsVarchar()
+          && type.declared().matches("(?i)(var)?char.*")
           && type.capacity() > 0
           && type.capacity() <= MAX_VARCHAR) {
         types.put(

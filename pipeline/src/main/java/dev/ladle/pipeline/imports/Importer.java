@@ -42,7 +42,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs imports. Whatever can be refused is refused before a directory is made. */
 public record Importer(SourceDatabase database, RunContext context) {
-  /** A read that is planned. @param source all the rows of the table or query, of which {@code selection} is read */
+  /**
+   * A read that is planned. @param source all the rows of the table or query, of which {@code
+   * selection} is read
+   */
   private record Reading(
       ImportRequest request,
       Selection source,
@@ -86,11 +89,13 @@ public record Importer(SourceDatabase database, RunContext context) {
     String next = reading.bounds.nextLastValue();
     if (!rows.dynamic().isEmpty() && ifExists.action() == IfExists.Action.MERGE) {
       throw new LadleException(
-          "--merge-key merges into one directory, and these rows go to several partitions. Give every partition column a value.");
+          "--merge-key merges into one directory, and these rows go to several partitions. Give"
+              + " every partition column a value.");
     }
     if (!rows.dynamic().isEmpty() && !marker.equals(JobRunMarker.NONE)) {
       throw new LadleException(
-          "A saved incremental job cannot fill dynamic partitions, because after a crash it could not tell which have their rows. Give every partition column a value.");
+          "A saved incremental job cannot fill dynamic partitions, because after a crash it could"
+              + " not tell which have their rows. Give every partition column a value.");
     }
     Location target = destination.prepare();
     if (reading.bounds.isNothingNew()) {
@@ -124,7 +129,8 @@ public record Importer(SourceDatabase database, RunContext context) {
 
   private List<Partition> divide(Reading reading, ImportTarget destination, Location table)
       throws IOException {
-    // This write is never committed. It gives the run a lock, and a directory that a crash cannot leave visible.
+    // This write is never committed. It gives the run a lock, and a directory that a crash cannot
+    // leave visible.
 
     try (Staging staging = Staging.begin(table.child("dynamic"), context.reporter())) {
       PartSpec spec =
@@ -152,7 +158,8 @@ public record Importer(SourceDatabase database, RunContext context) {
         && target.exists()) {
       throw new LadleException(
           target
-              + " already exists. Say what becomes of its rows with --merge-key, --append or --delete-target-dir.");
+              + " already exists. Say what becomes of its rows with --merge-key, --append or"
+              + " --delete-target-dir.");
     }
     return new IfExists(
         rule.action(), storedKey(rule, reading.rows, reading.source.relation()), rule.oldText());
@@ -246,7 +253,8 @@ public record Importer(SourceDatabase database, RunContext context) {
       long counted = database.metadata().count(reading.selection);
       if (counted != read.rows()) {
         throw new LadleException(
-            "Validation failed: MySQL counts %s, but %s were read, so nothing was published. Run again when those rows are not changing.",
+            "Validation failed: MySQL counts %s, but %s were read, so nothing was published. Run"
+                + " again when those rows are not changing.",
             Words.count(counted, "row"), Words.number(read.rows()));
       }
       reporter.notice("Validated: MySQL counts " + Words.count(counted, "row") + " too.");
@@ -295,6 +303,10 @@ public record Importer(SourceDatabase database, RunContext context) {
         List.of(),
         null,
         mapping.style().zone().name(),
-        mapping.style().timestamps().name().toLowerCase(Locale.ROOT), null, null, null, null);
+        mapping.style().timestamps().name().toLowerCase(Locale.ROOT),
+        null,
+        null,
+        null,
+        null);
   }
 }

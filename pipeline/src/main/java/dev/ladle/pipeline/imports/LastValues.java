@@ -93,9 +93,11 @@ final class LastValues {
       SourceDatabase database, Selection selection, SourceColumn column, Reporter reporter) {
     long rows = column.nullable() ? database.metadata().count(selection.and(column.isNull())) : 0;
     if (rows > 0) {
-      reporter.warning(Warning.UNSTAMPED_ROWS, 
+      reporter.warning(
+          Warning.UNSTAMPED_ROWS,
           "%s is NULL in %s, which no incremental import reads. ladle sync does read them.",
-          column.name(), Words.count(rows, "row"));
+          column.name(),
+          Words.count(rows, "row"));
     }
   }
 }

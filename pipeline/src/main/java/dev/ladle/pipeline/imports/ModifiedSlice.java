@@ -30,15 +30,18 @@ public record ModifiedSlice(
     Zone.Moment from = start == null ? null : zone.at(firstStampFrom(start, stamp.type()));
     OffsetDateTime now = zone.show(database.watermarks().clock());
     if (from != null && from.wallClock().toLocalTime().equals(LocalTime.of(23, 59, 59))) {
-      reporter.warning(Warning.LAST_VALUE, 
+      reporter.warning(
+          Warning.LAST_VALUE,
           "--last-value is inclusive, so rows stamped at 23:59:59 belong to the day before as well"
               + " and are read twice. Start at 00:00:00, or use --dt.");
     }
     if (from != null && from.instant().isAfter(now.toInstant())) {
-      reporter.warning(Warning.LAST_VALUE, 
+      reporter.warning(
+          Warning.LAST_VALUE,
           "The last value %s lies after the database's clock, %s, so no row is read. Check it and"
               + " --time-zone.",
-          lastValue, LastValues.text(now.toLocalDateTime()));
+          lastValue,
+          LastValues.text(now.toLocalDateTime()));
     }
     if (from == null) {
       LastValues.warnOfNulls(database, selection, stamp, reporter);
@@ -49,7 +52,8 @@ public record ModifiedSlice(
     if (stamp.type().family() == SourceType.Family.DATE) {
       // Otherwise a row that changes later today would fall in no window.
       next = next.truncatedTo(ChronoUnit.DAYS);
-      reporter.warning(Warning.LAST_VALUE, 
+      reporter.warning(
+          Warning.LAST_VALUE,
           stamp.name()
               + " is a DATE, so the next import reads today's rows again. Use --merge-key, not"
               + " --append.");

@@ -34,9 +34,11 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
       // One script often serves many tables, and Sqoop never looks at the column.
       for (String name : names) {
         if (relation.isTable() && relation.find(name).isEmpty() && isName(name)) {
-          reporter.warning(Warning.SPLIT_COLUMN, 
+          reporter.warning(
+              Warning.SPLIT_COLUMN,
               "--split-by names %s, which %s lacks. One reader does not need it.",
-              name, relation.name());
+              name,
+              relation.name());
         }
       }
       names = relation.naturalKey();
@@ -97,10 +99,12 @@ public record Splitting(ReadOptions read, @Nullable String boundaryQuery, long l
     long unplaced =
         column.nullable() ? database.metadata().count(selection.and(column.isNull())) : 0;
     if (unplaced > 0) {
-      reporter.warning(Warning.SPLIT_COLUMN, 
+      reporter.warning(
+          Warning.SPLIT_COLUMN,
           "--boundary-query leaves out %s whose %s is NULL. Without that option, every row is"
               + " read.",
-          Words.count(unplaced, "row"), column.name());
+          Words.count(unplaced, "row"),
+          column.name());
     }
     return selection.and(within);
   }

@@ -23,11 +23,13 @@ public final class DeclaredZone {
     if (declared != null
         && !declared.getRules().getOffset(now).equals(own.getRules().getOffset(now))
         && columns.stream().anyMatch(column -> column.type().isDate())) {
-      reporter.warning(Warning.DIFFERS_FROM_SQOOP, 
+      reporter.warning(
+          Warning.DIFFERS_FROM_SQOOP,
           "The URL says that the server's zone is %s, and this machine's is %s, so Sqoop shifted"
               + " every time between the two. Ladle keeps each as the database shows it, so its"
               + " times differ from Sqoop's.",
-          declared.equals(ZoneOffset.UTC) ? "UTC" : declared, own);
+          declared.equals(ZoneOffset.UTC) ? "UTC" : declared,
+          own);
     }
   }
 }

@@ -44,9 +44,13 @@ public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable M
         : MergeBase.of(published());
   }
 
-  public SyncPeriod period() { return partition.period(); }
+  public SyncPeriod period() {
+    return partition.period();
+  }
 
-public SyncMode mode() { return manifest == null ? SyncMode.MERGE : manifest.provenance().mode(); }
+  public SyncMode mode() {
+    return manifest == null ? SyncMode.MERGE : manifest.provenance().mode();
+  }
 
   public Location location() {
     return partition.location();

@@ -18,30 +18,46 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One MySQL table that feeds a snapshot. Most snapshots have just one. @param name the value of the shard column, which {@code mapping} then selects as a constant @param selection the rows that pass the user's filter @param key the key's columns in this table, so without the shard column
- * @param counter the growing id by which rows are appended, in place of {@code checks} */
+/**
+ * One MySQL table that feeds a snapshot. Most snapshots have just one. @param name the value of the
+ * shard column, which {@code mapping} then selects as a constant @param selection the rows that
+ * pass the user's filter @param key the key's columns in this table, so without the shard column
+ *
+ * @param counter the growing id by which rows are appended, in place of {@code checks}
+ */
 public record Shard(
     @Nullable String name,
     SourceDatabase database,
     Selection selection,
     RowMapping mapping,
     List<SourceColumn> key,
-    CheckColumns checks, @Nullable SourceColumn counter) {
-/** Returns its name in a manifest, which is empty for a table that is not sharded. */
-public String id() { return requireNonNullElse(name, ""); }
+    CheckColumns checks,
+    @Nullable SourceColumn counter) {
+  /** Returns its name in a manifest, which is empty for a table that is not sharded. */
+  public String id() {
+    return requireNonNullElse(name, "");
+  }
 
-Shard withMapping(RowMapping other) { return new Shard(name, database, selection, other, key, checks, counter); }
+  Shard withMapping(RowMapping other) {
+    return new Shard(name, database, selection, other, key, checks, counter);
+  }
 
-/** Selects the rows of a range of its growing id. */
-public Selection within(Provenance.IdRange ids) {
-  Watermarks.Counter values = database.watermarks().counter(requireNonNull(counter));
-  return selection.and(ids.upTo() == null ? Sql.FALSE : values.atMost(ids.upTo())).and(ids.after() == null ? Sql.TRUE : values.above(ids.after()));
-}
+  /** Selects the rows of a range of its growing id. */
+  public Selection within(Provenance.IdRange ids) {
+    Watermarks.Counter values = database.watermarks().counter(requireNonNull(counter));
+    return selection
+        .and(ids.upTo() == null ? Sql.FALSE : values.atMost(ids.upTo()))
+        .and(ids.after() == null ? Sql.TRUE : values.above(ids.after()));
+  }
 
-/** Selects the rows that belong in a partition of the append mode. */
-public Selection within(SyncPeriod period, @Nullable Map<String, Provenance.IdRange> ids) {
-  return ids != null ? within(ids.getOrDefault(id(), new Provenance.IdRange(null, null))) : selection.and(stamps().between(checks.zone().startOf(period), checks.zone().endOf(period)));
-}
+  /** Selects the rows that belong in a partition of the append mode. */
+  public Selection within(SyncPeriod period, @Nullable Map<String, Provenance.IdRange> ids) {
+    return ids != null
+        ? within(ids.getOrDefault(id(), new Provenance.IdRange(null, null)))
+        : selection.and(
+            stamps().between(checks.zone().startOf(period), checks.zone().endOf(period)));
+  }
+
   public Relation relation() {
     return selection.relation();
   }
@@ -50,7 +66,9 @@ public Selection within(SyncPeriod period, @Nullable Map<String, Provenance.IdRa
     return database.watermarks().stamps(checks);
   }
 
-  /** Returns a row whose split value changed between two splits would be read twice or not at all. */
+  /**
+   * Returns a row whose split value changed between two splits would be read twice or not at all.
+   */
   public List<SourceColumn> splitBy(ReadOptions reading) {
     List<SourceColumn> asked = relation().require(reading.splitBy(), "--split-by");
     return !asked.isEmpty() && (reading.consistent() || key.containsAll(asked)) ? asked : key;

@@ -54,7 +54,7 @@ final class ShardFinder {
       }
     }
     List<Found> shards = List.copyOf(byName.values());
-    
+
     return shards;
   }
 
@@ -77,7 +77,8 @@ final class ShardFinder {
     }
     if (found.isEmpty()) {
       throw new LadleException(
-          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the account's rights.",
+          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the"
+              + " account's rights.",
           server.login(),
           Words.quoted(request.table()),
           request.databases() == null

@@ -17,7 +17,11 @@ public record SourceRequest(
     @Nullable String databases,
     @Nullable String shardColumn,
     @Nullable String filter,
-    ColumnRequest columns, List<String> key, List<String> checkColumns, @Nullable Unit checkUnit, SyncMode mode) {
+    ColumnRequest columns,
+    List<String> key,
+    List<String> checkColumns,
+    @Nullable Unit checkUnit,
+    SyncMode mode) {
   public SourceRequest {
     if (shardColumn != null) {
       checkPattern(table, "--shard-tables");
@@ -38,7 +42,8 @@ public record SourceRequest(
   }
 
   /** Returns the request that a manifest records. */
-  public static SourceRequest of(Provenance.Source source, SyncMode mode, @Nullable MaskKey maskKey) {
+  public static SourceRequest of(
+      Provenance.Source source, SyncMode mode, @Nullable MaskKey maskKey) {
     String shardColumn = source.shardColumn();
     return new SourceRequest(
         source.table(),
@@ -50,7 +55,12 @@ public record SourceRequest(
         source.checkColumns(),
         source.checkUnit() == null
             ? null
-            : Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)), mode); }
+            : Unit.valueOf(source.checkUnit().toUpperCase(Locale.ROOT)),
+        mode);
+  }
 
-public SourceRequest withColumns(ColumnRequest other) { return new SourceRequest(table, databases, shardColumn, filter, other, key, checkColumns, checkUnit, mode); }
+  public SourceRequest withColumns(ColumnRequest other) {
+    return new SourceRequest(
+        table, databases, shardColumn, filter, other, key, checkColumns, checkUnit, mode);
+  }
 }

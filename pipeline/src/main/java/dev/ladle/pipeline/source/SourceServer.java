@@ -47,15 +47,19 @@ public final class SourceServer {
     return zone;
   }
 
-  /** It is safe for any later read, because an older watermark only makes the next window longer. */
+  /**
+   * It is safe for any later read, because an older watermark only makes the next window longer.
+   */
   public synchronized Watermark watermark() throws IOException {
     if (watermark == null) {
       watermark = database.watermarks().measure(host, reporter);
       if (watermark.stalled()) {
-        reporter.warning(Warning.REPLICA, 
+        reporter.warning(
+            Warning.REPLICA,
             "The replica "
                 + database.login()
-                + " is not applying changes, so the snapshot may be behind. The next run reads the same time again.");
+                + " is not applying changes, so the snapshot may be behind. The next run reads the"
+                + " same time again.");
       }
     }
     return watermark;

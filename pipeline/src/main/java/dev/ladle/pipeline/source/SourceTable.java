@@ -45,58 +45,132 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The MySQL side of a snapshot. All its shards have the same columns. @param source how a manifest describes it */
+/**
+ * The MySQL side of a snapshot. All its shards have the same columns. @param source how a manifest
+ * describes it
+ */
 public record SourceTable(List<Shard> shards, Provenance.Source source) {
 
-public static SourceTable open(List<SourceDatabase> servers, SourceRequest request, ValueStyle style) throws IOException {
-  ColumnRequest columns = request.columns();
-  List<Shard> shards = new ArrayList<>();
-  for (ShardFinder.Found found : ShardColumns.align(ShardFinder.find(servers, request), style)) {
-    shards.add(shard(new ShardFinder.Found(found.name(), found.database(), columns.shape(found.database(), found.relation())), request, style));
+  public static SourceTable open(
+      List<SourceDatabase> servers, SourceRequest request, ValueStyle style) throws IOException {
+    ColumnRequest columns = request.columns();
+    List<Shard> shards = new ArrayList<>();
+    for (ShardFinder.Found found : ShardColumns.align(ShardFinder.find(servers, request), style)) {
+      shards.add(
+          shard(
+              new ShardFinder.Found(
+                  found.name(),
+                  found.database(),
+                  columns.shape(found.database(), found.relation())),
+              request,
+              style));
+    }
+    Shard first = shards.get(0);
+    Map<String, String> types = new LinkedHashMap<>();
+    mapping(shards).columns().forEach(column -> types.put(column.name(), column.type().declared()));
+    if (request.shardColumn() != null) {
+      types.put(
+          request.shardColumn(),
+          shards.stream()
+              .map(shard -> shard.id().replace("'", "''"))
+              .collect(joining("','", "enum('", "')")));
+    }
+    return new SourceTable(
+        shards,
+        new Provenance.Source(
+            request.shardColumn() == null
+                ? first.relation().database()
+                : requireNonNullElse(request.databases(), ""),
+            request.shardColumn() == null ? first.relation().name() : request.table(),
+            request.filter(),
+            Relation.names(
+                first.relation().require(columns.stored(columns.selected()), "--columns")),
+            types,
+            first.key().isEmpty()
+                ? List.of()
+                : Stream.concat(
+                        Stream.ofNullable(request.shardColumn()),
+                        Relation.names(first.key()).stream())
+                    .toList(),
+            Relation.names(
+                first.counter() == null ? first.checks().columns() : List.of(first.counter())),
+            request.checkUnit() == null
+                ? null
+                : request.checkUnit().name().toLowerCase(Locale.ROOT),
+            style.zone().name(),
+            style.timestamps().name().toLowerCase(Locale.ROOT),
+            request.shardColumn(),
+            null,
+            null,
+            columns.choices().equals(ColumnChoices.NONE) ? null : columns.choices()));
   }
-  Shard first = shards.get(0);
-  Map<String, String> types = new LinkedHashMap<>();
-  mapping(shards).columns().forEach(column -> types.put(column.name(), column.type().declared()));
-  if (request.shardColumn() != null) {
-    types.put(request.shardColumn(), shards.stream().map(shard -> shard.id().replace("'", "''")).collect(joining("','", "enum('", "')")));
+
+  /**
+   * Returns the table's columns. Where shards differ, each has the type that holds the values of
+   * all.
+   */
+  public RowMapping mapping() {
+    return mapping(shards);
   }
-  return new SourceTable(shards, new Provenance.Source(request.shardColumn() == null ? first.relation().database() : requireNonNullElse(request.databases(), ""), request.shardColumn() == null ? first.relation().name() : request.table(), request.filter(), Relation.names(first.relation().require(columns.stored(columns.selected()), "--columns")), types, first.key().isEmpty() ? List.of() : Stream.concat(Stream.ofNullable(request.shardColumn()), Relation.names(first.key()).stream()).toList(), Relation.names(first.counter() == null ? first.checks().columns() : List.of(first.counter())), request.checkUnit() == null ? null : request.checkUnit().name().toLowerCase(Locale.ROOT), style.zone().name(), style.timestamps().name().toLowerCase(Locale.ROOT), request.shardColumn(), null, null, columns.choices().equals(ColumnChoices.NONE) ? null : columns.choices()));
-}
 
-/** Returns the table's columns. Where shards differ, each has the type that holds the values of all. */
-public RowMapping mapping() { return mapping(shards); }
-
-private static RowMapping mapping(List<Shard> shards) {
-  RowMapping first = shards.get(0).mapping();
-  return shards.size() == 1 ? first : first.withColumns(IntStream.range(0, first.columns().size()).mapToObj(i -> shards.stream().map(shard -> shard.mapping().columns().get(i)).reduce((one, other) -> ShardColumns.wider(one, other, first.style()).orElse(one)).orElseThrow()).toList());
-}
-
-/** Returns the columns that a shard lacks or declares in its own way, by name. */
-public Map<String, String> deviations(Shard shard) {
-  Map<String, String> deviations = new TreeMap<>();
-  List<SourceColumn> usual = mapping().columns();
-  for (int i = 0; i < usual.size(); i++) {
-    SourceColumn own = shard.mapping().columns().get(i);
-    if (own.isAlwaysNull() && !usual.get(i).isAlwaysNull()) { deviations.put(own.name(), "absent"); }
-    else if (!own.type().canonicalName().equals(usual.get(i).type().canonicalName())) { deviations.put(own.name(), own.type().canonicalName()); }
+  private static RowMapping mapping(List<Shard> shards) {
+    RowMapping first = shards.get(0).mapping();
+    return shards.size() == 1
+        ? first
+        : first.withColumns(
+            IntStream.range(0, first.columns().size())
+                .mapToObj(
+                    i ->
+                        shards.stream()
+                            .map(shard -> shard.mapping().columns().get(i))
+                            .reduce(
+                                (one, other) ->
+                                    ShardColumns.wider(one, other, first.style()).orElse(one))
+                            .orElseThrow())
+                .toList());
   }
-  return deviations;
-}
 
-public SourceTable without(List<String> shardNames) { return new SourceTable(shards.stream().filter(shard -> !shardNames.contains(shard.id())).toList(), source); }
+  /** Returns the columns that a shard lacks or declares in its own way, by name. */
+  public Map<String, String> deviations(Shard shard) {
+    Map<String, String> deviations = new TreeMap<>();
+    List<SourceColumn> usual = mapping().columns();
+    for (int i = 0; i < usual.size(); i++) {
+      SourceColumn own = shard.mapping().columns().get(i);
+      if (own.isAlwaysNull() && !usual.get(i).isAlwaysNull()) {
+        deviations.put(own.name(), "absent");
+      } else if (!own.type().canonicalName().equals(usual.get(i).type().canonicalName())) {
+        deviations.put(own.name(), own.type().canonicalName());
+      }
+    }
+    return deviations;
+  }
 
+  public SourceTable without(List<String> shardNames) {
+    return new SourceTable(
+        shards.stream().filter(shard -> !shardNames.contains(shard.id())).toList(), source);
+  }
 
   /** Returns the same table, with what the catalog shows of each shard's storage. */
   public SourceTable withVersions() {
     Map<String, TableVersion> versions = new TreeMap<>();
     shards.forEach(
         shard ->
-            versions.put(shard.id(), shard.database().metadata().version(shard.relation()).withExpressions(deviations(shard))));
+            versions.put(
+                shard.id(),
+                shard
+                    .database()
+                    .metadata()
+                    .version(shard.relation())
+                    .withExpressions(deviations(shard))));
     return new SourceTable(shards, source.withVersions(versions));
   }
 
-  /** Returns the table that a snapshot was read from, with its present columns mapped as they were stored. */
-  public static SourceTable behind(List<SourceDatabase> servers, Partition snapshot, @Nullable MaskKey key) throws IOException {
+  /**
+   * Returns the table that a snapshot was read from, with its present columns mapped as they were
+   * stored.
+   */
+  public static SourceTable behind(
+      List<SourceDatabase> servers, Partition snapshot, @Nullable MaskKey key) throws IOException {
     Manifest manifest = snapshot.manifest();
     Provenance.Source source = manifest.provenance().source();
     if (source == null || manifest.provenance().day() == null) {
@@ -107,13 +181,15 @@ public SourceTable without(List<String> shardNames) { return new SourceTable(sha
             servers.stream().map(server -> server.metadata().zone()).toList(),
             source.timeZone() == null ? null : ZoneId.of(source.timeZone()));
     ValueStyle style = style(manifest.format(), timestamps(source), zone);
-    return open(servers, SourceRequest.of(source, manifest.provenance().mode(), key), style).storedAs(manifest.schema());
+    return open(servers, SourceRequest.of(source, manifest.provenance().mode(), key), style)
+        .storedAs(manifest.schema());
   }
 
   static LadleException notMadeBySync(Location snapshot) {
     return new LadleException(
         snapshot
-            + " was not made by ladle sync, so its source is unknown. Run sync on the table first.");
+            + " was not made by ladle sync, so its source is unknown. Run sync on the table"
+            + " first.");
   }
 
   public static ValueStyle.Timestamps timestamps(Provenance.Source source) {
@@ -138,45 +214,102 @@ public SourceTable without(List<String> shardNames) { return new SourceTable(sha
     return new ValueStyle(format, timestamps, zone, !format.storesTypes(), false, Map.of());
   }
 
-private static Shard shard(ShardFinder.Found found, SourceRequest request, ValueStyle style) {
-  Relation relation = found.relation();
-  ColumnRequest asked = request.columns();
-  List<SourceColumn> columns = new ArrayList<>(relation.require(asked.copied(Relation.names(relation.columns())), "--columns"));
-  if (columns.isEmpty()) { throw new UsageException("--exclude-columns leaves no column of %s. Narrow it.", relation.name()); }
-  List<SourceColumn> key = key(relation, columns, request);
-  if (request.shardColumn() != null) {
-    if (relation.find(request.shardColumn()).isPresent()) {
-      throw new UsageException("--shard-column %s is a column of %s already. Choose a new name.", request.shardColumn(), relation.name());
+  private static Shard shard(ShardFinder.Found found, SourceRequest request, ValueStyle style) {
+    Relation relation = found.relation();
+    ColumnRequest asked = request.columns();
+    List<SourceColumn> columns =
+        new ArrayList<>(
+            relation.require(asked.copied(Relation.names(relation.columns())), "--columns"));
+    if (columns.isEmpty()) {
+      throw new UsageException(
+          "--exclude-columns leaves no column of %s. Narrow it.", relation.name());
     }
-    columns.add(found.database().metadata().constant(request.shardColumn(), requireNonNull(found.name())));
-  }
-  List<SourceColumn> checked = relation.require(asked.stored(request.checkColumns()), "--check-column");
-  for (SourceColumn column : checked) {
-    if (column.isAlwaysNull() || column.isMasked()) {
-      throw new LadleException("--check-column %s is masked, or missing from %s, and manifests record its values. Choose another column, or leave its mask out.", column.name(), relation.name());
+    List<SourceColumn> key = key(relation, columns, request);
+    if (request.shardColumn() != null) {
+      if (relation.find(request.shardColumn()).isPresent()) {
+        throw new UsageException(
+            "--shard-column %s is a column of %s already. Choose a new name.",
+            request.shardColumn(), relation.name());
+      }
+      columns.add(
+          found
+              .database()
+              .metadata()
+              .constant(request.shardColumn(), requireNonNull(found.name())));
     }
+    List<SourceColumn> checked =
+        relation.require(asked.stored(request.checkColumns()), "--check-column");
+    for (SourceColumn column : checked) {
+      if (column.isAlwaysNull() || column.isMasked()) {
+        throw new LadleException(
+            "--check-column %s is masked, or missing from %s, and manifests record its values."
+                + " Choose another column, or leave its mask out.",
+            column.name(), relation.name());
+      }
+    }
+    boolean byId =
+        request.mode() == SyncMode.APPEND
+            && request.checkUnit() == null
+            && checked.size() == 1
+            && checked.get(0).type().family() == SourceType.Family.INTEGER;
+    CheckColumns checks =
+        new CheckColumns(byId ? List.of() : checked, request.checkUnit(), style.zone())
+            .requireDays();
+    return new Shard(
+        found.name(),
+        found.database(),
+        new Selection(relation, Sql.condition(request.filter())),
+        new RowMapping(columns, style),
+        key,
+        checks,
+        byId ? checked.get(0) : null);
   }
-  boolean byId = request.mode() == SyncMode.APPEND && request.checkUnit() == null && checked.size() == 1 && checked.get(0).type().family() == SourceType.Family.INTEGER;
-  CheckColumns checks = new CheckColumns(byId ? List.of() : checked, request.checkUnit(), style.zone()).requireDays();
-  return new Shard(found.name(), found.database(), new Selection(relation, Sql.condition(request.filter())), new RowMapping(columns, style), key, checks, byId ? checked.get(0) : null);
-}
 
-/** Only a merge needs a key. The other modes use the table's own if it is stored with its values apart. */
-private static List<SourceColumn> key(Relation relation, List<SourceColumn> copied, SourceRequest request) {
-  List<SourceColumn> key = relation.require(request.key().isEmpty() ? relation.naturalKey() : request.columns().stored(request.key()), "--merge-key");
-  boolean blurred = key.stream().anyMatch(column -> column.isAlwaysNull() || (column.mask() != null && column.mask().key() == null));
-  if (request.mode() != SyncMode.MERGE && request.key().isEmpty()) { return copied.containsAll(key) && !blurred ? key : List.of(); }
-  if (key.isEmpty()) {
-    throw new LadleException(relation.name() + " has no primary key and no NOT NULL unique key. Name the columns that identify a row with " + Remedy.firstOffered("--merge-key, or choose --mode append or --mode replace.", "ladle sync --merge-key."));
+  /**
+   * Only a merge needs a key. The other modes use the table's own if it is stored with its values
+   * apart.
+   */
+  private static List<SourceColumn> key(
+      Relation relation, List<SourceColumn> copied, SourceRequest request) {
+    List<SourceColumn> key =
+        relation.require(
+            request.key().isEmpty()
+                ? relation.naturalKey()
+                : request.columns().stored(request.key()),
+            "--merge-key");
+    boolean blurred =
+        key.stream()
+            .anyMatch(
+                column ->
+                    column.isAlwaysNull()
+                        || (column.mask() != null && column.mask().key() == null));
+    if (request.mode() != SyncMode.MERGE && request.key().isEmpty()) {
+      return copied.containsAll(key) && !blurred ? key : List.of();
+    }
+    if (key.isEmpty()) {
+      throw new LadleException(
+          relation.name()
+              + " has no primary key and no NOT NULL unique key. Name the columns that identify a"
+              + " row with "
+              + Remedy.firstOffered(
+                  "--merge-key, or choose --mode append or --mode replace.",
+                  "ladle sync --merge-key."));
+    }
+    String names = String.join(", ", Relation.names(key));
+    if (!copied.containsAll(key)) {
+      throw new UsageException(
+          "%s leaves out part of the key (%s). Add it.",
+          key.stream().anyMatch(column -> request.columns().isExcluded(column.name()))
+              ? "--exclude-columns"
+              : "--columns",
+          names);
+    }
+    if (blurred) {
+      throw new UsageException(
+          "--mask would give several rows the same key (%s). Mask a key with hash.", names);
+    }
+    return key;
   }
-  String names = String.join(", ", Relation.names(key));
-  if (!copied.containsAll(key)) {
-    throw new UsageException("%s leaves out part of the key (%s). Add it.", key.stream().anyMatch(column -> request.columns().isExcluded(column.name())) ? "--exclude-columns" : "--columns", names);
-  }
-  if (blurred) { throw new UsageException("--mask would give several rows the same key (%s). Mask a key with hash.", names); }
-  return key;
-}
-
 
   public SourceTable withMaxLengths(Map<String, Long> lengths) {
     return new SourceTable(shards, source.withMaxLengths(lengths));
@@ -206,7 +339,9 @@ private static List<SourceColumn> key(Relation relation, List<SourceColumn> copi
     return first().mapping().style().zone();
   }
 
-  /** Returns the same table, with each column that {@code stored} has converted to its type there. */
+  /**
+   * Returns the same table, with each column that {@code stored} has converted to its type there.
+   */
   public SourceTable storedAs(Schema stored) {
     Map<String, ColumnType> types = new HashMap<>();
     stored.columns().forEach(column -> types.put(column.name(), column.type()));
@@ -227,11 +362,7 @@ private static List<SourceColumn> key(Relation relation, List<SourceColumn> copi
 
   public SourceTable mapped(UnaryOperator<RowMapping> change) {
     return new SourceTable(
-        shards.stream()
-            .map(
-                shard ->
-                    shard.withMapping(change.apply(shard.mapping())))
-            .toList(),
+        shards.stream().map(shard -> shard.withMapping(change.apply(shard.mapping()))).toList(),
         source);
   }
 }

@@ -15,14 +15,16 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * The failure of a table's last run, in a hidden file that the next success removes. The components are its JSON fields.
+ * The failure of a table's last run, in a hidden file that the next success removes. The components
+ * are its JSON fields.
  *
  * @param failedAt an instant in ISO 8601
  * @param exitCode 3 if a gate or a verification failed
  */
 public record FailureRecord(String failedAt, int exitCode, String error) {
   private static final String FILE_NAME = ".ladle-failure.json";
-  private static final Gson JSON = new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
+  private static final Gson JSON =
+      new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
 
   public FailureRecord {
     failedAt = Instant.parse(failedAt).toString();
@@ -32,20 +34,36 @@ public record FailureRecord(String failedAt, int exitCode, String error) {
   static Optional<FailureRecord> read(Table table) throws IOException {
     Location file = table.location().child(FILE_NAME);
     try {
-      return file.exists() ? Optional.of(requireNonNull(JSON.fromJson(file.readText(), FailureRecord.class))) : Optional.empty();
+      return file.exists()
+          ? Optional.of(requireNonNull(JSON.fromJson(file.readText(), FailureRecord.class)))
+          : Optional.empty();
     } catch (RuntimeException cutShort) {
-      return Optional.of(new FailureRecord(Instant.EPOCH.toString(), 1, "The last run failed, and could not record why. See its log."));
+      return Optional.of(
+          new FailureRecord(
+              Instant.EPOCH.toString(),
+              1,
+              "The last run failed, and could not record why. See its log."));
     }
   }
 
-  /** A table that has no directory yet shows as missing, so it gets no file. The run has failed already, so this only warns. */
+  /**
+   * A table that has no directory yet shows as missing, so it gets no file. The run has failed
+   * already, so this only warns.
+   */
   public void write(Table table, Reporter reporter) {
     try {
-      if (table.location().isDirectory()) { table.location().child(FILE_NAME).writeText(JSON.toJson(this) + "\n"); }
+      if (table.location().isDirectory()) {
+        table.location().child(FILE_NAME).writeText(JSON.toJson(this) + "\n");
+      }
     } catch (IOException | LadleException e) {
-      reporter.warning(Warning.NOT_RECORDED, "Could not record the failure for ladle status: %s.", Storage.reason(e));
+      reporter.warning(
+          Warning.NOT_RECORDED,
+          "Could not record the failure for ladle status: %s.",
+          Storage.reason(e));
     }
   }
 
-  public static void clear(Table table) throws IOException { table.location().child(FILE_NAME).delete(); }
+  public static void clear(Table table) throws IOException {
+    table.location().child(FILE_NAME).delete();
+  }
 }

@@ -17,9 +17,15 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The state of one table's snapshots. @param latest null if {@code sync} has made none @param gaps the stretches of days that have no snapshot, between the first and the last */
+/**
+ * The state of one table's snapshots. @param latest null if {@code sync} has made none @param gaps
+ * the stretches of days that have no snapshot, between the first and the last
+ */
 public record TableStatus(
-    @Nullable LatestSnapshot latest, List<Gap> gaps, List<PeriodPartition> newestFirst, @Nullable FailureRecord failure) {
+    @Nullable LatestSnapshot latest,
+    List<Gap> gaps,
+    List<PeriodPartition> newestFirst,
+    @Nullable FailureRecord failure) {
   /** Both days are inside the gap. */
   public record Gap(SyncPeriod from, SyncPeriod to) {}
 
@@ -36,7 +42,8 @@ public record TableStatus(
     return new TableStatus(
         latest,
         gaps(List.copyOf(days.keySet()), monthly),
-        List.copyOf(days.descendingMap().values()), FailureRecord.read(snapshots).orElse(null));
+        List.copyOf(days.descendingMap().values()),
+        FailureRecord.read(snapshots).orElse(null));
   }
 
   public @Nullable Manifest manifest() {
@@ -61,7 +68,10 @@ public record TableStatus(
     return Optional.ofNullable(manifest()).flatMap(found -> found.provenance().completeUntil());
   }
 
-  /** Returns the moment that the latest snapshot claims, if a wrong clock has put that in the future. */
+  /**
+   * Returns the moment that the latest snapshot claims, if a wrong clock has put that in the
+   * future.
+   */
   public Optional<OffsetDateTime> futureClaim() {
     return window()
         .map(Provenance.Window::completeUntil)

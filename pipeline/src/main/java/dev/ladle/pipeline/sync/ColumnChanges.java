@@ -48,15 +48,19 @@ final class ColumnChanges {
   private boolean rebuild;
 
   /** {@code was} is null for another tool's rows, which are taken to be clear. */
-  ColumnChanges(Schema stored, Provenance.@Nullable Source was, SourceTable table, ColumnRequest request) {
+  ColumnChanges(
+      Schema stored, Provenance.@Nullable Source was, SourceTable table, ColumnRequest request) {
     this.table = table;
     this.stored = stored;
     ColumnChoices before = was == null ? ColumnChoices.NONE : was.choices();
     ColumnChoices now = request.choices();
     for (Column column : stored.columns()) {
       String source = before.sourceName(column.name());
-      String name = stored.indexOf(now.storedName(source)) < 0 ? now.storedName(source) : column.name();
-      if (!name.equals(column.name())) { renamed.put(column.name(), name); }
+      String name =
+          stored.indexOf(now.storedName(source)) < 0 ? now.storedName(source) : column.name();
+      if (!name.equals(column.name())) {
+        renamed.put(column.name(), name);
+      }
       String wasMask = before.maskOf(source).or(() -> before.maskOf(column.name())).orElse(null);
       String mask = now.maskOf(source).or(() -> now.maskOf(name)).orElse(null);
       if (request.isExcluded(name) && !before.excludes(source) && !before.excludes(column.name())) {
@@ -64,26 +68,41 @@ final class ColumnChanges {
         hidden.add(column.name());
       } else if (!Objects.equals(wasMask, mask)) {
         remask(new Column(name, column.type()), wasMask, mask, request);
-        if (wasMask == null) { hidden.add(column.name()); }
+        if (wasMask == null) {
+          hidden.add(column.name());
+        }
       } else {
         kept.add(new Column(name, column.type()));
         result.add(new Column(name, column.type()));
       }
-      if (before.added().containsKey(source) && now.added().containsKey(source) && !before.added().get(source).equals(now.added().get(source))) {
+      if (before.added().containsKey(source)
+          && now.added().containsKey(source)
+          && !before.added().get(source).equals(now.added().get(source))) {
         notes.add("the SQL of column " + name + " has changed");
       }
     }
-    if (before.maskKey() != null && now.maskKey() != null && !before.maskKey().equals(now.maskKey())) {
-      incompatibleChanges.add("--mask-key-file holds another key, under which no hash would match the stored ones");
+    if (before.maskKey() != null
+        && now.maskKey() != null
+        && !before.maskKey().equals(now.maskKey())) {
+      incompatibleChanges.add(
+          "--mask-key-file holds another key, under which no hash would match the stored ones");
       rebuild = true;
     }
   }
 
-  /** Clear values are masked where they lie. Values under another mask cannot be, and become NULL. */
-  private void remask(Column column, @Nullable String wasMask, @Nullable String mask, ColumnRequest request) {
+  /**
+   * Clear values are masked where they lie. Values under another mask cannot be, and become NULL.
+   */
+  private void remask(
+      Column column, @Nullable String wasMask, @Nullable String mask, ColumnRequest request) {
     int index = table.schema().indexOf(column.name());
     boolean asText = mask != null && !mask.equals("null");
-    result.add(new Column(column.name(), asText ? ColumnType.of(ColumnType.Kind.STRING) : wasMask == null || index < 0 ? column.type() : table.schema().type(index)));
+    result.add(
+        new Column(
+            column.name(),
+            asText
+                ? ColumnType.of(ColumnType.Kind.STRING)
+                : wasMask == null || index < 0 ? column.type() : table.schema().type(index)));
     if (wasMask == null && asText) {
       kept.add(column);
       masked.put(column.name(), new Mask("hash".equals(mask) ? request.key() : null));
@@ -91,8 +110,16 @@ final class ColumnChanges {
     boolean ofKey = table.key().contains(column.name());
     // A mask that is lost by mistake must not let clear values through.
 
-    if (mask == null || ofKey) { incompatibleChanges.add("column " + column.name() + (mask == null ? " was masked and is not" : " is part of the key, and has a new mask")); }
-    else { notes.add("column " + column.name() + " has a new mask"); }
+    if (mask == null || ofKey) {
+      incompatibleChanges.add(
+          "column "
+              + column.name()
+              + (mask == null
+                  ? " was masked and is not"
+                  : " is part of the key, and has a new mask"));
+    } else {
+      notes.add("column " + column.name() + " has a new mask");
+    }
     rebuild |= ofKey;
   }
 
@@ -101,33 +128,70 @@ final class ColumnChanges {
     Renamer renamer = new Renamer(renamed);
     Masker masker = new Masker(masked);
     Schema clear = new Schema(kept);
-    return new Chain(List.of(renamer, new Projection(renamer.schema(stored), clear), masker, new Projection(masker.schema(clear), new Schema(result))));
+    return new Chain(
+        List.of(
+            renamer,
+            new Projection(renamer.schema(stored), clear),
+            masker,
+            new Projection(masker.schema(clear), new Schema(result))));
   }
 
-  Dataset clean(Dataset rows, Location scratch, int threads) throws IOException { return changesRows() ? FormatConverter.transform(rows, cleaner(), Formats.DEFAULT.withInt96Zone(rows.format().int96Zone()), scratch, threads) : rows; }
+  Dataset clean(Dataset rows, Location scratch, int threads) throws IOException {
+    return changesRows()
+        ? FormatConverter.transform(
+            rows,
+            cleaner(),
+            Formats.DEFAULT.withInt96Zone(rows.format().int96Zone()),
+            scratch,
+            threads)
+        : rows;
+  }
 
-boolean changesRows() { return !masked.isEmpty() || !kept.equals(stored.columns()); }
+  boolean changesRows() {
+    return !masked.isEmpty() || !kept.equals(stored.columns());
+  }
 
   /** Returns the earlier source under the new names. */
-  Provenance.Source apply(Provenance.Source was) { return was.renamed(name -> removed.contains(name) ? null : renamed.getOrDefault(name, name)); }
+  Provenance.Source apply(Provenance.Source was) {
+    return was.renamed(name -> removed.contains(name) ? null : renamed.getOrDefault(name, name));
+  }
 
   /** Returns the reasons why every row must be read again. */
-  List<String> notes() { return notes; }
+  List<String> notes() {
+    return notes;
+  }
 
-  List<String> incompatibleChanges() { return incompatibleChanges; }
+  List<String> incompatibleChanges() {
+    return incompatibleChanges;
+  }
 
-  boolean needsRebuild() { return rebuild; }
+  boolean needsRebuild() {
+    return rebuild;
+  }
 
   /** Says which earlier partitions still hold a column that is now excluded or masked. */
-  void warnOfClearValues(List<Table> tables, Collection<SyncPeriod> replaced, Reporter reporter) throws IOException {
+  void warnOfClearValues(List<Table> tables, Collection<SyncPeriod> replaced, Reporter reporter)
+      throws IOException {
     for (Table each : hidden.isEmpty() ? List.<Table>of() : tables) {
       List<String> holding = new ArrayList<>();
       for (PeriodPartition place : each.finishedPeriods().values()) {
         Partition partition = each.read(place).orElse(null);
-        if (!replaced.contains(place.period()) && (partition == null || hidden.stream().anyMatch(name -> isClear(name, partition)))) { holding.add(String.join("/", place.values())); }
+        if (!replaced.contains(place.period())
+            && (partition == null || hidden.stream().anyMatch(name -> isClear(name, partition)))) {
+          holding.add(String.join("/", place.values()));
+        }
       }
       if (!holding.isEmpty()) {
-        reporter.warning(Warning.CLEAR_VALUES, "The clear values of %s are still in %s of %s: %s. Clear them with ladle update --all-partitions, or remove those partitions.", String.join(", ", hidden), Words.count(holding.size(), "older partition"), each, holding.size() > 5 ? "from " + holding.get(0) + " to " + holding.get(holding.size() - 1) : String.join(", ", holding));
+        reporter.warning(
+            Warning.CLEAR_VALUES,
+            "The clear values of %s are still in %s of %s: %s. Clear them with ladle update"
+                + " --all-partitions, or remove those partitions.",
+            String.join(", ", hidden),
+            Words.count(holding.size(), "older partition"),
+            each,
+            holding.size() > 5
+                ? "from " + holding.get(0) + " to " + holding.get(holding.size() - 1)
+                : String.join(", ", holding));
       }
     }
   }
@@ -135,6 +199,8 @@ boolean changesRows() { return !masked.isEmpty() || !kept.equals(stored.columns(
   private static boolean isClear(String column, Partition partition) {
     Provenance.Source source = partition.provenance().source();
     ColumnChoices choices = source == null ? ColumnChoices.NONE : source.choices();
-    return partition.manifest().schema().indexOf(column) >= 0 && choices.maskOf(choices.sourceName(column)).isEmpty() && !choices.excludes(column);
+    return partition.manifest().schema().indexOf(column) >= 0
+        && choices.maskOf(choices.sourceName(column)).isEmpty()
+        && !choices.excludes(column);
   }
 }

@@ -7,11 +7,15 @@ import dev.ladle.pipeline.changes.PeriodPlan;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a run would do for one day. @param increment null for a first load @param statements one for each split */
+/**
+ * What a run would do for one day. @param increment null for a first load @param statements one for
+ * each split
+ */
 public record DryRunPlan(
     PeriodPlan period,
     Zone zone,
     @Nullable Location increment,
-    Location snapshot, Schema columns,
+    Location snapshot,
+    Schema columns,
     long estimatedRows,
     List<String> statements) {}

@@ -35,10 +35,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a period must pass before it is published.
  *
- * @param assertions conditions that no new or changed row may make false. As in SQL's CHECK, an unknown result passes
+ * @param assertions conditions that no new or changed row may make false. As in SQL's CHECK, an
+ *     unknown result passes
  * @param maxChanged the most rows that may be inserted, updated or deleted
  */
-public record Gates(List<String> assertions, @Nullable DeleteLimit maxChanged, boolean verifyFirst) {
+public record Gates(
+    List<String> assertions, @Nullable DeleteLimit maxChanged, boolean verifyFirst) {
   public static final Gates NONE = new Gates(List.of(), null, false);
 
   private static final int SAMPLES = 5;
@@ -49,71 +51,162 @@ public record Gates(List<String> assertions, @Nullable DeleteLimit maxChanged, b
    * @param before the rows that it follows or replaces; null if there are none
    * @param read the rows that were read for it
    */
-  record Candidate(SyncPlan plan, SyncPeriod period, @Nullable Dataset before, Dataset read, PendingWrite write, Manifest manifest) {}
+  record Candidate(
+      SyncPlan plan,
+      SyncPeriod period,
+      @Nullable Dataset before,
+      Dataset read,
+      PendingWrite write,
+      Manifest manifest) {}
 
   /** Fails if a condition does not suit the columns, before any row is read. */
-  void checkSuit(FileLayout files) { assertions.forEach(assertion -> violations(assertion, files)); }
+  void checkSuit(FileLayout files) {
+    assertions.forEach(assertion -> violations(assertion, files));
+  }
 
-  private static Predicate<RowView> violations(String assertion, FileLayout files) { return Conditions.compileNegated(assertion, "--assert", files.schema(), files.format()); }
+  private static Predicate<RowView> violations(String assertion, FileLayout files) {
+    return Conditions.compileNegated(assertion, "--assert", files.schema(), files.format());
+  }
 
   /** Returns the verification, if one was asked for. */
   @Nullable Verification check(Candidate candidate, RunContext context) throws IOException {
-    for (String assertion : assertions) { checkAssertion(assertion, candidate, context); }
-    if (maxChanged != null && candidate.before != null) { checkChanged(maxChanged, candidate, candidate.before, context); }
+    for (String assertion : assertions) {
+      checkAssertion(assertion, candidate, context);
+    }
+    if (maxChanged != null && candidate.before != null) {
+      checkChanged(maxChanged, candidate, candidate.before, context);
+    }
     return verifyFirst ? verify(candidate, context) : null;
   }
 
-  private static void checkAssertion(String assertion, Candidate candidate, RunContext context) throws IOException {
+  private static void checkAssertion(String assertion, Candidate candidate, RunContext context)
+      throws IOException {
     Dataset read = candidate.read;
     Predicate<RowView> violates = violations(assertion, FileLayout.of(read));
     RowView view = new RowView(read.schema());
     Dataset violating;
-    try (ScratchWriter out = new ScratchWriter(new PartSpec(candidate.write.scratch("assert-" + UUID.randomUUID()), Formats.DEFAULT.withInt96Zone(read.format().int96Zone()), read.schema(), List.of()))) {
-      read.forEach(rows -> {
-        for (int row = 0; row < rows.size(); row++) {
-          view.pointAt(rows, row);
-          if (violates.test(view)) { out.add(rows, row); }
-        }
-      });
+    try (ScratchWriter out =
+        new ScratchWriter(
+            new PartSpec(
+                candidate.write.scratch("assert-" + UUID.randomUUID()),
+                Formats.DEFAULT.withInt96Zone(read.format().int96Zone()),
+                read.schema(),
+                List.of()))) {
+      read.forEach(
+          rows -> {
+            for (int row = 0; row < rows.size(); row++) {
+              view.pointAt(rows, row);
+              if (violates.test(view)) {
+                out.add(rows, row);
+              }
+            }
+          });
       violating = out.finish();
     }
     // A row that was read again and is as it was has been published before, so it does not count.
 
-    DiffSummary news = violating.rows() == 0 ? null : compare(requireNonNullElse(candidate.before, violating.only(List.of())), violating, candidate, context);
+    DiffSummary news =
+        violating.rows() == 0
+            ? null
+            : compare(
+                requireNonNullElse(candidate.before, violating.only(List.of())),
+                violating,
+                candidate,
+                context);
     long count = news == null ? 0 : news.count("added") + news.count("changed");
     if (count > 0) {
-      throw new GateException(candidate.period, "--assert " + Words.quoted(assertion) + " is false for " + Words.count(count, "row"), samples(requireNonNull(news), sample -> !sample.change().equals("removed")), "Correct them in the source, or change the condition.");
+      throw new GateException(
+          candidate.period,
+          "--assert " + Words.quoted(assertion) + " is false for " + Words.count(count, "row"),
+          samples(requireNonNull(news), sample -> !sample.change().equals("removed")),
+          "Correct them in the source, or change the condition.");
     }
   }
 
-  private static void checkChanged(DeleteLimit limit, Candidate candidate, Dataset before, RunContext context) throws IOException {
+  private static void checkChanged(
+      DeleteLimit limit, Candidate candidate, Dataset before, RunContext context)
+      throws IOException {
     Counts counts = candidate.manifest.counts();
     Dataset after = new Partition(candidate.write.directory(), candidate.manifest).data();
     // A merge has counted already, so it is compared only for the samples of a failure.
 
-    DiffSummary compared = candidate.plan.mode() == SyncMode.MERGE ? null : compare(before, after, candidate, context);
-    long changed = compared == null ? counts.inserted() + counts.updated() + counts.deleted() : compared.total();
+    DiffSummary compared =
+        candidate.plan.mode() == SyncMode.MERGE ? null : compare(before, after, candidate, context);
+    long changed =
+        compared == null
+            ? counts.inserted() + counts.updated() + counts.deleted()
+            : compared.total();
     long rows = before.rows() > 0 ? before.rows() : after.rows();
     if (changed > limit.allowed().applyAsLong(rows)) {
-      throw new GateException(candidate.period, Words.number(changed) + " of " + Words.count(rows, "row") + " would change, which is over --max-changed", samples(compared != null ? compared : compare(before, after, candidate, context), sample -> true), "If that is right, run once with --max-changed " + changed + ".");
+      throw new GateException(
+          candidate.period,
+          Words.number(changed)
+              + " of "
+              + Words.count(rows, "row")
+              + " would change, which is over --max-changed",
+          samples(
+              compared != null ? compared : compare(before, after, candidate, context),
+              sample -> true),
+          "If that is right, run once with --max-changed " + changed + ".");
     }
   }
 
-  private static DiffSummary compare(Dataset before, Dataset after, Candidate candidate, RunContext context) throws IOException {
+  private static DiffSummary compare(
+      Dataset before, Dataset after, Candidate candidate, RunContext context) throws IOException {
     Schema old = before.schema();
-    Schema shared = new Schema(after.schema().columns().stream().filter(column -> !candidate.plan.keptColumns().contains(column.name()) && old.indexOf(column.name()) >= 0 && Projection.widens(old.type(old.indexOf(column.name())), column.type())).toList());
+    Schema shared =
+        new Schema(
+            after.schema().columns().stream()
+                .filter(
+                    column ->
+                        !candidate.plan.keptColumns().contains(column.name())
+                            && old.indexOf(column.name()) >= 0
+                            && Projection.widens(
+                                old.type(old.indexOf(column.name())), column.type()))
+                .toList());
     List<String> key = candidate.plan.table().key();
-    RowDiff diff = shared.size() == 0 ? new RowDiff(after.schema(), key, context, candidate.write.scratch("gate")) : new RowDiff(shared, key.stream().allMatch(name -> shared.indexOf(name) >= 0) ? key : List.of(), context, candidate.write.scratch("gate"));
-    return diff.run(shared.size() == 0 ? after.only(List.of()) : before, after, new DiffSummary(diff, after.format())).listeners().get(0);
+    RowDiff diff =
+        shared.size() == 0
+            ? new RowDiff(after.schema(), key, context, candidate.write.scratch("gate"))
+            : new RowDiff(
+                shared,
+                key.stream().allMatch(name -> shared.indexOf(name) >= 0) ? key : List.of(),
+                context,
+                candidate.write.scratch("gate"));
+    return diff.run(
+            shared.size() == 0 ? after.only(List.of()) : before,
+            after,
+            new DiffSummary(diff, after.format()))
+        .listeners()
+        .get(0);
   }
 
-  private static List<String> samples(DiffSummary found, Predicate<DiffSummary.Sample> wanted) { return found.samples().stream().filter(wanted).map(DiffSummary.Sample::key).limit(SAMPLES).toList(); }
+  private static List<String> samples(DiffSummary found, Predicate<DiffSummary.Sample> wanted) {
+    return found.samples().stream()
+        .filter(wanted)
+        .map(DiffSummary.Sample::key)
+        .limit(SAMPLES)
+        .toList();
+  }
 
   private static Verification verify(Candidate candidate, RunContext context) throws IOException {
     SyncRequest request = candidate.plan.request();
-    Verification found = new Verifier(candidate.plan.table().inLayout(candidate.manifest.layout()), request.reading(), context).check(new Partition(candidate.write.directory(), candidate.manifest), new VerifyOptions(request.timing().lookback(), true));
+    Verification found =
+        new Verifier(
+                candidate.plan.table().inLayout(candidate.manifest.layout()),
+                request.reading(),
+                context)
+            .check(
+                new Partition(candidate.write.directory(), candidate.manifest),
+                new VerifyOptions(request.timing().lookback(), true));
     if (found.differs()) {
-      throw new GateException(candidate.period, "--verify-first found " + Words.count(found.missing() + found.extra() + found.different(), "row") + " unlike the source", found.samples().stream().map(Verification.Sample::key).limit(SAMPLES).toList(), "If rows changed without a new stamp, run once with --full.");
+      throw new GateException(
+          candidate.period,
+          "--verify-first found "
+              + Words.count(found.missing() + found.extra() + found.different(), "row")
+              + " unlike the source",
+          found.samples().stream().map(Verification.Sample::key).limit(SAMPLES).toList(),
+          "If rows changed without a new stamp, run once with --full.");
     }
     return found;
   }

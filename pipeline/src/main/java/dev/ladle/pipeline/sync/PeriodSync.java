@@ -68,21 +68,31 @@ final class PeriodSync {
               : new WriteMode.Merge(plan.base(), spec(policy, true));
       MergeResult merged = mode.write(rows, snapshot, context);
       Manifest manifest = snapshotManifest(merged, rows, null, List.of());
-Verification verified = passGates(null, needsNoMerge ? merged.data() : rows.data(), snapshot, manifest);
-lock.checkHeld();
-return new PeriodResult(period, null, plan.commit(period, snapshot, manifest, verified, context.reporter()));
+      Verification verified =
+          passGates(null, needsNoMerge ? merged.data() : rows.data(), snapshot, manifest);
+      lock.checkHeld();
+      return new PeriodResult(
+          period, null, plan.commit(period, snapshot, manifest, verified, context.reporter()));
     }
   }
 
-  /** {@code before} is the snapshot that {@code old} comes from. */ PeriodResult onto(MergeBase old, LatestSnapshot before, Lock lock) throws IOException {
+  /** {@code before} is the snapshot that {@code old} comes from. */
+  PeriodResult onto(MergeBase old, LatestSnapshot before, Lock lock) throws IOException {
     try (PendingWrite snapshot =
             target.snapshots().begin(plan.snapshotOf(period), context.reporter());
         PendingWrite increment =
-            requireNonNull(target.increments()).begin(plan.incrementOf(period), context.reporter())) {
+            requireNonNull(target.increments())
+                .begin(plan.incrementOf(period), context.reporter())) {
       Output output = new Output(plan.snapshot(), snapshot);
       ColumnChanges cleaner = before.equals(plan.previous()) ? plan.cleaner() : null;
-MergeBase base = old.withData(inSnapshotFormat(cleaner == null ? old.data() : cleaner.clean(old.data(), snapshot.scratch("cleaned"), context.threads()), snapshot));
-Dataset yesterday = base.data();
+      MergeBase base =
+          old.withData(
+              inSnapshotFormat(
+                  cleaner == null
+                      ? old.data()
+                      : cleaner.clean(old.data(), snapshot.scratch("cleaned"), context.threads()),
+                  snapshot));
+      Dataset yesterday = base.data();
       Partition earlier = increment.previous().filter(this::canJoin).orElse(null);
       MergeResult replayed =
           earlier == null || plan.repeats(period) ? null : replay(earlier, base, output);
@@ -101,42 +111,83 @@ Dataset yesterday = base.data();
           new WriteMode.Merge(plan.withSnapshotColumns(base), sameDay ? spec.continuingDay() : spec)
               .write(rows, snapshot, context);
       checkDeleteLimit(base, merged.counts(), rows.replacedKeys());
-      Manifest manifest = snapshotManifest(replayed == null ? merged : merged.plus(replayed.counts()), rows, snapshot.previous().orElse(null), List.of(old.data().directory(), increment.target()));
-Verification verified = passGates(yesterday, rows.data(), snapshot, manifest);
-Replay replay = replay(changes, spec, before, increment, cleaner != null);
-Manifest incrementManifest = writeIncrement(changes.forIncrement(), earlier, replay, increment);
-lock.checkHeld();
-// The snapshot marks the day as done, so it is committed last.
+      Manifest manifest =
+          snapshotManifest(
+              replayed == null ? merged : merged.plus(replayed.counts()),
+              rows,
+              snapshot.previous().orElse(null),
+              List.of(old.data().directory(), increment.target()));
+      Verification verified = passGates(yesterday, rows.data(), snapshot, manifest);
+      Replay replay = replay(changes, spec, before, increment, cleaner != null);
+      Manifest incrementManifest =
+          writeIncrement(changes.forIncrement(), earlier, replay, increment);
+      lock.checkHeld();
+      // The snapshot marks the day as done, so it is committed last.
 
-Partition published = increment.commit(incrementManifest);
-return new PeriodResult(changes.period(), published, plan.commit(period, snapshot, manifest, verified, context.reporter()));
+      Partition published = increment.commit(incrementManifest);
+      return new PeriodResult(
+          changes.period(),
+          published,
+          plan.commit(period, snapshot, manifest, verified, context.reporter()));
     }
   }
 
-  private @Nullable Verification passGates(@Nullable Dataset before, Dataset read, PendingWrite snapshot, Manifest manifest) throws IOException {
-  return plan.request().gates().check(new Gates.Candidate(plan, period.when(), before, read, snapshot, manifest), context);
-}
-
-/** Records how the snapshot follows from the increment, or why it does not. */
-private Replay replay(ChangeSource.Changes changes, MergeSpec spec, LatestSnapshot before, PendingWrite increment, boolean cleaned) throws IOException {
-  Partition earlier = increment.previous().orElse(null);
-  Replay first = earlier == null ? null : earlier.provenance().replay();
-  List<Replay.Removal> removals = Replays.store(changes.forSnapshot().removals(), increment.directory());
-  String obstacle = null;
-  if (changes.period().wholeTable() && period.from() != null) {
-    obstacle = "the whole table was read again, and its increment holds only the rows with a new stamp";
-  } else if (cleaned) {
-    obstacle = "columns were renamed, masked or excluded that night";
-  } else if (!plan.increment().fitsByName(plan.snapshot())) {
-    obstacle = "its increment has other types than the snapshot";
-  } else if ((earlier != null || plan.repeats(period)) && period.from() != null && !(first != null && first.obstacle() == null && first.removals().isEmpty() && first.rules() == null && removals.isEmpty() && canJoin(requireNonNull(earlier)) && spec.rules().equals(MergeRules.PLAIN))) {
-    obstacle = "several runs made it, and the order of their changes is not stored";
+  private @Nullable Verification passGates(
+      @Nullable Dataset before, Dataset read, PendingWrite snapshot, Manifest manifest)
+      throws IOException {
+    return plan.request()
+        .gates()
+        .check(new Gates.Candidate(plan, period.when(), before, read, snapshot, manifest), context);
   }
-  boolean again = plan.repeats(period) && first != null;
-  return new Replay(again ? requireNonNull(first).onto() : before.period().toString(), (again && requireNonNull(first).ontoEdited()) || (before.manifest() != null && before.manifest().provenance().isEdited()), period.wholeTable(), spec.rules().equals(MergeRules.PLAIN) ? null : spec.rules(), removals, obstacle != null || first == null || period.from() != null || spec.rules().whenMissing() == WhenMissing.DELETE ? obstacle : "several runs made it, and only the last one's rows are stored");
-}
 
-private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOException {
+  /** Records how the snapshot follows from the increment, or why it does not. */
+  private Replay replay(
+      ChangeSource.Changes changes,
+      MergeSpec spec,
+      LatestSnapshot before,
+      PendingWrite increment,
+      boolean cleaned)
+      throws IOException {
+    Partition earlier = increment.previous().orElse(null);
+    Replay first = earlier == null ? null : earlier.provenance().replay();
+    List<Replay.Removal> removals =
+        Replays.store(changes.forSnapshot().removals(), increment.directory());
+    String obstacle = null;
+    if (changes.period().wholeTable() && period.from() != null) {
+      obstacle =
+          "the whole table was read again, and its increment holds only the rows with a new stamp";
+    } else if (cleaned) {
+      obstacle = "columns were renamed, masked or excluded that night";
+    } else if (!plan.increment().fitsByName(plan.snapshot())) {
+      obstacle = "its increment has other types than the snapshot";
+    } else if ((earlier != null || plan.repeats(period))
+        && period.from() != null
+        && !(first != null
+            && first.obstacle() == null
+            && first.removals().isEmpty()
+            && first.rules() == null
+            && removals.isEmpty()
+            && canJoin(requireNonNull(earlier))
+            && spec.rules().equals(MergeRules.PLAIN))) {
+      obstacle = "several runs made it, and the order of their changes is not stored";
+    }
+    boolean again = plan.repeats(period) && first != null;
+    return new Replay(
+        again ? requireNonNull(first).onto() : before.period().toString(),
+        (again && requireNonNull(first).ontoEdited())
+            || (before.manifest() != null && before.manifest().provenance().isEdited()),
+        period.wholeTable(),
+        spec.rules().equals(MergeRules.PLAIN) ? null : spec.rules(),
+        removals,
+        obstacle != null
+                || first == null
+                || period.from() != null
+                || spec.rules().whenMissing() == WhenMissing.DELETE
+            ? obstacle
+            : "several runs made it, and only the last one's rows are stored");
+  }
+
+  private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOException {
     Dataset retimed =
         FormatConverter.retime(
             old,
@@ -155,7 +206,11 @@ private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOEx
     return rules.spec(plan.table().key(), period.when().day(), wholeTable).at(startedAt);
   }
 
-  /** Merges the increment that an earlier run published for this day, whose snapshot was never published or has been removed. The source may have changed those rows again since. Returns null if it merged nothing. */
+  /**
+   * Merges the increment that an earlier run published for this day, whose snapshot was never
+   * published or has been removed. The source may have changed those rows again since. Returns null
+   * if it merged nothing.
+   */
   private @Nullable MergeResult replay(Partition increment, MergeBase base, Output snapshot)
       throws IOException {
     if (increment.manifest().rows() == 0) {
@@ -164,9 +219,12 @@ private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOEx
     if (!increment.manifest().layout().fitsByName(plan.snapshot())) {
       context
           .reporter()
-          .warning(Warning.OLD_FILES_DIFFER, 
-              "%s has other types than the snapshot, so a row of it that has changed again since is left out of the snapshot of %s.",
-              increment.location(), period.when());
+          .warning(
+              Warning.OLD_FILES_DIFFER,
+              "%s has other types than the snapshot, so a row of it that has changed again since is"
+                  + " left out of the snapshot of %s.",
+              increment.location(),
+              period.when());
       return null;
     }
     ChangeSet rows = plan.changes().replay(base, period, increment.data(), snapshot);
@@ -186,7 +244,9 @@ private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOEx
     }
   }
 
-  /** Marked rows and past versions would hide a large loss, and another tool's text is uncounted. */
+  /**
+   * Marked rows and past versions would hide a large loss, and another tool's text is uncounted.
+   */
   private long liveRowsBefore(MergeBase base, Counts counts) {
     long stored = base.data().rows();
     if (stored > 0 && base.rules().marks().isEmpty() && base.rules().history() == null) {
@@ -200,8 +260,11 @@ private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOEx
     return stored > 0 ? Math.min(stored, before) : before;
   }
 
-  /** Rows that earlier runs read for this day stay, since the source may have changed them since. */
-  private Manifest writeIncrement(ChangeSet rows, @Nullable Partition earlier, Replay replay, PendingWrite out)
+  /**
+   * Rows that earlier runs read for this day stay, since the source may have changed them since.
+   */
+  private Manifest writeIncrement(
+      ChangeSet rows, @Nullable Partition earlier, Replay replay, PendingWrite out)
       throws IOException {
     FileLayout fileLayout = plan.increment();
     WriteMode mode = new WriteMode.AsRead(MergeRules.PLAIN);
@@ -214,7 +277,8 @@ private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOEx
           new WriteMode.Merge(
               new MergeBase(old, MergeRules.PLAIN), MergeSpec.upsert(plan.table().key()));
     }
-    return mode.write(rows, out, context).manifest(provenance(rows, earlier, List.of()).withReplay(replay));
+    return mode.write(rows, out, context)
+        .manifest(provenance(rows, earlier, List.of()).withReplay(replay));
   }
 
   private boolean canJoin(Partition increment) {
@@ -225,7 +289,9 @@ private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOEx
         && was.table().equals(now.table())
         && was.database().equals(now.database())
         && Objects.equals(was.filter(), now.filter())
-        && was.key().equals(now.key()) && was.choices().equals(now.choices()) && increment.manifest().layout().growsInto(plan.increment());
+        && was.key().equals(now.key())
+        && was.choices().equals(now.choices())
+        && increment.manifest().layout().growsInto(plan.increment());
   }
 
   /** The manifest records the delete policy, however this day's deletes were found. */

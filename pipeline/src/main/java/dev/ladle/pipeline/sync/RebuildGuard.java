@@ -69,11 +69,15 @@ record RebuildGuard(
 
   private LadleException refusal(String reasons, String atStake) {
     return new LadleException(
-        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or add --allow-discard to go on without them.",
+        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or"
+            + " add --allow-discard to go on without them.",
         reasons, atStake);
   }
 
-  /** Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be done. */
+  /**
+   * Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be
+   * done.
+   */
   private Optional<Verifier.OnlyStored> count(SourceTable table) throws IOException {
     SourceRequest now = request.source();
     Provenance.Source was = requireNonNullElse(previous.source(), table.source());
@@ -81,13 +85,28 @@ record RebuildGuard(
       return Optional.empty();
     }
     List<String> key = was.key().stream().filter(name -> !name.equals(was.shardColumn())).toList();
-if (key.isEmpty()) { return Optional.empty(); }
+    if (key.isEmpty()) {
+      return Optional.empty();
+    }
     Zone zone = table.zone().unless(was.timeZone() == null ? null : ZoneId.of(was.timeZone()));
-    try { if (was.choices().maskKey() != null && !was.choices().maskKey().equals(now.columns().choices().maskKey())) { return Optional.empty(); } SourceTable keys =
+    try {
+      if (was.choices().maskKey() != null
+          && !was.choices().maskKey().equals(now.columns().choices().maskKey())) {
+        return Optional.empty();
+      }
+      SourceTable keys =
           SourceTable.open(
               table.shards().stream().map(Shard::database).distinct().toList(),
               new SourceRequest(
-                  now.table(), now.databases(), now.shardColumn(), null, new ColumnRequest(key, was.choices(), now.columns().key(), null), key, List.of(), null, SyncMode.MERGE),
+                  now.table(),
+                  now.databases(),
+                  now.shardColumn(),
+                  null,
+                  new ColumnRequest(key, was.choices(), now.columns().key(), null),
+                  key,
+                  List.of(),
+                  null,
+                  SyncMode.MERGE),
               SourceTable.style(old.data().format(), SourceTable.timestamps(was), zone));
       return Optional.of(new Verifier(keys, request.reading(), context).onlyStored(old));
     } catch (SourceException e) {

@@ -18,17 +18,26 @@ final class Replays {
   private Replays() {}
 
   /** Copies the keys that a merge took out into the increment's directory. */
-  static List<Replay.Removal> store(List<MergeInput> removals, Location directory) throws IOException {
+  static List<Replay.Removal> store(List<MergeInput> removals, Location directory)
+      throws IOException {
     List<Replay.Removal> stored = new ArrayList<>();
     for (MergeInput removal : removals) {
       Dataset keys = removal.data();
       if (keys.rows() > 0) {
-        try (PartWriter out = new PartWriter(new PartSpec(directory, Formats.DEFAULT, keys.schema(), List.of()), "_removed-" + stored.size())) {
-          keys.forEach(rows -> {
-            out.append(rows, 0, rows.size());
-            out.endOfBatch();
-          });
-          stored.add(new Replay.Removal(out.finish().file(), keys.schema().columns(), removal.role() == MergeInput.Role.MARK_KEYS));
+        try (PartWriter out =
+            new PartWriter(
+                new PartSpec(directory, Formats.DEFAULT, keys.schema(), List.of()),
+                "_removed-" + stored.size())) {
+          keys.forEach(
+              rows -> {
+                out.append(rows, 0, rows.size());
+                out.endOfBatch();
+              });
+          stored.add(
+              new Replay.Removal(
+                  out.finish().file(),
+                  keys.schema().columns(),
+                  removal.role() == MergeInput.Role.MARK_KEYS));
         }
       }
     }
@@ -39,8 +48,15 @@ final class Replays {
   static List<MergeInput> inputs(Partition increment, Replay replay) throws IOException {
     List<MergeInput> inputs = new ArrayList<>();
     for (Replay.Removal removal : replay.removals()) {
-      Dataset keys = Dataset.empty(increment.location(), Formats.DEFAULT.withInt96Zone(increment.manifest().format().int96Zone()), new Schema(removal.columns())).only(List.of(removal.file()));
-      inputs.add(new MergeInput(keys, removal.marks() ? MergeInput.Role.MARK_KEYS : MergeInput.Role.DELETE_KEYS));
+      Dataset keys =
+          Dataset.empty(
+                  increment.location(),
+                  Formats.DEFAULT.withInt96Zone(increment.manifest().format().int96Zone()),
+                  new Schema(removal.columns()))
+              .only(List.of(removal.file()));
+      inputs.add(
+          new MergeInput(
+              keys, removal.marks() ? MergeInput.Role.MARK_KEYS : MergeInput.Role.DELETE_KEYS));
     }
     inputs.add(new MergeInput(increment.data(), MergeInput.Role.TABLE_ROWS));
     return inputs;

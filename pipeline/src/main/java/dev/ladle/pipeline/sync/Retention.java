@@ -21,13 +21,17 @@ import java.util.List;
 import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
-/** How many periods to keep. A null count keeps all. @param monthly whether each month's last snapshot stays too */
+/**
+ * How many periods to keep. A null count keeps all. @param monthly whether each month's last
+ * snapshot stays too
+ */
 public record Retention(
     @Nullable Integer snapshots, @Nullable Integer increments, boolean monthly) {
   public Retention {
     if ((snapshots != null && snapshots < 1) || (increments != null && increments < 1)) {
       throw new UsageException(
-          "--keep-snapshots and --keep-increments must be at least 1. Leave them out to keep every day.");
+          "--keep-snapshots and --keep-increments must be at least 1. Leave them out to keep every"
+              + " day.");
     }
     if (monthly && snapshots == null) {
       throw new UsageException(
@@ -90,18 +94,25 @@ public record Retention(
               .read(next)
               .map(later -> later.provenance().day())
               .map(Provenance.Day::lastRebuild)
-              .filter(day -> partition.period().day().isBefore(day) || (partition.period().isHour() && startsAfresh(table, next)))
+              .filter(
+                  day ->
+                      partition.period().day().isBefore(day)
+                          || (partition.period().isHour() && startsAfresh(table, next)))
               .isEmpty();
     } catch (LadleException e) {
-      reporter.warning(Warning.PARTITION_KEPT, 
+      reporter.warning(
+          Warning.PARTITION_KEPT,
           "Keeping an expired partition, because something else has changed it. " + e.getMessage());
       return false;
     }
   }
 
-/** The day of a fresh start does not say in which hour it was. */
-private static boolean startsAfresh(Table table, PeriodPartition hour) {
-  try { return table.read(hour).filter(found -> found.provenance().inputs().isEmpty()).isPresent(); } catch (IOException e) { throw new UncheckedIOException(e); }
-}
-
+  /** The day of a fresh start does not say in which hour it was. */
+  private static boolean startsAfresh(Table table, PeriodPartition hour) {
+    try {
+      return table.read(hour).filter(found -> found.provenance().inputs().isEmpty()).isPresent();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
 }

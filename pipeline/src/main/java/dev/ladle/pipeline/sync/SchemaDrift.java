@@ -31,7 +31,8 @@ final class SchemaDrift {
   private final List<String> notes = new ArrayList<>();
   private final List<String> added = new ArrayList<>();
   private final List<String> retyped = new ArrayList<>();
-  private PeriodPlan.ShardChanges shards = PeriodPlan.ShardChanges.NONE; private boolean reload;
+  private PeriodPlan.ShardChanges shards = PeriodPlan.ShardChanges.NONE;
+  private boolean reload;
   private boolean rebuild;
 
   SchemaDrift(Schema stored, Provenance.@Nullable Source was, SourceTable table) {
@@ -115,12 +116,17 @@ final class SchemaDrift {
               }
             });
     regenerated.forEach(
-        name -> changes.add(table.shards().size() > 1 ? "an ALTER of column " + name + " has reached a shard" : "the expression that generates column " + name + " changed"));
+        name ->
+            changes.add(
+                table.shards().size() > 1
+                    ? "an ALTER of column " + name + " has reached a shard"
+                    : "the expression that generates column " + name + " changed"));
     reload |= !regenerated.isEmpty();
     if (!reload && !replaced.isEmpty()) {
       notes.add(
           replaced.get(0)
-              + " was altered, rebuilt, truncated or swapped in a way that can change rows without a new stamp");
+              + " was altered, rebuilt, truncated or swapped in a way that can change rows without"
+              + " a new stamp");
       reload = true;
     }
   }
@@ -143,14 +149,18 @@ final class SchemaDrift {
     }
   }
 
-private void noteShards(Provenance.Source was, Provenance.Source now) {
-  List<String> before = SourceTable.shardNames(was);
-  List<String> after = SourceTable.shardNames(now);
-  shards = new PeriodPlan.ShardChanges(after.stream().filter(shard -> !before.contains(shard)).toList(), before.stream().filter(shard -> !after.contains(shard)).toList());
-}
+  private void noteShards(Provenance.Source was, Provenance.Source now) {
+    List<String> before = SourceTable.shardNames(was);
+    List<String> after = SourceTable.shardNames(now);
+    shards =
+        new PeriodPlan.ShardChanges(
+            after.stream().filter(shard -> !before.contains(shard)).toList(),
+            before.stream().filter(shard -> !after.contains(shard)).toList());
+  }
 
-PeriodPlan.ShardChanges shards() { return shards; }
-
+  PeriodPlan.ShardChanges shards() {
+    return shards;
+  }
 
   private void alter(SourceColumn now, SourceColumn was, SourceTable table, int index) {
     RowMapping mapping = table.mapping();

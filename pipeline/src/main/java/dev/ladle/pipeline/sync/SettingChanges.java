@@ -19,17 +19,25 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** How a run's settings differ from those of the latest snapshot. @param ofTable those of the changes that were made in MySQL @param rebuild whether the old rows cannot be kept beside the new */
+/**
+ * How a run's settings differ from those of the latest snapshot. @param ofTable those of the
+ * changes that were made in MySQL @param rebuild whether the old rows cannot be kept beside the new
+ */
 record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuild) {
   static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);
 
-  /** {@code formatIsHives} says that a Hive table chose the format, which a run then follows unasked. */
-  static SettingChanges between(LatestSnapshot previous, Provenance.@Nullable Source was,
+  /**
+   * {@code formatIsHives} says that a Hive table chose the format, which a run then follows
+   * unasked.
+   */
+  static SettingChanges between(
+      LatestSnapshot previous,
+      Provenance.@Nullable Source was,
       SourceTable table,
       FileFormat format,
       boolean formatIsHives,
       SyncRequest request) {
-    
+
     Manifest manifest = previous.manifest();
     if (was == null || manifest == null) {
       return NONE;
@@ -38,7 +46,8 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
     List<String> changes = new ArrayList<>();
     note(changes, "the database", was.database(), now.database());
     note(changes, "the table", was.table(), now.table());
-    note(changes, "--mode", previous.mode().toString(), request.mode().toString()); note(changes, "--where", was.filter(), now.filter());
+    note(changes, "--mode", previous.mode().toString(), request.mode().toString());
+    note(changes, "--where", was.filter(), now.filter());
     List<String> ofTable = new ArrayList<>();
     note(
         request.source().key().isEmpty() ? ofTable : changes,
@@ -47,7 +56,19 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
         names(now.key()));
     note(changes, "--shard-column", was.shardColumn(), now.shardColumn());
     List<String> shards = SourceTable.shardNames(now);
-SourceTable.shardNames(was).stream().filter(shard -> !shards.contains(shard) && !request.oldRows().keepsDroppedShards() && !wasDropped(shard, was, now)).forEach(shard -> ofTable.add("the shard " + shard + " is gone together with its server (--keep-dropped-shards goes on with its rows)"));
+    SourceTable.shardNames(was).stream()
+        .filter(
+            shard ->
+                !shards.contains(shard)
+                    && !request.oldRows().keepsDroppedShards()
+                    && !wasDropped(shard, was, now))
+        .forEach(
+            shard ->
+                ofTable.add(
+                    "the shard "
+                        + shard
+                        + " is gone together with its server (--keep-dropped-shards goes on with"
+                        + " its rows)"));
     changes.addAll(ofTable);
     boolean rebuild =
         !changes.isEmpty()
@@ -77,17 +98,20 @@ SourceTable.shardNames(was).stream().filter(shard -> !shards.contains(shard) && 
     return new SettingChanges(changes, ofTable, rebuild);
   }
 
-  /** A shard counts as dropped only if its server still has others. Otherwise a --connect may be missing. */
-private static boolean wasDropped(String shard, Provenance.Source was, Provenance.Source now) {
-  TableVersion version = was.versions() == null ? null : was.versions().get(shard);
-  return version != null && requireNonNull(now.versions()).values().stream().anyMatch(other -> other.server().equals(version.server()));
-}
+  /**
+   * A shard counts as dropped only if its server still has others. Otherwise a --connect may be
+   * missing.
+   */
+  private static boolean wasDropped(String shard, Provenance.Source was, Provenance.Source now) {
+    TableVersion version = was.versions() == null ? null : was.versions().get(shard);
+    return version != null
+        && requireNonNull(now.versions()).values().stream()
+            .anyMatch(other -> other.server().equals(version.server()));
+  }
 
-private static boolean retypes(SourceTable table, FileFormat before, Provenance.Source was) {
+  private static boolean retypes(SourceTable table, FileFormat before, Provenance.Source was) {
     ValueStyle style = SourceTable.style(before, SourceTable.timestamps(was), table.zone());
-    return !new RowMapping(table.mapping().columns(), style)
-        .schema()
-        .equals(table.schema());
+    return !new RowMapping(table.mapping().columns(), style).schema().equals(table.schema());
   }
 
   /** Giving a name to a server's nameless zone changes nothing. */

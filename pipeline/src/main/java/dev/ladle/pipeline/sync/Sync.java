@@ -35,7 +35,9 @@ public final class Sync {
   public interface Listener {
     void published(PeriodResult day);
 
-    /** Is called when the latest snapshot is in place. It returns false to keep every old partition. */
+    /**
+     * Is called when the latest snapshot is in place. It returns false to keep every old partition.
+     */
     boolean accept(LatestSnapshot latest) throws IOException;
 
     void removed(List<Location> partitions);
@@ -50,9 +52,10 @@ public final class Sync {
     this.reporter = context.reporter();
   }
 
-/** Returns the period that is asked for. */
-public SyncPeriod lastPeriod() throws IOException { return new SyncPlanner(request, servers, catalog, context).lastPeriod(); }
-
+  /** Returns the period that is asked for. */
+  public SyncPeriod lastPeriod() throws IOException {
+    return new SyncPlanner(request, servers, catalog, context).lastPeriod();
+  }
 
   /** Writes nothing, and takes no lock. */
   public List<DryRunPlan> dryRun() throws IOException {
@@ -62,13 +65,17 @@ public SyncPeriod lastPeriod() throws IOException { return new SyncPlanner(reque
     }
     List<DryRunPlan> plans = new ArrayList<>();
     for (PeriodPlan period : plan.periods()) {
-      List<ReadPlan> reads = plan.mode() == SyncMode.MERGE ? plan.changes().explain(period, plan.snapshot()) : new UnmergedSync(plan, period, context).explain();
+      List<ReadPlan> reads =
+          plan.mode() == SyncMode.MERGE
+              ? plan.changes().explain(period, plan.snapshot())
+              : new UnmergedSync(plan, period, context).explain();
       plans.add(
           new DryRunPlan(
               period,
               plan.table().zone(),
               plan.rebuild() ? null : plan.incrementOf(period).location(),
-              plan.snapshotOf(period).location(), plan.snapshot().schema(),
+              plan.snapshotOf(period).location(),
+              plan.snapshot().schema(),
               reads.stream().mapToLong(ReadPlan::rows).sum(),
               reads.stream().flatMap(read -> read.statements().stream()).toList()));
     }
@@ -83,13 +90,18 @@ public SyncPeriod lastPeriod() throws IOException { return new SyncPlanner(reque
       SyncPeriod begun = plan == null ? null : earlierLoad(plan).orElse(null);
       if (begun != null) {
         reporter.notice("Finishing the load of " + begun + " first, and then catching up.");
-        publish(plan(request.between(null, AskedPeriod.of(begun))).orElseThrow(), snapshots, increments, listener);
+        publish(
+            plan(request.between(null, AskedPeriod.of(begun))).orElseThrow(),
+            snapshots,
+            increments,
+            listener);
         plan = plan(request.afterLoad()).orElseThrow();
       }
       if (plan == null) {
         target.snapshots().loadDirectory().delete();
         reporter.notice(
-            "Another tool wrote the latest snapshot, so nothing is verified, registered or removed yet.");
+            "Another tool wrote the latest snapshot, so nothing is verified, registered or removed"
+                + " yet.");
         return;
       }
       publish(plan, snapshots, increments, listener);
@@ -101,34 +113,52 @@ public SyncPeriod lastPeriod() throws IOException { return new SyncPlanner(reque
   }
 
   /** Returns the day of an interrupted load, if that is shortly before the last day of the plan. */
-  private static Optional<SyncPeriod> earlierLoad(SyncPlan plan) throws IOException { if (plan.mode() != SyncMode.MERGE ||plan.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
+  private static Optional<SyncPeriod> earlierLoad(SyncPlan plan) throws IOException {
+    if (plan.mode() != SyncMode.MERGE
+        || plan.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
       return Optional.empty();
     }
     SyncPeriod last = plan.periods().get(plan.periods().size() - 1).when();
     return plan.changes()
         .unfinishedLoad(plan.snapshot())
-        .filter(day -> day.isBefore(last) && day.isHour() == last.isHour() && !day.day().isBefore(last.day().minusDays(MOST_DAYS_TO_RESUME)));
+        .filter(
+            day ->
+                day.isBefore(last)
+                    && day.isHour() == last.isHour()
+                    && !day.day().isBefore(last.day().minusDays(MOST_DAYS_TO_RESUME)));
   }
 
-  private void publish(SyncPlan plan, Lock snapshots, @Nullable Lock increments, Listener listener) throws IOException {
-catalog.prepare(plan);
-MergeBase base = plan.base();
-LatestSnapshot before = plan.previous();
-for (PeriodPlan period : plan.periods()) {
-  if (increments != null) { increments.checkHeld(); }
-  PeriodResult result;
-  if (plan.mode() == SyncMode.MERGE) {
-    PeriodSync run = new PeriodSync(plan, period, context);
-    result = plan.rebuild() ? run.firstLoad(snapshots) : run.onto(base, requireNonNull(before), snapshots);
-  } else {
-    result = new UnmergedSync(plan, period, context).run(snapshots);
-  }
-  listener.published(result);
-  if (!period.last() && plan.mode() == SyncMode.APPEND) { catalog.refresh(plan.snapshotOf(period), result.snapshot()); } else { catalog.update(reporter); }
-  base = MergeBase.of(result.snapshot());
-  before = new LatestSnapshot(plan.target().snapshots(), plan.snapshotOf(period), result.snapshot().manifest());
-}
-if (plan.periods().isEmpty()) {
+  private void publish(SyncPlan plan, Lock snapshots, @Nullable Lock increments, Listener listener)
+      throws IOException {
+    catalog.prepare(plan);
+    MergeBase base = plan.base();
+    LatestSnapshot before = plan.previous();
+    for (PeriodPlan period : plan.periods()) {
+      if (increments != null) {
+        increments.checkHeld();
+      }
+      PeriodResult result;
+      if (plan.mode() == SyncMode.MERGE) {
+        PeriodSync run = new PeriodSync(plan, period, context);
+        result =
+            plan.rebuild()
+                ? run.firstLoad(snapshots)
+                : run.onto(base, requireNonNull(before), snapshots);
+      } else {
+        result = new UnmergedSync(plan, period, context).run(snapshots);
+      }
+      listener.published(result);
+      if (!period.last() && plan.mode() == SyncMode.APPEND) {
+        catalog.refresh(plan.snapshotOf(period), result.snapshot());
+      } else {
+        catalog.update(reporter);
+      }
+      base = MergeBase.of(result.snapshot());
+      before =
+          new LatestSnapshot(
+              plan.target().snapshots(), plan.snapshotOf(period), result.snapshot().manifest());
+    }
+    if (plan.periods().isEmpty()) {
       // The run that published the day may have died before it registered it.
       catalog.update(reporter);
     }

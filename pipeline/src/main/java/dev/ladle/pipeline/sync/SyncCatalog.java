@@ -36,7 +36,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table's increments and snapshots as tables in a catalog. Without a catalog, it does nothing. */
+/**
+ * A table's increments and snapshots as tables in a catalog. Without a catalog, it does nothing.
+ */
 public final class SyncCatalog {
   /** One of the two tables, and where its partitions are stored. */
   private record Entry(Catalog catalog, TableName name, Table stored) {
@@ -85,7 +87,11 @@ public final class SyncCatalog {
   public static SyncCatalog none(SyncTarget.Asked asked, Function<Location, Table> tables) {
     return new SyncCatalog(
         new SyncTarget(
-            asked.increments() == null ? null : tables.apply(asked.increments()), tables.apply(requireNonNull(asked.snapshots())), asked.partitionColumn(), asked.dtFormat(), null),
+            asked.increments() == null ? null : tables.apply(asked.increments()),
+            tables.apply(requireNonNull(asked.snapshots())),
+            asked.partitionColumn(),
+            asked.dtFormat(),
+            null),
         null,
         null,
         null);
@@ -96,9 +102,18 @@ public final class SyncCatalog {
       throws IOException {
     Entry increments = entry(hive, names.increments(), asked.increments());
     Entry snapshots = entry(hive, names.snapshots(), asked.snapshots());
-    List<HiveColumn> columns = Stream.of(snapshots, increments).filter(Objects::nonNull).flatMap(entry -> entry.find().stream()).map(HiveTable::partitionColumns).findFirst().orElse(List.of());
-HiveColumn declared = columns.isEmpty() ? null : columns.get(0);
-String hours = columns.size() == 2 && PeriodLayout.isHour(columns.get(1).name() + "=00") ? columns.get(1).name() : null;
+    List<HiveColumn> columns =
+        Stream.of(snapshots, increments)
+            .filter(Objects::nonNull)
+            .flatMap(entry -> entry.find().stream())
+            .map(HiveTable::partitionColumns)
+            .findFirst()
+            .orElse(List.of());
+    HiveColumn declared = columns.isEmpty() ? null : columns.get(0);
+    String hours =
+        columns.size() == 2 && PeriodLayout.isHour(columns.get(1).name() + "=00")
+            ? columns.get(1).name()
+            : null;
     String column =
         asked.partitionColumn() == null && declared != null
             ? declared.name()
@@ -109,11 +124,15 @@ String hours = columns.size() == 2 && PeriodLayout.isHour(columns.get(1).name() 
             : asked.dtFormat();
     return new SyncCatalog(
         new SyncTarget(
-            increments != null ? increments.stored : asked.increments() == null ? null : hive.tables().apply(asked.increments()),
+            increments != null
+                ? increments.stored
+                : asked.increments() == null ? null : hive.tables().apply(asked.increments()),
             snapshots == null
                 ? hive.tables().apply(requireNonNull(asked.snapshots()))
                 : snapshots.stored,
-            column, pattern, hours),
+            column,
+            pattern,
+            hours),
         increments,
         snapshots,
         names.latest());
@@ -187,7 +206,10 @@ String hours = columns.size() == 2 && PeriodLayout.isHour(columns.get(1).name() 
     return increments.plan(table, own, layout, convertible);
   }
 
-  /** Returns the source's columns with the types that their values have in this table's format. The types in {@code wanted} were chosen for the table of snapshots. */
+  /**
+   * Returns the source's columns with the types that their values have in this table's format. The
+   * types in {@code wanted} were chosen for the table of snapshots.
+   */
   private static FileLayout fromSource(HiveTable existing, SourceTable table, FileLayout wanted) {
     RowMapping mapping = table.first().mapping();
     ValueStyle.Timestamps timestamps = mapping.style().timestamps();
@@ -212,7 +234,19 @@ String hours = columns.size() == 2 && PeriodLayout.isHour(columns.get(1).name() 
     for (Entry entry : entries()) {
       // The first hour of a day is the one that a column of numbers would spell differently.
 
-entry.find().ifPresent(table -> plan.periods().forEach(period -> table.checkPartitionValues(plan.layout().values(SyncPeriod.containing(period.when().day().atStartOfDay(), period.when().isHour())))));
+      entry
+          .find()
+          .ifPresent(
+              table ->
+                  plan.periods()
+                      .forEach(
+                          period ->
+                              table.checkPartitionValues(
+                                  plan.layout()
+                                      .values(
+                                          SyncPeriod.containing(
+                                              period.when().day().atStartOfDay(),
+                                              period.when().isHour())))));
     }
   }
 
@@ -235,7 +269,8 @@ entry.find().ifPresent(table -> plan.periods().forEach(period -> table.checkPart
     }
     LatestSnapshot newest = requireNonNull(LatestSnapshot.find(target.snapshots()));
     for (Entry entry : entries()) {
-      new Registrar(entry.catalog, reporter).registerDays(entry.name, entry.stored, newest.period());
+      new Registrar(entry.catalog, reporter)
+          .registerDays(entry.name, entry.stored, newest.period());
     }
     if (snapshots != null && latest != null) {
       snapshots
@@ -246,11 +281,13 @@ entry.find().ifPresent(table -> plan.periods().forEach(period -> table.checkPart
   }
 
   /** Registers a partition that was written again, if the table exists. */
-void refresh(PeriodPartition place, Partition data) {
-  if (snapshots != null && snapshots.find().isPresent()) { snapshots.catalog.register(snapshots.name, place.values(), data); }
-}
+  void refresh(PeriodPartition place, Partition data) {
+    if (snapshots != null && snapshots.find().isPresent()) {
+      snapshots.catalog.register(snapshots.name, place.values(), data);
+    }
+  }
 
-void forget(Table table, PeriodPartition day) {
+  void forget(Table table, PeriodPartition day) {
     Entry entry = table.equals(target.snapshots()) ? snapshots : increments;
     if (entry != null) {
       entry.catalog.dropPartition(entry.name, day.values());

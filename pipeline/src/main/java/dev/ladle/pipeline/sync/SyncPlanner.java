@@ -43,7 +43,9 @@ final class SyncPlanner {
   private final Zone zone;
   private final SyncCalendar calendar;
 
-  SyncPlanner(SyncRequest request, List<SourceServer> servers, SyncCatalog catalog, RunContext context) throws IOException {
+  SyncPlanner(
+      SyncRequest request, List<SourceServer> servers, SyncCatalog catalog, RunContext context)
+      throws IOException {
     this.request = request;
     this.servers = servers;
     this.catalog = catalog;
@@ -56,69 +58,144 @@ final class SyncPlanner {
     // The manifest's zone cannot settle a disagreement, because a server may have joined since.
 
     Zone now = Zone.among(servers.stream().map(SourceServer::zone).toList(), asked);
-    zone = asked != null || was == null || was.timeZone() == null ? now : now.unless(ZoneId.of(was.timeZone()));
+    zone =
+        asked != null || was == null || was.timeZone() == null
+            ? now
+            : now.unless(ZoneId.of(was.timeZone()));
     calendar = new SyncCalendar(request, target, previous, SourceServer.clock(servers), zone);
   }
 
   /** Returns the period that the request asks for. */
-  SyncPeriod lastPeriod() { return calendar.last(); }
+  SyncPeriod lastPeriod() {
+    return calendar.last();
+  }
 
-  /** Returns empty if the period is finished and another tool wrote it. A plan may have no periods. */
+  /**
+   * Returns empty if the period is finished and another tool wrote it. A plan may have no periods.
+   */
   Optional<SyncPlan> plan() throws IOException {
     List<SyncPeriod> periods = calendar.periods();
     warnOfUnfinishedPeriods();
-    if (periods.isEmpty() && was == null) { return Optional.empty(); }
+    if (periods.isEmpty() && was == null) {
+      return Optional.empty();
+    }
     // Only a merge reads another tool's rows, so only a merge needs them described.
 
-    MergeBase old = previous == null || (previous.manifest() == null && request.mode() != SyncMode.MERGE) ? null : previous.open(catalog.describe(previous, request.storing().foreign()));
+    MergeBase old =
+        previous == null || (previous.manifest() == null && request.mode() != SyncMode.MERGE)
+            ? null
+            : previous.open(catalog.describe(previous, request.storing().foreign()));
     HiveTable declared = catalog.snapshotTable().orElse(null);
     ValueStyle.Timestamps timestamps = timestamps(old);
-    FileFormat format = format(old == null ? Formats.DEFAULT : old.data().format(), declared).withInt96Zone(timestamps == ValueStyle.Timestamps.INT96 ? zone.name() : null);
+    FileFormat format =
+        format(old == null ? Formats.DEFAULT : old.data().format(), declared)
+            .withInt96Zone(timestamps == ValueStyle.Timestamps.INT96 ? zone.name() : null);
     ColumnRequest columns = request.source().columns().knowing(knownColumns(old, declared));
-    SourceTable table = SourceTable.open(servers.stream().map(SourceServer::database).toList(), request.source().withColumns(columns), SourceTable.style(format, timestamps, zone)).withVersions().withMaxLengths(catalog.maxLengths());
+    SourceTable table =
+        SourceTable.open(
+                servers.stream().map(SourceServer::database).toList(),
+                request.source().withColumns(columns),
+                SourceTable.style(format, timestamps, zone))
+            .withVersions()
+            .withMaxLengths(catalog.maxLengths());
     ColumnWarnings.report(table, columns, was, reporter);
-    ChangeSource.Request reading = new ChangeSource.Request(table, servers, request.timing(), request.reading(), request.policy().deletes(), target.snapshots(), context);
-    ColumnChanges choices = new ColumnChanges(old == null ? new Schema(List.of()) : old.data().schema(), was, table, columns);
+    ChangeSource.Request reading =
+        new ChangeSource.Request(
+            table,
+            servers,
+            request.timing(),
+            request.reading(),
+            request.policy().deletes(),
+            target.snapshots(),
+            context);
+    ColumnChanges choices =
+        new ColumnChanges(
+            old == null ? new Schema(List.of()) : old.data().schema(), was, table, columns);
     Provenance.Source before = was == null ? null : choices.apply(was);
-    SettingChanges settings = previous == null ? SettingChanges.NONE : SettingChanges.between(previous, before, table, format, declared != null, request);
-    SnapshotPlanner planner = new SnapshotPlanner(request, catalog, calendar, reading, format, old, before, choices, settings);
-    SyncPlan plan = periods.isEmpty() && request.mode() != SyncMode.APPEND ? planner.finished() : request.mode() == SyncMode.MERGE ? planner.merging(periods) : planner.unmerged(periods);
-    request.gates().checkSuit(new FileLayout(plan.snapshot().format(), table.inLayout(plan.snapshot()).schema()));
-    choices.warnOfClearValues(target.tables(), request.mode() == SyncMode.MERGE ? periods : List.of(), reporter);
+    SettingChanges settings =
+        previous == null
+            ? SettingChanges.NONE
+            : SettingChanges.between(previous, before, table, format, declared != null, request);
+    SnapshotPlanner planner =
+        new SnapshotPlanner(
+            request, catalog, calendar, reading, format, old, before, choices, settings);
+    SyncPlan plan =
+        periods.isEmpty() && request.mode() != SyncMode.APPEND
+            ? planner.finished()
+            : request.mode() == SyncMode.MERGE
+                ? planner.merging(periods)
+                : planner.unmerged(periods);
+    request
+        .gates()
+        .checkSuit(
+            new FileLayout(plan.snapshot().format(), table.inLayout(plan.snapshot()).schema()));
+    choices.warnOfClearValues(
+        target.tables(), request.mode() == SyncMode.MERGE ? periods : List.of(), reporter);
     return Optional.of(plan);
   }
 
-  /** Returns the columns that {@code --new-columns} does not take for new, under the names that they now get. */
-  private @Nullable List<String> knownColumns(@Nullable MergeBase old, @Nullable HiveTable declared) {
+  /**
+   * Returns the columns that {@code --new-columns} does not take for new, under the names that they
+   * now get.
+   */
+  private @Nullable List<String> knownColumns(
+      @Nullable MergeBase old, @Nullable HiveTable declared) {
     ColumnChoices now = request.source().columns().choices();
-    if (was != null) { return was.mysqlTypes().keySet().stream().map(name -> now.storedName(was.choices().sourceName(name))).toList(); }
-    return declared != null ? declared.whole().schema().names() : old == null ? null : old.data().schema().names();
+    if (was != null) {
+      return was.mysqlTypes().keySet().stream()
+          .map(name -> now.storedName(was.choices().sourceName(name)))
+          .toList();
+    }
+    return declared != null
+        ? declared.whole().schema().names()
+        : old == null ? null : old.data().schema().names();
   }
 
   /** A Hive table that exists overrules the options, which overrule the latest snapshot. */
   private FileFormat format(FileFormat latest, @Nullable HiveTable declared) {
-    if (declared == null) { return request.storing().format().apply(latest); }
+    if (declared == null) {
+      return request.storing().format().apply(latest);
+    }
     FileFormat asked = request.storing().format().apply(declared.formatFor(latest));
     FileFormat format = declared.formatFor(asked);
     if (!format.withInt96Zone(null).equals(asked.withInt96Zone(null))) {
-      reporter.notice("Writing %s as the Hive table %s declares it, whatever the format options say.", format.name(), declared.name());
+      reporter.notice(
+          "Writing %s as the Hive table %s declares it, whatever the format options say.",
+          format.name(), declared.name());
     }
     return format;
   }
 
   private void warnOfUnfinishedPeriods() throws IOException {
-    for (PeriodPartition partition : target.snapshots().periods().tailMap(previous == null ? SyncPeriod.of(LocalDate.MIN) : previous.period(), false).values()) {
+    for (PeriodPartition partition :
+        target
+            .snapshots()
+            .periods()
+            .tailMap(previous == null ? SyncPeriod.of(LocalDate.MIN) : previous.period(), false)
+            .values()) {
       if (!partition.location().list().isEmpty()) {
-        reporter.warning(Warning.LEFTOVER_FILES, partition.location() + " has no rows, only files that a job left behind, so it is not a finished day.");
+        reporter.warning(
+            Warning.LEFTOVER_FILES,
+            partition.location()
+                + " has no rows, only files that a job left behind, so it is not a finished day.");
       }
     }
   }
 
   private ValueStyle.Timestamps timestamps(@Nullable MergeBase old) {
-    if (request.storing().timestamps() != null) { return request.storing().timestamps(); }
-    if (was != null) { return SourceTable.timestamps(was); }
-    Schema stored = old == null || !old.data().format().holdsInstants() ? new Schema(List.of()) : old.data().schema();
+    if (request.storing().timestamps() != null) {
+      return request.storing().timestamps();
+    }
+    if (was != null) {
+      return SourceTable.timestamps(was);
+    }
+    Schema stored =
+        old == null || !old.data().format().holdsInstants()
+            ? new Schema(List.of())
+            : old.data().schema();
     boolean int64 = stored.columns().stream().anyMatch(column -> WallClocks.isTime(column.type()));
-    return Int96Zones.appliesTo(stored) || (catalog.isUsed() && !int64) ? ValueStyle.Timestamps.INT96 : ValueStyle.Timestamps.INT64;
+    return Int96Zones.appliesTo(stored) || (catalog.isUsed() && !int64)
+        ? ValueStyle.Timestamps.INT96
+        : ValueStyle.Timestamps.INT64;
   }
 }

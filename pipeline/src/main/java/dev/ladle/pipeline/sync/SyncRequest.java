@@ -21,17 +21,26 @@ public record SyncRequest(
     ChangeSource.Factory changes,
     Storing storing,
     DailyRules policy,
-    OldRows oldRows, ReadOptions reading, Gates gates) {
+    OldRows oldRows,
+    ReadOptions reading,
+    Gates gates) {
 
-  /** What may become of rows that MySQL no longer has. @param mayDiscard whether a rebuild may leave them behind @param keepsDroppedShards whether the rows of a shard that is gone simply stay */
+  /**
+   * What may become of rows that MySQL no longer has. @param mayDiscard whether a rebuild may leave
+   * them behind @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   */
   public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
 
-  public SyncRequest { if (source.mode() == SyncMode.APPEND && source.checkColumns().size() != 1) {
-  throw new UsageException("--mode append needs one --check-column: the time at which a row was made, or an id that grows. Name it.");
-}
+  public SyncRequest {
+    if (source.mode() == SyncMode.APPEND && source.checkColumns().size() != 1) {
+      throw new UsageException(
+          "--mode append needs one --check-column: the time at which a row was made, or an id that"
+              + " grows. Name it.");
+    }
     if (oldRows.mayDiscard && !timing.full()) {
       throw new UsageException(
-          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it out.");
+          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it"
+              + " out.");
     }
     if (oldRows.keepsDroppedShards
         && (source.shardColumn() == null || policy.deletes() != WhenMissing.KEEP)) {
@@ -40,23 +49,29 @@ public record SyncRequest(
     }
   }
 
-  /** How to store rows. @param format applies the user's choices to the format of the latest snapshot @param foreign describes a latest snapshot that is another tool's text
- * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}; null for the default */
+  /**
+   * How to store rows. @param format applies the user's choices to the format of the latest
+   * snapshot @param foreign describes a latest snapshot that is another tool's text
+   *
+   * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}; null for the default
+   */
   public record Storing(
       UnaryOperator<FileFormat> format,
       ValueStyle.@Nullable Timestamps timestamps,
       ForeignText foreign,
-      boolean failsOnSchemaChange, @Nullable Boolean withholdsSuccess) {}
+      boolean failsOnSchemaChange,
+      @Nullable Boolean withholdsSuccess) {}
 
-public SyncMode mode() { return source.mode(); }
+  public SyncMode mode() {
+    return source.mode();
+  }
 
-public SyncRequest between(@Nullable AskedPeriod first, @Nullable AskedPeriod last) { return with(timing.between(first, last), oldRows); }
-
+  public SyncRequest between(@Nullable AskedPeriod first, @Nullable AskedPeriod last) {
+    return with(timing.between(first, last), oldRows);
+  }
 
   SyncRequest afterLoad() {
-    return with(
-        timing.plain(),
-        new OldRows(false, oldRows.keepsDroppedShards));
+    return with(timing.plain(), new OldRows(false, oldRows.keepsDroppedShards));
   }
 
   private SyncRequest with(Timing days, OldRows rows) {

@@ -17,7 +17,12 @@ import org.jspecify.annotations.Nullable;
  * @param increments null unless the mode is merge
  * @param snapshots in the other modes, the one table that they keep
  */
-public record SyncTarget(@Nullable Table increments, Table snapshots, @Nullable String partitionColumn, @Nullable String dtFormat, @Nullable String hourColumn) {
+public record SyncTarget(
+    @Nullable Table increments,
+    Table snapshots,
+    @Nullable String partitionColumn,
+    @Nullable String dtFormat,
+    @Nullable String hourColumn) {
   /** What the user asks for. A null directory is left to Hive. */
   public record Asked(
       @Nullable Location increments,
@@ -32,9 +37,15 @@ public record SyncTarget(@Nullable Table increments, Table snapshots, @Nullable 
     }
   }
 
-  public SyncTarget { if (increments != null) { checkApart(increments.location(), snapshots.location()); } }
+  public SyncTarget {
+    if (increments != null) {
+      checkApart(increments.location(), snapshots.location());
+    }
+  }
 
-List<Table> tables() { return increments == null ? List.of(snapshots) : List.of(snapshots, increments); }
+  List<Table> tables() {
+    return increments == null ? List.of(snapshots) : List.of(snapshots, increments);
+  }
 
   private static void checkApart(Location increments, Location snapshots) {
     if ((increments + "/").startsWith(snapshots + "/")
@@ -46,10 +57,16 @@ List<Table> tables() { return increments == null ? List.of(snapshots) : List.of(
     }
   }
 
-/** {@code hourly} is null to follow the other layout, or else a Hive table. */
-PeriodLayout layout(PeriodLayout otherwise, @Nullable Boolean hourly) {
-  String hours = Stream.of(otherwise.hourColumn(), hourColumn).filter(Objects::nonNull).findFirst().orElse(null);
-  return otherwise.with(partitionColumn, dtFormat).withHourColumn(hourly == null ? hours : hourly ? requireNonNullElse(hours, PeriodLayout.HOUR) : null);
-}
-
+  /** {@code hourly} is null to follow the other layout, or else a Hive table. */
+  PeriodLayout layout(PeriodLayout otherwise, @Nullable Boolean hourly) {
+    String hours =
+        Stream.of(otherwise.hourColumn(), hourColumn)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse(null);
+    return otherwise
+        .with(partitionColumn, dtFormat)
+        .withHourColumn(
+            hourly == null ? hours : hourly ? requireNonNullElse(hours, PeriodLayout.HOUR) : null);
+  }
 }

@@ -54,96 +54,224 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
   }
 
   private Function<Shard, Selection> selection(@Nullable Map<String, Provenance.IdRange> ids) {
-    return shard -> plan.mode() == SyncMode.REPLACE ? shard.selection() : shard.within(period.when(), ids);
+    return shard ->
+        plan.mode() == SyncMode.REPLACE ? shard.selection() : shard.within(period.when(), ids);
   }
 
   PeriodResult run(Lock lock) throws IOException {
     Instant startedAt = Instant.now();
     Map<String, Provenance.IdRange> ids = ids();
-    try (PendingWrite write = plan.target().snapshots().begin(plan.snapshotOf(period), context.reporter())) {
+    try (PendingWrite write =
+        plan.target().snapshots().begin(plan.snapshotOf(period), context.reporter())) {
       Partition earlier = plan.mode() == SyncMode.APPEND ? earlier(write) : null;
-      ChangeSet rows = new TableReader(plan.reading(), plan.snapshot()).read(period, selection(ids), write.scratch("read"));
-      Dataset fresh = FormatConverter.project(rows.data(), plan.snapshot(), write.scratch("columns"), context.threads());
-      Dataset before = earlier != null ? earlier.data() : plan.mode() == SyncMode.REPLACE && plan.previous() != null && !plan.base().data().files().isEmpty() ? plan.base().data() : null;
+      ChangeSet rows =
+          new TableReader(plan.reading(), plan.snapshot())
+              .read(period, selection(ids), write.scratch("read"));
+      Dataset fresh =
+          FormatConverter.project(
+              rows.data(), plan.snapshot(), write.scratch("columns"), context.threads());
+      Dataset before =
+          earlier != null
+              ? earlier.data()
+              : plan.mode() == SyncMode.REPLACE
+                      && plan.previous() != null
+                      && !plan.base().data().files().isEmpty()
+                  ? plan.base().data()
+                  : null;
       Counts counts = rows.counts();
       Dataset all = fresh;
       if (earlier != null) {
         all = withPurgedRows(fresh, earlier, write);
         long added = all.rows() - earlier.manifest().rows();
-        counts = new Counts(counts.read(), added, 0, counts.read() - added, 0, counts.invalidDates());
+        counts =
+            new Counts(counts.read(), added, 0, counts.read() - added, 0, counts.invalidDates());
         warnIfLate(earlier, added);
       } else if (before != null) {
         plan.request().policy().limit().check(before.rows() - fresh.rows(), before.rows());
       }
       Zone zone = plan.table().zone();
-      Provenance.Window window = new Provenance.Window(period.from() == null ? null : zone.show(period.from().instant()), period.from() == null ? null : zone.show(period.to().instant()), zone.show(rows.completeUntil()), period.heldBackBy(), rows.consistency(), null, null, ids);
-      Provenance provenance = plan.provenance(period, window, startedAt, List.of()).withMerging(MergeRules.PLAIN.withWhenMissing(plan.mode() == SyncMode.REPLACE ? WhenMissing.DELETE : WhenMissing.KEEP));
+      Provenance.Window window =
+          new Provenance.Window(
+              period.from() == null ? null : zone.show(period.from().instant()),
+              period.from() == null ? null : zone.show(period.to().instant()),
+              zone.show(rows.completeUntil()),
+              period.heldBackBy(),
+              rows.consistency(),
+              null,
+              null,
+              ids);
+      Provenance provenance =
+          plan.provenance(period, window, startedAt, List.of())
+              .withMerging(
+                  MergeRules.PLAIN.withWhenMissing(
+                      plan.mode() == SyncMode.REPLACE ? WhenMissing.DELETE : WhenMissing.KEEP));
       Manifest manifest = Manifest.of(all.moveTo(write.directory()), counts, provenance);
-      Dataset read = all.equals(rows.data()) ? new Partition(write.directory(), manifest).data() : rows.data();
-      Verification verified = plan.request().gates().check(new Gates.Candidate(plan, period.when(), before, read, write, manifest), context);
+      Dataset read =
+          all.equals(rows.data()) ? new Partition(write.directory(), manifest).data() : rows.data();
+      Verification verified =
+          plan.request()
+              .gates()
+              .check(
+                  new Gates.Candidate(plan, period.when(), before, read, write, manifest), context);
       lock.checkHeld();
-      return new PeriodResult(period, null, plan.commit(period, write, manifest, verified, context.reporter()));
+      return new PeriodResult(
+          period, null, plan.commit(period, write, manifest, verified, context.reporter()));
     }
   }
 
   /** Returns the partition whose rows must stay, which is none under {@code --full}. */
   private @Nullable Partition earlier(PendingWrite write) throws IOException {
-    Partition earlier = write.previous().filter(found -> found.provenance().mode() == SyncMode.APPEND).orElse(null);
-    if (plan.request().timing().full() && period.last()) { return null; }
+    Partition earlier =
+        write.previous().filter(found -> found.provenance().mode() == SyncMode.APPEND).orElse(null);
+    if (plan.request().timing().full() && period.last()) {
+      return null;
+    }
     if (earlier == null && plan.target().snapshots().isFinished(plan.snapshotOf(period))) {
-      throw new LadleException("%s holds data that the append mode did not write. Move it away, or replace it with --dt %s --full.", write.target(), period.when());
+      throw new LadleException(
+          "%s holds data that the append mode did not write. Move it away, or replace it with --dt"
+              + " %s --full.",
+          write.target(), period.when());
     }
     return earlier;
   }
 
-  /** Adds the earlier rows that the source no longer has, since logs are purged and their copy is not. */
-  private Dataset withPurgedRows(Dataset fresh, Partition earlier, PendingWrite write) throws IOException {
+  /**
+   * Adds the earlier rows that the source no longer has, since logs are purged and their copy is
+   * not.
+   */
+  private Dataset withPurgedRows(Dataset fresh, Partition earlier, PendingWrite write)
+      throws IOException {
     Provenance.Source was = requireNonNull(earlier.provenance().source());
-    Dataset old = new ColumnChanges(earlier.manifest().schema(), was, plan.table(), plan.request().source().columns()).clean(earlier.data(), write.scratch("cleaned"), context.threads());
-    Schema shared = new Schema(fresh.schema().columns().stream().filter(column -> old.schema().indexOf(column.name()) >= 0 && plan.table().schema().indexOf(column.name()) >= 0).toList());
-    if (!new FileLayout(old.format(), new Key(old.schema(), shared.names()).schema()).fitsByName(plan.snapshot())) {
-      throw new LadleException("%s has other types than the table now has, so its rows cannot be told from new ones. Read it anew with --dt %s --full.", earlier.location(), period.when());
+    Dataset old =
+        new ColumnChanges(
+                earlier.manifest().schema(), was, plan.table(), plan.request().source().columns())
+            .clean(earlier.data(), write.scratch("cleaned"), context.threads());
+    Schema shared =
+        new Schema(
+            fresh.schema().columns().stream()
+                .filter(
+                    column ->
+                        old.schema().indexOf(column.name()) >= 0
+                            && plan.table().schema().indexOf(column.name()) >= 0)
+                .toList());
+    if (!new FileLayout(old.format(), new Key(old.schema(), shared.names()).schema())
+        .fitsByName(plan.snapshot())) {
+      throw new LadleException(
+          "%s has other types than the table now has, so its rows cannot be told from new ones."
+              + " Read it anew with --dt %s --full.",
+          earlier.location(), period.when());
     }
     PartSpec spec = new PartSpec(fresh.directory(), fresh.format(), fresh.schema(), List.of());
     // The comparison sees only the shared columns, so a purged row keeps only those.
 
-    try (ScratchWriter purged = new ScratchWriter(new PartSpec(write.scratch("purged"), Formats.DEFAULT.withInt96Zone(fresh.format().int96Zone()), shared, List.of()))) {
-      new RowDiff(shared, plan.table().key(), context, write.scratch("diff")).run(old, fresh, new RowDiff.Listener() {
-        @Override public void removed(Batch rows, int row, boolean repeated) throws IOException {
-          if (!repeated || plan.table().key().isEmpty()) { purged.add(rows, row); }
-        }
-      });
+    try (ScratchWriter purged =
+        new ScratchWriter(
+            new PartSpec(
+                write.scratch("purged"),
+                Formats.DEFAULT.withInt96Zone(fresh.format().int96Zone()),
+                shared,
+                List.of()))) {
+      new RowDiff(shared, plan.table().key(), context, write.scratch("diff"))
+          .run(
+              old,
+              fresh,
+              new RowDiff.Listener() {
+                @Override
+                public void removed(Batch rows, int row, boolean repeated) throws IOException {
+                  if (!repeated || plan.table().key().isEmpty()) {
+                    purged.add(rows, row);
+                  }
+                }
+              });
       Dataset kept = purged.finish();
-      return kept.rows() == 0 ? fresh : new Dataset(spec.directory(), spec.format(), spec.schema(), Stream.concat(fresh.files().stream(), FormatConverter.project(kept, plan.snapshot(), write.scratch("kept"), 1).moveTo(spec.directory()).files().stream()).toList(), List.of(), false);
+      return kept.rows() == 0
+          ? fresh
+          : new Dataset(
+              spec.directory(),
+              spec.format(),
+              spec.schema(),
+              Stream.concat(
+                      fresh.files().stream(),
+                      FormatConverter.project(kept, plan.snapshot(), write.scratch("kept"), 1)
+                          .moveTo(spec.directory())
+                          .files()
+                          .stream())
+                  .toList(),
+              List.of(),
+              false);
     }
   }
 
   private void warnIfLate(Partition earlier, long added) {
     if (added > 0 && !requireNonNull(earlier.provenance().day()).open()) {
-      context.reporter().warning(Warning.LATE_ROWS, "Adding %s to %s, which was published without. Run again whatever has read it.", Words.count(added, "row"), earlier.location());
+      context
+          .reporter()
+          .warning(
+              Warning.LATE_ROWS,
+              "Adding %s to %s, which was published without. Run again whatever has read it.",
+              Words.count(added, "row"),
+              earlier.location());
     }
   }
 
   /** Returns the ids that the period covers, by shard, or null if it goes by time. */
   private @Nullable Map<String, Provenance.IdRange> ids() throws IOException {
-    if (plan.table().first().counter() == null) { return null; }
+    if (plan.table().first().counter() == null) {
+      return null;
+    }
     Table stored = plan.target().snapshots();
-    Map<String, Provenance.IdRange> own = stored.read(plan.snapshotOf(period)).map(found -> requireNonNull(found.provenance().window()).ids()).orElse(null);
+    Map<String, Provenance.IdRange> own =
+        stored
+            .read(plan.snapshotOf(period))
+            .map(found -> requireNonNull(found.provenance().window()).ids())
+            .orElse(null);
     LatestSnapshot latest = plan.previous();
-    if (own != null && !(period.last() && (requireNonNull(latest).isOpen() || plan.request().timing().force() || plan.request().timing().full()))) { return own; }
-    Map<String, Provenance.IdRange> before = own != null ? own : latest == null ? Map.of() : requireNonNullElse(requireNonNull(latest.published().provenance().window()).ids(), Map.of());
+    if (own != null
+        && !(period.last()
+            && (requireNonNull(latest).isOpen()
+                || plan.request().timing().force()
+                || plan.request().timing().full()))) {
+      return own;
+    }
+    Map<String, Provenance.IdRange> before =
+        own != null
+            ? own
+            : latest == null
+                ? Map.of()
+                : requireNonNullElse(
+                    requireNonNull(latest.published().provenance().window()).ids(), Map.of());
     Map<String, Provenance.IdRange> ids = new TreeMap<>();
     // A shard that is away for now keeps its place.
 
-    before.forEach((shard, range) -> ids.put(shard, own != null ? range : new Provenance.IdRange(range.upTo(), range.upTo())));
+    before.forEach(
+        (shard, range) ->
+            ids.put(
+                shard, own != null ? range : new Provenance.IdRange(range.upTo(), range.upTo())));
     for (Shard shard : plan.table().shards()) {
       Provenance.IdRange known = ids.getOrDefault(shard.id(), new Provenance.IdRange(null, null));
-      String greatest = shard.database().watermarks().counter(requireNonNull(shard.counter())).greatest(Selection.all(shard.relation())).orElse(known.upTo());
-      boolean fellBack = known.upTo() != null && new BigInteger(requireNonNull(greatest)).compareTo(new BigInteger(known.upTo())) < 0;
+      String greatest =
+          shard
+              .database()
+              .watermarks()
+              .counter(requireNonNull(shard.counter()))
+              .greatest(Selection.all(shard.relation()))
+              .orElse(known.upTo());
+      boolean fellBack =
+          known.upTo() != null
+              && new BigInteger(requireNonNull(greatest)).compareTo(new BigInteger(known.upTo()))
+                  < 0;
       if (fellBack && !plan.request().timing().full() && !plan.request().timing().force()) {
-        throw new LadleException("%s reaches only %s in %s, and rows up to %s are copied already. If the table was emptied and counts anew, run once with --full; if only its newest rows were deleted, with --force.", shard.counter().name(), greatest, shard.relation().name(), known.upTo());
+        throw new LadleException(
+            "%s reaches only %s in %s, and rows up to %s are copied already. If the table was"
+                + " emptied and counts anew, run once with --full; if only its newest rows were"
+                + " deleted, with --force.",
+            shard.counter().name(), greatest, shard.relation().name(), known.upTo());
       }
-      ids.put(shard.id(), !fellBack ? new Provenance.IdRange(known.after(), greatest) : plan.request().timing().full() ? new Provenance.IdRange(null, greatest) : known);
+      ids.put(
+          shard.id(),
+          !fellBack
+              ? new Provenance.IdRange(known.after(), greatest)
+              : plan.request().timing().full() ? new Provenance.IdRange(null, greatest) : known);
     }
     return ids;
   }

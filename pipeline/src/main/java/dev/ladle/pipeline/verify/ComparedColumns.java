@@ -23,7 +23,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What a snapshot and its table have in common. @param table with just the columns to fetch, mapped to their types in {@code schema} @param schema the snapshot's columns, widened where the table's have been @param compared those of the fetched columns that must be equal, the key among them @param skipped why each other column is not compared, by name @param altered the columns whose type in MySQL is no longer the one that was read */
+/**
+ * What a snapshot and its table have in common. @param table with just the columns to fetch, mapped
+ * to their types in {@code schema} @param schema the snapshot's columns, widened where the table's
+ * have been @param compared those of the fetched columns that must be equal, the key among
+ * them @param skipped why each other column is not compared, by name @param altered the columns
+ * whose type in MySQL is no longer the one that was read
+ */
 record ComparedColumns(
     SourceTable table,
     Schema schema,
@@ -79,7 +85,9 @@ record ComparedColumns(
       }
       fetched.add(name);
       String rule = rules.getOrDefault(name, rules.getOrDefault("*", "replace")).strip();
-      if (column.isVolatile()) { skipped.put(name, "computed anew by each read"); } else if (!isKey && !rule.equalsIgnoreCase("replace")) {
+      if (column.isVolatile()) {
+        skipped.put(name, "computed anew by each read");
+      } else if (!isKey && !rule.equalsIgnoreCase("replace")) {
         skipped.put(name, "merged by the rule " + rule);
       }
     }
@@ -129,14 +137,15 @@ record ComparedColumns(
   }
 
   /** The server has only the clear values of a masked column, so it cannot hash that. */
-Checksums checksums(Shard shard) {
-  Checksums servers = shard.database().checksums();
-  return only(shard.mapping(), compared).hasMask() ? new FetchAll(servers) : servers;
-}
+  Checksums checksums(Shard shard) {
+    Checksums servers = shard.database().checksums();
+    return only(shard.mapping(), compared).hasMask() ? new FetchAll(servers) : servers;
+  }
 
-/** A shard's rows are compared with its own, so its name need not be hashed. */
+  /** A shard's rows are compared with its own, so its name need not be hashed. */
   RowHash hash(Shard shard) {
-    return checksums(shard).hash(
+    return checksums(shard)
+        .hash(
             only(
                 shard.mapping(),
                 compared.stream()

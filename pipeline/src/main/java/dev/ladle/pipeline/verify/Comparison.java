@@ -27,7 +27,11 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** One comparison of a snapshot with MySQL. Rows with a late stamp are set aside, both sides sum the hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can show a difference, so a write during the comparison causes at worst a fetch. */
+/**
+ * One comparison of a snapshot with MySQL. Rows with a late stamp are set aside, both sides sum the
+ * hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can
+ * show a difference, so a write during the comparison causes at worst a fetch.
+ */
 final class Comparison {
   private static final String REPEATED =
       " in MySQL. "

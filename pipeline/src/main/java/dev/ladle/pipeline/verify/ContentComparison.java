@@ -16,7 +16,10 @@ import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;
 import java.util.List;
 
-/** Fetches the rows that belong in a partition and compares them whole, so that no key is needed and repeats count. */
+/**
+ * Fetches the rows that belong in a partition and compares them whole, so that no key is needed and
+ * repeats count.
+ */
 final class ContentComparison implements RowDiff.Listener {
   private final Verifier verifier;
   private final Partition partition;
@@ -27,7 +30,8 @@ final class ContentComparison implements RowDiff.Listener {
   private final Differences differences;
   private final ComparisonCounts counts = new ComparisonCounts();
 
-  ContentComparison(Verifier verifier, Partition partition, VerifyOptions options, ScratchSpace scratch) {
+  ContentComparison(
+      Verifier verifier, Partition partition, VerifyOptions options, ScratchSpace scratch) {
     this.verifier = verifier;
     this.partition = partition;
     this.scratch = scratch;
@@ -36,37 +40,81 @@ final class ContentComparison implements RowDiff.Listener {
     Provenance.Window window = requireNonNull(made.window());
     this.appended = made.mode() == SyncMode.APPEND;
     this.open = appended && (requireNonNull(made.day()).open() || window.heldBackBy() != null);
-    this.differences = new Differences(columns, MergeRules.PLAIN.withWhenMissing(appended ? WhenMissing.KEEP : WhenMissing.DELETE), new VerifyOptions(options.lookback(), false), Differences.Corrections.NONE);
+    this.differences =
+        new Differences(
+            columns,
+            MergeRules.PLAIN.withWhenMissing(appended ? WhenMissing.KEEP : WhenMissing.DELETE),
+            new VerifyOptions(options.lookback(), false),
+            Differences.Corrections.NONE);
   }
 
   static boolean appliesTo(Partition partition) {
-    return partition.provenance().mode() == SyncMode.APPEND || requireNonNull(partition.provenance().source()).key().isEmpty();
+    return partition.provenance().mode() == SyncMode.APPEND
+        || requireNonNull(partition.provenance().source()).key().isEmpty();
   }
 
   Verification run() throws IOException {
     Provenance.Day day = requireNonNull(partition.provenance().day());
     RowFetcher fetcher = new RowFetcher(columns, columns.compared(), verifier.reading(), scratch);
     for (Shard shard : columns.table().shards()) {
-      Selection rows = appended ? shard.within(new SyncPeriod(day.date(), day.hour()), requireNonNull(partition.provenance().window()).ids()) : shard.selection();
-      List<Sql> ranges = shard.database().splitter(verifier.reading().readers(), 0).ranges(rows, shard.key());
-      fetcher.read(shard, ranges.stream().map(rows.condition()::and).toList(), Sql.FALSE.asFlag(), shard.database().metadata().estimate(rows));
+      Selection rows =
+          appended
+              ? shard.within(
+                  new SyncPeriod(day.date(), day.hour()),
+                  requireNonNull(partition.provenance().window()).ids())
+              : shard.selection();
+      List<Sql> ranges =
+          shard.database().splitter(verifier.reading().readers(), 0).ranges(rows, shard.key());
+      fetcher.read(
+          shard,
+          ranges.stream().map(rows.condition()::and).toList(),
+          Sql.FALSE.asFlag(),
+          shard.database().metadata().estimate(rows));
     }
-    RowDiff.Result<ContentComparison> result = new RowDiff(columns.select(columns.compared()), columns.key(), scratch.context(), scratch.newDirectory()).run(partition.data(), fetcher.finish(), this);
+    RowDiff.Result<ContentComparison> result =
+        new RowDiff(
+                columns.select(columns.compared()),
+                columns.key(),
+                scratch.context(),
+                scratch.newDirectory())
+            .run(partition.data(), fetcher.finish(), this);
     counts.stored.add(result.oldRows());
     counts.fetched.add(result.newRows());
     return differences.verification(counts);
   }
 
-  /** A log's old rows are purged, and their copy stays. But no row may be stored more often than it occurs. */
-  @Override public void removed(Batch rows, int row, boolean repeated) throws IOException {
-    if (repeated) { differences.unwanted(rows, row); } else { differences.gone(rows, row); }
+  /**
+   * A log's old rows are purged, and their copy stays. But no row may be stored more often than it
+   * occurs.
+   */
+  @Override
+  public void removed(Batch rows, int row, boolean repeated) throws IOException {
+    if (repeated) {
+      differences.unwanted(rows, row);
+    } else {
+      differences.gone(rows, row);
+    }
   }
 
-  @Override public void added(Batch rows, int row) throws IOException {
-    if (open) { counts.changed.increment(); } else { differences.missing(rows, row); }
+  @Override
+  public void added(Batch rows, int row) throws IOException {
+    if (open) {
+      counts.changed.increment();
+    } else {
+      differences.missing(rows, row);
+    }
   }
 
-  @Override public void changed(Batch old, int oldRow, Batch rows, int row) throws IOException {
-    differences.different(rows, row, rows.schema().names().stream().filter(name -> !old.column(old.schema().indexOf(name)).same(oldRow, rows.column(rows.schema().indexOf(name)), row)).toList());
+  @Override
+  public void changed(Batch old, int oldRow, Batch rows, int row) throws IOException {
+    differences.different(
+        rows,
+        row,
+        rows.schema().names().stream()
+            .filter(
+                name ->
+                    !old.column(old.schema().indexOf(name))
+                        .same(oldRow, rows.column(rows.schema().indexOf(name)), row))
+            .toList());
   }
 }

@@ -81,18 +81,26 @@ final class DeletedKeyFinder {
   }
 
   Dataset ofAbsentShards() throws IOException {
-  MergeRules was = snapshot.rules();
-  try (ScratchWriter gone = scratch.collectKeys(key)) {
-    comparison(key, was.marks(), was.changeColumn(), null).stored().scan(KeyRange.ALL, batch -> {
-      for (int row = batch.from(); row < batch.to() && batch.shard() == StoredRows.UNKNOWN_SHARD; row++) {
-        if (batch.states().apply(row) == StoredRows.State.LIVE) { gone.add(batch.rows(), row); }
-      }
-    });
-    return gone.finish();
+    MergeRules was = snapshot.rules();
+    try (ScratchWriter gone = scratch.collectKeys(key)) {
+      comparison(key, was.marks(), was.changeColumn(), null)
+          .stored()
+          .scan(
+              KeyRange.ALL,
+              batch -> {
+                for (int row = batch.from();
+                    row < batch.to() && batch.shard() == StoredRows.UNKNOWN_SHARD;
+                    row++) {
+                  if (batch.states().apply(row) == StoredRows.State.LIVE) {
+                    gone.add(batch.rows(), row);
+                  }
+                }
+              });
+      return gone.finish();
+    }
   }
-}
 
-Verifier.OnlyStored onlyStored() throws IOException {
+  Verifier.OnlyStored onlyStored() throws IOException {
     LongAdder gone = new LongAdder();
     MergeRules was = snapshot.rules();
     ComparisonCounts counts =
@@ -159,7 +167,10 @@ Verifier.OnlyStored onlyStored() throws IOException {
     return known.sum() < arrived.rows();
   }
 
-  /** Returns a changed row exists, so setting it aside only keeps new rows from spoiling their buckets. */
+  /**
+   * Returns a changed row exists, so setting it aside only keeps new rows from spoiling their
+   * buckets.
+   */
   private Dataset goneAsBytes(Comparison comparison, PendingRowFilter changed) throws IOException {
     try (ScratchWriter gone = scratch.collectKeys(key)) {
       comparison.run(changed, gone::add);

@@ -11,11 +11,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Counts findings under the snapshot's delete policy, keeps a few, and passes on what would mend them. */
+/**
+ * Counts findings under the snapshot's delete policy, keeps a few, and passes on what would mend
+ * them.
+ */
 final class Differences implements Findings {
   private static final int SAMPLES_OF_A_KIND = 10;
 
-  /** Where MySQL's rows go that the snapshot should have, and the snapshot's that are gone or unwanted. */
+  /**
+   * Where MySQL's rows go that the snapshot should have, and the snapshot's that are gone or
+   * unwanted.
+   */
   record Corrections(RowSink rows, RowSink gone, RowSink unwanted) {
     static final Corrections NONE = new Corrections(RowSink.NONE, RowSink.NONE, RowSink.NONE);
   }
@@ -80,7 +86,12 @@ final class Differences implements Findings {
       samples.add(
           new Verification.Sample(
               kind,
-              ValuePrinter.describe(new Key(rows.schema(), columns.key().isEmpty() ? columns.compared() : columns.key()).of(rows), row),
+              ValuePrinter.describe(
+                  new Key(
+                          rows.schema(),
+                          columns.key().isEmpty() ? columns.compared() : columns.key())
+                      .of(rows),
+                  row),
               names));
     }
   }

@@ -29,7 +29,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes a corrected snapshot in place of one that differs from MySQL. The caller holds the table's lock. */
+/**
+ * Publishes a corrected snapshot in place of one that differs from MySQL. The caller holds the
+ * table's lock.
+ */
 public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
   /** {@code repaired} is null if nothing differed. */
   public record Outcome(Verification found, @Nullable LatestSnapshot repaired) {}
@@ -39,8 +42,15 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
     Instant startedAt = Instant.now();
     Reporter reporter = verifier.context().reporter();
     if (ContentComparison.appliesTo(snapshot)) {
-  throw new LadleException("%s is kept in the %s mode, in which a partition is mended by reading it again. Run %s.", latest.table(), latest.mode(), latest.mode() == SyncMode.APPEND ? "ladle rebuild --mode append for the days that differ" : "ladle sync --force");
-} ComparedColumns columns = ComparedColumns.ofRows(verifier.table(), snapshot.manifest());
+      throw new LadleException(
+          "%s is kept in the %s mode, in which a partition is mended by reading it again. Run %s.",
+          latest.table(),
+          latest.mode(),
+          latest.mode() == SyncMode.APPEND
+              ? "ladle rebuild --mode append for the days that differ"
+              : "ladle sync --force");
+    }
+    ComparedColumns columns = ComparedColumns.ofRows(verifier.table(), snapshot.manifest());
     if (!columns.altered().isEmpty()) {
       throw new LadleException(
           "The type of %s has changed in MySQL since %s was made. Run sync first, and then repair.",
@@ -114,7 +124,8 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
     for (String shard : SourceTable.shardNames(verifier.table().source())) {
       if (!known.contains(shard)) {
         throw new LadleException(
-            "The shard %s is no part of %s. Check --connect; if the shard is new, run sync first, and then repair.",
+            "The shard %s is no part of %s. Check --connect; if the shard is new, run sync first,"
+                + " and then repair.",
             shard, snapshot.location());
       }
     }

@@ -5,7 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** How a snapshot compares with MySQL. @param rows the snapshot's rows, without past versions @param fetched the rows that had to be read from MySQL @param differentColumns in how many rows each column differs @param skippedColumns why each column that was not compared was not */
+/**
+ * How a snapshot compares with MySQL. @param rows the snapshot's rows, without past versions @param
+ * fetched the rows that had to be read from MySQL @param differentColumns in how many rows each
+ * column differs @param skippedColumns why each column that was not compared was not
+ */
 public record Verification(
     long rows,
     long missing,
@@ -18,7 +22,11 @@ public record Verification(
     List<Sample> samples) {
   private static final int MOST_SAMPLES = 30;
 
-/** Rows that differ for a known reason. @param changed stamped after the snapshot's window, or not at all, so the next night reads them @param kept gone from MySQL, and kept by the delete policy @param marked gone from MySQL, and marked so */
+  /**
+   * Rows that differ for a known reason. @param changed stamped after the snapshot's window, or not
+   * at all, so the next night reads them @param kept gone from MySQL, and kept by the delete
+   * policy @param marked gone from MySQL, and marked so
+   */
   public record Pending(long changed, long kept, long marked) {
     public long total() {
       return changed + kept + marked;
@@ -32,13 +40,24 @@ public record Verification(
     return missing + extra + different > 0;
   }
 
-/** Adds the outcome for another partition of the same table. */
-public Verification plus(Verification other) {
-  Map<String, Long> columns = new LinkedHashMap<>(differentColumns);
-  other.differentColumns.forEach((column, count) -> columns.merge(column, count, Long::sum));
-  Map<String, String> skipped = new LinkedHashMap<>(skippedColumns);
-  skipped.putAll(other.skippedColumns);
-  return new Verification(rows + other.rows, missing + other.missing, extra + other.extra, different + other.different, new Pending(pending.changed + other.pending.changed, pending.kept + other.pending.kept, pending.marked + other.pending.marked), fetched + other.fetched, columns, skipped, Stream.concat(samples.stream(), other.samples.stream()).limit(MOST_SAMPLES).toList());
-}
-
+  /** Adds the outcome for another partition of the same table. */
+  public Verification plus(Verification other) {
+    Map<String, Long> columns = new LinkedHashMap<>(differentColumns);
+    other.differentColumns.forEach((column, count) -> columns.merge(column, count, Long::sum));
+    Map<String, String> skipped = new LinkedHashMap<>(skippedColumns);
+    skipped.putAll(other.skippedColumns);
+    return new Verification(
+        rows + other.rows,
+        missing + other.missing,
+        extra + other.extra,
+        different + other.different,
+        new Pending(
+            pending.changed + other.pending.changed,
+            pending.kept + other.pending.kept,
+            pending.marked + other.pending.marked),
+        fetched + other.fetched,
+        columns,
+        skipped,
+        Stream.concat(samples.stream(), other.samples.stream()).limit(MOST_SAMPLES).toList());
+  }
 }

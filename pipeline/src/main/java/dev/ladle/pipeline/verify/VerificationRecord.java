@@ -15,7 +15,11 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The outcome of a partition's last verification. The components are the fields of its {@code _verified.json}. @param verifiedAt an instant in ISO 8601 @param of the identity of the manifest that was verified. Release 0.1.0 wrote none */
+/**
+ * The outcome of a partition's last verification. The components are the fields of its {@code
+ * _verified.json}. @param verifiedAt an instant in ISO 8601 @param of the identity of the manifest
+ * that was verified. Release 0.1.0 wrote none
+ */
 public record VerificationRecord(
     String verifiedAt,
     boolean differs,
@@ -33,7 +37,10 @@ public record VerificationRecord(
     verifiedAt = Instant.parse(verifiedAt).toString();
   }
 
-  /** Returns empty too if a crash cut the file short: it is only a note, and the next verification replaces it. */
+  /**
+   * Returns empty too if a crash cut the file short: it is only a note, and the next verification
+   * replaces it.
+   */
   public static Optional<VerificationRecord> read(Table table, PeriodPartition day)
       throws IOException {
     Location file = day.location().child(FILE_NAME);
@@ -71,11 +78,14 @@ public record VerificationRecord(
       if (identity.equals(identity(snapshot.table(), snapshot.partition()))) {
         snapshot.location().child(FILE_NAME).writeText(JSON.toJson(note) + "\n");
       } else {
-        reporter.warning(Warning.NOT_RECORDED, 
+        reporter.warning(
+            Warning.NOT_RECORDED,
             snapshot.location() + " was replaced while it was compared. Verify it again.");
       }
     } catch (IOException e) {
-      reporter.warning(Warning.NOT_RECORDED, "Could not record the outcome for ladle status: " + Storage.reason(e) + ".");
+      reporter.warning(
+          Warning.NOT_RECORDED,
+          "Could not record the outcome for ladle status: " + Storage.reason(e) + ".");
     }
   }
 

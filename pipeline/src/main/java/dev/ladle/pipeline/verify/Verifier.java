@@ -16,10 +16,16 @@ import java.io.IOException;
 import java.time.OffsetDateTime;
 import org.jspecify.annotations.Nullable;
 
-/** Compares snapshots with the table that they were read from. A failed read of either side throws. */
+/**
+ * Compares snapshots with the table that they were read from. A failed read of either side throws.
+ */
 public record Verifier(SourceTable table, ReadOptions reading, RunContext context) {
 
-  /** How the keys differ. @param vanished those of live rows that MySQL no longer has. One that it merely spells otherwise stays until {@link #respelledKeys} can put the new spelling in its place */
+  /**
+   * How the keys differ. @param vanished those of live rows that MySQL no longer has. One that it
+   * merely spells otherwise stays until {@link #respelledKeys} can put the new spelling in its
+   * place
+   */
   public record KeyChanges(Dataset vanished, ReturnedKeys returned) {}
 
   /** The rows that only a snapshot has. {@code gone} counts those among its {@code live} ones. */
@@ -32,9 +38,11 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
   }
 
   /** Returns the keys of the live rows whose shard the table no longer has. */
-public Dataset keysOfAbsentShards(MergeBase snapshot, Location scratch) throws IOException { return new DeletedKeyFinder(this, snapshot, scratch).ofAbsentShards(); }
+  public Dataset keysOfAbsentShards(MergeBase snapshot, Location scratch) throws IOException {
+    return new DeletedKeyFinder(this, snapshot, scratch).ofAbsentShards();
+  }
 
-public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
+  public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
     Location scratch = temporaryDirectory();
     try {
       return new DeletedKeyFinder(this, snapshot, scratch).onlyStored();
@@ -47,7 +55,10 @@ public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
     return LocalLocation.temporary("ladle-verify-");
   }
 
-  /** Returns the keys, marked or not, that are gone as bytes but that MySQL matches to a row of {@code incoming}. */
+  /**
+   * Returns the keys, marked or not, that are gone as bytes but that MySQL matches to a row of
+   * {@code incoming}.
+   */
   public Dataset respelledKeys(
       MergeBase snapshot, Dataset incoming, @Nullable OffsetDateTime since, Location scratch)
       throws IOException {
@@ -55,22 +66,25 @@ public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
         .respelled(incoming, new PendingRowFilter(since));
   }
 
-/** Compares every row, and records the outcome beside the data. */
-public Verification verify(LatestSnapshot latest, VerifyOptions options) throws IOException {
-  Verification verification = check(latest.published(), options);
-  VerificationRecord.record(verification, latest, context.reporter());
-  return verification;
-}
+  /** Compares every row, and records the outcome beside the data. */
+  public Verification verify(LatestSnapshot latest, VerifyOptions options) throws IOException {
+    Verification verification = check(latest.published(), options);
+    VerificationRecord.record(verification, latest, context.reporter());
+    return verification;
+  }
 
-/** Compares every row of files that need not be published yet. */
-public Verification check(Partition snapshot, VerifyOptions options) throws IOException {
-  Location directory = temporaryDirectory();
-  try {
-    ScratchSpace scratch = new ScratchSpace(directory, snapshot.manifest().format(), context);
-    return ContentComparison.appliesTo(snapshot) ? new ContentComparison(this, snapshot, options, scratch).run() : compare(snapshot, options, scratch, Differences.Corrections.NONE);
-  } finally { directory.delete(); }
-}
-
+  /** Compares every row of files that need not be published yet. */
+  public Verification check(Partition snapshot, VerifyOptions options) throws IOException {
+    Location directory = temporaryDirectory();
+    try {
+      ScratchSpace scratch = new ScratchSpace(directory, snapshot.manifest().format(), context);
+      return ContentComparison.appliesTo(snapshot)
+          ? new ContentComparison(this, snapshot, options, scratch).run()
+          : compare(snapshot, options, scratch, Differences.Corrections.NONE);
+    } finally {
+      directory.delete();
+    }
+  }
 
   Verification compare(
       Partition snapshot,
@@ -93,9 +107,14 @@ public Verification check(Partition snapshot, VerifyOptions options) throws IOEx
                 differences)
             : comparison.run(changed, differences);
     if (counts.unasked.sum() > 0) {
-      context.reporter().warning(Warning.SHARDS, "Could not compare "
+      context
+          .reporter()
+          .warning(
+              Warning.SHARDS,
+              "Could not compare "
                   + Words.count(counts.unasked.sum(), "row")
-                  + " of shards that were not found, and counted them as kept. Check that every --connect is given.");
+                  + " of shards that were not found, and counted them as kept. Check that every"
+                  + " --connect is given.");
     }
     return differences.verification(counts);
   }

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
   /** {@code name} is the table that the user takes it to be, if one was named. */
   public static VerifyTarget latest(
-      Table snapshots, @Nullable String name, List<SourceDatabase> servers, @Nullable MaskKey key) throws IOException {
+      Table snapshots, @Nullable String name, List<SourceDatabase> servers, @Nullable MaskKey key)
+      throws IOException {
     LatestSnapshot latest = LatestSnapshot.find(snapshots);
     if (latest == null) {
       throw new LadleException(
@@ -58,18 +59,45 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
     return new VerifyTarget(latest, table);
   }
 
-/** Compares the snapshot. In the append mode no partition holds another's rows, so it compares all from {@code since} on. */
-public Verification verify(@Nullable SyncPeriod since, @Nullable MaskKey key, ReadOptions reading, VerifyOptions options, RunContext context) throws IOException {
-  Verification all = new Verifier(table, reading, context).check(snapshot.published(), options);
-  Collection<PeriodPartition> earlier = snapshot.mode() != SyncMode.APPEND ? List.of() : snapshot.table().finishedPeriods().headMap(snapshot.period(), false).values();
-  for (PeriodPartition place : earlier) {
-    Partition partition = since != null && place.period().isBefore(since) ? null : snapshot.table().read(place).filter(found -> found.provenance().mode() == SyncMode.APPEND).orElse(null);
-    if (partition != null) {
-      all = all.plus(new Verifier(SourceTable.behind(table.shards().stream().map(Shard::database).distinct().toList(), partition, key), reading, context).check(partition, options));
+  /**
+   * Compares the snapshot. In the append mode no partition holds another's rows, so it compares all
+   * from {@code since} on.
+   */
+  public Verification verify(
+      @Nullable SyncPeriod since,
+      @Nullable MaskKey key,
+      ReadOptions reading,
+      VerifyOptions options,
+      RunContext context)
+      throws IOException {
+    Verification all = new Verifier(table, reading, context).check(snapshot.published(), options);
+    Collection<PeriodPartition> earlier =
+        snapshot.mode() != SyncMode.APPEND
+            ? List.of()
+            : snapshot.table().finishedPeriods().headMap(snapshot.period(), false).values();
+    for (PeriodPartition place : earlier) {
+      Partition partition =
+          since != null && place.period().isBefore(since)
+              ? null
+              : snapshot
+                  .table()
+                  .read(place)
+                  .filter(found -> found.provenance().mode() == SyncMode.APPEND)
+                  .orElse(null);
+      if (partition != null) {
+        all =
+            all.plus(
+                new Verifier(
+                        SourceTable.behind(
+                            table.shards().stream().map(Shard::database).distinct().toList(),
+                            partition,
+                            key),
+                        reading,
+                        context)
+                    .check(partition, options));
+      }
     }
+    VerificationRecord.record(all, snapshot, context.reporter());
+    return all;
   }
-  VerificationRecord.record(all, snapshot, context.reporter());
-  return all;
-}
-
 }

@@ -14,14 +14,17 @@ public record DeleteLimit(LongUnaryOperator allowed) {
   public static final DeleteLimit DEFAULT =
       new DeleteLimit(rows -> Math.min(rows - 1, Math.max(1, rows / 5)));
 
-  public static DeleteLimit parse(String text) { return parse(text, "--max-deleted"); }
+  public static DeleteLimit parse(String text) {
+    return parse(text, "--max-deleted");
+  }
 
-public static DeleteLimit parse(String text, String option) {
+  public static DeleteLimit parse(String text, String option) {
     Matcher limit =
         Pattern.compile("(\\d{1,18})|(100|\\d\\d?(?:\\.\\d{1,6})?) ?%").matcher(text.strip());
     if (!limit.matches()) {
       throw new UsageException(
-          option + " is "
+          option
+              + " is "
               + Words.quoted(text)
               + ". Give a share such as 50% or a number of rows such as 1000.");
     }
@@ -36,7 +39,8 @@ public static DeleteLimit parse(String text, String option) {
   public void check(long lost, long rows) {
     if (lost > 0 && lost > allowed.applyAsLong(rows)) {
       throw new LadleException(
-          "The snapshot would lose %s of its %s, so nothing was published. If they were meant to go, run again with --max-deleted %s.",
+          "The snapshot would lose %s of its %s, so nothing was published. If they were meant to"
+              + " go, run again with --max-deleted %s.",
           Words.number(lost), Words.count(rows, "row"), lost);
     }
   }

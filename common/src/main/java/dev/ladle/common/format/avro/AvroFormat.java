@@ -16,7 +16,10 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Avro container files. @param int96Zone the zone in which Hive's {@code timestamp-millis} values show their wall clock */
+/**
+ * Avro container files. @param int96Zone the zone in which Hive's {@code timestamp-millis} values
+ * show their wall clock
+ */
 public record AvroFormat(
     Compression compression, @Nullable String int96Zone, @Nullable SqoopRecord sqoopRecord)
     implements FileFormat {
@@ -77,9 +80,12 @@ public record AvroFormat(
     return Optional.of(AvroTypes.text(schema, sqoopRecord));
   }
 
-  @Override public boolean fillsVarchar() { return false; }
+  @Override
+  public boolean fillsVarchar() {
+    return false;
+  }
 
-@Override
+  @Override
   public boolean storesTypes() {
     return true;
   }

@@ -17,7 +17,9 @@ import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.jspecify.annotations.Nullable;
 
-/** Gives ORC's library one of Ladle's streams, since the library opens files only through Hadoop. */
+/**
+ * Gives ORC's library one of Ladle's streams, since the library opens files only through Hadoop.
+ */
 final class OrcFiles extends FilterFileSystem {
   static final Path PATH = new Path("/orc");
 
@@ -35,16 +37,25 @@ final class OrcFiles extends FilterFileSystem {
 
   /** The reader gives wall clocks and dates in the proleptic calendar, whatever the writer used. */
   static Reader reader(Location.Input in) throws IOException {
-  Reader file = reader(in, true);
-  // Hive 3.1 wrote proleptic dates without saying so. Hive 2 had an older writer, and Spark signs its files.
+    Reader file = reader(in, true);
+    // Hive 3.1 wrote proleptic dates without saying so. Hive 2 had an older writer, and Spark signs
+    // its files.
 
-  boolean ofHive3 = !file.getFileTail().getFooter().hasCalendar() && file.getWriterVersion().getWriterImplementation() == OrcFile.WriterImplementation.ORC_JAVA && file.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135) && !file.hasMetadataValue("org.apache.spark.version");
-  if (!ofHive3) { return file; }
-  file.close();
-  return reader(in, false);
-}
+    boolean ofHive3 =
+        !file.getFileTail().getFooter().hasCalendar()
+            && file.getWriterVersion().getWriterImplementation()
+                == OrcFile.WriterImplementation.ORC_JAVA
+            && file.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)
+            && !file.hasMetadataValue("org.apache.spark.version");
+    if (!ofHive3) {
+      return file;
+    }
+    file.close();
+    return reader(in, false);
+  }
 
-private static Reader reader(Location.Input in, boolean convertsDates) throws IOException { return OrcFile.createReader(
+  private static Reader reader(Location.Input in, boolean convertsDates) throws IOException {
+    return OrcFile.createReader(
         PATH,
         OrcFile.readerOptions(new Configuration(false))
             .filesystem(new OrcFiles(in, null))

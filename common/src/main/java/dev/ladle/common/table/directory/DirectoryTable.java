@@ -25,9 +25,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day. */
+/**
+ * A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day.
+ */
 public record DirectoryTable(Location location, List<PeriodPartition> elsewhere) implements Table {
-  private static final String SNAPSHOTS = "dwd_"; private static final String INCREMENTS = "ods_";
+  private static final String SNAPSHOTS = "dwd_";
+  private static final String INCREMENTS = "ods_";
 
   public DirectoryTable(Location location) {
     this(location, List.of());
@@ -62,10 +65,16 @@ public record DirectoryTable(Location location, List<PeriodPartition> elsewhere)
       }
     }
     for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
-  String name = entry.name().replaceFirst("^" + INCREMENTS, "");
-  Table table = new DirectoryTable(directory.child(entry.name()));
-  if (entry.directory() && !name.equals(entry.name()) && !tables.containsKey(name) && table.isAppended()) { tables.put(name, table); }
-} if (tables.isEmpty() && !new DirectoryTable(directory).periods().isEmpty()) {
+      String name = entry.name().replaceFirst("^" + INCREMENTS, "");
+      Table table = new DirectoryTable(directory.child(entry.name()));
+      if (entry.directory()
+          && !name.equals(entry.name())
+          && !tables.containsKey(name)
+          && table.isAppended()) {
+        tables.put(name, table);
+      }
+    }
+    if (tables.isEmpty() && !new DirectoryTable(directory).periods().isEmpty()) {
       tables.put(directory.name().replaceFirst("^" + SNAPSHOTS, ""), new DirectoryTable(directory));
     }
     return tables;
@@ -76,59 +85,83 @@ public record DirectoryTable(Location location, List<PeriodPartition> elsewhere)
     return new DirectoryTable(location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList());
   }
 
-@Override public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
-  NavigableMap<SyncPeriod, PeriodPartition> partitions = new TreeMap<>();
-  List<PeriodPartition> days = dayDirectories();
-  boolean hourly = isHourly(days);
-  for (PeriodPartition day : days) {
-    for (PeriodPartition partition : hourly ? hoursOf(day) : List.of(day)) {
-      PeriodPartition twin = partitions.put(partition.period(), partition);
-      if (twin != null) { throw new LadleException("%s has both %s and %s for one day. Move one away.", location, twin.location().name(), partition.location().name()); }
+  @Override
+  public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
+    NavigableMap<SyncPeriod, PeriodPartition> partitions = new TreeMap<>();
+    List<PeriodPartition> days = dayDirectories();
+    boolean hourly = isHourly(days);
+    for (PeriodPartition day : days) {
+      for (PeriodPartition partition : hourly ? hoursOf(day) : List.of(day)) {
+        PeriodPartition twin = partitions.put(partition.period(), partition);
+        if (twin != null) {
+          throw new LadleException(
+              "%s has both %s and %s for one day. Move one away.",
+              location, twin.location().name(), partition.location().name());
+        }
+      }
     }
-  }
-  for (PeriodPartition other : elsewhere) {
-    // Once Ladle has written the period in the table's own directory, that is the newer version.
+    for (PeriodPartition other : elsewhere) {
+      // Once Ladle has written the period in the table's own directory, that is the newer version.
 
-    if (read(place(other.layout(), other.period())).isEmpty()) { partitions.put(other.period(), other); }
-  }
-  return partitions;
-}
-
-private List<PeriodPartition> dayDirectories() throws IOException {
-  List<PeriodPartition> days = new ArrayList<>();
-  for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
-    String[] sides = entry.name().split("=", 2);
-    if (entry.directory() && sides.length == 2) { PeriodLayout.parse(List.of(sides[0]), List.of(sides[1]), location.child(entry.name())).ifPresent(days::add); }
-  }
-  return days;
-}
-
-/** The newest day that holds anything decides, so that a table of days need not list each of them. */
-private static boolean isHourly(List<PeriodPartition> days) throws IOException {
-  for (int i = days.size() - 1; i >= 0; i--) {
-    List<Location.Entry> entries = days.get(i).location().list();
-    if (!entries.isEmpty()) {
-      return entries.stream().anyMatch(entry -> PeriodLayout.isHour(entry.name().replaceFirst("^\\.(.*)\\.ladle-.*", "$1")));
+      if (read(place(other.layout(), other.period())).isEmpty()) {
+        partitions.put(other.period(), other);
+      }
     }
+    return partitions;
   }
-  return false;
-}
 
-private static List<PeriodPartition> hoursOf(PeriodPartition day) throws IOException {
-  List<PeriodPartition> hours = new ArrayList<>();
-  for (Location.Entry entry : day.location().list()) {
-    String[] sides = entry.name().split("=", 2);
-    if (entry.directory() && sides.length == 2) {
-      PeriodLayout.parse(List.of(day.layout().column(), sides[0]), List.of(day.values().get(0), sides[1]), day.location().child(entry.name())).ifPresent(hours::add);
+  private List<PeriodPartition> dayDirectories() throws IOException {
+    List<PeriodPartition> days = new ArrayList<>();
+    for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
+      String[] sides = entry.name().split("=", 2);
+      if (entry.directory() && sides.length == 2) {
+        PeriodLayout.parse(List.of(sides[0]), List.of(sides[1]), location.child(entry.name()))
+            .ifPresent(days::add);
+      }
     }
+    return days;
   }
-  return hours;
-}
 
-@Override public PeriodPartition place(PeriodLayout layout, SyncPeriod period) { return new PeriodPartition(period, layout, layout.directory(location, period)); }
+  /**
+   * The newest day that holds anything decides, so that a table of days need not list each of them.
+   */
+  private static boolean isHourly(List<PeriodPartition> days) throws IOException {
+    for (int i = days.size() - 1; i >= 0; i--) {
+      List<Location.Entry> entries = days.get(i).location().list();
+      if (!entries.isEmpty()) {
+        return entries.stream()
+            .anyMatch(
+                entry ->
+                    PeriodLayout.isHour(entry.name().replaceFirst("^\\.(.*)\\.ladle-.*", "$1")));
+      }
+    }
+    return false;
+  }
 
+  private static List<PeriodPartition> hoursOf(PeriodPartition day) throws IOException {
+    List<PeriodPartition> hours = new ArrayList<>();
+    for (Location.Entry entry : day.location().list()) {
+      String[] sides = entry.name().split("=", 2);
+      if (entry.directory() && sides.length == 2) {
+        PeriodLayout.parse(
+                List.of(day.layout().column(), sides[0]),
+                List.of(day.values().get(0), sides[1]),
+                day.location().child(entry.name()))
+            .ifPresent(hours::add);
+      }
+    }
+    return hours;
+  }
 
-  /** Hive makes an empty directory for a new partition, and a job that died leaves {@code _temporary} or {@code _SUCCESS} in one. Neither is a finished day. */
+  @Override
+  public PeriodPartition place(PeriodLayout layout, SyncPeriod period) {
+    return new PeriodPartition(period, layout, layout.directory(location, period));
+  }
+
+  /**
+   * Hive makes an empty directory for a new partition, and a job that died leaves {@code
+   * _temporary} or {@code _SUCCESS} in one. Neither is a finished day.
+   */
   @Override
   public boolean isFinished(PeriodPartition day) throws IOException {
     return day.location().exists()
@@ -148,10 +181,13 @@ private static List<PeriodPartition> hoursOf(PeriodPartition day) throws IOExcep
 
   @Override
   public Lock lock(Reporter reporter) throws IOException {
-    return Staging.lockTable(location, () -> {
-  List<PeriodPartition> days = dayDirectories();
-  return isHourly(days) ? days.stream().map(PeriodPartition::location).toList() : List.of();
-}, reporter);
+    return Staging.lockTable(
+        location,
+        () -> {
+          List<PeriodPartition> days = dayDirectories();
+          return isHourly(days) ? days.stream().map(PeriodPartition::location).toList() : List.of();
+        },
+        reporter);
   }
 
   @Override
@@ -164,7 +200,9 @@ private static List<PeriodPartition> hoursOf(PeriodPartition day) throws IOExcep
     try (Staging staging = Staging.begin(day.location(), reporter)) {
       staging.removeTarget();
     }
-if (day.period().isHour() && day.location().parent().list().isEmpty()) { day.location().parent().deleteEmpty(); }
+    if (day.period().isHour() && day.location().parent().list().isEmpty()) {
+      day.location().parent().deleteEmpty();
+    }
   }
 
   @Override

@@ -21,7 +21,12 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A hidden directory that becomes a partition in one rename, under that partition's lock. <p>Replacing takes two renames: the old partition to a hidden backup, then the new one into place. Whoever takes the lock next finishes or undoes what a crash between them left. */
+/**
+ * A hidden directory that becomes a partition in one rename, under that partition's lock.
+ *
+ * <p>Replacing takes two renames: the old partition to a hidden backup, then the new one into
+ * place. Whoever takes the lock next finishes or undoes what a crash between them left.
+ */
 public final class Staging implements PendingWrite {
 
   static final String SUCCESS = "_SUCCESS";
@@ -62,11 +67,17 @@ public final class Staging implements PendingWrite {
     }
   }
 
-  /** Begins a write for a run that does not hold the {@linkplain #lockTable table's lock}. It fails while another run holds that, and no run can take that lock until this write is closed. */
+  /**
+   * Begins a write for a run that does not hold the {@linkplain #lockTable table's lock}. It fails
+   * while another run holds that, and no run can take that lock until this write is closed.
+   */
   public static Staging beginBesideOthers(Location target, Reporter reporter) throws IOException {
     Staging staging = begin(target, reporter);
     try {
-      Location tableLock = (PeriodLayout.isHour(target.name()) ? target.parent() : target).parent().child(TABLE_LOCK);
+      Location tableLock =
+          (PeriodLayout.isHour(target.name()) ? target.parent() : target)
+              .parent()
+              .child(TABLE_LOCK);
       if (tableLock.exists()) {
         DirectoryLock.take(tableLock).close();
       }
@@ -124,7 +135,8 @@ public final class Staging implements PendingWrite {
     if (target.exists()) {
       if (!target.list().isEmpty()) {
         throw new LadleException(
-            "An interrupted run left the former %s at %s, and something else has written in its place since. Remove the one you do not want.",
+            "An interrupted run left the former %s at %s, and something else has written in its"
+                + " place since. Remove the one you do not want.",
             target, backup);
       }
       target.deleteEmpty();
@@ -178,7 +190,8 @@ public final class Staging implements PendingWrite {
           target
               + " already exists. "
               + Remedy.firstOffered(
-                  "Add --delete-target-dir to replace it once the new data is complete, or choose another directory.",
+                  "Add --delete-target-dir to replace it once the new data is complete, or choose"
+                      + " another directory.",
                   "Remove it, or choose another --warehouse-dir."));
     }
   }
@@ -227,8 +240,10 @@ public final class Staging implements PendingWrite {
     int equals = target.name().indexOf('=');
     String partitionColumn = target.name().substring(0, Math.max(0, equals));
     if (manifest.schema().indexOf(partitionColumn) >= 0) {
-      reporter.warning(Warning.HIDDEN_COLUMN, 
-          "The rows have a column %s, which is also the name in their partition's directory. Hive, Spark and DuckDB then show the directory's value in its place. %s",
+      reporter.warning(
+          Warning.HIDDEN_COLUMN,
+          "The rows have a column %s, which is also the name in their partition's directory. Hive,"
+              + " Spark and DuckDB then show the directory's value in its place. %s",
           partitionColumn,
           Remedy.firstOffered(
               "Choose another --partition-column, in new directories.",
@@ -257,8 +272,11 @@ public final class Staging implements PendingWrite {
       lock.checkHeld();
       recover();
     } catch (IOException | LadleException e) {
-      reporter.warning(Warning.LEFTOVER_FILES, 
-          "Could not clear up beside %s: %s. The next run will.", target, Storage.reason(e));
+      reporter.warning(
+          Warning.LEFTOVER_FILES,
+          "Could not clear up beside %s: %s. The next run will.",
+          target,
+          Storage.reason(e));
     } finally {
       if (stopped) {
         Thread.currentThread().interrupt();
@@ -267,13 +285,20 @@ public final class Staging implements PendingWrite {
   }
 
   /** Lists the directories whose partitions are hours. */
-interface DayDirectories { List<Location> list() throws IOException; }
+  interface DayDirectories {
+    List<Location> list() throws IOException;
+  }
 
-/** Locks a table against every other run that builds on its partitions, and recovers it. */
-  static DirectoryLock lockTable(Location table, DayDirectories days, Reporter reporter) throws IOException {
+  /** Locks a table against every other run that builds on its partitions, and recovers it. */
+  static DirectoryLock lockTable(Location table, DayDirectories days, Reporter reporter)
+      throws IOException {
     DirectoryLock lock = DirectoryLock.take(table.child(TABLE_LOCK));
     try {
-      recoverAll(table, reporter); for (Location day : days.list()) { recoverAll(day, reporter); } return lock;
+      recoverAll(table, reporter);
+      for (Location day : days.list()) {
+        recoverAll(day, reporter);
+      }
+      return lock;
     } catch (IOException | RuntimeException e) {
       try (lock) {
         throw e;

@@ -22,7 +22,8 @@ public final class Retries {
             .withMaxRetries(3)
             .onRetryScheduled(
                 event ->
-                    reporter.warning(Warning.RETRY, 
+                    reporter.warning(
+                        Warning.RETRY,
                         "Trying again on a new connection. "
                             + event.getLastException().getMessage()))
             .build();

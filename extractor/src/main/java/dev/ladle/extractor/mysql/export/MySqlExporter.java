@@ -124,10 +124,12 @@ public final class MySqlExporter implements Exporter {
       staging.moveToTarget(plan, writer.committed());
     }
     if (id != null && !keepsZero && id.zeros() > 0 && !(mode instanceof ExportMode.Update)) {
-      reporter.warning(Warning.NEW_IDS, 
+      reporter.warning(
+          Warning.NEW_IDS,
           "MySQL gave a new %s to %s with 0 there, as it does for Sqoop. To keep the 0, export"
               + " Parquet, or name the column in --update-key.",
-          counter, Words.count(id.zeros(), "row"));
+          counter,
+          Words.count(id.zeros(), "row"));
     }
     return report(fields, writer);
   }
@@ -145,7 +147,8 @@ public final class MySqlExporter implements Exporter {
         && target.isTable()
         && Relation.names(target.require(update.key(), "--update-key")).stream()
             .noneMatch(target::isIndexed)) {
-      reporter.warning(Warning.NO_INDEX, 
+      reporter.warning(
+          Warning.NO_INDEX,
           "No index starts with a column of --update-key, so MySQL scans "
               + target.name()
               + " for each row. Create one.");
@@ -240,16 +243,21 @@ public final class MySqlExporter implements Exporter {
   private ExportResult report(List<ExportColumn> fields, BatchWriter writer) {
     for (ExportColumn field : fields) {
       if (field.rounded() > 0) {
-        reporter.warning(Warning.DIGITS_LOST, 
+        reporter.warning(
+            Warning.DIGITS_LOST,
             "Column %s is %s, so %s lost digits after the point. Widen the column to keep them.",
-            field.column().name(), field.column().type(), Words.count(field.rounded(), "value"));
+            field.column().name(),
+            field.column().type(),
+            Words.count(field.rounded(), "value"));
       }
     }
     long unmatched = mode instanceof ExportMode.Update ? writer.unmatched() : 0;
     if (unmatched > 0) {
-      reporter.warning(Warning.UNMATCHED_ROWS, 
+      reporter.warning(
+          Warning.UNMATCHED_ROWS,
           "Left out %s whose --update-key is not in %s. --update-mode allowinsert adds such rows.",
-          Words.count(unmatched, "row"), target.name());
+          Words.count(unmatched, "row"),
+          target.name());
     }
     return new ExportResult(
         writer.committed(), unmatched, fields.stream().mapToLong(ExportColumn::rounded).sum());

@@ -45,7 +45,8 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
       throw new LadleException("--staging-table " + table.name() + " is a view. Name a table.");
     }
     if (!target.isTransactional()) {
-      reporter.warning(Warning.NOT_TRANSACTIONAL, 
+      reporter.warning(
+          Warning.NOT_TRANSACTIONAL,
           target.name()
               + " is not an InnoDB table, so a failure in the last step can leave some of the rows"
               + " in it.");

@@ -15,7 +15,10 @@ import dev.ladle.extractor.schema.ValueLosses;
 import java.util.HexFormat;
 import java.util.List;
 
-/** Finds keys that differ in MySQL and would be stored alike. One such row would replace the other, also where they arrive in different reads. */
+/**
+ * Finds keys that differ in MySQL and would be stored alike. One such row would replace the other,
+ * also where they arrive in different reads.
+ */
 public final class KeyCollisions {
   private KeyCollisions() {}
 
@@ -44,7 +47,8 @@ public final class KeyCollisions {
         database.list(query, row -> "(" + row.getString(1) + ") and (" + row.getString(2) + ")");
     if (!pairs.isEmpty()) {
       throw new LadleException(
-          "The keys %s of %s would be stored as one, because an impossible date becomes NULL and a character without a Unicode form becomes ?. Correct them in MySQL%s.",
+          "The keys %s of %s would be stored as one, because an impossible date becomes NULL and a"
+              + " character without a Unicode form becomes ?. Correct them in MySQL%s.",
           pairs.get(0),
           rows.relation().name(),
           Remedy.firstOffered(", or name other columns with --merge-key"));
@@ -61,9 +65,12 @@ public final class KeyCollisions {
   }
 
   private static String shown(SourceColumn column) {
-    String value = column.isMasked() ? "'(masked)'" : column.canLoseCharacters() || column.type().family() == SourceType.Family.BINARY
-            ? "CONCAT('0x', HEX(" + column.sql() + "))"
-            : "CONVERT(" + column.sql() + " USING utf8mb4)";
+    String value =
+        column.isMasked()
+            ? "'(masked)'"
+            : column.canLoseCharacters() || column.type().family() == SourceType.Family.BINARY
+                ? "CONCAT('0x', HEX(" + column.sql() + "))"
+                : "CONVERT(" + column.sql() + " USING utf8mb4)";
     return "CONVERT(X'"
         + HexFormat.of().formatHex((column.name() + "=").getBytes(UTF_8))
         + "' USING utf8mb4), IFNULL("

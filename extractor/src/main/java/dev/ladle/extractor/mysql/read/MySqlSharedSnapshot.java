@@ -79,7 +79,8 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
       if (!e.isDenied() && !e.isLockWaitTimeout()) {
         throw e;
       }
-      reporter.warning(Warning.ONE_READER, 
+      reporter.warning(
+          Warning.ONE_READER,
           "--consistent reads %s on one connection, because %s",
           relation.name(),
           e.isDenied()

@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The one place that decides, for each MySQL type, what is selected, stored and decoded. */
 record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder) {
-  static ColumnMapping of(SourceColumn column, ValueStyle asked) { ValueStyle style = asked.of(column);
+  static ColumnMapping of(SourceColumn column, ValueStyle asked) {
+    ValueStyle style = asked.of(column);
     ColumnType wanted = style.typeOf(column.name());
     ColumnMapping mapping = natural(column, style, wanted);
     if (wanted != null && !wanted.equals(mapping.type)) {
@@ -115,7 +116,8 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
           long value = wire.signed();
           if (value != 0 && value != 1) {
             throw new LadleException(
-                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
+                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds"
+                    + " %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
                 column.name(), value, Remedy.firstOffered(", or use --as-parquetfile"));
           }
           into.add(value);

@@ -181,7 +181,8 @@ record MySqlStamps(ConnectionPool database, CheckColumns checks) implements Wate
         // MySQL's names have at most 64 characters.
         String index =
             "ix_" + column.name().substring(0, Math.min(60, column.name().length())).strip();
-        reporter.warning(Warning.NO_INDEX, 
+        reporter.warning(
+            Warning.NO_INDEX,
             "No index starts with %s, so MySQL scans all of %s to find the changed rows. To spare"
                 + " it that: CREATE INDEX %s ON %s (%s);",
             column.name(),

@@ -48,11 +48,13 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     Instant servers = serversClock();
     Instant clock = Watermark.earlier(servers, host.instant().truncatedTo(ChronoUnit.SECONDS));
     if (servers.isAfter(clock.plus(NOTABLE_SKEW))) {
-      reporter.warning(Warning.CLOCK, 
+      reporter.warning(
+          Warning.CLOCK,
           "MySQL's clock says %s, and this host's %s. Ladle goes by the earlier, so rows that MySQL"
               + " stamps now arrive only when this host's clock reaches them. Correct the wrong"
               + " clock.",
-          servers, clock);
+          servers,
+          clock);
     }
     List<String> unseen = new ArrayList<>();
     List<String> grants = new ArrayList<>();
@@ -75,14 +77,18 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
       grants.add("REPLICATION CLIENT");
     }
     if (!grants.isEmpty()) {
-      reporter.warning(Warning.MISSING_PRIVILEGE, 
+      reporter.warning(
+          Warning.MISSING_PRIVILEGE,
           "This account cannot see %s, so a row that arrives later than --lookback can be missed."
               + " To close that gap: GRANT %s ON *.* TO %s;",
-          String.join(" or ", unseen), String.join(", ", grants), account());
+          String.join(" or ", unseen),
+          String.join(", ", grants),
+          account());
     }
     boolean unlistedReplica = channels.isEmpty() && takesRowsFromElsewhere();
     if (unlistedReplica && mayListChannels) {
-      reporter.warning(Warning.REPLICA, 
+      reporter.warning(
+          Warning.REPLICA,
           "MySQL at "
               + database.login()
               + " is read-only or a member of a cluster, and reports no replication delay. Ladle"

@@ -99,7 +99,8 @@ record OpenWork(
       session.execute("COMMIT");
     }
     if (isStale.test(open)) {
-      reporter.warning(Warning.STALE_TRANSACTIONS, 
+      reporter.warning(
+          Warning.STALE_TRANSACTIONS,
           "MySQL's list of open transactions is stale, because something reads"
               + " information_schema.innodb_trx without pause. Only --lookback guards against late"
               + " commits.");

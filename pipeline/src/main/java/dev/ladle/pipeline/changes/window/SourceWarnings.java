@@ -34,7 +34,8 @@ final class SourceWarnings {
     Shard first = table.first();
     List<String> key = Relation.names(first.key());
     if (!key.isEmpty() && !first.relation().isUnique(key)) {
-      reporter.warning(Warning.KEY_NOT_UNIQUE, 
+      reporter.warning(
+          Warning.KEY_NOT_UNIQUE,
           "No unique index on NOT NULL columns backs the key ("
               + String.join(", ", key)
               + "). Two rows that share it will stop the run.");
@@ -44,15 +45,18 @@ final class SourceWarnings {
         && !first
             .splitBy(request.reading())
             .equals(first.relation().require(splitBy, "--split-by"))) {
-      reporter.warning(Warning.SPLIT_COLUMN, 
+      reporter.warning(
+          Warning.SPLIT_COLUMN,
           "Splitting by the key instead of "
               + String.join(", ", splitBy)
-              + ": a row whose value changed during the read could be lost. --split-by holds together with --consistent.");
+              + ": a row whose value changed during the read could be lost. --split-by holds"
+              + " together with --consistent.");
     }
 
     if (last.heldBackBy() != null) {
       reporter.notice(
-          "The snapshot will be complete only up to %s, because of %s. The next run reads from there.",
+          "The snapshot will be complete only up to %s, because of %s. The next run reads from"
+              + " there.",
           table.zone().show(last.completeUntil()), last.heldBackBy());
     }
     if (!first.checks().isEmpty()) {
@@ -79,9 +83,12 @@ final class SourceWarnings {
               .max(Comparator.naturalOrder())
               .orElseThrow();
       if (newest.isAfter(Instant.EPOCH) && newest.isBefore(LONG_AGO)) {
-        reporter.warning(Warning.CHECK_UNIT, 
-            "The newest stamp in %s stands for %s, so no night will find a change by it. Correct --check-unit or --check-column, and run with --full.",
-            column.name(), newest);
+        reporter.warning(
+            Warning.CHECK_UNIT,
+            "The newest stamp in %s stands for %s, so no night will find a change by it. Correct"
+                + " --check-unit or --check-column, and run with --full.",
+            column.name(),
+            newest);
       }
     }
   }
@@ -97,14 +104,20 @@ final class SourceWarnings {
     }
     String columns = String.join(", ", table.source().checkColumns());
     if (unstamped > 0) {
-      reporter.warning(Warning.UNSTAMPED_ROWS, 
-          "Reading %s with NULL or zero in %s, as every night. If another column says when they were made, add it as a second --check-column.",
-          Words.count(unstamped, "row"), columns);
+      reporter.warning(
+          Warning.UNSTAMPED_ROWS,
+          "Reading %s with NULL or zero in %s, as every night. If another column says when they"
+              + " were made, add it as a second --check-column.",
+          Words.count(unstamped, "row"),
+          columns);
     }
     if (future > 0) {
-      reporter.warning(Warning.FUTURE_STAMPS, 
-          "Found %s stamped over a day in the future in %s. No window holds them until then: correct the stamps, check --check-unit, or run with --full.",
-          Words.count(future, "row"), columns);
+      reporter.warning(
+          Warning.FUTURE_STAMPS,
+          "Found %s stamped over a day in the future in %s. No window holds them until then:"
+              + " correct the stamps, check --check-unit, or run with --full.",
+          Words.count(future, "row"),
+          columns);
     }
   }
 }

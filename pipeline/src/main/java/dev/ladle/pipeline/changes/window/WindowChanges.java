@@ -52,7 +52,9 @@ public final class WindowChanges implements ChangeSource {
 
   @Override
   public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
-    return new TableReader(request, layout).explain(shard -> period.wholeTable() ? shard.selection() : changed(period, shard, Sql.FALSE));
+    return new TableReader(request, layout)
+        .explain(
+            shard -> period.wholeTable() ? shard.selection() : changed(period, shard, Sql.FALSE));
   }
 
   @Override
@@ -72,7 +74,8 @@ public final class WindowChanges implements ChangeSource {
     List<MergeInput> gone = new ArrayList<>();
     // Keys are compared before the read, so that a row which returns in between is not removed.
     ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
-    long ofDroppedShards = dropShards(previous, period, snapshot, gone); PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
+    long ofDroppedShards = dropShards(previous, period, snapshot, gone);
+    PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
     Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
     ChangeSet forIncrement = read(period, rows, increment);
     ChangeSet forSnapshot;
@@ -86,15 +89,25 @@ public final class WindowChanges implements ChangeSource {
               ? forIncrement
               : read(period, rows, snapshot);
     }
-    return new Changes(done, forIncrement, forSnapshot.withRemovals(gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards)); }
+    return new Changes(
+        done,
+        forIncrement,
+        forSnapshot.withRemovals(
+            gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards));
+  }
 
-/** Adds the keys of the shards that are gone to {@code gone}, and returns how many they are. */
-private long dropShards(MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone) throws IOException {
-  if (request.deletes() == WhenMissing.KEEP || period.shards().dropped().isEmpty()) { return 0; }
-  Dataset keys = verifier(table, snapshot).keysOfAbsentShards(previous, snapshot.write().scratch("dropped"));
-  gone.add(new MergeInput(keys, MergeInput.Role.ofKeys(request.deletes())));
-  return keys.rows();
-}
+  /** Adds the keys of the shards that are gone to {@code gone}, and returns how many they are. */
+  private long dropShards(
+      MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
+      throws IOException {
+    if (request.deletes() == WhenMissing.KEEP || period.shards().dropped().isEmpty()) {
+      return 0;
+    }
+    Dataset keys =
+        verifier(table, snapshot).keysOfAbsentShards(previous, snapshot.write().scratch("dropped"));
+    gone.add(new MergeInput(keys, MergeInput.Role.ofKeys(request.deletes())));
+    return keys.rows();
+  }
 
   @Override
   public ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
@@ -118,11 +131,19 @@ private long dropShards(MergeBase previous, PeriodPlan period, Output snapshot, 
     }
     // A new shard has no earlier window, so it alone is read from its first row.
 
-Sql window = shard.stamps().between(period.shards().added().contains(shard.id()) ? null : period.from(), period.to()).or(shard.stamps().unstamped());
+    Sql window =
+        shard
+            .stamps()
+            .between(
+                period.shards().added().contains(shard.id()) ? null : period.from(), period.to())
+            .or(shard.stamps().unstamped());
     return shard.selection().and(also.equals(Sql.FALSE) ? window : window.or(also));
   }
 
-  /** Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp. The source does not say when either happened, so a catch-up puts all of them on its last day. */
+  /**
+   * Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp.
+   * The source does not say when either happened, so a catch-up puts all of them on its last day.
+   */
   private ReturnedKeys compareKeys(
       MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
       throws IOException {
@@ -133,7 +154,9 @@ Sql window = shard.stamps().between(period.shards().added().contains(shard.id())
         || !period.last()) {
       return ReturnedKeys.NONE;
     }
-    Verifier.KeyChanges keys = verifier(table.without(period.shards().added()), snapshot).keyChanges(previous, start, snapshot.write().scratch("vanished"));
+    Verifier.KeyChanges keys =
+        verifier(table.without(period.shards().added()), snapshot)
+            .keyChanges(previous, start, snapshot.write().scratch("vanished"));
     gone.add(new MergeInput(keys.vanished(), MergeInput.Role.ofKeys(request.deletes())));
     if (keys.returned().count() > 0) {
       request
@@ -147,16 +170,21 @@ Sql window = shard.stamps().between(period.shards().added().contains(shard.id())
     return keys.returned();
   }
 
-/** Returns the keys that the source now spells differently, which would become two rows. */
-private Dataset respelled(ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot) throws IOException {
-  return table.hasCollatedKey() ? verifier(table, snapshot).respelledKeys(previous, rows.data(), windowStart(period), snapshot.write().scratch("respelled")) : rows.data().only(List.of());
-}
-
+  /** Returns the keys that the source now spells differently, which would become two rows. */
+  private Dataset respelled(ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot)
+      throws IOException {
+    return table.hasCollatedKey()
+        ? verifier(table, snapshot)
+            .respelledKeys(
+                previous, rows.data(), windowStart(period), snapshot.write().scratch("respelled"))
+        : rows.data().only(List.of());
+  }
 
   private @Nullable OffsetDateTime windowStart(PeriodPlan period) {
     return period.from() == null ? null : table.zone().show(period.from().instant());
   }
 
-  private Verifier verifier(SourceTable shards, Output snapshot) { return new Verifier(shards.inLayout(snapshot.layout()), request.reading(), request.context());
+  private Verifier verifier(SourceTable shards, Output snapshot) {
+    return new Verifier(shards.inLayout(snapshot.layout()), request.reading(), request.context());
   }
 }

@@ -29,10 +29,7 @@ record WindowPlanner(SourceTable table, List<SourceServer> servers, Timing timin
     Instant complete = previous == null ? null : previous.completeUntil(zone);
     TableWatermark committedUntil =
         TableWatermark.of(
-            table,
-            servers,
-            complete,
-            zone.endOf(days.get(days.size() - 1)).instant());
+            table, servers, complete, zone.endOf(days.get(days.size() - 1)).instant());
     List<PeriodPlan> periods = new ArrayList<>();
     for (SyncPeriod day : days) {
       Zone.Moment from =
@@ -42,9 +39,17 @@ record WindowPlanner(SourceTable table, List<SourceServer> servers, Timing timin
       boolean last = periods.size() == days.size() - 1;
       // A reload comes first, because that night's manifest records the new columns as read.
 
-PeriodPlan period = committedUntil.plan(day, zone, from, clock, !table.first().checks().isEmpty(), from == null || (reload && periods.isEmpty()) || (timing.full() && last), last);
-periods.add(period);
-complete = period.completeUntil();
+      PeriodPlan period =
+          committedUntil.plan(
+              day,
+              zone,
+              from,
+              clock,
+              !table.first().checks().isEmpty(),
+              from == null || (reload && periods.isEmpty()) || (timing.full() && last),
+              last);
+      periods.add(period);
+      complete = period.completeUntil();
     }
     return periods;
   }
