@@ -37,6 +37,12 @@
   <dependencyManagement>
     <dependencies>
       <dependency>
+        <!-- Testcontainers would give the tests an older one than Avro needs. -->
+        <groupId>com.fasterxml.jackson.core</groupId>
+        <artifactId>jackson-annotations</artifactId>
+        <version>2.22</version>
+      </dependency>
+      <dependency>
         <groupId>org.apache.hadoop</groupId>
         <artifactId>hadoop-client-api</artifactId>
         <version>${hadoop.version}</version>

@@ -142,6 +142,10 @@
                   <shadedPattern>dev.ladle.shaded.com.mysql</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.postgresql</pattern>
+                  <shadedPattern>dev.ladle.shaded.org.postgresql</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>com.google.gson</pattern>
                   <shadedPattern>dev.ladle.shaded.com.google.gson</shadedPattern>
                 </relocation>

@@ -89,7 +89,7 @@ public final class Commands {
     StringBuilder text =
         new StringBuilder(
 """
-Ladle keeps a daily full copy of MySQL tables in HDFS.
+Ladle keeps a daily full copy of database tables in HDFS.
 
 Usage: ladle COMMAND [OPTIONS]
 

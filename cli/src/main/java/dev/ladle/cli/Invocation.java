@@ -8,6 +8,7 @@ import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.sqoop.ConnectorArguments;
 import dev.ladle.cli.sqoop.OptionsFile;
 import dev.ladle.cli.sqoop.ToolArguments;
 import dev.ladle.common.run.Remedy;
@@ -112,7 +113,7 @@ public final class Invocation {
     json |= options.contains("--json") && parser.getCommandSpec().findOption("--json") != null;
     if (ToolArguments.TOOLS.contains(name)) {
       options = ToolArguments.read(parser, options).forPicocli(terminal);
-    }
+    } else { options = ConnectorArguments.inline(parser, options); }
     Subcommand command = Parsers.parse(parser, options);
     if (parser.isUsageHelpRequested()) {
       json = false;

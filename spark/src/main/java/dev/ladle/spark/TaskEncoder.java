@@ -48,20 +48,18 @@ final class TaskEncoder {
   void checkPaths(String master) {
     if (localPath != null && !master.startsWith("local")) {
       throw new UsageException(
-          "The executors of %s cannot reach the local path %s. Use hdfs:// paths, or leave out"
-              + " --engine spark.",
+          "The executors of %s cannot reach the local path %s. Use hdfs:// paths, or leave out --engine spark.",
           master, localPath.toString().replaceFirst("/\\.([^/]+)\\.ladle-.*", "/$1"));
     }
   }
 
-  // Another machine's localhost could even be another MySQL, with other rows.
+  // Another machine's localhost could even be another database, with other rows.
   static void checkReachable(Login database, Messages.Greeting cluster) {
     if (!cluster.master().startsWith("local")
         && !cluster.oneMachine()
         && LOOPBACK.matcher(database.address()).matches()) {
       throw new UsageException(
-          "--connect names %s, which on each executor of %s is another machine. Give MySQL's real"
-              + " host name.",
+          "--connect names %s, which on each executor of %s is another machine. Give the database's real host name.",
           database.address(), cluster.master());
     }
   }

@@ -32,8 +32,7 @@ public final class ConfigWriter {
     defaults.forEach((key, value) -> out.lines.add(key + ": " + scalar(value)));
     if (!defaults.containsKey("password-file") && !defaults.containsKey("password-alias")) {
       out.lines.add(
-          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds"
-              + " it.");
+          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds it.");
     }
     out.lines.add("tables:");
     tables.forEach(out::table);
@@ -100,7 +99,7 @@ public final class ConfigWriter {
 
   private void adviseOnCheckColumns(TableAdvice table) {
     Relation relation = table.relation();
-    if (table.mode() == SyncMode.MERGE && !table.setByMySql()) {
+    if (table.mode() == SyncMode.MERGE && !table.setByDatabase()) {
       comment("The check column is a guess from its name. Every write must set it.");
     }
     for (String column : table.checkColumns()) {

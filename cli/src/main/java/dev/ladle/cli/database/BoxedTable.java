@@ -1,18 +1,15 @@
 package dev.ladle.cli.database;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Prints a result in the box that scripts written for Sqoop cut their values from. */
 final class BoxedTable {
@@ -21,7 +18,7 @@ final class BoxedTable {
 
   private BoxedTable() {}
 
-  static void print(ResultSet rows, PrintWriter out) throws SQLException, IOException {
+  static void print(SourceDatabase database, ResultSet rows, PrintWriter out) throws SQLException, IOException {
     ResultSetMetaData columns = rows.getMetaData();
     List<Integer> widths = new ArrayList<>();
     List<String> cells = new ArrayList<>();
@@ -35,7 +32,7 @@ final class BoxedTable {
     out.println(rule);
     for (long count = 1; rows.next(); count++) {
       for (int i = 0; i < cells.size(); i++) {
-        cells.set(i, text(rows.getBytes(i + 1), columns.getColumnType(i + 1)));
+        cells.set(i, requireNonNullElse(database.show(rows, i + 1), "(null)"));
       }
       out.println(line(cells, widths));
       if (count % ROWS_BETWEEN_CHECKS == 0 && out.checkError()) {
@@ -43,19 +40,6 @@ final class BoxedTable {
       }
     }
     out.println(rule);
-  }
-
-  // This prints the server's own text, because the driver refuses zero dates and long times.
-  private static String text(byte @Nullable [] value, int type) {
-    if (value == null) {
-      return "(null)";
-    }
-    return switch (type) {
-      case Types.BIT -> new BigInteger(1, value).toString();
-      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY ->
-          HexFormat.ofDelimiter(" ").formatHex(value);
-      default -> new String(value, UTF_8);
-    };
   }
 
   private static String line(List<String> cells, List<Integer> widths) {

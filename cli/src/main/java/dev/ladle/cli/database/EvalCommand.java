@@ -29,7 +29,7 @@ public final class EvalCommand extends DatabaseCommand {
       throw new UsageException("--query is empty. Give an SQL statement.");
     }
     database
-        .execute(statement, rows -> BoxedTable.print(rows, context.out()))
+        .execute(statement, rows -> BoxedTable.print(database, rows, context.out()))
         .ifPresent(changed -> context.reporter().notice(Words.count(changed, "row") + " updated."));
     return Result.text();
   }

@@ -9,7 +9,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
 @Command(
-    description = "Remove rows from a partition, as SQL's DELETE would. MySQL keeps its own.",
+    description = "Remove rows from a partition, as SQL's DELETE would. The source keeps its own.",
     footer = {
       "  ladle delete dwd/dt=2024-03-01 --where \"status = 'test'\" --dry-run",
       "  ladle delete dwd --all-partitions --where 'customer_id = 4711'"

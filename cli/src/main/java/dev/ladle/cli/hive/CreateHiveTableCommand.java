@@ -22,10 +22,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Create a Hive table with the columns of a MySQL table.",
+    description = "Create a Hive table with the columns of a source table.",
     footer = {
-      "  ladle create-hive-table --connect jdbc:mysql://db/shop --username etl --password-file pw"
-          + " \\",
+      "  ladle create-hive-table --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
       "      --table orders --hive-table ods.orders --hive-partition-key dt --as-parquetfile"
     })
 public final class CreateHiveTableCommand extends Subcommand {
@@ -35,7 +34,7 @@ public final class CreateHiveTableCommand extends Subcommand {
       names = "--table",
       required = true,
       paramLabel = "NAME",
-      description = "The table in MySQL.")
+      description = "The table in the database.")
   private String table = "";
 
   @Mixin private HiveTableOptions hive = new HiveTableOptions();

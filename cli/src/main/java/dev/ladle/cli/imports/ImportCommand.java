@@ -40,8 +40,7 @@ import picocli.CommandLine.Option;
       "      --table orders --as-parquetfile --target-dir /data/orders",
       "  ladle import ... --table orders --dt 2024-03-01 --check-column lastmodify_time \\",
       "      --fields-terminated-by '\\t' --target-dir /ods/orders/dt=2024-03-01",
-      "  ladle import ... --table orders --incremental lastmodified --check-column lastmodify_time"
-          + " \\",
+      "  ladle import ... --table orders --incremental lastmodified --check-column lastmodify_time \\",
       "      --last-value '2024-03-01 00:00:00' --merge-key id --target-dir /data/orders",
       "",
       "Sqoop's other options are listed in docs/from-sqoop.md."
@@ -54,7 +53,7 @@ public final class ImportCommand extends Subcommand {
 
   @Option(
       names = "--validate",
-      description = "Publish only if MySQL counts as many rows as were read.")
+      description = "Publish only if the database counts as many rows as were read.")
   private boolean validate;
 
   @Mixin private HCatalogTableOptions hcatalog = new HCatalogTableOptions();
@@ -95,9 +94,7 @@ public final class ImportCommand extends Subcommand {
         context.reporter());
   }
 
-  /**
-   * Refuses what is wrong whatever the database holds. {@code savedValue} is a job's last value.
-   */
+  /** Refuses what is wrong whatever the database holds. {@code savedValue} is a job's last value. */
   Asked check(@Nullable String savedValue, Reporter reporter) {
     ImportSource rows = source.source(reporter);
     HiveTableOptions hive = copy.hive();
@@ -187,8 +184,7 @@ public final class ImportCommand extends Subcommand {
       context
           .reporter()
           .notice(
-              "Rows go straight to the Hive table's directory, so no other is needed."
-                  + " --hive-overwrite replaces its rows.");
+              "Rows go straight to the Hive table's directory, so no other is needed. --hive-overwrite replaces its rows.");
     }
     return new HiveImportTarget(
         hive.request(

@@ -15,28 +15,24 @@ import java.util.regex.Pattern;
 final class JobSecrets {
   private static final Set<String> PASSWORD_OPTIONS =
       Set.of("--password", "--password-file", "--password-alias", "-P");
-  private static final Pattern IN_URL = Pattern.compile("(?i)password\\d?\\s*=|//[^/?@]*:[^/?]*@");
   private static final Pattern SECRET_SETTING =
       Pattern.compile(
           "(?is)[^=]*(password|secret(\\.key)?|token|account\\.key[^=]*)=(?!(true|false)$).*");
 
   private JobSecrets() {}
 
-  /**
-   * Returns the options that may be saved. A secret that a run could not get elsewhere is refused.
-   */
+  /** Returns the options that may be saved. A secret that a run could not get elsewhere is refused. */
   static ToolArguments withoutPassword(ToolArguments arguments) {
     for (ToolArguments.Given given : arguments.options()) {
       String value = requireNonNullElse(given.value(), "");
       if (Set.of("-D", "--conf").contains(given.name())
           && SECRET_SETTING.matcher(value).matches()) {
         throw new UsageException(
-            "%s %s is a secret, and a job stores none. Put it into a site file, or give it to job"
-                + " --exec.",
+            "%s %s is a secret, and a job stores none. Put it into a site file, or give it to job --exec.",
             given.name(), value.replaceFirst("(?s)=.*", ""));
       }
     }
-    // What follows -- is never used, and mysqldump's options can hold a password too.
+    // What is left after -- is never used, and mysqldump's options can hold a password too.
     return new ToolArguments(
         arguments.parser(),
         arguments.options().stream()
@@ -45,9 +41,7 @@ final class JobSecrets {
                 given ->
                     isUrlWithPassword(given)
                         ? new ToolArguments.Given(
-                            given.name(),
-                            Sources.login(requireNonNull(given.value()), null, null, Map.of())
-                                .urlWithoutPassword())
+                            given.name(), withoutPassword(given))
                         : given)
             .toList(),
         List.of());
@@ -59,13 +53,11 @@ final class JobSecrets {
   }
 
   private static boolean isUrlWithPassword(ToolArguments.Given given) {
-    return given.name().equals("--connect") && IN_URL.matcher(requireNonNull(given.value())).find();
+    return given.name().equals("--connect") && !withoutPassword(given).equals(requireNonNull(given.value()).strip().replaceFirst("^jdbc:mariadb:", "jdbc:mysql:")); }
+private static String withoutPassword(ToolArguments.Given url) { return Sources.login(requireNonNull(url.value()), null, null, Map.of()).urlWithoutPassword();
   }
 
-  /**
-   * Returns one run's options. A password given now, in any form, takes the place of the saved
-   * form.
-   */
+  /** Returns one run's options. A password given now, in any form, takes the place of the saved form. */
   static ToolArguments forRun(
       SavedJob job, ToolArguments saved, ToolArguments overrides, Map<String, String> environment) {
     if (PASSWORD_OPTIONS.stream().anyMatch(overrides::has) || holdsPassword(overrides)) {

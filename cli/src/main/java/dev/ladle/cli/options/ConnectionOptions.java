@@ -24,9 +24,10 @@ import java.util.Properties;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** How to log in to MySQL. */
+/** How to log in to a database. */
 public final class ConnectionOptions {
   private static final int MAX_PASSWORD_BYTES = 4096;
   private static final int MAX_PARAMETER_BYTES = 1 << 20;
@@ -34,10 +35,9 @@ public final class ConnectionOptions {
   @Option(
       names = "--connect",
       paramLabel = "URL",
-      description = "The database, as in jdbc:mysql://host:3306/shop.")
-  private List<String> urls = new ArrayList<>();
+      description = "The database, as in jdbc:mysql://host:3306/shop or jdbc:postgresql://host/shop.") private List<String> urls = new ArrayList<>();
 
-  @Option(names = "--username", paramLabel = "NAME", description = "The MySQL account.")
+  @Option(names = "--username", paramLabel = "NAME", description = "The database account.")
   private @Nullable String username;
 
   @Option(
@@ -67,7 +67,8 @@ public final class ConnectionOptions {
       description = "A local properties file with settings for the JDBC driver.")
   private @Nullable Path parameterFile;
 
-  public boolean isGiven() {
+  @Mixin private ConnectorOptions connector = new ConnectorOptions();
+public boolean isGiven() {
     return !urls.isEmpty();
   }
 
@@ -94,7 +95,7 @@ public final class ConnectionOptions {
     }
     String secret = password(context, storage);
     Map<String, String> properties = driverProperties();
-    return urls.stream().map(url -> Sources.login(url, username, secret, properties)).toList();
+    List<Login> logins = urls.stream().map(url -> Sources.login(url, username, secret, properties, connector.read())).toList(); connector.check(logins, context.reporter()); return logins;
   }
 
   private @Nullable String password(CommandContext context, Storage storage) throws IOException {
@@ -129,15 +130,13 @@ public final class ConnectionOptions {
             Warning.PASSWORD_FILE,
             "--password-file "
                 + file
-                + " has several lines, or white space around its text. All of that counts as the"
-                + " password.");
+                + " has several lines, or white space around its text. All of that counts as the password.");
       }
       return text;
     } catch (IOException e) {
       throw new LadleException(
           e,
-          "Cannot read --password-file %s: %s. Check the path; beside HDFS, a local file needs"
-              + " file://.",
+          "Cannot read --password-file %s: %s. Check the path; beside HDFS, a local file needs file://.",
           file,
           Storage.reason(e));
     }

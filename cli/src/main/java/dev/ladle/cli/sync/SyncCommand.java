@@ -42,6 +42,7 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
       Many tables and shards: --only --table-pattern --exclude-tables --parallel-tables --shard-tables --shard-databases --shard-column --keep-dropped-shards
       Load on the source: --num-mappers --split-by --consistent --max-rows-per-second
       Logins: --password -P --password-alias --connection-param-file --principal --keytab
+      Other databases: --source-schema --libjars --driver --connection-manager --table-hints --identity-insert
       """;
   @Mixin private TableOptions table;
   @Mixin private ConfigOptions config;

@@ -13,12 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/**
- * How a snapshot compares with MySQL. The names of the components are JSON fields that scripts
- * read.
- *
- * @param pending the sum of {@code changed}, {@code kept} and {@code marked}
- */
+/** How a snapshot compares with the source. The names of the components are JSON fields that scripts read. @param pending the sum of {@code changed}, {@code kept} and {@code marked} */
 record VerificationSummary(
     String snapshot,
     boolean differs,
@@ -96,7 +91,7 @@ record VerificationSummary(
                   changed,
                   "changed since the window",
                   kept,
-                  "gone from MySQL and kept",
+                  "gone from the source and kept",
                   marked,
                   "marked as gone"));
     }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Compare a table's latest snapshot with MySQL, cell by cell.",
+      "Compare a table's latest snapshot with its source, cell by cell.",
       "Only ranges whose checksums differ are fetched. Exit 3 means that rows differ."
     },
     footer = {
@@ -65,7 +65,7 @@ public final class VerifyCommand extends Subcommand {
   @Option(
       names = "--max-rows-per-second",
       paramLabel = "N",
-      description = "Have MySQL go through rows no faster than this.")
+      description = "Have the database go through rows no faster than this.")
   private long maxRowsPerSecond;
 
   @Mixin private StorageOptions storageOptions;

@@ -35,7 +35,7 @@ public record ColumnType(Kind kind, int precision, int scale) {
 
   public static final int MAX_LONG_DIGITS = 18;
   public static final int MAX_PARQUET_DIGITS = 38;
-  private static final int MAX_DIGITS = 65;
+  public static final int MAX_DIGITS = 65;
   private static final Pattern TEXT =
       Pattern.compile("(\\w+)\\s*(?:\\(\\s*(\\d{1,9})\\s*(?:,\\s*(\\d{1,9})\\s*)?\\))?");
 
@@ -75,8 +75,7 @@ public record ColumnType(Kind kind, int precision, int scale) {
                       new UsageException(
                           "Unknown column type "
                               + Words.quoted(text.strip())
-                              + ". Use boolean, tinyint, smallint, int, bigint, float, double,"
-                              + " decimal(p,s), date, time, timestamp, string or binary."));
+                              + ". Use boolean, tinyint, smallint, int, bigint, float, double, decimal(p,s), date, time, timestamp, string or binary."));
     };
   }
 

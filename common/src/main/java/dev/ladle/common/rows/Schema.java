@@ -13,7 +13,7 @@ import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Columns in order. Names match without regard to case, as in MySQL and Hive. */
+/** Columns in order. Names match without regard to case, as in the source and Hive. */
 public record Schema(List<Column> columns) {
   private static final Pattern COMMA_BETWEEN_COLUMNS = Pattern.compile(",(?![^(`]*\\))");
   private static final Pattern DEFINITION =

@@ -1,5 +1,7 @@
 package dev.ladle.extractor.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.export.ExportMode;
@@ -7,7 +9,6 @@ import dev.ladle.extractor.export.Exporter;
 import dev.ladle.extractor.mysql.checksum.MySqlChecksums;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
-import dev.ladle.extractor.mysql.connection.Retries;
 import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.mysql.export.MySqlExporter;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
@@ -28,9 +29,16 @@ import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Splitter;
 import dev.ladle.extractor.source.Watermarks;
+import dev.ladle.extractor.split.SplitSizes;
 import java.io.IOException;
+import java.math.BigInteger;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL or MariaDB as a source. */
 public final class MySqlSource implements SourceDatabase {
@@ -59,12 +67,12 @@ public final class MySqlSource implements SourceDatabase {
 
   @Override
   public Splitter splitter(int readers, long maxRowsPerSecond) {
-    return new MySqlSplitter(pool, readers, maxRowsPerSecond);
+    return new MySqlSplitter(pool, new SplitSizes(readers, maxRowsPerSecond));
   }
 
   @Override
   public <R> R read(Reporter reporter, Tasks.Work<Reader, R> work) throws IOException {
-    return Retries.run(pool, reporter, session -> work.run(new MySqlReader(session)));
+    return pool.retrying(reporter, session -> work.run(new MySqlReader(session)));
   }
 
   @Override
@@ -119,4 +127,9 @@ public final class MySqlSource implements SourceDatabase {
   public void close() {
     pool.close();
   }
+
+// This is the server's own text, because the driver refuses zero dates and long times. 
+
+@Override public @Nullable String show(ResultSet row, int column) throws SQLException { byte[] value = row.getBytes(column); if (value == null) { return null; } return switch (row.getMetaData().getColumnType(column)) { case Types.BIT -> new BigInteger(1, value).toString(); case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY -> HexFormat.ofDelimiter(" ").formatHex(value); default -> new String(value, UTF_8); }; }
+
 }

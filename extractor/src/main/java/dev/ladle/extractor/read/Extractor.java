@@ -15,6 +15,7 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.extractor.source.SnapshotExport;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import java.util.List;
@@ -37,13 +38,12 @@ public final class Extractor {
       Selection selection, RowMapping mapping, List<SourceColumn> splitBy, ReadPlan.FileCount files)
       throws IOException {
     // A table without transactions is consistent only within one statement.
-    boolean oneStatement = options.consistent() && !selection.relation().isTransactional();
+    boolean exported = database.isolation(selection.relation()) == SourceDatabase.Isolation.WHOLE_READ; boolean oneStatement = options.consistent() && !exported && !selection.relation().isTransactional();
     ReadPlan plan =
         database
             .splitter(options.readers(), options.maxRowsPerSecond())
             .plan(selection, mapping, oneStatement ? List.of() : splitBy, files);
-    if (plan.splits() > 1 && !options.consistent()) {
-      warnIfRowsCanMove(selection.relation(), Relation.names(splitBy));
+    if (plan.splits() > 1 && !options.consistent() && !exported) { warnIfRowsCanMove(selection.relation(), Relation.names(splitBy));
     }
     return plan;
   }
@@ -52,8 +52,7 @@ public final class Extractor {
     if (!relation.naturalKey().containsAll(splitBy) && !relation.keyParts().containsAll(splitBy)) {
       reporter.warning(
           Warning.SPLIT_COLUMN,
-          "A row whose %s changes during the read can be missed or read twice, since the splits see"
-              + " different moments. If that can happen, add --consistent%s",
+          "A row whose %s changes during the read can be missed or read twice, since the splits see different moments. If that can happen, add --consistent%s",
           String.join(" or ", splitBy),
           relation.naturalKey().isEmpty() ? "." : ", or leave out --split-by to split by the key.");
     }
@@ -62,8 +61,10 @@ public final class Extractor {
   public ReadResult read(
       Relation relation, ReadPlan plan, ReadOutput output, Checkpoints checkpoints)
       throws IOException {
-    // One statement sees one table, and a consistent read holds its table until it ends.
-    if (plan.splits() == 1 || options.consistent()) {
+    SourceDatabase.Isolation isolation = database.isolation(relation);
+// One statement sees one table, and a consistent read holds its table until it ends. An exported snapshot holds nothing, and shows a truncated table as empty. 
+
+if (isolation != SourceDatabase.Isolation.WHOLE_READ && (plan.splits() == 1 || options.consistent())) {
       return readOnce(relation, plan, output, checkpoints);
     }
     for (boolean again = false; ; again = true) {
@@ -79,8 +80,7 @@ public final class Extractor {
       if (again) {
         throw new LadleException(
             cause
-                + ", twice, so nothing was published. Run again once it is left alone. Only an"
-                + " account with PROCESS can tell that from FLUSH TABLES.");
+                + ", twice, so nothing was published. Run again once it is left alone." + (isolation == SourceDatabase.Isolation.STATEMENT ? " Only an account with PROCESS can tell that from FLUSH TABLES." : ""));
       }
       reporter.warning(Warning.RELOAD, cause + ", so it is read again.");
     }
@@ -90,16 +90,14 @@ public final class Extractor {
       Relation relation, ReadPlan plan, ReadOutput output, Checkpoints checkpoints)
       throws IOException {
     int readers = Math.min(options.readers(), plan.tasks().size());
-    boolean aligned = options.consistent() && plan.splits() > 1;
-    List<TaskResult> results;
-    try (Reporter.Progress progress =
-        reporter.progress("Reading " + relation.name(), plan.rows())) {
+    SourceDatabase.Isolation isolation = database.isolation(relation); boolean oneMoment = isolation == SourceDatabase.Isolation.WHOLE_READ || (isolation == SourceDatabase.Isolation.STATEMENT && plan.splits() == 1); boolean aligned = options.consistent() && !oneMoment; List<TaskResult> results;
+try (Reporter.Progress progress = reporter.progress("Reading " + relation.name(), plan.rows()); SnapshotExport.Snapshot exported = isolation == SourceDatabase.Isolation.WHOLE_READ && plan.splits() > 1 ? ((SnapshotExport) database).exportSnapshot() : null) {
       double rowsPerSecond = (double) options.maxRowsPerSecond() / readers;
 
       List<ReadTask> tasks =
           plan.tasks().stream()
               .map(
-                  task -> new ReadTask(database, task, output, readers, rowsPerSecond, checkpoints))
+                  task -> new ReadTask(database, task, output, readers, rowsPerSecond, checkpoints, exported == null ? null : exported.id()))
               .toList();
       Engine.Attempt attempt = context.attempt(progress);
       if (aligned) {
@@ -122,6 +120,6 @@ public final class Extractor {
     return new ReadResult(
         results.stream().map(TaskResult::part).toList(),
         results.stream().map(TaskResult::losses).reduce(ValueLosses.NONE, ValueLosses::plus),
-        aligned || plan.splits() == 1 ? Consistency.ONE_MOMENT : Consistency.PER_SPLIT);
+        aligned || oneMoment ? Consistency.ONE_MOMENT : Consistency.PER_SPLIT);
   }
 }

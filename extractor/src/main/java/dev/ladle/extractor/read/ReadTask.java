@@ -2,25 +2,23 @@ package dev.ladle.extractor.read;
 
 import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.extractor.source.SnapshotExport;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Reads some splits into one file, unless an earlier run has done so.
- *
- * @param readers how many tasks run at once, and so share the heap
- * @param rowsPerSecond this task's limit, or 0 for none
- */
+/** Reads some splits into one file, unless an earlier run has done so. @param readers how many tasks run at once, and so share the heap @param rowsPerSecond this task's limit, or 0 for none
+@param snapshot the exported snapshot to join */
 record ReadTask(
     SourceDatabase database,
     ReadPlan.Task splits,
     ReadOutput output,
     int readers,
     double rowsPerSecond,
-    Checkpoints checkpoints)
-    implements Engine.Task<TaskResult> {
+    Checkpoints checkpoints, @Nullable String snapshot) implements Engine.Task<TaskResult> {
   @Override
   public TaskResult run(Engine.Attempt attempt) throws IOException {
     Optional<TaskResult> earlier = checkpoints.finished(splits);
@@ -28,7 +26,7 @@ record ReadTask(
       attempt.advance(earlier.get().part().file().rows());
       return earlier.get();
     }
-    TaskResult result = database.read(attempt.reporter(), reader -> read(reader, attempt));
+    Tasks.Work<SourceDatabase.Reader, TaskResult> work = reader -> read(reader, attempt); TaskResult result = snapshot == null ? database.read(attempt.reporter(), work) : ((SnapshotExport) database).read(snapshot, attempt.reporter(), work);
     checkpoints.record(splits, result);
     return result;
   }

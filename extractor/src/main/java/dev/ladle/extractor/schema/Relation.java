@@ -5,14 +5,12 @@ import dev.ladle.common.run.Words;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/**
- * A table, a view or a query, and what is known about it. @param from what follows FROM @param
- * keyParts the columns of a query that belong to some table's primary key @param rowBytes an
- * estimate
- */
+/** A table, a view or a query, and what is known about it. @param from what follows FROM @param keyParts the columns of a query that belong to some table's primary key @param rowBytes an estimate */
 public record Relation(
     String database,
     String name,
@@ -33,7 +31,9 @@ public record Relation(
   /** An index, as far as its columns are plain ones. */
   public record Index(String name, boolean unique, boolean sorted, List<String> columns) {}
 
-  public boolean isTable() {
+  /** Fails for names that differ only in case, which files and Hive take for one. */
+public Relation requireDistinctColumns() { Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER); for (SourceColumn column : columns) { if (!seen.add(column.name())) { throw new LadleException("%s has several columns called %s, if case is ignored, as it is in Hive. Give them different names with AS, in a view or query.", name, Words.quoted(column.name())); } } return this; }
+public boolean isTable() {
     return kind != Kind.VIEW;
   }
 
@@ -45,9 +45,7 @@ public record Relation(
     return kind == Kind.TRANSACTIONAL_TABLE;
   }
 
-  /**
-   * Returns it with other columns. {@code renamed} gives the new name of each that an index has.
-   */
+  /** Returns it with other columns. {@code renamed} gives the new name of each that an index has. */
   public Relation withColumns(List<SourceColumn> others, UnaryOperator<String> renamed) {
     return new Relation(
         database,
@@ -129,4 +127,8 @@ public record Relation(
     return indexes.stream()
         .anyMatch(index -> index.sorted() && Collections.indexOfSubList(index.columns(), key) == 0);
   }
+
+/** Returns it with another way to reach its rows, or some of them. */
+public Relation readFrom(String other) { return new Relation(database, name, other, columns, indexes, keyParts, kind, rowBytes, comment); }
+
 }

@@ -6,22 +6,18 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A statement or a condition, with its bound values. Only a database's own package writes the text.
- * Other code passes it along, and combines conditions with AND and OR.
- */
+/** A statement or a condition, with its bound values. Only a database's own package writes the text. Other code passes it along, and combines conditions with AND and OR. */
 public record Sql(String text, List<Value> values) {
-  public static final Sql TRUE = new Sql("TRUE", List.of());
-  public static final Sql FALSE = new Sql("FALSE", List.of());
+  public static final Sql TRUE = new Sql("1 = 1", List.of());
+  public static final Sql FALSE = new Sql("1 = 0", List.of());
+/** Marks a value in a statement that the driver cannot prepare. No SQL that a user writes can hold it. */
+public static final String INLINE_MARK = "\0";
 
   /** A bound value, held as text so that a plan can be saved. */
   public record Value(Kind kind, String text) {
     /** How the value is sent. */
     public enum Kind {
-      NUMBER,
-      DOUBLE,
-      TEXT
-    }
+      NUMBER, DOUBLE, TEXT, /** In ISO 8601, as are the next two. */ DATE, WALL_CLOCK, INSTANT, /** In hex. */ BYTES }
   }
 
   public Sql {
@@ -73,7 +69,7 @@ public record Sql(String text, List<Value> values) {
 
   /** Returns a condition that is true wherever this one is false or NULL. */
   public Sql isNotTrue() {
-    return inBrackets().then(" IS NOT TRUE");
+    return asFlag().then(" = 0");
   }
 
   public Sql inBrackets() {
@@ -90,7 +86,7 @@ public record Sql(String text, List<Value> values) {
 
   @Override
   public String toString() {
-    return text.replace("\n)", ")")
+    return text.replace("\n)", ")").replace(INLINE_MARK, "?")
         + (values.isEmpty()
             ? ""
             : values.stream().map(Value::text).collect(joining(", ", " -- with ", "")));
@@ -100,4 +96,7 @@ public record Sql(String text, List<Value> values) {
   public Sql asFlag() {
     return of("CASE WHEN ").then(this).then(" THEN 1 ELSE 0 END");
   }
+
+/** Prepares a query that was written for Sqoop to run on its own. */ public static String withoutConditions(String query) { return query.strip().replaceFirst(";+$", "").replace("$CONDITIONS", "(1 = 1)"); }
+
 }

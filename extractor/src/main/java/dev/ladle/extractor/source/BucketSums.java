@@ -1,6 +1,14 @@
 package dev.ladle.extractor.source;
 
+import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.BitSet;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /** For each bucket, how many rows it has and the sum of their hashes. Any thread may add. */
@@ -33,4 +41,14 @@ public final class BucketSums {
   public long rowsIn(BitSet buckets) {
     return buckets.stream().mapToLong(counts::get).sum();
   }
+
+
+/** Has the server add up its rows, in short statements that run in parallel. {@code cancel} ends them. */
+public static BucketSums ofServer(Selection rows, RowHash hash, Buckets buckets, ReadOptions options, Engine.Attempt attempt, Tasks.Work<Sql, List<Sum>> query, Runnable cancel) throws IOException { BucketSums sums = new BucketSums(buckets); Throttle throttle = new Throttle(options.maxRowsPerSecond());
+Tasks.run(buckets.aggregate(rows, "COUNT(*), COALESCE(SUM(" + hash.sql().text() + "), 0)"), options.readers(), statement -> { List<Sum> result = query.run(statement); result.forEach(row -> sums.add(row.bucket, row.count, row.hashes)); long scanned = result.stream().mapToLong(Sum::count).sum(); attempt.advance(scanned); throttle.pass(scanned); return scanned; }, cancel); return sums; }
+
+
+/** One row of the server's answer. */
+public record Sum(int bucket, long count, long hashes) { public static Sum of(ResultSet row) throws SQLException { return new Sum(row.getInt(1), row.getLong(2), row.getBigDecimal(3).longValue()); } }
+
 }

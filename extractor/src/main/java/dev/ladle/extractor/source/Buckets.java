@@ -7,7 +7,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 
-/** A division of one table's keys that MySQL and Java can both follow. */
+/** A division of one table's keys that the source and Java can both follow. */
 public interface Buckets {
   int count();
 

@@ -21,4 +21,7 @@ public interface Login {
   default Optional<ZoneId> declaredZone() {
     return Optional.empty();
   }
+
+/** Returns the database's name for messages, such as PostgreSQL. */ String product();
+
 }

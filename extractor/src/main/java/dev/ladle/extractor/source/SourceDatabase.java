@@ -12,8 +12,11 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.ValueLosses;
 import java.io.IOException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** An open database server. Its methods may be called from several threads. */
 public interface SourceDatabase extends AutoCloseable {
@@ -43,13 +46,13 @@ public interface SourceDatabase extends AutoCloseable {
   /** Notices that a table was truncated or swapped between the statements of one read. */
   interface TableWatch extends AutoCloseable {
     /** True if the table may have been replaced. It may be called once. */
-    boolean sawReplacement() throws IOException;
-
-    @Override
-    void close();
+    boolean sawReplacement() throws IOException; @Override default void close() {}
   }
 
-  /** Returns the login for the one host that answered. */
+  /** How much of a read sees one moment, unless {@link #sharedSnapshot} is used. */
+enum Isolation { /** Not even one statement is sure to. */ UNKNOWN, STATEMENT, /** All of it, through {@link SnapshotExport}. */ WHOLE_READ }
+default Isolation isolation(Relation relation) { return Isolation.STATEMENT; }
+/** Returns the login for the one host that answered. */
   Login login();
 
   /** Returns the URL's first host, which names the server whichever host answered. */
@@ -81,7 +84,8 @@ public interface SourceDatabase extends AutoCloseable {
   /** Runs the user's statement, and returns how many rows it changed, if it reports that. */
   OptionalLong execute(String statement, ResultReader results) throws IOException;
 
-  /** Closes the connections that are not in use, before readers elsewhere open their own. */
+  /** Returns a value of such a statement's result as text, or null for NULL. */ @Nullable String show(ResultSet row, int column) throws SQLException;
+/** Closes the connections that are not in use, before readers elsewhere open their own. */
   void releaseIdle();
 
   /** Ends the statements of interrupted threads, because a socket read ignores an interrupt. */

@@ -7,6 +7,7 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Zone;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a server and its tables. */
@@ -19,7 +20,8 @@ public interface SourceMetadata {
 
   List<String> databases();
 
-  /** Lists tables and views. */
+  /** Returns what {@code --shard-databases} chooses, under the names that {@link #tables} takes. */ default List<String> databasesMatching(Predicate<String> pattern) { return databases().stream().filter(pattern).toList(); }
+/** Lists the tables that Sqoop would, which in MySQL includes the views. */
   List<String> tables(String database);
 
   /** Reads a name as the user typed it: a table of the URL's database, or DATABASE.TABLE. */
@@ -32,9 +34,7 @@ public interface SourceMetadata {
     return table(name.database, name.table);
   }
 
-  /**
-   * Describes a query as a derived table, so that no OR inside it can escape a split's condition.
-   */
+  /** Describes a query as a derived table, so that no OR inside it can escape a split's condition. */
   Relation query(String written) throws IOException;
 
   /** Fails if one of the columns has changed its type, since rows may then mix old and new. */

@@ -10,6 +10,7 @@ import dev.ladle.extractor.mysql.read.MySqlSplitter;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.split.SplitSizes;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.TestDatabase;
@@ -86,7 +87,7 @@ class LoadOnServerIT {
       Relation table = new MySqlMetadata(pool).table("t");
       Selection all = new Selection(table, Sql.TRUE);
       List<Long> sizes =
-          new MySqlSplitter(pool, 1, 50)
+          new MySqlSplitter(pool, new SplitSizes(1, 50))
               .ranges(all, table.require(List.of("pad"), "--split-by")).stream()
                   .map(range -> new MySqlMetadata(pool).count(all.and(range)))
                   .toList();
@@ -123,9 +124,7 @@ class LoadOnServerIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "SET sql_log_bin = 0; CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB) ENGINE ="
-                    + " MyISAM;INSERT INTO t SELECT n, REPEAT(UNHEX(SHA2(n, 256)), IF(n = 1234,"
-                    + " 983040, 3125)) FROM "
+                "SET sql_log_bin = 0; CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB) ENGINE = MyISAM;INSERT INTO t SELECT n, REPEAT(UNHEX(SHA2(n, 256)), IF(n = 1234, 983040, 3125)) FROM "
                     + Tables.numbers(rows));
     try {
       Ladle.start(
@@ -136,8 +135,7 @@ class LoadOnServerIT {
       assertThat(
               Duck.rows(
                   Copier.SYNC.partition(root),
-                  "SELECT count(*), sum(octet_length(b)), max(sha256(b)) FILTER (id = 1234) FROM"
-                      + " t"))
+                  "SELECT count(*), sum(octet_length(b)), max(sha256(b)) FILTER (id = 1234) FROM t"))
           .isEqualTo(
               database.rows(
                   "SELECT COUNT(*), SUM(LENGTH(b)), MAX(IF(id = 1234, SHA2(b, 256), '')) FROM t"));

@@ -39,7 +39,7 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
     }
     String name = named.getColumnName();
     if (name.startsWith("\"")) {
-      // Hive and MySQL read this as text, and standard SQL as a name.
+      // Hive and the source read this as text, and standard SQL as a name.
       throw sql.unsupported(name, "single quotes for text, and back quotes for a column");
     }
     int index = schema.require(named.getUnquotedColumnName(), sql.option());

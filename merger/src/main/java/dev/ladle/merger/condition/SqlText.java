@@ -43,7 +43,7 @@ record SqlText(String text, String option) {
           "DATETIME");
   private static final Pattern SIGN_OR_LITERAL =
       Pattern.compile("(?s)[-+(),=<>]|[<>!]=|<>|'.*'|(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
-  // MySQL runs what stands in /*! */, and takes --1 for a number.
+  // The source runs what stands in /*! */, and takes --1 for a number.
   private static final Pattern PLAIN_COMMENT = Pattern.compile("(?s)--(\\s.*)?|/\\*(?![!+]|M!).*");
 
   private interface Production<T> {

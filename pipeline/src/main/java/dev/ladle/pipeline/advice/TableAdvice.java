@@ -23,15 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What can be told about a table before it is first copied.
- *
- * @param relation the table, or the last of its shards
- * @param shards the regular expression for its shards, if it has any
- * @param rows an estimate
- * @param reason a sentence that says why the mode suits it
- * @param setByMySql whether the database itself stamps each change
- */
+/** What can be told about a table before it is first copied. @param relation the table, or the last of its shards @param shards the regular expression for its shards, if it has any @param rows an estimate @param reason a sentence that says why the mode suits it @param setByDatabase whether the database itself stamps each change */
 public record TableAdvice(
     String name,
     Relation relation,
@@ -41,7 +33,7 @@ public record TableAdvice(
     String reason,
     List<String> checkColumns,
     CheckColumns.@Nullable Unit unit,
-    boolean setByMySql) {
+    boolean setByDatabase) {
   private static final long SMALL_ROWS = 100_000;
 
   private static final Pattern NUMBERED =
@@ -92,16 +84,13 @@ public record TableAdvice(
         if (e.isTransient()) {
           throw e;
         }
-        reporter.warning(Warning.TABLE_LEFT_OUT, "Leaving out %s. MySQL said: %s.", name, e.said());
+        reporter.warning(Warning.TABLE_LEFT_OUT, "Leaving out %s. %s said: %s.", name, database.login().product(), e.said());
       }
     }
     return grouped(tables, names);
   }
 
-  /**
-   * Tables are shards of one if their names differ only in a final number, and they have the same
-   * key and mostly the same columns.
-   */
+  /** Tables are shards of one if their names differ only in a final number, and they have the same key and mostly the same columns. */
   private static List<TableAdvice> grouped(List<TableAdvice> tables, List<String> allNames) {
     Map<String, List<TableAdvice>> byStem = new LinkedHashMap<>();
     for (TableAdvice table : tables) {
@@ -137,7 +126,7 @@ public record TableAdvice(
                     last.reason,
                     last.checkColumns,
                     last.unit,
-                    last.setByMySql));
+                    last.setByDatabase));
           } else {
             grouped.addAll(group);
           }
@@ -164,25 +153,22 @@ public record TableAdvice(
     return NAMES_A_WORKING_COPY.test(relation.name());
   }
 
-  private static boolean isSetByMySql(SourceColumn column) {
+  private static boolean isSetByDatabase(SourceColumn column) {
     return column.stamping() == SourceColumn.Stamping.ON_UPDATE;
   }
 
-  /**
-   * Returns the likeliest column first. A creation time is no candidate, since it misses every
-   * update.
-   */
+  /** Returns the likeliest column first. A creation time is no candidate, since it misses every update. */
   private static List<SourceColumn> candidates(Relation relation) {
     return relation.columns().stream()
         .filter(
             column ->
-                isSetByMySql(column)
+                isSetByDatabase(column)
                     || (NAMES_A_CHANGE.test(column.name())
                         && !column.name().matches("(?i).*(credit|exchange).*")))
         .sorted(
             Comparator.<SourceColumn>comparingInt(
                     column ->
-                        isSetByMySql(column) ? 0 : NAMES_ANY_CHANGE.test(column.name()) ? 1 : 2)
+                        isSetByDatabase(column) ? 0 : NAMES_ANY_CHANGE.test(column.name()) ? 1 : 2)
                 .thenComparing(column -> !relation.isIndexed(column.name())))
         .toList();
   }
@@ -216,7 +202,7 @@ public record TableAdvice(
             "it has a key, and a column that says when a row changed.",
             Relation.names(Stream.concat(Stream.of(column), birth).toList()),
             unit,
-            isSetByMySql(column));
+            isSetByDatabase(column));
       }
     }
     // Appending would miss an update, so it is chosen only where nothing speaks of one.

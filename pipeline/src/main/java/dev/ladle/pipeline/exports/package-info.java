@@ -1,4 +1,4 @@
-/** Copies files into MySQL. */
+/** Copies files into the source. */
 @NullMarked
 package dev.ladle.pipeline.exports;
 

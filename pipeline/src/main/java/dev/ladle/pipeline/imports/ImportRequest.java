@@ -3,7 +3,7 @@ package dev.ladle.pipeline.imports;
 /**
  * What to read, and how to store it.
  *
- * @param validate whether MySQL counts the rows too, before they are published
+ * @param validate whether the source counts the rows too, before they are published
  */
 public record ImportRequest(
     ImportSource source,

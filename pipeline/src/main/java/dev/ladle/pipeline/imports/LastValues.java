@@ -20,7 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and prints {@code --last-value}. MySQL would take a mistyped one for zero. */
+/** Reads and prints {@code --last-value}. The source would take a mistyped one for zero. */
 final class LastValues {
   private static final Pattern TIME =
       Pattern.compile(

@@ -14,7 +14,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the MySQL tables that a request names. */
+/** Finds the source tables that a request names. */
 final class ShardFinder {
   /** {@code name} is null for a table that is not sharded. */
   record Found(@Nullable String name, SourceDatabase database, Relation relation) {}
@@ -63,9 +63,7 @@ final class ShardFinder {
     List<String> databases =
         request.databases() == null
             ? List.of(catalog.currentDatabase())
-            : catalog.databases().stream()
-                .filter(Pattern.compile(request.databases()).asMatchPredicate())
-                .toList();
+            : catalog.databasesMatching(Pattern.compile(request.databases()).asMatchPredicate());
     List<Found> found = new ArrayList<>();
     for (String database : databases) {
       catalog.tables(database).stream()
@@ -77,8 +75,7 @@ final class ShardFinder {
     }
     if (found.isEmpty()) {
       throw new LadleException(
-          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the"
-              + " account's rights.",
+          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the account's rights.",
           server.login(),
           Words.quoted(request.table()),
           request.databases() == null

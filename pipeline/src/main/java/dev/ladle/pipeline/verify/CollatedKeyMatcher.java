@@ -26,13 +26,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Keys that are gone as bytes, but that a collation in MySQL still matches to a row.
+ * Keys that are gone as bytes, but that a collation in the source still matches to a row.
  *
  * @param among the rows that may match
  */
 record CollatedKeyMatcher(
     ComparedColumns columns, Function<Shard, Selection> among, ScratchSpace scratch) {
-  /** Receives a stored key, and of the keys that MySQL now has for it, each as a batch of one. */
+  /** Receives a stored key, and of the keys that the source now has for it, each as a batch of one. */
   private interface Listener {
     void matched(Batch keys, int row, List<Batch> spellings) throws IOException;
   }

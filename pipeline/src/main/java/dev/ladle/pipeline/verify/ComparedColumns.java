@@ -23,13 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/**
- * What a snapshot and its table have in common. @param table with just the columns to fetch, mapped
- * to their types in {@code schema} @param schema the snapshot's columns, widened where the table's
- * have been @param compared those of the fetched columns that must be equal, the key among
- * them @param skipped why each other column is not compared, by name @param altered the columns
- * whose type in MySQL is no longer the one that was read
- */
+/** What a snapshot and its table have in common. @param table with just the columns to fetch, mapped to their types in {@code schema} @param schema the snapshot's columns, widened where the table's have been @param compared those of the fetched columns that must be equal, the key among them @param skipped why each other column is not compared, by name @param altered the columns whose type in the source is no longer the one that was read */
 record ComparedColumns(
     SourceTable table,
     Schema schema,
@@ -40,7 +34,7 @@ record ComparedColumns(
     return ofKey(table, stored, List.of());
   }
 
-  /** Compares the key, and fetches those of the {@code others} that MySQL has along with it. */
+  /** Compares the key, and fetches those of the {@code others} that the source has along with it. */
   static ComparedColumns ofKey(SourceTable table, Schema stored, Collection<String> others) {
     List<String> fetched =
         table.schema().names().stream()
@@ -66,7 +60,7 @@ record ComparedColumns(
       String name = column.name();
       String declared = read.get(name);
       if (declared == null || stored.indexOf(name) < 0) {
-        skipped.put(name, "added in MySQL");
+        skipped.put(name, "added in " + table.product());
         continue;
       }
       boolean isKey = table.key().contains(name);
@@ -79,7 +73,7 @@ record ComparedColumns(
         altered.add(name);
         ColumnType kept = stored.type(stored.indexOf(name));
         if (!isKey && !Projection.widens(kept, now) && !Projection.widens(now, kept)) {
-          skipped.put(name, "changed to " + column.type() + " in MySQL");
+          skipped.put(name, "changed to " + column.type() + " in " + table.product());
           continue;
         }
       }
@@ -94,7 +88,7 @@ record ComparedColumns(
     List<String> compared = fetched.stream().filter(name -> !skipped.containsKey(name)).toList();
     stored.names().stream()
         .filter(name -> natural.indexOf(name) < 0 && !merging.addedColumns().contains(name))
-        .forEach(name -> skipped.put(name, "not in MySQL"));
+        .forEach(name -> skipped.put(name, "not in " + table.product()));
     Schema schema = widened(stored, natural, altered);
     return new ComparedColumns(
         narrowed(table, schema, fetched), schema, compared, skipped, altered);

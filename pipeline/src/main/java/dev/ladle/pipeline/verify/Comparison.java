@@ -27,14 +27,10 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/**
- * One comparison of a snapshot with MySQL. Rows with a late stamp are set aside, both sides sum the
- * hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can
- * show a difference, so a write during the comparison causes at worst a fetch.
- */
+/** One comparison of a snapshot with the source. Rows with a late stamp are set aside, both sides sum the hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can show a difference, so a write during the comparison causes at worst a fetch. */
 final class Comparison {
   private static final String REPEATED =
-      " in MySQL. "
+      " in the source. "
           + Remedy.firstOffered("Choose a --merge-key that is unique, or remove", "Remove")
           + " one of the rows.";
 
@@ -90,7 +86,7 @@ final class Comparison {
     if (suspects.stream().anyMatch(each -> !each.differing().isEmpty())) {
       Dataset fetched = fetcher.finish();
       counts.fetched.add(fetched.rows());
-      Schema schema = Projection.union(stored.schema(), columns.table().schema(), "MySQL");
+      Schema schema = Projection.union(stored.schema(), columns.table().schema(), columns.table().product());
       if (snapshot.rules().deleteWhen() != null) {
         schema = columns.schema();
       }
@@ -105,7 +101,7 @@ final class Comparison {
 
   private SortedInput sort(Dataset fetched, Schema schema) throws IOException {
     return scratch.sort(
-        fetched, stored.ordering(Projection.union(schema, fetched.schema(), "MySQL"), REPEATED));
+        fetched, stored.ordering(Projection.union(schema, fetched.schema(), columns.table().product()), REPEATED));
   }
 
   /** Returns the keys and hashes of the rows with a late stamp. */
@@ -129,7 +125,7 @@ final class Comparison {
     return late;
   }
 
-  /** Returns MySQL's sums, which it works out while the snapshot's are. */
+  /** Returns the source's sums, which it works out while the snapshot's are. */
   private List<BucketSums> sumBothSides(SortedInput late) throws IOException {
     try (Reporter.Progress progress =
         context
@@ -138,8 +134,8 @@ final class Comparison {
       return Tasks.run(
               List.of(true, false),
               2,
-              inMySql -> {
-                if (inMySql) {
+              inSource -> {
+                if (inSource) {
                   return sumSource(context.attempt(progress));
                 }
                 Tasks.run(

@@ -10,12 +10,12 @@ final class ComparisonCounts {
   /** Rows that differ and have a stamp after the window. */
   final LongAdder changed = new LongAdder();
 
-  /** Marked rows that MySQL does not have. */
+  /** Marked rows that the source does not have. */
   final LongAdder marked = new LongAdder();
 
   /** Rows of shards that were not found. */
   final LongAdder unasked = new LongAdder();
 
-  /** Rows of differing buckets that were read from MySQL. */
+  /** Rows of differing buckets that were read from the source. */
   final LongAdder fetched = new LongAdder();
 }

@@ -19,7 +19,7 @@ final class Differences implements Findings {
   private static final int SAMPLES_OF_A_KIND = 10;
 
   /**
-   * Where MySQL's rows go that the snapshot should have, and the snapshot's that are gone or
+   * Where the source's rows go that the snapshot should have, and the snapshot's that are gone or
    * unwanted.
    */
   record Corrections(RowSink rows, RowSink gone, RowSink unwanted) {

@@ -8,19 +8,19 @@ import java.util.List;
  * Receives, in key order, each row that is not as the snapshot's window and rules would have it.
  */
 interface Findings {
-  /** MySQL has this row, and the snapshot has no such key. */
+  /** The source has this row, and the snapshot has no such key. */
   default void missing(Batch source, int row) throws IOException {}
 
-  /** MySQL's row differs from the stored one in these columns. */
+  /** The source's row differs from the stored one in these columns. */
   default void different(Batch source, int row, List<String> columns) throws IOException {}
 
-  /** MySQL has this row, which the snapshot marks as gone. */
+  /** The source has this row, which the snapshot marks as gone. */
   default void marked(Batch source, int row) throws IOException {}
 
-  /** The snapshot has this live row, and MySQL has no such key. */
+  /** The snapshot has this live row, and the source has no such key. */
   void gone(Batch stored, int row) throws IOException;
 
-  /** The snapshot has this row, which in MySQL meets the condition of {@code --delete-when}. */
+  /** The snapshot has this row, which in the source meets the condition of {@code --delete-when}. */
   default void unwanted(Batch stored, int row) throws IOException {}
 
   /** Returns the same, but for the rows that are gone. */

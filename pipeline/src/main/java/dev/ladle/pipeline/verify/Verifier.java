@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record Verifier(SourceTable table, ReadOptions reading, RunContext context) {
 
   /**
-   * How the keys differ. @param vanished those of live rows that MySQL no longer has. One that it
+   * How the keys differ. @param vanished those of live rows that the source no longer has. One that it
    * merely spells otherwise stays until {@link #respelledKeys} can put the new spelling in its
    * place
    */
@@ -56,7 +56,7 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
   }
 
   /**
-   * Returns the keys, marked or not, that are gone as bytes but that MySQL matches to a row of
+   * Returns the keys, marked or not, that are gone as bytes but that the source matches to a row of
    * {@code incoming}.
    */
   public Dataset respelledKeys(

@@ -23,7 +23,7 @@ import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A snapshot, and the table in MySQL that it is a copy of. */
+/** A snapshot, and the table in the source that it is a copy of. */
 public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
   /** {@code name} is the table that the user takes it to be, if one was named. */
   public static VerifyTarget latest(

@@ -63,7 +63,7 @@ final class ForeignParquet implements DataFileReader {
                     new LadleException(
                         "column "
                             + field.getName()
-                            + " is nested or has a type that no MySQL column maps to"));
+                            + " is nested or has a type that no source column maps to"));
     columns.add(column);
     return new Column(field.getName(), column.type());
   }

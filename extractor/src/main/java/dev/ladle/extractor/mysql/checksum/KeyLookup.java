@@ -11,7 +11,6 @@ import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.Retries;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.RowDecoder;
 import dev.ladle.extractor.schema.Relation;
@@ -22,6 +21,7 @@ import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Checksums.KeyMatch;
+import dev.ladle.extractor.values.StoredMicros;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,11 +30,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/**
- * Asks MySQL which rows it takes stored keys to mean, under its own collations.
- *
- * @param key the key's columns, with their stored types
- */
+/** Asks MySQL which rows it takes stored keys to mean, under its own collations. @param key the key's columns, with their stored types */
 record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Reporter reporter) {
 
   List<KeyMatch> find(Batch asked) throws IOException {
@@ -51,9 +47,7 @@ record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Report
                                 .map(condition -> condition.then(" IS TRUE"))
                                 .toList()))
                     .then(")"));
-    return Retries.run(
-        database,
-        reporter,
+    return database.retrying(reporter,
         session -> {
           List<KeyMatch> matches = new ArrayList<>();
           session.stream(query, result -> read(result, keys, matches));
@@ -101,17 +95,14 @@ record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Report
                     || keys.column(column).same(row, spelling.column(column), 0));
   }
 
-  /**
-   * The condition is exact for collated text. For other types it only has to let an index find the
-   * row.
-   */
+  /** The condition is exact for collated text. For other types it only has to let an index find the row. */
   private static Sql condition(SourceColumn column, Vector values, int row, Zone zone) {
     SourceType.Family family = column.type().family();
     if (values.isNull(row)) {
       return column.type().isDate() ? Sql.TRUE : column.isNull();
     }
     if (column.type().isDate()) {
-      return near(column, CanonicalTime.wallClock(values.type(), zone).of(values, row));
+      return near(column, StoredMicros.wallClock(values.type(), zone).of(values, row));
     }
     String equals = column.sql() + " = ";
     return switch (family) {
@@ -132,7 +123,7 @@ record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Report
 
   /** The session may show a TIMESTAMP in another zone than the files do. */
   private static Sql near(SourceColumn column, long wallClock) {
-    if (wallClock == CanonicalTime.IMPOSSIBLE) {
+    if (wallClock == StoredMicros.IMPOSSIBLE) {
       return Sql.TRUE;
     }
     String time = "CAST(? AS DATETIME(6))";

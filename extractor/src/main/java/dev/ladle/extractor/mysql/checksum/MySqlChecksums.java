@@ -3,10 +3,9 @@ package dev.ladle.extractor.mysql.checksum;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.Retries;
 import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.mysql.read.SplitColumn;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
@@ -17,7 +16,7 @@ import dev.ladle.extractor.source.Buckets;
 import dev.ladle.extractor.source.Checksums;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.RowHash;
-import dev.ladle.extractor.source.Throttle;
+import dev.ladle.extractor.split.RangeBuckets;
 import java.io.IOException;
 import java.util.List;
 
@@ -30,45 +29,19 @@ public record MySqlChecksums(ConnectionPool database) implements Checksums {
 
   @Override
   public Buckets rangeBuckets(List<SourceColumn> columns, Batch cuts) {
-    return new RangeBuckets(columns, cuts);
+    return new RangeBuckets(SplitColumn.ranges(columns), cuts);
   }
 
   @Override
   public Buckets hashBuckets(long rows, RowMapping key, List<Sql> splits) {
-    return HashBuckets.forRows(rows, new MySqlRowHash(key), splits);
+    return new MySqlRowHash(key).buckets(rows, splits);
   }
 
   @Override
   public BucketSums sum(
       Selection rows, RowHash hash, Buckets buckets, ReadOptions options, Engine.Attempt attempt)
       throws IOException {
-    record Row(int bucket, long count, long hashes) {}
-    BucketSums sums = new BucketSums(buckets);
-    Throttle throttle = new Throttle(options.maxRowsPerSecond());
-    Tasks.run(
-        buckets.aggregate(rows, "COUNT(*), COALESCE(SUM(" + hash.sql().text() + "), 0)"),
-        options.readers(),
-        statement -> {
-          List<Row> result =
-              Retries.run(
-                  database,
-                  attempt.reporter(),
-                  session ->
-                      session.list(
-                          statement,
-                          row ->
-                              new Row(
-                                  row.getInt(1),
-                                  row.getLong(2),
-                                  row.getBigDecimal(3).longValue())));
-          result.forEach(row -> sums.add(row.bucket, row.count, row.hashes));
-          long scanned = result.stream().mapToLong(Row::count).sum();
-          attempt.advance(scanned);
-          throttle.pass(scanned);
-          return scanned;
-        },
-        Session::abortInterrupted);
-    return sums;
+    return BucketSums.ofServer(rows, hash, buckets, options, attempt, statement -> database.retrying(attempt.reporter(), session -> session.list(statement, BucketSums.Sum::of)), Session::abortInterrupted);
   }
 
   @Override

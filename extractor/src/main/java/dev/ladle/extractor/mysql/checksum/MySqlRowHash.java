@@ -9,13 +9,15 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.Buckets;
 import dev.ladle.extractor.source.RowHash;
+import dev.ladle.extractor.split.HashBuckets;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32;
 
 /** Hashes of some columns, as SQL for MySQL's rows and as code for stored ones. */
 final class MySqlRowHash implements RowHash {
@@ -34,14 +36,6 @@ final class MySqlRowHash implements RowHash {
             .toList();
   }
 
-  static MessageDigest sha256() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
   /** Returns the first 60 bits of a row's SHA-256. MySQL 9 has no MD5, and sums of CRCs collide. */
   @Override
   public Sql sql() {
@@ -52,7 +46,7 @@ final class MySqlRowHash implements RowHash {
   @Override
   public IntToLongFunction of(Batch rows) {
     IntFunction<Bytes> bytes = bytes(rows);
-    MessageDigest digest = sha256();
+    MessageDigest digest = RowHash.sha256();
     return row -> {
       Bytes text = bytes.apply(row);
       digest.update(text.array(), 0, text.size());
@@ -61,14 +55,14 @@ final class MySqlRowHash implements RowHash {
     };
   }
 
-  String bytesSql() {
+  private String bytesSql() {
     return forms.stream()
         .map(CanonicalForm::sql)
         .collect(joining(", ", "CONCAT_WS(_binary',', ", ")"));
   }
 
   /** Each call overwrites the bytes of the last. */
-  IntFunction<Bytes> bytes(Batch rows) {
+  private IntFunction<Bytes> bytes(Batch rows) {
     Vector[] columns =
         names.stream().map(name -> rows.column(rows.schema().indexOf(name))).toArray(Vector[]::new);
     CanonicalForm.Printer[] printers =
@@ -86,4 +80,8 @@ final class MySqlRowHash implements RowHash {
       return text;
     };
   }
+
+/** Buckets by a CRC of the bytes, which is cheaper than the hash. */
+Buckets buckets(long rows, List<Sql> splits) { return HashBuckets.forRows(rows, "CRC32(" + bytesSql() + ")", batch -> { IntFunction<Bytes> bytes = bytes(batch); CRC32 crc = new CRC32(); return row -> { Bytes text = bytes.apply(row); crc.reset(); crc.update(text.array(), 0, text.size()); return crc.getValue(); }; }, splits); }
+
 }

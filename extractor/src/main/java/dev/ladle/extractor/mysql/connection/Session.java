@@ -4,6 +4,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ResultReader;
+import dev.ladle.extractor.source.RowMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -14,6 +15,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -22,10 +24,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** One borrowed connection. Every failure leaves it as a {@link MySqlException}. */
 public final class Session implements AutoCloseable {
-  /** Makes a value of the current row. */
-  public interface RowMapper<T> {
-    T map(ResultSet row) throws SQLException;
-  }
 
   /** Work on the connection itself. */
   public interface Work<T> {
@@ -163,8 +161,7 @@ public final class Session implements AutoCloseable {
       return work.run(connection);
     } catch (SQLException e) {
       MySqlException failure = MySqlException.of(e, database.login());
-      // A connection that was dropped has no statement left, and after a restart its id is
-      // another's.
+      // A connection that was dropped has no statement left, and after a restart its id is another's.
       if (failure.isReadTimeout()) {
         abort();
       }
@@ -189,7 +186,8 @@ public final class Session implements AutoCloseable {
   private static void bind(Sql.Value value, PreparedStatement statement, int position)
       throws SQLException {
     switch (value.kind()) {
-      case TEXT -> statement.setString(position, value.text());
+      case TEXT, DATE, WALL_CLOCK, INSTANT -> statement.setString(position, value.text());
+case BYTES -> statement.setBytes(position, HexFormat.of().parseHex(value.text()));
       case DOUBLE -> statement.setDouble(position, Double.parseDouble(value.text()));
       case NUMBER -> {
         BigDecimal number = new BigDecimal(value.text());

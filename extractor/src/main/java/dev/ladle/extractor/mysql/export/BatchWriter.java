@@ -1,14 +1,12 @@
 package dev.ladle.extractor.mysql.export;
 
-import dev.ladle.common.rows.ValuePrinter;
-import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.run.Words;
 import dev.ladle.extractor.export.ExportBatch;
+import dev.ladle.extractor.export.ExportColumn;
+import dev.ladle.extractor.export.ExportRun;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
-import dev.ladle.extractor.mysql.connection.Retries;
 import dev.ladle.extractor.mysql.connection.Session;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -17,17 +15,15 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each batch in one transaction, and keeps count. Many threads may share it. */
+/** Writes each batch in one transaction. Many threads may share it. */
 final class BatchWriter {
   private static final int DATA_TRUNCATED = 1265;
   private static final int DEPRECATED_SYNTAX = 1287;
@@ -36,50 +32,26 @@ final class BatchWriter {
   private final Plan plan;
   private final Reporter reporter;
   private final ReadWriteLock turn = new ReentrantReadWriteLock(true);
-  private final LongAdder committed = new LongAdder();
-  private final LongAdder inDoubt = new LongAdder();
-  private final LongAdder unmatched = new LongAdder();
+  private final ExportRun run;
 
-  /**
-   * How the rows are written.
-   *
-   * @param settings a statement that prepares a session
-   * @param undoable whether a rollback is sure to take back what was written
-   * @param keepsEmptyEnums whether an empty string stands for an ENUM's own empty value
-   */
+  /** How the rows are written. @param settings a statement that prepares a session @param undoable whether a rollback is sure to take back what was written @param keepsEmptyEnums whether an empty string stands for an ENUM's own empty value */
   record Plan(
-      List<ExportColumn> fields,
+      List<MySqlColumn> fields,
       RowStatement statement,
       String settings,
       boolean undoable,
       boolean keepsEmptyEnums) {}
 
-  BatchWriter(ConnectionPool database, Plan plan, Reporter reporter) {
+  BatchWriter(ConnectionPool database, Plan plan, ExportRun run, Reporter reporter) { this.run = run;
     this.database = database;
     this.plan = plan;
     this.reporter = reporter;
   }
 
-  long committed() {
-    return committed.sum();
-  }
-
-  /** Rows that the server may or may not have kept when the connection ended. */
-  long inDoubt() {
-    return inDoubt.sum();
-  }
-
-  /** Rows whose statement found nothing to change. */
-  long unmatched() {
-    return unmatched.sum();
-  }
-
   void write(ExportBatch batch) throws IOException {
-    List<List<@Nullable Object>> rows = values(plan.fields, batch);
+    List<List<@Nullable Object>> rows = ExportColumn.values(plan.fields, batch);
     AtomicInteger tries = new AtomicInteger();
-    Retries.run(
-        database,
-        reporter,
+    database.retrying(reporter,
         session -> {
           // Writers can deadlock with each other, so a second try runs alone.
           Lock lock = tries.getAndIncrement() == 0 ? turn.readLock() : turn.writeLock();
@@ -102,30 +74,6 @@ final class BatchWriter {
             lock.unlock();
           }
         });
-  }
-
-  static List<List<@Nullable Object>> values(List<ExportColumn> fields, ExportBatch batch) {
-    List<List<@Nullable Object>> rows = new ArrayList<>();
-    for (int row = 0; row < batch.rows().size(); row++) {
-      List<@Nullable Object> values = new ArrayList<>(fields.size());
-      for (ExportColumn field : fields) {
-        Vector column = batch.rows().column(values.size());
-        try {
-          values.add(field.value(column, row));
-        } catch (ExportColumn.UnfitException e) {
-          throw new LadleException(
-              e,
-              "%s, column %s: %s is not %s. Mend it, or check --columns and"
-                  + " --input-null-non-string.",
-              batch.place().apply(row),
-              field.column().name(),
-              Words.quoted(ValuePrinter.show(column, row)),
-              e.getMessage());
-        }
-      }
-      rows.add(values);
-    }
-    return rows;
   }
 
   /** Returns how many rows matched nothing. */
@@ -162,7 +110,7 @@ final class BatchWriter {
     try {
       missed = writeSingly(session, batch, rows, done);
     } catch (MySqlException | InterruptedIOException e) {
-      inDoubt.add(done.get() + 1L);
+      run.doubt(done.get() + 1L);
       throw new LadleException(String.valueOf(e.getMessage()), e);
     } catch (LadleException badRow) {
       commit(session, done.get(), 0);
@@ -214,10 +162,7 @@ final class BatchWriter {
         .toList();
   }
 
-  /**
-   * Strict mode refuses these values, so it is turned off for the row, and any other warning fails
-   * it.
-   */
+  /** Strict mode refuses these values, so it is turned off for the row, and any other warning fails it. */
   private void writeWithEmptyEnums(
       Connection connection, PreparedStatement statement, List<String> columns)
       throws SQLException {
@@ -237,7 +182,7 @@ final class BatchWriter {
           if (!expected
               && code != DEPRECATED_SYNTAX
               && !warning.getString("Level").equals("Note")) {
-            inDoubt.add(plan.undoable ? 0 : 1);
+            run.doubt(plan.undoable ? 0 : 1);
             throw new SQLException(message, "01000", code);
           }
         }
@@ -246,16 +191,6 @@ final class BatchWriter {
     }
   }
 
-  private void commit(Session session, int rows, long missed) throws IOException {
-    inDoubt.add(rows);
-    try {
-      session.execute("COMMIT");
-    } catch (MySqlException e) {
-      // Another try could write the rows twice.
-      throw new LadleException(String.valueOf(e.getMessage()), e);
-    }
-    inDoubt.add(-rows);
-    committed.add(rows);
-    unmatched.add(missed);
-  }
+private void commit(Session session, int rows, long missed) throws IOException { run.commit(rows, missed, () -> session.execute("COMMIT")); }
+
 }

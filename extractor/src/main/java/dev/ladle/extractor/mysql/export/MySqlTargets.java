@@ -1,7 +1,5 @@
 package dev.ladle.extractor.mysql.export;
 
-import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Words;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportTarget;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
@@ -19,8 +17,7 @@ final class MySqlTargets {
   static ExportTarget describe(ConnectionPool database, ExportMode mode) {
     MySqlMetadata metadata = new MySqlMetadata(database);
     if (mode instanceof ExportMode.Call) {
-      return new ExportTarget(
-          procedure(database, metadata.currentDatabase(), mode.name()), List.of(), null);
+      return procedure(database, metadata.currentDatabase(), mode.name());
     }
     Relation table = metadata.table(mode.name());
     return new ExportTarget(
@@ -37,31 +34,14 @@ final class MySqlTargets {
         row -> row.getString(1));
   }
 
-  private static Relation procedure(ConnectionPool database, String schema, String name) {
+  private static ExportTarget procedure(ConnectionPool database, String schema, String name) {
     List<SourceColumn> parameters =
         database.list(
             Sql.of(
-                "SELECT parameter_name, dtd_identifier FROM information_schema.parameters WHERE"
-                    + " specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE'"
-                    + " ORDER BY ordinal_position",
+                "SELECT parameter_name, dtd_identifier FROM information_schema.parameters WHERE specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE' ORDER BY ordinal_position",
                 schema,
                 name),
             row -> MySqlSyntax.computed(row.getString(1), "", row.getString(2)));
-    if (parameters.isEmpty()) {
-      throw new LadleException(
-          "%s has no procedure %s that takes parameters. Check --call, and GRANT the account"
-              + " EXECUTE on it.",
-          schema, Words.quoted(name));
-    }
-    return new Relation(
-        schema,
-        name,
-        MySqlSyntax.quote(schema) + "." + MySqlSyntax.quote(name),
-        parameters,
-        List.of(),
-        List.of(),
-        Relation.Kind.VIEW,
-        1,
-        "");
+    return ExportTarget.procedure(schema, name, MySqlSyntax.quote(schema) + "." + MySqlSyntax.quote(name), parameters);
   }
 }

@@ -2,56 +2,31 @@ package dev.ladle.extractor.mysql.export;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.export.UpdateKey;
 import dev.ladle.extractor.schema.Relation;
-import dev.ladle.extractor.schema.SourceColumn;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The statement that writes one row.
- *
- * @param order the field that each placeholder takes
- */
+/** The statement that writes one row. @param order the field that each placeholder takes */
 record RowStatement(String text, List<Integer> order) {
 
-  static RowStatement of(ExportMode mode, Relation into, List<ExportColumn> fields) {
+  static RowStatement of(ExportMode mode, Relation into, List<MySqlColumn> fields) {
     List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
-    String values = fields.stream().map(ExportColumn::placeholder).collect(joining(", ", "(", ")"));
+    String values = fields.stream().map(MySqlColumn::placeholder).collect(joining(", ", "(", ")"));
     if (mode instanceof ExportMode.Call) {
       return new RowStatement("CALL " + into.from() + values, all);
     }
-    if (mode instanceof ExportMode.Update update) {
-      List<Integer> key = key(into, update.key(), fields);
-      List<Integer> others = all.stream().filter(field -> !key.contains(field)).toList();
-      if (others.isEmpty()) {
-        throw new UsageException(
-            "--update-key names every exported column, so there is nothing to update. Add"
-                + " --update-mode allowinsert to add the missing rows.");
-      }
-      return new RowStatement(
-          "UPDATE "
-              + into.from()
-              + " SET "
-              + equations(others, fields, ", ")
-              + " WHERE "
-              + equations(key, fields, " AND "),
-          Stream.concat(others.stream(), key.stream()).toList());
-    }
-    String insert = "INSERT INTO " + into.from() + " (" + columnList(fields) + ") VALUES " + values;
-    if (mode instanceof ExportMode.Upsert upsert) {
-      List<Integer> key = key(into, upsert.key(), fields);
+    UpdateKey key = UpdateKey.of(mode, into, fields); if (mode instanceof ExportMode.Update) { return new RowStatement("UPDATE " + into.from() + " SET " + equations(key.others(), fields, ", ") + " WHERE " + equations(key.key(), fields, " AND "), key.othersThenKey()); } String insert = "INSERT INTO " + into.from() + " (" + columnList(fields) + ") VALUES " + values;
+    if (mode instanceof ExportMode.Upsert) {
       // If every column is in the key, setting the key to itself ignores the duplicate.
       return new RowStatement(
           insert
               + " ON DUPLICATE KEY UPDATE "
-              + all.stream()
-                  .filter(field -> !key.contains(field) || key.size() == all.size())
+              + (key.others().isEmpty() ? all : key.others()).stream()
                   .map(field -> fields.get(field).column().sql())
                   .map(name -> name + " = VALUES(" + name + ")")
                   .collect(joining(", ")),
@@ -60,24 +35,12 @@ record RowStatement(String text, List<Integer> order) {
     return new RowStatement(insert, all);
   }
 
-  static String columnList(List<ExportColumn> fields) {
+  static String columnList(List<MySqlColumn> fields) {
     return fields.stream().map(field -> field.column().sql()).collect(joining(", "));
   }
 
-  private static List<Integer> key(Relation table, List<String> names, List<ExportColumn> fields) {
-    List<SourceColumn> written = fields.stream().map(ExportColumn::column).toList();
-    List<SourceColumn> key = table.require(names, "--update-key");
-    if (!written.containsAll(key)) {
-      throw new UsageException(
-          "--update-key names a column that is not exported. Choose from: "
-              + String.join(", ", Relation.names(written))
-              + ".");
-    }
-    return key.stream().map(written::indexOf).distinct().toList();
-  }
-
   private static String equations(
-      List<Integer> which, List<ExportColumn> fields, String separator) {
+      List<Integer> which, List<MySqlColumn> fields, String separator) {
     return which.stream()
         .map(fields::get)
         .map(field -> field.column().sql() + " = " + field.placeholder())

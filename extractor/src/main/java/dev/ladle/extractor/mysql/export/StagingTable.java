@@ -1,20 +1,17 @@
 package dev.ladle.extractor.mysql.export;
 
-import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
-import dev.ladle.common.run.Words;
 import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.export.StagedRows;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 
 /** A table that gathers the rows of an export, so that they reach the target in one transaction. */
 record StagingTable(ConnectionPool database, Relation table, Relation target) {
@@ -40,26 +37,14 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
           "--staging-table names the target itself. Make another: CREATE TABLE %s LIKE %s;",
           MySqlSyntax.quote(target.name() + "_staging"), MySqlSyntax.quote(target.name()));
     }
-    // A view could show the target, which clearing would then empty.
-    if (!table.isTable()) {
-      throw new LadleException("--staging-table " + table.name() + " is a view. Name a table.");
-    }
+    wanted.checkUsable(table, () -> database.list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true).isEmpty());
     if (!target.isTransactional()) {
       reporter.warning(
           Warning.NOT_TRANSACTIONAL,
           target.name()
-              + " is not an InnoDB table, so a failure in the last step can leave some of the rows"
-              + " in it.");
+              + " is not an InnoDB table, so a failure in the last step can leave some of the rows in it.");
     }
-    if (!wanted.clear()
-        && !database
-            .list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true)
-            .isEmpty()) {
-      throw new LadleException(
-          "--staging-table "
-              + table.name()
-              + " is not empty. Add --clear-staging-table to delete its rows.");
-    }
+    
     return new StagingTable(database, table, target);
   }
 
@@ -69,43 +54,8 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
       session.discardAfterUse();
       session.execute(plan.settings());
       session.execute("START TRANSACTION");
-      try {
-        long moved =
-            session.execute(
-                "INSERT INTO "
-                    + target.from()
-                    + " ("
-                    + columns
-                    + ") SELECT "
-                    + columns
-                    + " FROM "
-                    + table.from());
-        if (moved != rows || session.execute("DELETE FROM " + table.from()) != rows) {
-          throw new LadleException(
-              "Something else is using %s, which did not hold just the %s of this export. Give each"
-                  + " export a staging table of its own.",
-              table.name(), Words.count(rows, "row"));
-        }
-      } catch (LadleException e) {
-        throw new LadleException(e.getMessage() + " " + afterFailure(), e);
-      }
-      try {
-        session.execute("COMMIT");
-      } catch (MySqlException | InterruptedIOException e) {
-        throw new LadleException(
-            e,
-            "%s The rows reached %s if %s is empty, and otherwise none did.",
-            e.getMessage(),
-            target.name(),
-            table.name());
-      }
-    }
-  }
+      StagedRows.move(table, target, rows, () -> session.execute("INSERT INTO " + target.from() + " (" + columns + ") SELECT " + columns + " FROM " + table.from()) == rows && session.execute("DELETE FROM " + table.from()) == rows, () -> session.execute("COMMIT")); } }
 
-  String afterFailure() {
-    return (target.isTransactional()
-            ? target.name() + " is untouched; run"
-            : "Check " + target.name() + ", then run")
-        + " again with --clear-staging-table.";
-  }
+String afterFailure() { return StagedRows.afterFailure(target); }
+
 }

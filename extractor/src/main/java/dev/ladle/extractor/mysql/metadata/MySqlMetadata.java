@@ -108,8 +108,7 @@ public final class MySqlMetadata implements SourceMetadata {
         database
             .list(
                 Sql.of(
-                    "SELECT engine, avg_row_length, table_comment FROM information_schema.tables"
-                        + " WHERE table_schema = ? AND table_name = ?",
+                    "SELECT engine, avg_row_length, table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
                     schema,
                     name),
                 row ->
@@ -216,7 +215,7 @@ public final class MySqlMetadata implements SourceMetadata {
 
   @Override
   public Relation query(String written) throws IOException {
-    String from = "(" + MySqlSyntax.withoutConditions(written) + "\n) AS q";
+    String from = "(" + Sql.withoutConditions(written) + "\n) AS q";
     return database.retrying(session -> QueryColumns.describe(session, from));
   }
 
@@ -234,8 +233,7 @@ public final class MySqlMetadata implements SourceMetadata {
   public Zone zone() {
     return database.one(
         Sql.of(
-            "SELECT @@session.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(),"
-                + " NOW())"),
+            "SELECT @@session.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"),
         row -> {
           boolean system = row.getString(1).equals("SYSTEM");
           String name = system ? row.getString(2) : row.getString(1);

@@ -5,13 +5,14 @@ import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.ColumnType.Kind;
 import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.LittleEndian;
-import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.extractor.values.Conversion;
+import dev.ladle.extractor.values.StoredTimes;
 import org.jspecify.annotations.Nullable;
 
 /** The one place that decides, for each MySQL type, what is selected, stored and decoded. */
@@ -21,7 +22,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
     ColumnType wanted = style.typeOf(column.name());
     ColumnMapping mapping = natural(column, style, wanted);
     if (wanted != null && !wanted.equals(mapping.type)) {
-      return mapping.convertedTo(wanted, column.name());
+      return mapping.convertedTo(wanted, column);
     }
     return mapping;
   }
@@ -116,8 +117,7 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
           long value = wire.signed();
           if (value != 0 && value != 1) {
             throw new LadleException(
-                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds"
-                    + " %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
+                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
                 column.name(), value, Remedy.firstOffered(", or use --as-parquetfile"));
           }
           into.add(value);
@@ -136,15 +136,10 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
   private static void addTime(WireValue wire, Vector into, int fractionDigits, boolean text) {
     int start = into.heap().size();
     int micros = wire.printTime(into.heap());
-    if (!text) {
-      ValuePrinter.fixedFraction(micros, fractionDigits, into.heap());
-    } else if (micros != 0) {
-      ValuePrinter.shortestFraction(micros, into.heap());
-    }
-    into.addHeapFrom(start);
+    StoredTimes.printFraction(micros, fractionDigits, text, into.heap()); into.addHeapFrom(start);
   }
 
-  private ColumnMapping convertedTo(ColumnType wanted, String column) {
+  private ColumnMapping convertedTo(ColumnType wanted, SourceColumn column) {
     Vector natural = new Vector(type);
     return new ColumnMapping(
         select,

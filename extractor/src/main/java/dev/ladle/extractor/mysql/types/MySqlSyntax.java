@@ -29,15 +29,11 @@ public final class MySqlSyntax {
     return column.collation().replaceFirst("_.*", "");
   }
 
-  /**
-   * Selects a column's text. If converting a value to Unicode loses a character, the value gets a
-   * first byte that UTF-8 never has, so that the reader can count it.
-   */
+  /** Selects a column's text. If converting a value to Unicode loses a character, the value gets a first byte that UTF-8 never has, so that the reader can count it. */
   public static String markedText(SourceColumn column) {
     String sql = column.sql();
     String marked =
-        "IF(CHAR_LENGTH(REPLACE(REPLACE(CONVERT(%1$s USING utf8mb4), '?', ''), _utf8mb4 X'EFBFBD',"
-            + " '')) < CHAR_LENGTH(REPLACE(%1$s, '?', '')), CONCAT(X'FF', %2$s), %2$s)";
+        "IF(CHAR_LENGTH(REPLACE(REPLACE(CONVERT(%1$s USING utf8mb4), '?', ''), _utf8mb4 X'EFBFBD', '')) < CHAR_LENGTH(REPLACE(%1$s, '?', '')), CONCAT(X'FF', %2$s), %2$s)";
     return column.canLoseCharacters()
         ? marked.formatted(sql, "CAST(CONVERT(" + sql + " USING utf8mb4) AS BINARY)")
         : sql;
@@ -47,10 +43,5 @@ public final class MySqlSyntax {
   public static String isRealDate(SourceColumn column) {
     return "(YEAR(%1$s) > 0 AND DAY(%1$s) BETWEEN 1 AND DAY(LAST_DAY(%1$s)))"
         .formatted(column.sql());
-  }
-
-  /** Prepares a query that was written for Sqoop to run on its own. */
-  public static String withoutConditions(String query) {
-    return query.strip().replaceFirst(";+$", "").replace("$CONDITIONS", "(1 = 1)");
   }
 }

@@ -15,7 +15,6 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -28,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 /** Measures the watermark from MySQL's clock, open transactions and replication delay. */
 public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
   private static final int SYNTAX_ERROR = 1064;
-  private static final Duration NOTABLE_SKEW = Duration.ofMinutes(10);
 
   /** A replication channel's delay, which a stopped channel does not report. */
   private record Channel(@Nullable Long secondsBehind) {}
@@ -45,17 +43,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
 
   @Override
   public Watermark measure(Clock host, Reporter reporter) throws IOException {
-    Instant servers = serversClock();
-    Instant clock = Watermark.earlier(servers, host.instant().truncatedTo(ChronoUnit.SECONDS));
-    if (servers.isAfter(clock.plus(NOTABLE_SKEW))) {
-      reporter.warning(
-          Warning.CLOCK,
-          "MySQL's clock says %s, and this host's %s. Ladle goes by the earlier, so rows that MySQL"
-              + " stamps now arrive only when this host's clock reaches them. Correct the wrong"
-              + " clock.",
-          servers,
-          clock);
-    }
+    Instant clock = Watermark.clock(serversClock(), host, "MySQL", reporter);
     List<String> unseen = new ArrayList<>();
     List<String> grants = new ArrayList<>();
     List<OpenWork> open = List.of();
@@ -79,8 +67,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     if (!grants.isEmpty()) {
       reporter.warning(
           Warning.MISSING_PRIVILEGE,
-          "This account cannot see %s, so a row that arrives later than --lookback can be missed."
-              + " To close that gap: GRANT %s ON *.* TO %s;",
+          "This account cannot see %s, so a row that arrives later than --lookback can be missed. To close that gap: GRANT %s ON *.* TO %s;",
           String.join(" or ", unseen),
           String.join(", ", grants),
           account());
@@ -91,9 +78,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
           Warning.REPLICA,
           "MySQL at "
               + database.login()
-              + " is read-only or a member of a cluster, and reports no replication delay. Ladle"
-              + " trusts it only up to each table's newest stamp. Beyond that, only --lookback"
-              + " guards against rows that it applies out of order.");
+              + " is read-only or a member of a cluster, and reports no replication delay. Ladle trusts it only up to each table's newest stamp. Beyond that, only --lookback guards against rows that it applies out of order.");
     }
     return combine(clock, open, channels, unlistedReplica);
   }
@@ -160,8 +145,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     database
         .list(
             Sql.of(
-                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('read_only', 'innodb_read_only',"
-                    + " 'wsrep_on', 'group_replication_single_primary_mode')"),
+                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('read_only', 'innodb_read_only', 'wsrep_on', 'group_replication_single_primary_mode')"),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
     return "OFF".equals(settings.remove("group_replication_single_primary_mode"))

@@ -1,0 +1,52 @@
+package dev.ladle.extractor.split;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.Buckets;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+import java.util.function.IntUnaryOperator;
+
+/** Buckets by a hash of the key, for keys that the server orders otherwise than files do.
+@param hashSql a hash that is never negative
+@param hash the same hash of stored rows
+@param splits conditions that cut the table into short reads, in the server's own order */
+public record HashBuckets(String hashSql, Function<Batch, IntToLongFunction> hash, int count, List<Sql> splits) implements Buckets {
+  private static final long ROWS_PER_BUCKET = 1024;
+  // Every split returns a row for each bucket, which must stay far smaller than the split itself.
+  private static final long MAX_BUCKETS = 4096;
+
+public static HashBuckets forRows(long rows, String hashSql, Function<Batch, IntToLongFunction> hash, List<Sql> splits) { return new HashBuckets(hashSql, hash, (int) Math.min(MAX_BUCKETS, rows / ROWS_PER_BUCKET + 1), splits); }
+
+
+  private String sql() {
+    return hashSql + " % " + count;
+  }
+
+@Override public IntUnaryOperator of(Batch rows) { IntToLongFunction hashes = hash.apply(rows); return row -> (int) (hashes.applyAsLong(row) % count); }
+
+
+  @Override
+  public List<Sql> aggregate(Selection rows, String aggregates) {
+    return splits.stream()
+        .map(split -> rows.and(split).select(sql() + ", " + aggregates).then(" GROUP BY 1"))
+        .toList();
+  }
+
+  @Override
+  public List<Sql> select(BitSet buckets) {
+    Sql chosen =
+        buckets.cardinality() == count
+            ? Sql.TRUE
+            : Sql.of(
+                buckets.stream()
+                    .mapToObj(Integer::toString)
+                    .collect(joining(", ", sql() + " IN (", ")")));
+    return buckets.isEmpty() ? List.of() : splits.stream().map(split -> split.and(chosen)).toList();
+  }
+}
