@@ -113,7 +113,9 @@ public final class Invocation {
     json |= options.contains("--json") && parser.getCommandSpec().findOption("--json") != null;
     if (ToolArguments.TOOLS.contains(name)) {
       options = ToolArguments.read(parser, options).forPicocli(terminal);
-    } else { options = ConnectorArguments.inline(parser, options); }
+    } else {
+      options = ConnectorArguments.inline(parser, options);
+    }
     Subcommand command = Parsers.parse(parser, options);
     if (parser.isUsageHelpRequested()) {
       json = false;

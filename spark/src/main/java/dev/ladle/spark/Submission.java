@@ -24,7 +24,8 @@ record Submission(Cluster.Request request) {
   static final String WAIT_SETTING = "spark.ladle.maxWait";
 
   static final String WAIT_REMEDY =
-      "Check that the cluster's queue has room, and that its workers can give the memory and cores asked for. To wait longer, give --conf "
+      "Check that the cluster's queue has room, and that its workers can give the memory and cores"
+          + " asked for. To wait longer, give --conf "
           + WAIT_SETTING
           + "=1h.";
 
@@ -47,14 +48,16 @@ record Submission(Cluster.Request request) {
       throw new UsageException(
           "--conf "
               + key
-              + " would let Spark open more connections to the database than -m allows. Leave it out.");
+              + " would let Spark open more connections to the database than -m allows. Leave it"
+              + " out.");
     }
     if ((key.equals("spark.submit.deployMode") && !value.equals("client"))
         || key.equals("spark.remote")) {
       throw new UsageException(
           "--conf "
               + key
-              + " would move Spark's driver away from Ladle, which hands it the tasks. Leave it out.");
+              + " would move Spark's driver away from Ladle, which hands it the tasks. Leave it"
+              + " out.");
     }
   }
 

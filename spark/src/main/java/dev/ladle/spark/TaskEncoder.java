@@ -48,7 +48,8 @@ final class TaskEncoder {
   void checkPaths(String master) {
     if (localPath != null && !master.startsWith("local")) {
       throw new UsageException(
-          "The executors of %s cannot reach the local path %s. Use hdfs:// paths, or leave out --engine spark.",
+          "The executors of %s cannot reach the local path %s. Use hdfs:// paths, or leave out"
+              + " --engine spark.",
           master, localPath.toString().replaceFirst("/\\.([^/]+)\\.ladle-.*", "/$1"));
     }
   }
@@ -59,7 +60,8 @@ final class TaskEncoder {
         && !cluster.oneMachine()
         && LOOPBACK.matcher(database.address()).matches()) {
       throw new UsageException(
-          "--connect names %s, which on each executor of %s is another machine. Give the database's real host name.",
+          "--connect names %s, which on each executor of %s is another machine. Give the database's"
+              + " real host name.",
           database.address(), cluster.master());
     }
   }

@@ -32,7 +32,8 @@ public final class ConfigWriter {
     defaults.forEach((key, value) -> out.lines.add(key + ": " + scalar(value)));
     if (!defaults.containsKey("password-file") && !defaults.containsKey("password-alias")) {
       out.lines.add(
-          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds it.");
+          "# The password comes from LADLE_PASSWORD, unless password-file names a file that holds"
+              + " it.");
     }
     out.lines.add("tables:");
     tables.forEach(out::table);

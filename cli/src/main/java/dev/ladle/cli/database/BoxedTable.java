@@ -18,7 +18,8 @@ final class BoxedTable {
 
   private BoxedTable() {}
 
-  static void print(SourceDatabase database, ResultSet rows, PrintWriter out) throws SQLException, IOException {
+  static void print(SourceDatabase database, ResultSet rows, PrintWriter out)
+      throws SQLException, IOException {
     ResultSetMetaData columns = rows.getMetaData();
     List<Integer> widths = new ArrayList<>();
     List<String> cells = new ArrayList<>();

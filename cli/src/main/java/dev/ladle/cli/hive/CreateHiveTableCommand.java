@@ -24,7 +24,8 @@ import picocli.CommandLine.Option;
 @Command(
     description = "Create a Hive table with the columns of a source table.",
     footer = {
-      "  ladle create-hive-table --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
+      "  ladle create-hive-table --connect jdbc:mysql://db/shop --username etl --password-file pw"
+          + " \\",
       "      --table orders --hive-table ods.orders --hive-partition-key dt --as-parquetfile"
     })
 public final class CreateHiveTableCommand extends Subcommand {

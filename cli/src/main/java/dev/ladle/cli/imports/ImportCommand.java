@@ -40,7 +40,8 @@ import picocli.CommandLine.Option;
       "      --table orders --as-parquetfile --target-dir /data/orders",
       "  ladle import ... --table orders --dt 2024-03-01 --check-column lastmodify_time \\",
       "      --fields-terminated-by '\\t' --target-dir /ods/orders/dt=2024-03-01",
-      "  ladle import ... --table orders --incremental lastmodified --check-column lastmodify_time \\",
+      "  ladle import ... --table orders --incremental lastmodified --check-column lastmodify_time"
+          + " \\",
       "      --last-value '2024-03-01 00:00:00' --merge-key id --target-dir /data/orders",
       "",
       "Sqoop's other options are listed in docs/from-sqoop.md."
@@ -94,7 +95,9 @@ public final class ImportCommand extends Subcommand {
         context.reporter());
   }
 
-  /** Refuses what is wrong whatever the database holds. {@code savedValue} is a job's last value. */
+  /**
+   * Refuses what is wrong whatever the database holds. {@code savedValue} is a job's last value.
+   */
   Asked check(@Nullable String savedValue, Reporter reporter) {
     ImportSource rows = source.source(reporter);
     HiveTableOptions hive = copy.hive();
@@ -184,7 +187,8 @@ public final class ImportCommand extends Subcommand {
       context
           .reporter()
           .notice(
-              "Rows go straight to the Hive table's directory, so no other is needed. --hive-overwrite replaces its rows.");
+              "Rows go straight to the Hive table's directory, so no other is needed."
+                  + " --hive-overwrite replaces its rows.");
     }
     return new HiveImportTarget(
         hive.request(

@@ -21,14 +21,17 @@ final class JobSecrets {
 
   private JobSecrets() {}
 
-  /** Returns the options that may be saved. A secret that a run could not get elsewhere is refused. */
+  /**
+   * Returns the options that may be saved. A secret that a run could not get elsewhere is refused.
+   */
   static ToolArguments withoutPassword(ToolArguments arguments) {
     for (ToolArguments.Given given : arguments.options()) {
       String value = requireNonNullElse(given.value(), "");
       if (Set.of("-D", "--conf").contains(given.name())
           && SECRET_SETTING.matcher(value).matches()) {
         throw new UsageException(
-            "%s %s is a secret, and a job stores none. Put it into a site file, or give it to job --exec.",
+            "%s %s is a secret, and a job stores none. Put it into a site file, or give it to job"
+                + " --exec.",
             given.name(), value.replaceFirst("(?s)=.*", ""));
       }
     }
@@ -40,8 +43,7 @@ final class JobSecrets {
             .map(
                 given ->
                     isUrlWithPassword(given)
-                        ? new ToolArguments.Given(
-                            given.name(), withoutPassword(given))
+                        ? new ToolArguments.Given(given.name(), withoutPassword(given))
                         : given)
             .toList(),
         List.of());
@@ -53,11 +55,22 @@ final class JobSecrets {
   }
 
   private static boolean isUrlWithPassword(ToolArguments.Given given) {
-    return given.name().equals("--connect") && !withoutPassword(given).equals(requireNonNull(given.value()).strip().replaceFirst("^jdbc:mariadb:", "jdbc:mysql:")); }
-private static String withoutPassword(ToolArguments.Given url) { return Sources.login(requireNonNull(url.value()), null, null, Map.of()).urlWithoutPassword();
+    return given.name().equals("--connect")
+        && !withoutPassword(given)
+            .equals(
+                requireNonNull(given.value())
+                    .strip()
+                    .replaceFirst("^jdbc:mariadb:", "jdbc:mysql:"));
   }
 
-  /** Returns one run's options. A password given now, in any form, takes the place of the saved form. */
+  private static String withoutPassword(ToolArguments.Given url) {
+    return Sources.login(requireNonNull(url.value()), null, null, Map.of()).urlWithoutPassword();
+  }
+
+  /**
+   * Returns one run's options. A password given now, in any form, takes the place of the saved
+   * form.
+   */
   static ToolArguments forRun(
       SavedJob job, ToolArguments saved, ToolArguments overrides, Map<String, String> environment) {
     if (PASSWORD_OPTIONS.stream().anyMatch(overrides::has) || holdsPassword(overrides)) {

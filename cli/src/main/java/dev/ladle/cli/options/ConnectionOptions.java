@@ -35,7 +35,9 @@ public final class ConnectionOptions {
   @Option(
       names = "--connect",
       paramLabel = "URL",
-      description = "The database, as in jdbc:mysql://host:3306/shop or jdbc:postgresql://host/shop.") private List<String> urls = new ArrayList<>();
+      description =
+          "The database, as in jdbc:mysql://host:3306/shop or jdbc:postgresql://host/shop.")
+  private List<String> urls = new ArrayList<>();
 
   @Option(names = "--username", paramLabel = "NAME", description = "The database account.")
   private @Nullable String username;
@@ -68,7 +70,8 @@ public final class ConnectionOptions {
   private @Nullable Path parameterFile;
 
   @Mixin private ConnectorOptions connector = new ConnectorOptions();
-public boolean isGiven() {
+
+  public boolean isGiven() {
     return !urls.isEmpty();
   }
 
@@ -95,7 +98,12 @@ public boolean isGiven() {
     }
     String secret = password(context, storage);
     Map<String, String> properties = driverProperties();
-    List<Login> logins = urls.stream().map(url -> Sources.login(url, username, secret, properties, connector.read())).toList(); connector.check(logins, context.reporter()); return logins;
+    List<Login> logins =
+        urls.stream()
+            .map(url -> Sources.login(url, username, secret, properties, connector.read()))
+            .toList();
+    connector.check(logins, context.reporter());
+    return logins;
   }
 
   private @Nullable String password(CommandContext context, Storage storage) throws IOException {
@@ -130,13 +138,15 @@ public boolean isGiven() {
             Warning.PASSWORD_FILE,
             "--password-file "
                 + file
-                + " has several lines, or white space around its text. All of that counts as the password.");
+                + " has several lines, or white space around its text. All of that counts as the"
+                + " password.");
       }
       return text;
     } catch (IOException e) {
       throw new LadleException(
           e,
-          "Cannot read --password-file %s: %s. Check the path; beside HDFS, a local file needs file://.",
+          "Cannot read --password-file %s: %s. Check the path; beside HDFS, a local file needs"
+              + " file://.",
           file,
           Storage.reason(e));
     }

@@ -46,7 +46,8 @@ public final class WarehouseOptions {
       names = "--mode",
       paramLabel = "MODE",
       description =
-          "merge changes onto a snapshot (the default), append each day's rows, or replace the whole copy.")
+          "merge changes onto a snapshot (the default), append each day's rows, or replace the"
+              + " whole copy.")
   private @Nullable SyncMode mode;
 
   @Mixin private HiveNameOptions hive = new HiveNameOptions();
@@ -55,7 +56,10 @@ public final class WarehouseOptions {
     return requireNonNullElse(mode, SyncMode.MERGE);
   }
 
-  /** In the append mode the one table is that of increments, and in the replace mode there is none of those. */
+  /**
+   * In the append mode the one table is that of increments, and in the replace mode there is none
+   * of those.
+   */
   public HiveNames hiveNames(String name, Supplier<Optional<String>> source) {
     HiveNames names = hive.names(name, source);
     return switch (mode()) {

@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
-/** The options of one of Sqoop's tools, read as Sqoop reads them. @param extra what follows {@code --} */
+/**
+ * The options of one of Sqoop's tools, read as Sqoop reads them. @param extra what follows {@code
+ * --}
+ */
 public record ToolArguments(CommandLine parser, List<Given> options, List<String> extra) {
   public static final Set<String> TOOLS =
       Set.of(
@@ -65,7 +68,9 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
                     given.value != null ? given.value : nextValue(parser, given.name, rest))));
       }
     }
-    ConnectorArguments connector = ConnectorArguments.read(parser, List.copyOf(rest)); options.addAll(connector.options()); return new ToolArguments(parser, options, connector.others());
+    ConnectorArguments connector = ConnectorArguments.read(parser, List.copyOf(rest));
+    options.addAll(connector.options());
+    return new ToolArguments(parser, options, connector.others());
   }
 
   /** Sqoop takes one dash for two and two for one, and many scripts say {@code --m 1}. */
@@ -120,7 +125,10 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
     return new ToolArguments(parser, options.stream().filter(wanted).toList(), extra);
   }
 
-  /** Returns these options in place of any of the same name in {@code saved}, or after them if they add up. */
+  /**
+   * Returns these options in place of any of the same name in {@code saved}, or after them if they
+   * add up.
+   */
   public ToolArguments over(ToolArguments saved) {
     Stream<Given> kept =
         saved.options.stream().filter(given -> addsUp(given.name) || !has(given.name));
@@ -181,7 +189,8 @@ public record ToolArguments(CommandLine parser, List<Given> options, List<String
     } else if (!extra.isEmpty()) {
       reporter.warning(
           Warning.IGNORED_OPTION,
-          "Some arguments after -- are ignored: they are for mysqldump or for a connector of Sqoop's, and Ladle runs neither.");
+          "Some arguments after -- are ignored: they are for mysqldump or for a connector of"
+              + " Sqoop's, and Ladle runs neither.");
     }
     // Each value is known by now, even one that looks like an option.
     parser.setAllowOptionsAsOptionParameters(true);

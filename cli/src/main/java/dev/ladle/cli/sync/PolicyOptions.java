@@ -28,7 +28,8 @@ final class PolicyOptions {
       names = {"--deletes", "--when-missing"},
       paramLabel = "HOW",
       description =
-          "Rows that are gone from the source: keep (the default), drop, or mark with the day in deleted_dt.")
+          "Rows that are gone from the source: keep (the default), drop, or mark with the day in"
+              + " deleted_dt.")
   private Deletes deletes = Deletes.KEEP;
 
   @Option(

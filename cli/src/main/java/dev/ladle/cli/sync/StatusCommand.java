@@ -101,7 +101,8 @@ public final class StatusCommand extends Subcommand {
       if (context.arguments().contains("--json")) {
         throw new UsageException("Give only one of --json and --format prometheus.");
       }
-      // The alerts come from the metrics, so a table's trouble must not keep a script from moving them into place.
+      // The alerts come from the metrics, so a table's trouble must not keep a script from moving
+      // them into place.
 
       return new Result(Result.SUCCESS, Metrics.lines(tables), Map.of());
     }
@@ -152,7 +153,8 @@ public final class StatusCommand extends Subcommand {
     if (tables.isEmpty()) {
       throw new LadleException(
           directory
-              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give --config.");
+              + " holds no snapshots. Name the --warehouse-dir that sync writes to, or give"
+              + " --config.");
     }
     return tables.entrySet().stream()
         .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null, null))

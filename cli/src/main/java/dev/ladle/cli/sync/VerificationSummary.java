@@ -13,7 +13,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** How a snapshot compares with the source. The names of the components are JSON fields that scripts read. @param pending the sum of {@code changed}, {@code kept} and {@code marked} */
+/**
+ * How a snapshot compares with the source. The names of the components are JSON fields that scripts
+ * read. @param pending the sum of {@code changed}, {@code kept} and {@code marked}
+ */
 record VerificationSummary(
     String snapshot,
     boolean differs,

@@ -75,7 +75,8 @@ public record ColumnType(Kind kind, int precision, int scale) {
                       new UsageException(
                           "Unknown column type "
                               + Words.quoted(text.strip())
-                              + ". Use boolean, tinyint, smallint, int, bigint, float, double, decimal(p,s), date, time, timestamp, string or binary."));
+                              + ". Use boolean, tinyint, smallint, int, bigint, float, double,"
+                              + " decimal(p,s), date, time, timestamp, string or binary."));
     };
   }
 

@@ -26,7 +26,8 @@ public final class ValueParser {
   private static final Pattern NOT_ZERO = Pattern.compile("[-+0.]*[1-9]");
   private static final Pattern DATE_TIME =
       Pattern.compile(
-          "(\\d{4}|[-+]\\d{4,7})[-/](\\d\\d?)[-/](\\d\\d?)(?:[ T](\\d\\d?):([0-5]\\d)(?::([0-5]\\d)(?:\\.(\\d{1,6})0*)?)?)?");
+          "(\\d{4}|[-+]\\d{4,7})[-/](\\d\\d?)[-/](\\d\\d?)(?:["
+              + " T](\\d\\d?):([0-5]\\d)(?::([0-5]\\d)(?:\\.(\\d{1,6})0*)?)?)?");
   private static final HexFormat HEX_PAIRS = HexFormat.ofDelimiter(" ");
 
   private ValueParser() {}
@@ -109,18 +110,32 @@ public final class ValueParser {
     return value;
   }
 
-private static long date(String text) { Matcher parts = matching(DATE_TIME, text); require(microsOfDay(parts, text) == 0); return Math.toIntExact(days(parts, text)); }
-private static long days(Matcher parts, String text) { int year = number(parts, 1, text);
-// Only a year with its sign may lie outside 1 to 9999, so 0000 is still no year. 
+  private static long date(String text) {
+    Matcher parts = matching(DATE_TIME, text);
+    require(microsOfDay(parts, text) == 0);
+    return Math.toIntExact(days(parts, text));
+  }
 
-if (!Character.isDigit(text.charAt(0))) { return LocalDate.of(year, number(parts, 2, text), number(parts, 3, text)).toEpochDay(); }
-int days = Days.since1970(year, number(parts, 2, text), number(parts, 3, text)); require(days != Days.INVALID); return days; }
+  private static long days(Matcher parts, String text) {
+    int year = number(parts, 1, text);
+    // Only a year with its sign may lie outside 1 to 9999, so 0000 is still no year.
 
+    if (!Character.isDigit(text.charAt(0))) {
+      return LocalDate.of(year, number(parts, 2, text), number(parts, 3, text)).toEpochDay();
+    }
+    int days = Days.since1970(year, number(parts, 2, text), number(parts, 3, text));
+    require(days != Days.INVALID);
+    return days;
+  }
 
   private static long micros(String text) {
     Matcher parts = matching(DATE_TIME, text);
-    return Math.addExact(Math.multiplyExact(days(parts, text), Days.MICROS_PER_DAY), microsOfDay(parts, text)); }
-private static long microsOfDay(Matcher parts, String text) { int hour = number(parts, 4, text);
+    return Math.addExact(
+        Math.multiplyExact(days(parts, text), Days.MICROS_PER_DAY), microsOfDay(parts, text));
+  }
+
+  private static long microsOfDay(Matcher parts, String text) {
+    int hour = number(parts, 4, text);
     require(hour < 24);
     int fraction = number(parts, 7, text);
     for (int digits = parts.end(7) - parts.start(7); digits < 6; digits++) {

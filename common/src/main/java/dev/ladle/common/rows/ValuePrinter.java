@@ -108,8 +108,10 @@ public final class ValuePrinter {
 
   private static void date(long days, Bytes out) {
     LocalDate date = LocalDate.ofEpochDay(days);
-    if (date.getYear() < 1 || date.getYear() > 9999) { // The year before 1 gets a sign too, which tells it from a zero date. 
- out.add(((date.getYear() == 0 ? "+" : "") + date).getBytes(US_ASCII));
+    if (date.getYear() < 1
+        || date.getYear()
+            > 9999) { // The year before 1 gets a sign too, which tells it from a zero date.
+      out.add(((date.getYear() == 0 ? "+" : "") + date).getBytes(US_ASCII));
       return;
     }
     digits(date.getYear(), 4, out);
@@ -146,7 +148,9 @@ public final class ValuePrinter {
     digits(rest, width, out);
   }
 
-  /** Prints a point and exactly {@code width} digits, as MySQL does, or nothing for a width of 0. */
+  /**
+   * Prints a point and exactly {@code width} digits, as MySQL does, or nothing for a width of 0.
+   */
   public static void fixedFraction(int micros, int width, Bytes out) {
     if (width > 0) {
       out.add('.');

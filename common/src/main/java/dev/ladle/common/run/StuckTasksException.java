@@ -11,7 +11,8 @@ public final class StuckTasksException extends LadleException {
                 : failure + ".")
             + " Some tasks were still running "
             + waited.toSeconds()
-            + " seconds after they were told to stop, so hidden working files may remain until the next run. Check that the file system and the database answer.",
+            + " seconds after they were told to stop, so hidden working files may remain until the"
+            + " next run. Check that the file system and the database answer.",
         failure);
   }
 }

@@ -31,7 +31,8 @@ import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the values of one column of the files into those of one column in a database. */ public abstract class ExportColumn {
+/** Turns the values of one column of the files into those of one column in a database. */
+public abstract class ExportColumn {
   private static final int MAX_DIGITS = 400;
 
   private final SourceColumn column;
@@ -40,7 +41,8 @@ import org.jspecify.annotations.Nullable;
   private final LongAdder rounded = new LongAdder();
 
   /** The value is not one that the column can hold. The message says what would be. */
-  public static final class UnfitException extends Exception { public UnfitException(String expected) {
+  public static final class UnfitException extends Exception {
+    public UnfitException(String expected) {
       super(expected);
     }
   }
@@ -68,20 +70,63 @@ import org.jspecify.annotations.Nullable;
   }
 
   /** Returns what to bind for a row. */
-  private @Nullable Object value(Vector from, int row) throws UnfitException { if (from.isNull(row)) { return null; } try { return convert(from, row); } catch (ValueParser.BadValueException e) {
+  private @Nullable Object value(Vector from, int row) throws UnfitException {
+    if (from.isNull(row)) {
+      return null;
+    }
+    try {
+      return convert(from, row);
+    } catch (ValueParser.BadValueException e) {
       throw new UnfitException(String.valueOf(e.getMessage()));
     } catch (ArithmeticException | DateTimeException e) {
       throw new UnfitException("within the range of " + column.type());
     }
   }
 
-  /** Returns what to bind for a value that is not NULL. */ protected abstract Object convert(Vector from, int row) throws UnfitException, ValueParser.BadValueException;
-/** Returns what to bind for each row of a batch. */
-public static List<List<@Nullable Object>> values(List<? extends ExportColumn> fields, ExportBatch batch) { List<List<@Nullable Object>> rows = new ArrayList<>(); for (int row = 0; row < batch.rows().size(); row++) { List<@Nullable Object> values = new ArrayList<>(fields.size()); for (ExportColumn field : fields) { Vector column = batch.rows().column(values.size()); try { values.add(field.value(column, row)); } catch (UnfitException e) { throw new LadleException(e, "%s, column %s: %s is not %s. Mend it, or check --columns and --input-null-non-string.", batch.place().apply(row), field.column().name(), Words.quoted(ValuePrinter.show(column, row)), e.getMessage()); } } rows.add(values); } return rows; }
-protected static float single(Vector from, int row) throws ValueParser.BadValueException { return Float.intBitsToFloat((int) as(Kind.FLOAT, from, row).value(0)); }
-protected static double floating(Vector from, int row) throws ValueParser.BadValueException { return Double.longBitsToDouble(as(Kind.DOUBLE, from, row).value(0)); }
-protected final byte[] bytes(Vector from, int row) throws UnfitException, ValueParser.BadValueException { return source.kind() == Kind.BINARY ? from.bytes(row) : text(from, row).getBytes(UTF_8); }
-private static Vector as(Kind kind, Vector from, int row) throws ValueParser.BadValueException {
+  /** Returns what to bind for a value that is not NULL. */
+  protected abstract Object convert(Vector from, int row)
+      throws UnfitException, ValueParser.BadValueException;
+
+  /** Returns what to bind for each row of a batch. */
+  public static List<List<@Nullable Object>> values(
+      List<? extends ExportColumn> fields, ExportBatch batch) {
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (int row = 0; row < batch.rows().size(); row++) {
+      List<@Nullable Object> values = new ArrayList<>(fields.size());
+      for (ExportColumn field : fields) {
+        Vector column = batch.rows().column(values.size());
+        try {
+          values.add(field.value(column, row));
+        } catch (UnfitException e) {
+          throw new LadleException(
+              e,
+              "%s, column %s: %s is not %s. Mend it, or check --columns and"
+                  + " --input-null-non-string.",
+              batch.place().apply(row),
+              field.column().name(),
+              Words.quoted(ValuePrinter.show(column, row)),
+              e.getMessage());
+        }
+      }
+      rows.add(values);
+    }
+    return rows;
+  }
+
+  protected static float single(Vector from, int row) throws ValueParser.BadValueException {
+    return Float.intBitsToFloat((int) as(Kind.FLOAT, from, row).value(0));
+  }
+
+  protected static double floating(Vector from, int row) throws ValueParser.BadValueException {
+    return Double.longBitsToDouble(as(Kind.DOUBLE, from, row).value(0));
+  }
+
+  protected final byte[] bytes(Vector from, int row)
+      throws UnfitException, ValueParser.BadValueException {
+    return source.kind() == Kind.BINARY ? from.bytes(row) : text(from, row).getBytes(UTF_8);
+  }
+
+  private static Vector as(Kind kind, Vector from, int row) throws ValueParser.BadValueException {
     Vector typed = new Vector(ColumnType.of(kind));
     if (from.type().kind() == kind) {
       typed.addFrom(from, row);
@@ -91,7 +136,8 @@ private static Vector as(Kind kind, Vector from, int row) throws ValueParser.Bad
     return typed;
   }
 
-  protected final String text(Vector from, int row) throws UnfitException, ValueParser.BadValueException {
+  protected final String text(Vector from, int row)
+      throws UnfitException, ValueParser.BadValueException {
     if (source.kind() == Kind.BINARY || source.kind() == Kind.STRING) {
       try {
         return UTF_8.newDecoder().decode(ByteBuffer.wrap(from.bytes(row))).toString();
@@ -164,7 +210,8 @@ private static Vector as(Kind kind, Vector from, int row) throws ValueParser.Bad
         : as(Kind.TIMESTAMP, from, row).value(0);
   }
 
-  protected final long instant(Vector from, int row) throws UnfitException, ValueParser.BadValueException {
+  protected final long instant(Vector from, int row)
+      throws UnfitException, ValueParser.BadValueException {
     if (holdsInstants()) {
       return heldInstant(from, row);
     }
@@ -183,10 +230,20 @@ private static Vector as(Kind kind, Vector from, int row) throws ValueParser.Bad
     return micros - dropped;
   }
 
-/** Returns a wall clock with no more digits than the column keeps. */ protected final long kept(long wallClock) throws UnfitException { if (column.type().family() == SourceType.Family.DATE && wallClock % Days.MICROS_PER_DAY != 0) { throw new UnfitException("a date with no time of day" + (holdsInstants() ? " in " + zone.id() : "")); } return cut(wallClock); }
+  /** Returns a wall clock with no more digits than the column keeps. */
+  protected final long kept(long wallClock) throws UnfitException {
+    if (column.type().family() == SourceType.Family.DATE && wallClock % Days.MICROS_PER_DAY != 0) {
+      throw new UnfitException(
+          "a date with no time of day" + (holdsInstants() ? " in " + zone.id() : ""));
+    }
+    return cut(wallClock);
+  }
 
-
-  protected final String time(Vector from, int row) throws ValueParser.BadValueException { String text = source.kind() == Kind.BIGINT ? timeOf(from.value(row)) : ValuePrinter.show(as(Kind.TIME, from, row), 0);
+  protected final String time(Vector from, int row) throws ValueParser.BadValueException {
+    String text =
+        source.kind() == Kind.BIGINT
+            ? timeOf(from.value(row))
+            : ValuePrinter.show(as(Kind.TIME, from, row), 0);
     int point = text.indexOf('.');
     int end = point < 0 ? text.length() : Math.min(text.length(), point + 1 + column.type().size());
     countIf(!text.substring(end).replace("0", "").isEmpty());
@@ -209,6 +266,7 @@ private static Vector as(Kind kind, Vector from, int row) throws ValueParser.Bad
         size.toMillisPart());
   }
 
-protected final Zone zone() { return zone; }
-
+  protected final Zone zone() {
+    return zone;
+  }
 }

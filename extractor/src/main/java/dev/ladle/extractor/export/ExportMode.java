@@ -13,10 +13,21 @@ public sealed interface ExportMode {
 
   /** {@code clear} allows rows that are there already to be deleted. */
   record Staging(String name, boolean clear) {
-public void checkUsable(Relation table, BooleanSupplier isEmpty) { // A view could show the target, which clearing would then empty. 
+    public void checkUsable(
+        Relation table,
+        BooleanSupplier isEmpty) { // A view could show the target, which clearing would then empty.
 
-if (!table.isTable()) { throw new LadleException("--staging-table " + table.name() + " is a view. Name a table."); }
-if (!clear && !isEmpty.getAsBoolean()) { throw new LadleException("--staging-table " + table.name() + " is not empty. Add --clear-staging-table to delete its rows."); } } }
+      if (!table.isTable()) {
+        throw new LadleException("--staging-table " + table.name() + " is a view. Name a table.");
+      }
+      if (!clear && !isEmpty.getAsBoolean()) {
+        throw new LadleException(
+            "--staging-table "
+                + table.name()
+                + " is not empty. Add --clear-staging-table to delete its rows.");
+      }
+    }
+  }
 
   /** Changes the rows that have the same key, and passes over the others. */
   record Update(String name, List<String> key) implements ExportMode {}
@@ -30,9 +41,12 @@ if (!clear && !isEmpty.getAsBoolean()) { throw new LadleException("--staging-tab
   /** Returns the name of the table or procedure. */
   String name();
 
-/** Returns the columns that identify a row, if the mode needs any. */ default List<String> key() { return List.of(); }
+  /** Returns the columns that identify a row, if the mode needs any. */
+  default List<String> key() {
+    return List.of();
+  }
 
-
-default @Nullable Staging staging() { return null; }
-
+  default @Nullable Staging staging() {
+    return null;
+  }
 }

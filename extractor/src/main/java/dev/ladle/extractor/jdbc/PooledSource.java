@@ -15,15 +15,66 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** What all databases that are reached through a {@link JdbcPool} do alike. */
-public abstract class PooledSource implements SourceDatabase { protected final JdbcPool pool;
-protected PooledSource(JdbcPool pool) { this.pool = pool; }
-@Override public final Login login() { return pool.login(); }
-/** A query runs in a transaction, where it streams. Other statements run outside one, which some of them require. */
-@Override public final OptionalLong execute(String statement, ResultReader results) throws IOException { try (JdbcSession session = pool.session()) { session.discardAfterUse(); boolean query = statement.matches("(?is)[\\s(]*(select|with|values|table)\\b.*");
-for (String setting : pool.dialect().beforeUsersStatement()) { session.execute(setting); }
-session.use(connection -> { connection.setAutoCommit(!query); return true; });
-OptionalLong changed = session.run(statement, results); if (query) { session.commit(); } return changed; } }
-@Override public final @Nullable String show(ResultSet row, int column) throws SQLException { return switch (row.getMetaData().getColumnType(column)) { case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB -> Optional.ofNullable(row.getBytes(column)).map(HexFormat.ofDelimiter(" ")::formatHex).orElse(null); default -> row.getString(column); }; }
-@Override public final void releaseIdle() { pool.releaseIdle(); }
-@Override public final void abortInterrupted() { JdbcSession.abortInterrupted(); }
-@Override public final void close() { pool.close(); } }
+public abstract class PooledSource implements SourceDatabase {
+  protected final JdbcPool pool;
+
+  protected PooledSource(JdbcPool pool) {
+    this.pool = pool;
+  }
+
+  @Override
+  public final Login login() {
+    return pool.login();
+  }
+
+  /**
+   * A query runs in a transaction, where it streams. Other statements run outside one, which some
+   * of them require.
+   */
+  @Override
+  public final OptionalLong execute(String statement, ResultReader results) throws IOException {
+    try (JdbcSession session = pool.session()) {
+      session.discardAfterUse();
+      boolean query = statement.matches("(?is)[\\s(]*(select|with|values|table)\\b.*");
+      for (String setting : pool.dialect().beforeUsersStatement()) {
+        session.execute(setting);
+      }
+      session.use(
+          connection -> {
+            connection.setAutoCommit(!query);
+            return true;
+          });
+      OptionalLong changed = session.run(statement, results);
+      if (query) {
+        session.commit();
+      }
+      return changed;
+    }
+  }
+
+  @Override
+  public final @Nullable String show(ResultSet row, int column) throws SQLException {
+    return switch (row.getMetaData().getColumnType(column)) {
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+          Optional.ofNullable(row.getBytes(column))
+              .map(HexFormat.ofDelimiter(" ")::formatHex)
+              .orElse(null);
+      default -> row.getString(column);
+    };
+  }
+
+  @Override
+  public final void releaseIdle() {
+    pool.releaseIdle();
+  }
+
+  @Override
+  public final void abortInterrupted() {
+    JdbcSession.abortInterrupted();
+  }
+
+  @Override
+  public final void close() {
+    pool.close();
+  }
+}

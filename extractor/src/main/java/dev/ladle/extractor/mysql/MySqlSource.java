@@ -128,8 +128,19 @@ public final class MySqlSource implements SourceDatabase {
     pool.close();
   }
 
-// This is the server's own text, because the driver refuses zero dates and long times. 
+  // This is the server's own text, because the driver refuses zero dates and long times.
 
-@Override public @Nullable String show(ResultSet row, int column) throws SQLException { byte[] value = row.getBytes(column); if (value == null) { return null; } return switch (row.getMetaData().getColumnType(column)) { case Types.BIT -> new BigInteger(1, value).toString(); case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY -> HexFormat.ofDelimiter(" ").formatHex(value); default -> new String(value, UTF_8); }; }
-
+  @Override
+  public @Nullable String show(ResultSet row, int column) throws SQLException {
+    byte[] value = row.getBytes(column);
+    if (value == null) {
+      return null;
+    }
+    return switch (row.getMetaData().getColumnType(column)) {
+      case Types.BIT -> new BigInteger(1, value).toString();
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY ->
+          HexFormat.ofDelimiter(" ").formatHex(value);
+      default -> new String(value, UTF_8);
+    };
+  }
 }

@@ -13,18 +13,49 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** Streams splits by binary COPY, each in a transaction of its own so that it holds its table no longer than it must.
-@param snapshot the exported snapshot to join */
-record CopyReader(Dialect dialect, JdbcSession session, @Nullable String snapshot) implements SourceDatabase.Reader {
-@Override public ValueLosses read(List<Sql> splits, RowMapping mapping, Batch batch, SourceDatabase.RowListener listener) throws IOException { CopyDecoder decoder = new CopyDecoder(mapping);
-for (Sql split : splits) {
-// A pooler may have handed over a connection that lacks the session's settings. 
+/**
+ * Streams splits by binary COPY, each in a transaction of its own so that it holds its table no
+ * longer than it must.
+ *
+ * @param snapshot the exported snapshot to join
+ */
+record CopyReader(Dialect dialect, JdbcSession session, @Nullable String snapshot)
+    implements SourceDatabase.Reader {
+  @Override
+  public ValueLosses read(
+      List<Sql> splits, RowMapping mapping, Batch batch, SourceDatabase.RowListener listener)
+      throws IOException {
+    CopyDecoder decoder = new CopyDecoder(mapping);
+    for (Sql split : splits) {
+      // A pooler may have handed over a connection that lacks the session's settings.
 
-session.execute(PostgresDialect.BEGIN_SNAPSHOT + (snapshot == null ? "" : "; SET TRANSACTION SNAPSHOT " + PostgresText.literal(snapshot)) + "; SET LOCAL row_security = off");
-String copy = "COPY (" + dialect.inline(split).text() + "\n) TO STDOUT (FORMAT binary)";
-session.use(connection -> { CopyOut rows = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(copy);
-try { boolean first = true; for (byte[] message; (message = rows.readFromCopy()) != null; first = false) { if (decoder.addRow(message, first, batch)) { listener.added(message.length); } } return true; }
-catch (IOException | RuntimeException | Error e) { // The connection can do nothing else until the rest has been read. 
- session.abort(); throw e; } });
-session.rollback(); }
-return decoder.losses(); } }
+      session.execute(
+          PostgresDialect.BEGIN_SNAPSHOT
+              + (snapshot == null
+                  ? ""
+                  : "; SET TRANSACTION SNAPSHOT " + PostgresText.literal(snapshot))
+              + "; SET LOCAL row_security = off");
+      String copy = "COPY (" + dialect.inline(split).text() + "\n) TO STDOUT (FORMAT binary)";
+      session.use(
+          connection -> {
+            CopyOut rows = connection.unwrap(PGConnection.class).getCopyAPI().copyOut(copy);
+            try {
+              boolean first = true;
+              for (byte[] message; (message = rows.readFromCopy()) != null; first = false) {
+                if (decoder.addRow(message, first, batch)) {
+                  listener.added(message.length);
+                }
+              }
+              return true;
+            } catch (IOException
+                | RuntimeException
+                | Error e) { // The connection can do nothing else until the rest has been read.
+              session.abort();
+              throw e;
+            }
+          });
+      session.rollback();
+    }
+    return decoder.losses();
+  }
+}

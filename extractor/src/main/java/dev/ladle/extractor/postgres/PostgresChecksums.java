@@ -20,11 +20,53 @@ import java.util.function.IntToLongFunction;
 
 /** Computes checksums in PostgreSQL. */
 final class PostgresChecksums extends JdbcChecksums {
-PostgresChecksums(JdbcPool database, SourceDatabase source, PostgresSplitter splitter) { super(database, source, splitter); }
-@Override public RowHash hash(RowMapping mapping) { return new PostgresRowHash(mapping); }
-@Override public Buckets hashBuckets(long rows, RowMapping key, List<Sql> splits) { RowHash hash = hash(key); return HashBuckets.forRows(rows, "(" + hash.sql().text() + " & " + Long.MAX_VALUE + ")", batch -> { IntToLongFunction signed = hash.of(batch); return row -> signed.applyAsLong(row) & Long.MAX_VALUE; }, splits); }
-@Override public BucketSums sum(Selection rows, RowHash hash, Buckets buckets, ReadOptions options, Engine.Attempt attempt) throws IOException { return BucketSums.ofServer(rows, hash, buckets, options, attempt, statement -> database.retrying(attempt.reporter(), session -> session.list(statement, 0, BucketSums.Sum::of)), JdbcSession::abortInterrupted); }
-@Override public Sql select(Selection rows, RowMapping mapping, Sql integer) { return super.select(rows, mapping, Sql.of("CAST(").then(integer).then(" AS int8)")); }
-// An enum would refuse a label that it no longer has, and some types have no equality. 
+  PostgresChecksums(JdbcPool database, SourceDatabase source, PostgresSplitter splitter) {
+    super(database, source, splitter);
+  }
 
-@Override protected boolean isComparable(SourceType text) { return super.isComparable(text) || text.declared().matches("other (uuid|(.*\\.)?citext)"); } }
+  @Override
+  public RowHash hash(RowMapping mapping) {
+    return new PostgresRowHash(mapping);
+  }
+
+  @Override
+  public Buckets hashBuckets(long rows, RowMapping key, List<Sql> splits) {
+    RowHash hash = hash(key);
+    return HashBuckets.forRows(
+        rows,
+        "(" + hash.sql().text() + " & " + Long.MAX_VALUE + ")",
+        batch -> {
+          IntToLongFunction signed = hash.of(batch);
+          return row -> signed.applyAsLong(row) & Long.MAX_VALUE;
+        },
+        splits);
+  }
+
+  @Override
+  public BucketSums sum(
+      Selection rows, RowHash hash, Buckets buckets, ReadOptions options, Engine.Attempt attempt)
+      throws IOException {
+    return BucketSums.ofServer(
+        rows,
+        hash,
+        buckets,
+        options,
+        attempt,
+        statement ->
+            database.retrying(
+                attempt.reporter(), session -> session.list(statement, 0, BucketSums.Sum::of)),
+        JdbcSession::abortInterrupted);
+  }
+
+  @Override
+  public Sql select(Selection rows, RowMapping mapping, Sql integer) {
+    return super.select(rows, mapping, Sql.of("CAST(").then(integer).then(" AS int8)"));
+  }
+
+  // An enum would refuse a label that it no longer has, and some types have no equality.
+
+  @Override
+  protected boolean isComparable(SourceType text) {
+    return super.isComparable(text) || text.declared().matches("other (uuid|(.*\\.)?citext)");
+  }
+}

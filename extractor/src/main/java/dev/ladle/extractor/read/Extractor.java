@@ -38,12 +38,16 @@ public final class Extractor {
       Selection selection, RowMapping mapping, List<SourceColumn> splitBy, ReadPlan.FileCount files)
       throws IOException {
     // A table without transactions is consistent only within one statement.
-    boolean exported = database.isolation(selection.relation()) == SourceDatabase.Isolation.WHOLE_READ; boolean oneStatement = options.consistent() && !exported && !selection.relation().isTransactional();
+    boolean exported =
+        database.isolation(selection.relation()) == SourceDatabase.Isolation.WHOLE_READ;
+    boolean oneStatement =
+        options.consistent() && !exported && !selection.relation().isTransactional();
     ReadPlan plan =
         database
             .splitter(options.readers(), options.maxRowsPerSecond())
             .plan(selection, mapping, oneStatement ? List.of() : splitBy, files);
-    if (plan.splits() > 1 && !options.consistent() && !exported) { warnIfRowsCanMove(selection.relation(), Relation.names(splitBy));
+    if (plan.splits() > 1 && !options.consistent() && !exported) {
+      warnIfRowsCanMove(selection.relation(), Relation.names(splitBy));
     }
     return plan;
   }
@@ -52,7 +56,8 @@ public final class Extractor {
     if (!relation.naturalKey().containsAll(splitBy) && !relation.keyParts().containsAll(splitBy)) {
       reporter.warning(
           Warning.SPLIT_COLUMN,
-          "A row whose %s changes during the read can be missed or read twice, since the splits see different moments. If that can happen, add --consistent%s",
+          "A row whose %s changes during the read can be missed or read twice, since the splits see"
+              + " different moments. If that can happen, add --consistent%s",
           String.join(" or ", splitBy),
           relation.naturalKey().isEmpty() ? "." : ", or leave out --split-by to split by the key.");
     }
@@ -62,9 +67,11 @@ public final class Extractor {
       Relation relation, ReadPlan plan, ReadOutput output, Checkpoints checkpoints)
       throws IOException {
     SourceDatabase.Isolation isolation = database.isolation(relation);
-// One statement sees one table, and a consistent read holds its table until it ends. An exported snapshot holds nothing, and shows a truncated table as empty. 
+    // One statement sees one table, and a consistent read holds its table until it ends. An
+    // exported snapshot holds nothing, and shows a truncated table as empty.
 
-if (isolation != SourceDatabase.Isolation.WHOLE_READ && (plan.splits() == 1 || options.consistent())) {
+    if (isolation != SourceDatabase.Isolation.WHOLE_READ
+        && (plan.splits() == 1 || options.consistent())) {
       return readOnce(relation, plan, output, checkpoints);
     }
     for (boolean again = false; ; again = true) {
@@ -80,7 +87,10 @@ if (isolation != SourceDatabase.Isolation.WHOLE_READ && (plan.splits() == 1 || o
       if (again) {
         throw new LadleException(
             cause
-                + ", twice, so nothing was published. Run again once it is left alone." + (isolation == SourceDatabase.Isolation.STATEMENT ? " Only an account with PROCESS can tell that from FLUSH TABLES." : ""));
+                + ", twice, so nothing was published. Run again once it is left alone."
+                + (isolation == SourceDatabase.Isolation.STATEMENT
+                    ? " Only an account with PROCESS can tell that from FLUSH TABLES."
+                    : ""));
       }
       reporter.warning(Warning.RELOAD, cause + ", so it is read again.");
     }
@@ -90,14 +100,31 @@ if (isolation != SourceDatabase.Isolation.WHOLE_READ && (plan.splits() == 1 || o
       Relation relation, ReadPlan plan, ReadOutput output, Checkpoints checkpoints)
       throws IOException {
     int readers = Math.min(options.readers(), plan.tasks().size());
-    SourceDatabase.Isolation isolation = database.isolation(relation); boolean oneMoment = isolation == SourceDatabase.Isolation.WHOLE_READ || (isolation == SourceDatabase.Isolation.STATEMENT && plan.splits() == 1); boolean aligned = options.consistent() && !oneMoment; List<TaskResult> results;
-try (Reporter.Progress progress = reporter.progress("Reading " + relation.name(), plan.rows()); SnapshotExport.Snapshot exported = isolation == SourceDatabase.Isolation.WHOLE_READ && plan.splits() > 1 ? ((SnapshotExport) database).exportSnapshot() : null) {
+    SourceDatabase.Isolation isolation = database.isolation(relation);
+    boolean oneMoment =
+        isolation == SourceDatabase.Isolation.WHOLE_READ
+            || (isolation == SourceDatabase.Isolation.STATEMENT && plan.splits() == 1);
+    boolean aligned = options.consistent() && !oneMoment;
+    List<TaskResult> results;
+    try (Reporter.Progress progress = reporter.progress("Reading " + relation.name(), plan.rows());
+        SnapshotExport.Snapshot exported =
+            isolation == SourceDatabase.Isolation.WHOLE_READ && plan.splits() > 1
+                ? ((SnapshotExport) database).exportSnapshot()
+                : null) {
       double rowsPerSecond = (double) options.maxRowsPerSecond() / readers;
 
       List<ReadTask> tasks =
           plan.tasks().stream()
               .map(
-                  task -> new ReadTask(database, task, output, readers, rowsPerSecond, checkpoints, exported == null ? null : exported.id()))
+                  task ->
+                      new ReadTask(
+                          database,
+                          task,
+                          output,
+                          readers,
+                          rowsPerSecond,
+                          checkpoints,
+                          exported == null ? null : exported.id()))
               .toList();
       Engine.Attempt attempt = context.attempt(progress);
       if (aligned) {

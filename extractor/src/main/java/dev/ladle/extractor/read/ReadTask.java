@@ -10,15 +10,21 @@ import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads some splits into one file, unless an earlier run has done so. @param readers how many tasks run at once, and so share the heap @param rowsPerSecond this task's limit, or 0 for none
-@param snapshot the exported snapshot to join */
+/**
+ * Reads some splits into one file, unless an earlier run has done so. @param readers how many tasks
+ * run at once, and so share the heap @param rowsPerSecond this task's limit, or 0 for none
+ *
+ * @param snapshot the exported snapshot to join
+ */
 record ReadTask(
     SourceDatabase database,
     ReadPlan.Task splits,
     ReadOutput output,
     int readers,
     double rowsPerSecond,
-    Checkpoints checkpoints, @Nullable String snapshot) implements Engine.Task<TaskResult> {
+    Checkpoints checkpoints,
+    @Nullable String snapshot)
+    implements Engine.Task<TaskResult> {
   @Override
   public TaskResult run(Engine.Attempt attempt) throws IOException {
     Optional<TaskResult> earlier = checkpoints.finished(splits);
@@ -26,7 +32,11 @@ record ReadTask(
       attempt.advance(earlier.get().part().file().rows());
       return earlier.get();
     }
-    Tasks.Work<SourceDatabase.Reader, TaskResult> work = reader -> read(reader, attempt); TaskResult result = snapshot == null ? database.read(attempt.reporter(), work) : ((SnapshotExport) database).read(snapshot, attempt.reporter(), work);
+    Tasks.Work<SourceDatabase.Reader, TaskResult> work = reader -> read(reader, attempt);
+    TaskResult result =
+        snapshot == null
+            ? database.read(attempt.reporter(), work)
+            : ((SnapshotExport) database).read(snapshot, attempt.reporter(), work);
     checkpoints.record(splits, result);
     return result;
   }

@@ -47,7 +47,9 @@ public record CheckColumns(List<SourceColumn> columns, @Nullable Unit unit, Zone
     return this;
   }
 
-  /** True if the source fills a column with its own wall clock, whatever zone the days are cut in. */
+  /**
+   * True if the source fills a column with its own wall clock, whatever zone the days are cut in.
+   */
   public boolean followsServersWallClock() {
     return columns.stream()
         .anyMatch(

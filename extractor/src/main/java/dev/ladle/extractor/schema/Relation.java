@@ -10,7 +10,11 @@ import java.util.TreeSet;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** A table, a view or a query, and what is known about it. @param from what follows FROM @param keyParts the columns of a query that belong to some table's primary key @param rowBytes an estimate */
+/**
+ * A table, a view or a query, and what is known about it. @param from what follows FROM @param
+ * keyParts the columns of a query that belong to some table's primary key @param rowBytes an
+ * estimate
+ */
 public record Relation(
     String database,
     String name,
@@ -32,8 +36,20 @@ public record Relation(
   public record Index(String name, boolean unique, boolean sorted, List<String> columns) {}
 
   /** Fails for names that differ only in case, which files and Hive take for one. */
-public Relation requireDistinctColumns() { Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER); for (SourceColumn column : columns) { if (!seen.add(column.name())) { throw new LadleException("%s has several columns called %s, if case is ignored, as it is in Hive. Give them different names with AS, in a view or query.", name, Words.quoted(column.name())); } } return this; }
-public boolean isTable() {
+  public Relation requireDistinctColumns() {
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (SourceColumn column : columns) {
+      if (!seen.add(column.name())) {
+        throw new LadleException(
+            "%s has several columns called %s, if case is ignored, as it is in Hive. Give them"
+                + " different names with AS, in a view or query.",
+            name, Words.quoted(column.name()));
+      }
+    }
+    return this;
+  }
+
+  public boolean isTable() {
     return kind != Kind.VIEW;
   }
 
@@ -45,7 +61,9 @@ public boolean isTable() {
     return kind == Kind.TRANSACTIONAL_TABLE;
   }
 
-  /** Returns it with other columns. {@code renamed} gives the new name of each that an index has. */
+  /**
+   * Returns it with other columns. {@code renamed} gives the new name of each that an index has.
+   */
   public Relation withColumns(List<SourceColumn> others, UnaryOperator<String> renamed) {
     return new Relation(
         database,
@@ -128,7 +146,8 @@ public boolean isTable() {
         .anyMatch(index -> index.sorted() && Collections.indexOfSubList(index.columns(), key) == 0);
   }
 
-/** Returns it with another way to reach its rows, or some of them. */
-public Relation readFrom(String other) { return new Relation(database, name, other, columns, indexes, keyParts, kind, rowBytes, comment); }
-
+  /** Returns it with another way to reach its rows, or some of them. */
+  public Relation readFrom(String other) {
+    return new Relation(database, name, other, columns, indexes, keyParts, kind, rowBytes, comment);
+  }
 }

@@ -6,18 +6,34 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A statement or a condition, with its bound values. Only a database's own package writes the text. Other code passes it along, and combines conditions with AND and OR. */
+/**
+ * A statement or a condition, with its bound values. Only a database's own package writes the text.
+ * Other code passes it along, and combines conditions with AND and OR.
+ */
 public record Sql(String text, List<Value> values) {
   public static final Sql TRUE = new Sql("1 = 1", List.of());
   public static final Sql FALSE = new Sql("1 = 0", List.of());
-/** Marks a value in a statement that the driver cannot prepare. No SQL that a user writes can hold it. */
-public static final String INLINE_MARK = "\0";
+
+  /**
+   * Marks a value in a statement that the driver cannot prepare. No SQL that a user writes can hold
+   * it.
+   */
+  public static final String INLINE_MARK = "\0";
 
   /** A bound value, held as text so that a plan can be saved. */
   public record Value(Kind kind, String text) {
     /** How the value is sent. */
     public enum Kind {
-      NUMBER, DOUBLE, TEXT, /** In ISO 8601, as are the next two. */ DATE, WALL_CLOCK, INSTANT, /** In hex. */ BYTES }
+      NUMBER,
+      DOUBLE,
+      TEXT,
+      /** In ISO 8601, as are the next two. */
+      DATE,
+      WALL_CLOCK,
+      INSTANT,
+      /** In hex. */
+      BYTES
+    }
   }
 
   public Sql {
@@ -97,6 +113,8 @@ public static final String INLINE_MARK = "\0";
     return of("CASE WHEN ").then(this).then(" THEN 1 ELSE 0 END");
   }
 
-/** Prepares a query that was written for Sqoop to run on its own. */ public static String withoutConditions(String query) { return query.strip().replaceFirst(";+$", "").replace("$CONDITIONS", "(1 = 1)"); }
-
+  /** Prepares a query that was written for Sqoop to run on its own. */
+  public static String withoutConditions(String query) {
+    return query.strip().replaceFirst(";+$", "").replace("$CONDITIONS", "(1 = 1)");
+  }
 }

@@ -10,14 +10,30 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** How many values of each column were not kept exactly. @param invalidDates zero or impossible dates, which became NULL @param lostCharacters texts with a character that has no form in Unicode @param unstorable values such as infinity that the stored type has no place for, which became NULL @param cutTimes times that were finer than a microsecond */ public record ValueLosses(Map<String, Long> invalidDates, Map<String, Long> lostCharacters, Map<String, Long> unstorable, Map<String, Long> cutTimes) {
+/**
+ * How many values of each column were not kept exactly. @param invalidDates zero or impossible
+ * dates, which became NULL @param lostCharacters texts with a character that has no form in
+ * Unicode @param unstorable values such as infinity that the stored type has no place for, which
+ * became NULL @param cutTimes times that were finer than a microsecond
+ */
+public record ValueLosses(
+    Map<String, Long> invalidDates,
+    Map<String, Long> lostCharacters,
+    Map<String, Long> unstorable,
+    Map<String, Long> cutTimes) {
   public static final ValueLosses NONE = new ValueLosses(Map.of(), Map.of(), Map.of(), Map.of());
-public ValueLosses { // A load that an earlier release saved lacks these. 
- unstorable = requireNonNullElse(unstorable, Map.of()); cutTimes = requireNonNullElse(cutTimes, Map.of()); }
+
+  public ValueLosses { // A load that an earlier release saved lacks these.
+    unstorable = requireNonNullElse(unstorable, Map.of());
+    cutTimes = requireNonNullElse(cutTimes, Map.of());
+  }
 
   public ValueLosses plus(ValueLosses other) {
     return new ValueLosses(
-        sum(invalidDates, other.invalidDates), sum(lostCharacters, other.lostCharacters), sum(unstorable, other.unstorable), sum(cutTimes, other.cutTimes));
+        sum(invalidDates, other.invalidDates),
+        sum(lostCharacters, other.lostCharacters),
+        sum(unstorable, other.unstorable),
+        sum(cutTimes, other.cutTimes));
   }
 
   private static Map<String, Long> sum(Map<String, Long> first, Map<String, Long> second) {
@@ -26,11 +42,19 @@ public ValueLosses { // A load that an earlier release saved lacks these.
     return sum;
   }
 
-/** Returns how many values became NULL. */ public long allInvalidDates() { return total(invalidDates) + total(unstorable); }
-private static long total(Map<String, Long> counts) { return counts.values().stream().mapToLong(count -> count).sum(); }
+  /** Returns how many values became NULL. */
+  public long allInvalidDates() {
+    return total(invalidDates) + total(unstorable);
+  }
 
-public boolean touch(String column) { return Stream.of(invalidDates, lostCharacters, unstorable, cutTimes).anyMatch(counts -> counts.containsKey(column)); }
+  private static long total(Map<String, Long> counts) {
+    return counts.values().stream().mapToLong(count -> count).sum();
+  }
 
+  public boolean touch(String column) {
+    return Stream.of(invalidDates, lostCharacters, unstorable, cutTimes)
+        .anyMatch(counts -> counts.containsKey(column));
+  }
 
   public void warn(Reporter reporter) {
     if (!invalidDates.isEmpty()) {
@@ -40,8 +64,25 @@ public boolean touch(String column) { return Stream.of(invalidDates, lostCharact
               + Words.count(total(invalidDates), "zero or impossible date")
               + ", such as 0000-00-00 or 2024-02-31.");
     }
-    unstorable.forEach((column, count) -> reporter.warning(Warning.UNSTORABLE_VALUES, "Wrote NULL for %s of column %s that its type in the files cannot hold, such as infinity or NaN. To keep such values, store the column as text%s.", Words.count(count, "value"), column, Remedy.firstOffered(" with --map-column-java", " with --add-column and a CAST")));
-cutTimes.forEach((column, count) -> reporter.warning(Warning.DIGITS_LOST, "Cut %s of column %s to the microsecond. To keep every digit, store the column as text%s.", Words.count(count, "time"), column, Remedy.firstOffered(" with --map-column-java", " with --timestamps string"))); warnOfLostCharacters(reporter);
+    unstorable.forEach(
+        (column, count) ->
+            reporter.warning(
+                Warning.UNSTORABLE_VALUES,
+                "Wrote NULL for %s of column %s that its type in the files cannot hold, such as"
+                    + " infinity or NaN. To keep such values, store the column as text%s.",
+                Words.count(count, "value"),
+                column,
+                Remedy.firstOffered(" with --map-column-java", " with --add-column and a CAST")));
+    cutTimes.forEach(
+        (column, count) ->
+            reporter.warning(
+                Warning.DIGITS_LOST,
+                "Cut %s of column %s to the microsecond. To keep every digit, store the column as"
+                    + " text%s.",
+                Words.count(count, "time"),
+                column,
+                Remedy.firstOffered(" with --map-column-java", " with --timestamps string")));
+    warnOfLostCharacters(reporter);
   }
 
   public void warnOfLostCharacters(Reporter reporter) {
@@ -49,7 +90,10 @@ cutTimes.forEach((column, count) -> reporter.warning(Warning.DIGITS_LOST, "Cut %
         (column, count) ->
             reporter.warning(
                 Warning.CHARACTERS_LOST,
-                "Column %s has %s with a character that the source cannot convert to Unicode, so the copy has ? or U+FFFD in its place. Correct the text. In MySQL, give the column the character set that its bytes are really in, such as gb18030 for gbk or cp932 for sjis, or copy a view that casts it to BINARY.",
+                "Column %s has %s with a character that the source cannot convert to Unicode, so"
+                    + " the copy has ? or U+FFFD in its place. Correct the text. In MySQL, give the"
+                    + " column the character set that its bytes are really in, such as gb18030 for"
+                    + " gbk or cp932 for sjis, or copy a view that casts it to BINARY.",
                 column,
                 Words.count(count, "value")));
   }

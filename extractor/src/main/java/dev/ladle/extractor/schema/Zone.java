@@ -17,13 +17,20 @@ import java.time.zone.ZoneOffsetTransition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The time zone in which days are cut and wall clocks are read. @param id the zone; if the server's has no sure name, only its present offset @param unsureName what the server calls a zone that has no sure name @param servers whether the server prints TIMESTAMP values in this zone */
+/**
+ * The time zone in which days are cut and wall clocks are read. @param id the zone; if the server's
+ * has no sure name, only its present offset @param unsureName what the server calls a zone that has
+ * no sure name @param servers whether the server prints TIMESTAMP values in this zone
+ */
 public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
 
   /** An instant, and the wall clock that stands for it in a comparison. */
   public record Moment(Instant instant, LocalDateTime wallClock) {}
 
-  /** Returns the zone for reading from servers that have these. Unless they agree, one must be chosen. */
+  /**
+   * Returns the zone for reading from servers that have these. Unless they agree, one must be
+   * chosen.
+   */
   public static Zone among(List<Zone> servers, @Nullable ZoneId chosen) {
     List<Zone> zones = servers.stream().distinct().toList();
     if (zones.size() == 1) {
@@ -31,7 +38,8 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
     }
     if (chosen == null) {
       throw new LadleException(
-          "The servers are in different time zones (%s). Say where days are cut with %s; a DATETIME check column must be written in that zone on every server.",
+          "The servers are in different time zones (%s). Say where days are cut with %s; a DATETIME"
+              + " check column must be written in that zone on every server.",
           zones.stream()
               .map(zone -> requireNonNullElse(zone.name(), zone.id.getId()))
               .collect(joining(", ")),

@@ -42,13 +42,40 @@ public final class BucketSums {
     return buckets.stream().mapToLong(counts::get).sum();
   }
 
+  /**
+   * Has the server add up its rows, in short statements that run in parallel. {@code cancel} ends
+   * them.
+   */
+  public static BucketSums ofServer(
+      Selection rows,
+      RowHash hash,
+      Buckets buckets,
+      ReadOptions options,
+      Engine.Attempt attempt,
+      Tasks.Work<Sql, List<Sum>> query,
+      Runnable cancel)
+      throws IOException {
+    BucketSums sums = new BucketSums(buckets);
+    Throttle throttle = new Throttle(options.maxRowsPerSecond());
+    Tasks.run(
+        buckets.aggregate(rows, "COUNT(*), COALESCE(SUM(" + hash.sql().text() + "), 0)"),
+        options.readers(),
+        statement -> {
+          List<Sum> result = query.run(statement);
+          result.forEach(row -> sums.add(row.bucket, row.count, row.hashes));
+          long scanned = result.stream().mapToLong(Sum::count).sum();
+          attempt.advance(scanned);
+          throttle.pass(scanned);
+          return scanned;
+        },
+        cancel);
+    return sums;
+  }
 
-/** Has the server add up its rows, in short statements that run in parallel. {@code cancel} ends them. */
-public static BucketSums ofServer(Selection rows, RowHash hash, Buckets buckets, ReadOptions options, Engine.Attempt attempt, Tasks.Work<Sql, List<Sum>> query, Runnable cancel) throws IOException { BucketSums sums = new BucketSums(buckets); Throttle throttle = new Throttle(options.maxRowsPerSecond());
-Tasks.run(buckets.aggregate(rows, "COUNT(*), COALESCE(SUM(" + hash.sql().text() + "), 0)"), options.readers(), statement -> { List<Sum> result = query.run(statement); result.forEach(row -> sums.add(row.bucket, row.count, row.hashes)); long scanned = result.stream().mapToLong(Sum::count).sum(); attempt.advance(scanned); throttle.pass(scanned); return scanned; }, cancel); return sums; }
-
-
-/** One row of the server's answer. */
-public record Sum(int bucket, long count, long hashes) { public static Sum of(ResultSet row) throws SQLException { return new Sum(row.getInt(1), row.getLong(2), row.getBigDecimal(3).longValue()); } }
-
+  /** One row of the server's answer. */
+  public record Sum(int bucket, long count, long hashes) {
+    public static Sum of(ResultSet row) throws SQLException {
+      return new Sum(row.getInt(1), row.getLong(2), row.getBigDecimal(3).longValue());
+    }
+  }
 }

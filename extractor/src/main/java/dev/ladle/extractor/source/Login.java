@@ -22,6 +22,6 @@ public interface Login {
     return Optional.empty();
   }
 
-/** Returns the database's name for messages, such as PostgreSQL. */ String product();
-
+  /** Returns the database's name for messages, such as PostgreSQL. */
+  String product();
 }

@@ -14,8 +14,7 @@ import java.time.Duration;
 public final class Retries {
   private Retries() {}
 
-  public static <R> R run(Reporter reporter, CheckedSupplier<R> work)
-      throws IOException {
+  public static <R> R run(Reporter reporter, CheckedSupplier<R> work) throws IOException {
     RetryPolicy<Object> policy =
         RetryPolicy.builder()
             .handleIf(failure -> failure instanceof SourceException source && source.isTransient())
@@ -29,8 +28,7 @@ public final class Retries {
                             + event.getLastException().getMessage()))
             .build();
     try {
-      return Failsafe.with(policy)
-          .get(work);
+      return Failsafe.with(policy).get(work);
     } catch (FailsafeException e) {
       Tasks.checkNotStopped();
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e);

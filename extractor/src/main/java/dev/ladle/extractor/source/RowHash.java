@@ -13,6 +13,11 @@ public interface RowHash {
   /** Returns the hash by row number, for use by one thread. */
   IntToLongFunction of(Batch rows);
 
-static MessageDigest sha256() { try { return MessageDigest.getInstance("SHA-256"); } catch (NoSuchAlgorithmException e) { throw new IllegalStateException(e); } }
-
+  static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
 }

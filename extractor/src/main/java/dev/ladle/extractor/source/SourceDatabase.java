@@ -46,13 +46,26 @@ public interface SourceDatabase extends AutoCloseable {
   /** Notices that a table was truncated or swapped between the statements of one read. */
   interface TableWatch extends AutoCloseable {
     /** True if the table may have been replaced. It may be called once. */
-    boolean sawReplacement() throws IOException; @Override default void close() {}
+    boolean sawReplacement() throws IOException;
+
+    @Override
+    default void close() {}
   }
 
   /** How much of a read sees one moment, unless {@link #sharedSnapshot} is used. */
-enum Isolation { /** Not even one statement is sure to. */ UNKNOWN, STATEMENT, /** All of it, through {@link SnapshotExport}. */ WHOLE_READ }
-default Isolation isolation(Relation relation) { return Isolation.STATEMENT; }
-/** Returns the login for the one host that answered. */
+  enum Isolation {
+    /** Not even one statement is sure to. */
+    UNKNOWN,
+    STATEMENT,
+    /** All of it, through {@link SnapshotExport}. */
+    WHOLE_READ
+  }
+
+  default Isolation isolation(Relation relation) {
+    return Isolation.STATEMENT;
+  }
+
+  /** Returns the login for the one host that answered. */
   Login login();
 
   /** Returns the URL's first host, which names the server whichever host answered. */
@@ -84,8 +97,10 @@ default Isolation isolation(Relation relation) { return Isolation.STATEMENT; }
   /** Runs the user's statement, and returns how many rows it changed, if it reports that. */
   OptionalLong execute(String statement, ResultReader results) throws IOException;
 
-  /** Returns a value of such a statement's result as text, or null for NULL. */ @Nullable String show(ResultSet row, int column) throws SQLException;
-/** Closes the connections that are not in use, before readers elsewhere open their own. */
+  /** Returns a value of such a statement's result as text, or null for NULL. */
+  @Nullable String show(ResultSet row, int column) throws SQLException;
+
+  /** Closes the connections that are not in use, before readers elsewhere open their own. */
   void releaseIdle();
 
   /** Ends the statements of interrupted threads, because a socket read ignores an interrupt. */

@@ -20,8 +20,12 @@ public interface SourceMetadata {
 
   List<String> databases();
 
-  /** Returns what {@code --shard-databases} chooses, under the names that {@link #tables} takes. */ default List<String> databasesMatching(Predicate<String> pattern) { return databases().stream().filter(pattern).toList(); }
-/** Lists the tables that Sqoop would, which in MySQL includes the views. */
+  /** Returns what {@code --shard-databases} chooses, under the names that {@link #tables} takes. */
+  default List<String> databasesMatching(Predicate<String> pattern) {
+    return databases().stream().filter(pattern).toList();
+  }
+
+  /** Lists the tables that Sqoop would, which in MySQL includes the views. */
   List<String> tables(String database);
 
   /** Reads a name as the user typed it: a table of the URL's database, or DATABASE.TABLE. */
@@ -34,7 +38,9 @@ public interface SourceMetadata {
     return table(name.database, name.table);
   }
 
-  /** Describes a query as a derived table, so that no OR inside it can escape a split's condition. */
+  /**
+   * Describes a query as a derived table, so that no OR inside it can escape a split's condition.
+   */
   Relation query(String written) throws IOException;
 
   /** Fails if one of the columns has changed its type, since rows may then mix old and new. */

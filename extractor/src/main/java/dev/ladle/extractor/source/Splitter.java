@@ -21,9 +21,14 @@ public interface Splitter {
   /** Returns statements for ranges of at most {@code limit} values, or seconds for a date. */
   List<Sql> evenSplits(Selection rows, RowMapping mapping, SourceColumn by, long limit);
 
-  /** Runs {@code --boundary-query}, and returns the condition that its answer puts on the column. */
+  /**
+   * Runs {@code --boundary-query}, and returns the condition that its answer puts on the column.
+   */
   Sql boundary(String query, SourceColumn column) throws IOException;
 
-static LadleException notTwoBounds() { return new LadleException("--boundary-query must return one row of two values, as in 'SELECT MIN(id), MAX(id) FROM orders'."); }
-
+  static LadleException notTwoBounds() {
+    return new LadleException(
+        "--boundary-query must return one row of two values, as in 'SELECT MIN(id), MAX(id) FROM"
+            + " orders'.");
+  }
 }

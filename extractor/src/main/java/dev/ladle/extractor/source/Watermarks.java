@@ -36,7 +36,9 @@ public interface Watermarks {
 
     /** Without an index on each check column, every window scans the whole table. */
     void warnIfUnindexed(Relation relation, Reporter reporter);
-/** Tells a first load if the zone of the stamps is only an assumption. */ default void warnIfZoneIsAssumed(Reporter reporter) {}
+
+    /** Tells a first load if the zone of the stamps is only an assumption. */
+    default void warnIfZoneIsAssumed(Reporter reporter) {}
   }
 
   /** How many rows have no stamp, and how many have one in the future. */

@@ -12,24 +12,35 @@ import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
-/** Buckets by a hash of the key, for keys that the server orders otherwise than files do.
-@param hashSql a hash that is never negative
-@param hash the same hash of stored rows
-@param splits conditions that cut the table into short reads, in the server's own order */
-public record HashBuckets(String hashSql, Function<Batch, IntToLongFunction> hash, int count, List<Sql> splits) implements Buckets {
+/**
+ * Buckets by a hash of the key, for keys that the server orders otherwise than files do.
+ *
+ * @param hashSql a hash that is never negative
+ * @param hash the same hash of stored rows
+ * @param splits conditions that cut the table into short reads, in the server's own order
+ */
+public record HashBuckets(
+    String hashSql, Function<Batch, IntToLongFunction> hash, int count, List<Sql> splits)
+    implements Buckets {
   private static final long ROWS_PER_BUCKET = 1024;
   // Every split returns a row for each bucket, which must stay far smaller than the split itself.
   private static final long MAX_BUCKETS = 4096;
 
-public static HashBuckets forRows(long rows, String hashSql, Function<Batch, IntToLongFunction> hash, List<Sql> splits) { return new HashBuckets(hashSql, hash, (int) Math.min(MAX_BUCKETS, rows / ROWS_PER_BUCKET + 1), splits); }
-
+  public static HashBuckets forRows(
+      long rows, String hashSql, Function<Batch, IntToLongFunction> hash, List<Sql> splits) {
+    return new HashBuckets(
+        hashSql, hash, (int) Math.min(MAX_BUCKETS, rows / ROWS_PER_BUCKET + 1), splits);
+  }
 
   private String sql() {
     return hashSql + " % " + count;
   }
 
-@Override public IntUnaryOperator of(Batch rows) { IntToLongFunction hashes = hash.apply(rows); return row -> (int) (hashes.applyAsLong(row) % count); }
-
+  @Override
+  public IntUnaryOperator of(Batch rows) {
+    IntToLongFunction hashes = hash.apply(rows);
+    return row -> (int) (hashes.applyAsLong(row) % count);
+  }
 
   @Override
   public List<Sql> aggregate(Selection rows, String aggregates) {

@@ -11,7 +11,8 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Ranges of a key's leading integers, which the server orders as files do and reads by index. */ public final class RangeBuckets implements Buckets {
+/** Ranges of a key's leading integers, which the server orders as files do and reads by index. */
+public final class RangeBuckets implements Buckets {
   private final Batch cuts;
   private final List<Sql> ranges;
 
@@ -19,13 +20,13 @@ import java.util.stream.IntStream;
     this.cuts = cuts;
     this.ranges =
         columns.around(
-                IntStream.range(0, cuts.size())
-                    .mapToObj(
-                        row ->
-                            IntStream.range(0, cuts.schema().size())
-                                .mapToObj(column -> ValuePrinter.show(cuts.column(column), row))
-                                .toList())
-                    .toList());
+            IntStream.range(0, cuts.size())
+                .mapToObj(
+                    row ->
+                        IntStream.range(0, cuts.schema().size())
+                            .mapToObj(column -> ValuePrinter.show(cuts.column(column), row))
+                            .toList())
+                .toList());
   }
 
   @Override

@@ -33,11 +33,14 @@ public final class Conversion {
       } else if (source == Kind.FLOAT && target == Kind.DOUBLE) {
         into.add(Double.doubleToRawLongBits(Float.intBitsToFloat((int) from.value(row))));
       } else {
-        boolean number = source != Kind.STRING || column.type().family() == SourceType.Family.DECIMAL;
-String text = asText(from, row, target, column);
+        boolean number =
+            source != Kind.STRING || column.type().family() == SourceType.Family.DECIMAL;
+        String text = asText(from, row, target, column);
         ValueParser.parse(text, into);
         if ((target == Kind.FLOAT || target == Kind.DOUBLE)
-            && number && !text.matches("NaN|-?Infinity") && new BigDecimal(ValuePrinter.show(into, into.size() - 1))
+            && number
+            && !text.matches("NaN|-?Infinity")
+            && new BigDecimal(ValuePrinter.show(into, into.size() - 1))
                     .compareTo(new BigDecimal(text))
                 != 0) {
           throw new ArithmeticException("digits would be lost");
@@ -46,16 +49,24 @@ String text = asText(from, row, target, column);
     } catch (ValueParser.BadValueException | CharacterCodingException | ArithmeticException e) {
       throw new LadleException(
           e,
-          "Column %s holds %s, which cannot be stored as %s. Give the column a type that holds it, %sin the table that receives it.", column.name(),
+          "Column %s holds %s, which cannot be stored as %s. Give the column a type that holds it,"
+              + " %sin the table that receives it.",
+          column.name(),
           Words.quoted(ValuePrinter.show(from, row)),
           into.type(),
           Remedy.firstOffered("in --map-column-java or "));
     }
   }
 
-private static String asText(Vector from, int row, Kind target, SourceColumn column) {
-if (target != Kind.STRING && from.type().kind() == Kind.BOOLEAN) { return Long.toString(from.value(row)); }
-String text = ValuePrinter.show(from, row);
-return target != Kind.STRING && column.type().family() == SourceType.Family.DECIMAL && text.contains(".") ? new BigDecimal(text).stripTrailingZeros().toPlainString() : text; }
-
+  private static String asText(Vector from, int row, Kind target, SourceColumn column) {
+    if (target != Kind.STRING && from.type().kind() == Kind.BOOLEAN) {
+      return Long.toString(from.value(row));
+    }
+    String text = ValuePrinter.show(from, row);
+    return target != Kind.STRING
+            && column.type().family() == SourceType.Family.DECIMAL
+            && text.contains(".")
+        ? new BigDecimal(text).stripTrailingZeros().toPlainString()
+        : text;
+  }
 }

@@ -11,8 +11,10 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 
-/** Reads stored dates and times as microseconds since 1970, of a wall clock or of an instant. */ public final class StoredMicros {
-  /** Stands for a stored value that no value in the source would become. */ public static final long IMPOSSIBLE = Long.MAX_VALUE;
+/** Reads stored dates and times as microseconds since 1970, of a wall clock or of an instant. */
+public final class StoredMicros {
+  /** Stands for a stored value that no value in the source would become. */
+  public static final long IMPOSSIBLE = Long.MAX_VALUE;
 
   /** Reads a stored value that is not NULL as microseconds. */
   public interface Micros {

@@ -124,7 +124,9 @@ class LoadOnServerIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "SET sql_log_bin = 0; CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB) ENGINE = MyISAM;INSERT INTO t SELECT n, REPEAT(UNHEX(SHA2(n, 256)), IF(n = 1234, 983040, 3125)) FROM "
+                "SET sql_log_bin = 0; CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB) ENGINE ="
+                    + " MyISAM;INSERT INTO t SELECT n, REPEAT(UNHEX(SHA2(n, 256)), IF(n = 1234,"
+                    + " 983040, 3125)) FROM "
                     + Tables.numbers(rows));
     try {
       Ladle.start(
@@ -135,7 +137,8 @@ class LoadOnServerIT {
       assertThat(
               Duck.rows(
                   Copier.SYNC.partition(root),
-                  "SELECT count(*), sum(octet_length(b)), max(sha256(b)) FILTER (id = 1234) FROM t"))
+                  "SELECT count(*), sum(octet_length(b)), max(sha256(b)) FILTER (id = 1234) FROM"
+                      + " t"))
           .isEqualTo(
               database.rows(
                   "SELECT COUNT(*), SUM(LENGTH(b)), MAX(IF(id = 1234, SHA2(b, 256), '')) FROM t"));

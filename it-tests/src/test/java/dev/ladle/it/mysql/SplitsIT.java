@@ -46,7 +46,8 @@ class SplitsIT {
           List.of("DOUBLE", "IF(n % 2, 1 + n * 2.3e-16, -1e300 / n)"),
           List.of(
               "DATE",
-              "CASE n % 50 WHEN 0 THEN '0000-00-00' WHEN 1 THEN '2024-02-31' WHEN 2 THEN '2024-05-00' ELSE '2022-01-01' + INTERVAL n DAY END"),
+              "CASE n % 50 WHEN 0 THEN '0000-00-00' WHEN 1 THEN '2024-02-31' WHEN 2 THEN"
+                  + " '2024-05-00' ELSE '2022-01-01' + INTERVAL n DAY END"),
           List.of("DATETIME(6)", "'2024-05-01' + INTERVAL n MICROSECOND"),
           List.of("TIMESTAMP(3) NULL", "FROM_UNIXTIME(1730613600 + (n - 1000) * 600.001)"),
           List.of("TIME(2)", "SEC_TO_TIME((n - 1000) * 999.99)"),
@@ -66,7 +67,8 @@ class SplitsIT {
           List.of("CHAR(9) CHARACTER SET latin1", "CONCAT(ELT(1 + n % 4, 'å', 'Ä', 'z', '€'), n)"),
           List.of(
               "VARCHAR(9) CHARACTER SET sjis",
-              "CAST(UNHEX(CONCAT(HEX(0x81 + n % 30), HEX(0x80 + n % 97))) AS CHAR CHARACTER SET sjis)"),
+              "CAST(UNHEX(CONCAT(HEX(0x81 + n % 30), HEX(0x80 + n % 97))) AS CHAR CHARACTER SET"
+                  + " sjis)"),
           List.of("VARBINARY(16)", "UNHEX(LEFT(LEFT(SHA2(n, 256), 32), 2 + 2 * (n % 9)))"));
 
   private static TestDatabase keys;
@@ -172,7 +174,8 @@ class SplitsIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (shop CHAR(1), id INT, PRIMARY KEY (shop, id)); INSERT INTO t SELECT 'a', n FROM "
+                "CREATE TABLE t (shop CHAR(1), id INT, PRIMARY KEY (shop, id)); INSERT INTO t"
+                    + " SELECT 'a', n FROM "
                     + Tables.numbers(ROWS));
     assertExactAndEven(idsByTask(database.login(), "--table", "t"), ROWS);
   }
@@ -182,7 +185,8 @@ class SplitsIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (k BIGINT PRIMARY KEY, id INT); INSERT INTO t SELECT IF(n = 1, 1 << 62, n), n FROM "
+                "CREATE TABLE t (k BIGINT PRIMARY KEY, id INT); INSERT INTO t SELECT IF(n = 1, 1 <<"
+                    + " 62, n), n FROM "
                     + Tables.numbers(ROWS));
     assertExactAndEven(idsByTask(database.login(), "--table", "t"), ROWS);
     Copier.SYNC.copy(root, database.login(), "--table", "t").holdsIdsUpTo(ROWS);
@@ -194,7 +198,8 @@ class SplitsIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, s INT); INSERT INTO t VALUES (1, 1), (2, 9), (3, NULL)");
+                "CREATE TABLE t (id INT PRIMARY KEY, s INT); INSERT INTO t VALUES (1, 1), (2, 9),"
+                    + " (3, NULL)");
     assertWhole(copier, 3, database.login(), "--table", "t", "--split-by", "s");
   }
 
@@ -235,7 +240,9 @@ class SplitsIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, id INT);INSERT INTO t SELECT CONCAT(ELT(1 + n % 4, 'a', 'B', 'é', 'Z'), n), n FROM "
+                "CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, id"
+                    + " INT);INSERT INTO t SELECT CONCAT(ELT(1 + n % 4, 'a', 'B', 'é', 'Z'), n), n"
+                    + " FROM "
                     + Tables.numbers(30_000)
                     + "; ANALYZE TABLE t");
     Copier.SYNC.copy(root, database.login(), "--table", "t").holdsIdsUpTo(30_000);

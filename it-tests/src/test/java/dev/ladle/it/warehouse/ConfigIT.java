@@ -249,7 +249,8 @@ class ConfigIT {
     run(
             "sync",
             config(
-                "columns: &a [" + "c,".repeat(5000)
+                "columns: &a ["
+                    + "c,".repeat(5000)
                     + "c]\ntables:\n"
                     + "- {table: t, columns: *a}\n".repeat(40)))
         .refused("nightly.yaml, line", "alias");

@@ -76,10 +76,14 @@ public final class CsvFile {
     if (entry.bytes() > MAX_BYTES) {
       throw new LadleException(
           file
-              + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat --new-data.");
+              + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat"
+              + " --new-data.");
     }
-    // A named pipe has no size, and can be read only once. 
- FileFormat found = entry.bytes() == 0 ? null : Formats.detect(file, TextLayout.DEFAULT); if (found != null && found.storesTypes()) { throw new LadleException(file + " is " + found.name() + ". Leave out --csv."); }
+    // A named pipe has no size, and can be read only once.
+    FileFormat found = entry.bytes() == 0 ? null : Formats.detect(file, TextLayout.DEFAULT);
+    if (found != null && found.storesTypes()) {
+      throw new LadleException(file + " is " + found.name() + ". Leave out --csv.");
+    }
     CSVFormat format =
         CSVFormat.RFC4180
             .builder()
@@ -97,17 +101,22 @@ public final class CsvFile {
       throw e.getCause() instanceof CharacterCodingException
           ? new LadleException(
               e,
-              "%s is not %s text. Save it as CSV UTF-8, or name its encoding, as in --csv-encoding windows-1252, GBK or UTF-16.",
+              "%s is not %s text. Save it as CSV UTF-8, or name its encoding, as in --csv-encoding"
+                  + " windows-1252, GBK or UTF-16.",
               file,
               dialect.encoding())
           : error(
               ": "
                   + Storage.reason(requireNonNull(e.getCause()))
-                  + ". Put quotes around the whole field and double those inside it, or check --csv-separator.");
+                  + ". Put quotes around the whole field and double those inside it, or check"
+                  + " --csv-separator.");
     }
   }
 
-  /** The parser holds a whole row in memory, and after an unclosed quote that is the rest of the file. */
+  /**
+   * The parser holds a whole row in memory, and after an unclosed quote that is the rest of the
+   * file.
+   */
   private Reader limitingRows(Reader text) {
     return new ProxyReader(text) {
       @Override
@@ -117,7 +126,8 @@ public final class CsvFile {
           throw error(
               " is longer than "
                   + rowLimit
-                  + ". Look for a quote that is never closed, and check that lines end in a line break.");
+                  + ". Look for a quote that is never closed, and check that lines end in a line"
+                  + " break.");
         }
       }
     };
@@ -204,7 +214,8 @@ public final class CsvFile {
                     ? "The file looks like UTF-16: add --csv-encoding UTF-16."
                     : name.matches("(?s).*[;\t|,].*")
                         ? "If another character separates the fields, give it with --csv-separator."
-                        : "The first line must name columns: correct it, remove that column, or rename it with --map-column."));
+                        : "The first line must name columns: correct it, remove that column, or"
+                            + " rename it with --map-column."));
       }
       if (columns.contains(snapshot.columns().get(index))) {
         throw error(": the header names " + name + " twice. Remove one of the columns.");
@@ -249,12 +260,16 @@ public final class CsvFile {
                 + Words.quoted(String.valueOf(field))
                 + " is not "
                 + e.getMessage()
-                + ". Write it that way, since other forms can mean two things; for NULL leave it empty.");
+                + ". Write it that way, since other forms can mean two things; for NULL leave it"
+                + " empty.");
       }
     }
   }
 
-  /** Returns where lines end in a bare LF, nothing has converted them, so a CRLF belongs to its value. */
+  /**
+   * Returns where lines end in a bare LF, nothing has converted them, so a CRLF belongs to its
+   * value.
+   */
   private String asTyped(String text) {
     return linesEndInCrlf ? text.replace("\r\n", "\n") : text;
   }
@@ -266,7 +281,8 @@ public final class CsvFile {
               + name
               + ": "
               + Words.quoted(field)
-              + " is how a spreadsheet shortens a long number, so digits may be lost. Format the column as text, and write every digit.");
+              + " is how a spreadsheet shortens a long number, so digits may be lost. Format the"
+              + " column as text, and write every digit.");
     }
   }
 

@@ -24,7 +24,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The columns and rules of a merge's result, worked out from its inputs. Columns that earlier merges added are kept up, whether or not this one names them. @param supplied for each input, the columns that it has @param adoptsHistory whether the old side has versions that no merge has checked */
+/**
+ * The columns and rules of a merge's result, worked out from its inputs. Columns that earlier
+ * merges added are kept up, whether or not this one names them. @param supplied for each input, the
+ * columns that it has @param adoptsHistory whether the old side has versions that no merge has
+ * checked
+ */
 record MergePlan(
     Schema schema,
     FileFormat format,
@@ -149,12 +154,14 @@ record MergePlan(
         throw new LadleException(
             "The merge would overwrite column "
                 + own.name()
-                + ", which is part of the key or of the new rows. Choose another name, or leave it out of the new rows.");
+                + ", which is part of the key or of the new rows. Choose another name, or leave it"
+                + " out of the new rows.");
       }
     }
     if (rules().whenMissing() == WhenMissing.MARK && !rules().marksRows()) {
       throw new UsageException(
-          "--when-missing mark needs somewhere to put the mark. Add --mark COL=VALUE or --change-column COL.");
+          "--when-missing mark needs somewhere to put the mark. Add --mark COL=VALUE or"
+              + " --change-column COL.");
     }
   }
 
@@ -167,7 +174,9 @@ record MergePlan(
       if (name.equalsIgnoreCase(rules().changeColumn())
           || (rules().history() != null && name.equalsIgnoreCase(History.VALID_TO))) {
         throw new UsageException(
-            "--delete-when names %s, which is filled in only after the condition is tested. To remove the rows that are gone, use %s; to remove others afterwards, ladle delete.",
+            "--delete-when names %s, which is filled in only after the condition is tested. To"
+                + " remove the rows that are gone, use %s; to remove others afterwards, ladle"
+                + " delete.",
             name,
             Remedy.firstOffered(
                 "--deletes drop", "--when-missing delete", "the policy for missing rows"));
@@ -175,7 +184,10 @@ record MergePlan(
     }
   }
 
-  /** Returns the columns to which an input gives values. Rows from the source set the columns that their table no longer has to NULL. */
+  /**
+   * Returns the columns to which an input gives values. Rows from the source set the columns that
+   * their table no longer has to NULL.
+   */
   Schema columnsSetBy(int input) {
     Schema own = supplied.get(input);
     List<String> kept =
@@ -216,7 +228,8 @@ record MergePlan(
                   + ", and they differ. "
                   + Remedy.firstOffered(
                       "Add columns to --merge-key, or let --order-by say which wins.",
-                      "Add columns to --merge-key, or first keep one row for each key with ladle merge.",
+                      "Add columns to --merge-key, or first keep one row for each key with ladle"
+                          + " merge.",
                       "Keep one row for each key with ladle merge."),
               Ordering.Repeats.COLLAPSED);
       case CORRECTIONS ->

@@ -23,7 +23,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What can be told about a table before it is first copied. @param relation the table, or the last of its shards @param shards the regular expression for its shards, if it has any @param rows an estimate @param reason a sentence that says why the mode suits it @param setByDatabase whether the database itself stamps each change */
+/**
+ * What can be told about a table before it is first copied. @param relation the table, or the last
+ * of its shards @param shards the regular expression for its shards, if it has any @param rows an
+ * estimate @param reason a sentence that says why the mode suits it @param setByDatabase whether
+ * the database itself stamps each change
+ */
 public record TableAdvice(
     String name,
     Relation relation,
@@ -84,13 +89,21 @@ public record TableAdvice(
         if (e.isTransient()) {
           throw e;
         }
-        reporter.warning(Warning.TABLE_LEFT_OUT, "Leaving out %s. %s said: %s.", name, database.login().product(), e.said());
+        reporter.warning(
+            Warning.TABLE_LEFT_OUT,
+            "Leaving out %s. %s said: %s.",
+            name,
+            database.login().product(),
+            e.said());
       }
     }
     return grouped(tables, names);
   }
 
-  /** Tables are shards of one if their names differ only in a final number, and they have the same key and mostly the same columns. */
+  /**
+   * Tables are shards of one if their names differ only in a final number, and they have the same
+   * key and mostly the same columns.
+   */
   private static List<TableAdvice> grouped(List<TableAdvice> tables, List<String> allNames) {
     Map<String, List<TableAdvice>> byStem = new LinkedHashMap<>();
     for (TableAdvice table : tables) {
@@ -157,7 +170,10 @@ public record TableAdvice(
     return column.stamping() == SourceColumn.Stamping.ON_UPDATE;
   }
 
-  /** Returns the likeliest column first. A creation time is no candidate, since it misses every update. */
+  /**
+   * Returns the likeliest column first. A creation time is no candidate, since it misses every
+   * update.
+   */
   private static List<SourceColumn> candidates(Relation relation) {
     return relation.columns().stream()
         .filter(

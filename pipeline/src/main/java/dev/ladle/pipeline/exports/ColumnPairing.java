@@ -9,9 +9,15 @@ import dev.ladle.extractor.schema.SourceColumn;
 import java.util.List;
 import java.util.function.Function;
 
-/** Which column of the files goes to which column in the source. @param positions for each of {@code columns}, its place in the files */
+/**
+ * Which column of the files goes to which column in the source. @param positions for each of {@code
+ * columns}, its place in the files
+ */
 public record ColumnPairing(List<SourceColumn> columns, List<Integer> positions) {
-  /** {@code named} is what {@code --columns} lists. Text is matched by position, as in Sqoop, unless its manifest's names all match the table's. */
+  /**
+   * {@code named} is what {@code --columns} lists. Text is matched by position, as in Sqoop, unless
+   * its manifest's names all match the table's.
+   */
   static ColumnPairing of(Dataset data, ExportTarget target, List<SourceColumn> named) {
     Relation table = target.relation();
     Schema schema = data.schema();
@@ -26,7 +32,8 @@ public record ColumnPairing(List<SourceColumn> columns, List<Integer> positions)
     }
     if (!namesFit) {
       throw new LadleException(
-          "%s has the columns %s, which do not match %s: %s. Name the ones that both have with --columns.",
+          "%s has the columns %s, which do not match %s: %s. Name the ones that both have with"
+              + " --columns.",
           data.directory(),
           String.join(", ", schema.names()),
           named.isEmpty() ? "those of " + table.name() : "--columns",

@@ -36,7 +36,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What a directory holds before rows are added to it, whoever wrote that. @param entries those that readers see */
+/**
+ * What a directory holds before rows are added to it, whoever wrote that. @param entries those that
+ * readers see
+ */
 record ExistingData(Location directory, List<Location.Entry> entries, @Nullable Manifest manifest) {
   private static final Pattern NUMBERED = Pattern.compile("part-[mr]-(\\d{1,9})(\\..*)?");
 
@@ -156,7 +159,10 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
                         .withRaw(false))));
   }
 
-  /** Returns the manifest if it can describe the new file as well as the old; fails if the two cannot be read together. */
+  /**
+   * Returns the manifest if it can describe the new file as well as the old; fails if the two
+   * cannot be read together.
+   */
   @Nullable Manifest manifestToExtend(ImportLayout rows, Reporter reporter) throws IOException {
     if (manifest == null) {
       Dataset sample = sample(rows).orElse(null);
@@ -221,7 +227,8 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
     } catch (LadleException e) {
       reporter.warning(
           Warning.OLD_FILES_DIFFER,
-          "The text in %s does not look like the rows being added, so check the columns and the text options. %s",
+          "The text in %s does not look like the rows being added, so check the columns and the"
+              + " text options. %s",
           directory,
           e.getMessage());
     }
@@ -247,7 +254,8 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
     if (!unread.isEmpty()) {
       reporter.warning(
           Warning.OLD_FILES_DIFFER,
-          "%s has columns that this import does not read (%s), so they become NULL in each row that is read. Unless the source has dropped them, add them to %s.",
+          "%s has columns that this import does not read (%s), so they become NULL in each row that"
+              + " is read. Unless the source has dropped them, add them to %s.",
           directory,
           String.join(", ", unread),
           Remedy.firstOffered("--columns or --query", "the import"));

@@ -42,7 +42,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs imports. Whatever can be refused is refused before a directory is made. */
 public record Importer(SourceDatabase database, RunContext context) {
-  /** A read that is planned. @param source all the rows of the table or query, of which {@code selection} is read */
+  /**
+   * A read that is planned. @param source all the rows of the table or query, of which {@code
+   * selection} is read
+   */
   private record Reading(
       ImportRequest request,
       Selection source,
@@ -86,11 +89,13 @@ public record Importer(SourceDatabase database, RunContext context) {
     String next = reading.bounds.nextLastValue();
     if (!rows.dynamic().isEmpty() && ifExists.action() == IfExists.Action.MERGE) {
       throw new LadleException(
-          "--merge-key merges into one directory, and these rows go to several partitions. Give every partition column a value.");
+          "--merge-key merges into one directory, and these rows go to several partitions. Give"
+              + " every partition column a value.");
     }
     if (!rows.dynamic().isEmpty() && !marker.equals(JobRunMarker.NONE)) {
       throw new LadleException(
-          "A saved incremental job cannot fill dynamic partitions, because after a crash it could not tell which have their rows. Give every partition column a value.");
+          "A saved incremental job cannot fill dynamic partitions, because after a crash it could"
+              + " not tell which have their rows. Give every partition column a value.");
     }
     Location target = destination.prepare();
     if (reading.bounds.isNothingNew()) {
@@ -124,7 +129,8 @@ public record Importer(SourceDatabase database, RunContext context) {
 
   private List<Partition> divide(Reading reading, ImportTarget destination, Location table)
       throws IOException {
-    // This write is never committed. It gives the run a lock, and a directory that a crash cannot leave visible.
+    // This write is never committed. It gives the run a lock, and a directory that a crash cannot
+    // leave visible.
 
     try (Staging staging = Staging.begin(table.child("dynamic"), context.reporter())) {
       PartSpec spec =
@@ -152,7 +158,8 @@ public record Importer(SourceDatabase database, RunContext context) {
         && target.exists()) {
       throw new LadleException(
           target
-              + " already exists. Say what becomes of its rows with --merge-key, --append or --delete-target-dir.");
+              + " already exists. Say what becomes of its rows with --merge-key, --append or"
+              + " --delete-target-dir.");
     }
     return new IfExists(
         rule.action(), storedKey(rule, reading.rows, reading.source.relation()), rule.oldText());
@@ -205,7 +212,7 @@ public record Importer(SourceDatabase database, RunContext context) {
     }
     Selection selection =
         splitting.bounded(database, source.and(bounds.condition()), splitBy, reporter);
-    
+
     ReadPlan plan =
         new Extractor(database, splitting.read(), context)
             .plan(
@@ -215,8 +222,11 @@ public record Importer(SourceDatabase database, RunContext context) {
                 rows.format().usesSqoopFileNames()
                     ? ReadPlan.FileCount.BY_READER
                     : ReadPlan.FileCount.BY_BYTES);
-    if (splitBy.isEmpty() && splitting.read().readers() > 1 && plan.splits() == 1) { reporter.notice(selection.relation().name() + " has no key to split by, so one connection reads it."); } 
- // Without transactions, a consistent read has to stay one statement.
+    if (splitBy.isEmpty() && splitting.read().readers() > 1 && plan.splits() == 1) {
+      reporter.notice(
+          selection.relation().name() + " has no key to split by, so one connection reads it.");
+    }
+    // Without transactions, a consistent read has to stay one statement.
 
     if (splitting.limit() > 0
         && (!splitting.read().consistent() || selection.relation().isTransactional())) {
@@ -244,10 +254,16 @@ public record Importer(SourceDatabase database, RunContext context) {
       long counted = database.metadata().count(reading.selection);
       if (counted != read.rows()) {
         throw new LadleException(
-            "Validation failed: %s counts %s, but %s were read, so nothing was published. Run again when those rows are not changing.",
+            "Validation failed: %s counts %s, but %s were read, so nothing was published. Run again"
+                + " when those rows are not changing.",
             database.login().product(), Words.count(counted, "row"), Words.number(read.rows()));
       }
-      reporter.notice("Validated: " + database.login().product() + " counts " + Words.count(counted, "row") + " too.");
+      reporter.notice(
+          "Validated: "
+              + database.login().product()
+              + " counts "
+              + Words.count(counted, "row")
+              + " too.");
     }
     return read;
   }

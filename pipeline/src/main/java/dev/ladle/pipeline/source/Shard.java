@@ -18,7 +18,12 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One source table that feeds a snapshot. Most snapshots have just one. @param name the value of the shard column, which {@code mapping} then selects as a constant @param selection the rows that pass the user's filter @param key the key's columns in this table, so without the shard column @param counter the growing id by which rows are appended, in place of {@code checks} */
+/**
+ * One source table that feeds a snapshot. Most snapshots have just one. @param name the value of
+ * the shard column, which {@code mapping} then selects as a constant @param selection the rows that
+ * pass the user's filter @param key the key's columns in this table, so without the shard
+ * column @param counter the growing id by which rows are appended, in place of {@code checks}
+ */
 public record Shard(
     @Nullable String name,
     SourceDatabase database,
@@ -60,9 +65,16 @@ public record Shard(
     return database.watermarks().stamps(checks);
   }
 
-  /** Returns a row whose split value changed between two splits would be read twice or not at all. */
+  /**
+   * Returns a row whose split value changed between two splits would be read twice or not at all.
+   */
   public List<SourceColumn> splitBy(ReadOptions reading) {
     List<SourceColumn> asked = relation().require(reading.splitBy(), "--split-by");
-    return !asked.isEmpty() && (reading.consistent() || database.isolation(relation()) == SourceDatabase.Isolation.WHOLE_READ || key.containsAll(asked)) ? asked : key;
+    return !asked.isEmpty()
+            && (reading.consistent()
+                || database.isolation(relation()) == SourceDatabase.Isolation.WHOLE_READ
+                || key.containsAll(asked))
+        ? asked
+        : key;
   }
 }

@@ -75,7 +75,8 @@ final class ShardFinder {
     }
     if (found.isEmpty()) {
       throw new LadleException(
-          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the account's rights.",
+          "No table at %s matches %s%s. Check the patterns, which are regular expressions, and the"
+              + " account's rights.",
           server.login(),
           Words.quoted(request.table()),
           request.databases() == null

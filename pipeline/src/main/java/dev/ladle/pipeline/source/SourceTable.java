@@ -45,7 +45,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The source side of a snapshot. All its shards have the same columns. @param source how a manifest describes it */
+/**
+ * The source side of a snapshot. All its shards have the same columns. @param source how a manifest
+ * describes it
+ */
 public record SourceTable(List<Shard> shards, Provenance.Source source) {
 
   public static SourceTable open(
@@ -102,7 +105,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             columns.choices().equals(ColumnChoices.NONE) ? null : columns.choices()));
   }
 
-  /** Returns the table's columns. Where shards differ, each has the type that holds the values of all. */
+  /**
+   * Returns the table's columns. Where shards differ, each has the type that holds the values of
+   * all.
+   */
   public RowMapping mapping() {
     return mapping(shards);
   }
@@ -159,7 +165,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return new SourceTable(shards, source.withVersions(versions));
   }
 
-  /** Returns the table that a snapshot was read from, with its present columns mapped as they were stored. */
+  /**
+   * Returns the table that a snapshot was read from, with its present columns mapped as they were
+   * stored.
+   */
   public static SourceTable behind(
       List<SourceDatabase> servers, Partition snapshot, @Nullable MaskKey key) throws IOException {
     Manifest manifest = snapshot.manifest();
@@ -179,7 +188,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
   static LadleException notMadeBySync(Location snapshot) {
     return new LadleException(
         snapshot
-            + " was not made by ladle sync, so its source is unknown. Run sync on the table first.");
+            + " was not made by ladle sync, so its source is unknown. Run sync on the table"
+            + " first.");
   }
 
   public static ValueStyle.Timestamps timestamps(Provenance.Source source) {
@@ -232,7 +242,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     for (SourceColumn column : checked) {
       if (column.isAlwaysNull() || column.isMasked()) {
         throw new LadleException(
-            "--check-column %s is masked, or missing from %s, and manifests record its values. Choose another column, or leave its mask out.",
+            "--check-column %s is masked, or missing from %s, and manifests record its values."
+                + " Choose another column, or leave its mask out.",
             column.name(), relation.name());
       }
     }
@@ -254,7 +265,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
         byId ? checked.get(0) : null);
   }
 
-  /** Only a merge needs a key. The other modes use the table's own if it is stored with its values apart. */
+  /**
+   * Only a merge needs a key. The other modes use the table's own if it is stored with its values
+   * apart.
+   */
   private static List<SourceColumn> key(
       Relation relation, List<SourceColumn> copied, SourceRequest request) {
     List<SourceColumn> key =
@@ -275,7 +289,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     if (key.isEmpty()) {
       throw new LadleException(
           relation.name()
-              + " has no primary key and no NOT NULL unique key. Name the columns that identify a row with "
+              + " has no primary key and no NOT NULL unique key. Name the columns that identify a"
+              + " row with "
               + Remedy.firstOffered(
                   "--merge-key, or choose --mode append or --mode replace.",
                   "ladle sync --merge-key."));
@@ -324,7 +339,9 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return first().mapping().style().zone();
   }
 
-  /** Returns the same table, with each column that {@code stored} has converted to its type there. */
+  /**
+   * Returns the same table, with each column that {@code stored} has converted to its type there.
+   */
   public SourceTable storedAs(Schema stored) {
     Map<String, ColumnType> types = new HashMap<>();
     stored.columns().forEach(column -> types.put(column.name(), column.type()));
@@ -349,6 +366,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
         source);
   }
 
-/** Returns the database's name for messages. */ public String product() { return first().database().login().product(); }
-
+  /** Returns the database's name for messages. */
+  public String product() {
+    return first().database().login().product();
+  }
 }

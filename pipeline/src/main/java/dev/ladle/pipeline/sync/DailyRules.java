@@ -16,7 +16,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Applies the user's merge rules to each day in turn. @param rules with no marks, a row that is gone gets the day in {@code deleted_dt} @param keepsHistory whether each day begins new versions of the rows that changed */
+/**
+ * Applies the user's merge rules to each day in turn. @param rules with no marks, a row that is
+ * gone gets the day in {@code deleted_dt} @param keepsHistory whether each day begins new versions
+ * of the rows that changed
+ */
 public record DailyRules(MergeRules rules, boolean keepsHistory, DeleteLimit limit) {
   private static final String DELETED_DAY = "deleted_dt";
 
@@ -38,13 +42,17 @@ public record DailyRules(MergeRules rules, boolean keepsHistory, DeleteLimit lim
     }
   }
 
-  /** Only warns about a rule that was in use before, since the source has then dropped its column. */
+  /**
+   * Only warns about a rule that was in use before, since the source has then dropped its column.
+   */
   void checkRulesMatch(SourceTable table, Map<String, String> earlierRules, Reporter reporter) {
     for (String column : MergeSpec.unmatchedColumns(rules.columnRules(), List.of(table.schema()))) {
       String problem =
           "--rule names "
               + column
-              + ", which is not among the columns read from " + table.product() + ": "
+              + ", which is not among the columns read from "
+              + table.product()
+              + ": "
               + String.join(", ", table.schema().names())
               + ".";
       if (!earlierRules.equals(rules.columnRules())) {

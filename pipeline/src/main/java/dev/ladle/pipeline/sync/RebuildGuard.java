@@ -45,7 +45,9 @@ record RebuildGuard(
                     : "the " + Words.count(old.data().rows(), "row"))
                 + " of "
                 + previous.location()
-                + " " + table.product() + " no longer has, since their keys cannot be compared");
+                + " "
+                + table.product()
+                + " no longer has, since their keys cannot be compared");
       }
       return;
     }
@@ -56,7 +58,9 @@ record RebuildGuard(
           Words.count(rows.past() + rows.marked() + kept, "row")
               + " of "
               + previous.location()
-              + " that " + table.product() + " does not have ("
+              + " that "
+              + table.product()
+              + " does not have ("
               + Words.count(rows.past(), "past version")
               + ", "
               + Words.number(rows.marked())
@@ -69,11 +73,15 @@ record RebuildGuard(
 
   private LadleException refusal(String reasons, String atStake) {
     return new LadleException(
-        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or add --allow-discard to go on without them.",
+        "The snapshot must start afresh, because %s. That would discard %s. Change that back, or"
+            + " add --allow-discard to go on without them.",
         reasons, atStake);
   }
 
-  /** Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be done. */
+  /**
+   * Compares the stored keys, as they were stored, with all of the table. Empty if that cannot be
+   * done.
+   */
   private Optional<Verifier.OnlyStored> count(SourceTable table) throws IOException {
     SourceRequest now = request.source();
     Provenance.Source was = requireNonNullElse(previous.source(), table.source());

@@ -120,12 +120,15 @@ final class SchemaDrift {
             changes.add(
                 table.shards().size() > 1
                     ? "an ALTER of column " + name + " has reached a shard"
-                    : "column " + name + " was replaced, or the expression or the labels behind it changed"));
+                    : "column "
+                        + name
+                        + " was replaced, or the expression or the labels behind it changed"));
     reload |= !regenerated.isEmpty();
     if (!reload && !replaced.isEmpty()) {
       notes.add(
           replaced.get(0)
-              + " was altered, rebuilt, truncated or swapped in a way that can change rows without a new stamp");
+              + " was altered, rebuilt, truncated or swapped in a way that can change rows without"
+              + " a new stamp");
       reload = true;
     }
   }

@@ -42,7 +42,8 @@ record SyncCalendar(
       throw new LadleException(
           "The latest snapshot is "
               + previous.location()
-              + ", and one table cannot mix layouts. Leave out --partition-column, --dt-format and --period, or start new directories.");
+              + ", and one table cannot mix layouts. Leave out --partition-column, --dt-format and"
+              + " --period, or start new directories.");
     }
     return layout;
   }
@@ -67,7 +68,8 @@ record SyncCalendar(
     SyncPeriod last = last();
     if (last.isAfter(current())) {
       throw new LadleException(
-          "%s %s is in the future: by the earlier of the database's clock and this host's it is %s. Give that day or an earlier one.",
+          "%s %s is in the future: by the earlier of the database's clock and this host's it is %s."
+              + " Give that day or an earlier one.",
           timing.first() == null ? "--dt" : "--to", last, current());
     }
     SyncPeriod first = timing.first() == null ? last : timing.first().first(now(), last.isHour());
@@ -112,7 +114,8 @@ record SyncCalendar(
       return List.of(period);
     }
     throw new LadleException(
-        "Cannot %s%s: the latest snapshot is of %s, and the database no longer holds the past. Give that day or a later one, or make it from stored increments with ladle rebuild.",
+        "Cannot %s%s: the latest snapshot is of %s, and the database no longer holds the past. Give"
+            + " that day or a later one, or make it from stored increments with ladle rebuild.",
         redo ? "redo " : "make ", period, latest.period());
   }
 
@@ -122,7 +125,10 @@ record SyncCalendar(
     if (claimed.isAfter(
         clock.plus(Collections.min(List.of(CLOCK_STEP, request.timing().lookback()))))) {
       throw new LadleException(
-          "%s is taken to be complete up to %s, which is in the future: the earlier of the database's clock and this host's says %s. If a clock is behind, correct it. If both are right, move the partitions from %s on out of %s, and run again with --full.",
+          "%s is taken to be complete up to %s, which is in the future: the earlier of the"
+              + " database's clock and this host's says %s. If a clock is behind, correct it. If"
+              + " both are right, move the partitions from %s on out of %s, and run again with"
+              + " --full.",
           latest.location(),
           zone.show(claimed),
           zone.show(clock),
@@ -140,7 +146,8 @@ record SyncCalendar(
     }
     if (!request.timing().full() && increments != null && increments.latest().isPresent()) {
       throw new LadleException(
-          "%s has no snapshot, though %s has increments. Restore the latest snapshot or check --snapshot-dir; to start again from the source, add --full.",
+          "%s has no snapshot, though %s has increments. Restore the latest snapshot or check"
+              + " --snapshot-dir; to start again from the source, add --full.",
           target.snapshots(), increments);
     }
   }

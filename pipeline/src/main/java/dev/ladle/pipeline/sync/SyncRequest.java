@@ -26,8 +26,9 @@ public record SyncRequest(
     Gates gates) {
 
   /**
-   * What may become of rows that the source no longer has. @param mayDiscard whether a rebuild may leave
-   * them behind @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   * What may become of rows that the source no longer has. @param mayDiscard whether a rebuild may
+   * leave them behind @param keepsDroppedShards whether the rows of a shard that is gone simply
+   * stay
    */
   public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
 

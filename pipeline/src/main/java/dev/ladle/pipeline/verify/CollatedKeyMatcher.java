@@ -32,7 +32,9 @@ import java.util.stream.Stream;
  */
 record CollatedKeyMatcher(
     ComparedColumns columns, Function<Shard, Selection> among, ScratchSpace scratch) {
-  /** Receives a stored key, and of the keys that the source now has for it, each as a batch of one. */
+  /**
+   * Receives a stored key, and of the keys that the source now has for it, each as a batch of one.
+   */
   private interface Listener {
     void matched(Batch keys, int row, List<Batch> spellings) throws IOException;
   }

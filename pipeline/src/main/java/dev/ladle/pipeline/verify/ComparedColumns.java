@@ -23,7 +23,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What a snapshot and its table have in common. @param table with just the columns to fetch, mapped to their types in {@code schema} @param schema the snapshot's columns, widened where the table's have been @param compared those of the fetched columns that must be equal, the key among them @param skipped why each other column is not compared, by name @param altered the columns whose type in the source is no longer the one that was read */
+/**
+ * What a snapshot and its table have in common. @param table with just the columns to fetch, mapped
+ * to their types in {@code schema} @param schema the snapshot's columns, widened where the table's
+ * have been @param compared those of the fetched columns that must be equal, the key among
+ * them @param skipped why each other column is not compared, by name @param altered the columns
+ * whose type in the source is no longer the one that was read
+ */
 record ComparedColumns(
     SourceTable table,
     Schema schema,
@@ -34,7 +40,9 @@ record ComparedColumns(
     return ofKey(table, stored, List.of());
   }
 
-  /** Compares the key, and fetches those of the {@code others} that the source has along with it. */
+  /**
+   * Compares the key, and fetches those of the {@code others} that the source has along with it.
+   */
   static ComparedColumns ofKey(SourceTable table, Schema stored, Collection<String> others) {
     List<String> fetched =
         table.schema().names().stream()

@@ -27,7 +27,11 @@ import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** One comparison of a snapshot with the source. Rows with a late stamp are set aside, both sides sum the hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their rows can show a difference, so a write during the comparison causes at worst a fetch. */
+/**
+ * One comparison of a snapshot with the source. Rows with a late stamp are set aside, both sides
+ * sum the hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their
+ * rows can show a difference, so a write during the comparison causes at worst a fetch.
+ */
 final class Comparison {
   private static final String REPEATED =
       " in the source. "
@@ -86,7 +90,8 @@ final class Comparison {
     if (suspects.stream().anyMatch(each -> !each.differing().isEmpty())) {
       Dataset fetched = fetcher.finish();
       counts.fetched.add(fetched.rows());
-      Schema schema = Projection.union(stored.schema(), columns.table().schema(), columns.table().product());
+      Schema schema =
+          Projection.union(stored.schema(), columns.table().schema(), columns.table().product());
       if (snapshot.rules().deleteWhen() != null) {
         schema = columns.schema();
       }
@@ -101,7 +106,9 @@ final class Comparison {
 
   private SortedInput sort(Dataset fetched, Schema schema) throws IOException {
     return scratch.sort(
-        fetched, stored.ordering(Projection.union(schema, fetched.schema(), columns.table().product()), REPEATED));
+        fetched,
+        stored.ordering(
+            Projection.union(schema, fetched.schema(), columns.table().product()), REPEATED));
   }
 
   /** Returns the keys and hashes of the rows with a late stamp. */

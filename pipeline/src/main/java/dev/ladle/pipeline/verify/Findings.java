@@ -20,7 +20,9 @@ interface Findings {
   /** The snapshot has this live row, and the source has no such key. */
   void gone(Batch stored, int row) throws IOException;
 
-  /** The snapshot has this row, which in the source meets the condition of {@code --delete-when}. */
+  /**
+   * The snapshot has this row, which in the source meets the condition of {@code --delete-when}.
+   */
   default void unwanted(Batch stored, int row) throws IOException {}
 
   /** Returns the same, but for the rows that are gone. */

@@ -29,7 +29,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Publishes a corrected snapshot in place of one that differs from the source. The caller holds the table's lock. */
+/**
+ * Publishes a corrected snapshot in place of one that differs from the source. The caller holds the
+ * table's lock.
+ */
 public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
   /** {@code repaired} is null if nothing differed. */
   public record Outcome(Verification found, @Nullable LatestSnapshot repaired) {}
@@ -50,7 +53,8 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
     ComparedColumns columns = ComparedColumns.ofRows(verifier.table(), snapshot.manifest());
     if (!columns.altered().isEmpty()) {
       throw new LadleException(
-          "The type of %s has changed in %s since %s was made. Run sync first, and then repair.", String.join(", ", columns.altered()), verifier.table().product(), snapshot.location());
+          "The type of %s has changed in %s since %s was made. Run sync first, and then repair.",
+          String.join(", ", columns.altered()), verifier.table().product(), snapshot.location());
     }
     checkShardsAreKnown(snapshot);
     try (PendingWrite staging = latest.table().begin(latest.partition(), reporter);
@@ -120,7 +124,8 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
     for (String shard : SourceTable.shardNames(verifier.table().source())) {
       if (!known.contains(shard)) {
         throw new LadleException(
-            "The shard %s is no part of %s. Check --connect; if the shard is new, run sync first, and then repair.",
+            "The shard %s is no part of %s. Check --connect; if the shard is new, run sync first,"
+                + " and then repair.",
             shard, snapshot.location());
       }
     }

@@ -12,13 +12,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Keys that the source has with a stamp from before the window, and that a snapshot lacks or marks. @param conditions by shard; null if the keys are too many, or cannot be named exactly */
+/**
+ * Keys that the source has with a stamp from before the window, and that a snapshot lacks or
+ * marks. @param conditions by shard; null if the keys are too many, or cannot be named exactly
+ */
 public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
   public static final ReturnedKeys NONE = new ReturnedKeys(0, Map.of());
 
   private static final int MOST_KEYS_IN_A_STATEMENT = 1000;
-// SQL Server binds no more than 2,100 values, and the window needs some. 
- private static final int MOST_VALUES = 2000;
+  // SQL Server binds no more than 2,100 values, and the window needs some.
+  private static final int MOST_VALUES = 2000;
 
   static ReturnedKeys of(Dataset keys, ComparedColumns columns, ScratchSpace scratch)
       throws IOException {
@@ -26,7 +29,8 @@ public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
       return NONE;
     }
     List<Shard> shards = columns.table().shards();
-    if (keys.rows() > MOST_KEYS_IN_A_STATEMENT || keys.rows() * shards.get(0).key().size() > MOST_VALUES
+    if (keys.rows() > MOST_KEYS_IN_A_STATEMENT
+        || keys.rows() * shards.get(0).key().size() > MOST_VALUES
         || shards.stream()
             .flatMap(shard -> shard.key().stream())
             .anyMatch(column -> column.canLoseCharacters() || column.isMasked())) {

@@ -6,9 +6,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * How a snapshot compares with the source. @param rows the snapshot's rows, without past versions @param
- * fetched the rows that had to be read from the source @param differentColumns in how many rows each
- * column differs @param skippedColumns why each column that was not compared was not
+ * How a snapshot compares with the source. @param rows the snapshot's rows, without past
+ * versions @param fetched the rows that had to be read from the source @param differentColumns in
+ * how many rows each column differs @param skippedColumns why each column that was not compared was
+ * not
  */
 public record Verification(
     long rows,

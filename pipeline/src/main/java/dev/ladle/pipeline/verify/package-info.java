@@ -1,5 +1,6 @@
 /**
- * Compares a snapshot with the source: to prove it, to repair it, and to find the keys that have gone.
+ * Compares a snapshot with the source: to prove it, to repair it, and to find the keys that have
+ * gone.
  */
 @NullMarked
 package dev.ladle.pipeline.verify;

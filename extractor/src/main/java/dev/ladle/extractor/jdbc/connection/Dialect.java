@@ -18,39 +18,172 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How a database departs from standard SQL and from JDBC's types. This class is the standard itself. */
+/**
+ * How a database departs from standard SQL and from JDBC's types. This class is the standard
+ * itself.
+ */
 public class Dialect {
-private static final int LONGEST_SILENCE_MILLIS = 1_800_000;
-/** The parts of a statement that updates a row or else adds it. The lists hold SQL. */
-public record Upsert(Relation table, List<String> columns, List<String> values, List<String> key, List<String> others) {
-/** Returns a MERGE from a one-row table {@code s}, which {@code source} defines. */
-public String merge(String source) { return "MERGE INTO " + table.from() + " t USING " + source + " ON (" + key.stream().map(name -> "t." + name + " = s." + name).collect(joining(" AND ")) + ")" + (others.isEmpty() ? "" : others.stream().map(name -> name + " = s." + name).collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", ""))) + " WHEN NOT MATCHED THEN INSERT (" + String.join(", ", columns) + ") VALUES (" + columns.stream().map(name -> "s." + name).collect(joining(", ")) + ")"; } }
-/** Returns the driver's class, if Ladle comes with it. */ public @Nullable String driver() { return null; }
-/** Returns settings of the driver, which the user's own override. */ public Map<String, String> driverDefaults() { return Map.of(); }
-/** False for a dialect that was written from its maker's manual alone. */ public boolean isTested() { return true; }
-/** Sets up a new connection. */
-public void prepare(Connection connection) throws SQLException { try { if (connection.getNetworkTimeout() == 0) { connection.setNetworkTimeout(Runnable::run, LONGEST_SILENCE_MILLIS); } } catch (SQLFeatureNotSupportedException | AbstractMethodError embeddedOrOld) { // The driver's own timeout holds. 
- }
-if (connection.getTransactionIsolation() == Connection.TRANSACTION_READ_UNCOMMITTED) { connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED); } }
-/** Ends what the server is doing for a connection, where closing it does not. */ public void cancel(Connection connection) throws SQLException {}
-/** {@code mark} is the driver's sign for quoting, which is blank if it has none. */
-public String quote(String name, String mark) { if (mark.isBlank() && !name.matches("[\\p{L}_][\\p{L}\\p{N}_]*")) { throw new LadleException("This database's driver cannot quote the name %s. Copy a view with a plain name.", Words.quoted(name)); } return mark.isBlank() ? name : mark + name.replace(mark, mark + mark) + mark; }
-/** Returns what follows a table's name in a statement. */ public String tableSuffix() { return ""; }
-public SourceType type(ResultSetMetaData result, int column) throws SQLException { return JdbcType.of(result, column); }
-/** Returns the type that has this standard name: bigint, date or varchar. */ public SourceType type(String name) { return JdbcType.parse(name); }
-/** Returns queries for the server's wall clock. The first that it understands counts. */
-public List<String> clockQueries() { return List.of("SELECT LOCALTIMESTAMP FROM RDB$DATABASE", "VALUES LOCALTIMESTAMP", "VALUES CURRENT_TIMESTAMP", "SELECT CURRENT_TIMESTAMP", "SELECT CURRENT_TIMESTAMP FROM DUAL"); }
-/** Returns an expression for a text that Ladle itself has chosen. */
-public String constant(String text) { if (text.contains("\\")) { throw new LadleException("The name %s holds a backslash, which databases read in different ways. Rename it.", Words.quoted(text)); } return "CAST('" + text.replace("'", "''") + "' AS VARCHAR(512))"; }
-public String dateOf(String time) { return "CAST(" + time + " AS DATE)"; }
-/** Returns what stands for a value that is compared with a column of this type. */ public String placeholder(SourceType type) { return "?"; }
-/** Returns what stands for a value that is written to a column of this type. */ public String writtenPlaceholder(SourceType type) { return placeholder(type); }
-public final Sql compare(SourceColumn column, String operator, Sql.Value value) { return Sql.of(column.sql() + " " + operator + " " + placeholder(column.type()), value); }
-/** Returns the statement with its values written in, if the driver cannot bind them. */ public Sql inline(Sql statement) { return statement; }
-/** Returns empty where one statement cannot do it. */ public Optional<String> upsert(Upsert parts) { return Optional.empty(); }
-/** Returns what stands between an INSERT's columns and its rows. */ public String insertOptions() { return ""; }
-/** Returns the statements that let a transaction write to a table. */ public List<String> beforeWriting(Relation table) { return List.of(); }
-/** Returns the statements that undo those. */ public List<String> afterWriting(Relation table) { return List.of(); }
-/** Returns the statements that undo Ladle's own settings for a statement that the user wrote. */ public List<String> beforeUsersStatement() { return List.of(); }
-/** True if this SQLSTATE means that the server ended a statement which may well succeed later. */ public boolean isInterruption(String state) { return false; }
-public Optional<String> remedy(String state, String said) { return Optional.empty(); } }
+  private static final int LONGEST_SILENCE_MILLIS = 1_800_000;
+
+  /** The parts of a statement that updates a row or else adds it. The lists hold SQL. */
+  public record Upsert(
+      Relation table,
+      List<String> columns,
+      List<String> values,
+      List<String> key,
+      List<String> others) {
+    /** Returns a MERGE from a one-row table {@code s}, which {@code source} defines. */
+    public String merge(String source) {
+      return "MERGE INTO "
+          + table.from()
+          + " t USING "
+          + source
+          + " ON ("
+          + key.stream().map(name -> "t." + name + " = s." + name).collect(joining(" AND "))
+          + ")"
+          + (others.isEmpty()
+              ? ""
+              : others.stream()
+                  .map(name -> name + " = s." + name)
+                  .collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", "")))
+          + " WHEN NOT MATCHED THEN INSERT ("
+          + String.join(", ", columns)
+          + ") VALUES ("
+          + columns.stream().map(name -> "s." + name).collect(joining(", "))
+          + ")";
+    }
+  }
+
+  /** Returns the driver's class, if Ladle comes with it. */
+  public @Nullable String driver() {
+    return null;
+  }
+
+  /** Returns settings of the driver, which the user's own override. */
+  public Map<String, String> driverDefaults() {
+    return Map.of();
+  }
+
+  /** False for a dialect that was written from its maker's manual alone. */
+  public boolean isTested() {
+    return true;
+  }
+
+  /** Sets up a new connection. */
+  public void prepare(Connection connection) throws SQLException {
+    try {
+      if (connection.getNetworkTimeout() == 0) {
+        connection.setNetworkTimeout(Runnable::run, LONGEST_SILENCE_MILLIS);
+      }
+    } catch (SQLFeatureNotSupportedException
+        | AbstractMethodError embeddedOrOld) { // The driver's own timeout holds.
+    }
+    if (connection.getTransactionIsolation() == Connection.TRANSACTION_READ_UNCOMMITTED) {
+      connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    }
+  }
+
+  /** Ends what the server is doing for a connection, where closing it does not. */
+  public void cancel(Connection connection) throws SQLException {}
+
+  /** {@code mark} is the driver's sign for quoting, which is blank if it has none. */
+  public String quote(String name, String mark) {
+    if (mark.isBlank() && !name.matches("[\\p{L}_][\\p{L}\\p{N}_]*")) {
+      throw new LadleException(
+          "This database's driver cannot quote the name %s. Copy a view with a plain name.",
+          Words.quoted(name));
+    }
+    return mark.isBlank() ? name : mark + name.replace(mark, mark + mark) + mark;
+  }
+
+  /** Returns what follows a table's name in a statement. */
+  public String tableSuffix() {
+    return "";
+  }
+
+  public SourceType type(ResultSetMetaData result, int column) throws SQLException {
+    return JdbcType.of(result, column);
+  }
+
+  /** Returns the type that has this standard name: bigint, date or varchar. */
+  public SourceType type(String name) {
+    return JdbcType.parse(name);
+  }
+
+  /** Returns queries for the server's wall clock. The first that it understands counts. */
+  public List<String> clockQueries() {
+    return List.of(
+        "SELECT LOCALTIMESTAMP FROM RDB$DATABASE",
+        "VALUES LOCALTIMESTAMP",
+        "VALUES CURRENT_TIMESTAMP",
+        "SELECT CURRENT_TIMESTAMP",
+        "SELECT CURRENT_TIMESTAMP FROM DUAL");
+  }
+
+  /** Returns an expression for a text that Ladle itself has chosen. */
+  public String constant(String text) {
+    if (text.contains("\\")) {
+      throw new LadleException(
+          "The name %s holds a backslash, which databases read in different ways. Rename it.",
+          Words.quoted(text));
+    }
+    return "CAST('" + text.replace("'", "''") + "' AS VARCHAR(512))";
+  }
+
+  public String dateOf(String time) {
+    return "CAST(" + time + " AS DATE)";
+  }
+
+  /** Returns what stands for a value that is compared with a column of this type. */
+  public String placeholder(SourceType type) {
+    return "?";
+  }
+
+  /** Returns what stands for a value that is written to a column of this type. */
+  public String writtenPlaceholder(SourceType type) {
+    return placeholder(type);
+  }
+
+  public final Sql compare(SourceColumn column, String operator, Sql.Value value) {
+    return Sql.of(column.sql() + " " + operator + " " + placeholder(column.type()), value);
+  }
+
+  /** Returns the statement with its values written in, if the driver cannot bind them. */
+  public Sql inline(Sql statement) {
+    return statement;
+  }
+
+  /** Returns empty where one statement cannot do it. */
+  public Optional<String> upsert(Upsert parts) {
+    return Optional.empty();
+  }
+
+  /** Returns what stands between an INSERT's columns and its rows. */
+  public String insertOptions() {
+    return "";
+  }
+
+  /** Returns the statements that let a transaction write to a table. */
+  public List<String> beforeWriting(Relation table) {
+    return List.of();
+  }
+
+  /** Returns the statements that undo those. */
+  public List<String> afterWriting(Relation table) {
+    return List.of();
+  }
+
+  /** Returns the statements that undo Ladle's own settings for a statement that the user wrote. */
+  public List<String> beforeUsersStatement() {
+    return List.of();
+  }
+
+  /** True if this SQLSTATE means that the server ended a statement which may well succeed later. */
+  public boolean isInterruption(String state) {
+    return false;
+  }
+
+  public Optional<String> remedy(String state, String said) {
+    return Optional.empty();
+  }
+}

@@ -21,42 +21,145 @@ import java.util.Set;
 import java.util.WeakHashMap;
 
 /** A pool of connections to one server, through any driver. */
-public final class JdbcPool implements AutoCloseable { private static final long CONNECT_MILLIS = 20_000;
-private final JdbcLogin login; private final Dialect dialect; private final Reporter reporter; private final PooledConnections pool;
-private final Set<Connection> prepared = Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
-private final String quoteMark; private final JdbcValues values;
-/** Connects at once, so that a wrong login fails before anything else is touched. */
-public JdbcPool(JdbcLogin login, Dialect dialect, int maxConnections, Reporter reporter) { this.login = login; this.dialect = dialect; this.reporter = reporter;
-Driver driver = Drivers.find(login, dialect.driver());
-// These drivers predate java.time, or have not taken it up. 
+public final class JdbcPool implements AutoCloseable {
+  private static final long CONNECT_MILLIS = 20_000;
+  private final JdbcLogin login;
+  private final Dialect dialect;
+  private final Reporter reporter;
+  private final PooledConnections pool;
+  private final Set<Connection> prepared =
+      Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
+  private final String quoteMark;
+  private final JdbcValues values;
 
-values = new JdbcValues(!Set.of("derby", "jtds", "db2", "informix-sqli", "sybase", "teradata", "netezza").contains(login.scheme()));
-pool = connect(driver, maxConnections);
-try { quoteMark = ask(session -> session.use(connection -> requireNonNullElse(connection.getMetaData().getIdentifierQuoteString(), "").strip())); } catch (RuntimeException e) { pool.close(); throw e; } }
-private PooledConnections connect(Driver driver, int maxConnections) { Thread thread = Thread.currentThread(); ClassLoader own = thread.getContextClassLoader();
-// The pool looks for the driver's class there. 
+  /** Connects at once, so that a wrong login fails before anything else is touched. */
+  public JdbcPool(JdbcLogin login, Dialect dialect, int maxConnections, Reporter reporter) {
+    this.login = login;
+    this.dialect = dialect;
+    this.reporter = reporter;
+    Driver driver = Drivers.find(login, dialect.driver());
+    // These drivers predate java.time, or have not taken it up.
 
-thread.setContextClassLoader(Drivers.loader(login));
-try { HikariConfig config = new HikariConfig(); config.setDriverClassName(driver.getClass().getName()); config.setJdbcUrl(login.url()); config.setDataSourceProperties(login.driverProperties(dialect.driverDefaults())); config.setConnectionTimeout(CONNECT_MILLIS);
-// Many drivers stream a result only inside a transaction. 
+    values =
+        new JdbcValues(
+            !Set.of("derby", "jtds", "db2", "informix-sqli", "sybase", "teradata", "netezza")
+                .contains(login.scheme()));
+    pool = connect(driver, maxConnections);
+    try {
+      quoteMark =
+          ask(
+              session ->
+                  session.use(
+                      connection ->
+                          requireNonNullElse(
+                                  connection.getMetaData().getIdentifierQuoteString(), "")
+                              .strip()));
+    } catch (RuntimeException e) {
+      pool.close();
+      throw e;
+    }
+  }
 
-config.setAutoCommit(false);
-if (login.scheme().equals("jtds")) { config.setConnectionTestQuery("SELECT 1"); }
-return new PooledConnections(config, maxConnections, this::failure); } finally { thread.setContextClassLoader(own); } }
-JdbcException failure(SQLException reported) { return JdbcException.of(reported, login, dialect); }
-public JdbcLogin login() { return login; }
-public Dialect dialect() { return dialect; }
-public JdbcValues values() { return values; }
-public String quote(String name) { return dialect.quote(name, quoteMark); }
-/** Borrows a connection until the session is closed, which rolls back what it has not committed. */
-public JdbcSession session() { return pool.borrow(1, pooled -> { Connection connection = pooled.unwrap(Connection.class); if (prepared.add(connection)) { dialect.prepare(connection); connection.commit(); } return new JdbcSession(this, pooled, connection); }).get(0); }
-void takeBack(Connection pooled, boolean reusable) { pool.takeBack(pooled, reusable); }
-/** Runs work that is safe to repeat, again on a new connection if the last one was lost. */
-public <R> R retrying(Reporter ofWork, Tasks.Work<JdbcSession, R> work) throws IOException { return Retries.run(ofWork, () -> { try (JdbcSession session = session()) { return work.run(session); } }); }
-/** The same for a short question, which only a stop can interrupt. */
-public <R> R ask(Tasks.Work<JdbcSession, R> work) { try { return retrying(reporter, work); } catch (IOException e) { throw new UncheckedIOException(e); } }
-/** Returns every row of a small result. */
-public <T> List<T> list(Sql query, RowMapper<T> mapper) { return ask(session -> session.list(query, 0, mapper)); }
-public <T> T one(Sql query, RowMapper<T> mapper) { return list(query, mapper).get(0); }
-public void releaseIdle() { pool.releaseIdle(); }
-@Override public void close() { pool.close(); } }
+  private PooledConnections connect(Driver driver, int maxConnections) {
+    Thread thread = Thread.currentThread();
+    ClassLoader own = thread.getContextClassLoader();
+    // The pool looks for the driver's class there.
+
+    thread.setContextClassLoader(Drivers.loader(login));
+    try {
+      HikariConfig config = new HikariConfig();
+      config.setDriverClassName(driver.getClass().getName());
+      config.setJdbcUrl(login.url());
+      config.setDataSourceProperties(login.driverProperties(dialect.driverDefaults()));
+      config.setConnectionTimeout(CONNECT_MILLIS);
+      // Many drivers stream a result only inside a transaction.
+
+      config.setAutoCommit(false);
+      if (login.scheme().equals("jtds")) {
+        config.setConnectionTestQuery("SELECT 1");
+      }
+      return new PooledConnections(config, maxConnections, this::failure);
+    } finally {
+      thread.setContextClassLoader(own);
+    }
+  }
+
+  JdbcException failure(SQLException reported) {
+    return JdbcException.of(reported, login, dialect);
+  }
+
+  public JdbcLogin login() {
+    return login;
+  }
+
+  public Dialect dialect() {
+    return dialect;
+  }
+
+  public JdbcValues values() {
+    return values;
+  }
+
+  public String quote(String name) {
+    return dialect.quote(name, quoteMark);
+  }
+
+  /**
+   * Borrows a connection until the session is closed, which rolls back what it has not committed.
+   */
+  public JdbcSession session() {
+    return pool.borrow(
+            1,
+            pooled -> {
+              Connection connection = pooled.unwrap(Connection.class);
+              if (prepared.add(connection)) {
+                dialect.prepare(connection);
+                connection.commit();
+              }
+              return new JdbcSession(this, pooled, connection);
+            })
+        .get(0);
+  }
+
+  void takeBack(Connection pooled, boolean reusable) {
+    pool.takeBack(pooled, reusable);
+  }
+
+  /** Runs work that is safe to repeat, again on a new connection if the last one was lost. */
+  public <R> R retrying(Reporter ofWork, Tasks.Work<JdbcSession, R> work) throws IOException {
+    return Retries.run(
+        ofWork,
+        () -> {
+          try (JdbcSession session = session()) {
+            return work.run(session);
+          }
+        });
+  }
+
+  /** The same for a short question, which only a stop can interrupt. */
+  public <R> R ask(Tasks.Work<JdbcSession, R> work) {
+    try {
+      return retrying(reporter, work);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns every row of a small result. */
+  public <T> List<T> list(Sql query, RowMapper<T> mapper) {
+    return ask(session -> session.list(query, 0, mapper));
+  }
+
+  public <T> T one(Sql query, RowMapper<T> mapper) {
+    return list(query, mapper).get(0);
+  }
+
+  public void releaseIdle() {
+    pool.releaseIdle();
+  }
+
+  @Override
+  public void close() {
+    pool.close();
+  }
+}

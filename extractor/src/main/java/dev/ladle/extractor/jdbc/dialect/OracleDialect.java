@@ -15,25 +15,72 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Oracle, as its manual describes it. */
-public final class OracleDialect extends Dialect { private static final int FLOATING_SCALE = -127;
-@Override public boolean isTested() { return false; }
-@Override public Map<String, String> driverDefaults() { return Map.of("remarksReporting", "true"); }
-@Override public SourceType type(ResultSetMetaData result, int column) throws SQLException { int precision = result.getPrecision(column); int scale = result.getScale(column); String name = result.getColumnTypeName(column).toUpperCase(Locale.ROOT).replaceAll("\\(\\d+\\)", "");
-return switch (name) {
-// A NUMBER without a scale floats. A small one without a fraction is an integer, which can be split and appended by. 
+public final class OracleDialect extends Dialect {
+  private static final int FLOATING_SCALE = -127;
 
-case "NUMBER", "FLOAT" -> JdbcType.parse(scale == FLOATING_SCALE || name.equals("FLOAT") ? "decimal" : scale == 0 && precision > 0 && precision <= ColumnType.MAX_LONG_DIGITS ? "bigint" : JdbcType.decimal(precision, scale));
-case "BINARY_FLOAT" -> JdbcType.parse("real"); case "BINARY_DOUBLE" -> JdbcType.parse("double");
-// Oracle's DATE has a time of day. 
+  @Override
+  public boolean isTested() {
+    return false;
+  }
 
-case "DATE" -> JdbcType.parse("timestamp(0)");
-case "TIMESTAMP" -> JdbcType.parse("timestamp(" + scale + ")");
-case "TIMESTAMP WITH TIME ZONE", "TIMESTAMP WITH LOCAL TIME ZONE" -> JdbcType.parse("timestamptz(" + scale + ")");
-case "ROWID", "UROWID", "INTERVALDS", "INTERVALYM" -> JdbcType.parse("varchar");
-default -> super.type(result, column); }; }
-@Override public List<String> clockQueries() { return List.of("SELECT SYSDATE FROM dual"); }
-@Override public String dateOf(String time) { return "TRUNC(CAST(" + time + " AS DATE))"; }
-// Beside a TIMESTAMP, Oracle would convert every DATE in the table and use no index. 
+  @Override
+  public Map<String, String> driverDefaults() {
+    return Map.of("remarksReporting", "true");
+  }
 
-@Override public String placeholder(SourceType type) { return type.declared().equals("timestamp(0)") ? "CAST(? AS DATE)" : "?"; }
-@Override public Optional<String> upsert(Upsert parts) { return Optional.of(parts.merge(IntStream.range(0, parts.columns().size()).mapToObj(i -> parts.values().get(i) + " AS " + parts.columns().get(i)).collect(joining(", ", "(SELECT ", " FROM dual) s")))); } }
+  @Override
+  public SourceType type(ResultSetMetaData result, int column) throws SQLException {
+    int precision = result.getPrecision(column);
+    int scale = result.getScale(column);
+    String name =
+        result.getColumnTypeName(column).toUpperCase(Locale.ROOT).replaceAll("\\(\\d+\\)", "");
+    return switch (name) {
+      // A NUMBER without a scale floats. A small one without a fraction is an integer, which can be
+      // split and appended by.
+
+      case "NUMBER", "FLOAT" ->
+          JdbcType.parse(
+              scale == FLOATING_SCALE || name.equals("FLOAT")
+                  ? "decimal"
+                  : scale == 0 && precision > 0 && precision <= ColumnType.MAX_LONG_DIGITS
+                      ? "bigint"
+                      : JdbcType.decimal(precision, scale));
+      case "BINARY_FLOAT" -> JdbcType.parse("real");
+      case "BINARY_DOUBLE" -> JdbcType.parse("double");
+      // Oracle's DATE has a time of day.
+
+      case "DATE" -> JdbcType.parse("timestamp(0)");
+      case "TIMESTAMP" -> JdbcType.parse("timestamp(" + scale + ")");
+      case "TIMESTAMP WITH TIME ZONE", "TIMESTAMP WITH LOCAL TIME ZONE" ->
+          JdbcType.parse("timestamptz(" + scale + ")");
+      case "ROWID", "UROWID", "INTERVALDS", "INTERVALYM" -> JdbcType.parse("varchar");
+      default -> super.type(result, column);
+    };
+  }
+
+  @Override
+  public List<String> clockQueries() {
+    return List.of("SELECT SYSDATE FROM dual");
+  }
+
+  @Override
+  public String dateOf(String time) {
+    return "TRUNC(CAST(" + time + " AS DATE))";
+  }
+
+  // Beside a TIMESTAMP, Oracle would convert every DATE in the table and use no index.
+
+  @Override
+  public String placeholder(SourceType type) {
+    return type.declared().equals("timestamp(0)") ? "CAST(? AS DATE)" : "?";
+  }
+
+  @Override
+  public Optional<String> upsert(Upsert parts) {
+    return Optional.of(
+        parts.merge(
+            IntStream.range(0, parts.columns().size())
+                .mapToObj(i -> parts.values().get(i) + " AS " + parts.columns().get(i))
+                .collect(joining(", ", "(SELECT ", " FROM dual) s"))));
+  }
+}

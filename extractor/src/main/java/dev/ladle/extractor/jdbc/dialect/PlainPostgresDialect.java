@@ -10,14 +10,46 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 
-/** A server that speaks PostgreSQL's protocol but lacks its COPY or its catalog, read through plain JDBC. */
+/**
+ * A server that speaks PostgreSQL's protocol but lacks its COPY or its catalog, read through plain
+ * JDBC.
+ */
 public final class PlainPostgresDialect extends Dialect {
-@Override public String driver() { return "org.postgresql.Driver"; }
-@Override public Map<String, String> driverDefaults() { return Map.of("stringtype", "unspecified", "prepareThreshold", "-1"); }
-// A policy would otherwise hide rows with no error. 
+  @Override
+  public String driver() {
+    return "org.postgresql.Driver";
+  }
 
-@Override public void prepare(Connection connection) throws SQLException { super.prepare(connection); try (Statement statement = connection.createStatement()) { statement.execute("SELECT set_config(name, 'off', false) FROM pg_settings WHERE name = 'row_security'"); } }
-// The driver reports each of these as a type that it is not. 
+  @Override
+  public Map<String, String> driverDefaults() {
+    return Map.of("stringtype", "unspecified", "prepareThreshold", "-1");
+  }
 
-@Override public SourceType type(ResultSetMetaData result, int column) throws SQLException { return switch (result.getColumnTypeName(column)) { case "timestamptz" -> JdbcType.parse("timestamptz(6)"); case "bytea" -> JdbcType.parse("blob"); case "money", "timetz", "bit" -> JdbcType.parse("other " + result.getColumnTypeName(column)); default -> super.type(result, column); }; }
-@Override public List<String> clockQueries() { return List.of("SELECT LOCALTIMESTAMP"); } }
+  // A policy would otherwise hide rows with no error.
+
+  @Override
+  public void prepare(Connection connection) throws SQLException {
+    super.prepare(connection);
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(
+          "SELECT set_config(name, 'off', false) FROM pg_settings WHERE name = 'row_security'");
+    }
+  }
+
+  // The driver reports each of these as a type that it is not.
+
+  @Override
+  public SourceType type(ResultSetMetaData result, int column) throws SQLException {
+    return switch (result.getColumnTypeName(column)) {
+      case "timestamptz" -> JdbcType.parse("timestamptz(6)");
+      case "bytea" -> JdbcType.parse("blob");
+      case "money", "timetz", "bit" -> JdbcType.parse("other " + result.getColumnTypeName(column));
+      default -> super.type(result, column);
+    };
+  }
+
+  @Override
+  public List<String> clockQueries() {
+    return List.of("SELECT LOCALTIMESTAMP");
+  }
+}

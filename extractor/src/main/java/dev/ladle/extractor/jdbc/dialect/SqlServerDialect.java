@@ -12,28 +12,88 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** SQL Server, as its manual describes it. */
-public final class SqlServerDialect extends Dialect { private final Connector connector;
-public SqlServerDialect(Connector connector) { this.connector = connector; }
-@Override public boolean isTested() { return false; }
-@Override public String quote(String name, String mark) { return "[" + name.replace("]", "]]") + "]"; }
-@Override public String tableSuffix() { return connector.tableHints() == null ? "" : " WITH (" + connector.tableHints() + ")"; }
-@Override public SourceType type(ResultSetMetaData result, int column) throws SQLException { int scale = result.getScale(column);
-return switch (result.getColumnTypeName(column).toLowerCase(Locale.ROOT)) {
-// It holds 0 to 255. 
+public final class SqlServerDialect extends Dialect {
+  private final Connector connector;
 
-case "tinyint" -> JdbcType.parse("smallint");
-case "datetime", "datetime2", "smalldatetime" -> JdbcType.parse("timestamp(" + scale + ")");
-case "time" -> JdbcType.parse("time(" + scale + ")");
-case "datetimeoffset" -> JdbcType.parse(JdbcType.WITH_OFFSET + "(" + scale + ")");
-case "uniqueidentifier" -> JdbcType.parse("char(36)");
-default -> super.type(result, column); }; }
-@Override public List<String> clockQueries() { return List.of("SELECT CURRENT_TIMESTAMP"); }
-@Override public String constant(String text) { return "CAST(N'" + text.replace("'", "''") + "' AS NVARCHAR(512))"; }
-// SQL Server requires the semicolon. 
+  public SqlServerDialect(Connector connector) {
+    this.connector = connector;
+  }
 
-@Override public Optional<String> upsert(Upsert parts) { return Optional.of(parts.merge("(VALUES (" + String.join(", ", parts.values()) + ")) s (" + String.join(", ", parts.columns()) + ")") + ";"); }
-@Override public List<String> beforeWriting(Relation table) { return identityInsert(table, "ON"); }
-// A session may have it on for only one table. 
+  @Override
+  public boolean isTested() {
+    return false;
+  }
 
-@Override public List<String> afterWriting(Relation table) { return identityInsert(table, "OFF"); }
-private List<String> identityInsert(Relation table, String state) { return connector.identityInsert() ? List.of("SET IDENTITY_INSERT " + quote(table.database(), "") + "." + quote(table.name(), "") + " " + state) : List.of(); } }
+  @Override
+  public String quote(String name, String mark) {
+    return "[" + name.replace("]", "]]") + "]";
+  }
+
+  @Override
+  public String tableSuffix() {
+    return connector.tableHints() == null ? "" : " WITH (" + connector.tableHints() + ")";
+  }
+
+  @Override
+  public SourceType type(ResultSetMetaData result, int column) throws SQLException {
+    int scale = result.getScale(column);
+    return switch (result.getColumnTypeName(column).toLowerCase(Locale.ROOT)) {
+      // It holds 0 to 255.
+
+      case "tinyint" -> JdbcType.parse("smallint");
+      case "datetime", "datetime2", "smalldatetime" -> JdbcType.parse("timestamp(" + scale + ")");
+      case "time" -> JdbcType.parse("time(" + scale + ")");
+      case "datetimeoffset" -> JdbcType.parse(JdbcType.WITH_OFFSET + "(" + scale + ")");
+      case "uniqueidentifier" -> JdbcType.parse("char(36)");
+      default -> super.type(result, column);
+    };
+  }
+
+  @Override
+  public List<String> clockQueries() {
+    return List.of("SELECT CURRENT_TIMESTAMP");
+  }
+
+  @Override
+  public String constant(String text) {
+    return "CAST(N'" + text.replace("'", "''") + "' AS NVARCHAR(512))";
+  }
+
+  // SQL Server requires the semicolon.
+
+  @Override
+  public Optional<String> upsert(Upsert parts) {
+    return Optional.of(
+        parts.merge(
+                "(VALUES ("
+                    + String.join(", ", parts.values())
+                    + ")) s ("
+                    + String.join(", ", parts.columns())
+                    + ")")
+            + ";");
+  }
+
+  @Override
+  public List<String> beforeWriting(Relation table) {
+    return identityInsert(table, "ON");
+  }
+
+  // A session may have it on for only one table.
+
+  @Override
+  public List<String> afterWriting(Relation table) {
+    return identityInsert(table, "OFF");
+  }
+
+  private List<String> identityInsert(Relation table, String state) {
+    return connector.identityInsert()
+        ? List.of(
+            "SET IDENTITY_INSERT "
+                + quote(table.database(), "")
+                + "."
+                + quote(table.name(), "")
+                + " "
+                + state)
+        : List.of();
+  }
+}

@@ -16,16 +16,42 @@ import java.time.ZoneOffset;
 
 /** Makes the values that JDBC takes for one column. */
 public class JdbcColumn extends ExportColumn {
-public JdbcColumn(SourceColumn column, ColumnType source, Zone zone) { super(column, source, zone); }
-@Override protected Object convert(Vector from, int row) throws UnfitException, ValueParser.BadValueException { SourceType type = column().type();
-return switch (type.family()) {
-case INTEGER, YEAR -> from.type().integerBits() > 0 ? BigDecimal.valueOf(from.value(row)) : whole(number(from, row));
-case BIT -> truth(number(from, row));
-case DECIMAL -> type.size() == 0 ? number(from, row) : atScale(number(from, row));
-case FLOAT -> single(from, row); case DOUBLE -> floating(from, row);
-case DATE -> from.type().kind() == ColumnType.Kind.DATE ? LocalDate.ofEpochDay(from.value(row)) : Days.wallClock(kept(wallClock(from, row))).toLocalDate();
-case DATETIME -> Days.wallClock(kept(wallClock(from, row)));
-case TIMESTAMP -> JdbcType.keepsOffset(type) && from.type().isText() ? text(from, row) : Days.wallClock(cut(instant(from, row))).atOffset(ZoneOffset.UTC);
-case TIME -> LocalTime.parse(time(from, row));
-case TEXT, ENUM, JSON -> text(from, row); case BINARY, SPATIAL -> bytes(from, row); }; }
-private static boolean truth(BigDecimal number) throws UnfitException { if (number.signum() != 0 && number.compareTo(BigDecimal.ONE) != 0) { throw new UnfitException("true or false"); } return number.signum() != 0; } }
+  public JdbcColumn(SourceColumn column, ColumnType source, Zone zone) {
+    super(column, source, zone);
+  }
+
+  @Override
+  protected Object convert(Vector from, int row)
+      throws UnfitException, ValueParser.BadValueException {
+    SourceType type = column().type();
+    return switch (type.family()) {
+      case INTEGER, YEAR ->
+          from.type().integerBits() > 0
+              ? BigDecimal.valueOf(from.value(row))
+              : whole(number(from, row));
+      case BIT -> truth(number(from, row));
+      case DECIMAL -> type.size() == 0 ? number(from, row) : atScale(number(from, row));
+      case FLOAT -> single(from, row);
+      case DOUBLE -> floating(from, row);
+      case DATE ->
+          from.type().kind() == ColumnType.Kind.DATE
+              ? LocalDate.ofEpochDay(from.value(row))
+              : Days.wallClock(kept(wallClock(from, row))).toLocalDate();
+      case DATETIME -> Days.wallClock(kept(wallClock(from, row)));
+      case TIMESTAMP ->
+          JdbcType.keepsOffset(type) && from.type().isText()
+              ? text(from, row)
+              : Days.wallClock(cut(instant(from, row))).atOffset(ZoneOffset.UTC);
+      case TIME -> LocalTime.parse(time(from, row));
+      case TEXT, ENUM, JSON -> text(from, row);
+      case BINARY, SPATIAL -> bytes(from, row);
+    };
+  }
+
+  private static boolean truth(BigDecimal number) throws UnfitException {
+    if (number.signum() != 0 && number.compareTo(BigDecimal.ONE) != 0) {
+      throw new UnfitException("true or false");
+    }
+    return number.signum() != 0;
+  }
+}

@@ -11,20 +11,70 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The statements that write one row. Each later one runs only if the one before changed nothing. */
+/**
+ * The statements that write one row. Each later one runs only if the one before changed nothing.
+ */
 public record JdbcStatements(List<Step> steps) {
-/** {@code order} gives the field that each placeholder takes. */
-public record Step(String text, List<Integer> order) {}
-static JdbcStatements of(ExportMode mode, Relation into, List<JdbcColumn> fields, Dialect dialect, String call) { List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
-List<String> names = fields.stream().map(field -> field.column().sql()).toList(); List<String> values = fields.stream().map(field -> dialect.writtenPlaceholder(field.column().type())).toList(); String row = "(" + String.join(", ", values) + ")";
-if (mode instanceof ExportMode.Call) { return new JdbcStatements(List.of(new Step(call.replace(Sql.INLINE_MARK, into.from() + row), all))); }
-Step insert = new Step("INSERT INTO " + into.from() + " (" + String.join(", ", names) + ")" + dialect.insertOptions() + " VALUES " + row, all);
-if (mode instanceof ExportMode.Insert) { return new JdbcStatements(List.of(insert)); }
-UpdateKey key = UpdateKey.of(mode, into, fields);
-// If every column is in the key, setting the key to itself finds the row. 
+  /** {@code order} gives the field that each placeholder takes. */
+  public record Step(String text, List<Integer> order) {}
 
-List<Integer> set = key.others().isEmpty() ? key.key() : key.others();
-Step update = new Step("UPDATE " + into.from() + " SET " + set.stream().map(i -> names.get(i) + " = " + values.get(i)).collect(joining(", ")) + " WHERE " + key.key().stream().map(i -> names.get(i) + " = " + values.get(i)).collect(joining(" AND ")), Stream.concat(set.stream(), key.key().stream()).toList());
-if (mode instanceof ExportMode.Update) { return new JdbcStatements(List.of(update)); }
-return new JdbcStatements(dialect.upsert(new Dialect.Upsert(into, names, values, key.key().stream().map(names::get).toList(), key.others().stream().map(names::get).toList())).map(text -> List.of(new Step(text, all))).orElse(List.of(update, insert))); }
-String text() { return steps.stream().map(Step::text).collect(joining("; and if no row matches: ")); } }
+  static JdbcStatements of(
+      ExportMode mode, Relation into, List<JdbcColumn> fields, Dialect dialect, String call) {
+    List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
+    List<String> names = fields.stream().map(field -> field.column().sql()).toList();
+    List<String> values =
+        fields.stream().map(field -> dialect.writtenPlaceholder(field.column().type())).toList();
+    String row = "(" + String.join(", ", values) + ")";
+    if (mode instanceof ExportMode.Call) {
+      return new JdbcStatements(
+          List.of(new Step(call.replace(Sql.INLINE_MARK, into.from() + row), all)));
+    }
+    Step insert =
+        new Step(
+            "INSERT INTO "
+                + into.from()
+                + " ("
+                + String.join(", ", names)
+                + ")"
+                + dialect.insertOptions()
+                + " VALUES "
+                + row,
+            all);
+    if (mode instanceof ExportMode.Insert) {
+      return new JdbcStatements(List.of(insert));
+    }
+    UpdateKey key = UpdateKey.of(mode, into, fields);
+    // If every column is in the key, setting the key to itself finds the row.
+
+    List<Integer> set = key.others().isEmpty() ? key.key() : key.others();
+    Step update =
+        new Step(
+            "UPDATE "
+                + into.from()
+                + " SET "
+                + set.stream().map(i -> names.get(i) + " = " + values.get(i)).collect(joining(", "))
+                + " WHERE "
+                + key.key().stream()
+                    .map(i -> names.get(i) + " = " + values.get(i))
+                    .collect(joining(" AND ")),
+            Stream.concat(set.stream(), key.key().stream()).toList());
+    if (mode instanceof ExportMode.Update) {
+      return new JdbcStatements(List.of(update));
+    }
+    return new JdbcStatements(
+        dialect
+            .upsert(
+                new Dialect.Upsert(
+                    into,
+                    names,
+                    values,
+                    key.key().stream().map(names::get).toList(),
+                    key.others().stream().map(names::get).toList()))
+            .map(text -> List.of(new Step(text, all)))
+            .orElse(List.of(update, insert)));
+  }
+
+  String text() {
+    return steps.stream().map(Step::text).collect(joining("; and if no row matches: "));
+  }
+}

@@ -13,11 +13,34 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 
-/** The watermark of a database that shows only its clock. The lookback alone guards against late commits. */
+/**
+ * The watermark of a database that shows only its clock. The lookback alone guards against late
+ * commits.
+ */
 public record JdbcWatermarks(JdbcPool database, ServerClock server) implements Watermarks {
-@Override public Instant clock() { return Watermark.earlier(server.now(), Instant.now().truncatedTo(ChronoUnit.SECONDS)); }
-@Override public Watermark measure(Clock host, Reporter reporter) { Instant clock = Watermark.clock(server.now(), host, database.login().product(), reporter);
-return new Watermark(clock, clock, null, Map.of(), false, false); }
-@Override public List<String> openWriters(Watermark measured) { return List.of(); }
-@Override public Stamps stamps(CheckColumns checks) { return new JdbcStamps(database, checks); }
-@Override public Counter counter(SourceColumn column) { return new JdbcCounter(database, column, server.zone(), server::now); } }
+  @Override
+  public Instant clock() {
+    return Watermark.earlier(server.now(), Instant.now().truncatedTo(ChronoUnit.SECONDS));
+  }
+
+  @Override
+  public Watermark measure(Clock host, Reporter reporter) {
+    Instant clock = Watermark.clock(server.now(), host, database.login().product(), reporter);
+    return new Watermark(clock, clock, null, Map.of(), false, false);
+  }
+
+  @Override
+  public List<String> openWriters(Watermark measured) {
+    return List.of();
+  }
+
+  @Override
+  public Stamps stamps(CheckColumns checks) {
+    return new JdbcStamps(database, checks);
+  }
+
+  @Override
+  public Counter counter(SourceColumn column) {
+    return new JdbcCounter(database, column, server.zone(), server::now);
+  }
+}

@@ -16,7 +16,14 @@ import dev.ladle.extractor.values.StoredMicros;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 
-/** One column's values as bytes that both sides can make: MySQL from its rows, Java from stored ones. <p>Different values must never get the same bytes. Equal values may get different ones, which only costs a fetch. NULL is no bytes, and a comma occurs only in a text that follows its length. @param sql arguments for CONCAT_WS */
+/**
+ * One column's values as bytes that both sides can make: MySQL from its rows, Java from stored
+ * ones.
+ *
+ * <p>Different values must never get the same bytes. Equal values may get different ones, which
+ * only costs a fetch. NULL is no bytes, and a comma occurs only in a text that follows its
+ * length. @param sql arguments for CONCAT_WS
+ */
 record CanonicalForm(String sql, Printer printer) {
   /** Prints a stored value that is not NULL. */
   interface Printer {
@@ -145,7 +152,8 @@ record CanonicalForm(String sql, Printer printer) {
         family == SourceType.Family.JSON
             || family == SourceType.Family.SPATIAL
             || column.type().declared().matches("(?i)(medium|long).*");
-    // CONCAT_WS returns NULL beyond max_allowed_packet, so a value that may be large is hashed first.
+    // CONCAT_WS returns NULL beyond max_allowed_packet, so a value that may be large is hashed
+    // first.
     return large
         ? new CanonicalForm(orEmpty(column, "SHA2(" + sql + ", 256)"), CanonicalForm::printDigest)
         : sized(column, sql);
@@ -184,8 +192,25 @@ record CanonicalForm(String sql, Printer printer) {
     ValuePrinter.digits(magnitude, width, out);
   }
 
-/** Counts from 1970 in whichever MySQL can tell exactly: wall clock or instant. */
-private static CanonicalForm time(SourceColumn column, ColumnType stored, Zone zone) { boolean instant = column.type().family() == SourceType.Family.TIMESTAMP && (StoredMicros.holdsInstants(stored) || !zone.servers()); StoredMicros.Micros micros = instant ? StoredMicros.instant(stored, zone) : StoredMicros.wallClock(stored, zone); // Zero and impossible dates are stored as NULL. 
- String sql = instant ? "IFNULL(NULLIF(CAST(UNIX_TIMESTAMP(" + column.sql() + ") * 1000000 AS SIGNED), 0), '')" : "IF(" + MySqlSyntax.isRealDate(column) + ", TIMESTAMPDIFF(MICROSECOND, TIMESTAMP'1970-01-01 00:00:00', " + column.sql() + "), '')"; return new CanonicalForm(sql, (values, row, out) -> printLong(micros.of(values, row), out)); }
-
+  /** Counts from 1970 in whichever MySQL can tell exactly: wall clock or instant. */
+  private static CanonicalForm time(SourceColumn column, ColumnType stored, Zone zone) {
+    boolean instant =
+        column.type().family() == SourceType.Family.TIMESTAMP
+            && (StoredMicros.holdsInstants(stored) || !zone.servers());
+    StoredMicros.Micros micros =
+        instant
+            ? StoredMicros.instant(stored, zone)
+            : StoredMicros.wallClock(stored, zone); // Zero and impossible dates are stored as NULL.
+    String sql =
+        instant
+            ? "IFNULL(NULLIF(CAST(UNIX_TIMESTAMP("
+                + column.sql()
+                + ") * 1000000 AS SIGNED), 0), '')"
+            : "IF("
+                + MySqlSyntax.isRealDate(column)
+                + ", TIMESTAMPDIFF(MICROSECOND, TIMESTAMP'1970-01-01 00:00:00', "
+                + column.sql()
+                + "), '')";
+    return new CanonicalForm(sql, (values, row, out) -> printLong(micros.of(values, row), out));
+  }
 }

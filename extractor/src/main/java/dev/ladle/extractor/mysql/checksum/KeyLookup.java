@@ -30,7 +30,10 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Asks MySQL which rows it takes stored keys to mean, under its own collations. @param key the key's columns, with their stored types */
+/**
+ * Asks MySQL which rows it takes stored keys to mean, under its own collations. @param key the
+ * key's columns, with their stored types
+ */
 record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Reporter reporter) {
 
   List<KeyMatch> find(Batch asked) throws IOException {
@@ -47,7 +50,8 @@ record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Report
                                 .map(condition -> condition.then(" IS TRUE"))
                                 .toList()))
                     .then(")"));
-    return database.retrying(reporter,
+    return database.retrying(
+        reporter,
         session -> {
           List<KeyMatch> matches = new ArrayList<>();
           session.stream(query, result -> read(result, keys, matches));
@@ -95,7 +99,10 @@ record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Report
                     || keys.column(column).same(row, spelling.column(column), 0));
   }
 
-  /** The condition is exact for collated text. For other types it only has to let an index find the row. */
+  /**
+   * The condition is exact for collated text. For other types it only has to let an index find the
+   * row.
+   */
   private static Sql condition(SourceColumn column, Vector values, int row, Zone zone) {
     SourceType.Family family = column.type().family();
     if (values.isNull(row)) {

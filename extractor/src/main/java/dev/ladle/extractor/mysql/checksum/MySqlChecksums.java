@@ -41,7 +41,16 @@ public record MySqlChecksums(ConnectionPool database) implements Checksums {
   public BucketSums sum(
       Selection rows, RowHash hash, Buckets buckets, ReadOptions options, Engine.Attempt attempt)
       throws IOException {
-    return BucketSums.ofServer(rows, hash, buckets, options, attempt, statement -> database.retrying(attempt.reporter(), session -> session.list(statement, BucketSums.Sum::of)), Session::abortInterrupted);
+    return BucketSums.ofServer(
+        rows,
+        hash,
+        buckets,
+        options,
+        attempt,
+        statement ->
+            database.retrying(
+                attempt.reporter(), session -> session.list(statement, BucketSums.Sum::of)),
+        Session::abortInterrupted);
   }
 
   @Override

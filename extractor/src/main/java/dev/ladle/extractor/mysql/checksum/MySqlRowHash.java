@@ -81,7 +81,21 @@ final class MySqlRowHash implements RowHash {
     };
   }
 
-/** Buckets by a CRC of the bytes, which is cheaper than the hash. */
-Buckets buckets(long rows, List<Sql> splits) { return HashBuckets.forRows(rows, "CRC32(" + bytesSql() + ")", batch -> { IntFunction<Bytes> bytes = bytes(batch); CRC32 crc = new CRC32(); return row -> { Bytes text = bytes.apply(row); crc.reset(); crc.update(text.array(), 0, text.size()); return crc.getValue(); }; }, splits); }
-
+  /** Buckets by a CRC of the bytes, which is cheaper than the hash. */
+  Buckets buckets(long rows, List<Sql> splits) {
+    return HashBuckets.forRows(
+        rows,
+        "CRC32(" + bytesSql() + ")",
+        batch -> {
+          IntFunction<Bytes> bytes = bytes(batch);
+          CRC32 crc = new CRC32();
+          return row -> {
+            Bytes text = bytes.apply(row);
+            crc.reset();
+            crc.update(text.array(), 0, text.size());
+            return crc.getValue();
+          };
+        },
+        splits);
+  }
 }

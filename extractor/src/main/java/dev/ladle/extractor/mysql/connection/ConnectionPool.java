@@ -22,11 +22,17 @@ import java.util.Properties;
 
 /** A pool of connections to one server. */
 public final class ConnectionPool implements AutoCloseable {
-  // The server, the account or the URL may have set each of these so that reads are cut short or stopped, text is padded or garbled, or the cut points of text keys are out of order.
+  // The server, the account or the URL may have set each of these so that reads are cut short or
+  // stopped, text is padded or garbled, or the cut points of text keys are out of order.
   private static final String SESSION_SETTINGS =
-      "SET SESSION sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_sort_length = 8192, sql_auto_is_null = 0, sql_buffer_result = 0, net_write_timeout = 3600, character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection = IF(@@character_set_connection = 'utf8mb4', @@collation_connection, 'utf8mb4_general_ci'), sql_mode = "
+      "SET SESSION sql_select_limit = 18446744073709551615, sql_big_selects = 1, max_sort_length ="
+          + " 8192, sql_auto_is_null = 0, sql_buffer_result = 0, net_write_timeout = 3600,"
+          + " character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection"
+          + " = IF(@@character_set_connection = 'utf8mb4', @@collation_connection,"
+          + " 'utf8mb4_general_ci'), sql_mode = "
           + sqlModeWithout("PAD_CHAR_TO_FULL_LENGTH", "EMPTY_STRING_IS_NULL")
-          + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80003 , information_schema_stats_expiry = 0 */";
+          + " /*!50708 , max_execution_time = 0 */ /*M!100101 , max_statement_time = 0 */ /*!80003"
+          + " , information_schema_stats_expiry = 0 */";
   private static final int KILL_MILLIS = 2000;
   private static final int CHECK_MILLIS = 10_000;
 
@@ -36,12 +42,15 @@ public final class ConnectionPool implements AutoCloseable {
   private final PooledConnections pool;
   private final int maxConnections;
 
-  /** Connects at once, so that a wrong login fails before anything else is touched. Of several hosts, the first that answers serves the whole run. */
+  /**
+   * Connects at once, so that a wrong login fails before anything else is touched. Of several
+   * hosts, the first that answers serves the whole run.
+   */
   public ConnectionPool(MySqlLogin given, int maxConnections, Reporter reporter) {
     this.address = given.address();
     this.maxConnections = maxConnections;
     this.reporter = reporter;
-    
+
     Iterator<MySqlLogin> hosts = given.hosts().iterator();
     MySqlLogin host;
     PooledConnections connected = null;
@@ -71,15 +80,16 @@ public final class ConnectionPool implements AutoCloseable {
 
   private static PooledConnections connect(MySqlLogin login, int maxConnections) {
     HikariConfig config = new HikariConfig();
-    
+
     config.setDriverClassName("com.mysql.cj.jdbc.Driver");
     config.setJdbcUrl(login.url());
     config.setDataSourceProperties(login.driverProperties());
-    
+
     config.setConnectionTimeout(login.connectMillis());
     config.setConnectionInitSql(SESSION_SETTINGS);
     config.setTransactionIsolation("TRANSACTION_REPEATABLE_READ");
-    return new PooledConnections(config, maxConnections, failure -> MySqlException.of(failure, login));
+    return new PooledConnections(
+        config, maxConnections, failure -> MySqlException.of(failure, login));
   }
 
   /** Returns the first host of the URL, which names the server whichever host answered. */
@@ -101,13 +111,19 @@ public final class ConnectionPool implements AutoCloseable {
     return sessions(1).get(0);
   }
 
-/** Borrows several at once, so that two callers cannot each hold half of what they need. */
-public List<Session> sessions(int count) { return pool.borrow(count, pooled -> new Session(this, pooled)); }
+  /** Borrows several at once, so that two callers cannot each hold half of what they need. */
+  public List<Session> sessions(int count) {
+    return pool.borrow(count, pooled -> new Session(this, pooled));
+  }
 
-void takeBack(Connection pooled, boolean reusable) { pool.takeBack(pooled, reusable); }
+  void takeBack(Connection pooled, boolean reusable) {
+    pool.takeBack(pooled, reusable);
+  }
 
-
-  /** Ends statements whose sockets are closed: the server notices that only when it has a row to send. One connection at a time does this, outside the pool, which may have none to spare. */
+  /**
+   * Ends statements whose sockets are closed: the server notices that only when it has a row to
+   * send. One connection at a time does this, outside the pool, which may have none to spare.
+   */
   synchronized void kill(List<Long> connectionIds) {
     try (Connection other = connectOutsidePool(KILL_MILLIS);
         Statement kill = other.createStatement()) {
@@ -120,7 +136,10 @@ void takeBack(Connection pooled, boolean reusable) { pool.takeBack(pooled, reusa
     }
   }
 
-  /** Returns false if the server does not answer, or believes that it has already answered that connection. */
+  /**
+   * Returns false if the server does not answer, or believes that it has already answered that
+   * connection.
+   */
   synchronized boolean isWorkingFor(long connectionId) {
     try (Connection other = connectOutsidePool(Math.min(CHECK_MILLIS, login.connectMillis()));
         Statement statement = other.createStatement();
@@ -128,7 +147,8 @@ void takeBack(Connection pooled, boolean reusable) { pool.takeBack(pooled, reusa
             statement.executeQuery(
                 "SELECT CONNECTION_ID(), COUNT(*) FROM information_schema.processlist WHERE id = "
                     + connectionId
-                    + " AND command <> 'Sleep' AND COALESCE(state, '') NOT IN ('Sending to client', 'Writing to net')")) {
+                    + " AND command <> 'Sleep' AND COALESCE(state, '') NOT IN ('Sending to client',"
+                    + " 'Writing to net')")) {
       row.next();
       // A proxy gives out ids of its own, under which the server knows no connection.
       return row.getLong(2) > 0 || row.getLong(1) != other.unwrap(JdbcConnection.class).getId();
@@ -145,17 +165,29 @@ void takeBack(Connection pooled, boolean reusable) { pool.takeBack(pooled, reusa
     return DriverManager.getConnection(login.url(), impatient);
   }
 
-/** Closes the connections that are not in use, before readers elsewhere open their own. */
-public void releaseIdle() { pool.releaseIdle(); }
-
+  /** Closes the connections that are not in use, before readers elsewhere open their own. */
+  public void releaseIdle() {
+    pool.releaseIdle();
+  }
 
   /** Runs work that is safe to repeat, again on a new connection if the last one was lost. */
   public <R> R retrying(Tasks.Work<Session, R> work) throws IOException {
-    return retrying(reporter, work); }
-public <R> R retrying(Reporter ofWork, Tasks.Work<Session, R> work) throws IOException { return Retries.run(ofWork, () -> { try (Session session = session()) { return work.run(session); } }); }
+    return retrying(reporter, work);
+  }
+
+  public <R> R retrying(Reporter ofWork, Tasks.Work<Session, R> work) throws IOException {
+    return Retries.run(
+        ofWork,
+        () -> {
+          try (Session session = session()) {
+            return work.run(session);
+          }
+        });
+  }
 
   /** Returns every row of a small result. */
-  public <T> List<T> list(Sql query, RowMapper<T> mapper) { try {
+  public <T> List<T> list(Sql query, RowMapper<T> mapper) {
+    try {
       return retrying(session -> session.list(query, mapper));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -163,7 +195,8 @@ public <R> R retrying(Reporter ofWork, Tasks.Work<Session, R> work) throws IOExc
   }
 
   /** Returns the only row of a result. */
-  public <T> T one(Sql query, RowMapper<T> mapper) { return list(query, mapper).get(0);
+  public <T> T one(Sql query, RowMapper<T> mapper) {
+    return list(query, mapper).get(0);
   }
 
   @Override

@@ -22,7 +22,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where and as whom to connect. It never prints its password, nor its URL, which may hold one. @param properties further settings of the driver */
+/**
+ * Where and as whom to connect. It never prints its password, nor its URL, which may hold
+ * one. @param properties further settings of the driver
+ */
 public record MySqlLogin(
     String url, @Nullable String user, @Nullable String password, Map<String, String> properties)
     implements Login {
@@ -70,7 +73,8 @@ public record MySqlLogin(
     url = url.strip().replaceFirst("^jdbc:mariadb:", "jdbc:mysql:");
     properties = Map.copyOf(properties);
     if (!url.startsWith("jdbc:mysql:")) {
-      throw new UsageException("--connect is not a JDBC URL. Write it as jdbc:mysql://host:3306/database.");
+      throw new UsageException(
+          "--connect is not a JDBC URL. Write it as jdbc:mysql://host:3306/database.");
     }
     // A password that the driver takes for something else would be quoted in its errors.
     String rest = withoutPassword(url);
@@ -91,7 +95,8 @@ public record MySqlLogin(
 
   private static UsageException malformed() {
     return new UsageException(
-        "--connect is malformed. Write it as jdbc:mysql://host:3306/database?name=value&name=value, and give the password with --password-file.");
+        "--connect is malformed. Write it as jdbc:mysql://host:3306/database?name=value&name=value,"
+            + " and give the password with --password-file.");
   }
 
   @Override
@@ -123,7 +128,10 @@ public record MySqlLogin(
     return settings.isEmpty() ? hosts : hosts + "?" + settings;
   }
 
-  /** Returns a login for each host that the URL names, in its order. A run keeps to one of them, because its watermark, its reads and its KILL QUERY must all meet the same server. */
+  /**
+   * Returns a login for each host that the URL names, in its order. A run keeps to one of them,
+   * because its watermark, its reads and its KILL QUERY must all meet the same server.
+   */
   List<MySqlLogin> hosts() {
     ConnectionUrl parsed = ConnectionUrl.getConnectionUrlInstance(url, givenProperties());
     // A host's own settings in brackets would override the required ones.
@@ -182,7 +190,10 @@ public record MySqlLogin(
     }
   }
 
-  /** Returns how long to try for a connection: the driver's {@code connectTimeout}, if that is usable. */
+  /**
+   * Returns how long to try for a connection: the driver's {@code connectTimeout}, if that is
+   * usable.
+   */
   long connectMillis() {
     String setting = requireNonNullElse(setting("connectTimeout"), "");
     return setting.matches("[1-9]\\d{0,8}")
@@ -200,7 +211,8 @@ public record MySqlLogin(
     all.keySet().removeAll(server(url).getHostProperties().keySet());
     all.putAll(givenProperties());
     all.putAll(REQUIRED);
-    // The driver writes statements in the collation's character set, whatever characterEncoding says.
+    // The driver writes statements in the collation's character set, whatever characterEncoding
+    // says.
     if (!requireNonNullElse(setting("connectionCollation"), "utf8mb4").matches("(?i)utf8mb4.*")) {
       all.put("connectionCollation", "utf8mb4_general_ci");
     }
@@ -241,6 +253,8 @@ public record MySqlLogin(
     return address();
   }
 
-@Override public String product() { return "MySQL"; }
-
+  @Override
+  public String product() {
+    return "MySQL";
+  }
 }

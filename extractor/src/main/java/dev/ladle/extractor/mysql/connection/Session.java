@@ -161,7 +161,8 @@ public final class Session implements AutoCloseable {
       return work.run(connection);
     } catch (SQLException e) {
       MySqlException failure = MySqlException.of(e, database.login());
-      // A connection that was dropped has no statement left, and after a restart its id is another's.
+      // A connection that was dropped has no statement left, and after a restart its id is
+      // another's.
       if (failure.isReadTimeout()) {
         abort();
       }
@@ -187,7 +188,7 @@ public final class Session implements AutoCloseable {
       throws SQLException {
     switch (value.kind()) {
       case TEXT, DATE, WALL_CLOCK, INSTANT -> statement.setString(position, value.text());
-case BYTES -> statement.setBytes(position, HexFormat.of().parseHex(value.text()));
+      case BYTES -> statement.setBytes(position, HexFormat.of().parseHex(value.text()));
       case DOUBLE -> statement.setDouble(position, Double.parseDouble(value.text()));
       case NUMBER -> {
         BigDecimal number = new BigDecimal(value.text());

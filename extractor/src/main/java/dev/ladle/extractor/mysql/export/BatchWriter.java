@@ -34,7 +34,11 @@ final class BatchWriter {
   private final ReadWriteLock turn = new ReentrantReadWriteLock(true);
   private final ExportRun run;
 
-  /** How the rows are written. @param settings a statement that prepares a session @param undoable whether a rollback is sure to take back what was written @param keepsEmptyEnums whether an empty string stands for an ENUM's own empty value */
+  /**
+   * How the rows are written. @param settings a statement that prepares a session @param undoable
+   * whether a rollback is sure to take back what was written @param keepsEmptyEnums whether an
+   * empty string stands for an ENUM's own empty value
+   */
   record Plan(
       List<MySqlColumn> fields,
       RowStatement statement,
@@ -42,7 +46,8 @@ final class BatchWriter {
       boolean undoable,
       boolean keepsEmptyEnums) {}
 
-  BatchWriter(ConnectionPool database, Plan plan, ExportRun run, Reporter reporter) { this.run = run;
+  BatchWriter(ConnectionPool database, Plan plan, ExportRun run, Reporter reporter) {
+    this.run = run;
     this.database = database;
     this.plan = plan;
     this.reporter = reporter;
@@ -51,7 +56,8 @@ final class BatchWriter {
   void write(ExportBatch batch) throws IOException {
     List<List<@Nullable Object>> rows = ExportColumn.values(plan.fields, batch);
     AtomicInteger tries = new AtomicInteger();
-    database.retrying(reporter,
+    database.retrying(
+        reporter,
         session -> {
           // Writers can deadlock with each other, so a second try runs alone.
           Lock lock = tries.getAndIncrement() == 0 ? turn.readLock() : turn.writeLock();
@@ -162,7 +168,10 @@ final class BatchWriter {
         .toList();
   }
 
-  /** Strict mode refuses these values, so it is turned off for the row, and any other warning fails it. */
+  /**
+   * Strict mode refuses these values, so it is turned off for the row, and any other warning fails
+   * it.
+   */
   private void writeWithEmptyEnums(
       Connection connection, PreparedStatement statement, List<String> columns)
       throws SQLException {
@@ -191,6 +200,7 @@ final class BatchWriter {
     }
   }
 
-private void commit(Session session, int rows, long missed) throws IOException { run.commit(rows, missed, () -> session.execute("COMMIT")); }
-
+  private void commit(Session session, int rows, long missed) throws IOException {
+    run.commit(rows, missed, () -> session.execute("COMMIT"));
+  }
 }

@@ -15,17 +15,88 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the values that MySQL takes for one column. */
-final class MySqlColumn extends ExportColumn { private static final long END_OF_TIMESTAMPS = (1L << 31) * Days.MICROS_PER_SECOND; private final AtomicLong zeros = new AtomicLong(); private boolean takesOneZero;
-MySqlColumn(SourceColumn column, ColumnType source, Zone zone) { super(column, source, zone); }
-/** Returns how many values were the integer 0. */ long zeros() { return zeros.get(); }
-/** Where 0 is kept as an id, a second one could only overwrite the first. */ void refuseSecondZero() { takesOneZero = true; }
-/** True if this is the value that an ENUM holds in place of one that it does not list. */ boolean isEmptyEnum(@Nullable Object value) { return "".equals(value) && column().type().declared().startsWith("enum"); }
-boolean isTimestamp() { return column().type().family() == SourceType.Family.TIMESTAMP; }
-/** True if values are sent as seconds since 1970. */ boolean sendsInstants() { return isTimestamp() && (holdsInstants() || !zone().servers()); }
-String placeholder() { return sendsInstants() ? "FROM_UNIXTIME(?)" : "?"; }
-@Override protected Object convert(Vector from, int row) throws UnfitException, ValueParser.BadValueException { return switch (column().type().family()) { case INTEGER, YEAR, BIT -> countingZero(whole(number(from, row))); case DECIMAL -> atScale(number(from, row)); case FLOAT -> finite(single(from, row)); case DOUBLE -> finite(floating(from, row)); case DATE, DATETIME, TIMESTAMP -> sendsInstants() ? seconds(instant(from, row)) : moment(kept(wallClock(from, row))); case TIME -> time(from, row); case TEXT, ENUM, JSON -> text(from, row); case BINARY, SPATIAL -> bytes(from, row); }; }
-private BigDecimal countingZero(BigDecimal number) throws UnfitException { if (number.signum() == 0 && zeros.incrementAndGet() > 1 && takesOneZero) { throw new UnfitException("an id of its own, since another row has it too. To have MySQL number the rows, leave the column out"); } return number; }
-private static double finite(double number) throws UnfitException { if (!Double.isFinite(number)) { throw new UnfitException("a finite number"); } return number; }
-private BigDecimal seconds(long instant) { // Beyond these, FROM_UNIXTIME gives NULL without an error. 
- if (instant < Days.MICROS_PER_SECOND || instant >= END_OF_TIMESTAMPS) { throw new ArithmeticException(); } return BigDecimal.valueOf(cut(instant), 6); }
-private String moment(long wallClock) { Bytes text = new Bytes(); ValuePrinter.wholeSeconds(wallClock, text); ValuePrinter.fixedFraction((int) Math.floorMod(wallClock, Days.MICROS_PER_SECOND), column().type().size(), text); return text.toString(); } }
+final class MySqlColumn extends ExportColumn {
+  private static final long END_OF_TIMESTAMPS = (1L << 31) * Days.MICROS_PER_SECOND;
+  private final AtomicLong zeros = new AtomicLong();
+  private boolean takesOneZero;
+
+  MySqlColumn(SourceColumn column, ColumnType source, Zone zone) {
+    super(column, source, zone);
+  }
+
+  /** Returns how many values were the integer 0. */
+  long zeros() {
+    return zeros.get();
+  }
+
+  /** Where 0 is kept as an id, a second one could only overwrite the first. */
+  void refuseSecondZero() {
+    takesOneZero = true;
+  }
+
+  /** True if this is the value that an ENUM holds in place of one that it does not list. */
+  boolean isEmptyEnum(@Nullable Object value) {
+    return "".equals(value) && column().type().declared().startsWith("enum");
+  }
+
+  boolean isTimestamp() {
+    return column().type().family() == SourceType.Family.TIMESTAMP;
+  }
+
+  /** True if values are sent as seconds since 1970. */
+  boolean sendsInstants() {
+    return isTimestamp() && (holdsInstants() || !zone().servers());
+  }
+
+  String placeholder() {
+    return sendsInstants() ? "FROM_UNIXTIME(?)" : "?";
+  }
+
+  @Override
+  protected Object convert(Vector from, int row)
+      throws UnfitException, ValueParser.BadValueException {
+    return switch (column().type().family()) {
+      case INTEGER, YEAR, BIT -> countingZero(whole(number(from, row)));
+      case DECIMAL -> atScale(number(from, row));
+      case FLOAT -> finite(single(from, row));
+      case DOUBLE -> finite(floating(from, row));
+      case DATE, DATETIME, TIMESTAMP ->
+          sendsInstants() ? seconds(instant(from, row)) : moment(kept(wallClock(from, row)));
+      case TIME -> time(from, row);
+      case TEXT, ENUM, JSON -> text(from, row);
+      case BINARY, SPATIAL -> bytes(from, row);
+    };
+  }
+
+  private BigDecimal countingZero(BigDecimal number) throws UnfitException {
+    if (number.signum() == 0 && zeros.incrementAndGet() > 1 && takesOneZero) {
+      throw new UnfitException(
+          "an id of its own, since another row has it too. To have MySQL number the rows, leave the"
+              + " column out");
+    }
+    return number;
+  }
+
+  private static double finite(double number) throws UnfitException {
+    if (!Double.isFinite(number)) {
+      throw new UnfitException("a finite number");
+    }
+    return number;
+  }
+
+  private BigDecimal seconds(
+      long instant) { // Beyond these, FROM_UNIXTIME gives NULL without an error.
+    if (instant < Days.MICROS_PER_SECOND || instant >= END_OF_TIMESTAMPS) {
+      throw new ArithmeticException();
+    }
+    return BigDecimal.valueOf(cut(instant), 6);
+  }
+
+  private String moment(long wallClock) {
+    Bytes text = new Bytes();
+    ValuePrinter.wholeSeconds(wallClock, text);
+    ValuePrinter.fixedFraction(
+        (int) Math.floorMod(wallClock, Days.MICROS_PER_SECOND), column().type().size(), text);
+    return text.toString();
+  }
+}

@@ -108,12 +108,21 @@ public final class MySqlExporter implements Exporter {
             settings(fields, keepsZero),
             into.isTransactional(),
             rows.origin() != Origin.OTHER_TEXT);
-    ExportRun run = new ExportRun(mode, target, reporter); run.writeAll(rows, writers, new BatchWriter(database, plan, run, reporter)::write, Session::abortInterrupted, staging == null ? null : staging.afterFailure()); if (staging != null) { staging.moveToTarget(plan, run.committed());
+    ExportRun run = new ExportRun(mode, target, reporter);
+    run.writeAll(
+        rows,
+        writers,
+        new BatchWriter(database, plan, run, reporter)::write,
+        Session::abortInterrupted,
+        staging == null ? null : staging.afterFailure());
+    if (staging != null) {
+      staging.moveToTarget(plan, run.committed());
     }
     if (id != null && !keepsZero && id.zeros() > 0 && !(mode instanceof ExportMode.Update)) {
       reporter.warning(
           Warning.NEW_IDS,
-          "MySQL gave a new %s to %s with 0 there, as it does for Sqoop. To keep the 0, export Parquet, or name the column in --update-key.",
+          "MySQL gave a new %s to %s with 0 there, as it does for Sqoop. To keep the 0, export"
+              + " Parquet, or name the column in --update-key.",
           counter,
           Words.count(id.zeros(), "row"));
     }
@@ -125,7 +134,9 @@ public final class MySqlExporter implements Exporter {
   }
 
   private void checkKey() {
-    if (mode instanceof ExportMode.Update) { UpdateKey.warnIfUnindexed(mode, target, "MySQL", reporter); }
+    if (mode instanceof ExportMode.Update) {
+      UpdateKey.warnIfUnindexed(mode, target, "MySQL", reporter);
+    }
     if (mode instanceof ExportMode.Upsert upsert && target.isTable()) {
       List<String> key = Relation.names(target.require(upsert.key(), "--update-key"));
       if (target.indexes().stream()
@@ -148,9 +159,7 @@ public final class MySqlExporter implements Exporter {
         "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES"
             + (keepsZero ? ",NO_AUTO_VALUE_ON_ZERO')" : "')");
     if (fields.stream().noneMatch(MySqlColumn::sendsInstants)
-        || !fields.stream()
-            .filter(MySqlColumn::isTimestamp)
-            .allMatch(MySqlColumn::sendsInstants)) {
+        || !fields.stream().filter(MySqlColumn::isTimestamp).allMatch(MySqlColumn::sendsInstants)) {
       return settings;
     }
     // The present offset keeps NOW() right, and has no repeated hour for two instants to share.

@@ -38,10 +38,13 @@ final class MySqlTargets {
     List<SourceColumn> parameters =
         database.list(
             Sql.of(
-                "SELECT parameter_name, dtd_identifier FROM information_schema.parameters WHERE specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE' ORDER BY ordinal_position",
+                "SELECT parameter_name, dtd_identifier FROM information_schema.parameters WHERE"
+                    + " specific_schema = ? AND specific_name = ? AND routine_type = 'PROCEDURE'"
+                    + " ORDER BY ordinal_position",
                 schema,
                 name),
             row -> MySqlSyntax.computed(row.getString(1), "", row.getString(2)));
-    return ExportTarget.procedure(schema, name, MySqlSyntax.quote(schema) + "." + MySqlSyntax.quote(name), parameters);
+    return ExportTarget.procedure(
+        schema, name, MySqlSyntax.quote(schema) + "." + MySqlSyntax.quote(name), parameters);
   }
 }

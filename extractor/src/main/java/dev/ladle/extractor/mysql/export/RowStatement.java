@@ -20,16 +20,28 @@ record RowStatement(String text, List<Integer> order) {
     if (mode instanceof ExportMode.Call) {
       return new RowStatement("CALL " + into.from() + values, all);
     }
-    UpdateKey key = UpdateKey.of(mode, into, fields); if (mode instanceof ExportMode.Update) { return new RowStatement("UPDATE " + into.from() + " SET " + equations(key.others(), fields, ", ") + " WHERE " + equations(key.key(), fields, " AND "), key.othersThenKey()); } String insert = "INSERT INTO " + into.from() + " (" + columnList(fields) + ") VALUES " + values;
+    UpdateKey key = UpdateKey.of(mode, into, fields);
+    if (mode instanceof ExportMode.Update) {
+      return new RowStatement(
+          "UPDATE "
+              + into.from()
+              + " SET "
+              + equations(key.others(), fields, ", ")
+              + " WHERE "
+              + equations(key.key(), fields, " AND "),
+          key.othersThenKey());
+    }
+    String insert = "INSERT INTO " + into.from() + " (" + columnList(fields) + ") VALUES " + values;
     if (mode instanceof ExportMode.Upsert) {
       // If every column is in the key, setting the key to itself ignores the duplicate.
       return new RowStatement(
           insert
               + " ON DUPLICATE KEY UPDATE "
-              + (key.others().isEmpty() ? all : key.others()).stream()
-                  .map(field -> fields.get(field).column().sql())
-                  .map(name -> name + " = VALUES(" + name + ")")
-                  .collect(joining(", ")),
+              + (key.others().isEmpty() ? all : key.others())
+                  .stream()
+                      .map(field -> fields.get(field).column().sql())
+                      .map(name -> name + " = VALUES(" + name + ")")
+                      .collect(joining(", ")),
           all);
     }
     return new RowStatement(insert, all);
@@ -39,8 +51,7 @@ record RowStatement(String text, List<Integer> order) {
     return fields.stream().map(field -> field.column().sql()).collect(joining(", "));
   }
 
-  private static String equations(
-      List<Integer> which, List<MySqlColumn> fields, String separator) {
+  private static String equations(List<Integer> which, List<MySqlColumn> fields, String separator) {
     return which.stream()
         .map(fields::get)
         .map(field -> field.column().sql() + " = " + field.placeholder())

@@ -37,14 +37,20 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
           "--staging-table names the target itself. Make another: CREATE TABLE %s LIKE %s;",
           MySqlSyntax.quote(target.name() + "_staging"), MySqlSyntax.quote(target.name()));
     }
-    wanted.checkUsable(table, () -> database.list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true).isEmpty());
+    wanted.checkUsable(
+        table,
+        () ->
+            database
+                .list(Sql.of("SELECT 1 FROM " + table.from() + " LIMIT 1"), row -> true)
+                .isEmpty());
     if (!target.isTransactional()) {
       reporter.warning(
           Warning.NOT_TRANSACTIONAL,
           target.name()
-              + " is not an InnoDB table, so a failure in the last step can leave some of the rows in it.");
+              + " is not an InnoDB table, so a failure in the last step can leave some of the rows"
+              + " in it.");
     }
-    
+
     return new StagingTable(database, table, target);
   }
 
@@ -54,8 +60,27 @@ record StagingTable(ConnectionPool database, Relation table, Relation target) {
       session.discardAfterUse();
       session.execute(plan.settings());
       session.execute("START TRANSACTION");
-      StagedRows.move(table, target, rows, () -> session.execute("INSERT INTO " + target.from() + " (" + columns + ") SELECT " + columns + " FROM " + table.from()) == rows && session.execute("DELETE FROM " + table.from()) == rows, () -> session.execute("COMMIT")); } }
+      StagedRows.move(
+          table,
+          target,
+          rows,
+          () ->
+              session.execute(
+                          "INSERT INTO "
+                              + target.from()
+                              + " ("
+                              + columns
+                              + ") SELECT "
+                              + columns
+                              + " FROM "
+                              + table.from())
+                      == rows
+                  && session.execute("DELETE FROM " + table.from()) == rows,
+          () -> session.execute("COMMIT"));
+    }
+  }
 
-String afterFailure() { return StagedRows.afterFailure(target); }
-
+  String afterFailure() {
+    return StagedRows.afterFailure(target);
+  }
 }

@@ -108,7 +108,8 @@ public final class MySqlMetadata implements SourceMetadata {
         database
             .list(
                 Sql.of(
-                    "SELECT engine, avg_row_length, table_comment FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                    "SELECT engine, avg_row_length, table_comment FROM information_schema.tables"
+                        + " WHERE table_schema = ? AND table_name = ?",
                     schema,
                     name),
                 row ->
@@ -233,7 +234,8 @@ public final class MySqlMetadata implements SourceMetadata {
   public Zone zone() {
     return database.one(
         Sql.of(
-            "SELECT @@session.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"),
+            "SELECT @@session.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(),"
+                + " NOW())"),
         row -> {
           boolean system = row.getString(1).equals("SYSTEM");
           String name = system ? row.getString(2) : row.getString(1);

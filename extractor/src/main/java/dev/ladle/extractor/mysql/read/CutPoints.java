@@ -19,7 +19,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Asks MySQL for points that cut a selection into about equal parts. @param rows an estimate of the rows that MySQL must look at */
+/**
+ * Asks MySQL for points that cut a selection into about equal parts. @param rows an estimate of the
+ * rows that MySQL must look at
+ */
 record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn> by, long rows) {
   private static final int STEPS_PER_STRIDE = 20_000;
 
@@ -47,7 +50,8 @@ record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn
         || !selection.relation().isUnique(List.of(column.name()))) {
       return Optional.empty();
     }
-    return SplitSizes.evenCuts(ends(database, everyRow(), column.sql()), rows, parts); }
+    return SplitSizes.evenCuts(ends(database, everyRow(), column.sql()), rows, parts);
+  }
 
   // The walk passes every row, which is a waste where an index finds the few that are selected.
   private boolean canWalkIndex() {
@@ -64,10 +68,12 @@ record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn
     for (long step = 0; ; step++) {
       // The estimate of rows can be far too low.
       long stride = firstStride << (step / STEPS_PER_STRIDE);
-      Optional<List<String>> found = sample(
-              points(everyRow().and(ahead), columns).then(" LIMIT 100 OFFSET " + (stride - 1)),
-              columns,
-              Integer.MAX_VALUE).first();
+      Optional<List<String>> found =
+          sample(
+                  points(everyRow().and(ahead), columns).then(" LIMIT 100 OFFSET " + (stride - 1)),
+                  columns,
+                  Integer.MAX_VALUE)
+              .first();
       if (found.isEmpty()) {
         return cuts;
       }
@@ -83,8 +89,15 @@ record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn
     return sample(points(selection.and(chosen), columns), columns, 2 * wanted).cuts(parts);
   }
 
-private EvenSample sample(Sql points, List<SplitColumn> columns, int limit) throws IOException { return database.retrying(session -> { EvenSample sample = new EvenSample(); session.stream(points, result -> sample.addAll(result, row -> point(row, columns), limit)); return sample; }); }
-
+  private EvenSample sample(Sql points, List<SplitColumn> columns, int limit) throws IOException {
+    return database.retrying(
+        session -> {
+          EvenSample sample = new EvenSample();
+          session.stream(
+              points, result -> sample.addAll(result, row -> point(row, columns), limit));
+          return sample;
+        });
+  }
 
   private static Sql points(Selection from, List<SplitColumn> columns) {
     return from.and(Sql.all(columns.stream().map(column -> Sql.of(column.usable())).toList()))

@@ -16,7 +16,8 @@ import dev.ladle.extractor.split.SplitSizes;
 import java.io.IOException;
 import java.util.List;
 
-/** Writes the statements of a read's splits. */ public record MySqlSplitter(ConnectionPool database, SplitSizes sizes) implements Splitter {
+/** Writes the statements of a read's splits. */
+public record MySqlSplitter(ConnectionPool database, SplitSizes sizes) implements Splitter {
 
   @Override
   public ReadPlan plan(
@@ -27,9 +28,7 @@ import java.util.List;
     boolean unsplit = splitBy.isEmpty() || sizes.readers() == 1;
     long rows =
         unsplit && !relation.isTable() ? 0 : new MySqlMetadata(database).estimate(selection);
-    List<Sql> ranges =
-        ranges(
-            selection, splitBy, rows, files);
+    List<Sql> ranges = ranges(selection, splitBy, rows, files);
     // Sorting by the primary key costs nothing here, and stops MySQL from scanning another index.
     boolean clustered =
         selection.isWhole()
@@ -43,12 +42,16 @@ import java.util.List;
     String selectList = MySqlSyntax.selectList(mapping);
     List<Sql> splits =
         ranges.stream().map(range -> selection.and(range).select(selectList).then(order)).toList();
-    return sizes.share(splits, relation, rows, files); }
+    return sizes.share(splits, relation, rows, files);
+  }
 
   @Override
   public List<Sql> ranges(Selection selection, List<SourceColumn> splitBy) throws IOException {
     return ranges(
-        selection, splitBy, new MySqlMetadata(database).estimate(selection), ReadPlan.FileCount.BY_BYTES);
+        selection,
+        splitBy,
+        new MySqlMetadata(database).estimate(selection),
+        ReadPlan.FileCount.BY_BYTES);
   }
 
   private List<Sql> ranges(
@@ -58,9 +61,12 @@ import java.util.List;
       return List.of(Sql.TRUE);
     }
     Relation relation = selection.relation();
-    int splits = sizes.splits(relation, rows, SplitColumn.of(splitBy.get(0)).canUseIndex(relation), files); return SplitColumn.ranges(splitBy)
+    int splits =
+        sizes.splits(relation, rows, SplitColumn.of(splitBy.get(0)).canUseIndex(relation), files);
+    return SplitColumn.ranges(splitBy)
         .around(
-            new CutPoints(database, selection, splitBy, rows).find(splits, splits > 2L * sizes.readers()));
+            new CutPoints(database, selection, splitBy, rows)
+                .find(splits, splits > 2L * sizes.readers()));
   }
 
   @Override

@@ -9,14 +9,19 @@ import dev.ladle.extractor.split.Ranges;
 import java.util.List;
 import java.util.Optional;
 
-/** A column as splits see it. MySQL must order cut points exactly as it compares rows with them. @param compared what is compared with a cut point @param ordered what cut points are taken from and sorted by @param usable the condition for a row to supply one */
+/**
+ * A column as splits see it. MySQL must order cut points exactly as it compares rows with
+ * them. @param compared what is compared with a cut point @param ordered what cut points are taken
+ * from and sorted by @param usable the condition for a row to supply one
+ */
 public record SplitColumn(
     SourceColumn source,
     String compared,
     String ordered,
     String usable,
     Value.Kind kind,
-    boolean binary) implements Ranges.Column {
+    boolean binary)
+    implements Ranges.Column {
   private static final int PREFIX = 128;
 
   static SplitColumn of(SourceColumn column) {
@@ -93,13 +98,17 @@ public record SplitColumn(
     return binary ? "HEX(" + ordered + ")" : "CONCAT(" + ordered + ")";
   }
 
-  @Override public Sql compare(String operator, String cut) {
+  @Override
+  public Sql compare(String operator, String cut) {
     return Sql.of(compared + " " + operator + (binary ? " UNHEX(?)" : " ?"), new Value(kind, cut));
   }
 
-@Override public Optional<Sql> isNull() { return source.nullable() ? Optional.of(Sql.of(compared + " IS NULL")) : Optional.empty(); }
+  @Override
+  public Optional<Sql> isNull() {
+    return source.nullable() ? Optional.of(Sql.of(compared + " IS NULL")) : Optional.empty();
+  }
 
-
-public static Ranges ranges(List<SourceColumn> columns) { return new Ranges(columns.stream().map(SplitColumn::of).toList(), false); }
-
+  public static Ranges ranges(List<SourceColumn> columns) {
+    return new Ranges(columns.stream().map(SplitColumn::of).toList(), false);
+  }
 }

@@ -26,7 +26,8 @@ record SqoopRanges(ConnectionPool database) {
   private static final DateTimeFormatter LITERAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
-  List<Sql> ofWidth(Selection selection, SourceColumn by, long limit, SplitSizes sizes) { SplitSizes.checkTakesLimit(by);
+  List<Sql> ofWidth(Selection selection, SourceColumn by, long limit, SplitSizes sizes) {
+    SplitSizes.checkTakesLimit(by);
     // A TIMESTAMP is split as a count of seconds, which is exact even while the clocks go back.
     SourceColumn measure =
         by.type().family() != SourceType.Family.TIMESTAMP
@@ -36,7 +37,9 @@ record SqoopRanges(ConnectionPool database) {
     String number =
         wallClock ? "TIMESTAMPDIFF(SECOND, '1970-01-01', " + by.sql() + ")" : measure.sql();
     List<BigInteger> ends = CutPoints.ends(database, selection, number);
-    List<List<String>> cuts = sizes.cutsWithin(limit, ends, by)
+    List<List<String>> cuts =
+        sizes
+            .cutsWithin(limit, ends, by)
             .map(cut -> List.of(wallClock ? wallClock(cut) : cut.toString()))
             .toList();
     return SplitColumn.ranges(List.of(measure)).around(cuts);

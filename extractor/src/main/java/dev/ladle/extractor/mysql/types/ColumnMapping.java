@@ -117,7 +117,8 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
           long value = wire.signed();
           if (value != 0 && value != 1) {
             throw new LadleException(
-                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
+                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds"
+                    + " %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
                 column.name(), value, Remedy.firstOffered(", or use --as-parquetfile"));
           }
           into.add(value);
@@ -136,7 +137,8 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
   private static void addTime(WireValue wire, Vector into, int fractionDigits, boolean text) {
     int start = into.heap().size();
     int micros = wire.printTime(into.heap());
-    StoredTimes.printFraction(micros, fractionDigits, text, into.heap()); into.addHeapFrom(start);
+    StoredTimes.printFraction(micros, fractionDigits, text, into.heap());
+    into.addHeapFrom(start);
   }
 
   private ColumnMapping convertedTo(ColumnType wanted, SourceColumn column) {

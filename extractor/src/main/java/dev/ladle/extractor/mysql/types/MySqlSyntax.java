@@ -29,11 +29,15 @@ public final class MySqlSyntax {
     return column.collation().replaceFirst("_.*", "");
   }
 
-  /** Selects a column's text. If converting a value to Unicode loses a character, the value gets a first byte that UTF-8 never has, so that the reader can count it. */
+  /**
+   * Selects a column's text. If converting a value to Unicode loses a character, the value gets a
+   * first byte that UTF-8 never has, so that the reader can count it.
+   */
   public static String markedText(SourceColumn column) {
     String sql = column.sql();
     String marked =
-        "IF(CHAR_LENGTH(REPLACE(REPLACE(CONVERT(%1$s USING utf8mb4), '?', ''), _utf8mb4 X'EFBFBD', '')) < CHAR_LENGTH(REPLACE(%1$s, '?', '')), CONCAT(X'FF', %2$s), %2$s)";
+        "IF(CHAR_LENGTH(REPLACE(REPLACE(CONVERT(%1$s USING utf8mb4), '?', ''), _utf8mb4 X'EFBFBD',"
+            + " '')) < CHAR_LENGTH(REPLACE(%1$s, '?', '')), CONCAT(X'FF', %2$s), %2$s)";
     return column.canLoseCharacters()
         ? marked.formatted(sql, "CAST(CONVERT(" + sql + " USING utf8mb4) AS BINARY)")
         : sql;

@@ -49,7 +49,8 @@ public final class RowDecoder {
       if (Wire.of(fields[i].getMysqlTypeId()) != mappings.get(i).wire()
           && fields[i].getMysqlType() != com.mysql.cj.MysqlType.NULL) {
         throw new LadleException(
-            "Column %s is declared %s but arrives as %s. If the table was just altered, run again; in a view or query, CAST the column.",
+            "Column %s is declared %s but arrives as %s. If the table was just altered, run again;"
+                + " in a view or query, CAST the column.",
             columns.get(i).name(), columns.get(i).type(), fields[i].getMysqlType());
       }
     }
@@ -64,12 +65,16 @@ public final class RowDecoder {
     }
   }
 
-  /** Adds the next row and returns about how many bytes it held, or -1 at the end. It reads beneath the result set, which takes the connection's lock for every value. */
+  /**
+   * Adds the next row and returns about how many bytes it held, or -1 at the end. It reads beneath
+   * the result set, which takes the connection's lock for every value.
+   */
   public long addNextRow(ResultSet result, Batch into) throws SQLException {
     try {
       Row row = ((ResultSetImpl) result).getRows().next();
       if (row == null) {
-        // The rows also end if the result was closed under them. That must fail, as this call then does.
+        // The rows also end if the result was closed under them. That must fail, as this call then
+        // does.
         if (result.next()) {
           throw new IllegalStateException("a result went on after its end");
         }
@@ -98,7 +103,8 @@ public final class RowDecoder {
     } catch (ArithmeticException e) {
       throw new LadleException(
           e,
-          "Column %s holds a value that does not fit its declared type, %s. In a view or query, CAST it to a wider one.",
+          "Column %s holds a value that does not fit its declared type, %s. In a view or query,"
+              + " CAST it to a wider one.",
           columns.get(column).name(),
           columns.get(column).type());
     }

@@ -12,7 +12,9 @@ import java.time.ZoneId;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** DATETIME is a wall clock and TIMESTAMP an instant; either may be stored as either, or as text. */
+/**
+ * DATETIME is a wall clock and TIMESTAMP an instant; either may be stored as either, or as text.
+ */
 final class TimestampMapping {
   private TimestampMapping() {}
 
@@ -75,10 +77,19 @@ final class TimestampMapping {
         + "), 0) * 1000000 AS SIGNED))";
   }
 
-private static void add(long micros, Vector into, SourceColumn column, ValueStyle style) { if (micros == WireValue.INVALID) { into.addNull(); } else { StoredTimes.add(micros, into, column, style); } }
+  private static void add(long micros, Vector into, SourceColumn column, ValueStyle style) {
+    if (micros == WireValue.INVALID) {
+      into.addNull();
+    } else {
+      StoredTimes.add(micros, into, column, style);
+    }
+  }
 
-private static long instant(long wallClock, ZoneId zone, SourceColumn column) { return wallClock == WireValue.INVALID ? wallClock : StoredTimes.instant(wallClock, zone, column); }
-
+  private static long instant(long wallClock, ZoneId zone, SourceColumn column) {
+    return wallClock == WireValue.INVALID
+        ? wallClock
+        : StoredTimes.instant(wallClock, zone, column);
+  }
 
   /** Stores a TIME as Sqoop does: as that time on 1 January 1970, in milliseconds. */
   static ColumnMapping timeMillis(SourceColumn column, ValueStyle style) {

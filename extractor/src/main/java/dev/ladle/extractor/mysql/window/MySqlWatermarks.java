@@ -67,7 +67,8 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     if (!grants.isEmpty()) {
       reporter.warning(
           Warning.MISSING_PRIVILEGE,
-          "This account cannot see %s, so a row that arrives later than --lookback can be missed. To close that gap: GRANT %s ON *.* TO %s;",
+          "This account cannot see %s, so a row that arrives later than --lookback can be missed."
+              + " To close that gap: GRANT %s ON *.* TO %s;",
           String.join(" or ", unseen),
           String.join(", ", grants),
           account());
@@ -78,7 +79,9 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
           Warning.REPLICA,
           "MySQL at "
               + database.login()
-              + " is read-only or a member of a cluster, and reports no replication delay. Ladle trusts it only up to each table's newest stamp. Beyond that, only --lookback guards against rows that it applies out of order.");
+              + " is read-only or a member of a cluster, and reports no replication delay. Ladle"
+              + " trusts it only up to each table's newest stamp. Beyond that, only --lookback"
+              + " guards against rows that it applies out of order.");
     }
     return combine(clock, open, channels, unlistedReplica);
   }
@@ -145,7 +148,8 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     database
         .list(
             Sql.of(
-                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('read_only', 'innodb_read_only', 'wsrep_on', 'group_replication_single_primary_mode')"),
+                "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('read_only', 'innodb_read_only',"
+                    + " 'wsrep_on', 'group_replication_single_primary_mode')"),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
     return "OFF".equals(settings.remove("group_replication_single_primary_mode"))

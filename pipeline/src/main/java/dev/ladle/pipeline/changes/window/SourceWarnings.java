@@ -50,17 +50,22 @@ final class SourceWarnings {
           Warning.SPLIT_COLUMN,
           "Splitting by the key instead of "
               + String.join(", ", splitBy)
-              + ": a row whose value changed during the read could be lost. --split-by holds together with --consistent.");
+              + ": a row whose value changed during the read could be lost. --split-by holds"
+              + " together with --consistent.");
     }
 
     if (last.heldBackBy() != null) {
       reporter.notice(
-          "The snapshot will be complete only up to %s, because of %s. The next run reads from there.",
+          "The snapshot will be complete only up to %s, because of %s. The next run reads from"
+              + " there.",
           table.zone().show(last.completeUntil()), last.heldBackBy());
     }
     if (!first.checks().isEmpty()) {
       table.shards().forEach(shard -> shard.stamps().warnIfUnindexed(shard.relation(), reporter));
-      if (LatestSnapshot.find(request.snapshots()) == null) { first.stamps().warnIfZoneIsAssumed(reporter); } reportStamps(table, clock, reporter);
+      if (LatestSnapshot.find(request.snapshots()) == null) {
+        first.stamps().warnIfZoneIsAssumed(reporter);
+      }
+      reportStamps(table, clock, reporter);
       reportUnit(table, clock, reporter);
     }
   }
@@ -84,7 +89,8 @@ final class SourceWarnings {
       if (newest.isAfter(Instant.EPOCH) && newest.isBefore(LONG_AGO)) {
         reporter.warning(
             Warning.CHECK_UNIT,
-            "The newest stamp in %s stands for %s, so no night will find a change by it. Correct --check-unit or --check-column, and run with --full.",
+            "The newest stamp in %s stands for %s, so no night will find a change by it. Correct"
+                + " --check-unit or --check-column, and run with --full.",
             column.name(),
             newest);
       }
@@ -104,14 +110,16 @@ final class SourceWarnings {
     if (unstamped > 0) {
       reporter.warning(
           Warning.UNSTAMPED_ROWS,
-          "Reading %s with NULL or zero in %s, as every night. If another column says when they were made, add it as a second --check-column.",
+          "Reading %s with NULL or zero in %s, as every night. If another column says when they"
+              + " were made, add it as a second --check-column.",
           Words.count(unstamped, "row"),
           columns);
     }
     if (future > 0) {
       reporter.warning(
           Warning.FUTURE_STAMPS,
-          "Found %s stamped over a day in the future in %s. No window holds them until then: correct the stamps, check --check-unit, or run with --full.",
+          "Found %s stamped over a day in the future in %s. No window holds them until then:"
+              + " correct the stamps, check --check-unit, or run with --full.",
           Words.count(future, "row"),
           columns);
     }

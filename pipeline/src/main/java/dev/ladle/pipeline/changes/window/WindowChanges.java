@@ -140,7 +140,10 @@ public final class WindowChanges implements ChangeSource {
     return shard.selection().and(also.equals(Sql.FALSE) ? window : window.or(also));
   }
 
-  /** Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp. The source does not say when either happened, so a catch-up puts all of them on its last day. */
+  /**
+   * Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp.
+   * The source does not say when either happened, so a catch-up puts all of them on its last day.
+   */
   private ReturnedKeys compareKeys(
       MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
       throws IOException {
@@ -162,7 +165,9 @@ public final class WindowChanges implements ChangeSource {
           .notice(
               "Reading "
                   + Words.count(keys.returned().count(), "row")
-                  + " that " + table.product() + " has with an old stamp and the snapshot lacks or marks as gone.");
+                  + " that "
+                  + table.product()
+                  + " has with an old stamp and the snapshot lacks or marks as gone.");
     }
     return keys.returned();
   }
