@@ -7,7 +7,7 @@
   <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Ladle</name>
-  <description>Keeps a daily full copy of MySQL tables in HDFS.</description>
+  <description>Keeps a daily full copy of database tables in HDFS.</description>
 
   <licenses>
     <license>

@@ -51,8 +51,7 @@ public final class Bench implements Callable<Integer> {
       names = "--only",
       split = ",",
       paramLabel = "SECTION",
-      description =
-          "Any of load, text, merge, sync, memory, shapes, nights, orc, modes and tables (all).")
+      description = "Any of ${COMPLETION-CANDIDATES} (all).")
   private Set<Section> sections = EnumSet.allOf(Section.class);
 
   @Option(names = "--no-slow-peers", description = "Leave out Spark and Sqoop.")
@@ -87,7 +86,9 @@ public final class Bench implements Callable<Integer> {
       if (sections.contains(Section.TEXT)) {
         experiments.add(new TextLoad(orders, !noSlowPeers, race, report));
       }
-      // The nights change the table, so they follow the full loads.
+      if (sections.contains(Section.POSTGRES)) {
+        experiments.add(new PostgresLoad(orders, !noSlowPeers, race, report));
+      } // The nights change the table, so they follow the full loads.
       if (sections.contains(Section.MERGE) || sections.contains(Section.SYNC)) {
         experiments.add(new Nights(orders, sections, !noSlowPeers, race, report));
       }

@@ -11,5 +11,6 @@ enum Section {
   NIGHTS,
   ORC,
   MODES,
-  TABLES
+  TABLES,
+  POSTGRES
 }

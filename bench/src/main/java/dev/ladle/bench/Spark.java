@@ -11,13 +11,12 @@ import java.util.List;
 
 /** Spark in local mode on two threads, as a peer. */
 public final class Spark {
-  // That fetch size asks Connector/J to stream the rows.
   private static final String JDBC_LOAD =
       """
       CREATE TEMPORARY VIEW orders USING jdbc OPTIONS (
-        url '%s?useServerPrepStmts=true', user 'root', dbtable 'orders', preferTimestampNTZ 'true',
+        url '%s', user '%s', dbtable 'orders', preferTimestampNTZ 'true',
         partitionColumn 'id', lowerBound '1', upperBound '%d', numPartitions '2',
-        fetchsize '-2147483648')
+        fetchsize '%d')
       """;
   private static final String LATEST_ROWS =
       """
@@ -50,11 +49,18 @@ public final class Spark {
     sessions.getMethod("stop").invoke(session);
   }
 
-  static Contender load(Table table, Output output) throws IOException {
+  static Contender load(Table table, Output output)
+      throws IOException { // That fetch size asks Connector/J to stream the rows.
+    return load(
+        table.url() + "?useServerPrepStmts=true", "root", Integer.MIN_VALUE, table.size(), output);
+  }
+
+  static Contender load(String url, String user, int fetchSize, long rows, Output output)
+      throws IOException {
     return contender(
         "Spark JDBC",
         output,
-        JDBC_LOAD.formatted(table.url(), table.size()),
+        JDBC_LOAD.formatted(url, user, rows, fetchSize),
         writing(output, "SELECT * FROM orders"));
   }
 

@@ -15,8 +15,9 @@ import java.util.Locale;
 import java.util.Map;
 
 /**
- * The table {@code orders} in a database of its own. @param reshape statements to run after {@code
- * orders.sql}
+ * The table {@code orders} in a database of its own.
+ *
+ * @param reshape statements to run after {@code orders.sql}
  */
 record Table(MySqlServer server, String database, long size, String reshape) {
   Table(MySqlServer server, String database, long size) {
@@ -61,12 +62,17 @@ record Table(MySqlServer server, String database, long size, String reshape) {
   }
 
   /** The server writes the rows out itself, so no contender's code has a part in the reference. */
-  Rows rowsWhere(String condition) throws IOException, SQLException {
+  Path dump(String condition) throws IOException, SQLException {
     Path directory = Files.createTempDirectory("reference");
     server.execute(
         database,
         "SELECT * FROM orders WHERE %s INTO OUTFILE '%s' FIELDS TERMINATED BY ',' ESCAPED BY ''"
             .formatted(condition, directory.resolve("part-0")));
+    return directory;
+  }
+
+  Rows rowsWhere(String condition) throws IOException, SQLException {
+    Path directory = dump(condition);
     Rows rows = Rows.read(directory, Format.MYSQL_OUTFILE, columns());
     Programs.delete(directory);
     return rows;

@@ -1,6 +1,10 @@
 package dev.ladle.demo;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.servers.Hdfs;
+import dev.ladle.testkit.servers.LocalPostgres;
 import dev.ladle.testkit.servers.MySqlInstallation;
 import dev.ladle.testkit.servers.MySqlServer;
 import dev.ladle.testkit.servers.Programs;
@@ -8,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** A full load and two nights of changes, on throw-away servers. */
@@ -17,28 +22,33 @@ public final class Demo {
 
   private static final Path LADLE = Path.of(System.getProperty("ladle.home"), "bin", "ladle");
 
-  private final MySqlServer server;
+  private final JdbcDatabase database;
   private final String warehouse;
 
-  private Demo(MySqlServer server, String warehouse) {
-    this.server = server;
+  private Demo(JdbcDatabase database, String warehouse) {
+    this.database = database;
     this.warehouse = warehouse;
   }
 
   public static void main(String[] arguments) throws IOException, SQLException {
-    boolean onHdfs = List.of(arguments).equals(List.of("--hdfs"));
-    if (arguments.length > 0 && !onHdfs) {
-      System.err.println("Usage: bin/demo [--hdfs]");
+    boolean onHdfs = List.of(arguments).contains("--hdfs");
+    boolean postgres = List.of(arguments).contains("--postgres");
+    if (!Set.of("--hdfs", "--postgres").containsAll(List.of(arguments))) {
+      System.err.println("Usage: bin/demo [--hdfs] [--postgres]");
       System.exit(2);
     }
     System.out.println("Starting a throw-away database" + (onHdfs ? " and HDFS." : "."));
     Path folder = Path.of(System.getProperty("ladle.home"), "target", "demo");
-    try (MySqlServer server = startDatabase();
+    try (MySqlServer mysql = postgres ? null : startMySql();
+        LocalPostgres other = postgres ? LocalPostgres.start() : null;
         Hdfs hdfs = onHdfs ? new Hdfs() : null) {
       if (hdfs == null) {
         Programs.delete(folder);
       }
-      new Demo(server, hdfs == null ? folder.toString() : hdfs.uri("/warehouse/school")).run();
+      new Demo(
+              other == null ? createSchool(requireNonNull(mysql)) : other.create("school"),
+              hdfs == null ? folder.toString() : hdfs.uri("/warehouse/school"))
+          .run();
     } catch (MySqlInstallation.NotFoundException e) {
       System.err.println(e.getMessage());
       System.exit(NO_SERVER);
@@ -51,19 +61,19 @@ public final class Demo {
     System.exit(0);
   }
 
-  private static MySqlServer startDatabase() throws IOException {
+  private static MySqlServer startMySql() throws IOException {
     return Boolean.getBoolean("ladle.demo.mariadb") ? new EmbeddedMariaDb() : MySqlServer.start();
   }
 
   private void run() throws IOException, SQLException {
-    server.execute("", "CREATE DATABASE school CHARACTER SET utf8mb4");
     day(
         "2023-01-09",
         "The first run is a full load.",
         """
         CREATE TABLE student_test (
           id INT PRIMARY KEY, name VARCHAR(20), score INT,
-          lastmodify_time DATETIME NOT NULL, KEY (lastmodify_time));
+          lastmodify_time DATETIME NOT NULL);
+        CREATE INDEX changed ON student_test (lastmodify_time);
         INSERT INTO student_test VALUES
           (1, 'Ada', 71, '2023-01-08 09:00:00'), (2, 'Ben', 64, '2023-01-08 09:05:00'),
           (3, 'Chen', 88, '2023-01-09 14:30:00');
@@ -86,9 +96,9 @@ public final class Demo {
     ladle(
         "verify",
         "--connect",
-        server.url("school"),
+        database.url(),
         "--username",
-        "root",
+        database.user(),
         "--table",
         "student_test",
         "--warehouse-dir",
@@ -97,14 +107,17 @@ public final class Demo {
   }
 
   private void day(String day, String story, String changes) throws IOException, SQLException {
-    System.out.print("\n== " + day + ". " + story + "\n\n" + changes);
-    server.execute("school", changes);
+
+    String script =
+        database.url().contains("postgresql") ? changes.replace("DATETIME", "TIMESTAMP") : changes;
+    System.out.print("\n== " + day + ". " + story + "\n\n" + script);
+    database.execute(script.strip().split(";\\s*"));
     ladle(
         "sync",
         "--connect",
-        server.url("school"),
+        database.url(),
         "--username",
-        "root",
+        database.user(),
         "--table",
         "student_test",
         "--check-column",
@@ -122,5 +135,10 @@ public final class Demo {
     System.out.println("\n$ ladle " + String.join(" ", arguments));
     System.out.print(
         Programs.run(Stream.concat(Stream.of(LADLE.toString()), Stream.of(arguments)).toList()));
+  }
+
+  private static JdbcDatabase createSchool(MySqlServer server) throws SQLException {
+    server.execute("", "CREATE DATABASE school CHARACTER SET utf8mb4");
+    return new JdbcDatabase(server.url("school"), "root", "");
   }
 }

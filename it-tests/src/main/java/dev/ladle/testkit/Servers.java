@@ -1,14 +1,21 @@
 package dev.ladle.testkit;
 
 import dev.ladle.testkit.servers.Hdfs;
+import dev.ladle.testkit.servers.LocalFirebird;
+import dev.ladle.testkit.servers.LocalPostgres;
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** The MySQL and the HDFS that the tests of one JVM share. Each starts when first needed. */
+/** The servers that the tests of one JVM share. Each starts when first needed. */
 public final class Servers {
   private static @Nullable MySqlServer mysql;
   private static @Nullable Hdfs hdfs;
+
+  private static @Nullable LocalPostgres postgres;
+  private static @Nullable LocalFirebird firebird;
+  private static int databases;
 
   private Servers() {}
 
@@ -24,5 +31,33 @@ public final class Servers {
       hdfs = new Hdfs();
     }
     return hdfs;
+  }
+
+  public static synchronized LocalPostgres postgres() throws IOException {
+    if (postgres == null) {
+      postgres = LocalPostgres.start();
+    }
+    return postgres;
+  }
+
+  public static synchronized JdbcDatabase newPostgresDatabase() throws IOException, SQLException {
+    return postgres().create("test" + ++databases);
+  }
+
+  public static synchronized JdbcDatabase newFirebirdDatabase() throws IOException {
+    if (firebird == null) {
+      firebird = new LocalFirebird();
+    }
+    return firebird.create("test" + ++databases);
+  }
+
+  public static synchronized JdbcDatabase newDerbyDatabase() {
+    return new JdbcDatabase("jdbc:derby:memory:test" + ++databases + ";create=true", "app", "");
+  }
+
+  /** {@code mode} is the database that H2 imitates, such as Oracle. */
+  public static synchronized JdbcDatabase newH2Database(String mode) {
+    return new JdbcDatabase(
+        "jdbc:h2:mem:test" + ++databases + ";DB_CLOSE_DELAY=-1;MODE=" + mode, "sa", "");
   }
 }

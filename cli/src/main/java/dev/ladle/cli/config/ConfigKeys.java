@@ -15,9 +15,10 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * The keys that a file may have: the options of a command, without their dashes. @param perTable
- * those of its options that can differ from table to table @param running the command that the file
- * is read for, which may have only some of the options
+ * The keys that a file may have: the options of a command, without their dashes.
+ *
+ * @param perTable those of its options that can differ from table to table
+ * @param running the command that the file is read for, which may have only some of the options
  */
 public record ConfigKeys(
     CommandLine command, CommandSpec perTable, CommandSpec running, Set<String> excluded) {

@@ -27,10 +27,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds a table's stored copy, in a directory or through Hive. @param directory null if only Hive
- * knows it @param appended where it lies if it is kept in the append mode, which the user need not
- * repeat
+ * Finds a table's stored copy, in a directory or through Hive.
  *
+ * @param directory null if only Hive knows it
+ * @param appended where it lies if it is kept in the append mode, which the user need not repeat
  * @param hive null if the options name no Hive table
  */
 public record CopyFinder(

@@ -18,8 +18,9 @@ import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 
 /**
- * The options of one of Sqoop's tools, read as Sqoop reads them. @param extra what follows {@code
- * --}
+ * The options of one of Sqoop's tools, read as Sqoop reads them.
+ *
+ * @param extra what follows {@code --}
  */
 public record ToolArguments(CommandLine parser, List<Given> options, List<String> extra) {
   public static final Set<String> TOOLS =

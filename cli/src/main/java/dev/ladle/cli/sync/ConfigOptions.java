@@ -36,9 +36,10 @@ public final class ConfigOptions {
   }
 
   /**
-   * A command as the file's top level has it, and as each table has it. @param places where each
-   * table is written, for errors @param areNamed whether there can be several, so that messages
-   * must name each
+   * A command as the file's top level has it, and as each table has it.
+   *
+   * @param places where each table is written, for errors
+   * @param areNamed whether there can be several, so that messages must name each
    */
   record Tables<C>(C shared, List<C> commands, List<String> places, boolean areNamed) {
     <T> List<T> each(Reading<C, T> reading) throws IOException {

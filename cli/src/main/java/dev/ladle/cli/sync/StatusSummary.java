@@ -28,9 +28,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's line of {@code status}. The names of the components are JSON fields. @param status
- * ok, failed, late, future, missing or damaged @param snapshot the latest, with the changes and
- * seconds of the night that made it
+ * One table's line of {@code status}. The names of the components are JSON fields.
+ *
+ * @param status ok, failed, late, future, missing or damaged
+ * @param snapshot the latest, with the changes and seconds of the night that made it
  */
 record StatusSummary(
     String table,

@@ -4,8 +4,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a command ended for one of its tables. @param differs whether a verification or a gate failed
+ * How a command ended for one of its tables.
  *
+ * @param differs whether a verification or a gate failed
  * @param summary its entry in the JSON output
  */
 record TableOutcome(

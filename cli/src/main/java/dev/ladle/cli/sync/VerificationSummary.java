@@ -15,7 +15,9 @@ import java.util.stream.Stream;
 
 /**
  * How a snapshot compares with the source. The names of the components are JSON fields that scripts
- * read. @param pending the sum of {@code changed}, {@code kept} and {@code marked}
+ * read.
+ *
+ * @param pending the sum of {@code changed}, {@code kept} and {@code marked}
  */
 record VerificationSummary(
     String snapshot,

@@ -33,9 +33,12 @@ import org.jspecify.annotations.Nullable;
 /** One table's verification, ready to run, and what came of it. */
 final class VerifyJob implements TableTask {
   /**
-   * Its entry in the JSON output. @param status equal, differs, repaired or failed @param
-   * verification what was found, before any repair @param repaired the corrected snapshot @param
-   * afterRepair how that compares
+   * Its entry in the JSON output.
+   *
+   * @param status equal, differs, repaired or failed
+   * @param verification what was found, before any repair
+   * @param repaired the corrected snapshot
+   * @param afterRepair how that compares
    */
   record Summary(
       String table,

@@ -47,8 +47,9 @@ public final class FormatConverter {
   }
 
   /**
-   * Turns instants into wall clocks, or back, where {@code wanted} has the other kind of
-   * time. @param zone gives the zone of the wall clocks; it is asked only if a column needs it
+   * Turns instants into wall clocks, or back, where {@code wanted} has the other kind of time.
+   *
+   * @param zone gives the zone of the wall clocks; it is asked only if a column needs it
    */
   public static Dataset retime(
       Dataset data, FileLayout wanted, Supplier<String> zone, Location scratch, int threads)

@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** A kind of data file, with its settings. Implementations are records, so tasks can carry them. */
 public interface FileFormat {
   /**
-   * How a Hive table declares the format. @param unreadableInNames the characters that Hive cannot
-   * read in a column's name @param compressionProperty the table property that names the codec;
-   * empty if there is none
+   * How a Hive table declares the format.
+   *
+   * @param unreadableInNames the characters that Hive cannot read in a column's name
+   * @param compressionProperty the table property that names the codec; empty if there is none
    */
   record HiveStorage(
       String storedAs,

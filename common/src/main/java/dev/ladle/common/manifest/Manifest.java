@@ -12,9 +12,9 @@ import dev.ladle.common.rows.Schema;
 import java.util.List;
 
 /**
- * A partition's {@code _ladle.json}. These records are the on-disk format: see
- * docs/format.md. @param sortedBy the key by which the files, taken in order, strictly ascend;
- * empty if none
+ * A partition's {@code _ladle.json}. These records are the on-disk format: see docs/format.md.
+ *
+ * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none
  */
 public record Manifest(
     int formatVersion,

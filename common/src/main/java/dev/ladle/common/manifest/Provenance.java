@@ -20,9 +20,11 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a partition was made from. Each part is absent where it does not apply. @param inputs the
- * directories that were merged @param editedAt when {@code update} or {@code delete} last rewrote
- * its files @param day the partition's place in a table that {@code sync} keeps
+ * What a partition was made from. Each part is absent where it does not apply.
+ *
+ * @param inputs the directories that were merged
+ * @param editedAt when {@code update} or {@code delete} last rewrote its files
+ * @param day the partition's place in a table that {@code sync} keeps
  */
 public record Provenance(
     String command,
@@ -36,12 +38,14 @@ public record Provenance(
     @Nullable MergeRules merging,
     @Nullable Replay replay) {
   /**
-   * A table and the settings that decide what its copy holds. The host is left out on
-   * purpose. @param selected the columns asked for; empty means all @param mysqlTypes each copied
-   * column's type in MySQL, by name @param timeZone absent if the server's zone had no sure name
-   * and none was needed @param shardColumn set if the database and table are patterns, or there are
-   * several servers @param versions by shard, or under an empty name for a single table @param
-   * maxLengths the most characters that Hive shows of some columns
+   * A table and the settings that decide what its copy holds. The host is left out on purpose.
+   *
+   * @param selected the columns asked for; empty means all
+   * @param mysqlTypes each copied column's type in MySQL, by name
+   * @param timeZone absent if the server's zone had no sure name and none was needed
+   * @param shardColumn set if the database and table are patterns, or there are several servers
+   * @param versions by shard, or under an empty name for a single table
+   * @param maxLengths the most characters that Hive shows of some columns
    */
   public record Source(
       String database,
@@ -133,12 +137,14 @@ public record Provenance(
   }
 
   /**
-   * The check values that a read covered. @param from inclusive; absent for no bound @param to
-   * exclusive; absent for no bound @param completeUntil every change stamped before this is held;
-   * the next window starts here @param heldBackBy why that is earlier than {@code to} @param
-   * nextLastValue the {@code --last-value} for the next incremental import @param jobRun the run of
-   * a saved job that made this read
+   * The check values that a read covered.
    *
+   * @param from inclusive; absent for no bound
+   * @param to exclusive; absent for no bound
+   * @param completeUntil every change stamped before this is held; the next window starts here
+   * @param heldBackBy why that is earlier than {@code to}
+   * @param nextLastValue the {@code --last-value} for the next incremental import
+   * @param jobRun the run of a saved job that made this read
    * @param ids what a partition of the append mode covers, by shard, if it goes by an id
    */
   public record Window(
@@ -175,10 +181,11 @@ public record Provenance(
   }
 
   /**
-   * A partition's place in its table. @param open true if the day had not ended when it was
-   * read @param lastRebuild the last day on which the snapshot began again without the rows of the
-   * one before
+   * A partition's place in its table.
    *
+   * @param open true if the day had not ended when it was read
+   * @param lastRebuild the last day on which the snapshot began again without the rows of the one
+   *     before
    * @param mode absent for merge
    * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open
    */

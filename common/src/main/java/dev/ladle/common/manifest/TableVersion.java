@@ -10,10 +10,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What MySQL's catalog shows of a table's storage. It changes when the table is truncated, swapped
  * or rebuilt, or gains or loses a column, all of which can change rows and leave their stamps
- * alone. @param server a digest that tells servers apart, since each counts its own ids and
- * times @param created in seconds since 1970. Most ALTERs renew it, but TRUNCATE does not @param
- * innoDb absent for other engines, and for an account without PROCESS @param view a digest of a
- * view's definition @param generated the expression of each generated column, by name
+ * alone.
+ *
+ * @param server a digest that tells servers apart, since each counts its own ids and times
+ * @param created in seconds since 1970. Most ALTERs renew it, but TRUNCATE does not
+ * @param innoDb absent for other engines, and for an account without PROCESS
+ * @param view a digest of a view's definition
+ * @param generated the expression of each generated column, by name
  */
 public record TableVersion(
     String server,
@@ -27,8 +30,10 @@ public record TableVersion(
   }
 
   /**
-   * InnoDB gives each new or rebuilt table or partition a higher id than any before. @param
-   * columnChanges how often columns were added or dropped without a rebuild, where MySQL says
+   * InnoDB gives each new or rebuilt table or partition a higher id than any before.
+   *
+   * @param columnChanges how often columns were added or dropped without a rebuild, where MySQL
+   *     says
    */
   public record InnoDb(
       long leastId, long greatestId, boolean partitioned, @Nullable Long columnChanges) {}

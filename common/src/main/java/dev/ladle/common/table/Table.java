@@ -37,8 +37,9 @@ public interface Table {
   Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException;
 
   /**
-   * Keeps other writers out until the lock is closed, and first recovers from any crash. @throws
-   * LadleException if another run holds the table
+   * Keeps other writers out until the lock is closed, and first recovers from any crash.
+   *
+   * @throws LadleException if another run holds the table
    */
   Lock lock(Reporter reporter) throws IOException;
 

@@ -58,7 +58,7 @@ public abstract class ExportColumn {
   }
 
   /** Returns how many values had more digits than the column keeps. */
-  long rounded() {
+  public long rounded() {
     return rounded.sum();
   }
 

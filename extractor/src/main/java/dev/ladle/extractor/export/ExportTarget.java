@@ -8,8 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table or procedure that takes the rows. @param generated the columns that the database
- * computes, and takes no values for @param counter the AUTO_INCREMENT column
+ * The table or procedure that takes the rows.
+ *
+ * @param generated the columns that the database computes, and takes no values for
+ * @param counter the AUTO_INCREMENT column
  */
 public record ExportTarget(Relation relation, List<String> generated, @Nullable String counter) {
 

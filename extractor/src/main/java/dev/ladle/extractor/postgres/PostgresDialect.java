@@ -173,7 +173,7 @@ final class PostgresDialect extends Dialect {
 
   /** ON CONFLICT needs a unique index on just the key. */
   @Override
-  public Optional<String> upsert(Upsert parts) {
+  public Optional<Bound> upsert(Upsert parts) {
     Relation table = parts.table();
     if (table.indexes().stream()
         .noneMatch(
@@ -186,22 +186,23 @@ final class PostgresDialect extends Dialect {
       return Optional.empty();
     }
     return Optional.of(
-        "INSERT INTO "
-            + table.from()
-            + " ("
-            + String.join(", ", parts.columns())
-            + ")"
-            + insertOptions()
-            + " VALUES ("
-            + String.join(", ", parts.values())
-            + ") ON CONFLICT ("
-            + String.join(", ", parts.key())
-            + ") DO "
-            + (parts.others().isEmpty()
-                ? "NOTHING"
-                : parts.others().stream()
-                    .map(name -> name + " = EXCLUDED." + name)
-                    .collect(joining(", ", "UPDATE SET ", ""))));
+        parts.inOrder(
+            "INSERT INTO "
+                + table.from()
+                + " ("
+                + String.join(", ", parts.columns())
+                + ")"
+                + insertOptions()
+                + " VALUES ("
+                + String.join(", ", parts.values())
+                + ") ON CONFLICT ("
+                + String.join(", ", parts.key())
+                + ") DO "
+                + (parts.others().isEmpty()
+                    ? "NOTHING"
+                    : parts.others().stream()
+                        .map(name -> name + " = EXCLUDED." + name)
+                        .collect(joining(", ", "UPDATE SET ", "")))));
   }
 
   // COPY keeps the given values of an identity column too.

@@ -11,9 +11,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads some splits into one file, unless an earlier run has done so. @param readers how many tasks
- * run at once, and so share the heap @param rowsPerSecond this task's limit, or 0 for none
+ * Reads some splits into one file, unless an earlier run has done so.
  *
+ * @param readers how many tasks run at once, and so share the heap
+ * @param rowsPerSecond this task's limit, or 0 for none
  * @param snapshot the exported snapshot to join
  */
 record ReadTask(

@@ -11,9 +11,11 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * A table, a view or a query, and what is known about it. @param from what follows FROM @param
- * keyParts the columns of a query that belong to some table's primary key @param rowBytes an
- * estimate
+ * A table, a view or a query, and what is known about it.
+ *
+ * @param from what follows FROM
+ * @param keyParts the columns of a query that belong to some table's primary key
+ * @param rowBytes an estimate
  */
 public record Relation(
     String database,

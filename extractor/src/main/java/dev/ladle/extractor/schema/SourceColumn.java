@@ -6,9 +6,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A column in the source database. @param sql the expression that selects it @param collation empty
- * unless it holds text
+ * A column in the source database.
  *
+ * @param sql the expression that selects it
+ * @param collation empty unless it holds text
  * @param mask set if the values are masked as they are read, and so stored as text
  */
 public record SourceColumn(

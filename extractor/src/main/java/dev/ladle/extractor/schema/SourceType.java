@@ -77,4 +77,9 @@ public interface SourceType {
   default boolean isDate() {
     return family() == Family.DATE || family() == Family.DATETIME || family() == Family.TIMESTAMP;
   }
+
+  /** True if a value can be MySQL's 0000-00-00. */
+  default boolean allowsZeroDate() {
+    return false;
+  }
 }

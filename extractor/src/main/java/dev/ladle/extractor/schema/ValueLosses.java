@@ -11,10 +11,13 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * How many values of each column were not kept exactly. @param invalidDates zero or impossible
- * dates, which became NULL @param lostCharacters texts with a character that has no form in
- * Unicode @param unstorable values such as infinity that the stored type has no place for, which
- * became NULL @param cutTimes times that were finer than a microsecond
+ * How many values of each column were not kept exactly.
+ *
+ * @param invalidDates zero or impossible dates, which became NULL
+ * @param lostCharacters texts with a character that has no form in Unicode
+ * @param unstorable values such as infinity that the stored type has no place for, which became
+ *     NULL
+ * @param cutTimes times that were finer than a microsecond
  */
 public record ValueLosses(
     Map<String, Long> invalidDates,

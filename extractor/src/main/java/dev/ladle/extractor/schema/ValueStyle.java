@@ -7,10 +7,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The choices that decide how values are stored. @param format that of the files that they go
- * to @param likeSqoop whether a time that becomes text is spelled as Sqoop spells it @param
- * tinyIntIsBoolean whether TINYINT(1) is true or false @param types the types that some columns
- * must have, by name
+ * The choices that decide how values are stored.
+ *
+ * @param format that of the files that they go to
+ * @param likeSqoop whether a time that becomes text is spelled as Sqoop spells it
+ * @param tinyIntIsBoolean whether TINYINT(1) is true or false
+ * @param types the types that some columns must have, by name
  */
 public record ValueStyle(
     FileFormat format,

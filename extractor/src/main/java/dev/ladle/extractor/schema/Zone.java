@@ -18,9 +18,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The time zone in which days are cut and wall clocks are read. @param id the zone; if the server's
- * has no sure name, only its present offset @param unsureName what the server calls a zone that has
- * no sure name @param servers whether the server prints TIMESTAMP values in this zone
+ * The time zone in which days are cut and wall clocks are read.
+ *
+ * @param id the zone; if the server's has no sure name, only its present offset
+ * @param unsureName what the server calls a zone that has no sure name
+ * @param servers whether the server prints TIMESTAMP values in this zone
  */
 public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
 

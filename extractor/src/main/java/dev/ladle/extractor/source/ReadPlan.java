@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Independent, repeatable tasks that together read each selected row once. @param rows an estimate
+ * Independent, repeatable tasks that together read each selected row once.
+ *
+ * @param rows an estimate
  */
 public record ReadPlan(List<Task> tasks, long rows) {
   /** Consecutive splits, each a short statement, that go to one file. */

@@ -1,13 +1,8 @@
 package dev.ladle.testkit.servers;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
-import dev.failsafe.RetryPolicy;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -53,8 +48,8 @@ public final class LocalMySql implements MySqlServer {
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log().toFile());
     builder.environment().put("TZ", systemZone);
     process = builder.start();
-    Runtime.getRuntime().addShutdownHook(new Thread(this::closeAtExit));
-    awaitConnections();
+    Programs.closeAtExit(this);
+    Programs.awaitServer(process, log(), () -> connect("").close());
   }
 
   private static void initialise(Path mysqld, List<String> common) throws IOException {
@@ -75,20 +70,6 @@ public final class LocalMySql implements MySqlServer {
     return directory.resolve("log");
   }
 
-  private void awaitConnections() throws IOException {
-    RetryPolicy<Object> whileStarting =
-        RetryPolicy.builder()
-            .handleIf(failure -> process.isAlive())
-            .withDelay(Duration.ofMillis(100))
-            .withMaxRetries(1200)
-            .build();
-    try {
-      Failsafe.with(whileStarting).run(() -> connect("").close());
-    } catch (FailsafeException e) {
-      throw new IOException("mysqld did not start:\n" + Files.readString(log()), e);
-    }
-  }
-
   @Override
   public String host() {
     return "127.0.0.1";
@@ -107,13 +88,5 @@ public final class LocalMySql implements MySqlServer {
   public synchronized void close() throws IOException {
     process.destroyForcibly().onExit().join();
     Programs.delete(directory);
-  }
-
-  private void closeAtExit() {
-    try {
-      close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -2,12 +2,17 @@ package dev.ladle.testkit.servers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.FailsafeException;
+import dev.failsafe.RetryPolicy;
+import dev.failsafe.function.CheckedRunnable;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -50,5 +55,33 @@ public final class Programs {
         .map(directory -> Path.of(directory, program))
         .filter(Files::isExecutable)
         .findFirst();
+  }
+
+  /** Waits until {@code connect} succeeds, and fails with the log if the server ends first. */
+  static void awaitServer(Process server, Path log, CheckedRunnable connect) throws IOException {
+    try {
+      Failsafe.with(
+              RetryPolicy.builder()
+                  .handleIf(failure -> server.isAlive())
+                  .withDelay(Duration.ofMillis(100))
+                  .withMaxRetries(1200)
+                  .build())
+          .run(connect);
+    } catch (FailsafeException e) {
+      throw new IOException("The server did not start:\n" + Files.readString(log), e);
+    }
+  }
+
+  static void closeAtExit(AutoCloseable server) {
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  try {
+                    server.close();
+                  } catch (Exception e) {
+                    throw new IllegalStateException(e);
+                  }
+                }));
   }
 }

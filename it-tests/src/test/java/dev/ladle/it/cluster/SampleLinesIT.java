@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
@@ -33,7 +34,8 @@ class SampleLinesIT {
 
   @TempDir Path directory;
   private final String table = "t" + NUMBER.incrementAndGet();
-  private TestDatabase database;
+  private JdbcDatabase database;
+  private String name;
 
   @BeforeAll
   static void start() throws Exception {
@@ -43,25 +45,22 @@ class SampleLinesIT {
             "",
             "CREATE USER sample IDENTIFIED BY 'pw'; GRANT ALL ON *.* TO sample; CREATE USER"
                 + " nopassword; GRANT ALL ON *.* TO nopassword");
+    Servers.newPostgresDatabase().execute("CREATE ROLE sample LOGIN SUPERUSER");
   }
 
   static List<String> lines() throws IOException {
     return Files.readAllLines(
             Ladle.HOME.resolve("it-tests/src/test/resources/sample/sqoop-commands.tsv"))
         .stream()
-        .filter(line -> line.contains("\tmysql\t"))
-        .map(line -> line.replace("\tmysql\t", " "))
+        .filter(line -> line.matches(".*\t(mysql|postgresql)\t.*"))
         .toList();
   }
 
   @ParameterizedTest
   @MethodSource("lines")
-  void runsUnchanged(String line) throws Exception {
-    database =
-        TestDatabase.create()
-            .execute(
-                "CREATE TABLE %1$s (id INT PRIMARY KEY, name VARCHAR(20)); CREATE TABLE %1$s_stage LIKE %1$s; INSERT INTO %1$s VALUES (1, 'a'), (2, 'b')"
-                    .formatted(table));
+  void runsUnchanged(String sample) throws Exception {
+    String line = sample.replaceFirst("\t\\w+\t", " ");
+    create(sample.contains("\tpostgresql\t"), line.contains("--schema"));
     Files.writeString(directory.resolve("pw"), "pw");
     Files.write(directory.resolve("options"), words("--connect URL --username USER --password PW"));
     prepare(line);
@@ -79,7 +78,8 @@ class SampleLinesIT {
     } else {
       run.succeeded();
       if (line.startsWith("export")) {
-        assertThat(database.rows("SELECT * FROM " + table)).containsExactly("1|a", "2|b");
+        assertThat(database.rows("SELECT * FROM " + name + "." + table + " ORDER BY id"))
+            .containsExactly("1|a", "2|b");
       }
       if (line.startsWith("import")) {
         assertThat(run.out()).contains("2 rows");
@@ -106,7 +106,7 @@ class SampleLinesIT {
           "1,a\n2,b\n".replace(",", separator));
     }
     if (line.startsWith("export")) {
-      database.execute("TRUNCATE " + table);
+      database.execute("TRUNCATE " + name + "." + table);
     }
   }
 
@@ -131,7 +131,7 @@ class SampleLinesIT {
                 "COND",
                 "id > 0",
                 "HDB",
-                database.name(),
+                name,
                 "HT",
                 table));
     values.putAll(
@@ -151,7 +151,7 @@ class SampleLinesIT {
             "OPTFILE",
             directory.resolve("options"),
             "X",
-            database.name(),
+            name,
             "VAR",
             "com.mysql.jdbc.Driver",
             "JOB",
@@ -180,7 +180,15 @@ class SampleLinesIT {
             "gs://bucket/data"));
     String query = "SELECT * FROM " + table + " WHERE $CONDITIONS";
     values.putAll(
-        Map.of("QUERY", query, "QUERY+limit", query + " LIMIT 10", "QUERY+semicolon", query + ";"));
+        Map.of(
+            "QUERY",
+            query,
+            "QUERY+limit",
+            query + " LIMIT 10",
+            "QUERY+semicolon",
+            query + ";",
+            "QUERY+join+semicolon",
+            "SELECT a.* FROM %1$s a JOIN %1$s b USING (id) WHERE $CONDITIONS;".formatted(table)));
     return WORD.matcher(line)
         .results()
         .map(
@@ -188,9 +196,9 @@ class SampleLinesIT {
                 PLACEHOLDER
                     .matcher(word.group().replace("'", ""))
                     .replaceAll(
-                        name ->
+                        found ->
                             Matcher.quoteReplacement(
-                                String.valueOf(values.getOrDefault(name.group(), name.group())))))
+                                String.valueOf(values.getOrDefault(found.group(), found.group())))))
         .toList();
   }
 
@@ -206,7 +214,7 @@ class SampleLinesIT {
         line.startsWith("import")
             && (line.contains("avro")
                 || !line.matches(".*(-dir|--hive-import|--hcatalog|--hbase).*"));
-    if (!inWorkingDirectory && !line.matches(".* -P( .*)?")) {
+    if (!inWorkingDirectory && !line.matches(".* --?P( .*)?")) {
       return Ladle.runWith(environment, words(line));
     }
     Path link =
@@ -223,5 +231,22 @@ class SampleLinesIT {
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     Files.delete(link);
     return new Ladle.Run(process.onExit().join().exitValue(), output, output);
+  }
+
+  private void create(boolean postgres, boolean ownSchema) throws Exception {
+    if (postgres) {
+      name = ownSchema ? "sales" : "public";
+      database = Servers.newPostgresDatabase().execute("CREATE SCHEMA sales");
+    } else {
+      TestDatabase mysql = TestDatabase.create();
+      name = mysql.name();
+      database = new JdbcDatabase(mysql.url(), "root", "");
+    }
+    String create =
+        "CREATE TABLE " + name + "." + table + "%s (id INT PRIMARY KEY, name VARCHAR(20))";
+    database.execute(
+        create.formatted(""),
+        create.formatted("_stage"),
+        "INSERT INTO " + name + "." + table + " VALUES (1, 'a'), (2, 'b')");
   }
 }

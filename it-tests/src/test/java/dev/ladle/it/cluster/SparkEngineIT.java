@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
 import dev.ladle.testkit.servers.Programs;
 import java.nio.file.Files;
@@ -215,5 +217,36 @@ class SparkEngineIT {
           .refused("Spark could not start", "local[none]");
     }
     assertThat(files.resolve("dwd_orders/dt=" + Orders.FIRST_DAY)).doesNotExist();
+  }
+
+  @Test
+  void executorsReadPostgresInOneSnapshotAndWriteOrc() throws Exception {
+    JdbcDatabase database =
+        Servers.newPostgresDatabase()
+            .execute(
+                "CREATE TABLE t (id int PRIMARY KEY, name text, u timestamp); INSERT INTO t SELECT"
+                    + " n, n, '2024-02-01' FROM generate_series(1, 30000) AS n");
+    List<Object> table = List.of(database.login(), "--table", "t", "--warehouse-dir", files);
+    try (SparkHome spark = new SparkHome(SparkVersion.SPARK_3_5)) {
+      for (String day : List.of("2024-03-01", "2024-03-02")) {
+        database.execute("UPDATE t SET name = '%s', u = '%<s' WHERE id %% 1000 = 0".formatted(day));
+        Ladle.start(
+                spark.environment(),
+                "sync",
+                table,
+                "--check-column",
+                "u",
+                "--as-orcfile",
+                "--dt",
+                day,
+                TWO_EXECUTORS)
+            .finish()
+            .succeeded();
+      }
+    }
+    assertThat(files.resolve("dwd_t/dt=2024-03-01/_ladle.json"))
+        .content()
+        .contains("ONE_MOMENT", ".orc");
+    assertThat(Ladle.run("verify", table).succeeded().out()).contains("30,000");
   }
 }

@@ -1,6 +1,5 @@
 package dev.ladle.it.contract;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -28,7 +27,7 @@ import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.BucketSums;
 import dev.ladle.extractor.source.Buckets;
 import dev.ladle.extractor.source.Checksums;
-import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.Connector;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.RowHash;
@@ -37,11 +36,18 @@ import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.extractor.source.Watermarks;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.testkit.JdbcDatabase;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.time.Clock;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -52,40 +58,47 @@ import org.junit.jupiter.api.Test;
 
 /** What every {@link SourceDatabase} must do. Its statements are standard SQL. */
 abstract class SourceDatabaseContract {
-  private static final int ROWS = 600;
+  static final int ROWS = 600;
+  static final String TABLE = "ladle_contract";
 
-  private SourceDatabase database;
-  private Relation table;
+  private JdbcDatabase server;
+  SourceDatabase database;
+  Relation table;
   private RowMapping mapping;
-
-  /** Returns the login to a new, empty database whose time zone is UTC. */
-  abstract Login newDatabase() throws Exception;
-
-  /** Returns the database's name for a date and time in no zone. */
-  abstract String wallClockType();
 
   @BeforeEach
   void connect() throws Exception {
-    database = Sources.connect(newDatabase(), 4, Reporter.NONE);
+    server = newDatabase();
     execute(
-        "CREATE TABLE t (id INTEGER NOT NULL PRIMARY KEY, name VARCHAR(20), u "
-            + wallClockType()
+        "CREATE TABLE "
+            + TABLE
+            + " (id INTEGER NOT NULL PRIMARY KEY, name VARCHAR(20), u "
+            + wallClockType(server.url())
             + ")");
-    execute(
-        IntStream.rangeClosed(1, ROWS)
-            .mapToObj(
-                id ->
-                    "("
-                        + id
-                        + ", 'n"
-                        + id
-                        + "', "
-                        + (id == 1
-                            ? "NULL"
-                            : id == 2 ? "'2024-03-02 00:00:00'" : "'2024-03-01 12:00:00'")
-                        + ")")
-            .collect(joining(", ", "INSERT INTO t VALUES ", "")));
-    table = database.metadata().table("t");
+    try (Connection connection = server.connect();
+        PreparedStatement insert =
+            connection.prepareStatement("INSERT INTO " + TABLE + " VALUES (?, ?, ?)")) {
+      connection.setAutoCommit(false);
+      for (int id = 1; id <= ROWS; id++) {
+        insert.setInt(1, id);
+        insert.setString(2, "n" + id);
+        insert.setTimestamp(
+            3,
+            id == 1
+                ? null
+                : java.sql.Timestamp.valueOf(
+                    id == 2 ? "2024-03-02 00:00:00" : "2024-03-01 12:00:00"));
+        insert.addBatch();
+      }
+      insert.executeBatch();
+      connection.commit();
+    }
+    database =
+        Sources.connect(
+            Sources.login(server.url(), server.user(), server.password(), Map.of(), connector()),
+            4,
+            Reporter.NONE);
+    table = database.metadata().table(TABLE);
     mapping =
         new RowMapping(
             table.columns(),
@@ -94,25 +107,22 @@ abstract class SourceDatabaseContract {
   }
 
   @AfterEach
-  void disconnect() {
+  void disconnect() throws SQLException {
     database.close();
-  }
-
-  private void execute(String statement) throws IOException {
-    database.execute(statement, rows -> {});
+    execute("DROP TABLE " + TABLE);
   }
 
   private List<SourceColumn> column(String name) {
     return table.require(List.of(name), "test");
   }
 
-  private Batch read(SourceDatabase.Reader reader, List<Sql> splits) throws IOException {
+  Batch read(SourceDatabase.Reader reader, List<Sql> splits) throws IOException {
     Batch rows = new Batch(mapping.schema());
     reader.read(splits, mapping, rows, bytes -> {});
     return rows;
   }
 
-  private List<Sql> splits() throws IOException {
+  List<Sql> splits() throws IOException {
     return database
         .splitter(2, 100)
         .plan(Selection.all(table), mapping, column("id"), ReadPlan.FileCount.BY_READER)
@@ -130,13 +140,17 @@ abstract class SourceDatabaseContract {
   @Test
   void describesTablesAndQueries() throws IOException {
     SourceMetadata metadata = database.metadata();
-    assertThat(metadata.tables(metadata.currentDatabase())).containsExactly("t");
-    assertThat(table.naturalKey()).containsExactly("id");
-    assertThat(mapping.schema()).hasToString("id int, name string, u timestamp");
+    assertThat(metadata.tables(metadata.currentDatabase())).contains(table.name());
+    assertThat(table.naturalKey()).singleElement().asString().isEqualToIgnoringCase("id");
+    assertThat(mapping.schema().toString()).matches("(?i)id (big)?int, name string, u timestamp");
     assertThat(
             Relation.names(
-                metadata.query("SELECT name AS label FROM t WHERE $CONDITIONS").columns()))
-        .containsExactly("label");
+                metadata
+                    .query("SELECT name AS label FROM " + TABLE + " WHERE $CONDITIONS")
+                    .columns()))
+        .singleElement()
+        .asString()
+        .isEqualToIgnoringCase("label");
     assertThatThrownBy(() -> metadata.table("missing"))
         .isInstanceOf(LadleException.class)
         .hasMessageContaining("missing");
@@ -152,30 +166,6 @@ abstract class SourceDatabaseContract {
   }
 
   @Test
-  void aSharedSnapshotDoesNotSeeLaterWrites() throws IOException {
-    List<Sql> splits = splits();
-    try (SourceDatabase.SharedSnapshot snapshot =
-        database.sharedSnapshot(table, 2, Reporter.NONE)) {
-      execute("DELETE FROM t WHERE id > 1");
-      for (int reader = 0; reader < snapshot.readers(); reader++) {
-        assertThat(snapshot.read(each -> read(each, splits)).size()).isEqualTo(ROWS);
-      }
-    }
-  }
-
-  @Test
-  void aWatchNoticesAReplacedTableAndNoOrdinaryWrite() throws IOException {
-    try (SourceDatabase.TableWatch watch = database.watch(table)) {
-      execute("DELETE FROM t WHERE id = 1");
-      assertThat(watch.sawReplacement()).isFalse();
-    }
-    try (SourceDatabase.TableWatch watch = database.watch(table)) {
-      execute("TRUNCATE TABLE t");
-      assertThat(watch.sawReplacement()).isTrue();
-    }
-  }
-
-  @Test
   void aWindowIncludesItsStartAndNotItsEnd() throws IOException {
     Zone zone = mapping.style().zone();
     Watermarks.Stamps stamps =
@@ -188,7 +178,8 @@ abstract class SourceDatabaseContract {
                     stamps.unstamped())
                 .map(condition -> database.metadata().count(new Selection(table, condition))))
         .containsExactly(ROWS - 2L, 1L, 1L);
-    assertThat(stamps.newest(table, midnight)).isEqualTo("2024-03-01T12:00:00Z");
+    assertThat(stamps.newest(table, midnight))
+        .isEqualTo(zone.at(LocalDateTime.parse("2024-03-01T12:00")).instant());
     Watermark watermark = database.watermarks().measure(Clock.systemUTC(), Reporter.NONE);
     assertThat(watermark.committedUntil()).isBeforeOrEqualTo(watermark.clock());
   }
@@ -205,35 +196,40 @@ abstract class SourceDatabaseContract {
   }
 
   @Test
-  void checksumsDifferOnlyInTheBucketOfAChangedRow() throws IOException {
+  void checksumsDifferInTheBucketOfAChangedRow() throws Exception {
+    assertThat(bucketsThatDifferAfterAnUpdate().stream()).contains(1);
+  }
+
+  BitSet bucketsThatDifferAfterAnUpdate() throws Exception {
     Batch rows = readAll();
-    new Key(rows.schema(), List.of("id")).sort(rows);
+    new Key(rows.schema(), table.naturalKey()).sort(rows);
     Checksums checksums = database.checksums();
     RowHash hash = checksums.hash(mapping);
     Buckets buckets =
         checksums.rangeBuckets(
-            column("id"), Batches.of(Schema.parse("id int"), List.of("200", "400")));
+            column("id"),
+            Batches.of(new Schema(rows.schema().columns().subList(0, 1)), List.of("200", "400")));
     BucketSums stored = new BucketSums(buckets);
     IntUnaryOperator bucket = buckets.of(rows);
     IntToLongFunction hashes = hash.of(rows);
     IntStream.range(0, ROWS)
         .forEach(row -> stored.add(bucket.applyAsInt(row), 1, hashes.applyAsLong(row)));
-    execute("UPDATE t SET name = 'N200' WHERE id = 200");
+    execute("UPDATE " + TABLE + " SET name = 'N200' WHERE id = 200");
     Engine.Attempt attempt = RunContext.of(Engine.THREADS, Reporter.NONE).attempt(count -> {});
     BucketSums source =
         checksums.sum(
             Selection.all(table), hash, buckets, new ReadOptions(2, List.of(), false, 0), attempt);
-    assertThat(source.differingFrom(stored).stream()).containsExactly(1);
+    return source.differingFrom(stored);
   }
 
   @Test
-  void anExportWritesWhatAReadReturned() throws IOException {
+  void anExportWritesWhatAReadReturned() throws Exception {
     Batch rows = readAll();
-    execute("DELETE FROM t");
+    execute("DELETE FROM " + TABLE);
     Iterator<ExportBatch> batches = List.of(new ExportBatch(rows, row -> "row " + row)).iterator();
     ExportResult result =
         database
-            .exporter(new ExportMode.Insert("t", null), Reporter.NONE)
+            .exporter(new ExportMode.Insert(TABLE, null), Reporter.NONE)
             .export(
                 new Exporter.Rows(
                     () -> batches.hasNext() ? batches.next() : null,
@@ -245,5 +241,21 @@ abstract class SourceDatabaseContract {
                 2);
     assertThat(result.rows()).isEqualTo(ROWS);
     assertThat(Batches.show(readAll())).containsExactlyInAnyOrderElementsOf(Batches.show(rows));
+  }
+
+  abstract JdbcDatabase newDatabase() throws Exception;
+
+  Connector connector() {
+    return Connector.NONE;
+  }
+
+  private static String wallClockType(String url) {
+    return url.matches(".*(sqlserver|MSSQLServer).*")
+        ? "DATETIME2"
+        : url.matches("jdbc:(mysql|mariadb).*") ? "DATETIME" : "TIMESTAMP";
+  }
+
+  void execute(String statement) throws SQLException {
+    server.execute(statement);
   }
 }

@@ -58,7 +58,8 @@ class ArgumentsIT extends Shop {
     assertThat(Files.readString(out.resolve("part-m-00000"))).isEqualTo("3\tPune\n4\t\n");
     assertThat(run.err())
         .contains(
-            "ignored: -libjars, --driver, --direct, --bindir.",
+            "ignored: --direct, --bindir.",
+            "ignored: --driver, -libjars.",
             "queuename",
             "first value holds",
             "after --");

@@ -394,8 +394,7 @@ class ImportIT extends Shop {
     Ladle.run(
             "import", "--connect", "jdbc:mysql://127.0.0.1:" + Programs.freePort() + "/shop", rest)
         .refused("Cannot reach MySQL");
-    Ladle.run("import", "--connect", "jdbc:postgresql://127.0.0.1/shop", rest)
-        .refused("postgresql", "MySQL");
+    Ladle.run("import", "--connect", "mysql://127.0.0.1/shop", rest).refused("not a JDBC URL");
     assertThat(directory).isEmptyDirectory();
 
     Files.writeString(out.getParent(), "a file");

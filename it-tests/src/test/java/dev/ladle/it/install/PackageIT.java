@@ -77,7 +77,7 @@ class PackageIT {
     assertThat(ladle.root().resolve("LICENSE")).content().contains("Apache License");
     assertThat(ladle.root().resolve("licenses/THIRD-PARTY.txt"))
         .content()
-        .contains("Connector/J", "FOSS Exception", "Parquet");
+        .contains("Connector/J", "FOSS Exception", "Parquet", "PostgreSQL");
     assertThat(ladle.root().resolve("licenses"))
         .isDirectoryRecursivelyContaining("glob:**/mysql-connector-j*/LICENSE");
   }

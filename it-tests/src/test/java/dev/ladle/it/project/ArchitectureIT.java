@@ -9,6 +9,7 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaMethodCall;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.ladle.catalog.Catalog;
@@ -103,7 +104,13 @@ class ArchitectureIT {
   }
 
   @Test
-  void onlyTheMySqlPackageKnowsMySqlOrWritesSql() {
+  void onlyADatabasesPackageKnowsItOrWritesSql() {
+    checkUsedOnlyBy("dev.ladle.extractor.postgres..", "dev.ladle.extractor.registry");
+    checkUsedOnlyBy("org.postgresql..", "dev.ladle.extractor.postgres..");
+    checkUsedOnlyBy(
+        "dev.ladle.extractor.jdbc..",
+        "dev.ladle.extractor.registry",
+        "dev.ladle.extractor.postgres");
     checkUsedOnlyBy("dev.ladle.extractor.mysql..", "dev.ladle.extractor.registry");
     checkUsedOnlyBy("com.mysql..", "dev.ladle.extractor.mysql..");
     DescribedPredicate<JavaMethodCall> writesSql =
@@ -120,7 +127,12 @@ class ArchitectureIT {
                     .contains(call.getTargetOwner().getSimpleName() + "." + call.getName()));
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.ladle.extractor.mysql..", "dev.ladle.extractor.schema")
+        .resideOutsideOfPackages(
+            "dev.ladle.extractor.mysql..",
+            "dev.ladle.extractor.postgres",
+            "dev.ladle.extractor.jdbc..",
+            "dev.ladle.extractor.split",
+            "dev.ladle.extractor.schema")
         .should()
         .callMethodWhere(writesSql)
         .check(PRODUCT);
@@ -185,6 +197,7 @@ class ArchitectureIT {
             .map(JavaClass::getSimpleName)
             .toList();
     assertThat(PRODUCT.get(seam).getAllSubclasses())
+        .filteredOn(type -> !type.getModifiers().contains(JavaModifier.ABSTRACT))
         .isNotEmpty()
         .allSatisfy(
             implementation -> assertThat(tested).contains(implementation.getSimpleName() + "IT"));

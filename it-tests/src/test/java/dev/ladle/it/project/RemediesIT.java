@@ -38,7 +38,13 @@ class RemediesIT {
         .matcher(code)
         .results()
         .flatMap(
-            literal -> Remedies.optionsIn(literal.group().replaceFirst("^\"\\S*", "")).stream())
+            literal ->
+                Remedies.optionsIn(
+                    literal
+                        .group()
+                        .replaceFirst("^\"\\S*", "")
+                        .replaceAll("ladle [a-z]+ --[a-z-]+", ""))
+                    .stream())
         .toList();
   }
 
@@ -47,7 +53,7 @@ class RemediesIT {
       delimiter = '|',
       textBlock =
           """
-          pipeline/sync    | sync
+          pipeline/sync    | sync rebuild
           pipeline/imports | import
           pipeline/exports | export
           pipeline/verify  | verify sync

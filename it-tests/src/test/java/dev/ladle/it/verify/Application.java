@@ -2,7 +2,7 @@ package dev.ladle.it.verify;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.testkit.TestDatabase;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -16,33 +16,52 @@ import java.util.stream.IntStream;
 /**
  * Writes to the table {@code t} at random, as its owner would, under a clock that the test sets.
  */
-final class Application implements AutoCloseable {
-  private static final List<String> INTEGERS = List.of("SMALLINT", "MEDIUMINT", "INT", "BIGINT");
+abstract class Application implements AutoCloseable {
+  static final int FIRST_KEYS = 2000;
 
-  private final Random random;
+  final Random random;
   private final boolean textKey;
   private final Connection writer;
   private final Connection slowWriter;
   private final Map<String, Integer> integerColumns = new TreeMap<>(Map.of("n", 0));
-  private int keys = 2000;
-  private int columnsAdded;
+  private int keys = FIRST_KEYS;
+  int columnsAdded;
 
-  Application(TestDatabase database, Random random, boolean textKey) throws SQLException {
+  Application(Connection writer, Connection slowWriter, Random random, boolean textKey)
+      throws SQLException {
     this.random = random;
     this.textKey = textKey;
-    database.execute(
-        "CREATE TABLE t (id "
-            + (textKey ? "VARCHAR(20)" : "INT")
-            + " PRIMARY KEY, n SMALLINT, v VARCHAR(40), amount DECIMAL(12,2), twice DECIMAL(20,2)"
-            + " AS (amount * 2), u DATETIME NOT NULL DEFAULT NOW() ON UPDATE NOW(), KEY (u));"
-            + Copy.insert(
-                "t (id, n, v, amount, u)",
-                (textKey ? "CONCAT('key', n)" : "n") + ", n, 'first', n / 4, '2020-01-01'",
-                keys));
-    writer = database.connect();
-    slowWriter = database.connect();
+    this.writer = writer;
+    this.slowWriter = slowWriter;
     slowWriter.setAutoCommit(false);
   }
+
+  /**
+   * Returns the options that connect Ladle to the database, whose clock then stands at this
+   * instant.
+   */
+  abstract List<String> loginAt(Instant clock) throws IOException;
+
+  abstract List<String> rows(String query) throws SQLException;
+
+  /** Returns the statement after which writes get this stamp. */
+  abstract String at(Instant moment);
+
+  /** Returns an UPDATE of every row that leaves the stamps alone. */
+  abstract String unstamped(String table, String assignment);
+
+  /** Returns an UPDATE of a key, which does nothing if the new key is another row's. */
+  abstract String move(String from, String to);
+
+  /** Returns the statement that makes a column hold 16, 24, 32 or 40 bits. */
+  abstract String widen(String column, int step);
+
+  abstract String redefineTwice(int factor);
+
+  abstract String createLike(String table);
+
+  /** Returns an INSERT that passes over the keys which the table has. */
+  abstract String insertNew(String into, String select);
 
   /** Some inserts, updates and deletes, at moments that include the first and the last. */
   void write(Instant from, int seconds, int statements) throws SQLException {
@@ -62,16 +81,13 @@ final class Application implements AutoCloseable {
   }
 
   /** Writes that nobody sees until {@link #commitLate}. Nothing else may be written meanwhile. */
-  void writeWithoutCommit(Instant moment) throws SQLException {
+  void writeWithoutCommit(Instant moment) throws IOException, SQLException {
+    loginAt(moment);
     execute(slowWriter, at(moment) + insert(++keys) + change() + change());
   }
 
   void commitLate() throws SQLException {
     slowWriter.commit();
-  }
-
-  private static String at(Instant moment) {
-    return "SET timestamp = " + moment.getEpochSecond() + ";";
   }
 
   private String change() {
@@ -81,7 +97,7 @@ final class Application implements AutoCloseable {
       case 0, 1 -> insert(++keys);
       case 2 -> insert(any);
       case 3, 4 -> "DELETE FROM t" + where;
-      case 5 -> "UPDATE IGNORE t SET id = " + key(textKey ? any : 1 + random.nextInt(keys)) + where;
+      case 5 -> move(key(any), key(textKey ? any : 1 + random.nextInt(keys)));
       case 6 -> "UPDATE t SET v = " + text() + ", amount = amount + 0.01" + where;
       default -> {
         String column = anyIntegerColumn();
@@ -95,7 +111,9 @@ final class Application implements AutoCloseable {
   }
 
   private String insert(int key) {
-    return "REPLACE INTO t (id, v, amount) VALUES ("
+    return "DELETE FROM t WHERE id = "
+        + key(key)
+        + "; INSERT INTO t (id, v, amount) VALUES ("
         + key(key)
         + ", "
         + text()
@@ -126,13 +144,8 @@ final class Application implements AutoCloseable {
     if (choice == 0 && integerColumns.size() > 1) {
       integerColumns.remove(column);
       execute(writer, "ALTER TABLE t DROP " + column);
-    } else if (choice == 1 && integerColumns.get(column) < INTEGERS.size() - 1) {
-      execute(
-          writer,
-          "ALTER TABLE t MODIFY "
-              + column
-              + " "
-              + INTEGERS.get(integerColumns.merge(column, 1, Integer::sum)));
+    } else if (choice == 1 && integerColumns.get(column) < 3) {
+      execute(writer, widen(column, integerColumns.merge(column, 1, Integer::sum)));
     } else {
       integerColumns.put("c" + ++columnsAdded, 0);
       execute(
@@ -141,7 +154,7 @@ final class Application implements AutoCloseable {
               + columnsAdded
               + " SMALLINT NOT NULL DEFAULT "
               + random.nextInt(100)
-              + " AFTER id");
+              + placeOfNewColumn());
     }
   }
 
@@ -150,48 +163,50 @@ final class Application implements AutoCloseable {
     execute(
         writer,
         random.nextBoolean()
-            ? "ALTER TABLE t MODIFY twice DECIMAL(20,2) AS (amount * " + (2 + ++columnsAdded) + ")"
-            : "ALTER TABLE t ADD next VARCHAR(40) AFTER v; UPDATE t SET next = 'next"
-                + random.nextInt()
-                + "', u = u; ALTER TABLE t DROP v; ALTER TABLE t RENAME COLUMN next TO v");
+            ? redefineTwice(2 + ++columnsAdded)
+            : "ALTER TABLE t ADD next VARCHAR(40)"
+                + placeOfNewColumn()
+                + ";"
+                + unstamped("t", "next = 'next" + random.nextInt() + "'")
+                + "; ALTER TABLE t DROP v; ALTER TABLE t RENAME COLUMN next TO v");
   }
 
   /** Swaps or reloads the table, with other values under the same stamps. */
   void replaceTable() throws SQLException {
     execute(
         writer,
-        "CREATE TABLE next LIKE t;"
-            + copy("t", "next")
-            + "; UPDATE next SET amount = amount + 1, u = u;"
+        createLike("next")
+            + copy("t", "next", "")
+            + unstamped("next", "amount = amount + 1")
             + (random.nextBoolean()
-                ? "DROP TABLE t; RENAME TABLE next TO t"
-                : "TRUNCATE t;" + copy("next", "t") + "; DROP TABLE next"));
+                ? "; DROP TABLE t; ALTER TABLE next RENAME TO t"
+                : "; TRUNCATE t;" + copy("next", "t", "") + "DROP TABLE next"));
   }
 
   /** A correction that no window finds. */
   void correctWithoutStamp() throws SQLException {
-    execute(writer, "UPDATE t SET amount = amount + 1, u = u");
+    execute(writer, unstamped("t", "amount = amount + 1"));
   }
 
   /**
    * Removes some rows until {@link #bringRowsBack}. The columns must stay as they are meanwhile.
    */
   void takeRowsAway() throws SQLException {
-    String some = " WHERE CRC32(id) % 50 = " + random.nextInt(50);
-    execute(
-        writer, "CREATE TABLE away LIKE t;" + copy("t", "away") + some + "; DELETE FROM t" + some);
+    String some = " WHERE MD5(CONCAT(id)) LIKE '%02x%%'".formatted(random.nextInt(256));
+    execute(writer, createLike("away") + copy("t", "away", some) + "DELETE FROM t" + some);
   }
 
   void bringRowsBack() throws SQLException {
-    execute(writer, copy("away", "t") + "; DROP TABLE away");
+    execute(writer, copy("away", "t", "") + "DROP TABLE away");
   }
 
-  private String copy(String from, String to) {
+  private String copy(String from, String to, String where) {
     String columns = "id, v, amount, u, " + String.join(", ", integerColumns.keySet());
-    return "INSERT IGNORE INTO " + to + " (" + columns + ") SELECT " + columns + " FROM " + from;
+    return insertNew(to + " (" + columns + ")", "SELECT " + columns + " FROM " + from + where)
+        + ";";
   }
 
-  /** A query for every cell, which MySQL and DuckDB print alike. */
+  /** A query for every cell, which the database and DuckDB print alike. */
   String everyCell() {
     return "SELECT id, v, amount, twice, CONCAT(u, ''), "
         + String.join(", ", integerColumns.keySet())
@@ -205,10 +220,14 @@ final class Application implements AutoCloseable {
   }
 
   @Override
-  public void close() throws SQLException {
+  public void close() throws IOException, SQLException {
     try (writer;
         slowWriter) {
       slowWriter.rollback();
     }
+  }
+
+  String placeOfNewColumn() {
+    return "";
   }
 }

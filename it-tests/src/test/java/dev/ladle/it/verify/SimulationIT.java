@@ -8,6 +8,7 @@ import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.LocalPostgres;
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Nights of random writes and mishaps. After each, DuckDB must find every cell of MySQL in the
+ * Nights of random writes and mishaps. After each, DuckDB must find every cell of the source in the
  * snapshot.
  *
  * <p>{@code -Dladle.nights=200} gives the long form, and {@code -Dladle.seed} other nights.
@@ -64,7 +65,7 @@ class SimulationIT {
   }
 
   @TempDir Path warehouse;
-  private TestDatabase database;
+
   private String deletes;
   private Random random;
   private Killer killer;
@@ -73,13 +74,21 @@ class SimulationIT {
   private int kills;
 
   @ParameterizedTest
-  @CsvSource({"false, drop", "true, mark"})
-  void theSnapshotEqualsMySqlInEveryCell(boolean textKey, String policy) throws Exception {
-    database = TestDatabase.create();
+  @CsvSource({
+    "MySQL, false, drop",
+    "MySQL, true, mark",
+    "PostgreSQL, false, drop",
+    "PostgreSQL, true, mark"
+  })
+  void theSnapshotEqualsTheSourceInEveryCell(String product, boolean textKey, String policy)
+      throws Exception {
     deletes = policy;
     random = new Random(SEED * 2 + (textKey ? 1 : 0));
     killer = new Killer(warehouse.resolve("dwd_t/.ladle-table-lock"), random);
-    try (Application opened = new Application(database, random, textKey)) {
+    try (Application opened =
+        product.equals("MySQL")
+            ? new MySqlApplication(TestDatabase.create(), random, textKey)
+            : new PostgresApplication(LocalPostgres.withSettableClock(), random, textKey)) {
       application = opened;
       Ladle.run(sync()).succeeded();
       Event before = Event.QUIET;
@@ -182,15 +191,15 @@ class SimulationIT {
   }
 
   /** The day's run, soon after its end by the database's clock. */
-  private List<Object> sync() {
+  private List<Object> sync() throws IOException {
     return syncAt(runTime());
   }
 
   /** It has no lookback to help it. */
-  private List<Object> syncAt(Instant clock) {
+  private List<Object> syncAt(Instant clock) throws IOException {
     return List.of(
         "sync",
-        database.loginAt(clock),
+        application.loginAt(clock),
         "--table",
         "t",
         "--check-column",
@@ -205,7 +214,7 @@ class SimulationIT {
 
   private void assertEqual(Event event) throws SQLException {
     String everyCell = application.everyCell();
-    Set<String> source = new HashSet<>(database.rows(everyCell));
+    Set<String> source = new HashSet<>(application.rows(everyCell));
     List<String> copy =
         Duck.rows(
             snapshot(), everyCell + (deletes.equals("mark") ? " WHERE deleted_dt IS NULL" : ""));
@@ -213,7 +222,7 @@ class SimulationIT {
     assertThat(copy.stream().filter(row -> !source.remove(row)).toList())
         .as("only in the snapshot of " + night)
         .isEmpty();
-    assertThat(source).as("only in MySQL on " + night).isEmpty();
+    assertThat(source).as("only in the source on " + night).isEmpty();
   }
 
   private void assertEveryPartitionIsWhole() throws IOException {

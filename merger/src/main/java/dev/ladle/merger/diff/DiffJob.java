@@ -31,9 +31,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code diff} command. @param key empty for that of a side's manifest, or else none @param
- * excluded names and patterns of the columns to leave out @param zone that of wall clocks, where
- * the other side has instants @param output where all differences go, if anywhere
+ * The {@code diff} command.
+ *
+ * @param key empty for that of a side's manifest, or else none
+ * @param excluded names and patterns of the columns to leave out
+ * @param zone that of wall clocks, where the other side has instants
+ * @param output where all differences go, if anywhere
  */
 public record DiffJob(
     Location old,

@@ -26,9 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The columns and rules of a merge's result, worked out from its inputs. Columns that earlier
- * merges added are kept up, whether or not this one names them. @param supplied for each input, the
- * columns that it has @param adoptsHistory whether the old side has versions that no merge has
- * checked
+ * merges added are kept up, whether or not this one names them.
+ *
+ * @param supplied for each input, the columns that it has
+ * @param adoptsHistory whether the old side has versions that no merge has checked
  */
 record MergePlan(
     Schema schema,

@@ -10,9 +10,11 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a merge does with each key. @param orderBy the column whose greatest value wins; with none,
- * the new side wins @param insertsNew whether a key that only the new side has gets a row @param
- * sameDay whether the old side describes the same day, so that its change column stays
+ * What a merge does with each key.
+ *
+ * @param orderBy the column whose greatest value wins; with none, the new side wins
+ * @param insertsNew whether a key that only the new side has gets a row
+ * @param sameDay whether the old side describes the same day, so that its change column stays
  */
 public record MergeSpec(
     List<String> key,

@@ -24,10 +24,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What can be told about a table before it is first copied. @param relation the table, or the last
- * of its shards @param shards the regular expression for its shards, if it has any @param rows an
- * estimate @param reason a sentence that says why the mode suits it @param setByDatabase whether
- * the database itself stamps each change
+ * What can be told about a table before it is first copied.
+ *
+ * @param relation the table, or the last of its shards
+ * @param shards the regular expression for its shards, if it has any
+ * @param rows an estimate
+ * @param reason a sentence that says why the mode suits it
+ * @param setByDatabase whether the database itself stamps each change
  */
 public record TableAdvice(
     String name,

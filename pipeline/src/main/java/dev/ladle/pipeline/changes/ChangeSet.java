@@ -11,10 +11,13 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Rows just read from the source, and the keys to take out of the snapshot. @param removals keys to
- * delete or to mark, which apply before the rows @param replacedKeys how many of the removed keys
- * only give way to a new spelling, or went with their shard @param completeUntil every change
- * stamped before this is included; a resumed load makes it earlier
+ * Rows just read from the source, and the keys to take out of the snapshot.
+ *
+ * @param removals keys to delete or to mark, which apply before the rows
+ * @param replacedKeys how many of the removed keys only give way to a new spelling, or went with
+ *     their shard
+ * @param completeUntil every change stamped before this is included; a resumed load makes it
+ *     earlier
  */
 public record ChangeSet(
     Dataset data,

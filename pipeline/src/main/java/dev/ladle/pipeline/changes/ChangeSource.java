@@ -26,8 +26,10 @@ public interface ChangeSource {
   }
 
   /**
-   * What to read. @param deletes what happens to rows that are gone; under KEEP they are not looked
-   * for @param snapshots the table that the changes are for
+   * What to read.
+   *
+   * @param deletes what happens to rows that are gone; under KEEP they are not looked for
+   * @param snapshots the table that the changes are for
    */
   record Request(
       SourceTable table,
@@ -45,8 +47,10 @@ public interface ChangeSource {
   record Changes(PeriodPlan period, ChangeSet forIncrement, ChangeSet forSnapshot) {}
 
   /**
-   * Plans the given days so that together they miss no change. @param previous null if there is no
-   * snapshot to go on from @param reload whether the first day must read every row
+   * Plans the given days so that together they miss no change.
+   *
+   * @param previous null if there is no snapshot to go on from
+   * @param reload whether the first day must read every row
    */
   List<PeriodPlan> plan(List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload)
       throws IOException;

@@ -7,11 +7,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One period's work. @param open whether the day has yet to end @param from where the window
- * starts, or null if there is no window @param completeUntil every change stamped before this will
- * have been read @param heldBackBy why that is earlier than both the day's end and the clock @param
- * wholeTable whether the snapshot gets every row, whatever the increment gets @param last whether
- * it is the last day of its run
+ * One period's work.
+ *
+ * @param open whether the day has yet to end
+ * @param from where the window starts, or null if there is no window
+ * @param completeUntil every change stamped before this will have been read
+ * @param heldBackBy why that is earlier than both the day's end and the clock
+ * @param wholeTable whether the snapshot gets every row, whatever the increment gets
+ * @param last whether it is the last day of its run
  */
 public record PeriodPlan(
     SyncPeriod when,

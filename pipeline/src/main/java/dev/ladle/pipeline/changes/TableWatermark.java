@@ -14,8 +14,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The moment before which every change has reached every shard. @param heldBackBy why it is earlier
- * than the clock
+ * The moment before which every change has reached every shard.
+ *
+ * @param heldBackBy why it is earlier than the clock
  */
 public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
   private static final Duration USUAL_TRANSACTION = Duration.ofSeconds(1);

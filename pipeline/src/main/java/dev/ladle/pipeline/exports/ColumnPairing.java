@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Which column of the files goes to which column in the source. @param positions for each of {@code
- * columns}, its place in the files
+ * Which column of the files goes to which column in the source.
+ *
+ * @param positions for each of {@code columns}, its place in the files
  */
 public record ColumnPairing(List<SourceColumn> columns, List<Integer> positions) {
   /**

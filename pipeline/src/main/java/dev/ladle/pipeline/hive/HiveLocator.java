@@ -22,8 +22,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds where the partitions of Hive tables are stored. @param tables opens the stored table at a
- * location
+ * Finds where the partitions of Hive tables are stored.
+ *
+ * @param tables opens the stored table at a location
  */
 public record HiveLocator(
     Catalog catalog, Storage storage, Function<Location, Table> tables, Reporter reporter) {

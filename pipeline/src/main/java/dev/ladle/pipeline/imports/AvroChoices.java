@@ -11,8 +11,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How an import spells its Avro schema. @param className null to name the record after the
- * table @param logicalDecimals whether decimals have Avro's own type. Otherwise they are text
+ * How an import spells its Avro schema.
+ *
+ * @param className null to name the record after the table
+ * @param logicalDecimals whether decimals have Avro's own type. Otherwise they are text
  */
 public record AvroChoices(
     @Nullable String className, @Nullable String packageName, boolean logicalDecimals) {

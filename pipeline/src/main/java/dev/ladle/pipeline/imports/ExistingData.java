@@ -37,8 +37,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a directory holds before rows are added to it, whoever wrote that. @param entries those that
- * readers see
+ * What a directory holds before rows are added to it, whoever wrote that.
+ *
+ * @param entries those that readers see
  */
 record ExistingData(Location directory, List<Location.Entry> entries, @Nullable Manifest manifest) {
   private static final Pattern NUMBERED = Pattern.compile("part-[mr]-(\\d{1,9})(\\..*)?");

@@ -42,8 +42,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out how an import's rows must be written for a Hive table. @param existing null if the
- * table is to be created
+ * Works out how an import's rows must be written for a Hive table.
+ *
+ * @param existing null if the table is to be created
  */
 record HiveLayout(
     HiveRequest request,

@@ -43,8 +43,9 @@ import org.jspecify.annotations.Nullable;
 /** Runs imports. Whatever can be refused is refused before a directory is made. */
 public record Importer(SourceDatabase database, RunContext context) {
   /**
-   * A read that is planned. @param source all the rows of the table or query, of which {@code
-   * selection} is read
+   * A read that is planned.
+   *
+   * @param source all the rows of the table or query, of which {@code selection} is read
    */
   private record Reading(
       ImportRequest request,

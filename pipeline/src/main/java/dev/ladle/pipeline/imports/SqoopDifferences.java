@@ -39,7 +39,7 @@ final class SqoopDifferences {
     note(
         differences,
         columns,
-        column -> column.type().isDate(),
+        column -> column.type().allowsZeroDate(),
         "A zero date in %s becomes NULL with a warning, where Sqoop failed.");
     if (intoHive) {
       differences.add(

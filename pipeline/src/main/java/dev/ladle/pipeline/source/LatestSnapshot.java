@@ -19,7 +19,11 @@ import java.time.LocalDate;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The latest snapshot, from which a run goes on. @param manifest null if another tool wrote it */
+/**
+ * The latest snapshot, from which a run goes on.
+ *
+ * @param manifest null if another tool wrote it
+ */
 public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable Manifest manifest) {
 
   public static @Nullable LatestSnapshot find(Table snapshots) throws IOException {

@@ -19,10 +19,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One source table that feeds a snapshot. Most snapshots have just one. @param name the value of
- * the shard column, which {@code mapping} then selects as a constant @param selection the rows that
- * pass the user's filter @param key the key's columns in this table, so without the shard
- * column @param counter the growing id by which rows are appended, in place of {@code checks}
+ * One source table that feeds a snapshot. Most snapshots have just one.
+ *
+ * @param name the value of the shard column, which {@code mapping} then selects as a constant
+ * @param selection the rows that pass the user's filter
+ * @param key the key's columns in this table, so without the shard column
+ * @param counter the growing id by which rows are appended, in place of {@code checks}
  */
 public record Shard(
     @Nullable String name,

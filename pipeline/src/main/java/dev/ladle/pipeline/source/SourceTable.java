@@ -46,8 +46,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source side of a snapshot. All its shards have the same columns. @param source how a manifest
- * describes it
+ * The source side of a snapshot. All its shards have the same columns.
+ *
+ * @param source how a manifest describes it
  */
 public record SourceTable(List<Shard> shards, Provenance.Source source) {
 

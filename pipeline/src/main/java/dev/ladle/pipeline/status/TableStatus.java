@@ -18,8 +18,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state of one table's snapshots. @param latest null if {@code sync} has made none @param gaps
- * the stretches of days that have no snapshot, between the first and the last
+ * The state of one table's snapshots.
+ *
+ * @param latest null if {@code sync} has made none
+ * @param gaps the stretches of days that have no snapshot, between the first and the last
  */
 public record TableStatus(
     @Nullable LatestSnapshot latest,

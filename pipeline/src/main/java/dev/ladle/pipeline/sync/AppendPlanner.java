@@ -31,7 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Plans the periods of the append mode, and finds the earlier ones that a late commit has added
- * rows to. @param was how the latest partition's source was described
+ * rows to.
+ *
+ * @param was how the latest partition's source was described
  */
 record AppendPlanner(
     ChangeSource.Request reading, SyncCalendar calendar, Provenance.@Nullable Source was) {

@@ -17,9 +17,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Applies the user's merge rules to each day in turn. @param rules with no marks, a row that is
- * gone gets the day in {@code deleted_dt} @param keepsHistory whether each day begins new versions
- * of the rows that changed
+ * Applies the user's merge rules to each day in turn.
+ *
+ * @param rules with no marks, a row that is gone gets the day in {@code deleted_dt}
+ * @param keepsHistory whether each day begins new versions of the rows that changed
  */
 public record DailyRules(MergeRules rules, boolean keepsHistory, DeleteLimit limit) {
   private static final String DELETED_DAY = "deleted_dt";

@@ -8,8 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run would do for one day. @param increment null for a first load @param statements one for
- * each split
+ * What a run would do for one day.
+ *
+ * @param increment null for a first load
+ * @param statements one for each split
  */
 public record DryRunPlan(
     PeriodPlan period,

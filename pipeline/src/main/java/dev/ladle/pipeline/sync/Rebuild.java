@@ -47,8 +47,10 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
       PeriodPartition place, Partition increment, Replay replay, @Nullable Partition existing) {}
 
   /**
-   * Checks every period before it writes the first. @param to null for the latest increment @param
-   * mayDiscard whether corrections that were made to a snapshot may be lost
+   * Checks every period before it writes the first.
+   *
+   * @param to null for the latest increment
+   * @param mayDiscard whether corrections that were made to a snapshot may be lost
    */
   public List<Partition> run(
       AskedPeriod from,

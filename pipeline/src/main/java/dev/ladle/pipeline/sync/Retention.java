@@ -22,8 +22,9 @@ import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How many periods to keep. A null count keeps all. @param monthly whether each month's last
- * snapshot stays too
+ * How many periods to keep. A null count keeps all.
+ *
+ * @param monthly whether each month's last snapshot stays too
  */
 public record Retention(
     @Nullable Integer snapshots, @Nullable Integer increments, boolean monthly) {

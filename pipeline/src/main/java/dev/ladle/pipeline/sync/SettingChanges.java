@@ -20,9 +20,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a run's settings differ from those of the latest snapshot. @param ofTable those of the
- * changes that were made in the source @param rebuild whether the old rows cannot be kept beside
- * the new
+ * How a run's settings differ from those of the latest snapshot.
+ *
+ * @param ofTable those of the changes that were made in the source
+ * @param rebuild whether the old rows cannot be kept beside the new
  */
 record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuild) {
   static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);

@@ -35,9 +35,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works out how a table's new partitions follow from its latest one. @param old the latest
- * partition's rows, if there are any to go by @param was how its source was described, under the
- * names that the columns now have
+ * Works out how a table's new partitions follow from its latest one.
+ *
+ * @param old the latest partition's rows, if there are any to go by
+ * @param was how its source was described, under the names that the columns now have
  */
 record SnapshotPlanner(
     SyncRequest request,

@@ -29,11 +29,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run will do for one table. @param base the snapshot to merge onto; it has no files for a
- * first load, or a rebuild @param cleaner what must be done to its rows first, if anything @param
- * keptColumns those that the snapshot has of its own, and that no read may clear @param newColumns
- * those that old rows have no values for @param previous the latest snapshot before this run @param
- * rebuild whether there is nothing to merge onto
+ * What a run will do for one table.
+ *
+ * @param base the snapshot to merge onto; it has no files for a first load, or a rebuild
+ * @param cleaner what must be done to its rows first, if anything
+ * @param keptColumns those that the snapshot has of its own, and that no read may clear
+ * @param newColumns those that old rows have no values for
+ * @param previous the latest snapshot before this run
+ * @param rebuild whether there is nothing to merge onto
  */
 record SyncPlan(
     SyncRequest request,

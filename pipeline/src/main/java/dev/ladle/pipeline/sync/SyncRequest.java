@@ -26,9 +26,10 @@ public record SyncRequest(
     Gates gates) {
 
   /**
-   * What may become of rows that the source no longer has. @param mayDiscard whether a rebuild may
-   * leave them behind @param keepsDroppedShards whether the rows of a shard that is gone simply
-   * stay
+   * What may become of rows that the source no longer has.
+   *
+   * @param mayDiscard whether a rebuild may leave them behind
+   * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
    */
   public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
 
@@ -51,9 +52,10 @@ public record SyncRequest(
   }
 
   /**
-   * How to store rows. @param format applies the user's choices to the format of the latest
-   * snapshot @param foreign describes a latest snapshot that is another tool's text
+   * How to store rows.
    *
+   * @param format applies the user's choices to the format of the latest snapshot
+   * @param foreign describes a latest snapshot that is another tool's text
    * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}; null for the default
    */
   public record Storing(

@@ -24,11 +24,13 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What a snapshot and its table have in common. @param table with just the columns to fetch, mapped
- * to their types in {@code schema} @param schema the snapshot's columns, widened where the table's
- * have been @param compared those of the fetched columns that must be equal, the key among
- * them @param skipped why each other column is not compared, by name @param altered the columns
- * whose type in the source is no longer the one that was read
+ * What a snapshot and its table have in common.
+ *
+ * @param table with just the columns to fetch, mapped to their types in {@code schema}
+ * @param schema the snapshot's columns, widened where the table's have been
+ * @param compared those of the fetched columns that must be equal, the key among them
+ * @param skipped why each other column is not compared, by name
+ * @param altered the columns whose type in the source is no longer the one that was read
  */
 record ComparedColumns(
     SourceTable table,

@@ -13,8 +13,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keys that the source has with a stamp from before the window, and that a snapshot lacks or
- * marks. @param conditions by shard; null if the keys are too many, or cannot be named exactly
+ * Keys that the source has with a stamp from before the window, and that a snapshot lacks or marks.
+ *
+ * @param conditions by shard; null if the keys are too many, or cannot be named exactly
  */
 public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
   public static final ReturnedKeys NONE = new ReturnedKeys(0, Map.of());

@@ -6,10 +6,12 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /**
- * How a snapshot compares with the source. @param rows the snapshot's rows, without past
- * versions @param fetched the rows that had to be read from the source @param differentColumns in
- * how many rows each column differs @param skippedColumns why each column that was not compared was
- * not
+ * How a snapshot compares with the source.
+ *
+ * @param rows the snapshot's rows, without past versions
+ * @param fetched the rows that had to be read from the source
+ * @param differentColumns in how many rows each column differs
+ * @param skippedColumns why each column that was not compared was not
  */
 public record Verification(
     long rows,
@@ -24,9 +26,11 @@ public record Verification(
   private static final int MOST_SAMPLES = 30;
 
   /**
-   * Rows that differ for a known reason. @param changed stamped after the snapshot's window, or not
-   * at all, so the next night reads them @param kept gone from the source, and kept by the delete
-   * policy @param marked gone from the source, and marked so
+   * Rows that differ for a known reason.
+   *
+   * @param changed stamped after the snapshot's window, or not at all, so the next night reads them
+   * @param kept gone from the source, and kept by the delete policy
+   * @param marked gone from the source, and marked so
    */
   public record Pending(long changed, long kept, long marked) {
     public long total() {

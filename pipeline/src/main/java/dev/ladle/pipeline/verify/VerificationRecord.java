@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The outcome of a partition's last verification. The components are the fields of its {@code
- * _verified.json}. @param verifiedAt an instant in ISO 8601 @param of the identity of the manifest
- * that was verified. Release 0.1.0 wrote none
+ * _verified.json}.
+ *
+ * @param verifiedAt an instant in ISO 8601
+ * @param of the identity of the manifest that was verified. Release 0.1.0 wrote none
  */
 public record VerificationRecord(
     String verifiedAt,

@@ -22,9 +22,10 @@ import org.jspecify.annotations.Nullable;
 public record Verifier(SourceTable table, ReadOptions reading, RunContext context) {
 
   /**
-   * How the keys differ. @param vanished those of live rows that the source no longer has. One that
-   * it merely spells otherwise stays until {@link #respelledKeys} can put the new spelling in its
-   * place
+   * How the keys differ.
+   *
+   * @param vanished those of live rows that the source no longer has. One that it merely spells
+   *     otherwise stays until {@link #respelledKeys} can put the new spelling in its place
    */
   public record KeyChanges(Dataset vanished, ReturnedKeys returned) {}
 

@@ -17,8 +17,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Avro container files. @param int96Zone the zone in which Hive's {@code timestamp-millis} values
- * show their wall clock
+ * Avro container files.
+ *
+ * @param int96Zone the zone in which Hive's {@code timestamp-millis} values show their wall clock
  */
 public record AvroFormat(
     Compression compression, @Nullable String int96Zone, @Nullable SqoopRecord sqoopRecord)

@@ -45,7 +45,7 @@ final class OrcFiles extends FilterFileSystem {
         !file.getFileTail().getFooter().hasCalendar()
             && file.getWriterVersion().getWriterImplementation()
                 == OrcFile.WriterImplementation.ORC_JAVA
-            && file.getWriterVersion().includes(OrcFile.WriterVersion.ORC_135)
+            && file.getFileTail().getFooter().hasWriter()
             && !file.hasMetadataValue("org.apache.spark.version");
     if (!ofHive3) {
       return file;

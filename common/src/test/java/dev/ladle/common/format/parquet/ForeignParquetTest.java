@@ -147,7 +147,7 @@ class ForeignParquetTest {
   @ParameterizedTest
   @CsvSource({
     "[1] AS v, column v is nested",
-    "uuid() AS v, no MySQL column",
+    "uuid() AS v, no source column",
     "CAST('2024-01-01 00:00:00.000000001' AS TIMESTAMP_NS), finer than a microsecond"
   })
   void refusesWhatItCannotKeep(String expression, String reason) throws SQLException {

@@ -1,7 +1,5 @@
 package dev.ladle.extractor.jdbc.connection;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.jdbc.types.JdbcType;
@@ -32,25 +30,14 @@ public class Dialect {
       List<String> values,
       List<String> key,
       List<String> others) {
-    /** Returns a MERGE from a one-row table {@code s}, which {@code source} defines. */
-    public String merge(String source) {
-      return "MERGE INTO "
-          + table.from()
-          + " t USING "
-          + source
-          + " ON ("
-          + key.stream().map(name -> "t." + name + " = s." + name).collect(joining(" AND "))
-          + ")"
-          + (others.isEmpty()
-              ? ""
-              : others.stream()
-                  .map(name -> name + " = s." + name)
-                  .collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", "")))
-          + " WHEN NOT MATCHED THEN INSERT ("
-          + String.join(", ", columns)
-          + ") VALUES ("
-          + columns.stream().map(name -> "s." + name).collect(joining(", "))
-          + ")";
+    /** Returns a statement that takes a value for each column in turn. */
+    public Bound inOrder(String text) {
+      return new Bound(text, columns);
+    }
+
+    /** Returns the column as it is set to its value, or compared with it. */
+    public String equal(String column) {
+      return column + " = " + values.get(columns.indexOf(column));
     }
   }
 
@@ -154,7 +141,7 @@ public class Dialect {
   }
 
   /** Returns empty where one statement cannot do it. */
-  public Optional<String> upsert(Upsert parts) {
+  public Optional<Bound> upsert(Upsert parts) {
     return Optional.empty();
   }
 
@@ -186,4 +173,7 @@ public class Dialect {
   public Optional<String> remedy(String state, String said) {
     return Optional.empty();
   }
+
+  /** A statement, with the column whose value each of its placeholders takes. */
+  public record Bound(String text, List<String> columns) {}
 }

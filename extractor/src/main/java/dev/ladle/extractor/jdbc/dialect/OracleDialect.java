@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Oracle, as its manual describes it. */
 public final class OracleDialect extends Dialect {
@@ -75,12 +75,29 @@ public final class OracleDialect extends Dialect {
     return type.declared().equals("timestamp(0)") ? "CAST(? AS DATE)" : "?";
   }
 
+  // The values are bound where they are used, because a subquery would give them no type and no
+  // room for a large object.
   @Override
-  public Optional<String> upsert(Upsert parts) {
+  public Optional<Bound> upsert(Upsert parts) {
     return Optional.of(
-        parts.merge(
-            IntStream.range(0, parts.columns().size())
-                .mapToObj(i -> parts.values().get(i) + " AS " + parts.columns().get(i))
-                .collect(joining(", ", "(SELECT ", " FROM dual) s"))));
+        new Bound(
+            "MERGE INTO "
+                + parts.table().from()
+                + " USING dual ON ("
+                + parts.key().stream().map(parts::equal).collect(joining(" AND "))
+                + ")"
+                + (parts.others().isEmpty()
+                    ? ""
+                    : parts.others().stream()
+                        .map(parts::equal)
+                        .collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", "")))
+                + " WHEN NOT MATCHED THEN INSERT ("
+                + String.join(", ", parts.columns())
+                + ") VALUES ("
+                + String.join(", ", parts.values())
+                + ")",
+            Stream.of(parts.key(), parts.others(), parts.columns())
+                .flatMap(List::stream)
+                .toList()));
   }
 }

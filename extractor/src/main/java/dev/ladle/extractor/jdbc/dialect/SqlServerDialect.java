@@ -1,5 +1,7 @@
 package dev.ladle.extractor.jdbc.dialect;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.ladle.extractor.jdbc.connection.Dialect;
 import dev.ladle.extractor.jdbc.types.JdbcType;
 import dev.ladle.extractor.schema.Relation;
@@ -60,17 +62,32 @@ public final class SqlServerDialect extends Dialect {
   }
 
   // SQL Server requires the semicolon.
-
   @Override
-  public Optional<String> upsert(Upsert parts) {
+  public Optional<Bound> upsert(Upsert parts) {
+    String columns = String.join(", ", parts.columns());
     return Optional.of(
-        parts.merge(
-                "(VALUES ("
-                    + String.join(", ", parts.values())
-                    + ")) s ("
-                    + String.join(", ", parts.columns())
-                    + ")")
-            + ";");
+        parts.inOrder(
+            "MERGE INTO "
+                + parts.table().from()
+                + " t USING (VALUES ("
+                + String.join(", ", parts.values())
+                + ")) s ("
+                + columns
+                + ") ON ("
+                + parts.key().stream()
+                    .map(name -> "t." + name + " = s." + name)
+                    .collect(joining(" AND "))
+                + ")"
+                + (parts.others().isEmpty()
+                    ? ""
+                    : parts.others().stream()
+                        .map(name -> name + " = s." + name)
+                        .collect(joining(", ", " WHEN MATCHED THEN UPDATE SET ", "")))
+                + " WHEN NOT MATCHED THEN INSERT ("
+                + columns
+                + ") VALUES ("
+                + parts.columns().stream().map(name -> "s." + name).collect(joining(", "))
+                + ");"));
   }
 
   @Override

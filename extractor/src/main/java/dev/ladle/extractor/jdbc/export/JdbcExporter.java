@@ -7,7 +7,6 @@ import dev.ladle.extractor.export.ExportBatch;
 import dev.ladle.extractor.export.ExportColumn;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
-import dev.ladle.extractor.export.ExportRun;
 import dev.ladle.extractor.export.ExportTarget;
 import dev.ladle.extractor.export.Exporter;
 import dev.ladle.extractor.export.UpdateKey;
@@ -20,6 +19,7 @@ import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.extractor.write.ExportRun;
 import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -142,7 +142,8 @@ public class JdbcExporter implements Exporter {
     if (staging != null) {
       JdbcStaging.find(database, metadata, staging, target);
     }
-    JdbcStatements statements = JdbcStatements.of(mode, target, fields, database.dialect(), call());
+    JdbcStatements statements =
+        JdbcStatements.of(mode, target, fields, database.dialect(), this::call);
     for (JdbcStatements.Step step : statements.steps()) {
       database.ask(
           session ->
@@ -171,7 +172,8 @@ public class JdbcExporter implements Exporter {
     JdbcStaging staging =
         wanted == null ? null : JdbcStaging.find(database, metadata, wanted, target).emptied();
     Relation into = staging == null ? target : staging.table();
-    JdbcStatements statements = JdbcStatements.of(mode, into, fields, database.dialect(), call());
+    JdbcStatements statements =
+        JdbcStatements.of(mode, into, fields, database.dialect(), this::call);
     ExportRun run = new ExportRun(mode, target, reporter);
     run.writeAll(
         rows,

@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.export.ExportMode;
-import dev.ladle.extractor.export.StagedRows;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.extractor.write.StagedRows;
 import java.io.IOException;
 import java.util.List;
 

@@ -8,6 +8,7 @@ import dev.ladle.extractor.jdbc.connection.Dialect;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,7 +20,11 @@ public record JdbcStatements(List<Step> steps) {
   public record Step(String text, List<Integer> order) {}
 
   static JdbcStatements of(
-      ExportMode mode, Relation into, List<JdbcColumn> fields, Dialect dialect, String call) {
+      ExportMode mode,
+      Relation into,
+      List<JdbcColumn> fields,
+      Dialect dialect,
+      Supplier<String> call) {
     List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
     List<String> names = fields.stream().map(field -> field.column().sql()).toList();
     List<String> values =
@@ -27,7 +32,7 @@ public record JdbcStatements(List<Step> steps) {
     String row = "(" + String.join(", ", values) + ")";
     if (mode instanceof ExportMode.Call) {
       return new JdbcStatements(
-          List.of(new Step(call.replace(Sql.INLINE_MARK, into.from() + row), all)));
+          List.of(new Step(call.get().replace(Sql.INLINE_MARK, into.from() + row), all)));
     }
     Step insert =
         new Step(
@@ -70,7 +75,11 @@ public record JdbcStatements(List<Step> steps) {
                     values,
                     key.key().stream().map(names::get).toList(),
                     key.others().stream().map(names::get).toList()))
-            .map(text -> List.of(new Step(text, all)))
+            .map(
+                bound ->
+                    List.of(
+                        new Step(
+                            bound.text(), bound.columns().stream().map(names::indexOf).toList())))
             .orElse(List.of(update, insert)));
   }
 

@@ -21,8 +21,9 @@ import java.util.HexFormat;
  * ones.
  *
  * <p>Different values must never get the same bytes. Equal values may get different ones, which
- * only costs a fetch. NULL is no bytes, and a comma occurs only in a text that follows its
- * length. @param sql arguments for CONCAT_WS
+ * only costs a fetch. NULL is no bytes, and a comma occurs only in a text that follows its length.
+ *
+ * @param sql arguments for CONCAT_WS
  */
 record CanonicalForm(String sql, Printer printer) {
   /** Prints a stored value that is not NULL. */

@@ -31,8 +31,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Asks MySQL which rows it takes stored keys to mean, under its own collations. @param key the
- * key's columns, with their stored types
+ * Asks MySQL which rows it takes stored keys to mean, under its own collations.
+ *
+ * @param key the key's columns, with their stored types
  */
 record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Reporter reporter) {
 

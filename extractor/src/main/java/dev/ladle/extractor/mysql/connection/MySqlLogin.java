@@ -23,8 +23,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where and as whom to connect. It never prints its password, nor its URL, which may hold
- * one. @param properties further settings of the driver
+ * Where and as whom to connect. It never prints its password, nor its URL, which may hold one.
+ *
+ * @param properties further settings of the driver
  */
 public record MySqlLogin(
     String url, @Nullable String user, @Nullable String password, Map<String, String> properties)

@@ -4,10 +4,10 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.extractor.export.ExportBatch;
 import dev.ladle.extractor.export.ExportColumn;
-import dev.ladle.extractor.export.ExportRun;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.write.ExportRun;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.sql.Connection;
@@ -35,9 +35,11 @@ final class BatchWriter {
   private final ExportRun run;
 
   /**
-   * How the rows are written. @param settings a statement that prepares a session @param undoable
-   * whether a rollback is sure to take back what was written @param keepsEmptyEnums whether an
-   * empty string stands for an ENUM's own empty value
+   * How the rows are written.
+   *
+   * @param settings a statement that prepares a session
+   * @param undoable whether a rollback is sure to take back what was written
+   * @param keepsEmptyEnums whether an empty string stands for an ENUM's own empty value
    */
   record Plan(
       List<MySqlColumn> fields,

@@ -11,7 +11,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The statement that writes one row. @param order the field that each placeholder takes */
+/**
+ * The statement that writes one row.
+ *
+ * @param order the field that each placeholder takes
+ */
 record RowStatement(String text, List<Integer> order) {
 
   static RowStatement of(ExportMode mode, Relation into, List<MySqlColumn> fields) {

@@ -4,13 +4,13 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.export.ExportMode;
-import dev.ladle.extractor.export.StagedRows;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.write.StagedRows;
 import java.io.IOException;
 
 /** A table that gathers the rows of an export, so that they reach the target in one transaction. */

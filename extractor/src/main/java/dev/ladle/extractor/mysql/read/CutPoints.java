@@ -20,8 +20,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Asks MySQL for points that cut a selection into about equal parts. @param rows an estimate of the
- * rows that MySQL must look at
+ * Asks MySQL for points that cut a selection into about equal parts.
+ *
+ * @param rows an estimate of the rows that MySQL must look at
  */
 record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn> by, long rows) {
   private static final int STEPS_PER_STRIDE = 20_000;

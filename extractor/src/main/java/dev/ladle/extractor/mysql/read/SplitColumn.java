@@ -10,9 +10,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A column as splits see it. MySQL must order cut points exactly as it compares rows with
- * them. @param compared what is compared with a cut point @param ordered what cut points are taken
- * from and sorted by @param usable the condition for a row to supply one
+ * A column as splits see it. MySQL must order cut points exactly as it compares rows with them.
+ *
+ * @param compared what is compared with a cut point
+ * @param ordered what cut points are taken from and sorted by
+ * @param usable the condition for a row to supply one
  */
 public record SplitColumn(
     SourceColumn source,

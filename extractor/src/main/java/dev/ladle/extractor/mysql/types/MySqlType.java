@@ -194,4 +194,9 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
               : name.endsWith("blob") ? Types.LONGVARBINARY : Types.BINARY;
     };
   }
+
+  @Override
+  public boolean allowsZeroDate() {
+    return isDate();
+  }
 }

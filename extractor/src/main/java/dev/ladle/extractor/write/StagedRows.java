@@ -1,4 +1,4 @@
-package dev.ladle.extractor.export;
+package dev.ladle.extractor.write;
 
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;

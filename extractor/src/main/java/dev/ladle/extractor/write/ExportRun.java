@@ -1,4 +1,4 @@
-package dev.ladle.extractor.export;
+package dev.ladle.extractor.write;
 
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -8,6 +8,11 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.export.ExportBatch;
+import dev.ladle.extractor.export.ExportColumn;
+import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.export.ExportResult;
+import dev.ladle.extractor.export.Exporter;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.SourceException;
 import java.io.IOException;

@@ -1,0 +1,5 @@
+/** What the exporters of all databases share. */
+@NullMarked
+package dev.ladle.extractor.write;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,163 @@
+package dev.ladle.testkit.servers;
+
+import dev.ladle.testkit.JdbcDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@code postgres} process with its data in a temporary directory. Only the account {@code
+ * guarded} needs a password.
+ */
+public final class LocalPostgres implements AutoCloseable {
+  private static final String PACKAGE = "postgresql=18";
+
+  private final Path directory = Files.createTempDirectory("ladle-postgres");
+  private final int port = Programs.freePort();
+  private final Process process;
+
+  /** Starts a server with these settings, such as {@code timezone=UTC}. */
+  public static LocalPostgres start(String... settings) throws IOException {
+    return new LocalPostgres(null, false, List.of(settings));
+  }
+
+  /** Starts a server whose clock stands where {@link #setClock} puts it. */
+  public static LocalPostgres withSettableClock() throws IOException {
+    return new LocalPostgres(null, true, List.of("autovacuum=off"));
+  }
+
+  public LocalPostgres standby() throws IOException {
+    return new LocalPostgres(this, false, List.of());
+  }
+
+  private LocalPostgres(
+      @Nullable LocalPostgres primary, boolean settableClock, List<String> settings)
+      throws IOException {
+    Path data = directory.resolve("data");
+    Programs.run(
+        primary == null
+            ? command(
+                "initdb",
+                "-D",
+                data,
+                "-U",
+                "postgres",
+                "-E",
+                "UTF8",
+                "--locale=C.UTF-8",
+                "--no-sync")
+            : command(
+                "pg_basebackup",
+                "-D",
+                data,
+                "-R",
+                "-cfast",
+                "--no-sync",
+                "-h127.0.0.1",
+                "-p" + primary.port,
+                "-Upostgres"));
+    Files.write(
+        data.resolve("pg_hba.conf"),
+        List.of(
+            "host all guarded 127.0.0.1/32 scram-sha-256",
+            "host all,replication all 127.0.0.1/32 trust"));
+    List<String> command = command("postgres", "-D", data, "-p", port);
+    Stream.concat(
+            Stream.of(
+                "listen_addresses=127.0.0.1",
+                "unix_socket_directories=",
+                "fsync=off",
+                "timezone=UTC",
+                "log_timezone=UTC",
+                "max_prepared_transactions=10"),
+            settings.stream())
+        .forEach(setting -> command.add("--" + setting));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(directory.resolve("log").toFile());
+    if (settableClock) {
+      setClock(Instant.parse("2020-01-01T00:00:00Z"));
+      builder
+          .environment()
+          .putAll(
+              Map.of(
+                  "LD_PRELOAD",
+                  CondaForge.install("libfaketime")
+                      .resolve("lib/faketime/libfaketime.so.1")
+                      .toString(),
+                  "FAKETIME_TIMESTAMP_FILE",
+                  directory.resolve("clock").toString(),
+                  "FAKETIME_NO_CACHE",
+                  "1",
+                  "DONT_FAKE_MONOTONIC",
+                  "1",
+                  "NO_FAKE_STAT",
+                  "1",
+                  "TZ",
+                  "UTC"));
+    }
+    process = builder.start();
+    Programs.closeAtExit(this);
+    Programs.awaitServer(
+        process, directory.resolve("log"), () -> database("postgres").connect().close());
+  }
+
+  public static Path program(String name) throws IOException {
+    return CondaForge.install(PACKAGE).resolve("bin").resolve(name);
+  }
+
+  // PostgreSQL refuses to run as root. In a user namespace, root's files belong to an ordinary
+  // user.
+
+  private static List<String> command(String program, Object... arguments) throws IOException {
+    List<String> command =
+        new ArrayList<>(
+            System.getProperty("user.name").equals("root")
+                ? List.of("unshare", "--user", "--map-user=65534", "--map-group=65534")
+                : List.of());
+    command.add(program(program).toString());
+    Stream.of(arguments).map(Object::toString).forEach(command::add);
+    return command;
+  }
+
+  public void setClock(Instant moment) throws IOException {
+    Files.move(
+        Files.writeString(
+            directory.resolve("next"), moment.toString().replace('T', ' ').replace("Z", "")),
+        directory.resolve("clock"),
+        StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  public int port() {
+    return port;
+  }
+
+  /** Returns the superuser's way into a database. */
+  public JdbcDatabase database(String name) {
+    return new JdbcDatabase("jdbc:postgresql://127.0.0.1:" + port + "/" + name, "postgres", "");
+  }
+
+  public JdbcDatabase create(String name) throws SQLException {
+    database("postgres").execute("CREATE DATABASE " + name);
+    return database(name);
+  }
+
+  /** SIGQUIT ends the server's other processes too, and frees its shared memory. */
+  @Override
+  public synchronized void close() throws IOException {
+    if (process.isAlive()) {
+      Programs.run(List.of("sh", "-c", "kill -QUIT " + process.pid()));
+      process.onExit().join();
+    }
+    Programs.delete(directory);
+  }
+}
