@@ -115,6 +115,9 @@ public final class Bench implements Callable<Integer> {
       if (sections.contains(Section.TABLES)) {
         experiments.add(new ManyTables(server, race, report));
       }
+      if (sections.contains(Section.BINLOG)) {
+        experiments.add(new LogNight(rows, race, report));
+      }
       load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
       for (Experiment experiment : experiments) {
         experiment.run();

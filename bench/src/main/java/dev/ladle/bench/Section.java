@@ -12,5 +12,6 @@ enum Section {
   ORC,
   MODES,
   TABLES,
-  POSTGRES
+  POSTGRES,
+  BINLOG
 }

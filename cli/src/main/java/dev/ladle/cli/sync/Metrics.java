@@ -72,6 +72,21 @@ final class Metrics {
     gauge(
         lines,
         tables,
+        "exact",
+        "1 if the latest snapshot from the binary log is exact.",
+        table -> table.binlog() == null ? null : table.binlog().exact() ? 1 : 0);
+    gauge(
+        lines,
+        tables,
+        "log_expiry_timestamp_seconds",
+        "When the binary log that the next run needs may be purged.",
+        table ->
+            table.binlog() == null || table.binlog().expiresAt() == null
+                ? null
+                : Instant.parse(table.binlog().expiresAt()).getEpochSecond());
+    gauge(
+        lines,
+        tables,
         "differs",
         "1 if the last verification found differences.",
         table ->

@@ -11,6 +11,7 @@ import picocli.CommandLine.Model.CommandSpec;
 final class ModeOptions {
   private static final List<String> OF_MERGES =
       List.of(
+          "--changes",
           "--when-missing",
           "--keep-dropped-shards",
           "--rule",

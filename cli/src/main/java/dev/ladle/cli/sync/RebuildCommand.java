@@ -10,6 +10,7 @@ import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.log.LogCache;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import java.io.IOException;
 import java.util.List;
@@ -78,7 +79,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
                 command.table.mode() == SyncMode.APPEND
                     ? command
                         .table
-                        .job(context, storage)
+                        .job(context, storage, new LogCache())
                         .backfill(first, to)
                         .task(shared.dryRun, context.offered())
                     : new RebuildJob(

@@ -14,6 +14,7 @@ import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Table;
@@ -97,6 +98,18 @@ public final class StatusCommand extends Subcommand {
         commands.each(command -> command.summaries(context, storage)).stream()
             .flatMap(List::stream)
             .toList();
+    for (StatusSummary table : tables) {
+      if (table.binlog() != null && table.binlog().expiresSoon()) {
+        context
+            .reporter()
+            .warning(
+                Warning.LOG_EXPIRY,
+                "%s needs a part of the binary log that MySQL may purge from %s on. Run sync before"
+                    + " then, or the days between cannot be exact.",
+                table.table(),
+                table.binlog().expiresAt());
+      }
+    }
     if (format == Format.PROMETHEUS) {
       if (context.arguments().contains("--json")) {
         throw new UsageException("Give only one of --json and --format prometheus.");

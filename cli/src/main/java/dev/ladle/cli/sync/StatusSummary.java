@@ -50,7 +50,8 @@ record StatusSummary(
     @Nullable String mode,
     @Nullable String period,
     Map<String, String> masks,
-    List<String> excludedColumns) {
+    List<String> excludedColumns,
+    @Nullable LogSummary binlog) {
   record Gap(String from, String to) {
     String text() {
       return from.equals(to) ? from : from + ".." + to;
@@ -114,7 +115,8 @@ record StatusSummary(
         latest == null ? null : latest.mode().toString(),
         latest == null ? null : latest.period().isHour() ? "hour" : "day",
         choices.masks(),
-        choices.excluded());
+        choices.excluded(),
+        LogSummary.of(latest == null ? null : latest.log()));
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -134,7 +136,7 @@ record StatusSummary(
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
-        null, null, Map.of(), List.of());
+        null, null, Map.of(), List.of(), null);
   }
 
   /** Returns what is said of the table below the columns. */
@@ -142,6 +144,12 @@ record StatusSummary(
     List<String> choices = new ArrayList<>();
     if (mode != null && !mode.equals("merge")) {
       choices.add("mode " + mode);
+    }
+    if (binlog != null) {
+      choices.add(
+          "from the binary log, "
+              + binlog.text()
+              + (binlog.exact() ? "" : ", because " + binlog.notExact()));
     }
     masks.forEach((column, mask) -> choices.add(column + " masked by " + mask));
     excludedColumns.forEach(column -> choices.add(column + " excluded"));

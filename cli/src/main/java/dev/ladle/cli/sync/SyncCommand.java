@@ -9,6 +9,7 @@ import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.log.LogCache;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -30,7 +31,7 @@ import picocli.CommandLine.Option;
 public final class SyncCommand extends Subcommand implements OptionGroups {
   static final String GROUPS =
       """
-      : --from --to --connect --username --password-file --table --check-column --warehouse-dir --mode --deletes --hive-database --config --dry-run
+      : --from --to --connect --username --password-file --table --check-column --changes --warehouse-dir --mode --deletes --hive-database --config --dry-run
       Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --rename-column --add-column
       Days and hours: --dt --period --time-zone --lookback --force --full --success-marker
       Checks: --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
@@ -72,9 +73,10 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
             command -> command.table.tableNames(context, command.storageOptions.open(context)));
     SyncCommand shared = tables.shared();
     Storage storage = shared.storageOptions.open(context);
-    List<TableJob> jobs = tables.each(command -> command.table.job(context, storage));
-    checkApart(jobs);
-    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
+    try (LogCache logs = new LogCache();
+        TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
+      List<TableJob> jobs = tables.each(command -> command.table.job(context, storage, logs));
+      checkApart(jobs);
       return runner.run(
           jobs.stream().map(job -> job.task(shared.dryRun, context.offered())).toList(),
           shared.parallel.tables(),

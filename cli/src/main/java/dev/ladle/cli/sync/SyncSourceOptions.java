@@ -4,8 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.Values;
 import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.CheckColumns;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.log.LogChanges;
+import dev.ladle.pipeline.changes.window.WindowChanges;
 import dev.ladle.pipeline.source.SourceRequest;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +21,18 @@ import picocli.CommandLine.Option;
 
 /** Which rows and columns to copy. */
 final class SyncSourceOptions {
+  private enum Changes {
+    WINDOW,
+    BINLOG
+  }
+
+  @Option(
+      names = "--changes",
+      paramLabel = "HOW",
+      description =
+          "window (the default) goes by the check column, and binlog by MySQL's binary log.")
+  private Changes changes = Changes.WINDOW;
+
   @Option(
       names = "--check-column",
       paramLabel = "COLS",
@@ -74,8 +91,24 @@ final class SyncSourceOptions {
         filter == null || filter.isBlank() ? null : filter.strip(),
         columns.request(storage),
         Values.names(key),
-        checkColumns.stream().flatMap(list -> Values.names(list).stream()).distinct().toList(),
-        checkUnit,
+        changes == Changes.BINLOG
+            ? List.of()
+            : checkColumns.stream()
+                .flatMap(list -> Values.names(list).stream())
+                .distinct()
+                .toList(),
+        changes == Changes.BINLOG ? null : checkUnit,
         mode);
+  }
+
+  ChangeSource.Factory changes(SourceRequest request, LogCache logs, Reporter reporter) {
+    if (changes == Changes.WINDOW) {
+      return WindowChanges::new;
+    }
+    if (!checkColumns.isEmpty() || checkUnit != null) {
+      reporter.notice(
+          request.table() + ": --changes binlog needs no check column, so that is ignored.");
+    }
+    return LogChanges.factory(request, logs);
   }
 }

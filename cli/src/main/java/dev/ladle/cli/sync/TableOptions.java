@@ -6,9 +6,10 @@ import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.source.Login;
-import dev.ladle.pipeline.changes.window.WindowChanges;
 import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
@@ -82,15 +83,16 @@ final class TableOptions {
         warnings.silenced());
   }
 
-  TableJob job(CommandContext context, Storage storage) throws IOException {
+  TableJob job(CommandContext context, Storage storage, LogCache logs) throws IOException {
     SyncMode mode = mode();
     ModeOptions.check(mode, spec);
     List<Login> logins = connection.logins(context, storage);
+    SourceRequest rows = source.request(warehouse.table(), mode, logins.size(), storage);
     SyncRequest request =
         new SyncRequest(
-            source.request(warehouse.table(), mode, logins.size(), storage),
+            rows,
             days.timing(),
-            WindowChanges::new,
+            source.changes(rows, logs, context.reporter()),
             storing.storing(),
             policy.policy(mode),
             policy.oldRows(),

@@ -21,6 +21,7 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,8 @@ final class TableReport {
       @Nullable String windowTo,
       @Nullable String completeUntil,
       @Nullable PartitionSummary increment,
-      PartitionSummary snapshot) {}
+      PartitionSummary snapshot,
+      @Nullable LogSummary binlog) {}
 
   /** A day that a dry run would publish. */
   record DayPlan(
@@ -104,13 +106,16 @@ final class TableReport {
             text(window.to()),
             text(window.completeUntil()),
             increment,
-            snapshot));
+            snapshot,
+            LogSummary.of(window.log())));
     latest = snapshot.path();
     lines.add(title(period) + ": " + snapshot.changes());
     if (increment != null) {
       lines.add("  increment  " + increment.contents());
     }
     lines.add(label() + snapshot.contents());
+    Optional.ofNullable(LogSummary.of(window.log()))
+        .ifPresent(log -> lines.add("  binlog     " + log.text()));
   }
 
   private String label() {
@@ -166,12 +171,18 @@ final class TableReport {
               day.snapshot().toString(),
               columns(day),
               gates()));
+      boolean log = request.changes().readsLog();
       lines.add(
           title(period)
-              + ": would read about "
-              + Words.count(day.estimatedRows(), "row")
-              + " in "
-              + Words.count(day.statements().size(), "split"));
+              + (log && !period.wholeTable()
+                  ? ": would read the binary log"
+                  : ": would read about "
+                      + Words.count(day.estimatedRows(), "row")
+                      + " in "
+                      + Words.count(day.statements().size(), "split")));
+      if (log) {
+        lines.add("  binlog     the server's settings and the account's rights suit it");
+      }
       lines.add("  window     " + (from == null ? "none" : "from " + from + " up to " + to));
       if (day.increment() != null) {
         lines.add("  increment  " + day.increment());

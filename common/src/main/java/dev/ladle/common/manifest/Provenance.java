@@ -155,7 +155,8 @@ public record Provenance(
       Consistency consistency,
       @Nullable String nextLastValue,
       @Nullable String jobRun,
-      @Nullable Map<String, IdRange> ids) {
+      @Nullable Map<String, IdRange> ids,
+      @Nullable LogState log) {
     public Window(
         @Nullable OffsetDateTime from,
         @Nullable OffsetDateTime to,
@@ -164,7 +165,7 @@ public record Provenance(
         Consistency consistency,
         @Nullable String nextLastValue,
         @Nullable String jobRun) {
-      this(from, to, completeUntil, heldBackBy, consistency, nextLastValue, jobRun, null);
+      this(from, to, completeUntil, heldBackBy, consistency, nextLastValue, jobRun, null, null);
     }
   }
 
@@ -284,6 +285,7 @@ public record Provenance(
   int manifestVersion() {
     boolean newer =
         (source != null && source.columnChoices != null)
+            || log() != null
             || (day != null
                 && (day.hour != null || day.mode != null || day.withholdsSuccess != null));
     return newer ? 2 : 1;
@@ -301,5 +303,10 @@ public record Provenance(
                 claimed.toInstant().isAfter(startedAt)
                     ? startedAt.truncatedTo(ChronoUnit.SECONDS).atOffset(claimed.getOffset())
                     : claimed);
+  }
+
+  /** Returns null unless its changes came from the source's log. */
+  public @Nullable LogState log() {
+    return window == null ? null : window.log;
   }
 }

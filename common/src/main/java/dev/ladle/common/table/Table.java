@@ -3,6 +3,7 @@ package dev.ladle.common.table;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;

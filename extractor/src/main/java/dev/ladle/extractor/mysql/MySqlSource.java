@@ -6,6 +6,10 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.Exporter;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.mysql.binlog.Binlog;
+import dev.ladle.extractor.mysql.binlog.BinlogServer;
 import dev.ladle.extractor.mysql.checksum.MySqlChecksums;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
@@ -44,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 public final class MySqlSource implements SourceDatabase {
   private final ConnectionPool pool;
   private final MySqlMetadata metadata;
+  private @Nullable BinlogServer binlog;
 
   public MySqlSource(MySqlLogin login, int maxConnections, Reporter reporter) {
     pool = new ConnectionPool(login, maxConnections, reporter);
@@ -142,5 +147,13 @@ public final class MySqlSource implements SourceDatabase {
           HexFormat.ofDelimiter(" ").formatHex(value);
       default -> new String(value, UTF_8);
     };
+  }
+
+  @Override
+  public synchronized ChangeLog changeLog(LogCache cache) {
+    if (binlog == null) {
+      binlog = new BinlogServer(pool);
+    }
+    return new Binlog(pool, binlog, cache);
   }
 }

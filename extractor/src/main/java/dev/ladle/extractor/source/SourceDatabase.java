@@ -1,10 +1,13 @@
 package dev.ladle.extractor.source;
 
 import dev.ladle.common.rows.Batch;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.Exporter;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
@@ -108,4 +111,11 @@ public interface SourceDatabase extends AutoCloseable {
 
   @Override
   void close();
+
+  /** Returns the server's log of changes, or fails if Ladle cannot read one from this database. */
+  default ChangeLog changeLog(LogCache cache) {
+    throw new LadleException(
+        "--changes binlog reads MySQL's binary log, which %s does not have. Use a --check-column.",
+        login().product());
+  }
 }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** A {@code mysqld} process with its data in a temporary directory. */
 public final class LocalMySql implements MySqlServer {
@@ -18,6 +19,15 @@ public final class LocalMySql implements MySqlServer {
 
   /** {@code systemZone} is the operating-system zone that the server sees. */
   public LocalMySql(Path mysqld, String systemZone, List<String> serverOptions) throws IOException {
+    this(mysqld, Map.of("TZ", systemZone), serverOptions);
+  }
+
+  public LocalMySql(Path mysqld, SettableClock clock, String... serverOptions) throws IOException {
+    this(mysqld, clock.environment(), List.of(serverOptions));
+  }
+
+  private LocalMySql(Path mysqld, Map<String, String> environment, List<String> serverOptions)
+      throws IOException {
     List<String> common =
         List.of(
             "--no-defaults",
@@ -46,7 +56,7 @@ public final class LocalMySql implements MySqlServer {
     command.addAll(serverOptions);
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log().toFile());
-    builder.environment().put("TZ", systemZone);
+    builder.environment().putAll(environment);
     process = builder.start();
     Programs.closeAtExit(this);
     Programs.awaitServer(process, log(), () -> connect("").close());

@@ -4,12 +4,10 @@ import dev.ladle.testkit.JdbcDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +21,7 @@ public final class LocalPostgres implements AutoCloseable {
   private final Path directory = Files.createTempDirectory("ladle-postgres");
   private final int port = Programs.freePort();
   private final Process process;
+  private final SettableClock clock = new SettableClock();
 
   /** Starts a server with these settings, such as {@code timezone=UTC}. */
   public static LocalPostgres start(String... settings) throws IOException {
@@ -85,25 +84,10 @@ public final class LocalPostgres implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(directory.resolve("log").toFile());
     if (settableClock) {
-      setClock(Instant.parse("2020-01-01T00:00:00Z"));
       builder
           .environment()
-          .putAll(
-              Map.of(
-                  "LD_PRELOAD",
-                  CondaForge.install("libfaketime")
-                      .resolve("lib/faketime/libfaketime.so.1")
-                      .toString(),
-                  "FAKETIME_TIMESTAMP_FILE",
-                  directory.resolve("clock").toString(),
-                  "FAKETIME_NO_CACHE",
-                  "1",
-                  "DONT_FAKE_MONOTONIC",
-                  "1",
-                  "NO_FAKE_STAT",
-                  "1",
-                  "TZ",
-                  "UTC"));
+          .putAll(clock.environment()); // Its timeouts must pass although the clock stands.
+      builder.environment().put("DONT_FAKE_MONOTONIC", "1");
     }
     process = builder.start();
     Programs.closeAtExit(this);
@@ -130,11 +114,7 @@ public final class LocalPostgres implements AutoCloseable {
   }
 
   public void setClock(Instant moment) throws IOException {
-    Files.move(
-        Files.writeString(
-            directory.resolve("next"), moment.toString().replace('T', ' ').replace("Z", "")),
-        directory.resolve("clock"),
-        StandardCopyOption.ATOMIC_MOVE);
+    clock.standAt(moment);
   }
 
   public int port() {

@@ -179,11 +179,16 @@ abstract class ChangeSourceContract {
   @Test
   void aReloadReadsEveryRowAgain() throws IOException {
     LatestSnapshot previous = load();
-    assertThat(open().plan(List.of(SyncPeriod.of(today)), previous, false))
-        .map(PeriodPlan::wholeTable)
-        .containsExactly(false);
-    assertThat(open().plan(List.of(SyncPeriod.of(today)), previous, true))
-        .map(PeriodPlan::wholeTable)
-        .containsExactly(true);
+    ChangeSource source = open();
+    PeriodPlan period = source.plan(List.of(SyncPeriod.of(today)), previous, true).get(0);
+    try (PendingWrite snapshot = begin(snapshots, today);
+        PendingWrite increment =
+            begin(new DirectoryTable(snapshots.location().parent().child("increments")), today)) {
+      ChangeSource.Changes changes =
+          source.readSince(
+              previous.open(ForeignText.UNDESCRIBED), period, output(increment), output(snapshot));
+      assertThat(changes.period().wholeTable()).isTrue();
+      assertThat(Batches.show(changes.forSnapshot().data())).containsExactly("1|a", "2|b", "3|c");
+    }
   }
 }

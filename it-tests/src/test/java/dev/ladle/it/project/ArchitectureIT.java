@@ -141,6 +141,7 @@ class ArchitectureIT {
   @Test
   void onlyTheCommandLineChoosesASourceOfChanges() {
     checkUsedOnlyBy("dev.ladle.pipeline.changes.window", "dev.ladle.cli..");
+    checkUsedOnlyBy("dev.ladle.pipeline.changes.log", "dev.ladle.cli..");
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Killer;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.TestDatabase;
 import dev.ladle.testkit.servers.LocalPostgres;

@@ -2,6 +2,7 @@ package dev.ladle.pipeline.changes;
 
 import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.extractor.read.ReadResult;
 import dev.ladle.merger.merge.MergeInput;
@@ -9,6 +10,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows just read from the source, and the keys to take out of the snapshot.
@@ -25,7 +27,18 @@ public record ChangeSet(
     long replacedKeys,
     long invalidDates,
     Provenance.Consistency consistency,
-    Instant completeUntil) {
+    Instant completeUntil,
+    @Nullable LogState log) {
+  public ChangeSet(
+      Dataset data,
+      List<MergeInput> removals,
+      long replacedKeys,
+      long invalidDates,
+      Provenance.Consistency consistency,
+      Instant completeUntil) {
+    this(data, removals, replacedKeys, invalidDates, consistency, completeUntil, null);
+  }
+
   public static ChangeSet of(Dataset data, ReadResult read, Instant completeUntil) {
     return new ChangeSet(
         data, List.of(), 0, read.invalidDates(), read.consistency(), completeUntil);
@@ -37,11 +50,18 @@ public record ChangeSet(
       all.add(new MergeInput(replaced, MergeInput.Role.DELETE_KEYS));
     }
     return new ChangeSet(
-        data, all, replaced.rows() + ofDroppedShards, invalidDates, consistency, completeUntil);
+        data,
+        all,
+        replaced.rows() + ofDroppedShards,
+        invalidDates,
+        consistency,
+        completeUntil,
+        log);
   }
 
   public ChangeSet withData(Dataset other) {
-    return new ChangeSet(other, removals, replacedKeys, invalidDates, consistency, completeUntil);
+    return new ChangeSet(
+        other, removals, replacedKeys, invalidDates, consistency, completeUntil, log);
   }
 
   /** Returns the new sides of the merge that applies these changes. */

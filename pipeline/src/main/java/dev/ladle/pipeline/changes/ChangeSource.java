@@ -2,6 +2,7 @@ package dev.ladle.pipeline.changes;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.table.PendingWrite;
@@ -23,6 +24,14 @@ public interface ChangeSource {
   /** Opens a source of changes for one run. */
   interface Factory {
     ChangeSource open(Request request);
+
+    /**
+     * True if the changes come from a log. It needs no check column, and gives a period the same
+     * changes however often it is read.
+     */
+    default boolean readsLog() {
+      return false;
+    }
   }
 
   /**
@@ -44,7 +53,8 @@ public interface ChangeSource {
   record Output(FileLayout layout, PendingWrite write) {}
 
   /** One day's changes. The increment and the snapshot may need them in different layouts. */
-  record Changes(PeriodPlan period, ChangeSet forIncrement, ChangeSet forSnapshot) {}
+  record Changes(
+      PeriodPlan period, ChangeSet forIncrement, ChangeSet forSnapshot, List<String> unfilled) {}
 
   /**
    * Plans the given days so that together they miss no change.
@@ -71,6 +81,9 @@ public interface ChangeSource {
       throws IOException;
 
   /** Turns rows that an earlier run read for this day into changes to {@code previous}. */
-  ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
-      throws IOException;
+  default ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
+      throws IOException {
+    return new ChangeSet(
+        rows, List.of(), 0, 0, Provenance.Consistency.PER_SPLIT, period.completeUntil());
+  }
 }

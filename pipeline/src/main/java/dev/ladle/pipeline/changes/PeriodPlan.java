@@ -39,4 +39,9 @@ public record PeriodPlan(
     return new PeriodPlan(
         when, open, from, to, completeUntil, heldBackBy, wholeTable, last, changes);
   }
+
+  /** Returns it as a period in which the increment, too, gets every row. */
+  public PeriodPlan withoutWindow() {
+    return new PeriodPlan(when, open, null, to, completeUntil, heldBackBy, true, last, shards);
+  }
 }

@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.source;
 
 import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
@@ -106,5 +107,10 @@ public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable M
     return Optional.ofNullable(window())
         .map(Provenance.Window::from)
         .map(from -> zone.from(from).instant());
+  }
+
+  /** Returns null unless its changes came from the source's log. */
+  public @Nullable LogState log() {
+    return manifest == null ? null : manifest.provenance().log();
   }
 }

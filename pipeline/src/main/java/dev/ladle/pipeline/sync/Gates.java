@@ -119,7 +119,10 @@ public record Gates(
           candidate.period,
           "--assert " + Words.quoted(assertion) + " is false for " + Words.count(count, "row"),
           samples(requireNonNull(news), sample -> !sample.change().equals("removed")),
-          "Correct them in the source, or change the condition.");
+          candidate.plan.request().changes().readsLog()
+              ? "Change the condition, or correct them in the source and pass over this period with"
+                  + " --full and a later --dt."
+              : "Correct them in the source, or change the condition.");
     }
   }
 

@@ -33,12 +33,13 @@ import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one day's increment and snapshot. Both are complete before either is published. */
 final class PeriodSync {
   private final SyncPlan plan;
-  private final PeriodPlan period;
+  private PeriodPlan period;
   private final RunContext context;
   private final SyncTarget target;
   private final DailyRules policy;
@@ -93,7 +94,7 @@ final class PeriodSync {
                       : cleaner.clean(old.data(), snapshot.scratch("cleaned"), context.threads()),
                   snapshot));
       Dataset yesterday = base.data();
-      Partition earlier = increment.previous().filter(this::canJoin).orElse(null);
+      Partition earlier = earlierRun(increment).filter(this::canJoin).orElse(null);
       MergeResult replayed =
           earlier == null || plan.repeats(period) ? null : replay(earlier, base, output);
       if (replayed != null) {
@@ -101,10 +102,14 @@ final class PeriodSync {
       }
       ChangeSource.Changes changes =
           plan.changes().readSince(base, period, new Output(plan.increment(), increment), output);
+      // The source may have found that it must read the whole table.
+      period = changes.period();
       ChangeSet rows = changes.forSnapshot();
       MergeSpec spec =
           spec(
-              policy.filling(period.wholeTable() ? plan.newColumns() : List.of()),
+              policy
+                  .filling(period.wholeTable() ? plan.newColumns() : List.of())
+                  .filling(changes.unfilled()),
               period.wholeTable());
       boolean sameDay = plan.repeats(period) || replayed != null;
       MergeResult merged =
@@ -120,7 +125,8 @@ final class PeriodSync {
       Verification verified = passGates(yesterday, rows.data(), snapshot, manifest);
       Replay replay = replay(changes, spec, before, increment, cleaner != null);
       Manifest incrementManifest =
-          writeIncrement(changes.forIncrement(), earlier, replay, increment);
+          writeIncrement(
+              changes.forIncrement(), period.from() == null ? null : earlier, replay, increment);
       lock.checkHeld();
       // The snapshot marks the day as done, so it is committed last.
 
@@ -148,7 +154,7 @@ final class PeriodSync {
       PendingWrite increment,
       boolean cleaned)
       throws IOException {
-    Partition earlier = increment.previous().orElse(null);
+    Partition earlier = earlierRun(increment).orElse(null);
     Replay first = earlier == null ? null : earlier.provenance().replay();
     List<Replay.Removal> removals =
         Replays.store(changes.forSnapshot().removals(), increment.directory());
@@ -322,7 +328,19 @@ final class PeriodSync {
             period.heldBackBy(),
             rows.consistency(),
             null,
-            null);
+            null,
+            null,
+            rows.log());
     return plan.provenance(period, window, startedAt, inputs);
+  }
+
+  /**
+   * Returns the increment that an earlier run published for this period, unless a log gives all its
+   * changes again.
+   */
+  private Optional<Partition> earlierRun(PendingWrite increment) throws IOException {
+    return plan.request().changes().readsLog() && !plan.repeats(period)
+        ? Optional.empty()
+        : increment.previous();
   }
 }

@@ -80,12 +80,15 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
                     ? format
                     : manifest.format(),
                 was);
-    note(
-        changes,
-        "--check-column",
-        names(was.checkColumns().stream().sorted().toList()),
-        names(now.checkColumns().stream().sorted().toList()));
-    note(changes, "--check-unit", was.checkUnit(), now.checkUnit());
+    // A switch between a window and the log reads every row again anyway.
+    if (previous.log() == null && !request.changes().readsLog()) {
+      note(
+          changes,
+          "--check-column",
+          names(was.checkColumns().stream().sorted().toList()),
+          names(now.checkColumns().stream().sorted().toList()));
+      note(changes, "--check-unit", was.checkUnit(), now.checkUnit());
+    }
     note(changes, "--timestamps", was.timestamps(), now.timestamps());
     if (!Objects.equals(was.timeZone(), now.timeZone())
         && !namesSameZone(was, manifest, table.zone())) {

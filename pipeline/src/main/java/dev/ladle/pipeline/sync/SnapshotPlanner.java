@@ -213,7 +213,8 @@ record SnapshotPlanner(
     List<PeriodPlan> periods =
         new ArrayList<>(
             changes.plan(
-                !incompatibleChanges.isEmpty() || table.first().checks().isEmpty()
+                !incompatibleChanges.isEmpty()
+                        || (table.first().checks().isEmpty() && !request.changes().readsLog())
                     ? List.of(last)
                     : all,
                 rebuild ? null : previous,
@@ -382,8 +383,9 @@ record SnapshotPlanner(
               previous.location(), table().zone().show(previous.completeUntil(table().zone())));
     }
     List<String> notes = Stream.concat(drift.notes().stream(), choices.notes().stream()).toList();
+    // A log says for itself in which period that happens.
     String reload =
-        drift.needsReload() || !choices.notes().isEmpty()
+        !request.changes().readsLog() && (drift.needsReload() || !choices.notes().isEmpty())
             ? " Every row is read again, so that old rows get their true values."
             : "";
     if (!drift.changes().isEmpty()) {

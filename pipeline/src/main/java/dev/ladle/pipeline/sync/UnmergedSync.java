@@ -99,7 +99,8 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
               rows.consistency(),
               null,
               null,
-              ids);
+              ids,
+              null);
       Provenance provenance =
           plan.provenance(period, window, startedAt, List.of())
               .withMerging(

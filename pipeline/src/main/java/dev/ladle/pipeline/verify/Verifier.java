@@ -2,6 +2,7 @@ package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ScratchWriter;
+import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -95,18 +96,33 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
       throws IOException {
     MergeBase base = MergeBase.of(snapshot);
     ComparedColumns columns = ComparedColumns.ofRows(table, snapshot.manifest());
-    Differences differences = new Differences(columns, base.rules(), options, corrections);
+    Differences differences =
+        new Differences(
+            columns,
+            base.rules(),
+            snapshot.provenance().log() == null
+                ? options
+                : new VerifyOptions(options.lookback(), false),
+            corrections);
     Comparison comparison = new Comparison(base, columns, reading, scratch);
     PendingRowFilter changed = PendingRowFilter.after(snapshot.manifest(), options.lookback());
-    ComparisonCounts counts =
-        table.hasCollatedKey() && !differences.keepsDeleted()
-            ? sparingRespelled(
-                comparison,
-                changed,
-                ComparedColumns.ofKey(columns.table(), columns.schema()),
-                scratch,
-                differences)
-            : comparison.run(changed, differences);
+    LogState log = snapshot.provenance().log();
+    ComparisonCounts counts;
+    if (log != null) {
+      try (LoggedFindings findings = new LoggedFindings(log, columns, scratch, differences)) {
+        counts = findings.addTo(comparison.run(changed, findings));
+      }
+    } else if (table.hasCollatedKey() && !differences.keepsDeleted()) {
+      counts =
+          sparingRespelled(
+              comparison,
+              changed,
+              ComparedColumns.ofKey(columns.table(), columns.schema()),
+              scratch,
+              differences);
+    } else {
+      counts = comparison.run(changed, differences);
+    }
     if (counts.unasked.sum() > 0) {
       context
           .reporter()

@@ -28,6 +28,7 @@ public final class RowDecoder {
   private final Decoder[] decoders;
   private @Nullable RowPacket packet;
   private final boolean[] holdsCharacters;
+  private final WireValue given = new WireValue();
   private final Map<String, Long> invalidDates = new HashMap<>();
   private final Map<String, Long> lostCharacters = new HashMap<>();
 
@@ -123,5 +124,17 @@ public final class RowDecoder {
 
   public ValueLosses losses() {
     return new ValueLosses(invalidDates, lostCharacters, Map.of(), Map.of());
+  }
+
+  /** Returns the form in which {@link #addSent} takes a column's values. */
+  public Wire wire(int column) {
+    return mappings.get(column).wire();
+  }
+
+  /** Adds one value that has been put into the form which the binary protocol gives it. */
+  public void addSent(int column, byte[] bytes, int offset, int length, Batch into) {
+    given.lookIn(bytes);
+    given.moveTo(offset, length);
+    add(column, given, into);
   }
 }

@@ -3,7 +3,7 @@ package dev.ladle.extractor.mysql.types;
 import com.mysql.cj.MysqlType;
 
 /** The forms that values take in MySQL's binary protocol. */
-enum Wire {
+public enum Wire {
   INTEGER,
   FLOATING,
   DATE,

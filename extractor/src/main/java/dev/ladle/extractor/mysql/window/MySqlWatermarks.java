@@ -162,7 +162,8 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     }
   }
 
-  private String account() {
+  /** Returns the account as GRANT takes it. */
+  public String account() {
     String account = database.one(Sql.of("SELECT CURRENT_USER()"), row -> row.getString(1));
     int at = account.lastIndexOf('@');
     return "'" + account.substring(0, at) + "'@'" + account.substring(at + 1) + "'";
@@ -186,5 +187,10 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
       column++;
     }
     return new Channel(row.getObject(column) == null ? null : row.getLong(column));
+  }
+
+  /** True if the server gets rows from another. It needs REPLICATION CLIENT. */
+  public boolean isReplica() {
+    return !channels().isEmpty() || takesRowsFromElsewhere();
   }
 }

@@ -2,7 +2,6 @@ package dev.ladle.pipeline.changes.window;
 
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.table.SyncPeriod;
@@ -13,6 +12,7 @@ import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.DroppedShards;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.TableReader;
 import dev.ladle.pipeline.source.LatestSnapshot;
@@ -41,8 +41,10 @@ public final class WindowChanges implements ChangeSource {
   @Override
   public List<PeriodPlan> plan(
       List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
+    // The log cuts by commit time, so a row that it left for later can have any earlier stamp.
+    boolean afterLog = previous != null && previous.log() != null;
     return new WindowPlanner(table, request.servers(), request.timing())
-        .plan(days, previous, reload);
+        .plan(days, previous, reload || afterLog);
   }
 
   @Override
@@ -74,7 +76,7 @@ public final class WindowChanges implements ChangeSource {
     List<MergeInput> gone = new ArrayList<>();
     // Keys are compared before the read, so that a row which returns in between is not removed.
     ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
-    long ofDroppedShards = dropShards(previous, period, snapshot, gone);
+    long ofDroppedShards = DroppedShards.remove(request, previous, period, snapshot, gone);
     PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
     Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
     ChangeSet forIncrement = read(period, rows, increment);
@@ -93,28 +95,14 @@ public final class WindowChanges implements ChangeSource {
         done,
         forIncrement,
         forSnapshot.withRemovals(
-            gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards));
-  }
-
-  /** Adds the keys of the shards that are gone to {@code gone}, and returns how many they are. */
-  private long dropShards(
-      MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
-      throws IOException {
-    if (request.deletes() == WhenMissing.KEEP || period.shards().dropped().isEmpty()) {
-      return 0;
-    }
-    Dataset keys =
-        verifier(table, snapshot).keysOfAbsentShards(previous, snapshot.write().scratch("dropped"));
-    gone.add(new MergeInput(keys, MergeInput.Role.ofKeys(request.deletes())));
-    return keys.rows();
+            gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards),
+        List.of());
   }
 
   @Override
   public ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
       throws IOException {
-    ChangeSet earlier =
-        new ChangeSet(
-            rows, List.of(), 0, 0, Provenance.Consistency.PER_SPLIT, period.completeUntil());
+    ChangeSet earlier = ChangeSource.super.replay(previous, period, rows, snapshot);
     return earlier.withRemovals(List.of(), respelled(earlier, previous, period, snapshot), 0);
   }
 

@@ -1,8 +1,7 @@
-package dev.ladle.it.verify;
+package dev.ladle.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,18 +15,18 @@ import java.util.concurrent.TimeUnit;
  * Starts {@code bin/ladle} and ends it with SIGKILL, at a random moment after it has taken its
  * lock.
  */
-final class Killer {
+public final class Killer {
   private final Path lock;
   private final Random random;
   private long workMillis = 1000;
 
-  Killer(Path lock, Random random) {
+  public Killer(Path lock, Random random) {
     this.lock = lock;
     this.random = random;
   }
 
   /** False if the run finished first. */
-  boolean kill(List<Object> arguments) throws IOException, InterruptedException {
+  public boolean kill(List<Object> arguments) throws IOException, InterruptedException {
     double share = Math.sqrt(random.nextDouble());
     Ladle.Started run = Ladle.start(Map.of(), arguments);
     Process process = run.process();

@@ -1,0 +1,101 @@
+package dev.ladle.bench;
+
+import dev.ladle.testkit.servers.LocalMySql;
+import dev.ladle.testkit.servers.MySqlInstallation;
+import dev.ladle.testkit.servers.MySqlServer;
+import dev.ladle.testkit.servers.SettableClock;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.List;
+
+/**
+ * A night of 100,000 changes from the binary log, against the same night by a window. It has a
+ * server of its own, which keeps a log.
+ */
+record LogNight(long rows, Race race, Report report) implements Experiment {
+  private static final String WORK = "Night of 2% changes";
+
+  // A fifth of the changes are deletes.
+
+  private static final String CHANGES =
+      """
+      UPDATE orders SET status = 'refunded', amount = amount + 1, lastmodify_time = NOW() WHERE id % 125 IN (1, 2);
+      DELETE FROM orders WHERE id % 250 = 3;
+      """;
+
+  @Override
+  public List<Table> tables() {
+    return List.of();
+  }
+
+  @Override
+  public void run() throws IOException, SQLException {
+    SettableClock clock = new SettableClock();
+    LocalDate day = Night.EVE.plusDays(1);
+    clock.runFrom(at(Night.EVE));
+    try (MySqlServer server =
+        new LocalMySql(
+            MySqlInstallation.fromCondaForge("mysql-server=8.4").resolve("bin/mysqld"),
+            clock,
+            "--innodb-buffer-pool-size=" + ((512 << 20) + rows * 300),
+            "--tls-version=",
+            "--performance-schema=OFF",
+            "--innodb-doublewrite=OFF")) {
+      server.execute("", "ALTER INSTANCE DISABLE INNODB REDO_LOG");
+      Table table = new Table(server, "logged", rows).load();
+      Warehouse log = new Warehouse(LocalStore.temporary());
+      Warehouse window = new Warehouse(LocalStore.temporary());
+      Warehouse dropping = new Warehouse(LocalStore.temporary());
+      clock.runFrom(at(day));
+      fromLog(table, log, Night.EVE).run();
+      Ladle.sync(table, window, Night.EVE).run();
+      Ladle.sync(table, dropping, Night.EVE).run();
+      table.change(CHANGES);
+      clock.runFrom(at(day.plusDays(1)));
+      Rows all = table.rows();
+      List<Usage> usages =
+          race.run(
+              WORK,
+              List.of(
+                  fromLog(table, log, day, log.snapshotOf(day, all)).clearing(log.increment(day)),
+                  Ladle.sync(table, window, day)
+                      .clearing(window.snapshot(day))
+                      .clearing(window.increment(day)),
+                  Ladle.sync(table, dropping, day, dropping.snapshotOf(day, all))
+                      .with("ladle sync --deletes drop", "--deletes", "drop")
+                      .clearing(dropping.increment(day))));
+      report.atMost(
+          WORK + ": the log / a window without deletes",
+          usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
+          1.3);
+      report.atLeast(
+          WORK + ": a window with deletes / the log",
+          usages.get(2).wallSeconds() / usages.get(0).wallSeconds(),
+          4);
+      LocalDate next = day.plusDays(1);
+      table.change("UPDATE orders SET quantity = quantity + 1;");
+      clock.runFrom(at(next.plusDays(1)));
+      String whole = "One transaction of every row";
+      report.withinMemoryBudget(
+          whole,
+          race.run(whole, List.of(fromLog(table, log, next, log.snapshotOf(next, table.rows()))))
+              .get(0));
+      for (Warehouse each : List.of(log, window, dropping)) {
+        each.root().delete();
+      }
+    }
+  }
+
+  private static Instant at(LocalDate day) {
+    return day.atTime(2, 0).toInstant(ZoneOffset.UTC);
+  }
+
+  private static Contender fromLog(
+      Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
+    return Ladle.sync(table, warehouse, day, outputs)
+        .with("ladle sync --changes binlog", "--changes", "binlog", "--deletes", "drop");
+  }
+}

@@ -1,0 +1,99 @@
+package dev.ladle.extractor.log;
+
+import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.RowMapping;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.ValueLosses;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A server's log of committed changes. */
+public interface ChangeLog {
+  /**
+   * A place between two transactions.
+   *
+   * @param order compares it with other places of the same range
+   * @param doubt why it may not be the moment that was asked for
+   */
+  record Cut(long order, LogPosition position, @Nullable String doubt) {}
+
+  /** A change to a table that the log holds no usable rows for. */
+  record Gap(long order, String cause) {}
+
+  /** The first and the last gap of a stretch of the log. */
+  record Gaps(Gap first, Gap last) {}
+
+  /** Which image of a changed row to deliver. */
+  enum Image {
+    BEFORE,
+    AFTER
+  }
+
+  /**
+   * What to decode, and where to put it.
+   *
+   * @param definition the table as it was in that stretch of the log
+   * @param rows a row that does not meet its condition counts as absent
+   */
+  record Decoding(
+      LoggedTable definition,
+      Selection rows,
+      RowMapping mapping,
+      List<SourceColumn> key,
+      Image image) {}
+
+  /**
+   * Receives changes in commit order. Where {@code absent} is set, no row has the key, and only the
+   * key has values.
+   */
+  interface Listener {
+    void changed(Batch rows, BitSet absent) throws IOException;
+  }
+
+  /** One table's part of the log, from some place up to where the log has been read. */
+  interface Range {
+    long start();
+
+    /** It holds every transaction that committed at this moment or later. */
+    Instant completeFrom();
+
+    /** Reads on to the log's present end. */
+    void advance() throws IOException;
+
+    Cut end();
+
+    /** Returns the place before the first transaction at or after this moment, or else the end. */
+    Cut cut(Instant moment) throws IOException;
+
+    Optional<Gaps> gaps(LoggedTable definition, long from, long to) throws IOException;
+
+    /** The stretch must have no gap. */
+    ValueLosses read(Decoding decoding, long from, long to, Listener listener) throws IOException;
+  }
+
+  /** Fails, with the remedy, unless the settings, the account and this table suit the log. */
+  void check(Selection rows, RowMapping mapping) throws IOException;
+
+  LoggedTable describe(Relation table);
+
+  /** Returns how long the server keeps its log, unless that is for ever. */
+  Optional<Duration> retention();
+
+  /**
+   * Returns empty if the log after this position is gone. It fails if the position is in another
+   * log.
+   */
+  Optional<Range> since(LogPosition position, Relation table) throws IOException;
+
+  /** The range begins later than was asked if the log does not reach back so far. */
+  Range since(Instant moment, Relation table) throws IOException;
+}

@@ -1,0 +1,182 @@
+package dev.ladle.extractor.mysql.binlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.log.Spool;
+import dev.ladle.extractor.mysql.binlog.events.EventBytes;
+import dev.ladle.extractor.mysql.binlog.events.LoggedStatement;
+import dev.ladle.extractor.mysql.binlog.rows.RowsDecoder;
+import dev.ladle.extractor.mysql.binlog.rows.TableMap;
+import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.schema.ValueLosses;
+import dev.ladle.extractor.source.SourceMetadata;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One table's part of a pass. */
+record BinlogRange(
+    ConnectionPool database,
+    BinlogServer server,
+    BinlogPass pass,
+    SourceMetadata.Name table,
+    long start)
+    implements ChangeLog.Range {
+  /**
+   * Receives a row event. {@code map} is the same object for as long as the description stays the
+   * same.
+   */
+  private interface RowsVisitor {
+    void visit(long order, int type, TableMap map, boolean newMap, EventBytes rows)
+        throws IOException;
+  }
+
+  @Override
+  public Instant completeFrom() {
+    return pass.completeFrom();
+  }
+
+  @Override
+  public void advance() throws IOException {
+    pass.advance(database, server);
+  }
+
+  @Override
+  public ChangeLog.Cut end() {
+    return pass.end();
+  }
+
+  @Override
+  public ChangeLog.Cut cut(Instant moment) throws IOException {
+    return pass.cut(moment);
+  }
+
+  @Override
+  public Optional<ChangeLog.Gaps> gaps(LoggedTable definition, long from, long to)
+      throws IOException {
+    NavigableMap<Long, String> ends = new TreeMap<>();
+    BiConsumer<Long, String> found =
+        (order, cause) -> {
+          ends.putIfAbsent(order, cause);
+          if (ends.size() > 2) {
+            ends.remove(ends.higherKey(ends.firstKey()));
+          }
+        };
+    Set<Cascades.Cause> causes = server.cascades().causes(table);
+    for (String stream :
+        Stream.concat(
+                Stream.of(EventSorter.ANY_TABLE, EventSorter.gapsOf(table)),
+                causes.stream().map(EventSorter::streamOf))
+            .toList()) {
+      pass.spool()
+          .forEach(
+              stream,
+              from,
+              to,
+              (order, bytes, offset, length) ->
+                  found.accept(order, new String(bytes, offset, length, UTF_8)));
+    }
+    pass.spool()
+        .forEach(
+            EventSorter.DDL,
+            from,
+            to,
+            (order, bytes, offset, length) -> {
+              List<String> words =
+                  List.of(new String(bytes, offset, length, UTF_8).split("\0", -1));
+              LoggedStatement ddl =
+                  new LoggedStatement(
+                      LoggedStatement.Kind.DDL,
+                      words.get(0),
+                      Set.copyOf(words.subList(1, words.size())));
+              Stream.concat(Stream.of(table), causes.stream().map(Cascades.Cause::table))
+                  .filter(name -> ddl.mayChange(name.database(), name.table()))
+                  .findFirst()
+                  .ifPresent(
+                      name ->
+                          found.accept(
+                              order,
+                              "the log holds "
+                                  + (ddl.verb().matches("[AI].*") ? "an " : "a ")
+                                  + ddl.verb()
+                                  + " of "
+                                  + name.table()));
+            });
+    AtomicReference<Optional<String>> mismatch = new AtomicReference<>(Optional.empty());
+    forEachEvent(
+        from,
+        to,
+        (order, type, map, newMap, rows) -> {
+          if (newMap) {
+            mismatch.set(map.mismatch(definition));
+          }
+          requireNonNull(mismatch.get()).ifPresent(cause -> found.accept(order, cause));
+        });
+    return ends.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new ChangeLog.Gaps(
+                new ChangeLog.Gap(ends.firstKey(), ends.firstEntry().getValue()),
+                new ChangeLog.Gap(ends.lastKey(), ends.lastEntry().getValue())));
+  }
+
+  @Override
+  public ValueLosses read(
+      ChangeLog.Decoding decoding, long from, long to, ChangeLog.Listener listener)
+      throws IOException {
+    RowsDecoder decoder = new RowsDecoder(database, decoding, listener);
+    forEachEvent(
+        from,
+        to,
+        (order, type, map, newMap, rows) -> {
+          if (newMap) {
+            decoder.describe(map);
+          }
+          decoder.add(type, rows);
+        });
+    return decoder.finish();
+  }
+
+  private void forEachEvent(long from, long to, RowsVisitor visitor) throws IOException {
+    pass.spool()
+        .forEach(
+            EventSorter.rowsOf(table),
+            from,
+            to,
+            new Spool.Visitor() {
+              private byte[] description = {};
+              private @Nullable TableMap map;
+
+              @Override
+              public void visit(long order, byte[] bytes, int offset, int length)
+                  throws IOException {
+                int at = offset + 5;
+                int end = at + ByteBuffer.wrap(bytes).getInt(offset + 1);
+                boolean newMap = !Arrays.equals(bytes, at, end, description, 0, description.length);
+                if (newMap) {
+                  description = Arrays.copyOfRange(bytes, at, end);
+                  map = new TableMap(new EventBytes(bytes, at, end - at));
+                }
+                visitor.visit(
+                    order,
+                    bytes[offset],
+                    requireNonNull(map),
+                    newMap,
+                    new EventBytes(bytes, end, offset + length - end));
+              }
+            });
+  }
+}

@@ -1,0 +1,178 @@
+package dev.ladle.extractor.mysql.binlog;
+
+import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.connection.MySqlException;
+import dev.ladle.extractor.mysql.window.MySqlWatermarks;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.SourceMetadata;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What a server says about its binary log. Creating this fails, with every remedy, unless the log
+ * can be read exactly.
+ */
+public final class BinlogServer {
+
+  /** The log's end, and the databases that it is limited to or leaves out. */
+  record Status(LogPosition.Place end, List<String> only, List<String> ignored) {}
+
+  private final ConnectionPool database;
+  private final Map<String, String> settings = new HashMap<>();
+  private final boolean replica;
+  private final Status first;
+  private final Cascades cascades;
+
+  public BinlogServer(ConnectionPool database) {
+    this.database = database;
+    database
+        .list(
+            Sql.of(
+                "SHOW GLOBAL VARIABLES WHERE Variable_name REGEXP"
+                    + " '^(version|server_(id|uuid)|log_bin|log_(replica|slave)_updates|binlog_.*|gtid_mode|lower_case_table_names|innodb_native_foreign_keys)$'"),
+            row -> Map.entry(row.getString(1), row.getString(2)))
+        .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+    if (setting("version").matches("(?i)5\\..*|.*mariadb.*")) {
+      throw new LadleException(
+          "--changes binlog cuts days by commit time, and the log of %s records only when each"
+              + " statement began. So no day from it could be called exact. Use a --check-column,"
+              + " or MySQL 8.0 or later.",
+          setting("version").startsWith("5.") && !setting("version").contains("Maria")
+              ? "MySQL " + setting("version")
+              : "MariaDB");
+    }
+    List<String> remedies = new ArrayList<>();
+    if (!setting("log_bin").equals("ON")) {
+      remedies.add("start the server with log_bin");
+    }
+    new TreeMap<>(
+            Map.of(
+                "binlog_format", "ROW", "binlog_row_image", "FULL", "binlog_row_value_options", ""))
+        .forEach(
+            (name, needed) -> {
+              if (!settings.getOrDefault(name, needed).equals(needed)) {
+                remedies.add("SET PERSIST " + name + " = '" + needed + "'");
+              }
+            });
+    List<String> grants = new ArrayList<>();
+    if (isDenied("SHOW BINLOG EVENTS LIMIT 0")) {
+      grants.add("REPLICATION SLAVE");
+    }
+    if (isDenied(statusQuery())) {
+      grants.add("REPLICATION CLIENT");
+    }
+    if (!grants.isEmpty()) {
+      remedies.add(
+          "GRANT "
+              + String.join(", ", grants)
+              + " ON *.* TO "
+              + new MySqlWatermarks(database).account());
+    }
+    replica = !grants.contains("REPLICATION CLIENT") && new MySqlWatermarks(database).isReplica();
+    if (replica
+        && setting("log_slave_updates").concat(setting("log_replica_updates")).contains("OFF")) {
+      remedies.add("start this replica with log_replica_updates");
+    }
+    if (!remedies.isEmpty()) {
+      throw new LadleException(
+          "--changes binlog cannot use the binary log of %s as it is. To mend that: %s;",
+          database.login(), String.join("; ", remedies));
+    }
+    first = status();
+    cascades = new Cascades(database, setting("innodb_native_foreign_keys").equals("OFF"));
+  }
+
+  private String setting(String name) {
+    return settings.getOrDefault(name, "");
+  }
+
+  private boolean isDenied(String query) {
+    try {
+      database.list(Sql.of(query), row -> true);
+      return false;
+    } catch (MySqlException e) {
+      if (!e.isDenied()) {
+        throw e;
+      }
+      return true;
+    }
+  }
+
+  private String statusQuery() {
+    return setting("version").matches("8\\.[01]\\..*")
+        ? "SHOW MASTER STATUS"
+        : "SHOW BINARY LOG STATUS";
+  }
+
+  Status status() {
+    return database.one(
+        Sql.of(statusQuery()),
+        row ->
+            new Status(
+                new LogPosition.Place(row.getString(1), row.getLong(2)),
+                names(row.getString(3)),
+                names(row.getString(4))));
+  }
+
+  private static List<String> names(String list) {
+    return list.isEmpty() ? List.of() : List.of(list.split(",", -1));
+  }
+
+  boolean logs(String schema) {
+    return first.only.isEmpty() ? !first.ignored.contains(schema) : first.only.contains(schema);
+  }
+
+  String uuid() {
+    return setting("server_uuid");
+  }
+
+  long id() {
+    return Long.parseLong(setting("server_id"));
+  }
+
+  boolean hasGtids() {
+    return setting("gtid_mode").equals("ON");
+  }
+
+  /**
+   * True if it gets transactions from another server, and so may not have all that have committed.
+   */
+  boolean isReplica() {
+    return replica;
+  }
+
+  Cascades cascades() {
+    return cascades;
+  }
+
+  /** Returns a table's name as the log spells it. */
+  SourceMetadata.Name name(String schema, String table) {
+    return setting("lower_case_table_names").equals("0")
+        ? new SourceMetadata.Name(schema, table)
+        : new SourceMetadata.Name(schema.toLowerCase(Locale.ROOT), table.toLowerCase(Locale.ROOT));
+  }
+
+  Optional<Duration> retention() {
+    long seconds =
+        setting("binlog_expire_logs_auto_purge").equals("OFF")
+            ? 0
+            : Long.parseLong(setting("binlog_expire_logs_seconds"));
+    return seconds == 0 ? Optional.empty() : Optional.of(Duration.ofSeconds(seconds));
+  }
+
+  /** A session's NOW() can be set, and the log's commit times cannot. */
+  Instant clock() {
+    return database.one(
+        Sql.of("SELECT UNIX_TIMESTAMP() + TIMESTAMPDIFF(SECOND, NOW(), SYSDATE())"),
+        row -> Instant.ofEpochSecond(row.getLong(1)));
+  }
+}

@@ -1,0 +1,187 @@
+package dev.ladle.it.binlog;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Nightly;
+import dev.ladle.testkit.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the log does not show must never be silent. */
+class BinlogGapsIT {
+  private static final List<String> DROP = List.of("--deletes", "drop", "--max-deleted", "100%");
+  private static final String CELLS = "SELECT id, name, parent, CONCAT(j, '') FROM t";
+  private static final String TABLES =
+      """
+      CREATE TABLE top (id INT PRIMARY KEY);
+      CREATE TABLE p (id INT PRIMARY KEY, note INT, top INT, FOREIGN KEY (top) REFERENCES top (id) ON DELETE CASCADE);
+      CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), parent INT, j JSON NOT NULL,
+        FOREIGN KEY (parent) REFERENCES p (id) ON DELETE CASCADE ON UPDATE SET NULL);
+      CREATE TABLE other (id INT, t INT);
+      CREATE TABLE plain (id INT) ENGINE = MyISAM;
+      CREATE TRIGGER spread AFTER INSERT ON other FOR EACH ROW UPDATE t SET name = 'trigger' WHERE id = NEW.id;
+      INSERT INTO top VALUES (1); INSERT INTO p VALUES (1, 0, 1), (2, 0, NULL);
+      INSERT INTO t VALUES (1, 'a', 1, JSON_OBJECT('k', 1, 'pad', REPEAT('x', 200))), (2, 'b', 2, '1')
+      """;
+
+  @AutoClose private static Shop shop;
+  @TempDir Path root;
+
+  @BeforeAll
+  static void start() throws IOException {
+    shop = new Shop();
+  }
+
+  static Stream<String> unlogged() {
+    return Stream.of(
+        "TRUNCATE t; INSERT INTO t VALUES (5, 'e', 1, '1')",
+        "SET binlog_format = STATEMENT; UPDATE t SET name = 'secret'",
+        "SET binlog_format = STATEMENT; INSERT INTO other VALUES (1, 1)",
+        "SET binlog_row_image = MINIMAL; UPDATE t SET name = 'x'",
+        "SET binlog_row_value_options = PARTIAL_JSON; UPDATE t SET j = JSON_SET(j, '$.k', 2) WHERE"
+            + " id = 1",
+        "/* tool */ ALTER TABLE `t` MODIFY name VARCHAR(30) FIRST; UPDATE t SET name = 'x'",
+        "CREATE TABLE n LIKE t; INSERT INTO n VALUES (8, 'h', 1, '1'); RENAME TABLE t TO o, n TO t",
+        "DELETE FROM top",
+        "UPDATE p SET id = 3 WHERE id = 2",
+        "BEGIN; UPDATE t SET name = 'kept' WHERE id = 1; SAVEPOINT s; UPDATE t SET name = 'undone';"
+            + " INSERT INTO plain VALUES (1); ROLLBACK TO s; COMMIT");
+  }
+
+  @ParameterizedTest
+  @MethodSource("unlogged")
+  void duringTheDayItStillGivesTheExactTable(String change) throws Exception {
+    shop.load(root, TABLES, DROP);
+    shop.db.execute(change);
+    List<String> expected = shop.source(CELLS);
+    LocalDate day = shop.midnight();
+    shop.db.execute("UPDATE t SET name = 'after midnight'");
+    Ladle.Run run = shop.sync(DROP, "--verify");
+    assertThat(Shop.periods(run)).as(run.err()).singleElement().matches(Shop::isExact);
+    assertThat(run.err() + run.out()).doesNotContain("secret");
+    assertThat(shop.stored(day, CELLS)).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "UPDATE p SET note = 1",
+        "ALTER TABLE other ADD INDEX (t)",
+        "CREATE INDEX i ON t (name); ANALYZE TABLE t",
+        "CREATE TABLE copy LIKE t",
+        "INSERT INTO other VALUES (1, 1)"
+      })
+  void whatCannotHideAChangeCostsNoReload(String change) throws Exception {
+    shop.load(root, TABLES, DROP);
+    shop.db.execute(change);
+    LocalDate day = shop.midnight();
+    Shop.assertExact(shop.sync(DROP), false);
+    assertThat(shop.stored(day, CELLS)).isEqualTo(shop.source(CELLS));
+  }
+
+  @Test
+  void anAlterAfterMidnightLeavesTheDayBeforeExact() throws Exception {
+    shop.load(root, Shop.TABLE);
+    shop.db.execute("UPDATE t SET name = 'before' WHERE id = 1");
+    LocalDate first = shop.midnight();
+    shop.db.execute(
+        "ALTER TABLE t ADD n INT DEFAULT 7 FIRST, MODIFY id BIGINT; UPDATE t SET name = 'after'");
+    Shop.assertExact(shop.sync("--rule", "*=coalesce"), false);
+    LocalDate second = shop.midnight();
+    Shop.assertExact(shop.sync("--rule", "*=keep"), true);
+    assertThat(shop.stored(first, "SELECT id, name, n FROM t"))
+        .containsExactly("1|before|NULL", "2|b|NULL", "3|c|NULL");
+    assertThat(shop.stored(second, "SELECT DISTINCT n FROM t")).containsExactly("7");
+  }
+
+  @Test
+  void aDayThatCannotBeExactSaysSoAndTheNextIsExactAgain() throws Exception {
+    shop.load(root, Shop.TABLE, DROP);
+    shop.db.execute("TRUNCATE t; INSERT INTO t VALUES (4, 'd')");
+    LocalDate first = shop.midnight();
+    shop.db.execute("TRUNCATE t; INSERT INTO t VALUES (5, 'e')");
+    LocalDate second = shop.midnight();
+    shop.db.execute("INSERT INTO t VALUES (6, 'f')");
+    Ladle.Run run = shop.sync(DROP);
+    assertThat(Shop.periods(run)).map(Shop::isExact).containsExactly(false, true);
+    assertThat(run.err()).contains(first + " is not exact", "TRUNCATE");
+    assertThat(shop.snapshot(first).resolve("_ladle.json")).content().contains("notExact");
+    assertThat(shop.stored(second, Shop.CELLS)).containsExactly("5|e");
+  }
+
+  @Test
+  void aPurgedLogLosesNoRow() throws Exception {
+    shop.load(root, Shop.TABLE, DROP);
+    shop.db.execute("DELETE FROM t WHERE id = 1");
+    shop.midnight();
+    shop.db.execute("FLUSH BINARY LOGS; PURGE BINARY LOGS BEFORE '2100-01-01'");
+    LocalDate day = shop.midnight();
+    Ladle.Run run = shop.sync(DROP);
+    assertThat(run.err()).contains("purged", "[not-exact]");
+    assertThat(Shop.periods(run)).map(Shop::isExact).containsExactly(false, true);
+    assertThat(shop.stored(day, Shop.CELLS)).containsExactly("2|b", "3|c");
+  }
+
+  @Test
+  void aClockThatWasAheadHoldsNoChangeBack() throws Exception {
+    try (Shop own = new Shop()) {
+      own.load(root, Shop.TABLE);
+      own.clock.runFrom(Instant.parse("2022-01-01T00:00:00Z"));
+      own.db.execute("UPDATE t SET name = 'ahead' WHERE id = 1");
+      own.at("12:00").db.execute("UPDATE t SET name = 'right' WHERE id = 2");
+      LocalDate day = own.midnight();
+      assertThat(own.sync().succeeded().err()).contains("out of order");
+      assertThat(own.stored(day, Shop.CELLS)).containsExactly("1|ahead", "2|right", "3|c");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void onlyGtidsSurviveAFailover(boolean gtids) throws Exception {
+    String mode = "--gtid-mode=" + (gtids ? "ON" : "OFF");
+    try (Shop primary = new Shop("--server-id=1", mode, "--enforce-gtid-consistency");
+        Shop replica =
+            new Shop(primary.clock, "--server-id=2", mode, "--enforce-gtid-consistency")) {
+      replica.server.execute(
+          "",
+          "FLUSH BINARY LOGS; CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_USER ="
+              + " 'root', SOURCE_PORT = "
+              + primary.server.port()
+              + "; START REPLICA");
+      primary.load(root, Shop.TABLE);
+      primary.db.execute(
+          (gtids ? "/*!80300 SET gtid_next = 'AUTOMATIC:tag' */;" : "")
+              + "UPDATE t SET name = 'first' WHERE id = 1");
+      primary.midnight();
+      Shop.assertExact(primary.sync(), false);
+      primary.db.execute("UPDATE t SET name = 'old' WHERE id = 2");
+      TestDatabase promoted = new TestDatabase(replica.server, primary.db.name());
+      await().ignoreExceptions().until(() -> promoted.rows(Shop.CELLS).contains("2|old"));
+      promoted.execute("STOP REPLICA; RESET REPLICA ALL; UPDATE t SET name = 'new' WHERE id = 3");
+      primary.db = promoted;
+      LocalDate day = primary.midnight();
+      if (gtids) {
+        Shop.assertExact(primary.sync(), false);
+        assertThat(Nightly.names(root.resolve("ods_t/dt=" + day)))
+            .containsExactly("2|old", "3|new");
+      } else {
+        primary.sync().refused("Without GTIDs", "--full");
+        Shop.assertExact(primary.sync("--full"), true);
+      }
+      assertThat(primary.stored(day, Shop.CELLS)).containsExactly("1|first", "2|old", "3|new");
+    }
+  }
+}

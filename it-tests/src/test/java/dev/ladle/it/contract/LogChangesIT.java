@@ -1,0 +1,35 @@
+package dev.ladle.it.contract;
+
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.extractor.log.LogCache;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.log.LogChanges;
+import dev.ladle.pipeline.source.ColumnRequest;
+import dev.ladle.pipeline.source.SourceRequest;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+
+class LogChangesIT extends ChangeSourceContract {
+  @AutoClose private final LogCache cache = new LogCache();
+
+  @Override
+  ChangeSource.Factory factory() {
+    return LogChanges.factory(
+        new SourceRequest(
+            "t",
+            null,
+            null,
+            null,
+            ColumnRequest.of(List.of()),
+            List.of(),
+            List.of(),
+            null,
+            SyncMode.MERGE),
+        cache);
+  }
+
+  @Override
+  List<String> loadOptions() {
+    return List.of("--changes", "binlog");
+  }
+}

@@ -1,0 +1,355 @@
+package dev.ladle.pipeline.changes.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.dataset.PartNames;
+import dev.ladle.common.manifest.ColumnChoices;
+import dev.ladle.common.manifest.LogState;
+import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.extractor.source.Watermark;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.merger.merge.Merger;
+import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.DroppedShards;
+import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.changes.TableReader;
+import dev.ladle.pipeline.changes.TableWatermark;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.pipeline.source.SourceServer;
+import dev.ladle.pipeline.source.SourceTable;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes changes from the source's log, cut by commit time. Where the log does not show a change, it
+ * reads the table again.
+ */
+public final class LogChanges implements ChangeSource {
+  private final Request request;
+  private final SourceTable table;
+  private final LogCache cache;
+  private @Nullable LogState state;
+  private boolean reloadAsked;
+
+  private LogChanges(Request request, LogCache cache) {
+    this.request = request;
+    this.table = request.table();
+    this.cache = cache;
+  }
+
+  /** Tells the cache of the table, so that the pass which another table begins serves it too. */
+  public static Factory factory(SourceRequest source, LogCache cache) {
+    Predicate<String> names =
+        Pattern.compile(
+                source.shardColumn() == null ? Pattern.quote(source.table()) : source.table(),
+                Pattern.CASE_INSENSITIVE)
+            .asMatchPredicate();
+    cache.expect(
+        (database, name) -> names.test(name) || names.test(database + "." + name),
+        !source.columns().selected().isEmpty()
+            || !source.columns().choices().equals(ColumnChoices.NONE)
+            || source.filter() != null);
+    return new Factory() {
+      @Override
+      public ChangeSource open(Request request) {
+        return new LogChanges(request, cache);
+      }
+
+      @Override
+      public boolean readsLog() {
+        return true;
+      }
+    };
+  }
+
+  private ShardLog logOf(Shard shard) {
+    return new ShardLog(shard, shard.database().changeLog(cache), request.timing().lookback());
+  }
+
+  @Override
+  public List<PeriodPlan> plan(
+      List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
+    for (Shard shard : table.shards()) {
+      logOf(shard).log().check(shard.selection(), shard.mapping());
+      if (!shard.relation().isUnique(Relation.names(shard.key()))) {
+        throw new UsageException(
+            "--changes binlog follows each row by its key, and no unique index on NOT NULL columns"
+                + " backs --merge-key %s. Add one, or use a --check-column.",
+            String.join(",", Relation.names(shard.key())));
+      }
+    }
+    table.zone().require("the log is cut at its midnight");
+    state = previous == null ? null : previous.log();
+    reloadAsked = reload;
+    Instant clock = SourceServer.clock(request.servers());
+    // What stopped an earlier period, such as a gate, would stop it again, so --full passes over
+    // those.
+
+    List<SyncPeriod> wanted =
+        request.timing().full() ? days.subList(days.size() - 1, days.size()) : days;
+    return wanted.stream()
+        .map(
+            day -> {
+              boolean load =
+                  day.equals(wanted.get(0)) && (state == null || request.timing().full());
+              return new TableWatermark(clock, null)
+                  .plan(
+                      day,
+                      table.zone(),
+                      load ? null : table.zone().startOf(day),
+                      clock,
+                      false,
+                      load,
+                      day.equals(wanted.get(wanted.size() - 1)));
+            })
+        .toList();
+  }
+
+  @Override
+  public void warn(List<PeriodPlan> periods) {
+    Duration needed = periods.get(0).when().isHour() ? Duration.ofHours(2) : Duration.ofDays(2);
+    retention()
+        .filter(kept -> kept.compareTo(needed) < 0)
+        .ifPresent(
+            kept ->
+                request
+                    .context()
+                    .reporter()
+                    .warning(
+                        Warning.LOG_EXPIRY,
+                        "The source keeps its log for only %s, so one late run can lose the"
+                            + " position. To keep it longer: SET PERSIST binlog_expire_logs_seconds"
+                            + " = %s;",
+                        Words.count(kept.toMinutes(), "minute"),
+                        Duration.ofDays(7).toSeconds()));
+  }
+
+  private Optional<Duration> retention() {
+    return table.shards().stream()
+        .flatMap(shard -> logOf(shard).log().retention().stream())
+        .min(Comparator.naturalOrder());
+  }
+
+  @Override
+  public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
+    return period.wholeTable()
+        ? new TableReader(request, layout).explain(Shard::selection)
+        : List.of();
+  }
+
+  @Override
+  public Optional<SyncPeriod> unfinishedLoad(FileLayout layout) {
+    return Optional.empty();
+  }
+
+  @Override
+  public ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException {
+    return load(period, List.of(snapshot)).get(0);
+  }
+
+  /** Returns the whole table as it was at the period's end, in each layout. */
+  private List<ChangeSet> load(PeriodPlan period, List<Output> outputs) throws IOException {
+    List<ShardLog.BeforeLoad> before = new ArrayList<>();
+    for (Shard shard : table.shards()) {
+      before.add(logOf(shard).beforeLoad(period, SourceServer.clock(request.servers())));
+    }
+    List<ChangeSet> loads = new ArrayList<>();
+    for (Output output : outputs) {
+      loads.add(
+          new TableReader(request, output.layout())
+              .read(period, Shard::selection, output.write().scratch("read")));
+    }
+    List<Stretch> stretches = new ArrayList<>();
+    for (Shard shard : table.shards()) {
+      stretches.add(logOf(shard).afterLoad(before.get(stretches.size()), period));
+    }
+    reach(stretches, period);
+    reloadAsked = false;
+    List<ChangeSet> corrected = new ArrayList<>();
+    for (Output output : outputs) {
+      ChangeSet loaded = loads.get(corrected.size());
+      LoggedRows logged = LoggedRows.of(stretches, request, output);
+      Dataset rows = loaded.data();
+      if (logged.rows().rows() + logged.absent().rows() > 0) {
+        rows =
+            new Merger(request.context())
+                .merge(
+                    new MergeBase(rows, MergeRules.PLAIN),
+                    List.of(
+                        new MergeInput(logged.absent(), MergeInput.Role.DELETE_KEYS),
+                        new MergeInput(logged.rows(), MergeInput.Role.TABLE_ROWS)),
+                    MergeSpec.upsert(table.key()),
+                    output.write(),
+                    PartNames.unique())
+                .data()
+                .moveTo(output.write().scratch("corrected"));
+      }
+      corrected.add(changeSet(rows, List.of(), 0, loaded.invalidDates(), period));
+    }
+    return corrected;
+  }
+
+  @Override
+  public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
+      throws IOException {
+    List<MergeInput> gone = new ArrayList<>();
+    long ofDroppedShards = DroppedShards.remove(request, previous, period, snapshot, gone);
+    List<Output> outputs =
+        new FileLayout(increment.layout().format(), table.inLayout(increment.layout()).schema())
+                .equals(
+                    new FileLayout(
+                        snapshot.layout().format(), table.inLayout(snapshot.layout()).schema()))
+            ? List.of(increment)
+            : List.of(increment, snapshot);
+    List<Stretch> stretches = period.wholeTable() ? null : next(period);
+    if (stretches == null) {
+      List<String> unfilled = unfilled();
+      List<ChangeSet> all = load(period, outputs);
+      ChangeSet rows = all.get(all.size() - 1);
+      return new Changes(
+          period.withoutWindow(),
+          all.get(0),
+          changeSet(rows.data(), gone, ofDroppedShards, rows.invalidDates(), period),
+          unfilled);
+    }
+    reach(stretches, period);
+    LoggedRows first = LoggedRows.of(stretches, request, increment);
+    LoggedRows last = outputs.size() == 1 ? first : LoggedRows.of(stretches, request, snapshot);
+    if (request.deletes() != WhenMissing.KEEP) {
+      gone.add(new MergeInput(last.absent(), MergeInput.Role.ofKeys(request.deletes())));
+    }
+    return new Changes(
+        period,
+        changeSet(first.rows(), List.of(), 0, first.losses().allInvalidDates(), period),
+        changeSet(last.rows(), gone, ofDroppedShards, last.losses().allInvalidDates(), period),
+        List.of());
+  }
+
+  /** Returns null, and says why, if the table must be read again. */
+  private @Nullable List<Stretch> next(PeriodPlan period) throws IOException {
+    List<Stretch> stretches = new ArrayList<>();
+    for (Shard shard : table.shards()) {
+      LogState.Entry known = requireNonNull(state).entryOf(shard.id()).orElse(null);
+      ShardLog.Step step =
+          known == null
+              ? ShardLog.Step.reload("the shard " + shard.id() + " is new")
+              : logOf(shard)
+                  .next(known, period, reloadAsked, table.source().choices().added().isEmpty());
+      if (step.changes() == null) {
+        request
+            .context()
+            .reporter()
+            .warning(
+                Warning.RELOAD,
+                "Every row is read again for %s, because %s.",
+                period.when(),
+                step.reason());
+        return null;
+      }
+      stretches.add(step.changes());
+    }
+    return stretches;
+  }
+
+  /**
+   * Returns the columns that the table gained after the position, which an earlier run may have
+   * stored as NULL.
+   */
+  private List<String> unfilled() {
+    return state == null
+        ? List.of()
+        : state.entries().stream()
+            .flatMap(
+                entry ->
+                    table.schema().names().stream()
+                        .filter(
+                            name ->
+                                !table.source().choices().added().containsKey(name)
+                                    && !name.equals(table.source().shardColumn())
+                                    && entry.table().columns().stream()
+                                        .noneMatch(
+                                            column ->
+                                                column
+                                                    .name()
+                                                    .equalsIgnoreCase(
+                                                        table
+                                                            .source()
+                                                            .choices()
+                                                            .sourceName(name)))))
+            .distinct()
+            .toList();
+  }
+
+  /** Notes where the period's snapshot will stand, which is where the next one starts. */
+  private void reach(List<Stretch> stretches, PeriodPlan period) {
+    Stretch inexact =
+        stretches.stream().filter(stretch -> stretch.notExact() != null).findFirst().orElse(null);
+    Instant oldest =
+        stretches.stream()
+            .map(stretch -> stretch.cut().position().at())
+            .min(Comparator.naturalOrder())
+            .orElseThrow();
+    state =
+        LogState.of(
+            stretches.stream().map(Stretch::entry).toList(),
+            inexact == null ? null : inexact.notExact(),
+            retention().map(oldest::plus).orElse(null));
+    if (inexact != null) {
+      request
+          .context()
+          .reporter()
+          .warning(
+              Warning.NOT_EXACT,
+              "The snapshot of %s is not exact, because %s. It holds the table as of %s, and no"
+                  + " change is lost.",
+              period.when(),
+              inexact.notExact(),
+              table.zone().show(inexact.cut().position().at()));
+    }
+  }
+
+  private ChangeSet changeSet(
+      Dataset rows,
+      List<MergeInput> removals,
+      long replacedKeys,
+      long invalidDates,
+      PeriodPlan period) {
+    List<LogState.Entry> entries = requireNonNull(state).entries();
+    return new ChangeSet(
+        rows,
+        removals,
+        replacedKeys,
+        invalidDates,
+        entries.stream().anyMatch(LogState.Entry::needsReload)
+            ? Provenance.Consistency.PER_SPLIT
+            : Provenance.Consistency.ONE_MOMENT,
+        entries.stream()
+            .map(entry -> entry.position().at())
+            .reduce(period.completeUntil(), Watermark::earlier),
+        state);
+  }
+}

@@ -1,0 +1,196 @@
+package dev.ladle.pipeline.changes.log;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.Part;
+import dev.ladle.common.dataset.PartAssembler;
+import dev.ladle.common.dataset.PartNames;
+import dev.ladle.common.dataset.PartSpec;
+import dev.ladle.common.dataset.PartWriter;
+import dev.ladle.common.format.Compression;
+import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Masker;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.schema.RowMapping;
+import dev.ladle.extractor.schema.ValueLosses;
+import dev.ladle.merger.edit.LazyBatch;
+import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.MergeSizing;
+import dev.ladle.merger.sort.Ordering;
+import dev.ladle.merger.sort.SortedInput;
+import dev.ladle.merger.sort.SortedReader;
+import dev.ladle.merger.sort.Sorter;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * What some stretches of the log leave of each key that they touch.
+ *
+ * @param absent the keys that have no row in the end
+ */
+record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
+  // No real column's name ends in a space.
+
+  private static final Column RANK = new Column("rank ", ColumnType.of(ColumnType.Kind.BIGINT));
+
+  /**
+   * Of a key's changes, the last applied one wins, or else the first that is taken back. The rank
+   * orders them so, and its lowest bit says that the row is absent.
+   */
+  private static final class Changes implements ChangeLog.Listener {
+    private final PartWriter out;
+    private final Schema schema;
+    private final Vector ranks = new Vector(RANK.type());
+    private Masker masker = new Masker(Map.of());
+    private long step;
+    private long count;
+
+    Changes(PartWriter out, Schema schema) {
+      this.out = out;
+      this.schema = schema;
+    }
+
+    ValueLosses add(Stretch stretch, RowMapping mapping, ChangeLog.Image image, long from, long to)
+        throws IOException {
+      masker = mapping.masker();
+      step = image == ChangeLog.Image.AFTER ? 2 : -2;
+      Shard shard = stretch.shard();
+      return from >= to
+          ? ValueLosses.NONE
+          : stretch
+              .range()
+              .read(
+                  new ChangeLog.Decoding(
+                      stretch.definition(), shard.selection(), mapping, shard.key(), image),
+                  from,
+                  to,
+                  this);
+    }
+
+    @Override
+    public void changed(Batch rows, BitSet absent) throws IOException {
+      ranks.clear();
+      for (int row = 0; row < rows.size(); row++) {
+        ranks.add(++count * step + (absent.get(row) ? 1 : 0));
+      }
+      Batch masked = masker.apply(rows);
+      out.append(
+          Batch.of(schema, i -> i < masked.schema().size() ? masked.column(i) : ranks),
+          0,
+          rows.size());
+      out.endOfBatch();
+    }
+  }
+
+  static LoggedRows of(
+      List<Stretch> stretches, ChangeSource.Request request, ChangeSource.Output output)
+      throws IOException {
+    SourceTable table = request.table().inLayout(output.layout());
+    RunContext context = request.context().local();
+    FileFormat working = Formats.DEFAULT.withInt96Zone(output.layout().format().int96Zone());
+    Schema ranked =
+        new Schema(Stream.concat(table.schema().columns().stream(), Stream.of(RANK)).toList());
+    PartSpec all =
+        new PartSpec(
+            output.write().scratch("logged"),
+            working.withCompression(Compression.NONE),
+            ranked,
+            List.of());
+    ValueLosses losses = ValueLosses.NONE;
+    Part part;
+    try (PartWriter out = new PartWriter(all, ".changes")) {
+      Changes changes = new Changes(out, ranked);
+      for (int i = 0; i < stretches.size(); i++) {
+        Stretch stretch = stretches.get(i);
+        Shard shard = table.shards().get(i);
+        ValueLosses own =
+            changes
+                .add(
+                    stretch,
+                    shard.mapping(),
+                    ChangeLog.Image.AFTER,
+                    stretch.from(),
+                    stretch.cut().order())
+                .plus(
+                    changes.add(
+                        stretch,
+                        shard.mapping(),
+                        ChangeLog.Image.BEFORE,
+                        stretch.cut().order(),
+                        stretch.undoUntil()));
+        shard.database().checkKeyCollisions(shard.selection(), shard.key(), own);
+        losses = losses.plus(own);
+      }
+      part = out.finish();
+    }
+    losses.warn(context.reporter());
+    SortedInput winners =
+        new Sorter(context, output.write().scratch("logged-sort"), MergeSizing.of(context.memory()))
+            .sort(
+                PartAssembler.keepApart(all, List.of(part), PartNames.unique()),
+                new Ordering(
+                    ranked, table.key(), Map.of(), RANK.name(), ".", Ordering.Repeats.COLLAPSED))
+            .sorted();
+    return split(winners, table, output, working, losses, context.reporter());
+  }
+
+  private static LoggedRows split(
+      SortedInput winners,
+      SourceTable table,
+      ChangeSource.Output output,
+      FileFormat working,
+      ValueLosses losses,
+      Reporter reporter)
+      throws IOException {
+    Schema schema = table.schema();
+    Key key = new Key(schema, table.key());
+    PartSpec ofRows =
+        new PartSpec(
+            output.write().scratch("logged-rows"), output.layout().format(), schema, table.key());
+    PartSpec ofKeys =
+        new PartSpec(output.write().scratch("logged-keys"), working, key.schema(), table.key());
+    try (SortedReader batches = winners.batches(KeyRange.ALL);
+        PartWriter rows = new PartWriter(ofRows, ".rows");
+        PartWriter keys = new PartWriter(ofKeys, ".keys")) {
+      for (LazyBatch next = batches.next(); next != null; next = batches.next()) {
+        Batch batch = Batch.of(schema, next.rows()::column);
+        Vector ranks = next.rows().column(schema.size());
+        Batch present = new Batch(schema);
+        for (int from = 0, to = 0; from < batch.size(); from = to) {
+          long absent = ranks.value(from) & 1;
+          while (to < batch.size() && (ranks.value(to) & 1) == absent) {
+            to++;
+          }
+          if (absent == 1) {
+            keys.append(key.of(batch), from, to);
+          } else {
+            present.addRange(batch, from, to);
+          }
+        }
+        rows.append(table.source().lengthCheck().apply(present), 0, present.size());
+        rows.endOfBatch();
+        keys.endOfBatch();
+      }
+      List<Part> written = List.of(rows.finish());
+      Part.warnOfValuesLikeNull(written, reporter);
+      return new LoggedRows(
+          PartAssembler.keepApart(ofRows, written, PartNames.unique()),
+          PartAssembler.keepApart(ofKeys, List.of(keys.finish()), PartNames.unique()),
+          losses);
+    }
+  }
+}

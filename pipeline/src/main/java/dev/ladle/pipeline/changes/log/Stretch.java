@@ -1,0 +1,30 @@
+package dev.ladle.pipeline.changes.log;
+
+import dev.ladle.common.manifest.LogState;
+import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.pipeline.source.Shard;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a shard's log that one period needs.
+ *
+ * @param from where the changes start that are applied
+ * @param cut where they end, and the snapshot will stand
+ * @param undoUntil where the changes end that a load has seen and that are taken back
+ * @param notExact why the cut is not the period's end
+ */
+record Stretch(
+    Shard shard,
+    ChangeLog.Range range,
+    LoggedTable definition,
+    long from,
+    ChangeLog.Cut cut,
+    long undoUntil,
+    @Nullable String notExact,
+    boolean needsReload) {
+  LogState.Entry entry() {
+    return new LogState.Entry(List.of(shard.id()), cut.position(), definition, needsReload);
+  }
+}

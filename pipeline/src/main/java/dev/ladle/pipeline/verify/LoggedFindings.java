@@ -1,0 +1,171 @@
+package dev.ladle.pipeline.verify;
+
+import dev.ladle.common.dataset.ScratchWriter;
+import dev.ladle.common.manifest.LogState;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.Warning;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.schema.RowMapping;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.merger.sort.Cursor;
+import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.Ordering;
+import dev.ladle.pipeline.source.Shard;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Counts a difference as pending if the source's log has changed its key since the snapshot's
+ * position, and passes on the rest. The log is read at the first difference, and so after every row
+ * was fetched.
+ */
+final class LoggedFindings implements Findings, Closeable {
+  private final LogState state;
+  private final ComparedColumns columns;
+  private final ScratchSpace scratch;
+  private final Findings rest;
+  private final LogCache cache = new LogCache();
+  private @Nullable Cursor changed;
+  private @Nullable String gap;
+  private long pending;
+  private long unjudged;
+
+  LoggedFindings(LogState state, ComparedColumns columns, ScratchSpace scratch, Findings rest) {
+    this.state = state;
+    this.columns = columns;
+    this.scratch = scratch;
+    this.rest = rest;
+  }
+
+  private Cursor changedKeys() throws IOException {
+    List<Shard> shards = columns.table().shards();
+    shards.forEach(
+        shard ->
+            cache.expect(
+                (database, table) ->
+                    table.equalsIgnoreCase(shard.relation().name())
+                        && database.equalsIgnoreCase(shard.relation().database()),
+                true));
+    Schema key = columns.select(columns.key());
+    try (ScratchWriter keys = scratch.collect(key, List.of())) {
+      for (Shard shard : shards) {
+        collect(shard, keys);
+      }
+      return scratch
+          .sort(keys.finish(), Ordering.unique(key, columns.key(), "."))
+          .cursor(KeyRange.ALL);
+    }
+  }
+
+  private void collect(Shard shard, ScratchWriter keys) throws IOException {
+    LogState.Entry known = state.entryOf(shard.id()).orElse(null);
+    ChangeLog.Range range =
+        known == null
+            ? null
+            : shard
+                .database()
+                .changeLog(cache)
+                .since(known.position(), shard.relation())
+                .orElse(null);
+    if (known == null || range == null) {
+      gap =
+          known == null
+              ? "the shard " + shard.id() + " is new"
+              : "the log after " + known.position().place() + " is gone";
+      return;
+    }
+    ChangeLog.Gap first =
+        range
+            .gaps(known.table(), range.start(), range.end().order())
+            .map(ChangeLog.Gaps::first)
+            .orElse(null);
+    gap = first == null ? gap : first.cause();
+    RowMapping mapping = ComparedColumns.only(shard.mapping(), columns.key());
+    range.read(
+        new ChangeLog.Decoding(
+            known.table(),
+            Selection.all(shard.relation()),
+            mapping,
+            shard.key(),
+            ChangeLog.Image.AFTER),
+        range.start(),
+        first == null ? range.end().order() : first.order(),
+        (rows, absent) -> {
+          Batch masked = mapping.masker().apply(rows);
+          for (int row = 0; row < masked.size(); row++) {
+            keys.add(masked, row);
+          }
+        });
+  }
+
+  private boolean isSettled(Batch rows, int row) throws IOException {
+    if (changed == null) {
+      changed = changedKeys();
+    }
+    boolean logged = changed.seek(new Key(rows.schema(), columns.key()).of(rows), row);
+    pending += logged || gap != null ? 1 : 0;
+    unjudged += !logged && gap != null ? 1 : 0;
+    return !logged && gap == null;
+  }
+
+  @Override
+  public void missing(Batch source, int row) throws IOException {
+    if (isSettled(source, row)) {
+      rest.missing(source, row);
+    }
+  }
+
+  @Override
+  public void different(Batch source, int row, List<String> names) throws IOException {
+    if (isSettled(source, row)) {
+      rest.different(source, row, names);
+    }
+  }
+
+  @Override
+  public void gone(Batch stored, int row) throws IOException {
+    if (isSettled(stored, row)) {
+      rest.gone(stored, row);
+    }
+  }
+
+  @Override
+  public void unwanted(Batch stored, int row) throws IOException {
+    if (isSettled(stored, row)) {
+      rest.unwanted(stored, row);
+    }
+  }
+
+  /** Adds the pending rows to the counts of the comparison that has ended. */
+  ComparisonCounts addTo(ComparisonCounts counts) {
+    counts.changed.add(pending);
+    if (unjudged > 0) {
+      scratch
+          .context()
+          .reporter()
+          .warning(
+              Warning.NOT_EXACT,
+              "Could not judge %s that the source has otherwise, because since the snapshot %s."
+                  + " They count as pending, since a later sync reads every row again. Verify after"
+                  + " that.",
+              Words.count(unjudged, "row"),
+              gap);
+    }
+    return counts;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (cache) {
+      if (changed != null) {
+        changed.close();
+      }
+    }
+  }
+}
