@@ -42,5 +42,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- The compiler reads the driver's annotations. They are not needed to run. -->
+    <dependency>
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.55.1</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -70,7 +70,7 @@ public final class Values {
               + " is not the code of a warning"
               + Parsers.nearest(text, codes).map(near -> "; the nearest is " + near).orElse(""));
     }
-    return Warning.values()[codes.indexOf(text.strip())];
+    return List.of(Warning.values()).get(codes.indexOf(text.strip()));
   }
 
   /** Reads pairs such as {@code phone=hash}. Each column may stand once. */

@@ -16,6 +16,7 @@ import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.condition.Literals;
@@ -77,6 +78,14 @@ public final class CatCommand extends Subcommand {
   @Mixin private ForeignTextOptions text = new ForeignTextOptions();
   @Mixin private StorageOptions storage = new StorageOptions();
 
+  private static SyncPeriod period(AskedPeriod asked, CommandContext context) {
+    return requireNonNullElseGet(
+        asked.fixed(),
+        () ->
+            asked.first(
+                LocalDateTime.now(context.clock().withZone(ZoneId.systemDefault())), false));
+  }
+
   @Override
   public Result run(CommandContext context) throws IOException {
     if (limit < 0) {
@@ -96,18 +105,7 @@ public final class CatCommand extends Subcommand {
             ? Datasets.open(files.resolve(path), "The path", described)
             : warehouse
                 .finder(context, files, source::database)
-                .openDay(
-                    day == null
-                        ? null
-                        : requireNonNullElseGet(
-                            day.fixed(),
-                            () ->
-                                day.first(
-                                    LocalDateTime.now(
-                                        context.clock().withZone(ZoneId.systemDefault())),
-                                    false)),
-                    described,
-                    context.reporter());
+                .openDay(day == null ? null : period(day, context), described, context.reporter());
     described.warnIfUnused(List.of(data), context.reporter());
     Predicate<RowView> wanted =
         where == null

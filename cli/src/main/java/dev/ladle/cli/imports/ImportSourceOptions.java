@@ -110,8 +110,8 @@ final class ImportSourceOptions {
 
     ReadOptions read =
         reading.read(
-            by != null && by.contains("(")
-                    || by != null && by.replaceAll("`[^`]*`", "").matches("(?s).*[-+*/%].*")
+            by != null
+                    && (by.contains("(") || by.replaceAll("`[^`]*`", "").matches("(?s).*[-+*/%].*"))
                 ? List.of(
                     query == null
                         ? by.strip()

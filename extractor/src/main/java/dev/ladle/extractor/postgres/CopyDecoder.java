@@ -81,7 +81,7 @@ final class CopyDecoder {
       case BIGINT, DOUBLE -> column.addLong(row.getLong(at), into);
       case NUMERIC -> addNumeric(row, at, types[index], column, into);
       case NUMERIC_TEXT -> {
-        String text = new String(row.array(), at, length, US_ASCII);
+        String text = new String(row.array(), row.arrayOffset() + at, length, US_ASCII);
         if (Character.isDigit(text.charAt(length - 1))) {
           column.addDecimal(new BigDecimal(text), into);
         } else {
@@ -98,7 +98,8 @@ final class CopyDecoder {
       }
       case TIME -> column.addTimeOfDay(row.getLong(at) * 1000, into);
       case TIMESTAMP, TIMESTAMPTZ -> addMoment(row.getLong(at), column, into);
-      case PADDED, TEXT, BYTES -> column.addBytes(row.array(), at, length, into);
+      case PADDED, TEXT, BYTES ->
+          column.addBytes(row.array(), row.arrayOffset() + at, length, into);
     }
   }
 

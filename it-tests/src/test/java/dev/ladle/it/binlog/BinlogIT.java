@@ -162,14 +162,16 @@ class BinlogIT {
     Path config =
         Files.writeString(
             root.resolve("ladle.yaml"),
-            "changes: binlog\n"
-                + "deletes: drop\n"
-                + "max-deleted: 100%\n"
-                + "tables:\n"
-                + "  - a\n"
-                + "  - b\n"
-                + "  - table: s\n"
-                + "    shard-tables: s[0-9]\n");
+"""
+changes: binlog
+deletes: drop
+max-deleted: 100%
+tables:
+  - a
+  - b
+  - table: s
+    shard-tables: s[0-9]
+""");
     List<Object> sync = List.of("sync", db.login(), "--config", config, "--warehouse-dir", root);
     shop.midnight();
     Ladle.run(sync).succeeded();

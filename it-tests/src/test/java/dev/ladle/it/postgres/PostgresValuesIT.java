@@ -138,7 +138,7 @@ class PostgresValuesIT {
             "v=String")
         .succeeded();
     assertThat(Duck.rows(root.resolve("text"), "SELECT v FROM t WHERE id = 1"))
-        .containsExactly(values.split(" ")[0]);
+        .containsExactly(values.split(" ", 2)[0]);
   }
 
   @Test

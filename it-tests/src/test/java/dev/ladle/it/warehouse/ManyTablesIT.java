@@ -60,12 +60,14 @@ class ManyTablesIT {
   @Test
   void aPatternFindsNewTablesAndLeavesOutWhatIsExcludedOrNamed() throws Exception {
     configure(
-        "check-column: u\n"
-            + "tables:\n"
-            + "  - table-pattern: app_*\n"
-            + "    exclude-tables: '*_tmp'\n"
-            + "  - table: app_b\n"
-            + "    mode: replace\n");
+"""
+check-column: u
+tables:
+  - table-pattern: app_*
+    exclude-tables: '*_tmp'
+  - table: app_b
+    mode: replace
+""");
     sync(Nightly.EVE).succeeded();
     db.execute(table("app_c"));
     sync(Nightly.FIRST).succeeded();
@@ -81,12 +83,15 @@ class ManyTablesIT {
   @ValueSource(strings = {"\n", "\r\n"})
   void anUpdateAddsTablesAndKeepsEveryEdit(String lineEnd) throws Exception {
     configure(
-        "tables:\n"
-            + "- table: app_a  # mine\n"
-            + "  check-column: u\n"
-            + "# - table: other\n\n"
-            + "# Every table.\n"
-            + "deletes: drop\n");
+"""
+tables:
+- table: app_a  # mine
+  check-column: u
+# - table: other
+
+# Every table.
+deletes: drop
+""");
     String before = Files.readString(config).replace("\n", lineEnd);
     Files.writeString(config, before);
     assertThat(Ladle.run("init", "--update", "--config", config).succeeded().out())
@@ -102,11 +107,13 @@ class ManyTablesIT {
     db.execute(
         IntStream.range(0, 12).mapToObj(n -> table("many" + (char) ('a' + n))).collect(joining()));
     configure(
-        "check-column: u\n"
-            + "parallel-tables: 4\n"
-            + "silence-warnings: no-index\n"
-            + "tables:\n"
-            + "  - table-pattern: many*\n");
+"""
+check-column: u
+parallel-tables: 4
+silence-warnings: no-index
+tables:
+  - table-pattern: many*
+""");
     assertThat(sync(Nightly.EVE).succeeded().err()).doesNotContain("no-index");
     db.execute("ALTER TABLE manyc RENAME COLUMN u TO v");
     Ladle.Run night = sync(Nightly.FIRST).exited(1);

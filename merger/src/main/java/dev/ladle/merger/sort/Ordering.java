@@ -13,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param defaults values for NULLs in key columns, by name
  * @param orderBy the column whose greatest value wins among rows with one key
  * @param conflict ends the error for rows with one key that nothing can choose between
- * @param repeatsAllowed whether identical rows count as one
  */
 public record Ordering(
     Schema schema,

@@ -76,7 +76,7 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
         !changes.isEmpty()
             || retypes(
                 table,
-                format.storesTypes() && manifest.format().storesTypes() || formatIsHives
+                (format.storesTypes() && manifest.format().storesTypes()) || formatIsHives
                     ? format
                     : manifest.format(),
                 was);

@@ -130,21 +130,21 @@ final class AvroInput implements DataFileReader {
       case FIXED -> {
         byte[] fixed = new byte[field.type.getFixedSize()];
         in.readFixed(fixed);
-        addBytes(fixed, fixed.length, into);
+        addBytes(fixed, 0, fixed.length, into);
       }
       default -> {
         bytes = in.readBytes(bytes);
-        addBytes(bytes.array(), bytes.limit(), into);
+        addBytes(bytes.array(), bytes.arrayOffset(), bytes.limit(), into);
       }
     }
   }
 
-  private static void addBytes(byte[] value, int length, Vector into) {
+  private static void addBytes(byte[] value, int offset, int length, Vector into) {
     ColumnType type = into.type();
     if (type.kind() == ColumnType.Kind.DECIMAL && !type.isText()) {
-      Decimals.add(into, new BigDecimal(new BigInteger(value, 0, length), type.scale()));
+      Decimals.add(into, new BigDecimal(new BigInteger(value, offset, length), type.scale()));
     } else {
-      into.addBytes(value, 0, length);
+      into.addBytes(value, offset, length);
     }
   }
 

@@ -93,9 +93,9 @@ final class BinlogPass {
         position.server().equals(server.uuid())
             && Objects.equals(created.get(position.place().file()), position.fileCreated())
             && (position.prepared() == null
-                || created.containsKey(position.prepared().file())
+                || (created.containsKey(position.prepared().file())
                     && order(position.prepared())
-                        >= order(requireNonNullElse(start.prepared(), start.place())));
+                        >= order(requireNonNullElse(start.prepared(), start.place()))));
     return known && order(position.place()) >= start() && order(position.place()) <= end.order()
         ? OptionalLong.of(order(position.place()))
         : OptionalLong.empty();

@@ -40,6 +40,7 @@ final class EventSorter {
   private static final byte[] NO_BYTES = {};
 
   /** A table whose rows are wanted, or whose changes cascade. */
+  @SuppressWarnings("ArrayRecordComponent") // No two are compared.
   private record Mapped(
       SourceMetadata.Name name,
       byte[] description,

@@ -36,12 +36,12 @@ final class PackedDecimal {
       int size = BYTES_FOR_DIGITS[digits];
       long group =
           EventBytes.bigEndian(bytes, at, size)
-              ^ (negative ? (1L << 8 * size) - 1 : 0)
+              ^ (negative ? (1L << (8 * size)) - 1 : 0)
               ^ (at == offset ? 1L << (8 * size - 1) : 0);
       if (left == scale) {
         out.add('.');
       }
-      ValuePrinter.digits((int) group, digits, out);
+      ValuePrinter.digits(group, digits, out);
       at += size;
       left -= digits;
     }

@@ -78,8 +78,8 @@ public final class TableMap {
     // for bytes that are no text.
 
     boolean unsure =
-        declared.type().contains("?")
-                && declared.collation().matches("(utf8mb4|utf16|utf32|gb18030).*")
+        (declared.type().contains("?")
+                && declared.collation().matches("(utf8mb4|utf16|utf32|gb18030).*"))
             || declared.type().matches("(?s).*[(,]x'.*");
     if (unsure) {
       return Optional.ofNullable(
