@@ -15,6 +15,10 @@ groups:
         expr: ladle_table_differs == 1
         annotations:
           summary: "The copy of {{ $labels.table }} differs from its source."
+      - alert: LadleLogExpires
+        expr: ladle_table_log_expiry_timestamp_seconds - time() < 2 * 86400
+        annotations:
+          summary: "The binary log that {{ $labels.table }} needs may be purged within two days."
       - alert: LadleMetricsMissing
         expr: absent(ladle_table_ok)
         for: 1h
