@@ -19,7 +19,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What format version 1 stored must open, whole, for ever. Never rewrite its fixtures. */
 class StoredFormatsIT {
-  private static final Path FIXTURES = Ladle.HOME.resolve("it-tests/src/test/resources/formats/1");
 
   @TempDir Path root;
 
@@ -27,12 +26,21 @@ class StoredFormatsIT {
 
   @BeforeEach
   void restoreFixturesAndChangeTheTable() throws Exception {
-    PathUtils.copyDirectory(FIXTURES, root);
-    db = new TestDatabase(Servers.mysql(), "format_1");
-    db.server()
+    db = restore(1, root);
+  }
+
+  /** Copies one version's fixtures, and makes their table with one row more. */
+  static TestDatabase restore(int version, Path into) throws Exception {
+    PathUtils.copyDirectory(
+        Ladle.HOME.resolve("it-tests/src/test/resources/formats/" + version), into);
+    String name = "format_" + version;
+    Servers.mysql()
         .execute(
-            "", "DROP DATABASE IF EXISTS format_1; CREATE DATABASE format_1 CHARACTER SET utf8mb4");
-    db.execute(Files.readString(root.resolve("table.sql")))
+            "",
+            "DROP DATABASE IF EXISTS %1$s; CREATE DATABASE %1$s CHARACTER SET utf8mb4"
+                .formatted(name));
+    return new TestDatabase(Servers.mysql(), name)
+        .execute(Files.readString(into.resolve("table.sql")))
         .execute("INSERT INTO t (id, name, u) VALUES (4, 'd', '2024-03-02 10:00')");
   }
 
