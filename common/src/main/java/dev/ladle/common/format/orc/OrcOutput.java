@@ -17,7 +17,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedOutputStream;
 import org.apache.hadoop.conf.Configuration;
@@ -38,17 +43,19 @@ final class OrcOutput implements DataFileWriter {
 
   // A stripe can be copied only between files whose compression buffers have one size.
   private static final int BUFFER_BYTES = 256 << 10;
+  private static final int TRIAL_ROWS = 10_000;
 
   private final OutputStream out;
   private final CRC32 crc = new CRC32();
   private final Schema schema;
   private final CompressionKind codec;
   private final StripeEnder stripeEnder = new StripeEnder();
-  private final Writer file;
+  private final TypeDescription type;
   private final VectorizedRowBatch rows;
   private final ByteArrayOutputStream stripes = new ByteArrayOutputStream();
   private final @Nullable Key key;
   private final @Nullable Batch keyBounds;
+  private @Nullable Writer writer;
 
   /**
    * The library ends a stripe when its memory manager takes the memory away, and offers no other
@@ -81,14 +88,21 @@ final class OrcOutput implements DataFileWriter {
     this.key = key;
     this.keyBounds = key == null ? null : new Batch(key.schema());
     this.codec = OrcTypes.codec(compression);
-    TypeDescription type = OrcTypes.of(schema);
+    this.type = OrcTypes.of(schema);
     this.rows = OrcVectors.newBatch(type);
+    this.out = location.create();
+  }
+
+  /** Begins the file at its first use, so that its first rows can choose the encodings. */
+  private Writer open(Supplier<String> withoutDictionary) throws IOException {
+    if (writer != null) {
+      return writer;
+    }
     Configuration settings = new Configuration(false);
     OrcConf.ROWS_BETWEEN_CHECKS.setLong(settings, 0);
     OrcConf.STRIPE_ROW_COUNT.setLong(settings, Integer.MAX_VALUE);
-    OrcConf.DICTIONARY_IMPL.setString(settings, "hash");
-    this.out = location.create();
-    this.file =
+    OrcConf.DIRECT_ENCODING_COLUMNS.setString(settings, withoutDictionary.get());
+    writer =
         OrcFile.createWriter(
             OrcFiles.PATH,
             OrcFile.writerOptions(settings)
@@ -103,10 +117,40 @@ final class OrcOutput implements DataFileWriter {
                 .memory(stripeEnder)
                 .useUTCTimestamp(true)
                 .setProlepticGregorian(true));
+    return writer;
+  }
+
+  /**
+   * Names the text columns whose values hardly repeat. The library would try a dictionary for them
+   * in every stripe.
+   */
+  private String mostlyDistinct(Batch batch, int from) {
+    return IntStream.range(0, schema.size())
+        // The library reads other names as paths, so it is left to try those.
+        .filter(
+            i -> schema.type(i).holdsBytes() && type.getFieldNames().get(i).matches("[a-z]\\w*"))
+        .filter(i -> isMostlyDistinct(batch.column(i), from))
+        .mapToObj(type.getFieldNames()::get)
+        .collect(Collectors.joining(","));
+  }
+
+  private static boolean isMostlyDistinct(Vector column, int from) {
+    List<ByteBuffer> sample =
+        IntStream.range(from, Math.min(column.size(), from + TRIAL_ROWS))
+            .filter(row -> !column.isNull(row))
+            .mapToObj(
+                row ->
+                    ByteBuffer.wrap(
+                        column.heap().array(),
+                        Vector.offsetOf(column.value(row)),
+                        Vector.lengthOf(column.value(row))))
+            .toList();
+    return sample.size() > TRIAL_ROWS / 4 && new HashSet<>(sample).size() > sample.size() * 0.9;
   }
 
   @Override
   public void write(Batch batch, int from, int to) throws IOException {
+    Writer file = open(() -> mostlyDistinct(batch, from));
     crc.reset();
     for (int start = from; start < to; start += OrcVectors.BATCH_ROWS) {
       rows.reset();
@@ -147,6 +191,7 @@ final class OrcOutput implements DataFileWriter {
       throw new IllegalArgumentException("a stripe is copied whole");
     }
     OrcInput.Stripe stripe = (OrcInput.Stripe) group;
+    Writer file = open(() -> "");
     crc.reset();
     stripe.copyTo(file);
     noteStripe(stripe.memoryBytes());
@@ -157,6 +202,7 @@ final class OrcOutput implements DataFileWriter {
 
   @Override
   public void finish() throws IOException {
+    Writer file = open(() -> "");
     if (file.getStripes().size() * 16L != stripes.size()) {
       throw new IllegalStateException("ORC made other stripes than it was asked for");
     }
