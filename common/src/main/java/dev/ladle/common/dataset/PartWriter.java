@@ -12,6 +12,7 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +51,28 @@ public final class PartWriter implements Closeable {
     write(batch, batch.size());
   }
 
+  /**
+   * Writes all but some rows of a batch, which it may change. What fills half a row group is not
+   * copied.
+   */
+  public void appendWithout(Batch batch, BitSet removed) throws IOException {
+    double fullness =
+        BatchLimit.ROW_GROUP.fullness(batch)
+            * (batch.size() - removed.cardinality())
+            / batch.size();
+    batch.remove(removed);
+    if (fullness >= 0.5 && fullness < TOO_LARGE && canEndGroup()) {
+      writeGroup(batch);
+    } else {
+      append(batch, 0, batch.size());
+      endOfBatch();
+    }
+  }
+
+  private boolean canEndGroup() {
+    return pending.isEmpty() || BatchLimit.ROW_GROUP.fullness(pending) >= TOO_SMALL;
+  }
+
   /** Adds rows. Call {@link #endOfBatch} wherever a row group could well end. */
   public void append(Batch source, int from, int to) throws IOException {
     for (int start = from; start < to; start += BatchLimit.STEP.rows()) {
@@ -72,9 +95,7 @@ public final class PartWriter implements Closeable {
 
   /** True if {@link #copy} may take this group now. If not, its rows must be appended. */
   public boolean canCopy(RowGroup group) {
-    return file.canCopy(group)
-        && group.fullness() >= TOO_SMALL
-        && (pending.isEmpty() || BatchLimit.ROW_GROUP.fullness(pending) >= TOO_SMALL);
+    return file.canCopy(group) && group.fullness() >= TOO_SMALL && canEndGroup();
   }
 
   public boolean copiesColumns() {

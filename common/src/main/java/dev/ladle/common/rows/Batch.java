@@ -1,5 +1,6 @@
 package dev.ladle.common.rows;
 
+import java.util.BitSet;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -132,6 +133,12 @@ public final class Batch {
       }
     }
     return low;
+  }
+
+  public void remove(BitSet rows) {
+    for (Vector column : columns) {
+      column.remove(rows);
+    }
   }
 
   void reorder(int[] order) {

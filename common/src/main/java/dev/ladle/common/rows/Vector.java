@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.math.BigDecimal;
 import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * One column of a batch: a long and a NULL flag for each row.
@@ -156,6 +157,18 @@ public final class Vector {
     int offset = heap.size();
     heap.add(source.heap.array(), offsetOf(slice), lengthOf(slice));
     return slice(offset, lengthOf(slice));
+  }
+
+  /** Closes up the rows in place. Their bytes stay in the heap, unused. */
+  void remove(BitSet rows) {
+    int kept = 0;
+    for (int from = rows.nextClearBit(0), to; from < size; from = rows.nextClearBit(to)) {
+      to = rows.nextSetBit(from) < 0 ? size : rows.nextSetBit(from);
+      System.arraycopy(values, from, values, kept, to - from);
+      System.arraycopy(nulls, from, nulls, kept, to - from);
+      kept += to - from;
+    }
+    size = kept;
   }
 
   /** Puts the row that was at {@code order[i]} at {@code i}. */

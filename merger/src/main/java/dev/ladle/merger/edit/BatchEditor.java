@@ -20,6 +20,7 @@ public final class BatchEditor {
   private final int columns;
   private final Batch inserts;
   private final BitSet changed = new BitSet();
+  private final BitSet removed = new BitSet();
   private @Nullable LazyBatch batch;
   private boolean reshaped;
   private int written;
@@ -71,18 +72,21 @@ public final class BatchEditor {
     }
   }
 
-  public void remove(int row) throws IOException {
-    writeUpTo(row);
-    written++;
+  public void remove(int row) {
+    removed.set(row);
     growth--;
   }
 
   private void writeUpTo(int row) throws IOException {
     reshaped = true;
-    if (row > written) {
+    for (written = removed.nextClearBit(written);
+        written < row;
+        written = removed.nextClearBit(written)) {
+      int next = removed.nextSetBit(written);
+      int end = next < 0 ? row : Math.min(row, next);
       flushInserts();
-      out.append(requireNonNull(batch).rows(), written, row);
-      written = row;
+      out.append(requireNonNull(batch).rows(), written, end);
+      written = end;
     }
   }
 
@@ -94,12 +98,16 @@ public final class BatchEditor {
   /** Writes all that is outstanding. It must be called before the next batch is read. */
   public void endBatch() throws IOException {
     flushInserts();
-    if (batch != null && (reshaped || !batch.copyTo(out, columns, changed))) {
+    if (batch != null && batch.isRowGroup() && !reshaped && !removed.isEmpty()) {
+      out.appendWithout(batch.rows(), removed);
+    } else if (batch != null
+        && (reshaped || !removed.isEmpty() || !batch.copyTo(out, columns, changed))) {
       writeUpTo(batch.size());
       out.endOfBatch();
     }
     batch = null;
     changed.clear();
+    removed.clear();
     reshaped = false;
     written = 0;
     patchedBytes = 0;

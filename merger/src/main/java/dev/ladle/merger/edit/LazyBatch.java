@@ -42,6 +42,11 @@ public final class LazyBatch {
     return rows;
   }
 
+  /** True for a whole row group, whose decoded rows nothing else holds. */
+  boolean isRowGroup() {
+    return stored != null;
+  }
+
   /** Returns two rows: the first key and the last. */
   public Batch bounds(Key key) {
     if (stored != null) {
