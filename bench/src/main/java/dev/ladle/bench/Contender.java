@@ -6,15 +6,22 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** A command to time, with what it must produce. */
-record Contender(String name, List<String> command, List<Output> outputs) {
+record Contender(String name, List<String> command, List<Output> outputs, List<Store> cleared) {
   Contender(String name, List<String> command, Output... outputs) {
     this(name, command, List.of(outputs));
+  }
+
+  Contender(String name, List<String> command, List<Output> outputs) {
+    this(name, command, outputs, List.of());
   }
 
   /** Only the command itself is measured, not the clearing before it or the check after it. */
   Usage run() throws IOException, SQLException {
     for (Output output : outputs) {
       output.directory().delete();
+    }
+    for (Store directory : cleared) {
+      directory.delete();
     }
     Usage usage;
     try {
@@ -33,20 +40,12 @@ record Contender(String name, List<String> command, List<Output> outputs) {
 
   Contender with(String otherName, String... options) {
     return new Contender(
-        otherName, Stream.concat(command.stream(), Stream.of(options)).toList(), outputs);
+        otherName, Stream.concat(command.stream(), Stream.of(options)).toList(), outputs, cleared);
   }
 
-  /**
-   * Returns this command after one that removes the directory, for output that no {@link Output}
-   * can check.
-   */
+  /** Also removes this directory before each run, for output that no {@link Output} can check. */
   Contender clearing(Store directory) {
     return new Contender(
-        name,
-        Stream.concat(
-                Stream.of("sh", "-c", "rm -rf \"$0\" && exec \"$@\"", directory.address()),
-                command.stream())
-            .toList(),
-        outputs);
+        name, command, outputs, Stream.concat(cleared.stream(), Stream.of(directory)).toList());
   }
 }

@@ -10,21 +10,30 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A night of 100,000 changes from the binary log, against the same night by a window. It has a
  * server of its own, which keeps a log.
  */
 record LogNight(long rows, Race race, Report report) implements Experiment {
-  private static final String WORK = "Night of 2% changes";
-
-  // A fifth of the changes are deletes.
-
-  private static final String CHANGES =
-      """
-      UPDATE orders SET status = 'refunded', amount = amount + 1, lastmodify_time = NOW() WHERE id % 125 IN (1, 2);
-      DELETE FROM orders WHERE id % 250 = 3;
-      """;
+  // Each night changes 2% of the rows, and a fifth of its changes are deletes.
+  private static final List<Map.Entry<String, String>> NIGHTS =
+      List.of(
+          Map.entry(
+              "Log, recent changes",
+"""
+SELECT MAX(id) INTO @top FROM orders;
+UPDATE orders SET status = 'refunded', amount = amount + 1, lastmodify_time = NOW()
+WHERE id > @top * 0.95 AND id % 25 < 8;
+DELETE FROM orders WHERE id > @top * 0.95 AND id % 25 IN (8, 9);
+"""),
+          Map.entry(
+              "Log, scattered changes",
+"""
+UPDATE orders SET status = 'refunded', amount = amount + 1, lastmodify_time = NOW() WHERE id % 125 IN (1, 2);
+DELETE FROM orders WHERE id % 250 = 3;
+"""));
 
   @Override
   public List<Table> tables() {
@@ -53,35 +62,38 @@ record LogNight(long rows, Race race, Report report) implements Experiment {
       fromLog(table, log, Night.EVE).run();
       Ladle.sync(table, window, Night.EVE).run();
       Ladle.sync(table, dropping, Night.EVE).run();
-      table.change(CHANGES);
-      clock.runFrom(at(day.plusDays(1)));
-      Rows all = table.rows();
-      List<Usage> usages =
-          race.run(
-              WORK,
-              List.of(
-                  fromLog(table, log, day, log.snapshotOf(day, all)).clearing(log.increment(day)),
-                  Ladle.sync(table, window, day)
-                      .clearing(window.snapshot(day))
-                      .clearing(window.increment(day)),
-                  Ladle.sync(table, dropping, day, dropping.snapshotOf(day, all))
-                      .with("ladle sync --deletes drop", "--deletes", "drop")
-                      .clearing(dropping.increment(day))));
-      report.atMost(
-          WORK + ": the log / a window without deletes",
-          usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
-          1.3);
-      report.atLeast(
-          WORK + ": a window with deletes / the log",
-          usages.get(2).wallSeconds() / usages.get(0).wallSeconds(),
-          4);
-      LocalDate next = day.plusDays(1);
+      for (Map.Entry<String, String> night : NIGHTS) {
+        String work = night.getKey();
+        table.change(night.getValue());
+        clock.runFrom(at(day.plusDays(1)));
+        Rows all = table.rows();
+        List<Usage> usages =
+            race.run(
+                work,
+                List.of(
+                    fromLog(table, log, day, log.snapshotOf(day, all)).clearing(log.increment(day)),
+                    Ladle.sync(table, window, day)
+                        .clearing(window.snapshot(day))
+                        .clearing(window.increment(day)),
+                    Ladle.sync(table, dropping, day, dropping.snapshotOf(day, all))
+                        .with("ladle sync --deletes drop", "--deletes", "drop")
+                        .clearing(dropping.increment(day))));
+        report.atMost(
+            work + ": the log / a window without deletes",
+            usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
+            1.3);
+        report.atLeast(
+            work + ": a window with deletes / the log",
+            usages.get(2).wallSeconds() / usages.get(0).wallSeconds(),
+            4);
+        day = day.plusDays(1);
+      }
       table.change("UPDATE orders SET quantity = quantity + 1;");
-      clock.runFrom(at(next.plusDays(1)));
+      clock.runFrom(at(day.plusDays(1)));
       String whole = "One transaction of every row";
       report.withinMemoryBudget(
           whole,
-          race.run(whole, List.of(fromLog(table, log, next, log.snapshotOf(next, table.rows()))))
+          race.run(whole, List.of(fromLog(table, log, day, log.snapshotOf(day, table.rows()))))
               .get(0));
       for (Warehouse each : List.of(log, window, dropping)) {
         each.root().delete();
