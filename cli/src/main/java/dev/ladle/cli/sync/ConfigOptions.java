@@ -11,7 +11,9 @@ import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
 import dev.ladle.cli.config.TablePatterns;
 import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -114,6 +116,11 @@ public final class ConfigOptions {
                 overrides,
                 entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))),
                 context.reporter()));
+    if (Parsers.of(blank.get()).getCommandSpec().findOption("--mask") != null) {
+      chosen.forEach(
+          table ->
+              warnOfLostMasks(table.name(), levels(config, table, overrides), context.reporter()));
+    }
     return new Tables<>(
         parse(blank.get(), List.of(config.defaults(), overrides)),
         chosen.stream().map(table -> parse(blank.get(), levels(config, table, overrides))).toList(),
@@ -121,6 +128,48 @@ public final class ConfigOptions {
             .map(table -> file == null ? "" : file + ", line " + table.line() + ": ")
             .toList(),
         true);
+  }
+
+  /** A later level replaces an option whole, which for these two lets values through. */
+  private static void warnOfLostMasks(
+      String table, List<Map<String, List<String>>> levels, Reporter reporter) {
+    if (names(levels, "--silence-warnings")
+        .anyMatch(codes -> codes.contains(Warning.CLEAR_VALUES.code()))) {
+      return;
+    }
+    for (String option : List.of("--mask", "--exclude-columns")) {
+      List<List<String>> given = names(levels, option).toList();
+      List<String> last = given.isEmpty() ? List.of() : given.get(given.size() - 1);
+      List<String> lost =
+          given.stream()
+              .flatMap(List::stream)
+              .filter(name -> !last.contains(name))
+              .distinct()
+              .toList();
+      // An empty value takes a default back on purpose.
+      if (!last.isEmpty() && !lost.isEmpty()) {
+        reporter.warning(
+            Warning.CLEAR_VALUES,
+            "%s: Its own %s replaces the more general one, which names %s. Repeat that there if the"
+                + " table has such a column.",
+            table,
+            option,
+            String.join(", ", lost));
+      }
+    }
+  }
+
+  /** Returns the names that an option lists, for each level that gives it. */
+  private static Stream<List<String>> names(List<Map<String, List<String>>> levels, String option) {
+    return levels.stream()
+        .filter(level -> level.containsKey(option))
+        .map(
+            level ->
+                level.get(option).stream()
+                    .flatMap(list -> Stream.of(list.split(",", -1)))
+                    .map(pair -> pair.replaceFirst("=.*", "").strip())
+                    .filter(name -> !name.isEmpty())
+                    .toList());
   }
 
   static ConfigReader reader(Path file, CommandContext context, Subcommand running) {

@@ -35,7 +35,8 @@ final class PolicyOptions {
   @Option(
       names = "--max-deleted",
       paramLabel = "N|P%",
-      description = "The most rows that one night may lose (a fifth).")
+      description =
+          "The most rows that one night may lose (a fifth, and no limit for --mode replace).")
   private @Nullable String maxDeleted;
 
   @Option(

@@ -2,18 +2,22 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.OptionGroups;
+import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,6 +36,16 @@ import picocli.CommandLine.Spec;
       "  ladle rebuild --config nightly.yaml --only clicks --from 2024-01-01 --to 2024-02-29"
     })
 public final class RebuildCommand extends Subcommand implements OptionGroups {
+  private static final Set<String> USED_BY_MERGES =
+      Set.of(
+          "--connect",
+          "--allow-discard",
+          "--partition-column",
+          "--dt-format",
+          "--silence-warnings",
+          "--table-pattern",
+          "--exclude-tables");
+
   @Option(names = "--from", paramLabel = "DAY", description = "The first day or hour.")
   private @Nullable AskedPeriod from;
 
@@ -56,6 +70,28 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
   @Override
   public String groups() {
     return SyncCommand.GROUPS;
+  }
+
+  private void warnOfUnusedOptions(CommandContext context) {
+    CommandSpec ofNights = Parsers.specOf(new TableOptions());
+    CommandSpec ofPlaces = Parsers.specOf(new WarehouseOptions());
+    List<String> unused =
+        ConfigOptions.typedOptions(context, new RebuildCommand()).keySet().stream()
+            .filter(
+                name ->
+                    ofNights.findOption(name) != null
+                        && ofPlaces.findOption(name) == null
+                        && !USED_BY_MERGES.contains(name))
+            .toList();
+    if (!unused.isEmpty()) {
+      context
+          .reporter()
+          .warning(
+              Warning.IGNORED_OPTION,
+              "Ignoring %s, because a snapshot is rebuilt as its increment says that it was first"
+                  + " made.",
+              String.join(", ", unused).replace("--when-missing", "--deletes"));
+    }
   }
 
   @Override
@@ -90,6 +126,9 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
                         command.table.allowsDiscard(),
                         shared.dryRun,
                         context.clock()));
+    if (tasks.stream().allMatch(RebuildJob.class::isInstance)) {
+      warnOfUnusedOptions(context);
+    }
     try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
       return runner.run(tasks, shared.parallel.tables(), shared.engineOptions.open(context));
     }

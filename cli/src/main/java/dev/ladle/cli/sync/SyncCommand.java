@@ -1,12 +1,15 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
+import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.OptionGroups;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
@@ -75,12 +78,30 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
     Storage storage = shared.storageOptions.open(context);
     try (LogCache logs = new LogCache();
         TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
-      List<TableJob> jobs = tables.each(command -> command.table.job(context, storage, logs));
+      List<TableJob> jobs = jobs(tables, context, storage, logs);
       checkApart(jobs);
       return runner.run(
           jobs.stream().map(job -> job.task(shared.dryRun, context.offered())).toList(),
           shared.parallel.tables(),
           shared.engineOptions.open(context));
+    }
+  }
+
+  private static List<TableJob> jobs(
+      ConfigOptions.Tables<SyncCommand> tables,
+      CommandContext context,
+      Storage storage,
+      LogCache logs)
+      throws IOException {
+    try {
+      return tables.each(command -> command.table.job(context, storage, logs));
+    } catch (LadleException e) {
+      // A secret's file that has gone missing costs every table its night.
+      if (!(e instanceof UsageException) && !tables.shared().dryRun) {
+        String error = Remedy.resolve(Failures.explain(e), context.offered());
+        tables.commands().forEach(command -> command.table.recordFailure(error, context, storage));
+      }
+      throw e;
     }
   }
 

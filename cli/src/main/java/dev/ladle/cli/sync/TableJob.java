@@ -35,17 +35,27 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One table's night, ready to run. */
+/**
+ * One table's night, ready to run.
+ *
+ * @param byPattern whether a pattern found it, so that status can know it only by its directory
+ */
 record TableJob(
     TablePlace place,
     List<Login> logins,
     SyncRequest request,
     Retention retention,
-    boolean verify) {
+    boolean verify,
+    boolean byPattern) {
   /** Returns this job for a past range of the append mode, which removes nothing. */
   TableJob backfill(AskedPeriod from, @Nullable AskedPeriod to) {
     return new TableJob(
-        place, logins, request.between(from, to), new Retention(null, null, false), verify);
+        place,
+        logins,
+        request.between(from, to),
+        new Retention(null, null, false),
+        verify,
+        byPattern);
   }
 
   TableTask task(boolean dryRun, Set<String> offered) {
@@ -59,6 +69,7 @@ record TableJob(
     private final TableReport report;
     private @Nullable Table stored;
     private @Nullable SyncPeriod firstPublished;
+    private @Nullable SyncPeriod asked;
     private Supplier<List<SourceServer>> servers = List::of;
     private @Nullable RunContext context;
 
@@ -103,14 +114,16 @@ record TableJob(
           catalog -> {
             stored = catalog.target().snapshots();
             Sync sync = new Sync(job.request, source.get(), catalog, tasks);
-            report.asked(sync.lastPeriod());
+            SyncPeriod last = sync.lastPeriod();
+            asked = last;
+            report.asked(last);
             if (dryRun) {
               report.planned(sync.dryRun());
             } else {
               sync.run(job.retention, this);
             }
             if (!dryRun && job.request.timing().first() == null) {
-              FailureRecord.clear(catalog.target().snapshots());
+              FailureRecord.clear(catalog.target().snapshots(), last, firstPublished != null);
             }
           });
     }
@@ -164,8 +177,9 @@ record TableJob(
         new FailureRecord(
                 Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
                 outcome.differs() ? Result.DIFFERENCES : Result.FAILURE,
-                error)
-            .write(stored, reporter);
+                error,
+                asked == null ? null : asked.toString())
+            .write(stored, job.byPattern, reporter);
       }
       return outcome;
     }

@@ -1,18 +1,24 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
+import dev.ladle.cli.command.Result;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -83,6 +89,16 @@ final class TableOptions {
         warnings.silenced());
   }
 
+  /** Tells {@code status} of a run that failed before it reached any table. */
+  void recordFailure(String error, CommandContext context, Storage storage) {
+    Location directory = warehouse.snapshots(storage);
+    if (directory != null) {
+      new FailureRecord(
+              Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), Result.FAILURE, error, null)
+          .write(new DirectoryTable(directory), false, context.reporter());
+    }
+  }
+
   TableJob job(CommandContext context, Storage storage, LogCache logs) throws IOException {
     SyncMode mode = mode();
     ModeOptions.check(mode, spec);
@@ -105,6 +121,7 @@ final class TableOptions {
         mode == SyncMode.APPEND
             ? new Retention(keepIncrements, null, false)
             : new Retention(keepSnapshots, keepIncrements, keepMonthly),
-        verify);
+        verify,
+        pattern.pattern != null);
   }
 }

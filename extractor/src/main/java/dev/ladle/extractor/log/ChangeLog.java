@@ -85,6 +85,9 @@ public interface ChangeLog {
 
   LoggedTable describe(Relation table);
 
+  /** True if rows that were logged under this definition have each of these columns. */
+  boolean holds(LoggedTable definition, List<SourceColumn> columns);
+
   /** Returns how long the server keeps its log, unless that is for ever. */
   Optional<Duration> retention();
 

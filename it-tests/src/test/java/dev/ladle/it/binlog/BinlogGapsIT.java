@@ -184,4 +184,59 @@ class BinlogGapsIT {
       assertThat(primary.stored(day, Shop.CELLS)).containsExactly("1|first", "2|old", "3|new");
     }
   }
+
+  @Test
+  void aLoadReplaysNothingFromBeforeItsKeyWasUnique() throws Exception {
+    shop.load(root.resolve("first"), Shop.TABLE);
+    shop.db.execute(
+        "ALTER TABLE t MODIFY name VARCHAR(20) NOT NULL; INSERT INTO t VALUES (4, 'a'); DELETE FROM"
+            + " t WHERE id = 4; CREATE UNIQUE INDEX n ON t (name)");
+    shop.root = root.resolve("second");
+    shop.sync("--merge-key", "name", "--dt", "today").succeeded();
+    assertThat(shop.stored(shop.today, Shop.CELLS)).containsExactly("1|a", "2|b", "3|c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"keep", "mark", "drop"})
+  void aRespelledKeyStaysOneRow(String deletes) throws Exception {
+    shop.load(
+        root,
+        "CREATE TABLE t (id VARCHAR(5) PRIMARY KEY, name INT); INSERT INTO t VALUES ('a', 1), ('b',"
+            + " 2), ('c', 3), ('d', 4), ('e', 5)",
+        "--deletes",
+        deletes);
+    shop.db.execute("UPDATE t SET id = 'A' WHERE id = 'a'");
+    LocalDate day = shop.midnight();
+    Shop.assertExact(shop.sync("--deletes", deletes, "--verify"), false);
+    assertThat(shop.stored(day, "SELECT id FROM t")).containsExactly("A", "b", "c", "d", "e");
+  }
+
+  @Test
+  void noDayIsExactOnceAShardIsGone() throws Exception {
+    List<Object> options = List.of("--shard-tables", "s[12]", DROP);
+    shop.load(
+        root,
+        "CREATE TABLE s1 (id INT PRIMARY KEY); CREATE TABLE s2 LIKE s1; INSERT INTO s1 VALUES (1);"
+            + " INSERT INTO s2 VALUES (2)",
+        options);
+    shop.midnight();
+    shop.midnight();
+    shop.db.execute("DROP TABLE s2");
+    assertThat(Shop.periods(shop.sync(options))).hasSize(2).noneMatch(Shop::isExact);
+    shop.midnight();
+    Shop.assertExact(shop.sync(options), false);
+  }
+
+  @Test
+  void sqlThatTheLogCannotFollowIsRefused() throws Exception {
+    shop.load(
+        root,
+        "CREATE TABLE t (id INT PRIMARY KEY, z INT(5) ZEROFILL); CREATE TABLE vip (id INT); CREATE"
+            + " FUNCTION isvip(n INT) RETURNS INT READS SQL DATA RETURN n IN (SELECT id FROM vip)");
+    shop.root = root.resolve("new");
+    shop.sync("--where", "id IN (TABLE vip)").refused("--where", "subquery");
+    shop.sync("--where", "`IsVip` (id)").refused("--where", "stored function");
+    shop.sync("--add-column", "n=(SELECT COUNT(*) FROM vip)").refused("--add-column n", "subquery");
+    shop.sync("--add-column", "n=CONCAT(z)").refused("ZEROFILL column z");
+  }
 }

@@ -100,6 +100,11 @@ class SparkClusterIT {
   void aJobThatGetsNoExecutorIsGivenUp() throws Exception {
     Path text = Files.createDirectory(files.resolve("new"));
     Files.writeString(text.resolve("part-0"), "2\n1\n");
+    Hdfs hdfs = Servers.hdfs();
+    hdfs.fileSystem()
+        .copyFromLocalFile(
+            new org.apache.hadoop.fs.Path(text.toUri()),
+            new org.apache.hadoop.fs.Path("/unsorted"));
     int port = Programs.freePort();
     try (SparkHome spark = new SparkHome(SparkVersion.SPARK_4);
         ServerJvm cluster = spark.standalone(port)) {
@@ -109,13 +114,13 @@ class SparkClusterIT {
               spark.environment(),
               "merge",
               "--new-data",
-              text,
+              hdfs.uri("/unsorted"),
               "--schema",
               "id int",
               "--merge-key",
               "id",
               "--target-dir",
-              files.resolve("out"),
+              hdfs.uri("/given-up"),
               "--engine",
               "spark",
               "--master",
@@ -124,7 +129,7 @@ class SparkClusterIT {
           .finish()
           .refused("no executor for 20 seconds", "spark.ladle.maxWait");
     }
-    assertThat(files.resolve("out")).doesNotExist();
+    assertThat(hdfs.fileSystem().exists(new org.apache.hadoop.fs.Path("/given-up"))).isFalse();
   }
 
   @Test

@@ -115,7 +115,16 @@ class DiffIT {
   void sqoopsFilesEqualTheSnapshotOfTheSameRows(String format) throws Exception {
     Nightly table = Nightly.ofThreeRows(root).loaded();
     Path sqoop = root.resolve("sqoop");
-    Ladle.run("import", table.db().login(), "--table", "t", "--target-dir", sqoop, format)
+    Ladle.run(
+            "import",
+            table.db().login(),
+            "--table",
+            "t",
+            "--target-dir",
+            sqoop,
+            "--outdir",
+            sqoop.getParent(),
+            format)
         .succeeded();
     Files.delete(sqoop.resolve("_ladle.json"));
     assertThat(Ladle.run("diff", sqoop, table.snapshot(Nightly.EVE)).succeeded().out())

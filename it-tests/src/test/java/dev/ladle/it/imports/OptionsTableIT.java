@@ -23,6 +23,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 class OptionsTableIT {
   private static final Pattern CODE = Pattern.compile("`([^`]+)`");
 
+  /** Only the tools that connect to no database ignore these. */
+  private static final Set<String> FOR_DRIVERS =
+      Set.of("-libjars", "--driver", "--connection-manager");
+
   /** The options in the rows whose Tools column has one of these words. */
   private static List<String> documented(Collection<String> tools) throws IOException {
     return Files.readAllLines(Ladle.HOME.resolve("docs/from-sqoop.md")).stream()
@@ -51,6 +55,9 @@ class OptionsTableIT {
     Set<String> real = new HashSet<>(Commands.named(tool).getCommandSpec().optionsMap().keySet());
     real.add(OptionsFile.OPTION);
     real.removeAll(ForeignOptions.unneeded());
+    if (words.contains("connecting")) {
+      real.addAll(FOR_DRIVERS);
+    }
 
     assertThat(documented(words)).containsExactlyInAnyOrderElementsOf(real);
   }
@@ -58,7 +65,10 @@ class OptionsTableIT {
   @Test
   void listsExactlyTheIgnoredOptions() throws IOException {
     assertThat(documented(Set.of("ignored")))
-        .containsExactlyInAnyOrderElementsOf(ForeignOptions.unneeded());
+        .containsExactlyInAnyOrderElementsOf(
+            ForeignOptions.unneeded().stream()
+                .filter(option -> !FOR_DRIVERS.contains(option))
+                .toList());
   }
 
   @Test

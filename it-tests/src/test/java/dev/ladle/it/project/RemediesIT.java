@@ -43,7 +43,7 @@ class RemediesIT {
                     literal
                         .group()
                         .replaceFirst("^\"\\S*", "")
-                        .replaceAll("ladle [a-z]+ --[a-z-]+", ""))
+                        .replaceAll("ladle [a-z]+(( %\\S+)? --[a-z-]+)+", ""))
                     .stream())
         .toList();
   }

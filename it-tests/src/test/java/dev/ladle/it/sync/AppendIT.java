@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A log's days each hold their own rows, once. */
@@ -154,5 +155,64 @@ class AppendIT {
     append(table, Nightly.SECOND).refused("increments of a merge");
     append(table, Nightly.SECOND, "--history").refused("--history does not apply");
     assertThat(table.files()).isEqualTo(before);
+  }
+
+  private static final String LATE = "INSERT INTO t (id, u) VALUES (9, '2024-03-01 12:00')";
+
+  private static List<String> lines(Nightly log) {
+    return Ladle.run("cat", log.increment(Nightly.FIRST), "--format", "jsonl")
+        .succeeded()
+        .out()
+        .lines()
+        .toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      value = {
+        "--add-column=at=UUID();--add-column=at=UUID()",
+        "--add-column=n=1;--add-column=n=2",
+        "--mask=name=last4;--mask=name=null"
+      })
+  void aColumnThatReadsOtherwiseDoublesNoRow(String before, String after) throws Exception {
+    Nightly log = Nightly.of(root, LOG);
+    append(log, Nightly.FIRST, before).succeeded();
+    log.execute(LATE + ";" + LATE + "; DELETE FROM t WHERE id = 3");
+    append(log, Nightly.SECOND, after).succeeded();
+    assertThat(Duck.rows(log.increment(Nightly.FIRST), "SELECT id FROM t ORDER BY id"))
+        .containsExactly("2", "2", "3", "9", "9");
+    log.execute(LATE);
+    Ladle.run(
+            "rebuild",
+            log.command().subList(1, log.command().size()),
+            "--check-column",
+            "u",
+            "--mode",
+            "append",
+            "--from",
+            Nightly.FIRST,
+            "--to",
+            Nightly.FIRST,
+            after)
+        .succeeded();
+    assertThat(Duck.rows(log.increment(Nightly.FIRST), "SELECT id FROM t ORDER BY id"))
+        .containsExactly("2", "2", "3", "9", "9", "9");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--as-parquetfile", "--as-orcfile", "--as-avrodatafile", "--as-textfile"})
+  void aLateRowErasesNoColumnThatTheSourceHasDropped(String format) throws Exception {
+    Nightly log = Nightly.of(root, LOG);
+    append(log, Nightly.FIRST, format).succeeded();
+    log.execute("ALTER TABLE t DROP COLUMN name");
+    for (int late = 1; late <= 2; late++) {
+      log.execute(LATE);
+      append(log, Nightly.SECOND, "--lookback", "48h").succeeded();
+      assertThat(lines(log))
+          .hasSize(3 + late)
+          .filteredOn(line -> line.matches(".*(twice|last).*"))
+          .hasSize(3);
+    }
   }
 }

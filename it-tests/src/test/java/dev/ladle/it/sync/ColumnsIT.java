@@ -17,6 +17,8 @@ import javax.crypto.spec.SecretKeySpec;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Columns that are left out, masked, renamed or added. */
 class ColumnsIT {
@@ -164,5 +166,47 @@ class ColumnsIT {
         .execute("DELETE FROM t WHERE id = 1; UPDATE t SET name = 'Berta', u = '2024-03-01'");
     table.sync(Nightly.FIRST, masks).succeeded();
     assertThat(table.names(Nightly.FIRST)).containsExactly(hash("2") + "|Berta");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--mask=name=last4,--mask=alias=last4",
+    "--exclude-columns=name,--exclude-columns=alias"
+  })
+  void aHiddenColumnThatTheSourceRenamesIsNotCopiedInClear(String option, String added)
+      throws Exception {
+    Nightly table = Nightly.ofThreeRows(root.resolve("w")).loaded(option);
+    table.execute("ALTER TABLE t RENAME COLUMN name TO alias");
+    table.sync(Nightly.FIRST, option).refused("name", "alias", "in clear");
+    assertThat(table.snapshot(Nightly.FIRST)).doesNotExist();
+    table.sync(Nightly.FIRST, option, added).succeeded();
+    assertThat(
+            Ladle.run("cat", table.snapshot(Nightly.FIRST), "--format", "jsonl").succeeded().out())
+        .contains("\"id\"")
+        .doesNotContain("\"a\"");
+  }
+
+  @Test
+  void aHiddenColumnThatIsDroppedCanBeTakenOutOfItsOption() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root.resolve("w")).loaded("--mask=name=last4");
+    table.execute("ALTER TABLE t DROP COLUMN name, ADD COLUMN n INT DEFAULT 7");
+    table.sync(Nightly.FIRST, "--verify").succeeded();
+    assertThat(Duck.rows(table.snapshot(Nightly.FIRST), "SELECT DISTINCT n FROM t"))
+        .containsExactly("7");
+  }
+
+  @Test
+  void theCommandInTheWarningClearsAnOlderPartition() throws Exception {
+    Nightly table = Nightly.ofThreeRows(root.resolve("w")).loaded();
+    String err =
+        table
+            .sync(Nightly.FIRST, "--mask=name=last4", "--add-column=n=UPPER(name)")
+            .succeeded()
+            .err();
+    assertThat(err).contains("n is computed from the clear values of name");
+    Ladle.run(List.of(err.replaceFirst("(?s).*ladle (update .*? TRUE).*", "$1").split(" ", -1)))
+        .succeeded();
+    assertThat(table.names(Nightly.EVE)).containsExactly("1|NULL", "2|NULL", "3|NULL");
+    assertThat(table.names(Nightly.FIRST)).containsExactly("1|****", "2|****", "3|****");
   }
 }

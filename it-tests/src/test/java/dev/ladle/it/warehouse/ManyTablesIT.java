@@ -156,7 +156,10 @@ tables:
                 .results()
                 .map(found -> found.group(1)))
         .isNotEmpty()
-        .allMatch(name -> !metrics(name).isEmpty());
+        .allSatisfy(
+            name ->
+                assertThat(Ladle.run("status", "--config", config, "--format", "prometheus").out())
+                    .contains("# TYPE ladle_table_" + name + " "));
   }
 
   @Test
@@ -168,5 +171,49 @@ tables:
     assertThat(Ladle.HOME.resolve("docs/troubleshooting.md"))
         .content()
         .contains(Stream.of(Warning.values()).map(warning -> "`" + warning.code() + "`").toList());
+  }
+
+  @Test
+  void aTableThatAPatternFindsShowsItsFailureOnItsFirstNight() throws Exception {
+    db.execute("CREATE TABLE app_new (id INT PRIMARY KEY)");
+    configure("check-column: u\ntables:\n  - table-pattern: app_*\n");
+    sync(Nightly.EVE).exited(1);
+    assertThat(Ladle.run("status", "--config", config).out()).containsPattern("app_new +failed");
+  }
+
+  @Test
+  void aFailureShowsUntilItsDayIsMade() throws Exception {
+    Path key = Files.writeString(root.resolve("key"), "0123456789abcdef0123456789abcdef");
+    configure(
+        "check-column: u\nmask: {id: hash}\nmask-key-file: " + key + "\ntables:\n  - other\n");
+    sync(Nightly.EVE).succeeded();
+    sync(Nightly.FIRST, "--check-column", "absent").refused("absent");
+    sync(Nightly.EVE).succeeded();
+    assertThat(Ladle.run("status", "--config", config).out()).containsPattern("other +failed");
+    sync(Nightly.FIRST).succeeded();
+    assertThat(Ladle.run("status", "--config", config).out()).containsPattern("other +ok");
+    Files.delete(key);
+    sync(Nightly.SECOND).exited(1);
+    assertThat(Ladle.run("status", "--config", config).out())
+        .containsPattern("other +failed")
+        .contains("--mask-key-file");
+  }
+
+  @Test
+  void aTablesOwnMasksDoNotSilentlyCancelTheCommonOnes() throws Exception {
+    configure("mask: {u: last4}\ntables:\n  - table: other\n    mask: {x*: last4}\n");
+    assertThat(sync(Nightly.EVE, "--dry-run").succeeded().err())
+        .contains("which names u.", "[clear-values]");
+  }
+
+  @Test
+  void aRebuildNamesTheOptionsThatItIgnores() throws Exception {
+    configure("check-column: u\ntables:\n  - other\n");
+    sync(Nightly.EVE).succeeded();
+    sync(Nightly.FIRST).succeeded();
+    List<Object> rebuild = List.of("rebuild", "--config", config, "--from", Nightly.FIRST);
+    assertThat(Ladle.run(rebuild).succeeded().err()).doesNotContain("Ignoring");
+    assertThat(Ladle.run(rebuild, "--as-orcfile").succeeded().err())
+        .contains("Ignoring --as-orcfile");
   }
 }

@@ -9,10 +9,12 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The failure of a table's last run, in a hidden file that the next success removes. The components
@@ -20,8 +22,9 @@ import java.util.Optional;
  *
  * @param failedAt an instant in ISO 8601
  * @param exitCode 3 if a gate or a verification failed
+ * @param period the day or hour that was asked for, if the run got so far
  */
-public record FailureRecord(String failedAt, int exitCode, String error) {
+public record FailureRecord(String failedAt, int exitCode, String error, @Nullable String period) {
   private static final String FILE_NAME = ".ladle-failure.json";
   private static final Gson JSON =
       new GsonBuilder().setPrettyPrinting().disableHtmlEscaping().create();
@@ -29,6 +32,7 @@ public record FailureRecord(String failedAt, int exitCode, String error) {
   public FailureRecord {
     failedAt = Instant.parse(failedAt).toString();
     requireNonNull(error);
+    period = period == null ? null : SyncPeriod.parse(period).toString();
   }
 
   static Optional<FailureRecord> read(Table table) throws IOException {
@@ -42,16 +46,20 @@ public record FailureRecord(String failedAt, int exitCode, String error) {
           new FailureRecord(
               Instant.EPOCH.toString(),
               1,
-              "The last run failed, and could not record why. See its log."));
+              "The last run failed, and could not record why. See its log.",
+              null));
     }
   }
 
   /**
-   * A table that has no directory yet shows as missing, so it gets no file. The run has failed
-   * already, so this only warns.
+   * A table that has no directory yet shows as missing, so it gets no file unless {@code
+   * evenIfNew}. The run has failed already, so this only warns.
    */
-  public void write(Table table, Reporter reporter) {
+  public void write(Table table, boolean evenIfNew, Reporter reporter) {
     try {
+      if (evenIfNew) {
+        table.location().makeDirectories();
+      }
       if (table.location().isDirectory()) {
         table.location().child(FILE_NAME).writeText(JSON.toJson(this) + "\n");
       }
@@ -63,7 +71,14 @@ public record FailureRecord(String failedAt, int exitCode, String error) {
     }
   }
 
-  public static void clear(Table table) throws IOException {
-    table.location().child(FILE_NAME).delete();
+  /** A run that finds an earlier period finished does not make up for a later one that failed. */
+  public static void clear(Table table, SyncPeriod asked, boolean published) throws IOException {
+    if (published
+        || read(table)
+            .map(FailureRecord::period)
+            .filter(failed -> SyncPeriod.parse(failed).isAfter(asked))
+            .isEmpty()) {
+      table.location().child(FILE_NAME).delete();
+    }
   }
 }

@@ -28,9 +28,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the user's new choices of columns mean for the rows that are stored already. */
@@ -41,6 +43,7 @@ final class ColumnChanges {
   private final List<Column> kept = new ArrayList<>();
   private final List<Column> result = new ArrayList<>();
   private final List<String> hidden = new ArrayList<>();
+  private final Set<String> recomputed = new HashSet<>();
   private final List<String> removed = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final List<String> incompatibleChanges = new ArrayList<>();
@@ -63,10 +66,18 @@ final class ColumnChanges {
       }
       String wasMask = before.maskOf(source).or(() -> before.maskOf(column.name())).orElse(null);
       String mask = now.maskOf(source).or(() -> now.maskOf(name)).orElse(null);
+      if (now.added().containsKey(source)
+          || (wasMask != null
+              && (!wasMask.equals(mask)
+                  || (wasMask.equals("hash")
+                      && !Objects.equals(before.maskKey(), now.maskKey()))))) {
+        recomputed.add(name);
+      }
       if (request.isExcluded(name) && !before.excludes(source) && !before.excludes(column.name())) {
         removed.add(column.name());
         hidden.add(column.name());
-      } else if (!Objects.equals(wasMask, mask)) {
+      } else if (!Objects.equals(wasMask, mask)
+          && (mask != null || table.schema().indexOf(name) >= 0)) {
         remask(new Column(name, column.type()), wasMask, mask, request);
         if (wasMask == null) {
           hidden.add(column.name());
@@ -147,6 +158,11 @@ final class ColumnChanges {
         : rows;
   }
 
+  /** True if a new read of an unchanged row gives the column's stored value again. */
+  boolean readsAlike(String column) {
+    return !recomputed.contains(column);
+  }
+
   boolean changesRows() {
     return !masked.isEmpty() || !kept.equals(stored.columns());
   }
@@ -174,24 +190,28 @@ final class ColumnChanges {
       throws IOException {
     for (Table each : hidden.isEmpty() ? List.<Table>of() : tables) {
       List<String> holding = new ArrayList<>();
+      Location example = null;
       for (PeriodPartition place : each.finishedPeriods().values()) {
         Partition partition = each.read(place).orElse(null);
         if (!replaced.contains(place.period())
             && (partition == null || hidden.stream().anyMatch(name -> isClear(name, partition)))) {
           holding.add(String.join("/", place.values()));
+          example = place.location();
         }
       }
       if (!holding.isEmpty()) {
         reporter.warning(
             Warning.CLEAR_VALUES,
-            "The clear values of %s are still in %s of %s: %s. Clear them with ladle update"
-                + " --all-partitions, or remove those partitions.",
+            "The clear values of %s are still in %s of %s: %s. Remove those, or clear each column"
+                + " in each, as in: ladle update %s --set %s=NULL --where TRUE",
             String.join(", ", hidden),
             Words.count(holding.size(), "older partition"),
             each,
             holding.size() > 5
                 ? "from " + holding.get(0) + " to " + holding.get(holding.size() - 1)
-                : String.join(", ", holding));
+                : String.join(", ", holding),
+            example,
+            hidden.get(0));
       }
     }
   }

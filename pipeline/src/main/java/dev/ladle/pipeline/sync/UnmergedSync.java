@@ -5,19 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.FormatConverter;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
-import dev.ladle.common.rows.Batch;
-import dev.ladle.common.rows.Key;
-import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
@@ -29,7 +22,6 @@ import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.ReadPlan;
-import dev.ladle.merger.diff.RowDiff;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.TableReader;
@@ -43,7 +35,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one period's partition in the append or the replace mode. */
@@ -81,7 +72,7 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
       Counts counts = rows.counts();
       Dataset all = fresh;
       if (earlier != null) {
-        all = withPurgedRows(fresh, earlier, write);
+        all = new RereadPeriod(plan, period.when(), context).join(fresh, earlier, write);
         long added = all.rows() - earlier.manifest().rows();
         counts =
             new Counts(counts.read(), added, 0, counts.read() - added, 0, counts.invalidDates());
@@ -134,73 +125,6 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
           write.target(), period.when());
     }
     return earlier;
-  }
-
-  /**
-   * Adds the earlier rows that the source no longer has, since logs are purged and their copy is
-   * not.
-   */
-  private Dataset withPurgedRows(Dataset fresh, Partition earlier, PendingWrite write)
-      throws IOException {
-    Provenance.Source was = requireNonNull(earlier.provenance().source());
-    Dataset old =
-        new ColumnChanges(
-                earlier.manifest().schema(), was, plan.table(), plan.request().source().columns())
-            .clean(earlier.data(), write.scratch("cleaned"), context.threads());
-    Schema shared =
-        new Schema(
-            fresh.schema().columns().stream()
-                .filter(
-                    column ->
-                        old.schema().indexOf(column.name()) >= 0
-                            && plan.table().schema().indexOf(column.name()) >= 0)
-                .toList());
-    if (!new FileLayout(old.format(), new Key(old.schema(), shared.names()).schema())
-        .fitsByName(plan.snapshot())) {
-      throw new LadleException(
-          "%s has other types than the table now has, so its rows cannot be told from new ones."
-              + " Read it anew with --dt %s --full.",
-          earlier.location(), period.when());
-    }
-    PartSpec spec = new PartSpec(fresh.directory(), fresh.format(), fresh.schema(), List.of());
-    // The comparison sees only the shared columns, so a purged row keeps only those.
-
-    try (ScratchWriter purged =
-        new ScratchWriter(
-            new PartSpec(
-                write.scratch("purged"),
-                Formats.DEFAULT.withInt96Zone(fresh.format().int96Zone()),
-                shared,
-                List.of()))) {
-      new RowDiff(shared, plan.table().key(), context, write.scratch("diff"))
-          .run(
-              old,
-              fresh,
-              new RowDiff.Listener() {
-                @Override
-                public void removed(Batch rows, int row, boolean repeated) throws IOException {
-                  if (!repeated || plan.table().key().isEmpty()) {
-                    purged.add(rows, row);
-                  }
-                }
-              });
-      Dataset kept = purged.finish();
-      return kept.rows() == 0
-          ? fresh
-          : new Dataset(
-              spec.directory(),
-              spec.format(),
-              spec.schema(),
-              Stream.concat(
-                      fresh.files().stream(),
-                      FormatConverter.project(kept, plan.snapshot(), write.scratch("kept"), 1)
-                          .moveTo(spec.directory())
-                          .files()
-                          .stream())
-                  .toList(),
-              List.of(),
-              false);
-    }
   }
 
   private void warnIfLate(Partition earlier, long added) {

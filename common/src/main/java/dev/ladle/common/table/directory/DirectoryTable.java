@@ -70,7 +70,7 @@ public record DirectoryTable(Location location, List<PeriodPartition> elsewhere)
       if (entry.directory()
           && !name.equals(entry.name())
           && !tables.containsKey(name)
-          && table.isAppended()) {
+          && (table.isAppended() || table.periods().isEmpty())) {
         tables.put(name, table);
       }
     }

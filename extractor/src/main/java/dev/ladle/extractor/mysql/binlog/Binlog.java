@@ -15,6 +15,7 @@ import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
 import java.io.IOException;
@@ -23,6 +24,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** MySQL's binary log, read through the passes that a run shares. */
@@ -54,14 +56,7 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
             each.database(), each.table(), table.name());
       }
     }
-    String filter = rows.condition().text();
-    if (MySqlSyntax.computed("", filter, "int").isVolatile()
-        || filter.replaceAll("'[^']*'|`[^`]*`", "").matches("(?is).*\\bselect\\b.*")) {
-      throw new UsageException(
-          "--where has a subquery or depends on the time, so a row could pass it one day and not"
-              + " the next with no change in the log. Use only the row's own columns, or a"
-              + " --check-column in place of --changes binlog.");
-    }
+    checkOwnSql(rows, mapping);
     try {
       new RowsDecoder(
               database,
@@ -74,10 +69,52 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
       }
       throw new LadleException(
           e,
-          "MySQL cannot work out --where or --add-column for a row from the log: %s. Name each"
-              + " column without its database.",
+          "MySQL cannot work out --where or --add-column for a row from the log: %s. Use the"
+              + " table's own columns, each without its database.",
           e.said());
     }
+  }
+
+  /** The log shows only the table's own rows, so the user's SQL may depend on nothing else. */
+  private void checkOwnSql(Selection rows, RowMapping mapping) {
+    String filter = rows.condition().text();
+    if (MySqlSyntax.computed("", filter, "int").isVolatile() || readsElsewhere(filter)) {
+      throw new UsageException(
+          "--where has a subquery or a stored function, or depends on the time, so a row could pass"
+              + " it one day and not the next with no change in the log. Use only the row's own"
+              + " columns, or a --check-column in place of --changes binlog.");
+    }
+    for (SourceColumn column : mapping.columns()) {
+      if (readsElsewhere(column.sql())) {
+        throw new UsageException(
+            "--add-column %s has a subquery or a stored function, so its value could change with no"
+                + " change in the log. Use only the row's own columns, or a --check-column in place"
+                + " of --changes binlog.",
+            column.name());
+      }
+    }
+  }
+
+  private boolean readsElsewhere(String sql) {
+    String code = sql.replaceAll("'[^']*'", "");
+    return code.replaceAll("`[^`]*`", "").matches("(?is).*\\b(select|table)\\b.*")
+        || (code.replaceAll("`[^`]*`", "").contains("(")
+            && server.storedFunctions().stream()
+                .anyMatch(
+                    name ->
+                        Pattern.compile("(?iu)(?<![\\w$])" + Pattern.quote(name) + "`?\\s*\\(")
+                            .matcher(code)
+                            .find()));
+  }
+
+  @Override
+  public boolean holds(LoggedTable definition, List<SourceColumn> columns) {
+    return columns.stream()
+        .allMatch(
+            column ->
+                definition.columns().stream()
+                    .anyMatch(
+                        logged -> MySqlSyntax.quote(logged.name()).equalsIgnoreCase(column.sql())));
   }
 
   private SourceMetadata.Name name(Relation table) {

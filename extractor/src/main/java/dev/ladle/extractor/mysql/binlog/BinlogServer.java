@@ -150,6 +150,16 @@ public final class BinlogServer {
     return replica;
   }
 
+  /** Returns the names of the functions that may read tables. */
+  List<String> storedFunctions() {
+    return database.list(
+        Sql.of(
+            "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION'"
+                + " AND routine_schema <> 'sys' AND (sql_data_access <> 'NO SQL' OR"
+                + " is_deterministic = 'NO')"),
+        row -> row.getString(1));
+  }
+
   Cascades cascades() {
     return cascades;
   }

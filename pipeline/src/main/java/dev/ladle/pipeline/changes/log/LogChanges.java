@@ -24,10 +24,10 @@ import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
-import dev.ladle.pipeline.changes.DroppedShards;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.TableReader;
 import dev.ladle.pipeline.changes.TableWatermark;
+import dev.ladle.pipeline.changes.removals.Removals;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
@@ -54,6 +54,7 @@ public final class LogChanges implements ChangeSource {
   private final LogCache cache;
   private @Nullable LogState state;
   private boolean reloadAsked;
+  private @Nullable String droppedShard;
 
   private LogChanges(Request request, LogCache cache) {
     this.request = request;
@@ -208,7 +209,7 @@ public final class LogChanges implements ChangeSource {
                 .data()
                 .moveTo(output.write().scratch("corrected"));
       }
-      corrected.add(changeSet(rows, List.of(), 0, loaded.invalidDates(), period));
+      corrected.add(changeSet(rows, loaded.invalidDates(), period));
     }
     return corrected;
   }
@@ -216,8 +217,9 @@ public final class LogChanges implements ChangeSource {
   @Override
   public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
       throws IOException {
+    droppedShard = period.shards().dropped().stream().findFirst().orElse(droppedShard);
     List<MergeInput> gone = new ArrayList<>();
-    long ofDroppedShards = DroppedShards.remove(request, previous, period, snapshot, gone);
+    long ofDroppedShards = Removals.ofDroppedShards(request, previous, period, snapshot, gone);
     List<Output> outputs =
         new FileLayout(increment.layout().format(), table.inLayout(increment.layout()).schema())
                 .equals(
@@ -233,7 +235,7 @@ public final class LogChanges implements ChangeSource {
       return new Changes(
           period.withoutWindow(),
           all.get(0),
-          changeSet(rows.data(), gone, ofDroppedShards, rows.invalidDates(), period),
+          withRemovals(rows, gone, ofDroppedShards, previous, snapshot),
           unfilled);
     }
     reach(stretches, period);
@@ -244,9 +246,30 @@ public final class LogChanges implements ChangeSource {
     }
     return new Changes(
         period,
-        changeSet(first.rows(), List.of(), 0, first.losses().allInvalidDates(), period),
-        changeSet(last.rows(), gone, ofDroppedShards, last.losses().allInvalidDates(), period),
+        changeSet(first.rows(), first.losses().allInvalidDates(), period),
+        withRemovals(
+            changeSet(last.rows(), last.losses().allInvalidDates(), period),
+            gone,
+            ofDroppedShards,
+            previous,
+            snapshot),
         List.of());
+  }
+
+  /** Under {@code --deletes drop}, the log itself removes a key's old spelling. */
+  private ChangeSet withRemovals(
+      ChangeSet rows,
+      List<MergeInput> gone,
+      long ofDroppedShards,
+      MergeBase previous,
+      Output snapshot)
+      throws IOException {
+    return rows.withRemovals(
+        gone,
+        request.deletes() == WhenMissing.DELETE
+            ? rows.data().only(List.of())
+            : Removals.respelled(request, previous, rows.data(), null, snapshot),
+        ofDroppedShards);
   }
 
   /** Returns null, and says why, if the table must be read again. */
@@ -308,6 +331,13 @@ public final class LogChanges implements ChangeSource {
   private void reach(List<Stretch> stretches, PeriodPlan period) {
     Stretch inexact =
         stretches.stream().filter(stretch -> stretch.notExact() != null).findFirst().orElse(null);
+    // When a shard went is unknown, so that counts against every period of this run.
+    String notExact =
+        inexact != null
+            ? inexact.notExact()
+            : droppedShard == null
+                ? null
+                : "the shard " + droppedShard + " is gone, and its last changes with it";
     Instant oldest =
         stretches.stream()
             .map(stretch -> stretch.cut().position().at())
@@ -316,33 +346,32 @@ public final class LogChanges implements ChangeSource {
     state =
         LogState.of(
             stretches.stream().map(Stretch::entry).toList(),
-            inexact == null ? null : inexact.notExact(),
+            notExact,
             retention().map(oldest::plus).orElse(null));
-    if (inexact != null) {
+    if (notExact != null) {
+      Instant heldAt = inexact == null ? period.to().instant() : inexact.cut().position().at();
       request
           .context()
           .reporter()
           .warning(
               Warning.NOT_EXACT,
-              "The snapshot of %s is not exact, because %s. It holds the table as of %s, and no"
-                  + " change is lost.",
+              "The snapshot of %s is not exact, because %s.%s",
               period.when(),
-              inexact.notExact(),
-              table.zone().show(inexact.cut().position().at()));
+              notExact,
+              heldAt.equals(period.to().instant())
+                  ? ""
+                  : " It holds the table as of "
+                      + table.zone().show(heldAt)
+                      + ", and no change is lost.");
     }
   }
 
-  private ChangeSet changeSet(
-      Dataset rows,
-      List<MergeInput> removals,
-      long replacedKeys,
-      long invalidDates,
-      PeriodPlan period) {
+  private ChangeSet changeSet(Dataset rows, long invalidDates, PeriodPlan period) {
     List<LogState.Entry> entries = requireNonNull(state).entries();
     return new ChangeSet(
         rows,
-        removals,
-        replacedKeys,
+        List.of(),
+        0,
         invalidDates,
         entries.stream().anyMatch(LogState.Entry::needsReload)
             ? Provenance.Consistency.PER_SPLIT

@@ -71,13 +71,7 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
   }
 
   private boolean canDecode(LoggedTable then, LoggedTable now) {
-    return then.cascades().equals(now.cascades())
-        && names(then)
-            .containsAll(
-                now.columns().stream()
-                    .map(LoggedTable.LoggedColumn::name)
-                    .filter(name -> shard.key().stream().anyMatch(key -> key.sql().contains(name)))
-                    .toList());
+    return then.cascades().equals(now.cascades()) && log.holds(then, shard.key());
   }
 
   private static List<String> names(LoggedTable table) {
@@ -92,7 +86,7 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
             name ->
                 "column "
                     + name
-                    + " has been dropped since, and so is NULL in the rows that changed")
+                    + " has been dropped or renamed since, so values of it are missing")
         .orElse(null);
   }
 

@@ -12,9 +12,9 @@ import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
-import dev.ladle.pipeline.changes.DroppedShards;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.TableReader;
+import dev.ladle.pipeline.changes.removals.Removals;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
@@ -76,7 +76,7 @@ public final class WindowChanges implements ChangeSource {
     List<MergeInput> gone = new ArrayList<>();
     // Keys are compared before the read, so that a row which returns in between is not removed.
     ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
-    long ofDroppedShards = DroppedShards.remove(request, previous, period, snapshot, gone);
+    long ofDroppedShards = Removals.ofDroppedShards(request, previous, period, snapshot, gone);
     PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
     Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
     ChangeSet forIncrement = read(period, rows, increment);
@@ -160,14 +160,9 @@ public final class WindowChanges implements ChangeSource {
     return keys.returned();
   }
 
-  /** Returns the keys that the source now spells differently, which would become two rows. */
   private Dataset respelled(ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot)
       throws IOException {
-    return table.hasCollatedKey()
-        ? verifier(table, snapshot)
-            .respelledKeys(
-                previous, rows.data(), windowStart(period), snapshot.write().scratch("respelled"))
-        : rows.data().only(List.of());
+    return Removals.respelled(request, previous, rows.data(), windowStart(period), snapshot);
   }
 
   private @Nullable OffsetDateTime windowStart(PeriodPlan period) {

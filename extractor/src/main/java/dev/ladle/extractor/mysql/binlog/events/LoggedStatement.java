@@ -42,10 +42,11 @@ public record LoggedStatement(Kind kind, String verb, Set<String> names) {
               + "]*+|'(?:[^'\\\\]++|\\\\.)*+'|`((?:[^`]++|``)*+)`|\"((?:[^\"]++|\"\")*+)\"|([\\w$\\x{80}-\\x{10FFFF}]++|\\()",
           Pattern.DOTALL);
 
+  // A new unique index is not harmless: before it, two rows may have shared the key.
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(begin|commit|savepoint|release|xa|analyze|optimize|flush|grant|revoke|set|install|uninstall)\\b.*|(create|alter|drop|rename)"
-              + " (user|role|temporary|(unique |fulltext |spatial )?index|instance|(undo"
+              + " (user|role|temporary|(fulltext |spatial )?index|instance|(undo"
               + " )?tablespace|server|resource|trigger|view|procedure|function|event|definer|algorithm|or"
               + " replace|sql security)\\b.*|(create|alter)"
               + " (database|schema)\\b.*|(insert|replace|update|delete) (into |from )?mysql\\b.*");

@@ -62,6 +62,13 @@ public final class ServerValues {
             .boxed()
             .toList();
     for (int input : inputs) {
+      if (table.columns().get(input).type().contains("zerofill")) {
+        throw new UsageException(
+            "--where or --add-column uses the ZEROFILL column %s, which MySQL would not pad when it"
+                + " is given a row from the log. Use a generated column in its place, or a"
+                + " --check-column in place of --changes binlog.",
+            table.columns().get(input).name());
+      }
       if (table.columns().get(input).type().equals("json")) {
         throw new UsageException(
             "--where or --add-column uses the JSON column %s, whose numbers MySQL would round when"

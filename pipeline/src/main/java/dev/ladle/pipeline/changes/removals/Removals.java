@@ -1,0 +1,52 @@
+package dev.ladle.pipeline.changes.removals;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.verify.Verifier;
+import java.io.IOException;
+import java.time.OffsetDateTime;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the stored keys that must go although the source has not deleted them. */
+public final class Removals {
+  private Removals() {}
+
+  /** Returns the keys that the source now spells differently, which would become two rows. */
+  public static Dataset respelled(
+      ChangeSource.Request request,
+      MergeBase previous,
+      Dataset rows,
+      @Nullable OffsetDateTime since,
+      ChangeSource.Output snapshot)
+      throws IOException {
+    return request.table().hasCollatedKey()
+        ? new Verifier(
+                request.table().inLayout(snapshot.layout()), request.reading(), request.context())
+            .respelledKeys(previous, rows, since, snapshot.write().scratch("respelled"))
+        : rows.only(List.of());
+  }
+
+  /** Adds the keys of the shards that are gone to {@code gone}, and returns how many they are. */
+  public static long ofDroppedShards(
+      ChangeSource.Request request,
+      MergeBase previous,
+      PeriodPlan period,
+      ChangeSource.Output snapshot,
+      List<MergeInput> gone)
+      throws IOException {
+    if (request.deletes() == WhenMissing.KEEP || period.shards().dropped().isEmpty()) {
+      return 0;
+    }
+    Dataset keys =
+        new Verifier(
+                request.table().inLayout(snapshot.layout()), request.reading(), request.context())
+            .keysOfAbsentShards(previous, snapshot.write().scratch("dropped"));
+    gone.add(new MergeInput(keys, MergeInput.Role.ofKeys(request.deletes())));
+    return keys.rows();
+  }
+}
