@@ -239,4 +239,17 @@ class BinlogGapsIT {
     shop.sync("--add-column", "n=(SELECT COUNT(*) FROM vip)").refused("--add-column n", "subquery");
     shop.sync("--add-column", "n=CONCAT(z)").refused("ZEROFILL column z");
   }
+
+  @Test
+  void aCompressedTransactionMayBeLargerThanTheServersPackets() throws Exception {
+    try (Shop small = new Shop("--max-allowed-packet=64K", "--binlog-transaction-compression=ON")) {
+      small.load(root, "CREATE TABLE t (id INT PRIMARY KEY, name BLOB)");
+      small.db.execute(
+          "INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i <"
+              + " 900) SELECT i, RANDOM_BYTES(1000) FROM n");
+      LocalDate day = small.midnight();
+      Shop.assertExact(small.sync("--verify"), false);
+      assertThat(small.stored(day, "SELECT COUNT(*) FROM t")).containsExactly("900");
+    }
+  }
 }

@@ -64,7 +64,7 @@ public final class BinlogServer {
               }
             });
     List<String> grants = new ArrayList<>();
-    if (isDenied("SHOW BINLOG EVENTS LIMIT 0")) {
+    if (isDenied("SHOW BINLOG EVENTS LIMIT 1")) {
       grants.add("REPLICATION SLAVE");
     }
     if (isDenied(statusQuery())) {
