@@ -42,7 +42,8 @@ class BinlogGapsIT {
 
   @BeforeAll
   static void start() throws IOException {
-    shop = new Shop();
+    // With GTIDs, as in MySQL 9 by default, the server refuses one of these changes.
+    shop = new Shop("--gtid-mode=OFF", "--enforce-gtid-consistency=OFF");
   }
 
   static Stream<String> unlogged() {
@@ -163,7 +164,7 @@ class BinlogGapsIT {
               + "; START REPLICA");
       primary.load(root, Shop.TABLE);
       primary.db.execute(
-          (gtids ? "/*!80300 SET gtid_next = 'AUTOMATIC:tag' */;" : "")
+          (gtids ? "SET @n = 0 /*!80300 , gtid_next = 'AUTOMATIC:tag' */;" : "")
               + "UPDATE t SET name = 'first' WHERE id = 1");
       primary.midnight();
       Shop.assertExact(primary.sync(), false);
