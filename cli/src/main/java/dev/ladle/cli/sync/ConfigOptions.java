@@ -116,7 +116,7 @@ public final class ConfigOptions {
                 overrides,
                 entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))),
                 context.reporter()));
-    if (Parsers.of(blank.get()).getCommandSpec().findOption("--mask") != null) {
+    if (context.offered().contains("--mask")) {
       chosen.forEach(
           table ->
               warnOfLostMasks(table.name(), levels(config, table, overrides), context.reporter()));

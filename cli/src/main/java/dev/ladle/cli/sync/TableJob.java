@@ -29,7 +29,6 @@ import dev.ladle.pipeline.verify.VerifyOptions;
 import dev.ladle.pipeline.verify.VerifyTarget;
 import java.io.IOException;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -174,11 +173,7 @@ record TableJob(
             failure == null
                 ? "--verify found that the snapshot differs from the source."
                 : Remedy.resolve(Failures.explain(failure), offered);
-        new FailureRecord(
-                Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
-                outcome.differs() ? Result.DIFFERENCES : Result.FAILURE,
-                error,
-                asked == null ? null : asked.toString())
+        FailureRecord.now(outcome.differs() ? Result.DIFFERENCES : Result.FAILURE, error, asked)
             .write(stored, job.byPattern, reporter);
       }
       return outcome;

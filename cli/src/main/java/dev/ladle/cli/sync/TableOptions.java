@@ -17,8 +17,6 @@ import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -93,8 +91,7 @@ final class TableOptions {
   void recordFailure(String error, CommandContext context, Storage storage) {
     Location directory = warehouse.snapshots(storage);
     if (directory != null) {
-      new FailureRecord(
-              Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(), Result.FAILURE, error, null)
+      FailureRecord.now(Result.FAILURE, error, null)
           .write(new DirectoryTable(directory), false, context.reporter());
     }
   }

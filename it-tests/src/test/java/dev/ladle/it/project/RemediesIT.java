@@ -43,7 +43,8 @@ class RemediesIT {
                     literal
                         .group()
                         .replaceFirst("^\"\\S*", "")
-                        .replaceAll("ladle [a-z]+(( %\\S+)? --[a-z-]+)+", ""))
+                        .replaceAll(
+                            "ladle [a-z]+ --[a-z-]+|ladle update %s --set %s=NULL --where", ""))
                     .stream())
         .toList();
   }

@@ -7,9 +7,13 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
 import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.LocalMySql;
+import dev.ladle.testkit.servers.MySqlInstallation;
+import dev.ladle.testkit.servers.SettableClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -148,18 +152,21 @@ tables:
 
   @Test
   void theExampleAlertsUseOnlyMetricsThatExist() throws Exception {
-    configure("check-column: u\nverify: true\ntables:\n  - table: other\n");
-    sync(Nightly.EVE).succeeded();
+    // Only a table that follows the binary log has every metric.
+    SettableClock clock = new SettableClock();
+    clock.runFrom(Instant.now());
+    try (LocalMySql logging = new LocalMySql(MySqlInstallation.findServer(), clock)) {
+      db = TestDatabase.on(logging).execute(table("other"));
+      configure("changes: binlog\nverify: true\ntables:\n  - table: other\n");
+      sync(Nightly.EVE).succeeded();
+    }
     assertThat(
             Pattern.compile("ladle_table_(\\w+)")
                 .matcher(Files.readString(Ladle.HOME.resolve("docs/ladle-alerts.yml")))
                 .results()
                 .map(found -> found.group(1)))
         .isNotEmpty()
-        .allSatisfy(
-            name ->
-                assertThat(Ladle.run("status", "--config", config, "--format", "prometheus").out())
-                    .contains("# TYPE ladle_table_" + name + " "));
+        .allMatch(name -> !metrics(name).isEmpty());
   }
 
   @Test

@@ -13,6 +13,7 @@ import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import java.io.IOException;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,14 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
     failedAt = Instant.parse(failedAt).toString();
     requireNonNull(error);
     period = period == null ? null : SyncPeriod.parse(period).toString();
+  }
+
+  public static FailureRecord now(int exitCode, String error, @Nullable SyncPeriod asked) {
+    return new FailureRecord(
+        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+        exitCode,
+        error,
+        asked == null ? null : asked.toString());
   }
 
   static Optional<FailureRecord> read(Table table) throws IOException {

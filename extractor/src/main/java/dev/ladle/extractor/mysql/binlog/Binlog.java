@@ -97,8 +97,9 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
 
   private boolean readsElsewhere(String sql) {
     String code = sql.replaceAll("'[^']*'", "");
-    return code.replaceAll("`[^`]*`", "").matches("(?is).*\\b(select|table)\\b.*")
-        || (code.replaceAll("`[^`]*`", "").contains("(")
+    String unquoted = code.replaceAll("`[^`]*`", "");
+    return unquoted.matches("(?is).*\\b(select|table)\\b.*")
+        || (unquoted.contains("(")
             && server.storedFunctions().stream()
                 .anyMatch(
                     name ->
@@ -109,12 +110,7 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
 
   @Override
   public boolean holds(LoggedTable definition, List<SourceColumn> columns) {
-    return columns.stream()
-        .allMatch(
-            column ->
-                definition.columns().stream()
-                    .anyMatch(
-                        logged -> MySqlSyntax.quote(logged.name()).equalsIgnoreCase(column.sql())));
+    return columns.stream().allMatch(column -> RowsDecoder.position(definition, column) >= 0);
   }
 
   private SourceMetadata.Name name(Relation table) {

@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a server says about its binary log. Creating this fails, with every remedy, unless the log
@@ -31,6 +32,7 @@ public final class BinlogServer {
   private final boolean replica;
   private final Status first;
   private final Cascades cascades;
+  private @Nullable List<String> storedFunctions;
 
   public BinlogServer(ConnectionPool database) {
     this.database = database;
@@ -151,13 +153,17 @@ public final class BinlogServer {
   }
 
   /** Returns the names of the functions that may read tables. */
-  List<String> storedFunctions() {
-    return database.list(
-        Sql.of(
-            "SELECT routine_name FROM information_schema.routines WHERE routine_type = 'FUNCTION'"
-                + " AND routine_schema <> 'sys' AND (sql_data_access <> 'NO SQL' OR"
-                + " is_deterministic = 'NO')"),
-        row -> row.getString(1));
+  synchronized List<String> storedFunctions() {
+    if (storedFunctions == null) {
+      storedFunctions =
+          database.list(
+              Sql.of(
+                  "SELECT routine_name FROM information_schema.routines WHERE routine_type ="
+                      + " 'FUNCTION' AND routine_schema <> 'sys' AND (sql_data_access <> 'NO SQL'"
+                      + " OR is_deterministic = 'NO')"),
+              row -> row.getString(1));
+    }
+    return storedFunctions;
   }
 
   Cascades cascades() {

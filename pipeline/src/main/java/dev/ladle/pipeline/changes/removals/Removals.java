@@ -6,6 +6,7 @@ import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.verify.Verifier;
 import java.io.IOException;
 import java.time.OffsetDateTime;
@@ -25,8 +26,7 @@ public final class Removals {
       ChangeSource.Output snapshot)
       throws IOException {
     return request.table().hasCollatedKey()
-        ? new Verifier(
-                request.table().inLayout(snapshot.layout()), request.reading(), request.context())
+        ? verifier(request, request.table(), snapshot)
             .respelledKeys(previous, rows, since, snapshot.write().scratch("respelled"))
         : rows.only(List.of());
   }
@@ -43,10 +43,15 @@ public final class Removals {
       return 0;
     }
     Dataset keys =
-        new Verifier(
-                request.table().inLayout(snapshot.layout()), request.reading(), request.context())
+        verifier(request, request.table(), snapshot)
             .keysOfAbsentShards(previous, snapshot.write().scratch("dropped"));
     gone.add(new MergeInput(keys, MergeInput.Role.ofKeys(request.deletes())));
     return keys.rows();
+  }
+
+  /** Returns what compares a snapshot's keys with those of some of the table's shards. */
+  public static Verifier verifier(
+      ChangeSource.Request request, SourceTable shards, ChangeSource.Output snapshot) {
+    return new Verifier(shards.inLayout(snapshot.layout()), request.reading(), request.context());
   }
 }

@@ -143,7 +143,7 @@ public final class WindowChanges implements ChangeSource {
       return ReturnedKeys.NONE;
     }
     Verifier.KeyChanges keys =
-        verifier(table.without(period.shards().added()), snapshot)
+        Removals.verifier(request, table.without(period.shards().added()), snapshot)
             .keyChanges(previous, start, snapshot.write().scratch("vanished"));
     gone.add(new MergeInput(keys.vanished(), MergeInput.Role.ofKeys(request.deletes())));
     if (keys.returned().count() > 0) {
@@ -167,9 +167,5 @@ public final class WindowChanges implements ChangeSource {
 
   private @Nullable OffsetDateTime windowStart(PeriodPlan period) {
     return period.from() == null ? null : table.zone().show(period.from().instant());
-  }
-
-  private Verifier verifier(SourceTable shards, Output snapshot) {
-    return new Verifier(shards.inLayout(snapshot.layout()), request.reading(), request.context());
   }
 }

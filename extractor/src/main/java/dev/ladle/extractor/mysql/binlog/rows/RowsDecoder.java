@@ -120,7 +120,12 @@ public final class RowsDecoder {
   }
 
   private int position(SourceColumn column) {
-    return decoding.definition().columns().stream()
+    return position(decoding.definition(), column);
+  }
+
+  /** Returns where the logged rows hold the column, or -1 if they do not. */
+  public static int position(LoggedTable definition, SourceColumn column) {
+    return definition.columns().stream()
         .map(each -> MySqlSyntax.quote(each.name()).toLowerCase(Locale.ROOT))
         .toList()
         .indexOf(column.sql().toLowerCase(Locale.ROOT));

@@ -61,22 +61,7 @@ public final class ServerValues {
             .filter(i -> mentions(used, table.columns().get(i)))
             .boxed()
             .toList();
-    for (int input : inputs) {
-      if (table.columns().get(input).type().contains("zerofill")) {
-        throw new UsageException(
-            "--where or --add-column uses the ZEROFILL column %s, which MySQL would not pad when it"
-                + " is given a row from the log. Use a generated column in its place, or a"
-                + " --check-column in place of --changes binlog.",
-            table.columns().get(input).name());
-      }
-      if (table.columns().get(input).type().equals("json")) {
-        throw new UsageException(
-            "--where or --add-column uses the JSON column %s, whose numbers MySQL would round when"
-                + " it is given a row from the log. Use a generated column in its place, or a"
-                + " --check-column in place of --changes binlog.",
-            table.columns().get(input).name());
-      }
-    }
+    inputs.forEach(input -> checkCanBeSent(table.columns().get(input)));
     StringBuilder given = new StringBuilder("n FOR ORDINALITY");
     StringBuilder typed = new StringBuilder("n AS `ladle row`");
     for (int i = 0; i < inputs.size(); i++) {
@@ -103,6 +88,22 @@ public final class ServerValues {
                 + MySqlSyntax.quote(rows.relation().name())
                 + " ORDER BY `ladle row`");
     decoder = new RowDecoder(outputs);
+  }
+
+  private static void checkCanBeSent(LoggedTable.LoggedColumn column) {
+    if (column.type().contains("zerofill")) {
+      throw altered("ZEROFILL", column, "which MySQL would not pad");
+    }
+    if (column.type().equals("json")) {
+      throw altered("JSON", column, "whose numbers MySQL would round");
+    }
+  }
+
+  private static UsageException altered(String kind, LoggedTable.LoggedColumn column, String how) {
+    return new UsageException(
+        "--where or --add-column uses the %s column %s, %s when it is given a row from the log. Use"
+            + " a generated column in its place, or a --check-column in place of --changes binlog.",
+        kind, column.name(), how);
   }
 
   static boolean mentions(String sql, LoggedTable.LoggedColumn column) {
