@@ -42,7 +42,13 @@ class HCatalogIT {
                 INSERT INTO orders VALUES (1, 'Oslo', 123456789012345678.91, '2024-03-01 10:00:00'), (2, 'a/b', NULL, NULL), (3, NULL, 3, NULL), (4, 'Oslo', 4, NULL);
                 CREATE TABLE back LIKE orders\
                 """);
-    hive.run("create database " + database.name());
+    // Hive's default place outlives the test, and a later run would find these tables' files there.
+    hive.run(
+        "create database "
+            + database.name()
+            + " location 'file:"
+            + directory.resolve("database")
+            + "'");
     hive.run("use " + database.name());
   }
 
