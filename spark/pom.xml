@@ -81,6 +81,12 @@
                 <!-- Spark brings these, or no task needs them. -->
                 <excludes>
                   <exclude>org.apache.hadoop:*</exclude>
+                  <exclude>org.apache.iceberg:*</exclude>
+                  <exclude>org.apache.httpcomponents.*:*</exclude>
+                  <exclude>org.roaringbitmap:*</exclude>
+                  <exclude>com.github.ben-manes.caffeine:*</exclude>
+                  <exclude>software.amazon.*:*</exclude>
+                  <exclude>org.reactivestreams:*</exclude>
                   <exclude>org.slf4j:*</exclude>
                   <exclude>commons-logging:*</exclude>
                   <exclude>org.xerial.snappy:*</exclude>

@@ -12,6 +12,12 @@ public final class Metastore2And3 {
   public static void main(String[] arguments) throws Exception {
     Lifeline.hold();
     HiveConf conf = new HiveConf();
+    if (Boolean.getBoolean("locks")) {
+      // Only Hive 2 has this method without an argument.
+      Class.forName("org.apache.hadoop.hive.metastore.txn.TxnDbUtil")
+          .getMethod("prepDb")
+          .invoke(null);
+    }
     IHMSHandler handler =
         RetryingHMSHandler.getProxy(conf, new HiveMetaStore.HMSHandler("test", conf, false), false);
     TServerSocket socket =

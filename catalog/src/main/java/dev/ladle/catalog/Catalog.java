@@ -2,6 +2,7 @@ package dev.ladle.catalog;
 
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.iceberg.IcebergCatalog;
 import java.util.List;
 import java.util.Optional;
 
@@ -60,6 +61,16 @@ public interface Catalog extends AutoCloseable {
 
   /** Forgets a partition, if it is registered, and leaves its files. */
   void dropPartition(TableName name, List<String> values);
+
+  /** Returns the directory of a table, if it exists and is an Iceberg table. */
+  default Optional<String> icebergLocation(TableName name) {
+    return Optional.empty();
+  }
+
+  /** Returns where an Iceberg table of this name is committed. It outlives this catalog. */
+  default IcebergCatalog iceberg(TableName name) {
+    throw new UnsupportedOperationException("this catalog keeps no Iceberg tables");
+  }
 
   default Optional<LatestTables> latestTables() {
     return Optional.empty();

@@ -1,6 +1,7 @@
 package dev.ladle.catalog;
 
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
@@ -8,10 +9,12 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PeriodLayout;
 import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.directory.IcebergDirectory;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +37,30 @@ public record Registrar(Catalog catalog, Reporter reporter) {
       catalog.registerWhole(name, data);
     } else {
       catalog.register(name, values, data);
+    }
+  }
+
+  /**
+   * Points a period that is registered already at files that lie elsewhere for now, or are back in
+   * place.
+   */
+  public void follow(TableName name, @Nullable TableName latest, Partition data) {
+    Provenance.Day day = data.provenance().day();
+    if (day == null || catalog.find(name).isEmpty()) {
+      return;
+    }
+    List<String> values =
+        new PeriodLayout(day.partitionColumn(), day.dtFormat(), null)
+            .values(new SyncPeriod(day.date(), day.hour()));
+    List<List<String>> registered = catalog.partitions(name);
+    if (registered.contains(values)) {
+      catalog.register(name, values, data);
+      if (latest != null
+          && registered.stream()
+              .allMatch(
+                  other -> String.join("/", other).compareTo(String.join("/", values)) <= 0)) {
+        catalog.latestTables().ifPresent(tables -> tables.pointLatest(name, latest, data));
+      }
     }
   }
 
@@ -155,6 +182,12 @@ public record Registrar(Catalog catalog, Reporter reporter) {
     if (!directory.isDirectory()) {
       throw new LadleException(
           directory + " is not a directory. Name a table's directory, or one partition.");
+    }
+    if (IcebergDirectory.isTable(directory)) {
+      throw new LadleException(
+          "%s is an Iceberg table, which no statement of Hive's describes. Register it with Spark's"
+              + " register_table, or let ladle sync make it in a catalog.",
+          directory);
     }
     Optional<Partition> own = Datasets.partitionAt(directory);
     if (own.isPresent()) {

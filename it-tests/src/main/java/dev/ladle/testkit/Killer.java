@@ -2,6 +2,8 @@ package dev.ladle.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,11 +18,15 @@ import java.util.concurrent.TimeUnit;
  * lock.
  */
 public final class Killer {
-  private final Path lock;
+  private final Location lock;
   private final Random random;
   private long workMillis = 1000;
 
   public Killer(Path lock, Random random) {
+    this(new LocalLocation(lock), random);
+  }
+
+  public Killer(Location lock, Random random) {
     this.lock = lock;
     this.random = random;
   }
@@ -31,7 +37,7 @@ public final class Killer {
     Ladle.Started run = Ladle.start(Map.of(), arguments);
     Process process = run.process();
     Instant started = Instant.now();
-    while (!isLockedSince(started) && !process.waitFor(5, TimeUnit.MILLISECONDS)) {
+    while (!isLockedBy(process) && !process.waitFor(5, TimeUnit.MILLISECONDS)) {
       assertThat(Duration.between(started, Instant.now())).isLessThan(Duration.ofMinutes(2));
     }
     Instant locked = Instant.now();
@@ -47,7 +53,11 @@ public final class Killer {
     return ended.exitCode() != 0;
   }
 
-  private boolean isLockedSince(Instant moment) {
-    return lock.toFile().lastModified() >= moment.toEpochMilli();
+  private boolean isLockedBy(Process process) {
+    try {
+      return lock.readText().startsWith("process " + process.pid() + " ");
+    } catch (IOException notYet) {
+      return false;
+    }
   }
 }

@@ -95,7 +95,8 @@ public final class Ladle {
         new ProcessBuilder(flatten(HOME.resolve("bin/ladle"), flatten(arguments)))
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    builder.environment().keySet().removeIf(name -> name.matches("(HADOOP|HIVE|LADLE)_.*"));
+    builder.environment().keySet().removeIf(name -> name.matches("(AWS|HADOOP|HIVE|LADLE)_.*"));
+    builder.environment().putAll(Servers.s3Environment());
     builder.environment().put("LADLE_CACHE", "off");
     builder.environment().putAll(environment);
     return new Started(flatten(arguments), builder.start(), out, err);

@@ -3,9 +3,11 @@ package dev.ladle.testkit;
 import dev.ladle.testkit.servers.Hdfs;
 import dev.ladle.testkit.servers.LocalFirebird;
 import dev.ladle.testkit.servers.LocalPostgres;
+import dev.ladle.testkit.servers.LocalS3;
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The servers that the tests of one JVM share. Each starts when first needed. */
@@ -15,6 +17,7 @@ public final class Servers {
 
   private static @Nullable LocalPostgres postgres;
   private static @Nullable LocalFirebird firebird;
+  private static @Nullable LocalS3 s3;
   private static int databases;
 
   private Servers() {}
@@ -59,5 +62,20 @@ public final class Servers {
   public static synchronized JdbcDatabase newH2Database(String mode) {
     return new JdbcDatabase(
         "jdbc:h2:mem:test" + ++databases + ";DB_CLOSE_DELAY=-1;MODE=" + mode, "sa", "");
+  }
+
+  public static synchronized LocalS3 s3() throws IOException {
+    if (s3 == null) {
+      s3 = new LocalS3();
+    }
+    return s3;
+  }
+
+  /**
+   * Returns the variables with which a process reaches the S3 server if one runs, and otherwise
+   * none.
+   */
+  static synchronized Map<String, String> s3Environment() {
+    return s3 == null ? Map.of("AWS_EC2_METADATA_DISABLED", "true") : s3.environment();
   }
 }

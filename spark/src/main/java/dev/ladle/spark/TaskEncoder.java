@@ -35,6 +35,10 @@ final class TaskEncoder {
       databases.add(pool);
       return new SourceReference(pool.login());
     }
+    if (value instanceof Location location && !location.renamesAtomically()) {
+      throw new UsageException(
+          "--engine spark cannot work on S3. Leave it out, or use hdfs:// paths.");
+    }
     if (value instanceof LocalLocation local && localPath == null) {
       localPath = local;
     }

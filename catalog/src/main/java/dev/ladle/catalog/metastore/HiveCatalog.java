@@ -13,6 +13,7 @@ import dev.ladle.common.run.Remedy;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.iceberg.IcebergCatalog;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -41,9 +42,11 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   private static final short ALL = -1;
   private static final int TABLES_AT_ONCE = 300;
 
+  private final MetastoreSite site;
   private final MetastoreConnection metastore;
 
-  private HiveCatalog(MetastoreConnection metastore) {
+  private HiveCatalog(MetastoreSite site, MetastoreConnection metastore) {
+    this.site = site;
     this.metastore = metastore;
   }
 
@@ -51,7 +54,7 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   public static HiveCatalog connect(MetastoreSite site) {
     MetastoreConnection metastore = new MetastoreConnection(site);
     metastore.run("open a connection", client -> {});
-    return new HiveCatalog(metastore);
+    return new HiveCatalog(site, metastore);
   }
 
   @Override
@@ -105,6 +108,16 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
             "describe the database " + name.database(),
             client -> client.get_database(name.database()))
         .map(database -> database.getLocationUri() + "/" + name.table());
+  }
+
+  @Override
+  public Optional<String> icebergLocation(TableName name) {
+    return fetch(name).filter(ThriftTables::isIceberg).map(table -> table.getSd().getLocation());
+  }
+
+  @Override
+  public IcebergCatalog iceberg(TableName name) {
+    return new MetastoreIceberg(site, name);
   }
 
   @Override
@@ -320,7 +333,11 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
         && Objects.equals(one.getSerdeInfo().getParameters(), other.getSerdeInfo().getParameters());
   }
 
-  private Optional<Table> fetch(TableName name) {
+  MetastoreConnection connection() {
+    return metastore;
+  }
+
+  Optional<Table> fetch(TableName name) {
     GetTableRequest request = new GetTableRequest(name.database(), name.table());
     request.setCapabilities(capabilities());
     return ifPresent(
@@ -355,7 +372,7 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   // The database is looked up first, because few users may even try to create one.
-  private void createDatabase(String name) {
+  void createDatabase(String name) {
     if (ifPresent("describe the database " + name, client -> client.get_database(name)).isEmpty()) {
       Database database = new Database(name, null, null, Map.of());
       database.setOwnerName(userName());
@@ -380,7 +397,7 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
         });
   }
 
-  private static String userName() {
+  static String userName() {
     try {
       return UserGroupInformation.getCurrentUser().getShortUserName();
     } catch (IOException e) {

@@ -68,6 +68,10 @@ final class ThriftTables {
     return thrift;
   }
 
+  static boolean isIceberg(Table table) {
+    return "iceberg".equalsIgnoreCase(table.getParameters().get("table_type"));
+  }
+
   static List<FieldSchema> fields(List<HiveColumn> columns) {
     return columns.stream()
         .map(
@@ -137,6 +141,12 @@ final class ThriftTables {
   }
 
   private static Optional<String> obstacleToReading(Table table, StorageDescriptor storage) {
+    if (isIceberg(table)) {
+      throw new LadleException(
+          "%s is an Iceberg table, which this command cannot reach through Hive. To read one that"
+              + " ladle sync keeps, name its directory, %s; to write, name another table.",
+          nameOf(table), storage.getLocation());
+    }
     if (!EXTERNAL.equals(table.getTableType()) && !MANAGED.equals(table.getTableType())) {
       return Optional.of("it is a view");
     }

@@ -14,6 +14,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.exports.ExportSource;
 import dev.ladle.pipeline.hive.HiveFiles;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -59,6 +60,16 @@ final class ExportSourceOptions {
     }
     if (text.isGiven() || inputText.isGiven()) {
       reporter.notice("The Hive table says how it is stored, so the options for text are ignored.");
+    }
+    Optional<String> iceberg = catalog.icebergLocation(hcatalog.name());
+    if (iceberg.isPresent()) {
+      if (!hcatalog.partition(partitionKey, partitionValue).isEmpty()) {
+        throw new UsageException(
+            "%s is an Iceberg table, whose periods are tags and not partitions. Name one as in"
+                + " --export-dir %s@2024-03-01.",
+            hcatalog.name(), iceberg.get());
+      }
+      return new ExportSource.Directory(storage.resolve(iceberg.get()), TextLayout.DEFAULT);
     }
     return new ExportSource.Hive(
         HiveFiles.of(catalog, hcatalog.name(), storage),

@@ -17,7 +17,7 @@ import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.condition.Literals;
 import dev.ladle.merger.edit.RowView;
@@ -102,7 +102,7 @@ public final class CatCommand extends Subcommand {
     Storage files = storage.open(context);
     Dataset data =
         path != null
-            ? Datasets.open(files.resolve(path), "The path", described)
+            ? StoredTables.data(files.resolve(path), "The path", described)
             : warehouse
                 .finder(context, files, source::database)
                 .openDay(day == null ? null : period(day, context), described, context.reporter());

@@ -12,16 +12,13 @@ import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
 import java.io.Console;
 import java.io.IOException;
-import java.io.StringReader;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Properties;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -30,7 +27,6 @@ import picocli.CommandLine.Option;
 /** How to log in to a database. */
 public final class ConnectionOptions {
   private static final int MAX_PASSWORD_BYTES = 4096;
-  private static final int MAX_PARAMETER_BYTES = 1 << 20;
 
   @Option(
       names = "--connect",
@@ -163,21 +159,8 @@ public final class ConnectionOptions {
   }
 
   private Map<String, String> driverProperties() {
-    Properties properties = new Properties();
-    if (parameterFile != null) {
-      try {
-        properties.load(
-            new StringReader(
-                SmallText.read(Files.newInputStream(parameterFile), MAX_PARAMETER_BYTES)));
-      } catch (IOException | IllegalArgumentException e) {
-        throw new LadleException(
-            "Cannot read --connection-param-file: "
-                + Storage.reason(e)
-                + ". It must be a local properties file in UTF-8.",
-            e);
-      }
-    }
-    return properties.stringPropertyNames().stream()
-        .collect(Collectors.toMap(name -> name, name -> properties.getProperty(name).strip()));
+    return parameterFile == null
+        ? new HashMap<>()
+        : PropertiesFile.read(parameterFile, "--connection-param-file");
   }
 }

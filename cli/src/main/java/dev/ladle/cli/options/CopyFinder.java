@@ -11,11 +11,15 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.common.table.iceberg.IcebergCatalog;
+import dev.ladle.common.table.iceberg.IcebergTable;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.pipeline.hive.HiveFiles;
 import dev.ladle.pipeline.hive.HiveLocator;
 import java.io.IOException;
@@ -32,49 +36,67 @@ import org.jspecify.annotations.Nullable;
  * @param directory null if only Hive knows it
  * @param appended where it lies if it is kept in the append mode, which the user need not repeat
  * @param hive null if the options name no Hive table
+ * @param rest null unless it is in a REST catalog
  */
 public record CopyFinder(
-    String name, @Nullable Location directory, @Nullable Location appended, @Nullable Hive hive) {
+    String name,
+    @Nullable Location directory,
+    @Nullable Location appended,
+    @Nullable Hive hive,
+    @Nullable IcebergCatalog rest) {
   /**
    * @param named whether the user named the table, which then overrules the directory
    */
   record Hive(TableName table, boolean named, Supplier<Catalog> catalog, Storage storage) {}
 
   public Table open(Reporter reporter) throws IOException {
-    if (appended != null
-        && (directory == null || !directory.exists())
-        && new DirectoryTable(appended).isAppended()) {
-      return new DirectoryTable(appended);
+    if (appended != null && (directory == null || !directory.exists()) && isAppended()) {
+      return StoredTables.open(appended);
     }
-    Table stored = directory == null ? null : new DirectoryTable(directory);
-    // A monitor that finds the directory needs no metastore.
-
-    if (hive == null || (stored != null && !hive.named && stored.location().exists())) {
+    if (rest != null) {
+      return new IcebergTable(requireNonNull(directory), rest);
+    }
+    Table stored = directory == null ? null : StoredTables.open(directory);
+    // A monitor that finds plain directories needs no metastore.
+    if (hive == null
+        || (stored != null && !hive.named && !stored.sharesFiles() && stored.location().exists())) {
       return requireNonNull(stored);
     }
     try (Catalog catalog = hive.catalog.get()) {
-      return stored != null && catalog.find(hive.table).isEmpty()
+      return stored != null
+              && catalog.icebergLocation(hive.table).isEmpty()
+              && (stored.sharesFiles() || catalog.find(hive.table).isEmpty())
           ? stored
           : new HiveLocator(catalog, hive.storage, DirectoryTable::new, reporter)
               .existing(hive.table);
     }
   }
 
+  private boolean isAppended() throws IOException {
+    return appended != null && StoredTables.open(appended).isAppended();
+  }
+
   /** Opens the rows of a day, or of the latest if that is null, whoever wrote them. */
   public Dataset openDay(@Nullable SyncPeriod day, ForeignText text, Reporter reporter)
       throws IOException {
     if (hive != null
-        && (appended == null || !new DirectoryTable(appended).isAppended())
+        && rest == null
+        && !isAppended()
         && (directory == null || hive.named || !directory.exists())) {
       try (Catalog catalog = hive.catalog.get()) {
-        return openRegistered(HiveFiles.of(catalog, hive.table, hive.storage), day);
+        if (catalog.icebergLocation(hive.table).isEmpty()) {
+          return openRegistered(HiveFiles.of(catalog, hive.table, hive.storage), day);
+        }
       }
     }
     Table table = open(reporter);
     PeriodPartition found =
         (day == null ? table.latest() : Optional.ofNullable(table.finishedPeriods().get(day)))
             .orElseThrow(() -> noDay(table, day));
-    return Datasets.open(found.location(), "The partition", text);
+    Optional<Partition> version = table.sharesFiles() ? table.read(found) : Optional.empty();
+    return version.isPresent()
+        ? version.get().data()
+        : Datasets.open(found.location(), "The partition", text);
   }
 
   private static Dataset openRegistered(HiveFiles files, @Nullable SyncPeriod day)

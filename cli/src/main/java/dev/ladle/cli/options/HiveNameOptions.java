@@ -55,6 +55,10 @@ public final class HiveNameOptions {
     return snapshots != null || increments != null || latest != null;
   }
 
+  public boolean namesLatest() {
+    return latest != null && !latest.strip().equalsIgnoreCase("none");
+  }
+
   public String database() {
     return requireNonNullElse(database, "default");
   }

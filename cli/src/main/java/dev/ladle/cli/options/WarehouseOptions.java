@@ -13,6 +13,8 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.common.table.iceberg.IcebergCatalog;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.pipeline.hive.HiveNames;
 import java.io.IOException;
 import java.util.List;
@@ -51,6 +53,7 @@ public final class WarehouseOptions {
   private @Nullable SyncMode mode;
 
   @Mixin private HiveNameOptions hive = new HiveNameOptions();
+  @Mixin private IcebergOptions iceberg = new IcebergOptions();
 
   public SyncMode mode() {
     return requireNonNullElse(mode, SyncMode.MERGE);
@@ -67,6 +70,21 @@ public final class WarehouseOptions {
       case APPEND -> new HiveNames(names.increments(), null, null);
       case REPLACE -> new HiveNames(names.snapshots(), null, names.latest());
     };
+  }
+
+  public IcebergOptions.@Nullable TableFormat tableFormat() {
+    return iceberg.format();
+  }
+
+  /** Returns null unless the copy is in a REST catalog. */
+  public @Nullable IcebergCatalog restCatalog(Supplier<Optional<String>> source) {
+    IcebergCatalog rest = iceberg.rest(this::table, mode(), source);
+    if (rest != null
+        && warehouse == null
+        && (mode() == SyncMode.APPEND ? incrementDirectory : snapshotDirectory) == null) {
+      throw missing(mode() == SyncMode.APPEND ? "--increment-dir" : "--snapshot-dir");
+    }
+    return rest;
   }
 
   public HiveNameOptions hive() {
@@ -139,7 +157,8 @@ public final class WarehouseOptions {
   public List<String> storedTables(Storage storage) throws IOException {
     return warehouse == null
         ? List.of()
-        : List.copyOf(DirectoryTable.findSnapshots(storage.resolve(warehouse)).keySet());
+        : List.copyOf(
+            DirectoryTable.findSnapshots(storage.resolve(warehouse), StoredTables::open).keySet());
   }
 
   /** {@code source} gives the database that the URL names. */
@@ -165,7 +184,8 @@ public final class WarehouseOptions {
                 registered,
                 hive.namesTables(),
                 () -> MetastoreOptions.connect(hive.metastore().site(context), storage),
-                storage));
+                storage),
+        restCatalog(source));
   }
 
   public static UsageException missing(String alternative) {

@@ -19,6 +19,7 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.pipeline.status.TableStatus;
 import java.io.IOException;
 import java.time.Duration;
@@ -152,7 +153,9 @@ public final class StatusCommand extends Subcommand {
       try {
         summaries.add(
             StatusSummary.of(
-                table.name(), TableStatus.of(table.open(context.reporter()), keepMonthly), maxAge));
+                table.name(),
+                TableStatus.of(table.open(context.reporter()), keepMonthly, context.reporter()),
+                maxAge));
       } catch (LadleException | IOException e) {
         Tasks.checkNotStopped();
         summaries.add(StatusSummary.damaged(table.name(), Failures.explain(e)));
@@ -162,7 +165,7 @@ public final class StatusCommand extends Subcommand {
   }
 
   private static List<CopyFinder> find(Location directory) throws IOException {
-    Map<String, Table> tables = DirectoryTable.findSnapshots(directory);
+    Map<String, Table> tables = DirectoryTable.findSnapshots(directory, StoredTables::open);
     if (tables.isEmpty()) {
       throw new LadleException(
           directory
@@ -170,7 +173,7 @@ public final class StatusCommand extends Subcommand {
               + " --config.");
     }
     return tables.entrySet().stream()
-        .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null, null))
+        .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null, null, null))
         .toList();
   }
 

@@ -2,6 +2,7 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
+import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
@@ -18,6 +19,7 @@ import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -84,7 +86,24 @@ final class TableOptions {
         names == null
             ? null
             : new TablePlace.Hive(warehouse.hive().metastore().site(context), names, storage),
+        warehouse.tableFormat(),
+        warehouse.restCatalog(connection::database),
+        optionsOfDirectories(),
         warnings.silenced());
+  }
+
+  /** A merge still keeps its increments in directories, and a log has partition columns. */
+  private List<String> optionsOfDirectories() {
+    Stream<String> ofMode =
+        switch (mode()) {
+          case MERGE -> Stream.of();
+          case APPEND -> Stream.of("--success-marker");
+          case REPLACE -> Stream.of("--success-marker", "--partition-column", "--dt-format");
+        };
+    return Stream.concat(
+            ofMode.filter(option -> Subcommand.isGiven(spec, option)),
+            Stream.of("--hive-latest-table").filter(option -> warehouse.hive().namesLatest()))
+        .toList();
   }
 
   /** Tells {@code status} of a run that failed before it reached any table. */

@@ -3,12 +3,22 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.catalog.Catalog;
+import dev.ladle.catalog.TableName;
 import dev.ladle.catalog.metastore.MetastoreSite;
+import dev.ladle.cli.options.IcebergOptions;
 import dev.ladle.cli.options.MetastoreOptions;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.common.table.directory.IcebergDirectory;
+import dev.ladle.common.table.iceberg.IcebergCatalog;
+import dev.ladle.common.table.iceberg.IcebergTable;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.pipeline.hive.HiveLocator;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.sync.SyncCatalog;
@@ -24,38 +34,80 @@ import org.jspecify.annotations.Nullable;
  * Where one table's copy is kept.
  *
  * @param hive null if it is not registered
+ * @param format null to keep the one that it has
+ * @param rest null unless it is in a REST catalog
+ * @param ofDirectories the options given that mean something only for plain directories
  */
 record TablePlace(
-    String name, SyncTarget.Asked target, @Nullable Hive hive, Set<Warning> silenced) {
+    String name,
+    SyncTarget.Asked target,
+    @Nullable Hive hive,
+    IcebergOptions.@Nullable TableFormat format,
+    @Nullable IcebergCatalog rest,
+    List<String> ofDirectories,
+    Set<Warning> silenced) {
   record Hive(MetastoreSite site, HiveNames names, Storage storage) {}
 
   interface Work {
     void run(SyncCatalog catalog) throws IOException;
   }
 
-  /** Returns the directories and the Hive tables that it writes. */
+  /** Returns the directories and the catalogs' tables that it writes. */
   List<String> written() {
     Stream<@Nullable Object> tables =
         hive == null
             ? Stream.empty()
             : Stream.of(hive.names.snapshots(), hive.names.increments(), hive.names.latest());
-    return Stream.concat(Stream.of(target.snapshots(), target.increments()), tables)
+    return Stream.concat(Stream.of(target.snapshots(), target.increments(), rest), tables)
         .filter(Objects::nonNull)
         .map(String::valueOf)
         .toList();
   }
 
   void open(Reporter reporter, Work work) throws IOException {
-    try (Catalog catalog =
-        hive == null ? null : MetastoreOptions.connect(hive.site, hive.storage)) {
-      work.run(
-          hive == null
-              ? SyncCatalog.none(target, DirectoryTable::new)
-              : SyncCatalog.of(
-                  new HiveLocator(
-                      requireNonNull(catalog), hive.storage, DirectoryTable::new, reporter),
-                  hive.names,
-                  target));
+    if (hive == null) {
+      work.run(SyncCatalog.none(target, withoutHive(), StoredTables::open));
+      return;
     }
+    try (Catalog catalog = MetastoreOptions.connect(hive.site, hive.storage)) {
+      HiveLocator locator = new HiveLocator(catalog, hive.storage, StoredTables::open, reporter);
+      TableName registered = rest == null ? hive.names.snapshots() : null;
+      Table own =
+          registered == null
+              ? withoutHive()
+              : isIceberg(catalog.icebergLocation(registered).isPresent())
+                  ? locator.iceberg(registered, target.snapshots())
+                  : null;
+      work.run(
+          SyncCatalog.of(
+              locator,
+              own == null ? hive.names : new HiveNames(null, hive.names.increments(), null),
+              target,
+              own));
+    }
+  }
+
+  private Table withoutHive() throws IOException {
+    Location directory = requireNonNull(target.snapshots());
+    return !isIceberg(false)
+        ? new DirectoryTable(directory)
+        : rest == null ? IcebergTable.at(directory) : new IcebergTable(directory, rest);
+  }
+
+  private boolean isIceberg(boolean inHive) throws IOException {
+    boolean exists =
+        inHive || (target.snapshots() != null && IcebergDirectory.isTable(target.snapshots()));
+    if (exists && format == IcebergOptions.TableFormat.HIVE) {
+      throw new LadleException(
+          "The copy of %s is an Iceberg table, and --table-format says hive. Leave that out, or"
+              + " start new directories.",
+          name);
+    }
+    boolean iceberg = exists || format == IcebergOptions.TableFormat.ICEBERG;
+    if (iceberg && !ofDirectories.isEmpty()) {
+      throw new UsageException(
+          "%s has no meaning for this Iceberg table. Leave it out.", ofDirectories.get(0));
+    }
+    return iceberg;
   }
 }

@@ -95,6 +95,7 @@ final class VerifyJob implements TableTask {
     Instant startedAt = Instant.now();
     Table snapshots = request.copy.open(reporter);
     try (Lock lock = request.repair == null ? null : snapshots.lock(reporter)) {
+      snapshots.checkUntouched(false, reporter);
       VerifyTarget subject =
           VerifyTarget.latest(
               snapshots,

@@ -2,8 +2,16 @@ package dev.ladle.common.dataset;
 
 import static java.util.Objects.requireNonNull;
 
-/** One file of a partition. {@code rows} is {@link #UNCOUNTED} for text from another writer. */
-public record DataFile(String name, long bytes, long rows) {
+import dev.ladle.common.storage.Location;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One file of a partition.
+ *
+ * @param rows {@link #UNCOUNTED} for text from another writer
+ * @param shared null unless it lies outside the partition's directory
+ */
+public record DataFile(String name, long bytes, long rows, @Nullable SharedFile shared) {
   public static final long UNCOUNTED = -1;
 
   /** Hive on Tez puts the files of a UNION ALL in subdirectories with these names. */
@@ -15,6 +23,19 @@ public record DataFile(String name, long bytes, long rows) {
         .contains("/")) {
       throw new IllegalArgumentException("the file name " + name + " leaves its directory");
     }
+  }
+
+  public DataFile(String name, long bytes, long rows) {
+    this(name, bytes, rows, null);
+  }
+
+  public Location in(Location directory) {
+    return shared == null ? directory.child(name) : shared.location();
+  }
+
+  /** Returns how many rows it holds, deleted ones too. */
+  public long storedRows() {
+    return shared == null ? rows : shared.storedRows();
   }
 
   /** Returns a name for a working file that is made from this one. */

@@ -17,6 +17,7 @@ import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Data files in one directory, and all that is needed to read them.
  *
- * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none
+ * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none. If
+ *     any is shared, each ascends by itself
  * @param foreign true if Ladle did not write the files
  * @param sqoop set if some columns are stored in place of their real types
  */
@@ -82,16 +84,19 @@ public record Dataset(
   /** Moves Ladle's own files, on their own file system. */
   public Dataset moveTo(Location other) throws IOException {
     for (DataFile file : other.equals(directory) ? List.<DataFile>of() : files) {
-      directory.child(file.name()).renameTo(other.child(file.name()));
+      if (file.shared() == null) {
+        directory.child(file.name()).renameTo(other.child(file.name()));
+      }
     }
     return new Dataset(other, format, schema, files, sortedBy, false);
   }
 
   /** Reads one file, and fails at its end if it did not hold the rows it should. */
   public BatchReader read(DataFile file) throws IOException {
-    Location location = directory.child(file.name());
+    Location location = file.in(directory);
+    BitSet deleted = file.shared() == null ? new BitSet() : file.shared().deleted();
     DataFileReader reader =
-        foreign ? format.openForeign(location, schema) : format.open(location, schema);
+        foreign ? format.openForeign(location, schema) : format.open(location, columnsOf(file));
     Schema stored = reader.schema();
     String zone = foreign && Int96Zones.appliesTo(stored) ? reader.int96Zone() : format.int96Zone();
     BatchTransform times = Int96Zones.conversion(zone, format.int96Zone(), location);
@@ -99,6 +104,7 @@ public record Dataset(
     Projection projection = new Projection(types.schema(stored), schema);
     return new BatchReader() {
       private long rows;
+      private long position;
 
       @Override
       public @Nullable Batch next() throws IOException {
@@ -110,8 +116,12 @@ public record Dataset(
           throw Storage.unreadable(location, e);
         }
         if (batch == null) {
-          checkRows(file, rows);
+          checkRows(file, file.rows(), rows);
           return null;
+        }
+        position += batch.size();
+        if (!deleted.isEmpty()) {
+          batch.remove(deleted.get((int) position - batch.size(), (int) position));
         }
         rows += batch.size();
         return projection.apply(types.apply(times.apply(batch)));
@@ -144,28 +154,37 @@ public record Dataset(
     }
   }
 
-  /** True if the files can be read, and copied, a row group at a time. */
-  public boolean hasRowGroups() {
-    return !foreign && format.rowGroups().isPresent();
+  /** Returns a file's columns as they are stored. */
+  public Schema columnsOf(DataFile file) {
+    return file.shared() == null ? schema : file.shared().columns();
   }
 
+  public boolean hasSharedFiles() {
+    return files.stream().anyMatch(file -> file.shared() != null);
+  }
+
+  /** True if the files can be read, and copied, a row group at a time. */
+  public boolean hasRowGroups() {
+    return !foreign && !hasSharedFiles() && format.rowGroups().isPresent();
+  }
+
+  /** The groups of a shared file still hold its deleted rows. */
   public RowGroupFile openGroups(DataFile file) throws IOException {
-    RowGroupFile input =
-        format.rowGroups().orElseThrow().open(directory.child(file.name()), schema);
+    RowGroupFile input = format.rowGroups().orElseThrow().open(file.in(directory), columnsOf(file));
     long rows = input.groups().stream().mapToLong(RowGroup::rows).sum();
-    if (rows != file.rows()) {
+    if (rows != file.storedRows()) {
       input.close();
     }
-    checkRows(file, rows);
+    checkRows(file, file.storedRows(), rows);
     return input;
   }
 
-  private void checkRows(DataFile file, long rows) {
-    if (file.rows() != DataFile.UNCOUNTED && file.rows() != rows) {
+  private void checkRows(DataFile file, long expected, long rows) {
+    if (expected != DataFile.UNCOUNTED && expected != rows) {
       throw new LadleException(
           "%s holds %s where its manifest says %s. Restore the file, or remove its partition and"
               + " make that again.",
-          directory.child(file.name()), Words.count(rows, "row"), Words.number(file.rows()));
+          file.in(directory), Words.count(rows, "row"), Words.number(expected));
     }
   }
 }

@@ -68,6 +68,10 @@ public record Manifest(
     return new Manifest(formatVersion, other, columns, sortedBy, counts, files, provenance);
   }
 
+  public Manifest withFiles(List<DataFile> others) {
+    return new Manifest(formatVersion, format, columns, sortedBy, counts, others, provenance);
+  }
+
   public long rows() {
     return files.stream().mapToLong(DataFile::rows).sum();
   }

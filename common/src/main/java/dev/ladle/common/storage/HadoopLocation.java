@@ -173,12 +173,20 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
     throw new LadleException(
         "Cannot publish to "
             + path
-            + ": Ladle needs atomic renames and locks, which it has on HDFS and local disk only."
-            + " Write to an hdfs:// or local path, and copy from there.");
+            + ": Ladle has the locks that it needs on HDFS, S3 and local disk only. Write to an"
+            + " hdfs://, s3:// or local path, and copy from there.");
   }
 
   @Override
   public String toString() {
     return path.toString();
+  }
+
+  @Override
+  public Location at(String address) throws IOException {
+    if (Storage.isS3(address)) {
+      throw Storage.elsewhere(address, this);
+    }
+    return resolve(address, fileSystem.getConf());
   }
 }

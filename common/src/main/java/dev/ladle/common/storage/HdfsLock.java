@@ -6,7 +6,6 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
 import dev.failsafe.function.CheckedSupplier;
-import dev.ladle.common.run.LadleException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
@@ -136,10 +135,7 @@ final class HdfsLock implements Lock {
   @Override
   public void checkHeld() throws IOException {
     if (!held()) {
-      throw new LadleException(
-          "Another run took over the lock "
-              + location
-              + ", so this one published nothing more. Run again once it has finished.");
+      throw LockHolder.takenOver(location);
     }
   }
 

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** A path on local disk, reached without Hadoop, which starts slowly and forks for each file. */
@@ -213,5 +214,28 @@ public record LocalLocation(Path path) implements Location {
   @Override
   public String toString() {
     return path.toString();
+  }
+
+  @Override
+  public Location at(String address) {
+    return new LocalLocation(
+        Path.of(Storage.localPath(address).orElseThrow(() -> Storage.elsewhere(address, this))));
+  }
+
+  // A rename would replace a file that another process made a moment earlier, and a link never
+  // does.
+  @Override
+  public boolean createIfAbsent(String text) throws IOException {
+    Path temporary = path.resolveSibling("." + name() + "." + UUID.randomUUID());
+    try {
+      new LocalLocation(temporary).writeText(text);
+      Files.createLink(path, temporary);
+      syncDirectory(requireNonNull(path.getParent()));
+      return true;
+    } catch (FileAlreadyExistsException lost) {
+      return false;
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
   }
 }

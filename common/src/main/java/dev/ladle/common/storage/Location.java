@@ -10,6 +10,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 
 /** An absolute path on some file system. Its {@code toString} is an address that resolves to it. */
 public interface Location {
@@ -45,6 +46,11 @@ public interface Location {
 
   String name();
 
+  /**
+   * Returns another absolute address on this kind of file system, reached with the same settings.
+   */
+  Location at(String address) throws IOException;
+
   Location parent();
 
   Location child(String name);
@@ -75,7 +81,46 @@ public interface Location {
 
   void makeDirectories() throws IOException;
 
-  /** Renames atomically, and fails if the target exists. */
+  /**
+   * False for an object store, which has no directories, and can move a file only by copying it.
+   */
+  default boolean renamesAtomically() {
+    return true;
+  }
+
+  /** Copies this file within its file system. */
+  default void copyTo(Location target) throws IOException {
+    try (InputStream in = read();
+        OutputStream out = target.create()) {
+      in.transferTo(out);
+    }
+  }
+
+  /**
+   * Gives up the unfinished uploads whose address starts with this one. Only object stores have
+   * any.
+   */
+  default void abortUploads() throws IOException {}
+
+  /** Makes a small file appear whole. Of several callers, all but one get false. */
+  default boolean createIfAbsent(String text) throws IOException {
+    Location temporary = parent().child("." + name() + "." + UUID.randomUUID());
+    try {
+      temporary.writeText(text);
+      temporary.renameTo(this);
+      return true;
+    } catch (IOException e) {
+      if (!exists()) {
+        throw e;
+      }
+      // The answer to a rename that succeeded may have been lost.
+      return readText().equals(text);
+    } finally {
+      temporary.delete();
+    }
+  }
+
+  /** Moves this, in one step if {@link #renamesAtomically}. It then fails if the target exists. */
   void renameTo(Location target) throws IOException;
 
   /** Deletes this and all below it, if it exists. */

@@ -68,4 +68,11 @@ final class LockHolder {
       }
     }
   }
+
+  static LadleException takenOver(Location lock) {
+    return new LadleException(
+        "Another run took over the lock "
+            + lock
+            + ", so this one published nothing more. Run again once it has finished.");
+  }
 }

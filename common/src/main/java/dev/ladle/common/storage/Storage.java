@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,6 +31,7 @@ public final class Storage {
   private final List<Path> siteFiles = new ArrayList<>();
   private final Map<String, String> settings;
   private @Nullable Configuration configuration;
+  private final Map<String, S3Bucket> buckets = new ConcurrentHashMap<>();
 
   /** Reads the site files that {@code HADOOP_CONF_DIR}, or else {@code HADOOP_HOME}, points to. */
   public Storage(Map<String, String> environment) {
@@ -76,10 +78,19 @@ public final class Storage {
     if (local.find()) {
       return new LocalLocation(Path.of(address.substring(local.end())));
     }
-    if (siteFiles.isEmpty() && settings.isEmpty() && !SCHEME.matcher(address).matches()) {
+    boolean bare = !SCHEME.matcher(address).matches();
+    if (siteFiles.isEmpty() && settings.isEmpty() && bare) {
       return new LocalLocation(Path.of(address));
     }
     try {
+      String full = bare ? onDefaultBucket(address) : address;
+      if (isS3(full)) {
+        return S3Location.of(
+            full,
+            name ->
+                buckets.computeIfAbsent(
+                    name, absent -> new S3Settings(name, this::setting).connect()));
+      }
       Location location = HadoopLocation.resolve(address, configuration());
       HadoopSite.checkLogin(location);
       return location;
@@ -175,5 +186,49 @@ public final class Storage {
         "%s belongs to a transactional Hive table, whose rows only Hive can work out. Copy them"
             + " into a plain table with CREATE EXTERNAL TABLE ... AS SELECT, and name that.",
         data);
+  }
+
+  /** As in Hadoop, a relative path lies under the user's home. */
+  private String onDefaultBucket(String path) {
+    String root = configuration().get("fs.defaultFS", "");
+    return !isS3(root)
+        ? path
+        : root
+            + (path.startsWith("/") ? "" : "/user/" + System.getProperty("user.name") + "/")
+            + path;
+  }
+
+  /** Returns one of Hadoop's settings, which a credential provider may hold. */
+  private Optional<String> setting(String name) {
+    try {
+      return (siteFiles.isEmpty()
+                  && !settings.containsKey("hadoop.security.credential.provider.path")
+              ? Optional.ofNullable(settings.get(name))
+              : Optional.ofNullable(configuration().getPassword(name)).map(String::new))
+          .map(String::strip)
+          .filter(value -> !value.isEmpty());
+    } catch (IOException e) {
+      throw new LadleException(
+          e,
+          "Cannot read the setting %s: %s. Check hadoop.security.credential.provider.path.",
+          name,
+          reason(e));
+    }
+  }
+
+  static boolean isS3(String address) {
+    return address.matches("(?is)s3[an]?://.*");
+  }
+
+  static Optional<String> localPath(String address) {
+    return Optional.of(LOCAL_SCHEME.matcher(address).replaceFirst(""))
+        .filter(path -> path.startsWith("/"));
+  }
+
+  static LadleException elsewhere(String address, Location here) {
+    return new LadleException(
+        "%s lies on another kind of file system than %s, and one table cannot span two. Name a"
+            + " directory on that one.",
+        address, here);
   }
 }

@@ -1,4 +1,4 @@
-/** Files, directories and locks, on local disk or HDFS. */
+/** Files, directories and locks, on local disk, HDFS or S3. */
 @NullMarked
 package dev.ladle.common.storage;
 

@@ -20,9 +20,16 @@ public record Partition(Location location, Manifest manifest) {
   /** Returns its rows, after checking that the files are exactly those in the manifest. */
   public Dataset data() throws IOException {
     Map<String, Long> found = new TreeMap<>();
-    location.visibleEntries().forEach(entry -> found.put(entry.name(), entry.bytes()));
+
+    // A version that has only shared files has no directory.
+    if (manifest.files().stream().anyMatch(file -> file.shared() == null) || location.exists()) {
+      location.visibleEntries().forEach(entry -> found.put(entry.name(), entry.bytes()));
+    }
     for (DataFile file : manifest.files()) {
-      Long bytes = found.remove(file.name());
+      Long bytes =
+          file.shared() == null
+              ? found.remove(file.name())
+              : file.in(location).status().map(Location.Entry::bytes).orElse(null);
       if (bytes == null) {
         throw disagrees(file.name() + " is missing");
       }

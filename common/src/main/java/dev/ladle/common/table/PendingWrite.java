@@ -24,6 +24,11 @@ public interface PendingWrite extends Closeable {
   /** Returns a directory for working files, which is never published. */
   Location scratch(String name) throws IOException;
 
+  /** True if the manifest may list shared files of an earlier period. */
+  default boolean sharesFiles() {
+    return false;
+  }
+
   /**
    * Publishes the manifest's files. After a failure at any step, the next writer finds either the
    * old partition or the new one, whole.

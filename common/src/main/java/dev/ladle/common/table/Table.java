@@ -1,6 +1,7 @@
 package dev.ladle.common.table;
 
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.LadleException;
@@ -11,12 +12,18 @@ import java.io.IOException;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * A stored table with a partition for each day or hour: a source table's snapshots, or its
  * increments.
  */
 public interface Table {
+  /** Opens the table that lies in a directory. */
+  interface Opener {
+    Table open(Location directory) throws IOException;
+  }
+
   Location location();
 
   /** Returns this table with a day that a catalog has registered at another location. */
@@ -52,6 +59,45 @@ public interface Table {
 
   /** Returns a hidden directory that outlives a run, so that a killed full load can resume. */
   Location loadDirectory();
+
+  /**
+   * Returns a small file that belongs to a period and is no part of its data. Its directory may not
+   * exist yet.
+   */
+  default Location note(PeriodPartition day, String name) {
+    return day.location().child(name);
+  }
+
+  /**
+   * Returns this table with a catalog that is told where a period's files lie while they are being
+   * moved.
+   */
+  default Table shownThrough(Consumer<Partition> catalog) {
+    return this;
+  }
+
+  /** True if a period can keep files of an earlier one. They are then all in the default format. */
+  default boolean sharesFiles() {
+    return false;
+  }
+
+  /** Fails if it could not hold periods like these. */
+  default void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode) {}
+
+  /**
+   * Fails if another engine has changed the table since Ladle's last commit.
+   *
+   * @param mayDiscard whether the next commit may undo that change instead
+   */
+  default void checkUntouched(boolean mayDiscard, Reporter reporter) throws IOException {}
+
+  /**
+   * Takes over the periods that were stored here in another table format, and says whether there
+   * were any. The caller holds the {@link #lock}.
+   */
+  default boolean adopt(Reporter reporter) throws IOException {
+    return false;
+  }
 
   default NavigableMap<SyncPeriod, PeriodPartition> finishedPeriods() throws IOException {
     NavigableMap<SyncPeriod, PeriodPartition> finished = new TreeMap<>();

@@ -5,15 +5,15 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Installs programs from conda-forge into a cache that outlives the build. */
 public final class CondaForge {
   private CondaForge() {}
 
   /** Returns the prefix of a package such as {@code mysql-server=8.4}. */
-  public static synchronized Path install(String spec) throws IOException {
+  public static synchronized Path install(String spec, String... companions) throws IOException {
     Path lock = Files.createDirectories(cache()).resolve(spec + ".lock");
     try (FileChannel channel =
         FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
@@ -33,17 +33,20 @@ public final class CondaForge {
                                 + " to run, and no micromamba on the PATH to install it."));
         Programs.delete(prefix);
         Programs.run(
-            List.of(
-                micromamba.toString(),
-                "create",
-                "-y",
-                "-q",
-                "-p",
-                prefix.toString(),
-                "--override-channels",
-                "-c",
-                "conda-forge",
-                spec));
+            Stream.concat(
+                    Stream.of(
+                        micromamba.toString(),
+                        "create",
+                        "-y",
+                        "-q",
+                        "-p",
+                        prefix.toString(),
+                        "--override-channels",
+                        "-c",
+                        "conda-forge",
+                        spec),
+                    Stream.of(companions))
+                .toList());
         Files.createFile(installed);
       }
       return prefix;

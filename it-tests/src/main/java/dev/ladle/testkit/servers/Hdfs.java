@@ -40,6 +40,11 @@ public final class Hdfs implements AutoCloseable {
     return "hdfs://127.0.0.1:" + cluster.getNameNodePort() + path;
   }
 
+  /** The address of WebHDFS. */
+  public String web() {
+    return "http://127.0.0.1:" + cluster.getNameNode().getHttpAddress().getPort() + "/webhdfs/v1";
+  }
+
   public DistributedFileSystem fileSystem() throws IOException {
     return cluster.getFileSystem();
   }

@@ -1,5 +1,6 @@
 package dev.ladle.it.cluster;
 
+import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,6 +15,7 @@ public final class Metastore implements AutoCloseable {
   private final ServerJvm jvm;
   private final SiteDirectory site;
   private final int port = Programs.freePort();
+  private String warehouse;
 
   private Metastore(HiveVersion version, ServerJvm jvm, SiteDirectory site) throws IOException {
     this.version = version;
@@ -50,9 +52,25 @@ public final class Metastore implements AutoCloseable {
             Map.of("hive.metastore.kerberos.keytab.file", hdfs.servicesKeytab().toString()));
   }
 
+  /** A Hive 2.3 metastore that grants locks, and can reach the tests' S3. */
+  public static Metastore startOnLake() throws IOException {
+    ServerJvm jvm = new ServerJvm("spark-lake", false);
+    jvm.property("locks", true);
+    jvm.variable("AWS_EC2_METADATA_DISABLED", true);
+    SiteDirectory site = new SiteDirectory(Files.createDirectory(jvm.directory().resolve("conf")));
+    site.write("core-site.xml", Servers.s3().hadoopSettings());
+    return new Metastore(HiveVersion.HIVE_2_3, jvm, site)
+        .launch("file:" + jvm.directory().resolve("warehouse"), Map.of(), Map.of());
+  }
+
+  String warehouse() {
+    return warehouse;
+  }
+
   private Metastore launch(
       String warehouse, Map<String, String> shared, Map<String, String> serverOnly)
       throws IOException {
+    this.warehouse = warehouse;
     Map<String, String> server = new HashMap<>(shared);
     server.putAll(serverOnly);
     server.put("javax.jdo.option.ConnectionURL", "jdbc:derby:memory:metastore;create=true");

@@ -1,16 +1,23 @@
 package dev.ladle.it.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
+import dev.ladle.catalog.HiveTable;
+import dev.ladle.common.storage.Location;
+import dev.ladle.testkit.Servers;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -55,20 +62,68 @@ public final class SqlSession implements AutoCloseable {
 
   /** Spark SQL on files alone, as in {@code select * from parquet.`/path`}. */
   public static SqlSession spark(SparkVersion version, ZoneId zone) throws IOException {
-    return new SqlSession(sparkJvm(version), "SparkSql", zone);
+    return new SqlSession(sparkJvm(version.profile()), "SparkSql", zone);
   }
 
   /** Spark SQL on a metastore of Hive 2 or 3: its built-in client cannot talk to Hive 4.0.1. */
   public static SqlSession spark(SparkVersion version, Metastore metastore, ZoneId zone)
       throws IOException {
-    ServerJvm jvm = sparkJvm(version);
+    ServerJvm jvm = sparkJvm(version.profile());
     jvm.property("spark.sql.catalogImplementation", "hive");
     new SiteDirectory(jvm.directory()).write("hive-site.xml", clientOf(metastore, jvm));
     return new SqlSession(jvm, "SparkSql", zone);
   }
 
-  private static ServerJvm sparkJvm(SparkVersion version) throws IOException {
-    ServerJvm jvm = new ServerJvm(version.profile(), false);
+  /** Spark 3.5 with Iceberg, which can reach the tests' S3. */
+  public static SqlSession sparkOnLake() throws IOException {
+    return new SqlSession(lakeJvm(), "SparkSql", ZoneOffset.UTC);
+  }
+
+  public static SqlSession sparkOnLake(Metastore metastore) throws IOException {
+    ServerJvm jvm = lakeJvm();
+    jvm.property("spark.sql.catalogImplementation", "hive");
+    new SiteDirectory(jvm.directory()).write("hive-site.xml", clientOf(metastore, jvm));
+    return new SqlSession(jvm, "SparkSql", ZoneOffset.UTC);
+  }
+
+  private static ServerJvm lakeJvm() throws IOException {
+    ServerJvm jvm = sparkJvm("spark-lake");
+    jvm.property(
+        "spark.sql.extensions",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
+    jvm.variable("AWS_EC2_METADATA_DISABLED", true);
+    Servers.s3()
+        .hadoopSettings()
+        .forEach((name, value) -> jvm.property("spark.hadoop." + name, value));
+    return jvm;
+  }
+
+  /** Returns the name of a new catalog for the Iceberg tables in a directory. */
+  public String addIcebergCatalog(Location warehouse) throws IOException {
+    return addIcebergCatalog(Map.of("type", "hadoop", "warehouse", HiveTable.address(warehouse)));
+  }
+
+  public String addIcebergCatalog(Map<String, String> settings) throws IOException {
+    String name = "c" + UUID.randomUUID().toString().replace("-", "");
+    run("SET spark.sql.catalog." + name + "=org.apache.iceberg.spark.SparkCatalog");
+    run("SET spark.sql.catalog." + name + ".cache-enabled=false");
+    for (Map.Entry<String, String> setting : settings.entrySet()) {
+      run("SET spark.sql.catalog." + name + "." + setting.getKey() + "=" + setting.getValue());
+    }
+    return name;
+  }
+
+  /** Each row's values with {@code |} between them. */
+  public List<String> lines(String sql) throws IOException {
+    return run(sql).stream()
+        .map(
+            row ->
+                row.stream().map(value -> requireNonNullElse(value, "NULL")).collect(joining("|")))
+        .toList();
+  }
+
+  private static ServerJvm sparkJvm(String profile) throws IOException {
+    ServerJvm jvm = new ServerJvm(profile, false);
     jvm.property("spark.master", "local[1]");
     jvm.property("spark.ui.enabled", false);
     jvm.property("spark.sql.shuffle.partitions", 1);
@@ -82,6 +137,8 @@ public final class SqlSession implements AutoCloseable {
         Map.of(
             "hive.metastore.uris",
             metastore.uri(),
+            "hive.metastore.warehouse.dir",
+            metastore.warehouse() + "/managed",
             "hive.exec.scratchdir",
             "file:" + jvm.directory().resolve("scratch"),
             "hadoop.tmp.dir",

@@ -50,6 +50,16 @@ record FaultyLocation(Location real, Fault fault) implements Location {
   @Override
   public OutputStream create() throws IOException {
     OutputStream file = fault.get("create", real::create);
+    if (!real.renamesAtomically()) {
+      // An object appears whole or not at all.
+      return new ByteArrayOutputStream() {
+        @Override
+        public void close() throws IOException {
+          writeTo(file);
+          fault.run("write", file::close);
+        }
+      };
+    }
     return new ByteArrayOutputStream() {
       @Override
       public void close() throws IOException {
@@ -121,5 +131,25 @@ record FaultyLocation(Location real, Fault fault) implements Location {
   @Override
   public String toString() {
     return real.toString();
+  }
+
+  @Override
+  public Location at(String address) throws IOException {
+    return new FaultyLocation(real.at(address), fault);
+  }
+
+  @Override
+  public boolean renamesAtomically() {
+    return real.renamesAtomically();
+  }
+
+  @Override
+  public void copyTo(Location target) throws IOException {
+    fault.run("copy", () -> real.copyTo(((FaultyLocation) target).real));
+  }
+
+  @Override
+  public boolean createIfAbsent(String text) throws IOException {
+    return fault.get("create if absent", () -> real.createIfAbsent(text));
   }
 }

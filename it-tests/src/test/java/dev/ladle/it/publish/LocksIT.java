@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;
@@ -158,7 +159,10 @@ class LocksIT {
                 Disk.names(target.parent()).stream()
                     .anyMatch(
                         name ->
-                            name.contains("ladle-new") && hasScratch(target.parent().child(name))));
+                            target.renamesAtomically()
+                                ? name.contains("ladle-new")
+                                    && hasScratch(target.parent().child(name))
+                                : name.endsWith("ladle-lock")));
     return holder;
   }
 

@@ -16,6 +16,8 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.directory.ManifestJson;
 import dev.ladle.common.table.directory.Staging;
+import dev.ladle.testkit.Disk;
+import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -24,6 +26,8 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +62,42 @@ class PublishFaultsIT {
     Set<String> survivors =
         new HashSet<>(Tasks.run(faults, 16, fault -> attempt(disk, replacing, fault)));
     assertThat(survivors).containsExactlyInAnyOrder(replacing ? "old" : ABSENT, "new");
+  }
+
+  @Test
+  void aFaultAtAnyChangeOnS3LeavesTheOldDataOrTheNewOnceTheNextRunHasBegun() throws IOException {
+    Fault none = new Fault(Fault.Kind.FAILS, Integer.MAX_VALUE);
+    attemptOnS3(none);
+    assertThat(none.steps()).contains("copy").doesNotContain("rename");
+    List<Fault> faults =
+        IntStream.range(0, none.steps().size())
+            .filter(step -> Set.of("write", "copy", "delete").contains(none.steps().get(step)))
+            .boxed()
+            .flatMap(
+                step ->
+                    Stream.of(
+                        new Fault(Fault.Kind.DIES, step), new Fault(Fault.Kind.FAILS_LATE, step)))
+            .toList();
+    assertThat(Tasks.run(faults, 8, this::attemptOnS3)).containsOnly("old", "new");
+  }
+
+  private String attemptOnS3(Fault fault) throws IOException {
+    Location target = Disk.S3.newDirectory(temporary).child("dt=1");
+    publish(target, "old");
+    try {
+      publish(new FaultyLocation(target, fault), "new");
+    } catch (IOException | LadleException e) {
+      assertThat(e).hasMessageContaining("injected fault");
+    }
+    if (target.child("_SUCCESS").exists()) {
+      assertThat(target.child(FILE).readText())
+          .isEqualTo(ManifestJson.read(target).orElseThrow().provenance().command());
+    } else {
+      Ladle.run("cat", target).refused("only partly written");
+    }
+    Staging.begin(target, QUIET).close();
+    assertThat(Disk.names(target.parent())).containsExactly("dt=1");
+    return contents(target);
   }
 
   /** Returns what the target holds once the next run has taken its lock. */

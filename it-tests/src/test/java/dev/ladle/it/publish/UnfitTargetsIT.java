@@ -3,6 +3,7 @@ package dev.ladle.it.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.storage.Location;
+import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;

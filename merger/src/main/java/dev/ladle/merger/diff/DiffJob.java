@@ -20,7 +20,7 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.registry.StoredTables;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.util.ArrayList;
@@ -66,13 +66,11 @@ public record DiffJob(
     }
     List<Partition> described = new ArrayList<>();
     for (Location side : List.of(now, old)) {
-      if (side.isDirectory()) {
-        Datasets.partitionAt(side).ifPresent(described::add);
-      }
+      StoredTables.partitionAt(side).ifPresent(described::add);
     }
     ForeignText foreign = describe(described);
-    Dataset before = Datasets.open(old, "OLD", foreign).assumingZone(zone);
-    Dataset after = Datasets.open(now, "NEW", foreign).assumingZone(zone);
+    Dataset before = StoredTables.data(old, "OLD", foreign).assumingZone(zone);
+    Dataset after = StoredTables.data(now, "NEW", foreign).assumingZone(zone);
     text.warnIfUnused(List.of(before, after), context.reporter());
     Location scratch = LocalLocation.temporary("ladle-diff-");
     try {

@@ -6,16 +6,13 @@ import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
-import dev.ladle.common.rows.Vector;
 import dev.ladle.merger.edit.BatchEditor;
 import dev.ladle.merger.edit.Constant;
 import dev.ladle.merger.edit.RowView;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,10 +21,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangeRecorder {
   private final BatchEditor editor;
-  private final Map<RowOutcome, Constant> labels = new EnumMap<>(RowOutcome.class);
+  private final ChangeLabels labels;
   private final List<Constant> valuesOfChangedRow;
   private final @Nullable Constant stamp;
-  private final boolean sameDay;
+
   private final @Nullable History history;
   private final boolean adoptsHistory;
   private final RowView closed;
@@ -39,15 +36,10 @@ final class ChangeRecorder {
     Schema schema = plan.schema();
     MergeRules rules = plan.rules();
     this.editor = editor;
-    if (rules.changeColumn() != null) {
-      for (RowOutcome outcome : RowOutcome.values()) {
-        labels.put(
-            outcome, Constant.of(schema, rules.changeColumn(), outcome.label(), "--change-column"));
-      }
-    }
+    labels = new ChangeLabels(plan);
     stamp = stamp(plan);
     valuesOfChangedRow = valuesOfChangedRow(plan);
-    sameDay = plan.spec().sameDay();
+
     history = rules.history() == null ? null : History.of(schema, rules.history());
     adoptsHistory = plan.adoptsHistory();
     closed = new RowView(schema);
@@ -101,8 +93,8 @@ final class ChangeRecorder {
     if (outcome == RowOutcome.ABSENT || (!outcome.changesRow() && labels.isEmpty())) {
       return;
     }
-    if (!keepsLabel(outcome, old, row)) {
-      label(draft, outcome);
+    if (!labels.keeps(outcome, old, row)) {
+      labels.label(draft, outcome);
     }
     if (outcome.changesRow()) {
       valuesOfChangedRow.forEach(draft::set);
@@ -111,7 +103,7 @@ final class ChangeRecorder {
       if (old != null && history.beganEarlier(old, row)) {
         closed.pointAt(old, row);
         closed.set(history.closedYesterday());
-        label(closed, outcome);
+        labels.label(closed, outcome);
         if (stamp != null) {
           closed.set(stamp);
         }
@@ -129,25 +121,6 @@ final class ChangeRecorder {
       updated +=
           outcome == RowOutcome.UPDATED || outcome == RowOutcome.UPDATED_WHILE_MARKED ? 1 : 0;
       deleted += outcome == RowOutcome.MARKED ? 1 : 0;
-    }
-  }
-
-  /** The change column compares a row with the day before, however many merges the day takes. */
-  private boolean keepsLabel(RowOutcome outcome, @Nullable Batch old, int row) {
-    Constant insertedLabel = labels.get(RowOutcome.INSERTED);
-    if (!sameDay || old == null || insertedLabel == null) {
-      return false;
-    }
-    Vector earlier = old.column(insertedLabel.column());
-    return outcome == RowOutcome.UNCHANGED
-        ? !earlier.isNull(row)
-        : outcome == RowOutcome.UPDATED && earlier.same(row, insertedLabel.value(), 0);
-  }
-
-  private void label(RowView draft, RowOutcome outcome) {
-    Constant label = labels.get(outcome);
-    if (label != null) {
-      draft.set(label);
     }
   }
 

@@ -6,7 +6,7 @@ import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.registry.StoredTables;
 import java.io.IOException;
 
 /**
@@ -25,12 +25,12 @@ public record MergeBase(Dataset data, MergeRules rules, Schema columns) {
 
   public static MergeBase open(Location location, String role, ForeignText text)
       throws IOException {
-    Dataset data = Datasets.open(location, role, text);
+    Dataset data = StoredTables.data(location, role, text);
     return new MergeBase(
         data,
         data.foreign()
             ? MergeRules.PLAIN
-            : Datasets.partitionAt(location).orElseThrow().provenance().rules());
+            : StoredTables.partitionAt(location).orElseThrow().provenance().rules());
   }
 
   public MergeBase withData(Dataset other) {

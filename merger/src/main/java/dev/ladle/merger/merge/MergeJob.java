@@ -22,8 +22,8 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PendingWrite;
-import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.common.table.directory.Staging;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.merger.csv.ColumnRenames;
 import dev.ladle.merger.csv.CsvDialect;
 import dev.ladle.merger.csv.CsvFile;
@@ -134,7 +134,7 @@ public record MergeJob(
     Optional<String> known = Optional.ofNullable(zone);
     if (known.isEmpty() && !data.foreign()) {
       known =
-          Datasets.partitionAt(data.directory())
+          StoredTables.partitionAt(data.directory())
               .map(found -> found.provenance().source())
               .map(Provenance.Source::timeZone);
     }
@@ -167,7 +167,8 @@ public record MergeJob(
     for (Location location : newData) {
       Location scratch = staging.scratch("new-" + inputs.size());
       if (csv == null) {
-        Dataset data = Datasets.open(location, "--new-data", describing(false)).assumingZone(zone);
+        Dataset data =
+            StoredTables.data(location, "--new-data", describing(false)).assumingZone(zone);
         opened.add(data);
         Schema renamed = renames.apply(data.schema());
         inputs.add(

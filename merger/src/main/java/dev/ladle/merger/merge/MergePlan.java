@@ -96,6 +96,18 @@ record MergePlan(
     }
   }
 
+  /** Returns this plan with a last input, whose keys get no row. */
+  MergePlan skipping(Schema keys) {
+    return new MergePlan(
+        schema,
+        format,
+        spec,
+        Stream.concat(roles.stream(), Stream.of(MergeInput.Role.DELETE_KEYS)).toList(),
+        Stream.concat(supplied.stream(), Stream.of(keys)).toList(),
+        adoptsHistory,
+        now);
+  }
+
   MergeRules rules() {
     return spec.rules();
   }

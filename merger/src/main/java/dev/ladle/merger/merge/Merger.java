@@ -1,6 +1,7 @@
 package dev.ladle.merger.merge;
 
 import dev.ladle.common.dataset.Counts;
+import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FormatConverter;
 import dev.ladle.common.dataset.Part;
@@ -13,15 +14,18 @@ import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.PendingWrite;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.KeyRanges;
 import dev.ladle.merger.sort.MergeSizing;
+import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
 import dev.ladle.merger.sort.Sorter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,12 +80,7 @@ public final class Merger {
       throws IOException {
     MergePlan plan = MergePlan.of(base, inputs, rules, format, rules.now());
     Sorter sorter = new Sorter(context, staging.scratch("sort"), sizing);
-    Sorter.Result oldSide =
-        base == null
-            ? new Sorter.Result(
-                SortedInput.empty(plan.ordering(inputs.get(0).data(), MergeInput.Role.ROWS)), 0)
-            : sorter.sort(base.data(), plan.ordering(base.data(), MergeInput.Role.ROWS));
-    SortedInput old = oldSide.sorted();
+
     List<SortedInput> sortedInputs = new ArrayList<>();
     long read = 0;
     for (MergeInput input : inputs) {
@@ -97,7 +96,59 @@ public final class Merger {
       sortedInputs.add(result.sorted());
       read += input.role().hasRows() ? result.read() : 0;
     }
-    PartSpec spec = new PartSpec(staging.directory(), plan.format(), plan.schema(), plan.fileKey());
+    if (base == null || !staging.sharesFiles() || !DividedBase.suits(base.data(), plan)) {
+      Ordering ordering =
+          plan.ordering(base == null ? inputs.get(0).data() : base.data(), MergeInput.Role.ROWS);
+      return write(
+          plan,
+          base == null
+              ? new Sorter.Result(SortedInput.empty(ordering), 0)
+              : sorter.sort(base.data(), ordering),
+          sortedInputs,
+          read,
+          staging.directory(),
+          textPrefix);
+    }
+    DividedBase old =
+        DividedBase.of(
+            base.data(),
+            plan,
+            List.copyOf(sortedInputs),
+            staging.scratch("changed-" + UUID.randomUUID()),
+            context);
+    sortedInputs.add(
+        sorter
+            .sort(
+                old.unchangedKeys(),
+                plan.ordering(old.unchangedKeys(), MergeInput.Role.DELETE_KEYS))
+            .sorted());
+    MergeResult merged =
+        write(
+            plan.skipping(old.unchangedKeys().schema()),
+            sorter.sort(old.rewritten(), plan.ordering(base.data(), MergeInput.Role.ROWS)),
+            sortedInputs,
+            read,
+            staging.directory(),
+            textPrefix);
+    List<DataFile> files =
+        Stream.concat(old.kept().stream(), merged.data().files().stream()).toList();
+    return new MergeResult(
+        new Dataset(
+            staging.directory(), plan.format(), plan.schema(), files, plan.fileKey(), false),
+        merged.counts(),
+        merged.rules());
+  }
+
+  private MergeResult write(
+      MergePlan plan,
+      Sorter.Result oldSide,
+      List<SortedInput> sortedInputs,
+      long read,
+      Location directory,
+      String textPrefix)
+      throws IOException {
+    SortedInput old = oldSide.sorted();
+    PartSpec spec = new PartSpec(directory, plan.format(), plan.schema(), plan.fileKey());
     List<MergeTask> tasks = new ArrayList<>();
     for (KeyRange range : KeyRanges.plan(old, sortedInputs, sizing)) {
       tasks.add(

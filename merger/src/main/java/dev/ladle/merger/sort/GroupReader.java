@@ -12,6 +12,7 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import dev.ladle.merger.edit.LazyBatch;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.Iterator;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ final class GroupReader implements SortedReader {
   private final Key key;
   private @Nullable Location location;
   private @Nullable RowGroupFile file;
+  private BitSet deleted = new BitSet();
 
   GroupReader(SortedRun run, KeyRange range, Ordering ordering) {
     this.opener = requireNonNull(run.format()).rowGroups().orElseThrow();
@@ -45,8 +47,20 @@ final class GroupReader implements SortedReader {
       if (file == null || !segment.file().equals(location)) {
         location = segment.file();
         file = file == null ? opener.open(location, stored) : file.followedBy(location);
+        deleted = segment.deleted() == null ? new BitSet() : segment.deleted().in().deleted();
       }
       RowGroup group = file.groups().get((int) segment.start());
+      int firstRow = segment.deleted() == null ? 0 : segment.deleted().firstRow();
+      BitSet gone = deleted.get(firstRow, firstRow + group.rows());
+      if (!gone.isEmpty()) {
+        Batch live = projection.apply(group.rows(), group::decode);
+        live.remove(gone);
+        live = range.clip(live, key);
+        if (live.isEmpty()) {
+          continue;
+        }
+        return new LazyBatch(live);
+      }
       if (range.encloses(segment.bounds())) {
         return batchOf(group);
       }

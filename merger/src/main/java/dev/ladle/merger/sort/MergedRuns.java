@@ -21,8 +21,7 @@ final class MergedRuns implements SortedReader {
     output = new OnePerKey(ordering);
     try {
       for (int run = 0; run < runs.size(); run++) {
-        Cursor cursor =
-            closer.add(new Cursor(new SpillReader(runs.get(run), range, ordering), ordering));
+        Cursor cursor = closer.add(new Cursor(runs.get(run).read(range, ordering), ordering));
         if (!cursor.atEnd()) {
           heads.add(new Head(cursor, run));
         }

@@ -33,10 +33,7 @@ public record SortedInput(Ordering ordering, List<SortedRun> runs, long rows) {
     if (runs.size() != 1) {
       return new MergedRuns(runs, range, ordering);
     }
-    SortedRun run = runs.get(0);
-    return run.spilled()
-        ? new SpillReader(run, range, ordering)
-        : new GroupReader(run, range, ordering);
+    return runs.get(0).read(range, ordering);
   }
 
   public Cursor cursor(KeyRange range) throws IOException {

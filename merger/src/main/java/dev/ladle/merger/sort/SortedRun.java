@@ -1,5 +1,6 @@
 package dev.ladle.merger.sort;
 
+import dev.ladle.common.dataset.SharedFile;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
@@ -20,11 +21,26 @@ public record SortedRun(Schema schema, @Nullable FileFormat format, List<Segment
    *
    * @param start the group's number, or the offset in the file
    * @param bounds the first key and the last
+   * @param deleted the rows of a row group to leave out; null for none
    */
-  public record Segment(Location file, long start, long bytes, Batch bounds) {}
+  public record Segment(
+      Location file, long start, long bytes, Batch bounds, @Nullable Deleted deleted) {
+    Segment(Location file, long start, long bytes, Batch bounds) {
+      this(file, start, bytes, bounds, null);
+    }
+  }
+
+  /** {@code firstRow} is the position of a row group in its file. */
+  public record Deleted(SharedFile in, int firstRow) {}
 
   public boolean spilled() {
     return format == null;
+  }
+
+  SortedReader read(KeyRange range, Ordering ordering) {
+    return spilled()
+        ? new SpillReader(this, range, ordering)
+        : new GroupReader(this, range, ordering);
   }
 
   SortedRun within(KeyRange range) {

@@ -1,17 +1,19 @@
 package dev.ladle.merger.sort;
 
+import static java.util.stream.Collectors.toSet;
+
+import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.format.RowGroup;
-import dev.ladle.common.format.RowGroupFile;
 import dev.ladle.common.rows.ColumnType;
-import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Turns datasets into sorted runs. Ladle's own sorted files with row groups already are one. */
 public final class Sorter {
@@ -32,10 +34,40 @@ public final class Sorter {
   }
 
   public Result sort(Dataset data, Ordering ordering) throws IOException {
-    if (isInOrder(data, ordering)) {
-      return new Result(
-          new SortedInput(ordering, List.of(rowGroups(data, ordering)), data.rows()), data.rows());
+    if (!isInOrder(data, ordering)) {
+      return spill(data, ordering);
     }
+    List<DataFile> files =
+        data.hasSharedFiles()
+            ? data.files().stream().filter(file -> file.shared() != null).toList()
+            : data.files();
+    List<FileGroups> groups =
+        Tasks.run(files, sizing.threads(), file -> FileGroups.read(data, file, ordering));
+    List<FileGroups> run = data.hasSharedFiles() ? FileGroups.apart(groups) : groups;
+    SortedRun inPlace =
+        new SortedRun(
+            files.isEmpty() ? data.schema() : data.columnsOf(files.get(0)),
+            data.format(),
+            run.stream().flatMap(file -> file.segments().stream()).toList());
+    if (run.size() == data.files().size()) {
+      return new Result(new SortedInput(ordering, List.of(inPlace), data.rows()), data.rows());
+    }
+    // Each run that is read in place holds a whole row group in memory, so the other files are
+    // spilled.
+    Set<DataFile> taken = run.stream().map(FileGroups::file).collect(toSet());
+    Dataset others =
+        data.only(data.files().stream().filter(file -> !taken.contains(file)).toList());
+    Result spilled = spill(others, ordering);
+    long rows = data.rows() - others.rows();
+    return new Result(
+        new SortedInput(
+            ordering,
+            Stream.concat(Stream.of(inPlace), spilled.sorted.runs().stream()).toList(),
+            rows + spilled.sorted.rows()),
+        rows + spilled.read);
+  }
+
+  private Result spill(Dataset data, Ordering ordering) throws IOException {
     SpillTasks spills =
         new SpillTasks(scratch, ordering, sizing.batch(), data.bytes() / MAX_SEGMENTS);
     SpillResult all =
@@ -87,7 +119,7 @@ public final class Sorter {
   }
 
   private static boolean isInOrder(Dataset data, Ordering ordering) {
-    return data.hasRowGroups()
+    return (data.hasRowGroups() || data.hasSharedFiles())
         && data.isSortedBy(ordering.keyColumns())
         // Widening keeps the order, unless it turns a time or a number into text.
         && ordering.key().schema().columns().stream()
@@ -97,29 +129,5 @@ public final class Sorter {
                         || data.schema()
                             .type(data.schema().indexOf(column.name()))
                             .equals(column.type()));
-  }
-
-  private SortedRun rowGroups(Dataset data, Ordering ordering) throws IOException {
-    Schema keySchema = ordering.key().schema();
-    List<List<SortedRun.Segment>> files =
-        Tasks.run(
-            data.files(),
-            sizing.threads(),
-            file -> {
-              try (RowGroupFile input = data.openGroups(file)) {
-                List<RowGroup> groups = input.groups();
-                return IntStream.range(0, groups.size())
-                    .mapToObj(
-                        i ->
-                            new SortedRun.Segment(
-                                data.directory().child(file.name()),
-                                i,
-                                groups.get(i).storedBytes(),
-                                groups.get(i).keyBounds(keySchema)))
-                    .toList();
-              }
-            });
-    return new SortedRun(
-        data.schema(), data.format(), files.stream().flatMap(List::stream).toList());
   }
 }

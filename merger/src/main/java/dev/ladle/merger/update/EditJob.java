@@ -14,6 +14,7 @@ import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.Datasets;
 import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.common.table.directory.IcebergDirectory;
 import dev.ladle.common.table.directory.Staging;
 import java.io.IOException;
 import java.time.Instant;
@@ -32,6 +33,7 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
   /** Every partition is read before any is written, so a bad row or column changes nothing. */
   public List<Report> run(Location directory, boolean allPartitions, boolean dryRun)
       throws IOException {
+    IcebergDirectory.refuseAround(directory);
     if (!directory.isDirectory()) {
       Staging.recoverIfInterrupted(directory, context.reporter());
       if (!directory.isDirectory()) {

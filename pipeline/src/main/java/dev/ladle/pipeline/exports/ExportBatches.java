@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 final class ExportBatches implements ExportBatch.Source, Closeable {
   private record Input(ExportSource.Piece piece, DataFile file) {
     Location location() {
-      return piece.data().directory().child(file.name());
+      return file.in(piece.data().directory());
     }
   }
 

@@ -5,7 +5,7 @@ import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.registry.StoredTables;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ final class ExportFiles {
     if (!location.name().matches(".*[*?\\[{].*")
         || location.exists()
         || !location.parent().exists()) {
-      return Datasets.open(location, OPTION, text);
+      return StoredTables.data(location, OPTION, text);
     }
     PathMatcher pattern = pattern(location);
     List<Location.Entry> matches =
@@ -31,7 +31,7 @@ final class ExportFiles {
             .filter(entry -> pattern.matches(Path.of(entry.name())))
             .toList();
     if (matches.size() == 1 && matches.get(0).directory()) {
-      return Datasets.open(location.parent().child(matches.get(0).name()), OPTION, text);
+      return StoredTables.data(location.parent().child(matches.get(0).name()), OPTION, text);
     }
     if (matches.isEmpty()) {
       throw new LadleException(
@@ -43,7 +43,7 @@ final class ExportFiles {
           "%s %s matches more than one directory's files. Export one directory at a time.",
           OPTION, location);
     }
-    Dataset all = Datasets.open(location.parent(), OPTION, text);
+    Dataset all = StoredTables.data(location.parent(), OPTION, text);
     return all.only(
         all.files().stream().filter(file -> pattern.matches(Path.of(file.name()))).toList());
   }

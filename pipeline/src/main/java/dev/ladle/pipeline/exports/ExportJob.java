@@ -6,7 +6,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
 import dev.ladle.extractor.export.ExportTarget;
@@ -126,7 +126,7 @@ public record ExportJob(
     Dataset first = opened.pieces().stream().map(ExportSource.Piece::data).findFirst().orElse(null);
     return first == null || first.foreign()
         ? Optional.empty()
-        : Datasets.partitionAt(first.directory()).map(found -> found.provenance().source());
+        : StoredTables.partitionAt(first.directory()).map(found -> found.provenance().source());
   }
 
   private Zone zone(SourceDatabase database, ExportSource.Opened opened) throws IOException {

@@ -16,6 +16,7 @@ import java.util.Optional;
 
 /** Opens the files of a Hive table, whoever wrote them. */
 public record HiveFiles(Catalog catalog, HiveTable table, Storage storage) {
+
   public static HiveFiles of(Catalog catalog, TableName name, Storage storage) {
     return new HiveFiles(
         catalog, catalog.findToRead(name).orElseThrow(() -> absent(name)), storage);

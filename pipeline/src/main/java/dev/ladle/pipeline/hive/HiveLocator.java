@@ -14,11 +14,11 @@ import dev.ladle.common.table.PeriodLayout;
 import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
+import dev.ladle.common.table.iceberg.IcebergTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +27,41 @@ import org.jspecify.annotations.Nullable;
  * @param tables opens the stored table at a location
  */
 public record HiveLocator(
-    Catalog catalog, Storage storage, Function<Location, Table> tables, Reporter reporter) {
+    Catalog catalog, Storage storage, Table.Opener tables, Reporter reporter) {
+  /** Returns the table as an Iceberg table. One that exists keeps its location. */
+  public Table iceberg(TableName name, @Nullable Location asked) {
+    Location location =
+        catalog
+            .icebergLocation(name)
+            .map(storage::resolve)
+            .orElseGet(() -> asked != null ? asked : defaultLocation(name));
+    noteLocation(name, location, asked);
+    return new IcebergTable(location, catalog.iceberg(name));
+  }
+
+  private Location defaultLocation(TableName name) {
+    return storage.resolve(
+        catalog
+            .defaultLocation(name)
+            .orElseThrow(
+                () ->
+                    name.refusal(
+                        "its database does not exist, so nothing says where it should lie",
+                        "Create the database, or give --warehouse-dir")));
+  }
+
+  private void noteLocation(TableName name, Location location, @Nullable Location asked) {
+    if (asked != null && !location.toString().equals(asked.toString())) {
+      reporter.notice(
+          "Writing to %s, where the Hive table %s lies, instead of %s.", location, name, asked);
+    }
+  }
+
   /** Fails if the table does not exist. */
   public Table existing(TableName name) throws IOException {
+    if (catalog.icebergLocation(name).isPresent()) {
+      return iceberg(name, null);
+    }
     return open(catalog.find(name).orElseThrow(() -> HiveFiles.absent(name)));
   }
 
@@ -38,30 +70,17 @@ public record HiveLocator(
     HiveTable existing = catalog.find(name).orElse(null);
     if (existing != null) {
       Table stored = open(existing);
-      if (asked != null && !stored.toString().equals(asked.toString())) {
-        reporter.notice(
-            "Writing to %s, where the Hive table %s lies, instead of %s.", stored, name, asked);
-      }
+      noteLocation(name, stored.location(), asked);
       return stored;
     }
-    Location location =
-        asked != null
-            ? asked
-            : storage.resolve(
-                catalog
-                    .defaultLocation(name)
-                    .orElseThrow(
-                        () ->
-                            name.refusal(
-                                "its database does not exist, so nothing says where it should lie",
-                                "Create the database, or give --warehouse-dir")));
+    Location location = asked != null ? asked : defaultLocation(name);
     new Registrar(catalog, reporter).checkUnowned(name, location);
-    return tables.apply(location);
+    return tables.open(location);
   }
 
   /** The newest partition that Hive knows can lie outside the table's directory. */
   private Table open(HiveTable table) throws IOException {
-    Table stored = tables.apply(storage.resolve(requireNonNull(table.location())));
+    Table stored = tables.open(storage.resolve(requireNonNull(table.location())));
     PeriodPartition own = stored.latest().orElse(null);
     boolean ownIsLadles = own != null && stored.read(own).isPresent();
     NavigableMap<SyncPeriod, PeriodPartition> registered = registeredDays(table, stored);

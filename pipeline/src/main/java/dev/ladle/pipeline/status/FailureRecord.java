@@ -69,7 +69,7 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
       if (evenIfNew) {
         table.location().makeDirectories();
       }
-      if (table.location().isDirectory()) {
+      if (evenIfNew || table.location().isDirectory()) {
         table.location().child(FILE_NAME).writeText(JSON.toJson(this) + "\n");
       }
     } catch (IOException | LadleException e) {

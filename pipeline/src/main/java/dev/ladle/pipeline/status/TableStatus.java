@@ -2,6 +2,7 @@ package dev.ladle.pipeline.status;
 
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
@@ -34,7 +35,9 @@ public record TableStatus(
   private static final Duration CLOCK_SKEW = Duration.ofMinutes(5);
 
   /** With {@code monthly}, the days after each month's last snapshot were removed on purpose. */
-  public static TableStatus of(Table snapshots, boolean monthly) throws IOException {
+  public static TableStatus of(Table snapshots, boolean monthly, Reporter reporter)
+      throws IOException {
+    snapshots.checkUntouched(false, reporter);
     LatestSnapshot latest = LatestSnapshot.find(snapshots);
     if (latest != null && latest.manifest() != null) {
       // Opening the data checks the files against the manifest.

@@ -202,16 +202,20 @@ final class ColumnChanges {
       if (!holding.isEmpty()) {
         reporter.warning(
             Warning.CLEAR_VALUES,
-            "The clear values of %s are still in %s of %s: %s. Remove those, or clear each column"
-                + " in each, as in: ladle update %s --set %s=NULL --where TRUE",
+            "The clear values of %s are still in %s of %s: %s. %s",
             String.join(", ", hidden),
             Words.count(holding.size(), "older partition"),
             each,
             holding.size() > 5
                 ? "from " + holding.get(0) + " to " + holding.get(holding.size() - 1)
                 : String.join(", ", holding),
-            example,
-            hidden.get(0));
+            each.sharesFiles()
+                ? "They stay until retention has expired those periods."
+                : "Remove those, or clear each column in each, as in: ladle update "
+                    + example
+                    + " --set "
+                    + hidden.get(0)
+                    + "=NULL --where TRUE");
       }
     }
   }

@@ -29,8 +29,8 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
   static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);
 
   /**
-   * {@code formatIsHives} says that a Hive table chose the format, which a run then follows
-   * unasked.
+   * {@code formatIsHives} says that a Hive or Iceberg table chose the format, which a run then
+   * follows unasked.
    */
   static SettingChanges between(
       LatestSnapshot previous,

@@ -87,6 +87,9 @@ public final class Sync {
     try (Lock snapshots = target.snapshots().lock(reporter);
         Lock increments = target.increments() == null ? null : target.increments().lock(reporter)) {
       SyncPlan plan = plan(request).orElse(null);
+      if (target.snapshots().adopt(reporter)) {
+        plan = plan(request).orElse(null);
+      }
       SyncPeriod begun = plan == null ? null : earlierLoad(plan).orElse(null);
       if (begun != null) {
         reporter.notice("Finishing the load of " + begun + " first, and then catching up.");

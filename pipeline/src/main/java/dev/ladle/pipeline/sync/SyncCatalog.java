@@ -32,7 +32,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -83,12 +82,13 @@ public final class SyncCatalog {
     this.latest = latest;
   }
 
-  /** The directory of snapshots must be named. */
-  public static SyncCatalog none(SyncTarget.Asked asked, Function<Location, Table> tables) {
+  /** {@code snapshots} lies in the directory that is asked for. */
+  public static SyncCatalog none(SyncTarget.Asked asked, Table snapshots, Table.Opener tables)
+      throws IOException {
     return new SyncCatalog(
         new SyncTarget(
-            asked.increments() == null ? null : tables.apply(asked.increments()),
-            tables.apply(requireNonNull(asked.snapshots())),
+            asked.increments() == null ? null : tables.open(asked.increments()),
+            snapshots,
             asked.partitionColumn(),
             asked.dtFormat(),
             null),
@@ -97,11 +97,16 @@ public final class SyncCatalog {
         null);
   }
 
-  /** A directory must be named where there is no Hive table to have one. */
-  public static SyncCatalog of(HiveLocator hive, HiveNames names, SyncTarget.Asked asked)
+  /**
+   * A directory must be named where there is no Hive table to have one.
+   *
+   * @param unregistered the snapshots, if {@code names} has no table for them
+   */
+  public static SyncCatalog of(
+      HiveLocator hive, HiveNames names, SyncTarget.Asked asked, @Nullable Table unregistered)
       throws IOException {
-    Entry increments = entry(hive, names.increments(), asked.increments());
-    Entry snapshots = entry(hive, names.snapshots(), asked.snapshots());
+    Entry increments = entry(hive, names.increments(), null, asked.increments());
+    Entry snapshots = entry(hive, names.snapshots(), names.latest(), asked.snapshots());
     List<HiveColumn> columns =
         Stream.of(snapshots, increments)
             .filter(Objects::nonNull)
@@ -126,10 +131,8 @@ public final class SyncCatalog {
         new SyncTarget(
             increments != null
                 ? increments.stored
-                : asked.increments() == null ? null : hive.tables().apply(asked.increments()),
-            snapshots == null
-                ? hive.tables().apply(requireNonNull(asked.snapshots()))
-                : snapshots.stored,
+                : asked.increments() == null ? null : hive.tables().open(asked.increments()),
+            snapshots == null ? requireNonNull(unregistered) : snapshots.stored,
             column,
             pattern,
             hours),
@@ -139,8 +142,20 @@ public final class SyncCatalog {
   }
 
   private static @Nullable Entry entry(
-      HiveLocator hive, @Nullable TableName name, @Nullable Location asked) throws IOException {
-    return name == null ? null : new Entry(hive.catalog(), name, hive.forWriting(name, asked));
+      HiveLocator hive,
+      @Nullable TableName name,
+      @Nullable TableName latest,
+      @Nullable Location asked)
+      throws IOException {
+    return name == null
+        ? null
+        : new Entry(
+            hive.catalog(),
+            name,
+            hive.forWriting(name, asked)
+                .shownThrough(
+                    data ->
+                        new Registrar(hive.catalog(), hive.reporter()).follow(name, latest, data)));
   }
 
   public SyncTarget target() {

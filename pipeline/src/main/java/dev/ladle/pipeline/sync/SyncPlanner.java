@@ -75,6 +75,7 @@ final class SyncPlanner {
    */
   Optional<SyncPlan> plan() throws IOException {
     List<SyncPeriod> periods = calendar.periods();
+    target.snapshots().checkUntouched(request.timing().full(), reporter);
     warnOfUnfinishedPeriods();
     if (periods.isEmpty() && was == null) {
       return Optional.empty();
@@ -87,8 +88,12 @@ final class SyncPlanner {
             : previous.open(catalog.describe(previous, request.storing().foreign()));
     HiveTable declared = catalog.snapshotTable().orElse(null);
     ValueStyle.Timestamps timestamps = timestamps(old);
+    boolean converts =
+        old != null
+            && target.snapshots().sharesFiles()
+            && !old.data().format().isSameKind(Formats.DEFAULT);
     FileFormat format =
-        format(old == null ? Formats.DEFAULT : old.data().format(), declared)
+        format(old == null || converts ? Formats.DEFAULT : old.data().format(), declared)
             .withInt96Zone(timestamps == ValueStyle.Timestamps.INT96 ? zone.name() : null);
     ColumnRequest columns = request.source().columns().knowing(knownColumns(old, declared));
     SourceTable table =
@@ -98,6 +103,9 @@ final class SyncPlanner {
                 SourceTable.style(format, timestamps, zone))
             .withVersions()
             .withMaxLengths(catalog.maxLengths());
+    target
+        .snapshots()
+        .checkAccepts(new FileLayout(format, table.schema()), calendar.layout(), request.mode());
     ColumnWarnings.report(table, columns, was, reporter);
     ChangeSource.Request reading =
         new ChangeSource.Request(
@@ -115,7 +123,8 @@ final class SyncPlanner {
     SettingChanges settings =
         previous == null
             ? SettingChanges.NONE
-            : SettingChanges.between(previous, before, table, format, declared != null, request);
+            : SettingChanges.between(
+                previous, before, table, format, declared != null || converts, request);
     SnapshotPlanner planner =
         new SnapshotPlanner(
             request, catalog, calendar, reading, format, old, before, choices, settings);
@@ -194,7 +203,8 @@ final class SyncPlanner {
             ? new Schema(List.of())
             : old.data().schema();
     boolean int64 = stored.columns().stream().anyMatch(column -> WallClocks.isTime(column.type()));
-    return Int96Zones.appliesTo(stored) || (catalog.isUsed() && !int64)
+    return Int96Zones.appliesTo(stored)
+            || (catalog.isUsed() && !int64 && !target.snapshots().sharesFiles())
         ? ValueStyle.Timestamps.INT96
         : ValueStyle.Timestamps.INT64;
   }

@@ -45,7 +45,7 @@ public record VerificationRecord(
    */
   public static Optional<VerificationRecord> read(Table table, PeriodPartition day)
       throws IOException {
-    Location file = day.location().child(FILE_NAME);
+    Location file = table.note(day, FILE_NAME);
     if (!file.exists()) {
       return Optional.empty();
     }
@@ -78,7 +78,9 @@ public record VerificationRecord(
             identity);
     try {
       if (identity.equals(identity(snapshot.table(), snapshot.partition()))) {
-        snapshot.location().child(FILE_NAME).writeText(JSON.toJson(note) + "\n");
+        Location file = snapshot.table().note(snapshot.partition(), FILE_NAME);
+        file.parent().makeDirectories();
+        file.writeText(JSON.toJson(note) + "\n");
       } else {
         reporter.warning(
             Warning.NOT_RECORDED,

@@ -10,12 +10,19 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** Parquet files. */
-public record ParquetFormat(Compression compression, @Nullable String int96Zone)
+/**
+ * Parquet files.
+ *
+ * @param fieldIds one for each column that is written, or none
+ */
+public record ParquetFormat(
+    Compression compression, @Nullable String int96Zone, List<Integer> fieldIds)
     implements FileFormat {
   private static final String HIVE = "org.apache.hadoop.hive.ql.io.parquet.";
 
@@ -25,6 +32,17 @@ public record ParquetFormat(Compression compression, @Nullable String int96Zone)
           "Parquet has no "
               + compression.name().toLowerCase(Locale.ROOT)
               + " compression. Use snappy, gzip or zstd.");
+    }
+  }
+
+  public ParquetFormat(Compression compression, @Nullable String int96Zone) {
+    this(compression, int96Zone, List.of());
+  }
+
+  /** Returns the footer of a file that Ladle wrote. */
+  public static ParquetMetadata footer(Location file, Schema schema) throws IOException {
+    try (ParquetInput in = new ParquetInput(file, schema)) {
+      return in.footer();
     }
   }
 
@@ -88,7 +106,7 @@ public record ParquetFormat(Compression compression, @Nullable String int96Zone)
   @Override
   public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
     String codec = compression == Compression.NONE ? "UNCOMPRESSED" : compression.name();
-    return new ParquetOutput(file, schema, codec, key, int96Zone);
+    return new ParquetOutput(file, ParquetTypes.of(schema, fieldIds), codec, key, int96Zone);
   }
 
   @Override

@@ -80,7 +80,15 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
             .readParquetMetadata(
                 stream(read(tail - length, length, chunk)), ParquetMetadataConverter.NO_FILTER);
     MessageType stored = metadata.getFileMetaData().getSchema();
-    if (!stored.toString().equals(ParquetTypes.of(schema).toString())) {
+    List<Integer> ids =
+        stored.getFields().stream()
+            .filter(field -> field.getId() != null)
+            .map(field -> field.getId().intValue())
+            .toList();
+    if (!stored
+        .toString()
+        .equals(
+            ParquetTypes.of(schema, ids.size() == schema.size() ? ids : List.of()).toString())) {
       throw new IOException("its columns are not those in the manifest");
     }
     checkLayout(metadata);
@@ -122,6 +130,10 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
   @Override
   public Schema schema() {
     return schema;
+  }
+
+  ParquetMetadata footer() {
+    return footer;
   }
 
   Vector decode(int column, ColumnChunkMetaData metadata) {

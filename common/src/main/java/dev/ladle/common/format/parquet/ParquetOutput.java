@@ -43,7 +43,17 @@ final class ParquetOutput implements DataFileWriter {
   ParquetOutput(
       Location location, Schema schema, String codec, @Nullable Key key, @Nullable String int96Zone)
       throws IOException {
-    MessageType type = ParquetTypes.of(schema);
+    this(location, ParquetTypes.of(schema, List.of()), codec, key, int96Zone);
+  }
+
+  ParquetOutput(
+      Location location,
+      MessageType type,
+      String codec,
+      @Nullable Key key,
+      @Nullable String int96Zone)
+      throws IOException {
+
     this.out = location.create();
     this.creator = Int96Zones.WALL_CLOCK.equals(int96Zone) ? new CreatorRewriter(out) : null;
     this.file =

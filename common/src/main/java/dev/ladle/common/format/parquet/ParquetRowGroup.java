@@ -64,8 +64,7 @@ record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata) imp
     int position = file.schema().indexOf(column.getPath()[0]);
     // parquet-java copies the bytes without checking their type.
     if (position < 0
-        || !ParquetTypes.of(file.schema().columns().get(position))
-            .equals(column.getPrimitiveType())) {
+        || !ParquetTypes.fits(file.schema().columns().get(position), column.getPrimitiveType())) {
       throw new IllegalArgumentException("no stored column can be copied as " + column);
     }
     file.copy(metadata.getColumns().get(position), column, target);

@@ -5,6 +5,8 @@ import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.LittleEndian;
 import dev.ladle.common.rows.Schema;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.schema.ColumnOrder;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
 import org.apache.parquet.schema.LogicalTypeAnnotation.TimeUnit;
@@ -20,8 +22,17 @@ final class ParquetTypes {
 
   private ParquetTypes() {}
 
-  static MessageType of(Schema schema) {
-    return new MessageType("ladle", schema.columns().stream().<Type>map(ParquetTypes::of).toList());
+  /** {@code ids} is empty, or has one for each column. */
+  static MessageType of(Schema schema, List<Integer> ids) {
+    return new MessageType(
+        "ladle",
+        IntStream.range(0, schema.size())
+            .<Type>mapToObj(
+                i ->
+                    ids.isEmpty()
+                        ? of(schema.columns().get(i))
+                        : of(schema.columns().get(i)).withId(ids.get(i)))
+            .toList());
   }
 
   static PrimitiveType of(Column column) {
@@ -70,5 +81,11 @@ final class ParquetTypes {
     return Math.addExact(
         Math.multiplyExact(days, Days.MICROS_PER_DAY),
         Days.wholeMicros(LittleEndian.getLong(bytes, at)));
+  }
+
+  /** True if the column is written as this type, whatever its field id. */
+  static boolean fits(Column column, PrimitiveType type) {
+    return type.equals(
+        type.getId() == null ? of(column) : of(column).withId(type.getId().intValue()));
   }
 }

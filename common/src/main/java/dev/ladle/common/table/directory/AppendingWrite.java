@@ -16,10 +16,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds one file to a directory without touching the others, so that one rename commits it.
+ * Adds one file to a directory without touching the others, so that the file's arrival commits it.
  *
  * <p>The file first waits in a hidden directory of the target, beside the manifests that describe
- * it. After a crash, a file that is still there was not committed, and one that has left was.
+ * it. After a crash, a file that has left it, or whose copy is in the target, was committed.
  *
  * @param extended the manifest that must list the new file too; null if the target will have none
  */
@@ -55,9 +55,10 @@ public record AppendingWrite(Staging staging, @Nullable Manifest extended) imple
       return new Partition(target, addition);
     }
     String name = addition.files().get(0).name();
-    Location prepared = staging.scratch("append");
+    Location prepared =
+        target.renamesAtomically() ? staging.scratch("append") : target.child(PENDING);
     directory().child(name).renameTo(prepared.child(name));
-    ManifestJson.write(addition, prepared);
+
     if (extended != null) {
       List<DataFile> files = new ArrayList<>(extended.files());
       files.addAll(addition.files());
@@ -66,9 +67,12 @@ public record AppendingWrite(Staging staging, @Nullable Manifest extended) imple
       prepared.child(WHOLE).makeDirectories();
       ManifestJson.write(Manifest.of(whole, addition.counts(), provenance), prepared.child(WHOLE));
     }
+    ManifestJson.write(addition, prepared);
     Tasks.checkNotStopped();
     staging.checkHeld();
-    prepared.renameTo(target.child(PENDING));
+    if (target.renamesAtomically()) {
+      prepared.renameTo(target.child(PENDING));
+    }
     try {
       target.child(PENDING).child(name).renameTo(target.child(name));
     } finally {
@@ -84,29 +88,48 @@ public record AppendingWrite(Staging staging, @Nullable Manifest extended) imple
     if (!target.isDirectory() || !pending.exists()) {
       return;
     }
-    Manifest addition =
-        ManifestJson.read(pending)
-            .orElseThrow(
-                () ->
-                    new LadleException(
-                        pending
-                            + " has lost its manifest. Check the directory's rows, then remove"
-                            + " it."));
-    if (!pending.child(addition.files().get(0).name()).exists()) {
-      JobCommitLog.keep(target, addition);
-      addition.format().writeIndex(target.child(addition.files().get(0).name()));
-      Location whole = pending.child(WHOLE).child(Manifest.FILE_NAME);
-      if (!whole.parent().exists()) {
-        target.child(Manifest.FILE_NAME).delete();
-      } else if (whole.exists()) {
-        target.child(Manifest.FILE_NAME).delete();
-        whole.renameTo(target.child(Manifest.FILE_NAME));
+    Optional<Manifest> addition = ManifestJson.read(pending);
+    if (target.renamesAtomically()) {
+      Manifest found =
+          addition.orElseThrow(
+              () ->
+                  new LadleException(
+                      pending
+                          + " has lost its manifest. Check the directory's rows, then remove it."));
+      if (!fileOf(found, pending).exists()) {
+        finish(found, target);
       }
+      // If it were deleted in place, it could lose its file first and so look committed.
+      Location spent = staging.scratch("spent").child(PENDING);
+      pending.renameTo(spent);
+      spent.delete();
+    } else {
+      if (addition.isPresent() && fileOf(addition.get(), target).exists()) {
+        finish(addition.get(), target);
+      }
+      // The manifest is written last and deleted first, so without it there is nothing to finish.
+      pending.child(Manifest.FILE_NAME).delete();
+      pending.delete();
     }
-    // If it were deleted in place, it could lose its file first and so look committed.
-    Location spent = staging.scratch("spent").child(PENDING);
-    pending.renameTo(spent);
-    spent.delete();
+  }
+
+  private static Location fileOf(Manifest addition, Location directory) {
+    return directory.child(addition.files().get(0).name());
+  }
+
+  private static void finish(Manifest addition, Location target) throws IOException {
+    JobCommitLog.keep(target, addition);
+    addition.format().writeIndex(fileOf(addition, target));
+    Location manifest = target.child(Manifest.FILE_NAME);
+    Location whole = target.child(PENDING).child(WHOLE).child(Manifest.FILE_NAME);
+    if (!whole.parent().exists()) {
+      manifest.delete();
+    } else if (!target.renamesAtomically()) {
+      whole.copyTo(manifest);
+    } else if (whole.exists()) {
+      manifest.delete();
+      whole.renameTo(manifest);
+    }
   }
 
   @Override

@@ -43,6 +43,12 @@ public final class Datasets {
       }
       return foreign(location.parent(), List.of(entry), text);
     }
+    if (!location.renamesAtomically() && CopyReplacement.isUnfinished(location.list())) {
+      throw new LadleException(
+          "%s %s is only partly written. Wait for the run that writes it, or run that again if it"
+              + " died.",
+          role, location);
+    }
     Optional<Partition> partition = partitionAt(location);
     return partition.isPresent() ? partition.get().data() : foreignDirectory(location, role, text);
   }

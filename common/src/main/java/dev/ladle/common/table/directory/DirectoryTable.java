@@ -23,17 +23,21 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day.
  */
-public record DirectoryTable(Location location, List<PeriodPartition> elsewhere) implements Table {
+public record DirectoryTable(
+    Location location, List<PeriodPartition> elsewhere, @Nullable Consumer<Partition> catalog)
+    implements Table {
   private static final String SNAPSHOTS = "dwd_";
   private static final String INCREMENTS = "ods_";
 
   public DirectoryTable(Location location) {
-    this(location, List.of());
+    this(location, List.of(), null);
   }
 
   public static Location increments(Location warehouse, String table) {
@@ -56,33 +60,44 @@ public record DirectoryTable(Location location, List<PeriodPartition> elsewhere)
   }
 
   /** Finds a warehouse's snapshots by table name. A table's own directory gives that table. */
-  public static Map<String, Table> findSnapshots(Location directory) throws IOException {
+  public static Map<String, Table> findSnapshots(Location directory, Table.Opener opener)
+      throws IOException {
     Map<String, Table> tables = new TreeMap<>();
-    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
-      if (entry.directory() && entry.name().startsWith(SNAPSHOTS)) {
-        Table table = new DirectoryTable(directory.child(entry.name()));
-        tables.put(entry.name().substring(SNAPSHOTS.length()), table);
+    List<String> names =
+        directory.exists()
+            ? directory.list().stream()
+                .filter(Location.Entry::directory)
+                .map(Location.Entry::name)
+                .toList()
+            : List.of();
+    for (String name : names) {
+      if (name.startsWith(SNAPSHOTS)) {
+        tables.put(name.substring(SNAPSHOTS.length()), opener.open(directory.child(name)));
       }
     }
-    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
-      String name = entry.name().replaceFirst("^" + INCREMENTS, "");
-      Table table = new DirectoryTable(directory.child(entry.name()));
-      if (entry.directory()
-          && !name.equals(entry.name())
-          && !tables.containsKey(name)
-          && (table.isAppended() || table.periods().isEmpty())) {
-        tables.put(name, table);
+    for (String name : names) {
+      if (name.startsWith(INCREMENTS) && !tables.containsKey(name.substring(INCREMENTS.length()))) {
+        Table table = opener.open(directory.child(name));
+        if (table.isAppended() || table.periods().isEmpty()) {
+          tables.put(name.substring(INCREMENTS.length()), table);
+        }
       }
     }
-    if (tables.isEmpty() && !new DirectoryTable(directory).periods().isEmpty()) {
-      tables.put(directory.name().replaceFirst("^" + SNAPSHOTS, ""), new DirectoryTable(directory));
+    if (tables.isEmpty() && !opener.open(directory).periods().isEmpty()) {
+      tables.put(directory.name().replaceFirst("^" + SNAPSHOTS, ""), opener.open(directory));
     }
     return tables;
   }
 
   @Override
   public Table including(PeriodPartition day) {
-    return new DirectoryTable(location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList());
+    return new DirectoryTable(
+        location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList(), catalog);
+  }
+
+  @Override
+  public Table shownThrough(Consumer<Partition> other) {
+    return new DirectoryTable(location, elsewhere, other);
   }
 
   @Override
@@ -164,8 +179,9 @@ public record DirectoryTable(Location location, List<PeriodPartition> elsewhere)
    */
   @Override
   public boolean isFinished(PeriodPartition day) throws IOException {
-    return day.location().exists()
-        && day.location().list().stream()
+    List<Location.Entry> entries = day.location().exists() ? day.location().list() : List.of();
+    return !CopyReplacement.isUnfinished(entries)
+        && entries.stream()
             .anyMatch(entry -> entry.isVisible() || entry.name().equals(Manifest.FILE_NAME));
   }
 
@@ -187,17 +203,18 @@ public record DirectoryTable(Location location, List<PeriodPartition> elsewhere)
           List<PeriodPartition> days = dayDirectories();
           return isHourly(days) ? days.stream().map(PeriodPartition::location).toList() : List.of();
         },
+        catalog,
         reporter);
   }
 
   @Override
   public PendingWrite begin(PeriodPartition day, Reporter reporter) throws IOException {
-    return Staging.begin(day.location(), reporter);
+    return Staging.begin(day.location(), catalog, reporter);
   }
 
   @Override
   public void expire(PeriodPartition day, Reporter reporter) throws IOException {
-    try (Staging staging = Staging.begin(day.location(), reporter)) {
+    try (Staging staging = Staging.begin(day.location(), catalog, reporter)) {
       staging.removeTarget();
     }
     if (day.period().isHour() && day.location().parent().list().isEmpty()) {

@@ -33,6 +33,8 @@ final class ManifestCheck {
     require(
         manifest.files().stream().allMatch(file -> file.bytes() >= 0 && file.rows() >= 0),
         "a file has a negative size");
+    require(
+        manifest.files().stream().allMatch(file -> file.shared() == null), "a file lies elsewhere");
     Provenance made = manifest.provenance();
     present(made.startedAt(), "provenance.startedAt");
     present(made.finishedAt(), "provenance.finishedAt");

@@ -50,7 +50,11 @@ public final class ManifestJson {
     if (!file.exists()) {
       return Optional.empty();
     }
-    String text = file.readText();
+    return Optional.of(parse(file.readText(), file));
+  }
+
+  /** {@code origin} is what errors name. */
+  public static Manifest parse(String text, Location origin) {
     int version;
     try {
       // A newer format may not fit these records, so its version is read alone.
@@ -59,18 +63,18 @@ public final class ManifestJson {
       if (version <= Manifest.FORMAT_VERSION) {
         Manifest manifest = JSON.fromJson(text, Manifest.class);
         ManifestCheck.check(manifest);
-        return Optional.of(manifest);
+        return manifest;
       }
     } catch (RuntimeException e) {
       throw new LadleException(
           e,
           "%s is damaged: %s. Restore it, or remove its partition and make that again.",
-          file,
+          origin,
           ManifestCheck.reason(e));
     }
     throw new LadleException(
         "%s has format version %s, and this Ladle reads up to %s. Upgrade Ladle.",
-        file, version, Manifest.FORMAT_VERSION);
+        origin, version, Manifest.FORMAT_VERSION);
   }
 
   static void write(Manifest manifest, Location directory) throws IOException {
@@ -122,5 +126,10 @@ public final class ManifestJson {
     public T deserialize(JsonElement json, Type type, JsonDeserializationContext context) {
       return parse.apply(json.getAsString());
     }
+  }
+
+  /** Returns one line, for a table that keeps its manifests in its own metadata. */
+  public static String compact(Manifest manifest) {
+    return JSON.toJsonTree(manifest).toString();
   }
 }

@@ -6,6 +6,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
@@ -18,44 +19,66 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A hidden directory that becomes a partition in one rename, under that partition's lock.
- *
- * <p>Replacing takes two renames: the old partition to a hidden backup, then the new one into
- * place. Whoever takes the lock next finishes or undoes what a crash between them left.
+ * A hidden directory that becomes a partition, under that partition's lock. Whoever takes the lock
+ * next finishes or undoes what a crash left.
  */
 public final class Staging implements PendingWrite {
 
   static final String SUCCESS = "_SUCCESS";
+  static final String OPEN = "_OPEN";
 
   /** In a partition, this starts the name of the file that records a saved job's last run. */
   static final String JOB_COMMIT_LOG = ".ladle-job-";
 
-  private static final String TABLE_LOCK = ".ladle-table-lock";
+  static final String TABLE_LOCK = ".ladle-table-lock";
   private static final Pattern LEFTOVER =
       Pattern.compile("\\.(.+)\\.ladle-(lock|old|new-[0-9a-f]+)");
 
   private final Location target;
+  private final Location root;
   private final Location directory;
+  private final Replacement replacement;
   private final DirectoryLock lock;
   private final Reporter reporter;
   private boolean hasSettings;
   private boolean preparedToReplace;
   private boolean closed;
 
-  private Staging(Location target, DirectoryLock lock, Reporter reporter) {
+  private Staging(
+      Location target,
+      DirectoryLock lock,
+      @Nullable Consumer<Partition> catalog,
+      Reporter reporter) {
     this.target = target;
     this.lock = lock;
     this.reporter = reporter;
-    this.directory = newName(target);
+    this.replacement =
+        target.renamesAtomically()
+            ? new RenameReplacement(target, reporter)
+            : new CopyReplacement(target, catalog, reporter);
+    this.root = newName(target);
+    this.directory = replacement.filesIn(root);
   }
 
   /** Locks the target and recovers it from any earlier crash. */
   public static Staging begin(Location target, Reporter reporter) throws IOException {
-    Staging staging = new Staging(target, DirectoryLock.take(hidden(target, "lock")), reporter);
+    return begin(target, null, reporter);
+  }
+
+  static Staging begin(Location target, @Nullable Consumer<Partition> catalog, Reporter reporter)
+      throws IOException {
+    if (target.parent().equals(target)) {
+      throw new UsageException(
+          "%s is the root of its file system. Name a directory in it.", target);
+    }
+    Staging staging =
+        new Staging(target, DirectoryLock.take(hidden(target, "lock")), catalog, reporter);
     try {
       staging.recover();
       staging.directory.makeDirectories();
@@ -72,6 +95,7 @@ public final class Staging implements PendingWrite {
    * while another run holds that, and no run can take that lock until this write is closed.
    */
   public static Staging beginBesideOthers(Location target, Reporter reporter) throws IOException {
+    IcebergDirectory.refuseAround(target);
     Staging staging = begin(target, reporter);
     try {
       Location tableLock =
@@ -89,7 +113,8 @@ public final class Staging implements PendingWrite {
   }
 
   /** Recovers every partition of a table that a crash left anything of. */
-  public static void recoverAll(Location table, Reporter reporter) throws IOException {
+  static void recoverAll(Location table, @Nullable Consumer<Partition> catalog, Reporter reporter)
+      throws IOException {
     Set<String> names = new TreeSet<>();
     for (Location.Entry entry : table.exists() ? table.list() : List.<Location.Entry>of()) {
       Matcher leftover = LEFTOVER.matcher(entry.name());
@@ -98,48 +123,32 @@ public final class Staging implements PendingWrite {
       }
     }
     for (String name : names) {
-      begin(table.child(name), reporter).close();
+      begin(table.child(name), catalog, reporter).close();
     }
   }
 
   // A leading dot hides it from every reader; Spark sees through an underscore if an "=" follows.
-  private static Location hidden(Location target, String role) {
+  static Location hidden(Location target, String role) {
     return target.parent().child("." + target.name() + ".ladle-" + role);
   }
 
   // Each run has its own directory, so a paused run that resumes cannot write into another's.
-  private static Location newName(Location target) {
+  static Location newName(Location target) {
     return hidden(target, "new-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
   }
 
   private void recover() throws IOException {
-    Location backup = hidden(target, "old");
-    if (backup.exists() && !target.child(Manifest.FILE_NAME).exists()) {
-      clearForBackup(backup);
-      backup.renameTo(target);
-      reporter.notice("Restored " + target + ", which an interrupted run was replacing.");
-    }
-    if (backup.exists()) {
-      // The backup is renamed first, because a half-deleted one could later be restored.
-      backup.renameTo(newName(target));
-    }
+    replacement.recover();
     for (Location.Entry entry : target.parent().list()) {
       if (entry.name().startsWith(hidden(target, "new-").name())) {
-        target.parent().child(entry.name()).delete();
+        discard(target.parent().child(entry.name()));
       }
     }
   }
 
-  // Hive creates the directory of a missing partition, and that must not count as a replacement.
-  private void clearForBackup(Location backup) throws IOException {
-    if (target.exists()) {
-      if (!target.list().isEmpty()) {
-        throw new LadleException(
-            "An interrupted run left the former %s at %s, and something else has written in its"
-                + " place since. Remove the one you do not want.",
-            target, backup);
-      }
-      target.deleteEmpty();
+  private void discard(Location staging) throws IOException {
+    if (!replacement.needs(staging)) {
+      staging.delete();
     }
   }
 
@@ -226,13 +235,9 @@ public final class Staging implements PendingWrite {
       manifest.format().writeIndex(directory.child(file.name()));
     }
     ManifestJson.write(manifest, directory);
-    directory.child(manifest.provenance().looksFinished() ? SUCCESS : "_OPEN").writeText("");
+    directory.child(manifest.provenance().looksFinished() ? SUCCESS : OPEN).writeText("");
     lock.checkHeld();
-    Location backup = hidden(target, "old");
-    if (target.exists()) {
-      target.renameTo(backup);
-    }
-    directory.renameTo(target);
+    replacement.publish(root);
     return new Partition(target, manifest);
   }
 
@@ -251,10 +256,10 @@ public final class Staging implements PendingWrite {
     }
   }
 
-  /** One rename removes it, so that no reader sees part of it. Closing deletes the files. */
+  /** Closing deletes the files. */
   void removeTarget() throws IOException {
     lock.checkHeld();
-    target.renameTo(directory.child(".removed"));
+    replacement.remove(root);
   }
 
   /** Clears up. A failure here only warns: the next run on this target clears up too. */
@@ -268,7 +273,7 @@ public final class Staging implements PendingWrite {
     // A stopped run must still be able to reach its files.
     boolean stopped = Thread.interrupted();
     try (lock) {
-      directory.delete();
+      discard(root);
       lock.checkHeld();
       recover();
     } catch (IOException | LadleException e) {
@@ -290,13 +295,15 @@ public final class Staging implements PendingWrite {
   }
 
   /** Locks a table against every other run that builds on its partitions, and recovers it. */
-  static DirectoryLock lockTable(Location table, DayDirectories days, Reporter reporter)
+  static DirectoryLock lockTable(
+      Location table, DayDirectories days, @Nullable Consumer<Partition> catalog, Reporter reporter)
       throws IOException {
     DirectoryLock lock = DirectoryLock.take(table.child(TABLE_LOCK));
     try {
-      recoverAll(table, reporter);
+      table.child(".ladle-").abortUploads();
+      recoverAll(table, catalog, reporter);
       for (Location day : days.list()) {
-        recoverAll(day, reporter);
+        recoverAll(day, catalog, reporter);
       }
       return lock;
     } catch (IOException | RuntimeException e) {

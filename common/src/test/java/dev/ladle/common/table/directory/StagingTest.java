@@ -111,7 +111,7 @@ class StagingTest {
       backup.child(Manifest.FILE_NAME).delete();
     }
 
-    Staging.recoverAll(table, reporter);
+    Staging.recoverAll(table, null, reporter);
 
     assertOnlyTheTargetRemains(survivor);
     assertThat(messages).hasSize(steps == 1 ? 1 : 0);
@@ -122,11 +122,11 @@ class StagingTest {
     target.renameTo(backup);
     target.makeDirectories();
     target.child("stray").writeText("not ours");
-    assertThatThrownBy(() -> Staging.recoverAll(table, reporter))
+    assertThatThrownBy(() -> Staging.recoverAll(table, null, reporter))
         .hasMessageContaining(backup.toString());
 
     target.child("stray").delete();
-    Staging.recoverAll(table, reporter);
+    Staging.recoverAll(table, null, reporter);
     assertOnlyTheTargetRemains("old");
   }
 

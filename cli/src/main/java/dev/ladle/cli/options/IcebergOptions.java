@@ -1,0 +1,115 @@
+package dev.ladle.cli.options;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.table.iceberg.IcebergCatalog;
+import dev.ladle.common.table.iceberg.RestCatalog;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Whether a copy is an Iceberg table, and in which REST catalog. */
+public final class IcebergOptions {
+  /** How the periods of a copy are stored. */
+  public enum TableFormat {
+    HIVE,
+    ICEBERG
+  }
+
+  @Option(
+      names = "--table-format",
+      paramLabel = "HOW",
+      description =
+          "hive for a directory for each period, or iceberg for one table with a tag for each (as"
+              + " before, or else hive).")
+  private @Nullable TableFormat format;
+
+  @Option(
+      names = "--iceberg-rest",
+      paramLabel = "URL",
+      description = "The Iceberg REST catalog that keeps the table.")
+  private @Nullable String url;
+
+  @Option(
+      names = "--iceberg-table",
+      paramLabel = "NAME",
+      description = "The table there, as in 'lake.{table}' ({database}.dwd_{table}).")
+  private @Nullable String name;
+
+  @Option(
+      names = "--iceberg-properties",
+      paramLabel = "FILE",
+      description = "KEY=VALUE lines for that catalog's client, such as warehouse and token.")
+  private @Nullable Path properties;
+
+  /** Returns null if the copy keeps the format that it has. */
+  public @Nullable TableFormat format() {
+    if (url == null && (name != null || properties != null)) {
+      throw new UsageException(
+          "%s is used only with --iceberg-rest. Give that too.",
+          name != null ? "--iceberg-table" : "--iceberg-properties");
+    }
+    if (url != null && format == TableFormat.HIVE) {
+      throw new UsageException(
+          "--iceberg-rest keeps Iceberg tables, and --table-format says hive. Leave one of them"
+              + " out.");
+    }
+    return url != null ? TableFormat.ICEBERG : format;
+  }
+
+  /**
+   * Returns null unless a REST catalog is named. {@code source} gives the database that the URL
+   * names.
+   */
+  @Nullable IcebergCatalog rest(
+      Supplier<String> table, SyncMode mode, Supplier<Optional<String>> source) {
+    if (format() != TableFormat.ICEBERG || url == null) {
+      return null;
+    }
+    if (!url.matches("(?i)https?://[^/@\\s]+(/[^\\s?]*)?")) {
+      throw new UsageException(
+          "--iceberg-rest is not a plain http or https address. Write it as in"
+              + " https://catalog:8181, and put a login into --iceberg-properties.");
+    }
+    String filled =
+        requireNonNullElse(
+                name, mode == SyncMode.APPEND ? "{database}.ods_{table}" : "{database}.dwd_{table}")
+            .strip();
+    if (filled.contains("{")) {
+      String[] parts = table.get().split("\\.", 2);
+      filled = filled.replace("{table}", parts[parts.length - 1].replace('.', '_'));
+      if (filled.contains("{database}")) {
+        filled =
+            filled.replace(
+                "{database}",
+                parts.length == 2
+                    ? parts[0]
+                    : source
+                        .get()
+                        .orElseThrow(
+                            () ->
+                                new UsageException(
+                                    "No option names the source's database, which is the table's"
+                                        + " namespace in the catalog. Give --iceberg-table, or"
+                                        + " --table as in shop.orders.")));
+      }
+    }
+    if (!filled.matches("[^.{}/]+(\\.[^.{}/]+)+")) {
+      throw new UsageException(
+          "--iceberg-table is %s. Write NAMESPACE.TABLE; only {database} and {table} are filled"
+              + " in.",
+          Words.quoted(filled));
+    }
+    return new RestCatalog(
+        url,
+        properties == null ? Map.of() : PropertiesFile.read(properties, "--iceberg-properties"),
+        List.of(filled.split("\\.", -1)));
+  }
+}

@@ -1,0 +1,66 @@
+package dev.ladle.common.table.directory;
+
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.Location;
+import java.io.IOException;
+
+/** Replaces by two renames: the old partition to a hidden backup, then the new one into place. */
+record RenameReplacement(Location target, Reporter reporter) implements Replacement {
+  Location backup() {
+    return Staging.hidden(target, "old");
+  }
+
+  @Override
+  public Location filesIn(Location staging) {
+    return staging;
+  }
+
+  @Override
+  public void publish(Location staging) throws IOException {
+    if (target.exists()) {
+      target.renameTo(backup());
+    }
+    staging.renameTo(target);
+  }
+
+  /** One rename removes it, so that no reader sees part of it. */
+  @Override
+  public void remove(Location staging) throws IOException {
+    target.renameTo(staging.child(".removed"));
+  }
+
+  @Override
+  public void recover() throws IOException {
+    if (!backup().exists()) {
+      return;
+    }
+    if (target.child(Manifest.FILE_NAME).exists()) {
+      // The backup is renamed first, because a half-deleted one could later be restored.
+      backup().renameTo(Staging.newName(target));
+    } else {
+      clearForBackup();
+      backup().renameTo(target);
+      reporter.notice("Restored " + target + ", which an interrupted run was replacing.");
+    }
+  }
+
+  // Hive creates the directory of a missing partition, and that must not count as a replacement.
+  private void clearForBackup() throws IOException {
+    if (target.exists()) {
+      if (!target.list().isEmpty()) {
+        throw new LadleException(
+            "An interrupted run left the former %s at %s, and something else has written in its"
+                + " place since. Remove the one you do not want.",
+            target, backup());
+      }
+      target.deleteEmpty();
+    }
+  }
+
+  @Override
+  public boolean needs(Location staging) {
+    return false;
+  }
+}

@@ -1,0 +1,251 @@
+package dev.ladle.common.table.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
+import dev.ladle.common.dataset.ForeignText;
+import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.common.table.Partition;
+import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.common.table.PeriodPartition;
+import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.common.table.Table;
+import dev.ladle.common.table.directory.DirectoryTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table with a tag for each period. Until its first commit, it shows the {@code dt=}
+ * partitions in its directory, which it never changes.
+ */
+public final class IcebergTable implements Table {
+  private final Location location;
+  private final IcebergCatalog catalog;
+  private final Committer committer;
+  private final Table directories;
+  private @Nullable Lock lock;
+
+  public IcebergTable(Location location, IcebergCatalog catalog) {
+    this.location = location;
+    this.catalog = catalog;
+    this.committer = new Committer(location, catalog);
+    this.directories = new DirectoryTable(location);
+  }
+
+  /** Opens a table by its directory alone. One that is in a catalog can then only be read. */
+  public static Table at(Location directory) throws IOException {
+    return new IcebergTable(
+        directory,
+        CatalogPointer.read(directory)
+            .<IcebergCatalog>map(pointer -> pointer)
+            .orElseGet(() -> new DirectoryCatalog(directory)));
+  }
+
+  private Optional<Versions> versions() throws IOException {
+    return committer.versions().filter(found -> found.head().isPresent());
+  }
+
+  @Override
+  public Location location() {
+    return location;
+  }
+
+  @Override
+  public Table including(PeriodPartition elsewhere) {
+    throw new UnsupportedOperationException("an Iceberg table has no registered partitions");
+  }
+
+  @Override
+  public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
+    Versions versions = versions().orElse(null);
+    if (versions == null) {
+      return directories.periods();
+    }
+    NavigableMap<SyncPeriod, PeriodPartition> periods = new TreeMap<>();
+    if (!versions.tagged().isEmpty()) {
+      PeriodLayout layout = Versions.layout(versions.manifest(versions.tagged().lastKey()));
+      versions.tagged().keySet().forEach(period -> periods.put(period, place(layout, period)));
+    }
+    return periods;
+  }
+
+  @Override
+  public PeriodPartition place(PeriodLayout layout, SyncPeriod period) {
+    return new PeriodPartition(period, layout, Versions.path(location, period));
+  }
+
+  private boolean isDirectory(PeriodPartition day) {
+    return !day.location().equals(Versions.path(location, day.period()));
+  }
+
+  @Override
+  public boolean isFinished(PeriodPartition day) throws IOException {
+    return isDirectory(day)
+        ? directories.isFinished(day)
+        : versions().filter(found -> found.tagged().containsKey(day.period())).isPresent();
+  }
+
+  @Override
+  public Optional<Partition> read(PeriodPartition day) throws IOException {
+    return isDirectory(day)
+        ? directories.read(day)
+        : isFinished(day)
+            ? Optional.of(versions().orElseThrow().read(day.period()))
+            : Optional.empty();
+  }
+
+  @Override
+  public Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException {
+    return directories.openForeign(day, description);
+  }
+
+  @Override
+  public Location note(PeriodPartition day, String name) {
+    return location.child(".ladle-notes").child(day.period().toString()).child(name);
+  }
+
+  @Override
+  public boolean sharesFiles() {
+    return true;
+  }
+
+  @Override
+  public void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode) {
+    if (!files.format().isSameKind(Formats.DEFAULT)) {
+      throw new UsageException(
+          "Ladle writes Iceberg tables in Parquet only. Leave out %s.", files.format().option());
+    }
+    for (String column : mode == SyncMode.APPEND ? layout.columns() : List.<String>of()) {
+      if (files.schema().indexOf(column) >= 0) {
+        throw new LadleException(
+            "The rows have a column %s, which is also the name of their partition's. Give it"
+                + " another with --rename-column.",
+            column);
+      }
+    }
+  }
+
+  @Override
+  public void checkUntouched(boolean mayDiscard, Reporter reporter) throws IOException {
+    if (catalog instanceof CatalogPointer) {
+      reporter.notice(
+          "Without its catalog, %s is read as Ladle last left it, and changes by other engines are"
+              + " not seen.",
+          location);
+    }
+    committer
+        .versions()
+        .ifPresent(versions -> committer.checkUntouched(versions, mayDiscard, reporter));
+  }
+
+  @Override
+  public Lock lock(Reporter reporter) throws IOException {
+    if (catalog instanceof CatalogPointer pointer) {
+      throw pointer.refusal();
+    }
+    Lock taken = directories.lock(reporter);
+    try {
+      committer.reload();
+      committer.point();
+      for (Location.Entry entry : location.list()) {
+        if (entry.name().startsWith(IcebergWrite.STAGING)) {
+          location.child(entry.name()).delete();
+        }
+      }
+      lock = taken;
+      return taken;
+    } catch (IOException | RuntimeException e) {
+      try (taken) {
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * A log needs all of its partitions, and a snapshot only the latest. Other files wait for the
+   * next merge.
+   */
+  @Override
+  public boolean adopt(Reporter reporter) throws IOException {
+    Versions versions = versions().orElse(null);
+    if (versions != null && !isAppended()) {
+      return false;
+    }
+    boolean log = directories.isAppended();
+    NavigableMap<SyncPeriod, PeriodPartition> days =
+        versions == null || log ? directories.finishedPeriods() : new TreeMap<>();
+    List<Partition> wanted = new ArrayList<>();
+    List<SyncPeriod> periods = new ArrayList<>();
+    for (PeriodPartition day : days.values()) {
+      if (log
+          ? versions == null || day.period().isAfter(versions.tagged().lastKey())
+          : day.period().equals(days.lastKey())) {
+        Partition found =
+            directories
+                .read(day)
+                .filter(
+                    each ->
+                        each.provenance().day() != null
+                            && each.manifest().format().isSameKind(Formats.DEFAULT))
+                .orElse(null);
+        if (found != null) {
+          wanted.add(found);
+          periods.add(day.period());
+        } else if (log) {
+          throw new LadleException(
+              "%s is not Parquet that ladle sync wrote, so an Iceberg table of this log would lack"
+                  + " its rows. Choose another --increment-dir, and fill it with ladle rebuild.",
+              day.location());
+        }
+      }
+    }
+    for (int i = 0; i < wanted.size(); i++) {
+      reporter.notice(
+          "Copied %s to %s. The directory stays as it is.",
+          wanted.get(i).location(), commit(periods.get(i), wanted.get(i), reporter).location());
+    }
+    return !wanted.isEmpty();
+  }
+
+  @Override
+  public PendingWrite begin(PeriodPartition day, Reporter reporter) {
+    return new IcebergWrite(
+        this, day, location.child(IcebergWrite.STAGING + UUID.randomUUID()), reporter);
+  }
+
+  Partition commit(SyncPeriod period, Partition staged, Reporter reporter) throws IOException {
+    return new PeriodCommit(location, committer, period, reporter)
+        .run(staged.manifest(), staged.data(), requireNonNull(lock));
+  }
+
+  @Override
+  public void expire(PeriodPartition day, Reporter reporter) throws IOException {
+    requireNonNull(lock).checkHeld();
+    new Expiry(location, committer, reporter).remove(day.period());
+    note(day, "any").parent().delete();
+  }
+
+  @Override
+  public Location loadDirectory() {
+    return directories.loadDirectory();
+  }
+
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+}

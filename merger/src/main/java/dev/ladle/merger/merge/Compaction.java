@@ -1,0 +1,40 @@
+package dev.ladle.merger.merge;
+
+import dev.ladle.common.dataset.DataFile;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Chooses the shared files to write again, so that readers meet neither many deleted rows nor many
+ * small files.
+ */
+final class Compaction {
+  private static final double MAX_DELETED_SHARE = 0.25;
+
+  /** Once the table has too many deleted rows, a file with this share of them is rewritten. */
+  private static final double REWRITTEN_SHARE = 0.1;
+
+  private static final long SMALL_BYTES = 16 << 20;
+  private static final int MAX_SMALL_FILES = 20;
+
+  private Compaction() {}
+
+  static Predicate<DataFile> among(List<DataFile> all) {
+    List<DataFile> files = all.stream().filter(file -> file.rows() > 0).toList();
+    boolean tooManyDeleted = deletedShare(files) > MAX_DELETED_SHARE;
+    boolean tooManySmall = files.stream().filter(Compaction::isSmall).count() >= MAX_SMALL_FILES;
+    return file ->
+        (tooManyDeleted && deletedShare(List.of(file)) > REWRITTEN_SHARE)
+            || ((tooManyDeleted || tooManySmall) && isSmall(file));
+  }
+
+  private static boolean isSmall(DataFile file) {
+    return file.bytes() < SMALL_BYTES;
+  }
+
+  private static double deletedShare(List<DataFile> files) {
+    return 1
+        - (double) files.stream().mapToLong(DataFile::rows).sum()
+            / files.stream().mapToLong(DataFile::storedRows).sum();
+  }
+}

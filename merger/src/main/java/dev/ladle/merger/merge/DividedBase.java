@@ -1,0 +1,87 @@
+package dev.ladle.merger.merge;
+
+import dev.ladle.common.dataset.DataFile;
+import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
+import dev.ladle.merger.sort.SortedInput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * The old side of a merge, divided into the files that stay and the rows that must be written
+ * again.
+ *
+ * @param kept shared files, with the rows that change deleted
+ * @param unchangedKeys the keys of the kept rows that an input has, which the merge must not take
+ *     for new
+ */
+record DividedBase(List<DataFile> kept, Dataset rewritten, Dataset unchangedKeys) {
+  /** True if the result could keep files of the old side. */
+  static boolean suits(Dataset old, MergePlan plan) {
+    return old.hasSharedFiles()
+        && old.schema().equals(plan.schema())
+        && old.format().equals(plan.format())
+        && old.isSortedBy(plan.fileKey())
+        && !plan.adoptsHistory();
+  }
+
+  static DividedBase of(
+      Dataset old, MergePlan plan, List<SortedInput> inputs, Location scratch, RunContext context)
+      throws IOException {
+    List<DataFile> shared = old.files().stream().filter(file -> file.shared() != null).toList();
+    List<ChangedRowsTask.Result> found =
+        context.run(
+            "Finding changed rows",
+            old.only(shared).rows(),
+            shared.stream()
+                .map(file -> new ChangedRowsTask(plan, old.only(List.of(file)), inputs, scratch))
+                .toList(),
+            context.threads());
+    Predicate<DataFile> compacted =
+        Compaction.among(found.stream().map(ChangedRowsTask.Result::rest).toList());
+    List<DataFile> kept = new ArrayList<>();
+    List<DataFile> rewritten =
+        new ArrayList<>(
+            old.only(old.files().stream().filter(file -> file.shared() == null).toList())
+                .moveTo(scratch)
+                .files());
+    List<DataFile> keys = new ArrayList<>();
+    for (ChangedRowsTask.Result result : found) {
+      boolean stays = !compacted.test(result.rest());
+      if (result.changed() != null) {
+        rewritten.add(result.changed());
+      }
+      if (result.rest().rows() > 0) {
+        (stays ? kept : rewritten).add(result.rest());
+      }
+      if (stays && result.unchangedKeys() != null) {
+        keys.add(result.unchangedKeys());
+      }
+    }
+    // Each file ascends by itself, which counts as an order only if there is one, or if some are
+    // shared.
+    boolean sorted =
+        rewritten.size() == 1 || rewritten.stream().anyMatch(file -> file.shared() != null);
+    DividedBase divided =
+        new DividedBase(
+            kept,
+            new Dataset(
+                scratch,
+                plan.format(),
+                plan.schema(),
+                rewritten,
+                sorted ? plan.fileKey() : List.of(),
+                false),
+            Dataset.empty(scratch, plan.format(), ChangedRowsTask.keysSpec(plan, scratch).schema())
+                .only(keys));
+    long rows = old.only(kept).rows() + divided.rewritten.rows();
+    if (rows != old.rows()) {
+      throw new IllegalStateException(
+          "the old side has " + old.rows() + " rows, and was divided into " + rows);
+    }
+    return divided;
+  }
+}
