@@ -4,6 +4,7 @@ import org.apache.hadoop.hive.metastore.HiveMetaStore;
 import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.RetryingHMSHandler;
 import org.apache.hadoop.hive.metastore.TSetIpAddressProcessor;
+import org.apache.hadoop.hive.metastore.txn.TxnDbUtil;
 import org.apache.thrift.server.TThreadPoolServer;
 import org.apache.thrift.transport.TServerSocket;
 
@@ -13,10 +14,7 @@ public final class Metastore2And3 {
     Lifeline.hold();
     HiveConf conf = new HiveConf();
     if (Boolean.getBoolean("locks")) {
-      // Only Hive 2 has this method without an argument.
-      Class.forName("org.apache.hadoop.hive.metastore.txn.TxnDbUtil")
-          .getMethod("prepDb")
-          .invoke(null);
+      TxnDbUtil.prepDb(conf);
     }
     IHMSHandler handler =
         RetryingHMSHandler.getProxy(conf, new HiveMetaStore.HMSHandler("test", conf, false), false);

@@ -9,6 +9,7 @@ import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.Partition;
@@ -37,19 +38,34 @@ import org.jspecify.annotations.Nullable;
  * @param appended where it lies if it is kept in the append mode, which the user need not repeat
  * @param hive null if the options name no Hive table
  * @param rest null unless it is in a REST catalog
+ * @param format the one that the user takes it to have, if any
  */
 public record CopyFinder(
     String name,
     @Nullable Location directory,
     @Nullable Location appended,
     @Nullable Hive hive,
-    @Nullable IcebergCatalog rest) {
+    @Nullable IcebergCatalog rest,
+    IcebergOptions.@Nullable TableFormat format) {
   /**
    * @param named whether the user named the table, which then overrules the directory
    */
   record Hive(TableName table, boolean named, Supplier<Catalog> catalog, Storage storage) {}
 
   public Table open(Reporter reporter) throws IOException {
+    Table table = find(reporter);
+    if (format != null
+        && table.sharesFiles() != (format == IcebergOptions.TableFormat.ICEBERG)
+        && table.latest().isPresent()) {
+      reporter.warning(
+          Warning.IGNORED_OPTION,
+          "%s has another table format than --table-format says, and is read as it is.",
+          table);
+    }
+    return table;
+  }
+
+  private Table find(Reporter reporter) throws IOException {
     if (appended != null && (directory == null || !directory.exists()) && isAppended()) {
       return StoredTables.open(appended);
     }

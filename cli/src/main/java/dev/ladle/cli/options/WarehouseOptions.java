@@ -185,7 +185,8 @@ public final class WarehouseOptions {
                 hive.namesTables(),
                 () -> MetastoreOptions.connect(hive.metastore().site(context), storage),
                 storage),
-        restCatalog(source));
+        restCatalog(source),
+        tableFormat());
   }
 
   public static UsageException missing(String alternative) {

@@ -173,7 +173,9 @@ public final class StatusCommand extends Subcommand {
               + " --config.");
     }
     return tables.entrySet().stream()
-        .map(table -> new CopyFinder(table.getKey(), table.getValue().location(), null, null, null))
+        .map(
+            table ->
+                new CopyFinder(table.getKey(), table.getValue().location(), null, null, null, null))
         .toList();
   }
 

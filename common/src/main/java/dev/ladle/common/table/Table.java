@@ -82,7 +82,13 @@ public interface Table {
   }
 
   /** Fails if it could not hold periods like these. */
-  default void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode) {}
+  default void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode)
+      throws IOException {}
+
+  /** False for a period in another table format, which it only reads. */
+  default boolean owns(PeriodPartition day) {
+    return true;
+  }
 
   /**
    * Fails if another engine has changed the table since Ladle's last commit.

@@ -106,9 +106,9 @@ public final class SqlSession implements AutoCloseable {
   public String addIcebergCatalog(Map<String, String> settings) throws IOException {
     String name = "c" + UUID.randomUUID().toString().replace("-", "");
     run("SET spark.sql.catalog." + name + "=org.apache.iceberg.spark.SparkCatalog");
-    run("SET spark.sql.catalog." + name + ".cache-enabled=false");
+    run("SET `spark.sql.catalog." + name + ".cache-enabled`=false");
     for (Map.Entry<String, String> setting : settings.entrySet()) {
-      run("SET spark.sql.catalog." + name + "." + setting.getKey() + "=" + setting.getValue());
+      run("SET `spark.sql.catalog." + name + "." + setting.getKey() + "`=" + setting.getValue());
     }
     return name;
   }

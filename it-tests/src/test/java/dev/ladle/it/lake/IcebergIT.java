@@ -306,7 +306,7 @@ class IcebergIT {
     lake.run("verify", "--repair").succeeded();
     lake.assertEqual(2);
     assertThat(Ladle.run("status", lake.root(), "--json").succeeded().out())
-        .contains(Lake.day(2), "\"differs\":false");
+        .contains(Lake.day(2), "\"equal\":true");
   }
 
   @Test
@@ -414,5 +414,21 @@ class IcebergIT {
     assertThat(Files.readAllLines(classes))
         .anyMatch(line -> line.contains(" dev.ladle.merger.merge.Merger "))
         .noneMatch(line -> line.matches(".*] (org\\.apache\\.iceberg|software\\.amazon)\\..*"));
+  }
+
+  @Test
+  void directoriesThatCannotBeTakenOverYetAreLeftAlone() throws Exception {
+    Lake lake = lake(3);
+    lake.sync(0, "--as-orcfile").succeeded();
+    lake.sync(1).succeeded();
+    lake.sync(1, "--table-format", "iceberg", "--keep-snapshots", 1).succeeded();
+    lake.run("rebuild", "--table-format", "iceberg", "--from", Lake.day(1))
+        .refused("not an Iceberg table yet");
+    assertThat(Disk.names(lake.table()))
+        .contains("dt=" + Lake.day(0), "dt=" + Lake.day(1))
+        .doesNotContain("metadata");
+    Lake log = lake(3);
+    log.sync(0, "--mode", "append", "--as-orcfile").succeeded();
+    log.sync(1, "--mode", "append", "--table-format", "iceberg").refused("would lack its rows");
   }
 }

@@ -40,6 +40,7 @@ class ArchitectureIT {
               Stream.of("common", "extractor", "merger", "catalog", "pipeline", "cli")
                   .map(module -> "dev.ladle." + module)
                   .toList());
+  private static final String ICEBERG = "dev.ladle.common.table.iceberg";
   private static final JavaClasses TESTS = new ClassFileImporter().importPackages("dev.ladle.it");
 
   /** Checks that classes in {@code target} are used only from there and from {@code users}. */
@@ -88,13 +89,13 @@ class ArchitectureIT {
 
   @Test
   void onlyAFormatsPackageKnowsThatFormat() {
-    checkUsedOnlyBy("dev.ladle.common.format.parquet", "dev.ladle.common.format.registry");
+    checkUsedOnlyBy("dev.ladle.common.format.parquet", "dev.ladle.common.format.registry", ICEBERG);
     checkUsedOnlyBy("dev.ladle.common.format.text", "dev.ladle.common.format.registry");
     checkUsedOnlyBy("dev.ladle.common.format.orc", "dev.ladle.common.format.registry");
     checkUsedOnlyBy("dev.ladle.common.format.avro", "dev.ladle.common.format.registry");
     checkUsedOnlyBy("org.apache.orc..", "dev.ladle.common.format.orc");
     checkUsedOnlyBy("org.apache.avro..", "dev.ladle.common.format.avro");
-    checkUsedOnlyBy("org.apache.parquet..", "dev.ladle.common.format.parquet");
+    checkUsedOnlyBy("org.apache.parquet..", "dev.ladle.common.format.parquet", ICEBERG);
     noClasses()
         .that()
         .resideOutsideOfPackages("dev.ladle.cli..", "dev.ladle.common.format.registry")
@@ -148,13 +149,14 @@ class ArchitectureIT {
   void onlyTheTableReadsOrWritesManifests() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.ladle.common.table.directory")
+        .resideOutsideOfPackages("dev.ladle.common.table.directory", ICEBERG)
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ManifestJson.class)
         .check(PRODUCT);
     for (String user : List.of("sync", "changes", "source", "status", "verify", "write")) {
-      checkNeverSees("dev.ladle.pipeline." + user + "..", "dev.ladle.common.table.directory");
+      checkNeverSees(
+          "dev.ladle.pipeline." + user + "..", "dev.ladle.common.table.directory", ICEBERG);
     }
   }
 
@@ -202,5 +204,11 @@ class ArchitectureIT {
         .isNotEmpty()
         .allSatisfy(
             implementation -> assertThat(tested).contains(implementation.getSimpleName() + "IT"));
+  }
+
+  @Test
+  void onlyTheirOwnPackagesKnowIcebergAndS3() {
+    checkUsedOnlyBy("org.apache.iceberg..", ICEBERG, "dev.ladle.catalog.metastore");
+    checkUsedOnlyBy("software.amazon..", "dev.ladle.common.storage");
   }
 }

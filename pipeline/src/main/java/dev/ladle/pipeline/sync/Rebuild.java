@@ -95,6 +95,12 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
               + " --mode append.",
           increments);
     }
+    snapshots.checkUntouched(false, context.reporter());
+    if (snapshots.latest().filter(latest -> !snapshots.owns(latest)).isPresent()) {
+      throw new LadleException(
+          "%s is not an Iceberg table yet. Run ladle sync first, or leave out --table-format.",
+          snapshots);
+    }
     boolean hourly = stored.lastKey().isHour();
     SyncPeriod first = from.first(now, hourly);
     SyncPeriod last =

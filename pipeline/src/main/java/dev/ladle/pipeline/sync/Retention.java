@@ -85,7 +85,7 @@ public record Retention(
     }
     try {
       Partition stored = table.read(partition).orElse(null);
-      if (stored == null || stored.provenance().day() == null) {
+      if (stored == null || stored.provenance().day() == null || !table.owns(partition)) {
         return false;
       }
       stored.data();

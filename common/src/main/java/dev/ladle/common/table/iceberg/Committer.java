@@ -57,6 +57,7 @@ final class Committer {
   private final IcebergCatalog catalog;
   private final FileIO files;
   private boolean loaded;
+  private boolean lostRace;
   private @Nullable Versions versions;
   private @Nullable String accepted;
 
@@ -68,6 +69,11 @@ final class Committer {
 
   FileIO files() {
     return files;
+  }
+
+  /** True if an attempt has failed, and so left manifests that nothing uses. */
+  boolean hasLostRace() {
+    return lostRace;
   }
 
   /** Returns the state that was read last, which is empty if the table does not exist. */
@@ -191,6 +197,7 @@ final class Committer {
         point();
         return committed;
       }
+      lostRace = true;
       Tasks.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(100L << attempt)));
     }
     throw new NotCommittedException(

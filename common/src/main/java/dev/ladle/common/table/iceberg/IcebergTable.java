@@ -20,7 +20,6 @@ import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.common.table.directory.DirectoryTable;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -88,20 +87,21 @@ public final class IcebergTable implements Table {
     return new PeriodPartition(period, layout, Versions.path(location, period));
   }
 
-  private boolean isDirectory(PeriodPartition day) {
-    return !day.location().equals(Versions.path(location, day.period()));
+  @Override
+  public boolean owns(PeriodPartition day) {
+    return day.location().equals(Versions.path(location, day.period()));
   }
 
   @Override
   public boolean isFinished(PeriodPartition day) throws IOException {
-    return isDirectory(day)
+    return !owns(day)
         ? directories.isFinished(day)
         : versions().filter(found -> found.tagged().containsKey(day.period())).isPresent();
   }
 
   @Override
   public Optional<Partition> read(PeriodPartition day) throws IOException {
-    return isDirectory(day)
+    return !owns(day)
         ? directories.read(day)
         : isFinished(day)
             ? Optional.of(versions().orElseThrow().read(day.period()))
@@ -124,10 +124,23 @@ public final class IcebergTable implements Table {
   }
 
   @Override
-  public void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode) {
+  public void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode)
+      throws IOException {
     if (!files.format().isSameKind(Formats.DEFAULT)) {
       throw new UsageException(
           "Ladle writes Iceberg tables in Parquet only. Leave out %s.", files.format().option());
+    }
+    if (mode == SyncMode.APPEND && versions().isEmpty()) {
+      for (PeriodPartition day : directories.finishedPeriods().values()) {
+        adoptable(day)
+            .orElseThrow(
+                () ->
+                    new LadleException(
+                        "%s is not Parquet that ladle sync wrote, so an Iceberg table of this log"
+                            + " would lack its rows. Choose another --increment-dir, and fill it"
+                            + " with ladle rebuild.",
+                        day.location()));
+      }
     }
     for (String column : mode == SyncMode.APPEND ? layout.columns() : List.<String>of()) {
       if (files.schema().indexOf(column) >= 0) {
@@ -182,43 +195,43 @@ public final class IcebergTable implements Table {
   @Override
   public boolean adopt(Reporter reporter) throws IOException {
     Versions versions = versions().orElse(null);
-    if (versions != null && !isAppended()) {
-      return false;
+    List<PeriodPartition> days;
+    if (versions != null) {
+      // A run may have died while it copied a log.
+      days =
+          isAppended()
+              ? List.copyOf(
+                  directories
+                      .finishedPeriods()
+                      .tailMap(versions.tagged().lastKey(), false)
+                      .values())
+              : List.of();
+    } else {
+      days =
+          directories.isAppended()
+              ? List.copyOf(directories.finishedPeriods().values())
+              : directories.latest().stream().toList();
     }
-    boolean log = directories.isAppended();
-    NavigableMap<SyncPeriod, PeriodPartition> days =
-        versions == null || log ? directories.finishedPeriods() : new TreeMap<>();
-    List<Partition> wanted = new ArrayList<>();
-    List<SyncPeriod> periods = new ArrayList<>();
-    for (PeriodPartition day : days.values()) {
-      if (log
-          ? versions == null || day.period().isAfter(versions.tagged().lastKey())
-          : day.period().equals(days.lastKey())) {
-        Partition found =
-            directories
-                .read(day)
-                .filter(
-                    each ->
-                        each.provenance().day() != null
-                            && each.manifest().format().isSameKind(Formats.DEFAULT))
-                .orElse(null);
-        if (found != null) {
-          wanted.add(found);
-          periods.add(day.period());
-        } else if (log) {
-          throw new LadleException(
-              "%s is not Parquet that ladle sync wrote, so an Iceberg table of this log would lack"
-                  + " its rows. Choose another --increment-dir, and fill it with ladle rebuild.",
-              day.location());
-        }
+    boolean adopted = false;
+    for (PeriodPartition day : days) {
+      Partition found = adoptable(day).orElse(null);
+      if (found != null) {
+        reporter.notice(
+            "Copied %s to %s. The directory stays as it is.",
+            day.location(), commit(day.period(), found, reporter).location());
+        adopted = true;
       }
     }
-    for (int i = 0; i < wanted.size(); i++) {
-      reporter.notice(
-          "Copied %s to %s. The directory stays as it is.",
-          wanted.get(i).location(), commit(periods.get(i), wanted.get(i), reporter).location());
-    }
-    return !wanted.isEmpty();
+    return adopted;
+  }
+
+  private Optional<Partition> adoptable(PeriodPartition day) throws IOException {
+    return directories
+        .read(day)
+        .filter(
+            found ->
+                found.provenance().day() != null
+                    && found.manifest().format().isSameKind(Formats.DEFAULT));
   }
 
   @Override

@@ -40,8 +40,8 @@ final class Leftovers {
    * Is called after a commit that moved the head. No earlier commit whose outcome was unknown can
    * land after that, so its files can go.
    */
-  void sweep(TableMetadata metadata) throws IOException {
-    if (earlier) {
+  void sweep(TableMetadata metadata, boolean leftOwn) throws IOException {
+    if (earlier || leftOwn) {
       Set<String> used = used(metadata);
       Location root = table.at(metadata.location());
       for (Location directory :

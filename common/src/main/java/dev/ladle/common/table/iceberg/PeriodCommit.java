@@ -99,7 +99,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
       throw e;
     }
     if (committed.head().orElseThrow().equals(committed.tagged().get(period))) {
-      leftovers.sweep(committed.metadata());
+      leftovers.sweep(committed.metadata(), committer.hasLostRace());
     } else {
       leftovers.settle();
     }
@@ -214,11 +214,10 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
         current && Objects.equals(parent, draft.current().currentSnapshot())
             ? SnapshotRef.MAIN_BRANCH
             : SIDE_BRANCH;
-    RowDelta delta;
     if (branch.equals(SIDE_BRANCH) && parent != null) {
       draft.change(next -> next.setBranchSnapshot(parent.snapshotId(), branch));
     }
-    delta = draft.table().newRowDelta().toBranch(branch);
+    RowDelta delta = draft.table().newRowDelta().toBranch(branch);
     if (parent != null) {
       delta.validateFromSnapshot(parent.snapshotId());
     } else if (draft.current().currentSnapshot() != null) {
