@@ -103,8 +103,7 @@
             <configuration>
               <!-- These belong to the cluster profile. -->
               <excludes>
-                <exclude>**/Hive*IT.java</exclude>
-                <exclude>**/Kerberos*IT.java</exclude>
+                <exclude>**/cluster/*IT.java</exclude>
                 <exclude>**/Spark*IT.java</exclude>
                 <exclude>**/*$*</exclude>
               </excludes>
@@ -132,8 +131,7 @@
                 </goals>
                 <configuration>
                   <includes>
-                    <include>**/Hive*IT.java</include>
-                    <include>**/Kerberos*IT.java</include>
+                    <include>**/cluster/*IT.java</include>
                     <include>**/Spark*IT.java</include>
                   </includes>
                   <!-- Hadoop's login and the Kerberos settings are the whole JVM's. -->

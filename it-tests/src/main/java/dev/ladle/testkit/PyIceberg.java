@@ -18,6 +18,7 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Iceberg tables with PyIceberg, in one process that all tests share. */
@@ -110,17 +111,35 @@ public final class PyIceberg {
     return JsonParser.parseString(metadataFile(table).readText()).getAsJsonObject();
   }
 
+  /** Reads columns of an ORC file with Arrow, which PyIceberg brings. */
+  public static List<String> orcRows(Path file, String... columns) throws IOException {
+    return Programs.run(
+            Stream.concat(
+                    Stream.of(
+                        interpreter(),
+                        "-X",
+                        "utf8",
+                        "-c",
+                        "import sys, pyarrow.orc as orc\n"
+                            + "for row in orc.read_table(sys.argv[1], sys.argv[2:]).to_pylist():"
+                            + " print(*row.values(), sep='|')",
+                        file.toString()),
+                    Stream.of(columns))
+                .toList())
+        .lines()
+        .toList();
+  }
+
+  private static String interpreter() throws IOException {
+    return CondaForge.install("pyiceberg=0.11", "pyarrow").resolve("bin/python").toString();
+  }
+
   private static Process start() throws IOException {
     if (python == null) {
       try (InputStream script =
           requireNonNull(PyIceberg.class.getResourceAsStream("/read_iceberg.py"))) {
         ProcessBuilder builder =
-            new ProcessBuilder(
-                    CondaForge.install("pyiceberg=0.11", "pyarrow")
-                        .resolve("bin/python")
-                        .toString(),
-                    "-c",
-                    new String(script.readAllBytes(), UTF_8))
+            new ProcessBuilder(interpreter(), "-c", new String(script.readAllBytes(), UTF_8))
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
         builder.environment().putAll(Map.of("AWS_EC2_METADATA_DISABLED", "true", "no_proxy", "*"));
         python = builder.start();

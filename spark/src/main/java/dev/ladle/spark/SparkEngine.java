@@ -108,4 +108,9 @@ final class SparkEngine implements Engine, Closeable {
       }
     }
   }
+
+  @Override
+  public void checkReachesObjectStores() {
+    throw TaskEncoder.objectStoreRefusal();
+  }
 }

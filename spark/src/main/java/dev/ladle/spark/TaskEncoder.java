@@ -36,8 +36,7 @@ final class TaskEncoder {
       return new SourceReference(pool.login());
     }
     if (value instanceof Location location && !location.renamesAtomically()) {
-      throw new UsageException(
-          "--engine spark cannot work on S3. Leave it out, or use hdfs:// paths.");
+      throw objectStoreRefusal();
     }
     if (value instanceof LocalLocation local && localPath == null) {
       localPath = local;
@@ -68,5 +67,10 @@ final class TaskEncoder {
               + " real host name.",
           database.address(), cluster.master());
     }
+  }
+
+  static UsageException objectStoreRefusal() {
+    return new UsageException(
+        "--engine spark cannot work on S3. Leave it out, or use hdfs:// paths.");
   }
 }

@@ -40,6 +40,9 @@ public interface Engine {
    */
   <R> List<R> run(List<? extends Task<R>> tasks, int atOnce, Attempt here) throws IOException;
 
+  /** Fails unless its tasks can write to an object store. */
+  default void checkReachesObjectStores() {}
+
   /** Runs tasks in this process. */
   record Threads() implements Engine {
 

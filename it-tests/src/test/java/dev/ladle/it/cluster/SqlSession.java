@@ -92,6 +92,7 @@ public final class SqlSession implements AutoCloseable {
         "spark.sql.extensions",
         "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
     jvm.variable("AWS_EC2_METADATA_DISABLED", true);
+    jvm.property("spark.hadoop.fs.s3.impl", "org.apache.hadoop.fs.s3a.S3AFileSystem");
     Servers.s3()
         .hadoopSettings()
         .forEach((name, value) -> jvm.property("spark.hadoop." + name, value));

@@ -1,7 +1,6 @@
 package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.WallClocks;
@@ -62,6 +61,10 @@ record SnapshotPlanner(
     return reading.context().reporter();
   }
 
+  private DriftReport report() {
+    return new DriftReport(request, table(), previous(), was, choices, settings, reporter());
+  }
+
   private List<String> incompatibleSettings() {
     return Stream.concat(settings.changes().stream(), choices.incompatibleChanges().stream())
         .toList();
@@ -69,7 +72,7 @@ record SnapshotPlanner(
 
   /** Returns the plan of a run that has nothing to read. */
   SyncPlan finished() {
-    refuseUnlessFull(incompatibleSettings());
+    report().refuseUnlessFull(incompatibleSettings());
     MergeBase base = requireNonNull(old);
     FileLayout files = FileLayout.of(base.data());
     List<String> added = base.rules().addedColumns();
@@ -99,7 +102,7 @@ record SnapshotPlanner(
     SchemaDrift drift =
         new SchemaDrift(old == null ? table.schema() : storedColumns(old), was, table);
     if (old != null && request.storing().failsOnSchemaChange()) {
-      refuseSchemaChange(drift);
+      report().refuseSchemaChange(drift);
     }
     boolean appends = request.mode() == SyncMode.APPEND;
     boolean otherMode = was != null && previous != null && previous.mode() != request.mode();
@@ -109,7 +112,9 @@ record SnapshotPlanner(
               + " another --increment-dir.",
           catalog.target().snapshots());
     }
-    refuseUnlessFull(appends || otherMode ? incompatibleSettings() : choices.incompatibleChanges());
+    report()
+        .refuseUnlessFull(
+            appends || otherMode ? incompatibleSettings() : choices.incompatibleChanges());
     if (otherMode && previous != null && old != null) {
       new RebuildGuard(request, previous, old, reading.context())
           .check(table, "--mode is another one");
@@ -170,7 +175,7 @@ record SnapshotPlanner(
     SyncPeriod last = all.get(all.size() - 1);
     request.policy().check(table);
     if (old != null && request.storing().failsOnSchemaChange()) {
-      refuseSchemaChange(afresh ? new SchemaDrift(storedColumns(old), was, table) : drift);
+      report().refuseSchemaChange(afresh ? new SchemaDrift(storedColumns(old), was, table) : drift);
     }
     request
         .policy()
@@ -189,7 +194,7 @@ record SnapshotPlanner(
       incompatibleChanges.add("its Hive table declares other types");
       kept = null;
     }
-    refuseUnlessFull(incompatibleChanges);
+    report().refuseUnlessFull(incompatibleChanges);
     boolean rebuild = kept == null;
     if (rebuild || result == null) {
       result = preview(table.schema(), MergeRules.PLAIN, last);
@@ -198,7 +203,7 @@ record SnapshotPlanner(
       new RebuildGuard(request, previous, old, reading.context())
           .check(table, String.join("; ", incompatibleChanges));
     }
-    announce(drift, incompatibleChanges, rebuild);
+    report().announce(drift, incompatibleChanges, rebuild);
 
     List<String> convertible = convertible(drift.retyped());
     FileLayout snapshot =
@@ -337,99 +342,6 @@ record SnapshotPlanner(
                     .toList())),
         table().inLayout(files).schema(),
         request.policy().spec(table().key(), period.day(), true));
-  }
-
-  private void refuseUnlessFull(List<String> changes) {
-    if (!changes.isEmpty() && !request.timing().full()) {
-      throw new LadleException(
-          "Cannot go on from %s: %s. Change that back, or add --full to read every row again.",
-          requireNonNull(previous()).location(), String.join("; ", changes));
-    }
-  }
-
-  private void refuseSchemaChange(SchemaDrift drift) {
-    List<String> needFull =
-        Stream.concat(drift.incompatibleChanges().stream(), settings.ofTable().stream()).toList();
-    if (!drift.changes().isEmpty() || !needFull.isEmpty()) {
-      throw new LadleException(
-          "The table has changed: %s. To follow it, run once with --on-schema-change evolve%s",
-          Stream.concat(drift.changes().stream(), needFull.stream()).collect(joining("; ")),
-          needFull.isEmpty() ? "." : " and --full.");
-    }
-  }
-
-  private void announce(SchemaDrift drift, List<String> incompatibleChanges, boolean rebuild) {
-    LatestSnapshot previous = previous();
-    if (previous == null) {
-      return;
-    }
-    if (rebuild) {
-      if (!request.timing().full()) {
-        throw new IllegalStateException("only --full may start a snapshot afresh");
-      }
-      reporter()
-          .warning(
-              Warning.ROWS_DISCARDED,
-              "Starting the snapshot afresh, because "
-                  + String.join("; ", incompatibleChanges)
-                  + ". Earlier partitions stay.");
-      return;
-    }
-    if (was == null) {
-      reporter()
-          .notice(
-              "Going on from %s, which is taken to hold every change before %s. ladle verify can"
-                  + " check the result.",
-              previous.location(), table().zone().show(previous.completeUntil(table().zone())));
-    }
-    List<String> notes = Stream.concat(drift.notes().stream(), choices.notes().stream()).toList();
-    // A log says for itself in which period that happens.
-    String reload =
-        !request.changes().readsLog() && (drift.needsReload() || !choices.notes().isEmpty())
-            ? " Every row is read again, so that old rows get their true values."
-            : "";
-    if (!drift.changes().isEmpty()) {
-      reporter()
-          .warning(
-              Warning.SCHEMA_CHANGE,
-              "The table has changed: "
-                  + String.join("; ", drift.changes())
-                  + "."
-                  + (notes.isEmpty() ? reload : ""));
-    }
-    if (!notes.isEmpty()) {
-      reporter()
-          .warning(
-              Warning.SCHEMA_CHANGE,
-              "Since "
-                  + previous.location().name()
-                  + ", "
-                  + String.join("; ", notes)
-                  + "."
-                  + reload);
-    }
-    drift
-        .shards()
-        .added()
-        .forEach(
-            shard ->
-                reporter()
-                    .notice("The shard %s was added, and is read from its first row.", shard));
-    drift
-        .shards()
-        .dropped()
-        .forEach(
-            shard ->
-                reporter()
-                    .warning(
-                        Warning.SHARDS,
-                        "The shard %s is gone. As --deletes says, its rows %s.",
-                        shard,
-                        switch (request.policy().deletes()) {
-                          case KEEP -> "stay";
-                          case DELETE -> "are dropped";
-                          case MARK -> "are marked";
-                        }));
   }
 
   private static void checkIncrementsAreOurs(SyncPlan plan) throws IOException {

@@ -168,6 +168,10 @@ public final class Sync {
   }
 
   private Optional<SyncPlan> plan(SyncRequest request) throws IOException {
+    if (catalog.target().tables().stream()
+        .anyMatch(table -> !table.location().renamesAtomically())) {
+      context.engine().checkReachesObjectStores();
+    }
     Optional<SyncPlan> plan = new SyncPlanner(request, servers, catalog, context).plan();
     plan.ifPresent(catalog::check);
     if (plan.isPresent() && !plan.get().periods().isEmpty() && request.mode() != SyncMode.APPEND) {

@@ -1,14 +1,11 @@
 package dev.ladle.pipeline.changes.log;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.PartNames;
 import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
@@ -17,7 +14,6 @@ import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.ReadPlan;
-import dev.ladle.extractor.source.Watermark;
 import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.merger.merge.MergeSpec;
@@ -52,14 +48,14 @@ public final class LogChanges implements ChangeSource {
   private final Request request;
   private final SourceTable table;
   private final LogCache cache;
-  private @Nullable LogState state;
+  private final LogProgress progress;
   private boolean reloadAsked;
-  private @Nullable String droppedShard;
 
   private LogChanges(Request request, LogCache cache) {
     this.request = request;
     this.table = request.table();
     this.cache = cache;
+    this.progress = new LogProgress(table, request.context().reporter());
   }
 
   /** Tells the cache of the table, so that the pass which another table begins serves it too. */
@@ -104,7 +100,8 @@ public final class LogChanges implements ChangeSource {
       }
     }
     table.zone().require("the log is cut at its midnight");
-    state = previous == null ? null : previous.log();
+    LogState state = previous == null ? null : previous.log();
+    progress.startAt(state);
     reloadAsked = reload;
     Instant clock = SourceServer.clock(request.servers());
     // What stopped an earlier period, such as a gate, would stop it again, so --full passes over
@@ -188,7 +185,7 @@ public final class LogChanges implements ChangeSource {
     for (Shard shard : table.shards()) {
       stretches.add(logOf(shard).afterLoad(before.get(stretches.size()), period));
     }
-    reach(stretches, period);
+    progress.reach(stretches, period, retention());
     reloadAsked = false;
     List<ChangeSet> corrected = new ArrayList<>();
     for (Output output : outputs) {
@@ -209,7 +206,7 @@ public final class LogChanges implements ChangeSource {
                 .data()
                 .moveTo(output.write().scratch("corrected"));
       }
-      corrected.add(changeSet(rows, loaded.invalidDates(), period));
+      corrected.add(progress.changeSet(rows, loaded.invalidDates(), period));
     }
     return corrected;
   }
@@ -217,7 +214,7 @@ public final class LogChanges implements ChangeSource {
   @Override
   public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
       throws IOException {
-    droppedShard = period.shards().dropped().stream().findFirst().orElse(droppedShard);
+    period.shards().dropped().stream().findFirst().ifPresent(progress::noteDropped);
     List<MergeInput> gone = new ArrayList<>();
     long ofDroppedShards = Removals.ofDroppedShards(request, previous, period, snapshot, gone);
     List<Output> outputs =
@@ -229,7 +226,7 @@ public final class LogChanges implements ChangeSource {
             : List.of(increment, snapshot);
     List<Stretch> stretches = period.wholeTable() ? null : next(period);
     if (stretches == null) {
-      List<String> unfilled = unfilled();
+      List<String> unfilled = progress.unfilled();
       List<ChangeSet> all = load(period, outputs);
       ChangeSet rows = all.get(all.size() - 1);
       return new Changes(
@@ -238,7 +235,7 @@ public final class LogChanges implements ChangeSource {
           withRemovals(rows, gone, ofDroppedShards, previous, snapshot),
           unfilled);
     }
-    reach(stretches, period);
+    progress.reach(stretches, period, retention());
     LoggedRows first = LoggedRows.of(stretches, request, increment);
     LoggedRows last = outputs.size() == 1 ? first : LoggedRows.of(stretches, request, snapshot);
     if (request.deletes() != WhenMissing.KEEP) {
@@ -246,9 +243,9 @@ public final class LogChanges implements ChangeSource {
     }
     return new Changes(
         period,
-        changeSet(first.rows(), first.losses().allInvalidDates(), period),
+        progress.changeSet(first.rows(), first.losses().allInvalidDates(), period),
         withRemovals(
-            changeSet(last.rows(), last.losses().allInvalidDates(), period),
+            progress.changeSet(last.rows(), last.losses().allInvalidDates(), period),
             gone,
             ofDroppedShards,
             previous,
@@ -276,7 +273,7 @@ public final class LogChanges implements ChangeSource {
   private @Nullable List<Stretch> next(PeriodPlan period) throws IOException {
     List<Stretch> stretches = new ArrayList<>();
     for (Shard shard : table.shards()) {
-      LogState.Entry known = requireNonNull(state).entryOf(shard.id()).orElse(null);
+      LogState.Entry known = progress.entryOf(shard).orElse(null);
       ShardLog.Step step =
           known == null
               ? ShardLog.Step.reload("the shard " + shard.id() + " is new")
@@ -296,89 +293,5 @@ public final class LogChanges implements ChangeSource {
       stretches.add(step.changes());
     }
     return stretches;
-  }
-
-  /**
-   * Returns the columns that the table gained after the position, which an earlier run may have
-   * stored as NULL.
-   */
-  private List<String> unfilled() {
-    return state == null
-        ? List.of()
-        : state.entries().stream()
-            .flatMap(
-                entry ->
-                    table.schema().names().stream()
-                        .filter(
-                            name ->
-                                !table.source().choices().added().containsKey(name)
-                                    && !name.equals(table.source().shardColumn())
-                                    && entry.table().columns().stream()
-                                        .noneMatch(
-                                            column ->
-                                                column
-                                                    .name()
-                                                    .equalsIgnoreCase(
-                                                        table
-                                                            .source()
-                                                            .choices()
-                                                            .sourceName(name)))))
-            .distinct()
-            .toList();
-  }
-
-  /** Notes where the period's snapshot will stand, which is where the next one starts. */
-  private void reach(List<Stretch> stretches, PeriodPlan period) {
-    Stretch inexact =
-        stretches.stream().filter(stretch -> stretch.notExact() != null).findFirst().orElse(null);
-    // When a shard went is unknown, so that counts against every period of this run.
-    String notExact =
-        inexact != null
-            ? inexact.notExact()
-            : droppedShard == null
-                ? null
-                : "the shard " + droppedShard + " is gone, and its last changes with it";
-    Instant oldest =
-        stretches.stream()
-            .map(stretch -> stretch.cut().position().at())
-            .min(Comparator.naturalOrder())
-            .orElseThrow();
-    state =
-        LogState.of(
-            stretches.stream().map(Stretch::entry).toList(),
-            notExact,
-            retention().map(oldest::plus).orElse(null));
-    if (notExact != null) {
-      Instant heldAt = inexact == null ? period.to().instant() : inexact.cut().position().at();
-      request
-          .context()
-          .reporter()
-          .warning(
-              Warning.NOT_EXACT,
-              "The snapshot of %s is not exact, because %s.%s",
-              period.when(),
-              notExact,
-              heldAt.equals(period.to().instant())
-                  ? ""
-                  : " It holds the table as of "
-                      + table.zone().show(heldAt)
-                      + ", and no change is lost.");
-    }
-  }
-
-  private ChangeSet changeSet(Dataset rows, long invalidDates, PeriodPlan period) {
-    List<LogState.Entry> entries = requireNonNull(state).entries();
-    return new ChangeSet(
-        rows,
-        List.of(),
-        0,
-        invalidDates,
-        entries.stream().anyMatch(LogState.Entry::needsReload)
-            ? Provenance.Consistency.PER_SPLIT
-            : Provenance.Consistency.ONE_MOMENT,
-        entries.stream()
-            .map(entry -> entry.position().at())
-            .reduce(period.completeUntil(), Watermark::earlier),
-        state);
   }
 }
