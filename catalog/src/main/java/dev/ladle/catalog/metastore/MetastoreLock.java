@@ -70,7 +70,9 @@ record MetastoreLock(MetastoreConnection metastore, TableName name, long id)
         metastore
             .call("list the locks of " + name, client -> client.show_locks(request))
             .getLocks()) {
-      if (AGENT.equals(other.getAgentInfo()) && other.getLockid() < id) {
+      if (AGENT.equals(other.getAgentInfo())
+          && other.getLockid() < id
+          && name.toString().equalsIgnoreCase(other.getDbname() + "." + other.getTablename())) {
         new MetastoreLock(metastore, name, other.getLockid()).close();
       }
     }

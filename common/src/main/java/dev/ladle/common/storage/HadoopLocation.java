@@ -173,7 +173,7 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
     throw new LadleException(
         "Cannot publish to "
             + path
-            + ": Ladle has the locks that it needs on HDFS, S3 and local disk only. Write to an"
+            + ": Ladle needs atomic renames and locks, or S3's conditional writes. Write to an"
             + " hdfs://, s3:// or local path, and copy from there.");
   }
 

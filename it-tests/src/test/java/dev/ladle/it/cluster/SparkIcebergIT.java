@@ -234,4 +234,26 @@ class SparkIcebergIT {
     assertEqual(lake, database + ".dwd_t WHERE dt = '" + Lake.day(1) + "'");
     assertThat(Disk.names(lake.table())).containsExactly("dt=" + Lake.day(0), "dt=" + Lake.day(1));
   }
+
+  @Test
+  void aLogThatHasLostATagIsRefusedUntilItIsBack() throws Exception {
+    Lake lake =
+        Lake.of(
+            Disk.LOCAL.newDirectory(temporary), 3, "--mode", "append", "--table-format", "iceberg");
+    lake.rename(0, "id = 1").rename(1, "id = 2").rename(2, "id = 3").sync(0).succeeded();
+    lake.sync(1).succeeded();
+    String table = spark.addIcebergCatalog(lake.root()) + ".ods_t";
+    spark.run("ALTER TABLE " + table + " DROP TAG `" + Lake.day(1) + "`");
+    String snapshot =
+        lake.sync(2)
+            .refused("whose tag was dropped")
+            .err()
+            .replaceFirst("(?s).*on snapshot (\\d+).*", "$1");
+    spark.run(
+        "ALTER TABLE " + table + " CREATE TAG `" + Lake.day(1) + "` AS OF VERSION " + snapshot);
+    lake.sync(2).succeeded();
+    assertEqual(lake, table);
+    assertThat(spark.lines("SELECT id FROM " + table + " WHERE dt = '" + Lake.day(1) + "'"))
+        .containsExactly("2");
+  }
 }

@@ -373,6 +373,9 @@ class IcebergIT {
         .contains("day2");
     new Lake(lake.db(), root, List.of()).sync(3).refused("in a REST catalog", "--iceberg-rest");
     lake.sync(3, "--iceberg-table", "other.name").refused("holds an Iceberg table already");
+    new Lake(lake.db(), root.child("other"), lake.options())
+        .sync(3)
+        .refused("lies at", "--iceberg-table");
     Path secrets =
         Files.writeString(
             temporary.resolve("rest.properties"),
@@ -430,5 +433,52 @@ class IcebergIT {
     Lake log = lake(3);
     log.sync(0, "--mode", "append", "--as-orcfile").succeeded();
     log.sync(1, "--mode", "append", "--table-format", "iceberg").refused("would lack its rows");
+  }
+
+  @Test
+  void aLogsColumnsKeepTheirValuesUnderRenamesThatOverlap() throws Exception {
+    Lake lake = lake(1);
+    lake.db()
+        .execute(
+            "ALTER TABLE t ADD dt VARCHAR(9); INSERT INTO t VALUES (2, 'a', '2024-02-29', 'x'), (3,"
+                + " 'b', '2024-03-01', 'y')");
+    List<String> options =
+        List.of(
+            "--mode",
+            "append",
+            "--table-format",
+            "iceberg",
+            "--rename-column",
+            "name=title",
+            "--rename-column",
+            "dt=name");
+    lake.sync(1, options).succeeded();
+    assertThat(
+            lake.run(
+                    "rebuild",
+                    options,
+                    "--check-column",
+                    "u",
+                    "--from",
+                    Lake.day(0),
+                    "--to",
+                    Lake.day(0))
+                .succeeded()
+                .err())
+        .doesNotContain("cannot change");
+    assertThat(
+            PyIceberg.rows(lake.root().child("ods_t"), "", "SELECT * EXCLUDE u FROM t ORDER BY id"))
+        .containsExactly("2|a|x|2024-02-29", "3|b|y|2024-03-01");
+  }
+
+  @Test
+  void aRenamedNewColumnLeavesLadlesMarksWhereTheyAre() throws Exception {
+    Lake lake = lake(20).load("--deletes", "mark");
+    lake.db().execute("DELETE FROM t WHERE id = 1");
+    lake.sync(1, "--deletes", "mark").succeeded();
+    lake.db().execute("ALTER TABLE t ADD deleted_dt VARCHAR(10)");
+    lake.sync(2, "--deletes", "mark", "--rename-column", "deleted_dt=own").succeeded();
+    assertThat(lake.rows(2, "SELECT deleted_dt, own FROM t WHERE id = 1"))
+        .containsExactly(Lake.day(1) + "|NULL");
   }
 }

@@ -52,6 +52,7 @@ public record HiveFiles(Catalog catalog, HiveTable table, Storage storage) {
                             "The partition %s of %s was dropped during this run. Run again.",
                             String.join("/", values), table.name()));
     Location directory = storage.resolve(partition.location());
+    Datasets.checkWhole(directory, "The partition");
     if (!directory.exists() || directory.visibleEntries().isEmpty()) {
       return Optional.empty();
     }

@@ -30,6 +30,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -59,8 +60,17 @@ final class ColumnChanges {
     ColumnChoices now = request.choices();
     for (Column column : stored.columns()) {
       String source = before.sourceName(column.name());
+
+      // A column that Ladle added is not the source's new one of the same name.
+      boolean namesake =
+          was != null
+              && source.equals(column.name())
+              && was.mysqlTypes().keySet().stream().noneMatch(source::equalsIgnoreCase)
+              && table.schema().indexOf(now.storedName(source)) >= 0;
       String name =
-          stored.indexOf(now.storedName(source)) < 0 ? now.storedName(source) : column.name();
+          !namesake && stored.indexOf(now.storedName(source)) < 0
+              ? now.storedName(source)
+              : column.name();
       if (!name.equals(column.name())) {
         renamed.put(column.name(), name);
       }
@@ -210,12 +220,15 @@ final class ColumnChanges {
                 ? "from " + holding.get(0) + " to " + holding.get(holding.size() - 1)
                 : String.join(", ", holding),
             each.sharesFiles()
-                ? "They stay until retention has expired those periods."
-                : "Remove those, or clear each column in each, as in: ladle update "
-                    + example
-                    + " --set "
-                    + hidden.get(0)
-                    + "=NULL --where TRUE");
+                ? "They stay until retention has expired every tag that holds those rows."
+                    + " Directories from before it became an Iceberg table have them too, until"
+                    + " you remove those."
+                : String.format(
+                    Locale.ROOT,
+                    "Remove those, or clear each column in each, as in: ladle update %s --set"
+                        + " %s=NULL --where TRUE",
+                    example,
+                    hidden.get(0)));
       }
     }
   }

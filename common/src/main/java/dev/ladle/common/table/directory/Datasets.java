@@ -43,12 +43,7 @@ public final class Datasets {
       }
       return foreign(location.parent(), List.of(entry), text);
     }
-    if (!location.renamesAtomically() && CopyReplacement.isUnfinished(location.list())) {
-      throw new LadleException(
-          "%s %s is only partly written. Wait for the run that writes it, or run that again if it"
-              + " died.",
-          role, location);
-    }
+    checkWhole(location, role);
     Optional<Partition> partition = partitionAt(location);
     return partition.isPresent() ? partition.get().data() : foreignDirectory(location, role, text);
   }
@@ -191,5 +186,15 @@ public final class Datasets {
       }
     }
     return partitions;
+  }
+
+  /** Fails if a run is still copying the partition's files into place. */
+  public static void checkWhole(Location partition, String role) throws IOException {
+    if (!partition.renamesAtomically() && CopyReplacement.isUnfinished(partition.list())) {
+      throw new LadleException(
+          "%s %s is only partly written. Wait for the run that writes it, or run that again if it"
+              + " died.",
+          role, partition);
+    }
   }
 }

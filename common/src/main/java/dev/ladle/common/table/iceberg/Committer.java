@@ -89,6 +89,16 @@ final class Committer {
               + " another table or directory.",
           catalog);
     }
+
+    // The lock lies in the directory, and a default name can be that of another warehouse's table.
+    if (found != null
+        && catalog instanceof RestCatalog
+        && !table.at(found.location()).equals(table)) {
+      throw new LadleException(
+          "The table %s lies at %s, and not at %s. Name that directory, or another table with"
+              + " --iceberg-table.",
+          catalog, found.location(), table);
+    }
     if (found == null
         && !(catalog instanceof DirectoryCatalog)
         && IcebergDirectory.isTable(table)

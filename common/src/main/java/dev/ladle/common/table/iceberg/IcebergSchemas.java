@@ -1,6 +1,5 @@
 package dev.ladle.common.table.iceberg;
 
-import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.SyncMode;
@@ -12,7 +11,6 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -70,18 +68,18 @@ final class IcebergSchemas {
   }
 
   static org.apache.iceberg.Schema first(Manifest manifest) {
-    return evolve(new org.apache.iceberg.Schema(), 0, ColumnChoices.NONE, manifest, Reporter.NONE);
+    return evolve(new org.apache.iceberg.Schema(), 0, manifest, manifest, Reporter.NONE);
   }
 
   /**
    * A column keeps its id under a new name, and under a type that Iceberg can promote it to.
    *
-   * @param was the choices that gave the old columns their names
+   * @param was the manifest that gave the old columns their names
    */
   static org.apache.iceberg.Schema evolve(
       org.apache.iceberg.Schema old,
       int lastId,
-      ColumnChoices was,
+      Manifest was,
       Manifest manifest,
       Reporter reporter) {
     boolean log = !partitionColumns(manifest).isEmpty();
@@ -91,9 +89,21 @@ final class IcebergSchemas {
     int id = lastId;
     for (Column column : columns.columns()) {
       Type.PrimitiveType type = of(column.type());
-      String earlierName = was.storedName(choices(manifest).sourceName(column.name()));
+      String origin = origin(manifest, column.name());
       NestedField before =
-          named(left, earlierName).or(() -> named(left, column.name())).orElse(null);
+          left.stream()
+              .filter(
+                  field -> !origin.isEmpty() && origin(was, field.name()).equalsIgnoreCase(origin))
+              .findFirst()
+              .or(
+                  () ->
+                      left.stream()
+                          .filter(
+                              field ->
+                                  origin(was, field.name()).isEmpty()
+                                      && field.name().equalsIgnoreCase(column.name()))
+                          .findFirst())
+              .orElse(null);
       if (before != null && TypeUtil.isPromotionAllowed(before.type(), type)) {
         left.remove(before);
         fields.add(
@@ -125,13 +135,16 @@ final class IcebergSchemas {
     return new org.apache.iceberg.Schema(fields);
   }
 
-  static ColumnChoices choices(Manifest manifest) {
+  /**
+   * Returns the name that a stored column has in the source, or nothing for one that Ladle added or
+   * the source has dropped.
+   */
+  private static String origin(Manifest manifest, String column) {
     Provenance.Source source = manifest.provenance().source();
-    return source == null ? ColumnChoices.NONE : source.choices();
-  }
-
-  private static Optional<NestedField> named(List<NestedField> fields, String name) {
-    return fields.stream().filter(field -> field.name().equalsIgnoreCase(name)).findFirst();
+    return source != null
+            && source.mysqlTypes().keySet().stream().anyMatch(column::equalsIgnoreCase)
+        ? source.choices().sourceName(column)
+        : "";
   }
 
   static PartitionSpec partitioning(org.apache.iceberg.Schema schema, Manifest manifest) {

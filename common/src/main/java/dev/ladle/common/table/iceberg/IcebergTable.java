@@ -130,15 +130,25 @@ public final class IcebergTable implements Table {
       throw new UsageException(
           "Ladle writes Iceberg tables in Parquet only. Leave out %s.", files.format().option());
     }
+    if (location.toString().matches("(?s).*[#?].*")) {
+      throw new UsageException(
+          "Some of Iceberg's readers would cut the path %s at its # or ?. Choose a directory"
+              + " without one.",
+          location);
+    }
     if (mode == SyncMode.APPEND && versions().isEmpty()) {
       for (PeriodPartition day : directories.finishedPeriods().values()) {
         adoptable(day)
+            .filter(
+                found ->
+                    layout.columns().stream()
+                        .allMatch(column -> found.manifest().schema().indexOf(column) < 0))
             .orElseThrow(
                 () ->
                     new LadleException(
-                        "%s is not Parquet that ladle sync wrote, so an Iceberg table of this log"
-                            + " would lack its rows. Choose another --increment-dir, and fill it"
-                            + " with ladle rebuild.",
+                        "%s is not Parquet that ladle sync wrote, or has a column named like its"
+                            + " partition, so an Iceberg table of this log would lack its rows."
+                            + " Choose another --increment-dir, and fill it with ladle rebuild.",
                         day.location()));
       }
     }
@@ -160,9 +170,11 @@ public final class IcebergTable implements Table {
               + " not seen.",
           location);
     }
-    committer
-        .versions()
-        .ifPresent(versions -> committer.checkUntouched(versions, mayDiscard, reporter));
+    Versions versions = committer.versions().orElse(null);
+    if (versions != null) {
+      versions.checkLogIsTagged();
+      committer.checkUntouched(versions, mayDiscard, reporter);
+    }
   }
 
   @Override
@@ -217,7 +229,8 @@ public final class IcebergTable implements Table {
       Partition found = adoptable(day).orElse(null);
       if (found != null) {
         reporter.notice(
-            "Copied %s to %s. The directory stays as it is.",
+            "Copied %s to %s. Ladle leaves the directory as it is, but Iceberg's"
+                + " remove_orphan_files would delete it.",
             day.location(), commit(day.period(), found, reporter).location());
         adopted = true;
       }

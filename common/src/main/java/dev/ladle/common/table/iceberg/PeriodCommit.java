@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.SharedFile;
-import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.rows.Schema;
@@ -18,6 +17,7 @@ import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.directory.ManifestJson;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -145,11 +145,15 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
                             .withDoc(metadata.schema().findField(field.fieldId()).doc())
                             .build())
             .toList();
-    ColumnChoices was =
-        Optional.ofNullable(start.tagged().floorKey(period))
-            .map(start::manifest)
-            .map(IcebergSchemas::choices)
-            .orElse(ColumnChoices.NONE);
+
+    // A commit of retention has no manifest, and keeps the names of the one before.
+    Manifest was =
+        start.tagged().entrySet().stream()
+            .filter(
+                tag -> parent != null && tag.getValue().sequenceNumber() <= parent.sequenceNumber())
+            .max(Comparator.comparingLong(tag -> tag.getValue().sequenceNumber()))
+            .map(tag -> start.manifest(tag.getKey()))
+            .orElse(manifest);
     return IcebergSchemas.evolve(
         new org.apache.iceberg.Schema(commented), metadata.lastColumnId(), was, manifest, reporter);
   }

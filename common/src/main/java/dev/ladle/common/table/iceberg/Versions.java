@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -138,10 +139,44 @@ final class Versions {
     Manifest whole = manifest.withFiles(listed);
     if (!Long.toString(whole.rows()).equals(own.summary().get("ladle.rows"))) {
       throw new LadleException(
-          "%s has %s, and was committed with %s. Restore the table's metadata, or drop that tag and"
-              + " make the period again.",
+          "%s has %s, and was committed with %s. Restore the table's metadata.",
           path(table, period), Words.count(whole.rows(), "row"), own.summary().get("ladle.rows"));
     }
     return new Partition(path(table, period), whole);
+  }
+
+  /**
+   * A log's rows outlive their tag, and a period that Ladle does not know would be read twice or
+   * replaced.
+   */
+  void checkLogIsTagged() throws IOException {
+    Snapshot head = head().orElse(null);
+    if (head == null || metadata.spec(0).isUnpartitioned()) {
+      return;
+    }
+    for (org.apache.iceberg.DataFile file : files(head).data()) {
+      List<String> values =
+          IntStream.range(0, file.partition().size())
+              .mapToObj(i -> String.valueOf(file.partition().get(i, Object.class)))
+              .toList();
+      SyncPeriod period =
+          PeriodLayout.parse(
+                  List.of("dt", PeriodLayout.HOUR).subList(0, values.size()), values, table)
+              .orElseThrow()
+              .period();
+      if (!tagged.containsKey(period)) {
+        throw new LadleException(
+            "The log %s has rows of %s, whose tag was dropped. %s",
+            table,
+            period,
+            metadata.snapshots().stream()
+                .filter(
+                    snapshot -> period.toString().equals(snapshot.summary().get("ladle.period")))
+                .max(Comparator.comparingLong(Snapshot::sequenceNumber))
+                .map(
+                    snapshot -> "Create that tag again, on snapshot " + snapshot.snapshotId() + ".")
+                .orElse("Its snapshot has expired too, so start a new table."));
+      }
+    }
   }
 }
