@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
+import dev.ladle.it.mysql.Tables;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -88,6 +89,15 @@ class ChecksumsIT {
         "a VARCHAR(9), b VARCHAR(9) | '', NULL | a = NULL, b = ''",
         "a VARCHAR(9), b INT | 'x', 1 | a = 'x '",
         "a VARCHAR(9), b INT | 'e', 1 | a = 'É'",
+        "a VARBINARY(9), b VARBINARY(9) | X'78FE31', 'y' | a = 'x', b = X'31FE79'",
+        "a VARBINARY(9), b INT | NULL, 1 | a = X'FD'",
+        "a CHAR(2) CHARSET latin1, b CHAR(2) CHARSET latin1 | 'aþ', '' | a = 'a', b = 'þ'",
+        "a CHAR(2) CHARSET latin1, b CHAR(2) COLLATE utf8mb4_bin | NULL, 'b' | a = 'ý'",
+        "a VARCHAR(9), b INT | NULL, 1 | a = ''; ALTER TABLE t MODIFY a VARCHAR(9) NOT NULL",
+        "a DATETIME(6), b INT | '2024-03-02 00:00:00.25', 1 | b = 1; ALTER TABLE t MODIFY a"
+            + " DATETIME",
+        "a DATETIME, b INT | '2024-03-02 01:00:00', 1 | b = 1; ALTER TABLE t MODIFY a DATE",
+        "a INT, b INT | 1, 2 | a = 2, b = 1",
         "a INT, b INT | 1, 23 | a = 12, b = 3",
         "a DOUBLE, b INT | 0, 1 | a = -0e0",
         "a DOUBLE, b INT | 7.999999999999999, 1 | a = 8",
@@ -112,6 +122,69 @@ class ChecksumsIT {
     assertThat(Copy.fetched(copy.found(0))).isZero();
     copy.execute("SET sql_mode = 'ALLOW_INVALID_DATES'; UPDATE t SET " + change);
     assertThat(Copy.counts(copy.found(3))).isEqualTo("different=1");
+  }
+
+  @Test
+  void noticesKeysReplacedByOthersWithTheSameSumsOfPowersAndOfCrcs() throws Exception {
+    String keys =
+        "SELECT CONCAT(1, LPAD(BIN(n - 1), 8, '0')) + 0 AS id FROM "
+            + Tables.numbers(256)
+            + " WHERE BIT_COUNT(n - 1) % 2 = ";
+    Copy copy =
+        Copy.of(
+                warehouse,
+                "CREATE TABLE t (id INT PRIMARY KEY, "
+                    + Copy.OLD
+                    + "); INSERT INTO t (id) "
+                    + keys
+                    + 0,
+                "--check-column",
+                "u",
+                "--deletes",
+                "drop")
+            .synced(1);
+    String sums = "SELECT COUNT(*), SUM(id), SUM(id * id), SUM(CRC32(id)) FROM t";
+    List<String> before = copy.database().rows(sums);
+    copy.execute("DELETE FROM t; INSERT INTO t (id) " + keys + 1);
+    assertThat(copy.database().rows(sums)).isEqualTo(before);
+
+    copy.synced(2, "--max-deleted", 128).assertEqual(2, "SELECT id FROM t");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a BIGINT, b BIGINT | (-9223372036854775808, 9223372036854775807), (0, NULL), (7, -1)",
+        "a BIGINT UNSIGNED, b INT(5) ZEROFILL | (18446744073709551615, 42), (0, 0)",
+        "a INT, b TINYINT(1) | (1, 1), (2, 0)"
+      })
+  void hashesIntegersAlike(String columns, String rows) throws Exception {
+    Copy copy =
+        Copy.of(
+                warehouse,
+                "CREATE TABLE t (" + columns + ", PRIMARY KEY (a)); INSERT INTO t VALUES " + rows)
+            .synced(1);
+    assertThat(Copy.fetched(copy.found(0))).isZero();
+    copy.execute("UPDATE t SET b = IF(b <=> 1, 0, 1) ORDER BY a LIMIT 1");
+    assertThat(Copy.counts(copy.found(3))).isEqualTo("different=1");
+  }
+
+  @Test
+  void hashesAViewWhoseColumnsNameTheirCollations() throws Exception {
+    Copy copy =
+        Copy.of(
+                warehouse,
+                """
+                CREATE TABLE base (id INT PRIMARY KEY, a VARCHAR(9), b VARCHAR(9)) CHARSET utf8mb4;
+                INSERT INTO base VALUES (1, 'é', NULL), (2, NULL, '北');
+                CREATE VIEW t AS SELECT id, a COLLATE utf8mb4_bin AS a,
+                  b COLLATE utf8mb4_unicode_ci AS b FROM base
+                """,
+                "--merge-key",
+                "id")
+            .synced(1);
+    assertThat(Copy.fetched(copy.found(0))).isZero();
   }
 
   @Test

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
@@ -21,7 +22,8 @@ import java.util.HexFormat;
  * ones.
  *
  * <p>Different values must never get the same bytes. Equal values may get different ones, which
- * only costs a fetch. NULL is no bytes, and a comma occurs only in a text that follows its length.
+ * only costs a fetch. UTF-8 never has the bytes {@link #SEPARATOR} and {@link #NULL}, so only a
+ * binary value has to follow its length.
  *
  * @param sql arguments for CONCAT_WS
  */
@@ -35,9 +37,18 @@ record CanonicalForm(String sql, Printer printer) {
   static final CanonicalForm NEVER_EQUAL =
       new CanonicalForm("'?'", (values, row, out) -> out.add('!'));
 
+  static final int SEPARATOR = 0xFE;
+  static final int NULL = 0xFD;
+
   private static final int MANTISSA_BITS = 60;
-  // Logarithms round, so the exponent must not change at powers of two, where real values gather.
-  private static final double OFF_THE_POWERS = 0.3;
+  private static final int LEAST_EXPONENT = -1074;
+  // Logarithms round, so the exponent must not change at powers or roots of two, where real values
+  // gather.
+  private static final double OFF_THE_POWERS = 0.2;
+
+  static String byteSql(int oneByte) {
+    return "_binary X'" + Integer.toHexString(oneByte) + "'";
+  }
 
   static CanonicalForm of(SourceColumn column, ColumnType stored, ValueStyle style) {
     SourceType.Family family = column.type().family();
@@ -48,12 +59,13 @@ record CanonicalForm(String sql, Printer printer) {
       case TIME ->
           !stored.isText()
               ? NEVER_EQUAL
-              : sized(
+              : text(
                   column,
                   style.likeSqoop() && column.type().size() > 0
                       ? "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM " + column.sql() + "))"
                       : column.sql());
-      case TEXT, ENUM, JSON, BINARY, SPATIAL -> isBytes(stored) ? bytes(column) : NEVER_EQUAL;
+      case TEXT, ENUM, JSON, BINARY, SPATIAL ->
+          isBytes(stored) ? bytes(column, stored) : NEVER_EQUAL;
     };
   }
 
@@ -65,8 +77,8 @@ record CanonicalForm(String sql, Printer printer) {
     return type.kind() == ColumnType.Kind.STRING || type.kind() == ColumnType.Kind.BINARY;
   }
 
-  private static String orEmpty(SourceColumn column, String sql) {
-    return column.nullable() ? "IFNULL(" + sql + ", '')" : sql;
+  private static String orNull(SourceColumn column, String sql) {
+    return column.nullable() ? "IFNULL(" + sql + ", " + byteSql(NULL) + ")" : sql;
   }
 
   private static CanonicalForm exactNumber(SourceColumn column, ColumnType stored) {
@@ -82,12 +94,12 @@ record CanonicalForm(String sql, Printer printer) {
     return switch (stored.kind()) {
       case BOOLEAN ->
           new CanonicalForm(
-              orEmpty(column, number),
+              orNull(column, number),
               (values, row, out) -> out.add(values.value(row) == 0 ? '0' : '1'));
       case TINYINT, SMALLINT, INT, BIGINT, DECIMAL ->
-          new CanonicalForm(orEmpty(column, number), ValuePrinter::print);
+          new CanonicalForm(orNull(column, number), ValuePrinter::print);
       case FLOAT, DOUBLE -> floating(column, stored);
-      case STRING -> sized(column, number);
+      case STRING -> text(column, number);
       default -> NEVER_EQUAL;
     };
   }
@@ -95,25 +107,15 @@ record CanonicalForm(String sql, Printer printer) {
   /** MySQL and Java print floats differently, but scaling by a power of two is exact in both. */
   private static CanonicalForm floating(SourceColumn column, ColumnType stored) {
     String x = "(" + column.sql() + " + 0e0)";
-    String exponent =
-        "LEAST(1023, GREATEST(-1022, FLOOR(LOG2(ABS(" + x + ")) + " + OFF_THE_POWERS + "e0)))";
+    String exponent = "CAST(LOG2(ABS(" + x + ")) - " + OFF_THE_POWERS + "e0 AS SIGNED)";
+    String unit =
+        "POW(2, GREATEST(" + exponent + " - " + MANTISSA_BITS + ", " + LEAST_EXPONENT + "))";
     String sql =
-        "IF("
-            + x
-            + " = 0, IF(ATAN2("
-            + column.sql()
-            + ", -1) < 0, '-0', '0'), CONCAT(CAST("
-            + x
-            + " / POW(2, "
-            + exponent
-            + ") * POW(2, "
-            + MANTISSA_BITS
-            + ") AS SIGNED), 'p', CAST("
-            + exponent
-            + " AS SIGNED)))";
+        "IF(%1$s = 0, IF(ATAN2(%2$s, -1) < 0, '-0', '0'), CONCAT(CAST(%1$s / %3$s AS SIGNED), 'p', %4$s))"
+            .formatted(x, column.sql(), unit, exponent);
     boolean single = stored.kind() == ColumnType.Kind.FLOAT;
     return new CanonicalForm(
-        orEmpty(column, sql),
+        orNull(column, sql),
         (values, row, out) ->
             printFloating(
                 single
@@ -127,18 +129,13 @@ record CanonicalForm(String sql, Printer printer) {
       out.add(Double.toString(value).replace(".0", "").getBytes(US_ASCII));
       return;
     }
-    int exponent =
-        (int)
-            Math.min(
-                1023,
-                Math.max(
-                    -1022, Math.floor(Math.log(Math.abs(value)) / Math.log(2) + OFF_THE_POWERS)));
-    printLong((long) Math.scalb(value, MANTISSA_BITS - exponent), out);
+    int exponent = (int) Math.rint(Math.log(Math.abs(value)) / Math.log(2) - OFF_THE_POWERS);
+    printLong((long) Math.scalb(value, -Math.max(exponent - MANTISSA_BITS, LEAST_EXPONENT)), out);
     out.add('p');
     printLong(exponent, out);
   }
 
-  private static CanonicalForm bytes(SourceColumn column) {
+  private static CanonicalForm bytes(SourceColumn column, ColumnType stored) {
     SourceType.Family family = column.type().family();
     boolean asSent =
         family == SourceType.Family.BINARY
@@ -156,8 +153,10 @@ record CanonicalForm(String sql, Printer printer) {
     // CONCAT_WS returns NULL beyond max_allowed_packet, so a value that may be large is hashed
     // first.
     return large
-        ? new CanonicalForm(orEmpty(column, "SHA2(" + sql + ", 256)"), CanonicalForm::printDigest)
-        : sized(column, sql);
+        ? new CanonicalForm(orNull(column, "SHA2(" + sql + ", 256)"), CanonicalForm::printDigest)
+        : family == SourceType.Family.BINARY || stored.kind() == ColumnType.Kind.BINARY
+            ? sized(column, sql)
+            : text(column, sql);
   }
 
   private static void printDigest(Vector values, int row, Bytes out) {
@@ -169,16 +168,26 @@ record CanonicalForm(String sql, Printer printer) {
     out.add(HexFormat.of().formatHex(digest.digest()).getBytes(US_ASCII));
   }
 
-  /** CONCAT_WS skips a NULL, which therefore leaves only an empty length. */
+  /** Without the CAST, MySQL would convert the separator to the column's character set. */
+  private static CanonicalForm text(SourceColumn column, String sql) {
+    return new CanonicalForm(
+        orNull(column, "CAST(" + sql + " AS BINARY)"), CanonicalForm::printBytes);
+  }
+
+  /** CONCAT_WS skips a NULL, which therefore leaves only the mark in place of its length. */
   private static CanonicalForm sized(SourceColumn column, String sql) {
     return new CanonicalForm(
-        orEmpty(column, "LENGTH(" + sql + ")") + ", CAST(" + sql + " AS BINARY)",
+        orNull(column, "LENGTH(" + sql + ")") + ", CAST(" + sql + " AS BINARY)",
         (values, row, out) -> {
-          long slice = values.value(row);
-          printLong(Vector.lengthOf(slice), out);
-          out.add(',');
-          out.add(values.heap().array(), Vector.offsetOf(slice), Vector.lengthOf(slice));
+          printLong(Vector.lengthOf(values.value(row)), out);
+          out.add(SEPARATOR);
+          printBytes(values, row, out);
         });
+  }
+
+  private static void printBytes(Vector values, int row, Bytes out) {
+    long slice = values.value(row);
+    out.add(values.heap().array(), Vector.offsetOf(slice), Vector.lengthOf(slice));
   }
 
   static void printLong(long value, Bytes out) {
@@ -193,25 +202,40 @@ record CanonicalForm(String sql, Printer printer) {
     ValuePrinter.digits(magnitude, width, out);
   }
 
-  /** Counts from 1970 in whichever MySQL can tell exactly: wall clock or instant. */
+  /**
+   * Gives a time as whichever MySQL can tell exactly: wall clock or instant. Zero and impossible
+   * dates are stored as NULL.
+   */
   private static CanonicalForm time(SourceColumn column, ColumnType stored, Zone zone) {
-    boolean instant =
-        column.type().family() == SourceType.Family.TIMESTAMP
-            && (StoredMicros.holdsInstants(stored) || !zone.servers());
-    StoredMicros.Micros micros =
-        instant
-            ? StoredMicros.instant(stored, zone)
-            : StoredMicros.wallClock(stored, zone); // Zero and impossible dates are stored as NULL.
-    String sql =
-        instant
-            ? "IFNULL(NULLIF(CAST(UNIX_TIMESTAMP("
-                + column.sql()
-                + ") * 1000000 AS SIGNED), 0), '')"
-            : "IF("
-                + MySqlSyntax.isRealDate(column)
-                + ", TIMESTAMPDIFF(MICROSECOND, TIMESTAMP'1970-01-01 00:00:00', "
-                + column.sql()
-                + "), '')";
-    return new CanonicalForm(sql, (values, row, out) -> printLong(micros.of(values, row), out));
+    return column.type().family() == SourceType.Family.TIMESTAMP
+            && (StoredMicros.holdsInstants(stored) || !zone.servers())
+        ? instant(column, StoredMicros.instant(stored, zone))
+        : wallClock(column, StoredMicros.wallClock(stored, zone));
+  }
+
+  private static CanonicalForm instant(SourceColumn column, StoredMicros.Micros micros) {
+    return new CanonicalForm(
+        "IFNULL(NULLIF(CAST(UNIX_TIMESTAMP(%s) * 1000000 AS SIGNED), 0), %s)"
+            .formatted(column.sql(), byteSql(NULL)),
+        (values, row, out) -> printLong(micros.of(values, row), out));
+  }
+
+  /** A stored value that is finer than the column keeps its digits, and so matches no row. */
+  private static CanonicalForm wallClock(SourceColumn column, StoredMicros.Micros micros) {
+    boolean date = column.type().family() == SourceType.Family.DATE;
+    int digits = date ? 0 : column.type().size();
+    int step = (int) Math.pow(10, 6 - digits);
+    return new CanonicalForm(
+        "IF(%s, %s, %s)".formatted(MySqlSyntax.isRealDate(column), column.sql(), byteSql(NULL)),
+        (values, row, out) -> {
+          long wallClock = micros.of(values, row);
+          ValuePrinter.wholeSeconds(wallClock, out);
+          if (date && wallClock % Days.MICROS_PER_DAY == 0) {
+            out.truncate(out.size() - " 00:00:00".length());
+          } else {
+            int fraction = (int) Math.floorMod(wallClock, Days.MICROS_PER_SECOND);
+            ValuePrinter.fixedFraction(fraction, fraction % step == 0 ? digits : 6, out);
+          }
+        });
   }
 }

@@ -24,7 +24,8 @@ import java.util.List;
 public record MySqlChecksums(ConnectionPool database) implements Checksums {
   @Override
   public RowHash hash(RowMapping mapping) {
-    return new MySqlRowHash(mapping);
+    CanonicalRow row = new CanonicalRow(mapping);
+    return IntegerKeyHash.suits(mapping) ? new IntegerKeyHash(row) : new Sha256Hash(row);
   }
 
   @Override
@@ -34,7 +35,7 @@ public record MySqlChecksums(ConnectionPool database) implements Checksums {
 
   @Override
   public Buckets hashBuckets(long rows, RowMapping key, List<Sql> splits) {
-    return new MySqlRowHash(key).buckets(rows, splits);
+    return new CanonicalRow(key).buckets(rows, splits);
   }
 
   @Override

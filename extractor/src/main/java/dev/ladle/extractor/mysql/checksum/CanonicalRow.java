@@ -4,29 +4,23 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Bytes;
-import dev.ladle.common.rows.LittleEndian;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.Buckets;
-import dev.ladle.extractor.source.RowHash;
 import dev.ladle.extractor.split.HashBuckets;
-import java.security.MessageDigest;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 
-/** Hashes of some columns, as SQL for MySQL's rows and as code for stored ones. */
-final class MySqlRowHash implements RowHash {
-  private static final int HEX_DIGITS = 15;
-
+/** Some columns of a row as one string of bytes, which MySQL and Java make alike. */
+final class CanonicalRow {
   private final List<String> names;
   private final List<CanonicalForm> forms;
 
-  MySqlRowHash(RowMapping mapping) {
+  CanonicalRow(RowMapping mapping) {
     Schema schema = mapping.schema();
     names = schema.names();
     forms =
@@ -36,33 +30,16 @@ final class MySqlRowHash implements RowHash {
             .toList();
   }
 
-  /** Returns the first 60 bits of a row's SHA-256. MySQL 9 has no MD5, and sums of CRCs collide. */
-  @Override
-  public Sql sql() {
-    return Sql.of(
-        "CAST(CONV(LEFT(SHA2(" + bytesSql() + ", 256), " + HEX_DIGITS + "), 16, 10) AS SIGNED)");
-  }
-
-  @Override
-  public IntToLongFunction of(Batch rows) {
-    IntFunction<Bytes> bytes = bytes(rows);
-    MessageDigest digest = RowHash.sha256();
-    return row -> {
-      Bytes text = bytes.apply(row);
-      digest.update(text.array(), 0, text.size());
-      return Long.reverseBytes(LittleEndian.getLong(digest.digest(), 0))
-          >>> (Long.SIZE - 4 * HEX_DIGITS);
-    };
-  }
-
-  private String bytesSql() {
+  String sql() {
     return forms.stream()
         .map(CanonicalForm::sql)
-        .collect(joining(", ", "CONCAT_WS(_binary',', ", ")"));
+        .collect(
+            joining(
+                ", ", "CONCAT_WS(" + CanonicalForm.byteSql(CanonicalForm.SEPARATOR) + ", ", ")"));
   }
 
   /** Each call overwrites the bytes of the last. */
-  private IntFunction<Bytes> bytes(Batch rows) {
+  IntFunction<Bytes> of(Batch rows) {
     Vector[] columns =
         names.stream().map(name -> rows.column(rows.schema().indexOf(name))).toArray(Vector[]::new);
     CanonicalForm.Printer[] printers =
@@ -71,10 +48,12 @@ final class MySqlRowHash implements RowHash {
     return row -> {
       text.clear();
       for (int i = 0; i < columns.length; i++) {
-        if (!columns[i].isNull(row)) {
+        if (columns[i].isNull(row)) {
+          text.add(CanonicalForm.NULL);
+        } else {
           printers[i].print(columns[i], row, text);
         }
-        text.add(',');
+        text.add(CanonicalForm.SEPARATOR);
       }
       text.truncate(text.size() - 1);
       return text;
@@ -85,17 +64,19 @@ final class MySqlRowHash implements RowHash {
   Buckets buckets(long rows, List<Sql> splits) {
     return HashBuckets.forRows(
         rows,
-        "CRC32(" + bytesSql() + ")",
+        "CRC32(" + sql() + ")",
         batch -> {
-          IntFunction<Bytes> bytes = bytes(batch);
+          IntFunction<Bytes> bytes = of(batch);
           CRC32 crc = new CRC32();
-          return row -> {
-            Bytes text = bytes.apply(row);
-            crc.reset();
-            crc.update(text.array(), 0, text.size());
-            return crc.getValue();
-          };
+          return row -> crc(bytes.apply(row), crc);
         },
         splits);
+  }
+
+  /** Returns what MySQL's CRC32 does. */
+  static long crc(Bytes bytes, CRC32 crc) {
+    crc.reset();
+    crc.update(bytes.array(), 0, bytes.size());
+    return crc.getValue();
   }
 }
