@@ -73,11 +73,8 @@ final class RowComparison {
     int[] here = compared.stream().mapToInt(batch.rows().schema()::indexOf).toArray();
     int[] there = compared.stream().mapToInt(source.rows().schema()::indexOf).toArray();
     for (int row = batch.from(); row < batch.to(); row++) {
-      while (!source.atEnd() && source.compareTo(batch.keys(), row) < 0) {
-        onlyInSource();
-      }
-      if (!source.atEnd() && source.compareTo(batch.keys(), row) == 0) {
-        if (!setAside.seek(batch.keys(), row)) {
+      if (fetchedHas(batch.keys(), row)) {
+        if (!agrees(batch, row, here, there) && !setAside.seek(batch.keys(), row)) {
           inBoth(batch, row, differences(batch.rows(), row, here, there));
         }
         source.advance();
@@ -87,6 +84,28 @@ final class RowComparison {
         findings.gone(batch.rows(), row);
       }
     }
+  }
+
+  /** Reports the fetched rows before this key, and says whether the next one has it. */
+  private boolean fetchedHas(Batch keys, int row) throws IOException {
+    while (!source.atEnd()) {
+      int order = source.compareTo(keys, row);
+      if (order >= 0) {
+        return order == 0;
+      }
+      onlyInSource();
+    }
+    return false;
+  }
+
+  /** Nearly every row of a fetched bucket passes this test, so it allocates nothing. */
+  private boolean agrees(StoredRows.ShardBatch batch, int row, int[] here, int[] there) {
+    for (int i = 0; i < here.length; i++) {
+      if (!batch.rows().column(here[i]).same(row, source.rows().column(there[i]), source.row())) {
+        return false;
+      }
+    }
+    return batch.states().apply(row) != StoredRows.State.MARKED && !isUnwanted();
   }
 
   private List<String> differences(Batch stored, int row, int[] here, int[] there) {
