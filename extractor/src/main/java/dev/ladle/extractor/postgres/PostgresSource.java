@@ -209,9 +209,11 @@ public final class PostgresSource extends PooledSource implements SnapshotExport
             row -> true)
         .isEmpty()) {
       throw new LadleException(
-          "Two keys of %s would be stored as one, because infinity and NaN become NULL. Correct"
-              + " them in PostgreSQL%s.",
-          rows.relation().name(), Remedy.firstOffered(", or name other columns with --merge-key"));
+          "Two keys of %s would be stored as one, because infinity and NaN become NULL in column"
+              + " %s. Correct them in PostgreSQL%s.",
+          rows.relation().name(),
+          key.stream().map(SourceColumn::name).filter(losses::touch).collect(joining(" and ")),
+          Remedy.firstOffered(", or name other columns with --merge-key"));
     }
   }
 

@@ -173,7 +173,7 @@ class PostgresValuesIT {
                     "CREATE TABLE t (id date PRIMARY KEY, u timestamp); INSERT INTO t VALUES"
                         + " ('infinity'), ('-infinity')"),
             root);
-    table.sync(1).refused("Two keys of t would be stored as one");
+    table.sync(1).refused("Two keys of t would be stored as one", "in column id.");
     assertThat(table.snapshot(1)).doesNotExist();
   }
 }
