@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.ColumnType.Kind;
 import dev.ladle.common.rows.Days;
+import dev.ladle.common.rows.Decimals;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
@@ -15,8 +16,6 @@ import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Zone;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -26,6 +25,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the values of one column of the files into those of one column in a database. */
 public abstract class ExportColumn {
   private static final int MAX_DIGITS = 400;
+  private static final char REPLACEMENT = 0xFFFD;
 
   private final SourceColumn column;
   private final ColumnType source;
@@ -114,16 +115,21 @@ public abstract class ExportColumn {
   }
 
   protected static float single(Vector from, int row) throws ValueParser.BadValueException {
-    return Float.intBitsToFloat((int) as(Kind.FLOAT, from, row).value(0));
+    return Float.intBitsToFloat((int) valueAs(Kind.FLOAT, from, row));
   }
 
   protected static double floating(Vector from, int row) throws ValueParser.BadValueException {
-    return Double.longBitsToDouble(as(Kind.DOUBLE, from, row).value(0));
+    return Double.longBitsToDouble(valueAs(Kind.DOUBLE, from, row));
   }
 
   protected final byte[] bytes(Vector from, int row)
       throws UnfitException, ValueParser.BadValueException {
     return source.kind() == Kind.BINARY ? from.bytes(row) : text(from, row).getBytes(UTF_8);
+  }
+
+  private static long valueAs(Kind kind, Vector from, int row)
+      throws ValueParser.BadValueException {
+    return from.type().kind() == kind ? from.value(row) : as(kind, from, row).value(0);
   }
 
   private static Vector as(Kind kind, Vector from, int row) throws ValueParser.BadValueException {
@@ -139,11 +145,7 @@ public abstract class ExportColumn {
   protected final String text(Vector from, int row)
       throws UnfitException, ValueParser.BadValueException {
     if (source.kind() == Kind.BINARY || source.kind() == Kind.STRING) {
-      try {
-        return UTF_8.newDecoder().decode(ByteBuffer.wrap(from.bytes(row))).toString();
-      } catch (CharacterCodingException e) {
-        throw new UnfitException("UTF-8 text");
-      }
+      return utf8(from, row);
     }
     if (holdsInstants()) {
       Vector local = new Vector(ColumnType.of(Kind.TIMESTAMP));
@@ -153,9 +155,23 @@ public abstract class ExportColumn {
     return ValuePrinter.show(from, row);
   }
 
+  private static String utf8(Vector from, int row) throws UnfitException {
+    long slice = from.value(row);
+    String text =
+        new String(from.heap().array(), Vector.offsetOf(slice), Vector.lengthOf(slice), UTF_8);
+    // Bad bytes become the replacement character, which good text may hold too.
+    if (text.indexOf(REPLACEMENT) >= 0 && !Arrays.equals(text.getBytes(UTF_8), from.bytes(row))) {
+      throw new UnfitException("UTF-8 text");
+    }
+    return text;
+  }
+
   protected static BigDecimal number(Vector from, int row) throws UnfitException {
     if (from.type().integerBits() > 0 || from.type().kind() == Kind.BOOLEAN) {
       return BigDecimal.valueOf(from.value(row));
+    }
+    if (from.type().kind() == Kind.DECIMAL) {
+      return Decimals.get(from, row);
     }
     String text = ValuePrinter.show(from, row).strip();
     if (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")) {
@@ -207,7 +223,9 @@ public abstract class ExportColumn {
         ? Days.micros(
             LocalDateTime.ofInstant(
                 Instant.EPOCH.plus(heldInstant(from, row), ChronoUnit.MICROS), zoneId()))
-        : as(Kind.TIMESTAMP, from, row).value(0);
+        : source.kind() == Kind.DATE
+            ? Math.multiplyExact(from.value(row), Days.MICROS_PER_DAY)
+            : valueAs(Kind.TIMESTAMP, from, row);
   }
 
   protected final long instant(Vector from, int row)

@@ -265,6 +265,51 @@ class ExportIT {
     run.refused("part-m-00001, line 2", "Rows committed to t: " + Words.number(kept) + ".");
   }
 
+  @ParameterizedTest
+  @CsvSource({"512, ''", "513, ''", "514, ''", "1026, ''", "1500, ?maxAllowedPacket=4096"})
+  void everyRowArrivesWhereverTheStatementsEnd(int count, String settings) throws Exception {
+    TestDatabase database = people("");
+    Ladle.run(
+            "export",
+            "--connect",
+            database.url() + settings,
+            "--username",
+            "root",
+            "--table",
+            "t",
+            "--export-dir",
+            file(lines(count)))
+        .succeeded();
+    assertThat(database.rows("SELECT COUNT(*), MIN(id), MAX(id) FROM t"))
+        .containsExactly(count + "|1|" + count);
+  }
+
+  @Test
+  void theReplacementCharacterIsTextAndABadByteIsNot() throws Exception {
+    TestDatabase database =
+        TestDatabase.create()
+            .execute(
+                "CREATE TABLE raw (id INT PRIMARY KEY, name VARBINARY(9)); INSERT INTO raw VALUES"
+                    + " (1, X'EFBFBD'), (2, X'EFBFBDFF');CREATE TABLE t (id INT PRIMARY KEY, name"
+                    + " VARCHAR(9)) CHARSET utf8mb4");
+    for (String id : List.of("1", "2")) {
+      Ladle.run(
+              "import",
+              database.login(),
+              "--table",
+              "raw",
+              "--where",
+              "id = " + id,
+              "--as-parquetfile",
+              "--target-dir",
+              root.resolve(id))
+          .succeeded();
+    }
+    export(database, root.resolve("1")).succeeded();
+    export(database, root.resolve("2")).refused("is not UTF-8 text");
+    assertThat(database.rows("SELECT HEX(name) FROM t")).containsExactly("EFBFBD");
+  }
+
   @Test
   void aStagingTableMakesItAllOrNothing() throws Exception {
     TestDatabase database = people("CREATE TABLE stage LIKE t; INSERT INTO t (id) VALUES (0)");

@@ -1,5 +1,6 @@
 package dev.ladle.extractor.mysql.export;
 
+import com.mysql.cj.jdbc.JdbcConnection;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.extractor.export.ExportBatch;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchWriter {
   private static final int DATA_TRUNCATED = 1265;
   private static final int DEPRECATED_SYNTAX = 1287;
+  private static final int VALUES_AT_ONCE = 2048;
 
   private final ConnectionPool database;
   private final Plan plan;
@@ -89,16 +91,8 @@ final class BatchWriter {
       throws IOException {
     try {
       return session.use(
-          connection -> {
-            try (PreparedStatement statement =
-                connection.clientPrepareStatement(plan.statement.text())) {
-              for (List<@Nullable Object> row : rows) {
-                plan.statement.bind(statement, row);
-                statement.addBatch();
-              }
-              return IntStream.of(statement.executeBatch()).filter(count -> count == 0).count();
-            }
-          });
+          connection ->
+              plan.statement.takesManyRows() ? insert(connection, rows) : update(connection, rows));
     } catch (MySqlException e) {
       if (e.isTransient() || e.isConnectionLost()) {
         throw e;
@@ -107,6 +101,34 @@ final class BatchWriter {
       session.execute("ROLLBACK");
       session.execute("START TRANSACTION");
       return writeSingly(session, batch, rows, new AtomicInteger());
+    }
+  }
+
+  /** The driver can join rows into one INSERT too, but encodes each value twice to do so. */
+  private long insert(JdbcConnection connection, List<List<@Nullable Object>> rows)
+      throws SQLException {
+    int most = 1 + VALUES_AT_ONCE / Math.max(1, plan.fields.size());
+    for (int from = 0; from < rows.size(); ) {
+      int count = Math.min(most, rows.size() - from);
+      try (PreparedStatement statement =
+          connection.clientPrepareStatement(plan.statement.text(count))) {
+        for (; from + count <= rows.size(); from += count) {
+          plan.statement.bind(statement, rows.subList(from, from + count));
+          statement.execute();
+        }
+      }
+    }
+    return 0;
+  }
+
+  private long update(JdbcConnection connection, List<List<@Nullable Object>> rows)
+      throws SQLException {
+    try (PreparedStatement statement = connection.clientPrepareStatement(plan.statement.text(1))) {
+      for (List<@Nullable Object> row : rows) {
+        plan.statement.bind(statement, List.of(row));
+        statement.addBatch();
+      }
+      return IntStream.of(statement.executeBatch()).filter(count -> count == 0).count();
     }
   }
 
@@ -135,10 +157,10 @@ final class BatchWriter {
           connection -> {
             // The binary protocol also takes a BLOB that is too large to send as hex.
             try (PreparedStatement statement =
-                connection.serverPrepareStatement(plan.statement.text())) {
+                connection.serverPrepareStatement(plan.statement.text(1))) {
               long missed = 0;
               for (List<@Nullable Object> row : rows) {
-                plan.statement.bind(statement, row);
+                plan.statement.bind(statement, List.of(row));
                 List<String> emptyEnums = emptyEnums(row);
                 if (emptyEnums.isEmpty()) {
                   statement.execute();

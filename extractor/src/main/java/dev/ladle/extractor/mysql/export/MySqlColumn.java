@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes the values that MySQL takes for one column. */
 final class MySqlColumn extends ExportColumn {
   private static final long END_OF_TIMESTAMPS = (1L << 31) * Days.MICROS_PER_SECOND;
+  private static final int LONG_DIGITS = 18;
   private final AtomicLong zeros = new AtomicLong();
   private boolean takesOneZero;
 
@@ -56,7 +57,7 @@ final class MySqlColumn extends ExportColumn {
   protected Object convert(Vector from, int row)
       throws UnfitException, ValueParser.BadValueException {
     return switch (column().type().family()) {
-      case INTEGER, YEAR, BIT -> countingZero(whole(number(from, row)));
+      case INTEGER, YEAR, BIT -> narrowed(countingZero(whole(number(from, row))));
       case DECIMAL -> atScale(number(from, row));
       case FLOAT -> finite(single(from, row));
       case DOUBLE -> finite(floating(from, row));
@@ -75,6 +76,11 @@ final class MySqlColumn extends ExportColumn {
               + " column out");
     }
     return number;
+  }
+
+  /** A long is much cheaper than a decimal to send, and for MySQL to store. */
+  private static Number narrowed(BigDecimal whole) {
+    return whole.precision() <= LONG_DIGITS ? (Number) whole.longValueExact() : whole;
   }
 
   private static double finite(double number) throws UnfitException {

@@ -59,7 +59,7 @@ public final class MySqlExporter implements Exporter {
     if (mode instanceof ExportMode.Insert insert && insert.staging() != null) {
       StagingTable.find(database, insert.staging(), target, reporter);
     }
-    String statement = RowStatement.of(mode, target, fields).text();
+    String statement = RowStatement.of(mode, target, fields).text(1);
     // The server checks the account's privileges when it prepares a statement.
 
     database.retrying(
