@@ -4,11 +4,14 @@ import dev.ladle.testkit.servers.LocalMySql;
 import dev.ladle.testkit.servers.MySqlInstallation;
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -16,6 +19,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -58,6 +62,12 @@ public final class Bench implements Callable<Integer> {
   private boolean noSlowPeers;
 
   @Option(
+      names = "--baseline",
+      paramLabel = "PATH",
+      description = "The bin/ladle of release 0.1.0, for the section tables to compare with.")
+  private @Nullable Path baseline;
+
+  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -75,6 +85,11 @@ public final class Bench implements Callable<Integer> {
           spec.commandLine(),
           "--rows must be from %d to %d, and --runs at least 1.".formatted(FEWEST_ROWS, MOST_ROWS));
     }
+    if (baseline != null && !Files.isExecutable(baseline)) {
+      throw new ParameterException(
+          spec.commandLine(), "--baseline names " + baseline + ", which is not a program.");
+    }
+
     Report report = new Report(rows, runs);
     Race race = new Race(runs, report);
     try (MySqlServer server = startMySql()) {
@@ -82,6 +97,9 @@ public final class Bench implements Callable<Integer> {
       List<Experiment> experiments = new ArrayList<>(List.of(new WarmUp(server)));
       if (sections.contains(Section.LOAD)) {
         experiments.add(new ParquetLoad(orders, !noSlowPeers, race, report));
+      }
+      if (sections.contains(Section.TLS)) {
+        experiments.add(new TlsLoad(orders, race, report));
       }
       if (sections.contains(Section.TEXT)) {
         experiments.add(new TextLoad(orders, !noSlowPeers, race, report));
@@ -92,6 +110,21 @@ public final class Bench implements Callable<Integer> {
       if (sections.contains(Section.MERGE) || sections.contains(Section.SYNC)) {
         experiments.add(new Nights(orders, sections, !noSlowPeers, race, report));
       }
+      // Each of these begins after the last day on which an earlier one changes the table.
+      if (sections.contains(Section.HDFS)) {
+        experiments.add(
+            new HdfsNight(
+                orders, new Table(server, "tiny", 1000), Night.EVE.plusDays(3), race, report));
+      }
+      if (sections.contains(Section.VERIFY)) {
+        experiments.add(new Comparisons(orders, Night.EVE.plusDays(4), race, report));
+      }
+      if (sections.contains(Section.EXPORT)) {
+        experiments.add(new Export(new Table(server, "exported", rows / 5), race, report));
+      }
+      if (sections.contains(Section.VALUES)) {
+        experiments.add(new LargeValues(server, race));
+      }
       if (sections.contains(Section.MEMORY)) {
         experiments.add(new Memory(server, rows, race, report));
       }
@@ -99,7 +132,7 @@ public final class Bench implements Callable<Integer> {
         experiments.add(new Shapes(server, rows / 10, race));
       }
       if (sections.contains(Section.NIGHTS)) {
-        experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), report));
+        experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), race, report));
       }
       if (sections.contains(Section.ORC)) {
         experiments.add(new Orc(new Table(server, "orc", rows), !noSlowPeers, race, report));
@@ -112,17 +145,37 @@ public final class Bench implements Callable<Integer> {
                 race,
                 report));
       }
-      if (sections.contains(Section.TABLES)) {
-        experiments.add(new ManyTables(server, race, report));
+      if (sections.contains(Section.TABLES) || sections.contains(Section.DISTANT)) {
+        experiments.add(
+            new ManyTables(server, sections, Optional.ofNullable(baseline), race, report));
       }
       if (sections.contains(Section.BINLOG)) {
         experiments.add(new LogNight(rows, race, report));
+      }
+      if (sections.contains(Section.ICEBERG)) {
+        experiments.add(
+            new IcebergNight(
+                new Table(server, "iceberg_small", rows / 5),
+                new Table(server, "iceberg_large", rows * 2),
+                race,
+                report));
+        experiments.add(
+            new IcebergHistory(
+                new Table(server, "iceberg_recent", rows / 10), Night.RECENT, 2, race, report));
+        experiments.add(
+            new IcebergHistory(
+                new Table(server, "iceberg_scattered", rows / 10),
+                Night.SCATTERED,
+                3,
+                race,
+                report));
       }
       load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
       for (Experiment experiment : experiments) {
         experiment.run();
       }
     } finally { // What was measured before a failure took too long to lose.
+      report.judgeMemory();
       System.out.print(report.markdown());
     }
     return 0;
@@ -136,6 +189,7 @@ public final class Bench implements Callable<Integer> {
             MySqlInstallation.fromCondaForge("mysql-server=8.4").resolve("bin/mysqld"),
             "--innodb-buffer-pool-size=" + bufferPoolBytes,
             "--skip-log-bin",
+            "--local-infile",
             "--tls-version=",
             "--performance-schema=OFF",
             "--innodb-doublewrite=OFF");

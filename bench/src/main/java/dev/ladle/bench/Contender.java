@@ -5,47 +5,64 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A command to time, with what it must produce. */
-record Contender(String name, List<String> command, List<Output> outputs, List<Store> cleared) {
+/** A command to time, with the steps that prepare for it and those that check what it produced. */
+record Contender(String name, List<String> command, List<Step> preparations, List<Step> checks) {
+  /** Work that is not measured. */
+  interface Step {
+    void run() throws IOException, SQLException;
+  }
+
   Contender(String name, List<String> command, Output... outputs) {
     this(name, command, List.of(outputs));
   }
 
   Contender(String name, List<String> command, List<Output> outputs) {
-    this(name, command, outputs, List.of());
+    this(
+        name,
+        command,
+        outputs.stream().<Step>map(output -> output.directory()::delete).toList(),
+        outputs.stream().<Step>map(output -> () -> output.verify(name)).toList());
   }
 
-  /** Only the command itself is measured, not the clearing before it or the check after it. */
   Usage run() throws IOException, SQLException {
-    for (Output output : outputs) {
-      output.directory().delete();
+    for (Step preparation : preparations) {
+      preparation.run();
     }
-    for (Store directory : cleared) {
-      directory.delete();
-    }
+
     Usage usage;
     try {
       usage = Usage.of(command);
     } catch (IOException e) {
       throw new IOException("Could not run " + String.join(" ", command), e);
     }
-    if (command.get(0).equals(Ladle.LAUNCHER)) {
-      Ladle.awaitClassArchive();
+    if (command.get(0).endsWith("/bin/ladle")) {
+      Ladle.awaitClassArchive(command.get(0));
     }
-    for (Output output : outputs) {
-      output.verify(name);
+
+    for (Step check : checks) {
+      check.run();
     }
     return usage;
   }
 
   Contender with(String otherName, String... options) {
-    return new Contender(
-        otherName, Stream.concat(command.stream(), Stream.of(options)).toList(), outputs, cleared);
+    return new Contender(otherName, joined(command, List.of(options)), preparations, checks);
   }
 
   /** Also removes this directory before each run, for output that no {@link Output} can check. */
   Contender clearing(Store directory) {
-    return new Contender(
-        name, command, outputs, Stream.concat(cleared.stream(), Stream.of(directory)).toList());
+    return preparedBy(directory::delete);
+  }
+
+  Contender preparedBy(Step preparation) {
+    return new Contender(name, command, joined(preparations, List.of(preparation)), checks);
+  }
+
+  Contender checkedBy(Step check) {
+    return new Contender(name, command, preparations, joined(checks, List.of(check)));
+  }
+
+  private static <T> List<T> joined(List<T> first, List<T> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
   }
 }

@@ -16,9 +16,9 @@ final class Ladle {
   private Ladle() {}
 
   /** Has the launcher take in the last run's classes now, and not beside the next timed run. */
-  static void awaitClassArchive() throws IOException {
+  static void awaitClassArchive(String launcher) throws IOException {
     // Its background work holds descriptor 3, and so the output, open.
-    Programs.run(List.of("sh", "-c", "\"$0\" --version 3>&1 | cat", LAUNCHER));
+    Programs.run(List.of("sh", "-c", "\"$0\" --version 3>&1 | cat", launcher));
   }
 
   static Contender importAll(Table table, Output output) {
@@ -42,6 +42,26 @@ final class Ladle {
             "--dt",
             day.toString()),
         outputs);
+  }
+
+  /** A sync that does the whole night again on each run, and must leave these rows. */
+  static Contender night(Table table, Warehouse warehouse, LocalDate day, Rows expected) {
+    return sync(table, warehouse, day, warehouse.snapshotOf(day, expected))
+        .clearing(warehouse.increment(day));
+  }
+
+  static Contender syncIceberg(Table table, Warehouse warehouse, LocalDate day) {
+    return sync(table, warehouse, day)
+        .with("ladle sync --table-format iceberg", "--table-format", "iceberg");
+  }
+
+  static Contender verify(Table table, Warehouse warehouse) {
+    return new Contender(
+        "ladle verify", reading("verify", table, "--warehouse-dir", warehouse.root().address()));
+  }
+
+  static Contender export(Store rows, Table target) {
+    return new Contender("ladle export", reading("export", target, "--export-dir", rows.address()));
   }
 
   /** Merges the day's increment onto the snapshot of the day before. */

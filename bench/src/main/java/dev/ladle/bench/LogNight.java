@@ -79,22 +79,16 @@ DELETE FROM orders WHERE id % 250 = 3;
                         .with("ladle sync --deletes drop", "--deletes", "drop")
                         .clearing(dropping.increment(day))));
         report.atMost(
-            work + ": the log / a window without deletes",
-            usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
-            1.3);
+            work + ": the log / a window without deletes", usages.get(0).over(usages.get(1)), 1.3);
         report.atLeast(
-            work + ": a window with deletes / the log",
-            usages.get(2).wallSeconds() / usages.get(0).wallSeconds(),
-            4);
+            work + ": a window with deletes / the log", usages.get(2).over(usages.get(0)), 4);
         day = day.plusDays(1);
       }
       table.change("UPDATE orders SET quantity = quantity + 1;");
       clock.runFrom(at(day.plusDays(1)));
-      String whole = "One transaction of every row";
-      report.withinMemoryBudget(
-          whole,
-          race.run(whole, List.of(fromLog(table, log, day, log.snapshotOf(day, table.rows()))))
-              .get(0));
+      race.run(
+          "One transaction of every row",
+          List.of(fromLog(table, log, day, log.snapshotOf(day, table.rows()))));
       for (Warehouse each : List.of(log, window, dropping)) {
         each.root().delete();
       }

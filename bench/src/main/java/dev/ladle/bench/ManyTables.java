@@ -9,13 +9,24 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A night of many small tables, nearby and over a long line, in turn and side by side. */
-record ManyTables(MySqlServer server, Race race, Report report) implements Experiment {
+/**
+ * A night of many small tables: nearby against an older release, and over a long line in turn and
+ * side by side.
+ *
+ * @param baseline the launcher of release 0.1.0
+ */
+record ManyTables(
+    MySqlServer server, Set<Section> sections, Optional<Path> baseline, Race race, Report report)
+    implements Experiment {
   private static final int TABLES = 200;
+  private static final String DATABASE = "many";
   private static final LocalDate DAY = Night.EVE.plusDays(1);
 
   @Override
@@ -25,46 +36,48 @@ record ManyTables(MySqlServer server, Race race, Report report) implements Exper
 
   @Override
   public void run() throws IOException, SQLException {
-    Table model = new Table(server, "many", 1000).load();
+    Table model = new Table(server, DATABASE, 1000).load();
     onEach("CREATE TABLE %1$s LIKE orders; INSERT INTO %1$s SELECT * FROM orders;");
-    Store root = LocalStore.temporary();
-    Path config =
-        Files.writeString(
-            Files.createTempFile("many", ".yaml"),
-            "username: root\ncheck-column: lastmodify_time\nwarehouse-dir: "
-                + root.address()
-                + "\ntables:\n"
-                + names().map(name -> "  - " + name + "\n").collect(joining()));
-    sync(config, model.url(), Night.EVE).run();
+    Site current = Site.loaded("ladle sync", Ladle.LAUNCHER, model);
+    List<Site> sites = new ArrayList<>(List.of(current));
+    if (baseline.isPresent() && sections.contains(Section.TABLES)) {
+      sites.add(Site.loaded("Release 0.1.0", baseline.get().toAbsolutePath().toString(), model));
+    }
+
     String change = "UPDATE %s SET lastmodify_time = '" + DAY + " 12:00' WHERE id MOD 100 = 0;";
     onEach(change);
     model.change(change.formatted("orders"));
     Rows expected = model.rows();
-    List<Output> outputs =
-        names()
-            .map(
-                name ->
-                    new Output(root.child("dwd_" + name + "/dt=" + DAY), Format.PARQUET, expected))
-            .toList();
-    race.run(
-        TABLES + " small tables",
-        List.of(new Contender("ladle sync", sync(config, model.url(), DAY).command(), outputs)));
-    try (DistantServer distant = new DistantServer(server, Duration.ofMillis(20))) {
-      Contender inTurn =
-          new Contender(
-              "ladle sync", sync(config, distant.url(model.database()), DAY).command(), outputs);
-      List<Usage> usages =
-          race.run(
-              TABLES + " small tables, 20 ms away",
-              List.of(
-                  inTurn, inTurn.with("ladle sync --parallel-tables 8", "--parallel-tables", "8")));
-      report.atLeast(
-          "Small tables, 20 ms away: in turn / 8 at once",
-          usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
-          3);
-      report.withinMemoryBudget("Small tables, 8 at once", usages.get(1));
+
+    if (sections.contains(Section.TABLES)) {
+      raceNearby(sites.stream().map(site -> site.night(model.url(), expected)).toList());
     }
-    root.delete();
+    if (sections.contains(Section.DISTANT)) {
+      try (DistantServer distant = new DistantServer(server, Duration.ofMillis(20))) {
+        raceDistant(current.night(distant.url(DATABASE), expected));
+      }
+    }
+    for (Site site : sites) {
+      site.root().delete();
+    }
+  }
+
+  private void raceNearby(List<Contender> releases) throws IOException, SQLException {
+    List<Usage> usages = race.run(TABLES + " small tables", releases);
+    if (usages.size() > 1) {
+      report.atMost(
+          TABLES + " small tables: Ladle / release 0.1.0", usages.get(0).over(usages.get(1)), 0.5);
+    }
+  }
+
+  private void raceDistant(Contender inTurn) throws IOException, SQLException {
+    List<Usage> usages =
+        race.run(
+            TABLES + " small tables, 20 ms away",
+            List.of(
+                inTurn, inTurn.with("ladle sync --parallel-tables 8", "--parallel-tables", "8")));
+    report.atLeast(
+        "Small tables, 20 ms away: in turn / 8 at once", usages.get(0).over(usages.get(1)), 3);
   }
 
   private static Stream<String> names() {
@@ -72,20 +85,51 @@ record ManyTables(MySqlServer server, Race race, Report report) implements Exper
   }
 
   private void onEach(String statement) throws SQLException {
-    server.execute("many", names().map(statement::formatted).collect(joining()));
+    server.execute(DATABASE, names().map(statement::formatted).collect(joining()));
   }
 
-  private static Contender sync(Path config, String url, LocalDate day) {
-    return new Contender(
-        "ladle sync",
-        List.of(
-            Ladle.LAUNCHER,
-            "sync",
-            "--config",
-            config.toString(),
-            "--connect",
-            url,
-            "--dt",
-            day.toString()));
+  /** One release of Ladle with a warehouse and a config file of its own. */
+  private record Site(String name, String launcher, Store root, Path config) {
+    static Site loaded(String name, String launcher, Table model) throws IOException, SQLException {
+      Store root = LocalStore.temporary();
+      Path config =
+          Files.writeString(
+              Files.createTempFile("many", ".yaml"),
+              "username: root\ncheck-column: lastmodify_time\nwarehouse-dir: "
+                  + root.address()
+                  + "\ntables:\n"
+                  + names().map(table -> "  - " + table + "\n").collect(joining()));
+      Site site = new Site(name, launcher, root, config);
+      new Contender(name, site.sync(model.url(), Night.EVE)).run();
+      return site;
+    }
+
+    Contender night(String url, Rows expected) {
+      List<Output> snapshots =
+          names()
+              .map(table -> new Output(partition("dwd_" + table), Format.PARQUET, expected))
+              .toList();
+      Contender night = new Contender(name, sync(url, DAY), snapshots);
+      for (String table : names().toList()) {
+        night = night.clearing(partition("ods_" + table));
+      }
+      return night;
+    }
+
+    private Store partition(String table) {
+      return root.child(table + "/dt=" + DAY);
+    }
+
+    private List<String> sync(String url, LocalDate day) {
+      return List.of(
+          launcher,
+          "sync",
+          "--config",
+          config.toString(),
+          "--connect",
+          url,
+          "--dt",
+          day.toString());
+    }
   }
 }

@@ -30,8 +30,6 @@ record Memory(Table small, Table large, Race race, Report report) implements Exp
   }
 
   private void compare(String work, Usage ofSmall, Usage ofLarge) {
-    report.withinMemoryBudget(work + ", " + rowsOf(small), ofSmall);
-    report.withinMemoryBudget(work + ", " + rowsOf(large), ofLarge);
     report.atMost(
         "%s: peak at %s / at %s".formatted(work, rowsOf(large), rowsOf(small)),
         ofLarge.peakMegabytes() / ofSmall.peakMegabytes(),

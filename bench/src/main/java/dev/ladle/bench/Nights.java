@@ -27,11 +27,11 @@ record Nights(Table table, Set<Section> sections, boolean slowPeers, Race race, 
       raceSyncs(warehouse, first, afterFirst);
     }
     if (sections.contains(Section.MERGE)) {
-      raceMerges(warehouse, Night.RECENT, first, afterFirst, 0.5);
+      raceMerges(warehouse, Night.RECENT, first, afterFirst, 0.35);
       LocalDate second = first.plusDays(1);
-      raceMerges(warehouse, Night.SCATTERED, second, sync(warehouse, Night.SCATTERED, second), 0.9);
+      raceMerges(warehouse, Night.SCATTERED, second, sync(warehouse, Night.SCATTERED, second), 0.6);
       LocalDate third = second.plusDays(1);
-      raceMerges(warehouse, Night.REWRITE, third, sync(warehouse, Night.REWRITE, third), 1.3);
+      raceMerges(warehouse, Night.REWRITE, third, sync(warehouse, Night.REWRITE, third), 0.8);
     }
     warehouse.root().delete();
   }
@@ -64,7 +64,6 @@ record Nights(Table table, Set<Section> sections, boolean slowPeers, Race race, 
       double oldWay = usages.get(1).wallSeconds() + usages.get(2).wallSeconds();
       report.atLeast(work + ": (Sqoop + Spark) / Ladle", oldWay / usages.get(0).wallSeconds(), 12);
     }
-    report.withinMemoryBudget(work, usages.get(0));
   }
 
   private void raceMerges(Warehouse warehouse, Night night, LocalDate day, Rows all, double limit)
@@ -76,10 +75,6 @@ record Nights(Table table, Set<Section> sections, boolean slowPeers, Race race, 
             work,
             List.of(
                 Ladle.merge(warehouse, day, "id", merged), DuckDb.merge(warehouse, day, merged)));
-    report.atMost(
-        work + ": Ladle / DuckDB",
-        usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
-        limit);
-    report.withinMemoryBudget(work, usages.get(0));
+    report.atMost(work + ": Ladle / DuckDB", usages.get(0).over(usages.get(1)), limit);
   }
 }

@@ -29,9 +29,7 @@ record Orc(Table table, boolean slowPeers, Race race, Report report) implements 
                         new Output(orc.snapshot(Night.EVE), Format.ORC, loaded))
                     .with("ladle sync --as-orcfile", "--as-orcfile"),
                 Ladle.sync(table, parquet, Night.EVE, parquet.snapshotOf(Night.EVE, loaded))));
-    report.atMost(
-        "Full load: ORC / Parquet", loads.get(0).wallSeconds() / loads.get(1).wallSeconds(), 1.3);
-    report.withinMemoryBudget("Full load to ORC", loads.get(0));
+    report.atMost("Full load: ORC / Parquet", loads.get(0).over(loads.get(1)), 1.3);
     parquet.root().delete();
     LocalDate day = Night.EVE.plusDays(1);
     table.live(Night.RECENT, day);
@@ -44,10 +42,8 @@ record Orc(Table table, boolean slowPeers, Race race, Report report) implements 
     String work = "Merge of ORC, " + Night.RECENT.title;
     List<Usage> merges = race.run(work, contenders);
     if (slowPeers) {
-      report.atLeast(
-          work + ": Spark / Ladle", merges.get(1).wallSeconds() / merges.get(0).wallSeconds(), 5);
+      report.atLeast(work + ": Spark / Ladle", merges.get(1).over(merges.get(0)), 5);
     }
-    report.withinMemoryBudget(work, merges.get(0));
     orc.root().delete();
   }
 }

@@ -23,11 +23,7 @@ record ParquetLoad(Table table, boolean slowPeers, Race race, Report report) imp
       contenders.add(Spark.load(table, output));
     }
     List<Usage> usages = race.run(WORK, contenders);
-    report.atMost(
-        WORK + ": Ladle / the drain",
-        usages.get(0).wallSeconds() / usages.get(1).wallSeconds(),
-        1.5);
-    report.withinMemoryBudget(WORK, usages.get(0));
+    report.atMost(WORK + ": Ladle / the drain", usages.get(0).over(usages.get(1)), 1.25);
     output.directory().delete();
   }
 }

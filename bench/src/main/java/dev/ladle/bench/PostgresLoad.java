@@ -56,18 +56,11 @@ record PostgresLoad(Table table, boolean slowPeers, Race race, Report report)
       contenders.get(0).run();
       contenders.get(1).run();
       List<Usage> usages = race.run(WORK, contenders);
-      report.atMost(
-          WORK + ": Ladle / psql", usages.get(0).wallSeconds() / usages.get(2).wallSeconds(), 1.5);
+      report.atMost(WORK + ": Ladle / psql", usages.get(0).over(usages.get(2)), 1.5);
       if (slowPeers) {
-        report.atLeast(
-            WORK + ": Spark / Ladle", usages.get(3).wallSeconds() / usages.get(0).wallSeconds(), 3);
-        report.atLeast(
-            WORK + ": Spark / plain JDBC",
-            usages.get(3).wallSeconds() / usages.get(1).wallSeconds(),
-            1.5);
+        report.atLeast(WORK + ": Spark / Ladle", usages.get(3).over(usages.get(0)), 3);
+        report.atLeast(WORK + ": Spark / plain JDBC", usages.get(3).over(usages.get(1)), 1.5);
       }
-      report.withinMemoryBudget(WORK, usages.get(0));
-      report.withinMemoryBudget(WORK + ", plain JDBC", usages.get(1));
       race.run(
           WORK + ", a third of the rows",
           List.of(

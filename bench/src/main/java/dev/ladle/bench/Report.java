@@ -21,6 +21,9 @@ final class Report {
           "Rows a group",
           "MB a group");
 
+  private double highestPeak;
+  private String hungriestWork = "";
+
   Report(long rows, int runs) {
     this.rows = rows;
     this.runs = runs;
@@ -28,6 +31,11 @@ final class Report {
 
   void measured(String work, String program, List<Usage> all) {
     Usage median = Usage.median(all);
+    if (program.startsWith("ladle ") && median.peakMegabytes() > highestPeak) {
+      highestPeak = median.peakMegabytes();
+      hungriestWork = work;
+    }
+
     DoubleSummaryStatistics wall = all.stream().mapToDouble(Usage::wallSeconds).summaryStatistics();
     usages.add(
         List.of(
@@ -47,16 +55,19 @@ final class Report {
     target(ratio, measured, "at least " + hundredths(limit), measured >= limit);
   }
 
-  void withinMemoryBudget(String work, Usage ladle) {
-    atMost(work + ": Ladle's peak / 400 MB", ladle.peakMegabytes() / 400, 1);
-  }
-
   private void target(String ratio, double measured, String target, boolean met) {
     targets.add(List.of(ratio, hundredths(measured), target, met ? "met" : "**missed**"));
   }
 
   void layout(String snapshot, List<String> figures) {
     layouts.add(Stream.concat(Stream.of(snapshot), figures.stream()).toList());
+  }
+
+  /** Judges the highest peak of all the commands of Ladle that have been measured. */
+  void judgeMemory() {
+    if (highestPeak > 0) {
+      atMost("Ladle's highest peak (" + hungriestWork + ") / 400 MB", highestPeak / 400, 1);
+    }
   }
 
   String markdown() {

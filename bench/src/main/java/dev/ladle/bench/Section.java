@@ -3,15 +3,22 @@ package dev.ladle.bench;
 /** What {@code --only} chooses from. */
 enum Section {
   LOAD,
+  TLS,
   TEXT,
   MERGE,
   SYNC,
+  HDFS,
+  VERIFY,
+  EXPORT,
   MEMORY,
+  VALUES,
   SHAPES,
   NIGHTS,
   ORC,
   MODES,
   TABLES,
+  DISTANT,
   POSTGRES,
-  BINLOG
+  BINLOG,
+  ICEBERG
 }

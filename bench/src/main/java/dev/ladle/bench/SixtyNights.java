@@ -1,14 +1,14 @@
 package dev.ladle.bench;
 
+import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** Whether files and row groups keep a healthy size, and a sync its speed, night after night. */
-record SixtyNights(Table table, Report report) implements Experiment {
+record SixtyNights(Table table, Race race, Report report) implements Experiment {
   private static final int NIGHTS = 60;
   private static final String LAYOUT =
       """
@@ -31,18 +31,31 @@ record SixtyNights(Table table, Report report) implements Experiment {
     Warehouse warehouse = new Warehouse(LocalStore.temporary());
     Ladle.sync(table, warehouse, Night.EVE).run();
     describe(warehouse, Night.EVE, "After the full load");
-    List<Usage> nights = new ArrayList<>();
-    for (int night = 1; night <= NIGHTS; night++) {
+    Warehouse young = new Warehouse(LocalStore.temporary());
+    for (int night = 1; night < NIGHTS; night++) {
       LocalDate day = Night.EVE.plusDays(night);
       table.live(Night.RECENT, day);
-      nights.add(Ladle.sync(table, warehouse, day).run());
+      Programs.run(Ladle.sync(table, warehouse, day).command());
+      // The table grows, so the second night to compare with is that of a warehouse begun late.
+      if (night >= NIGHTS - 2) {
+        Ladle.sync(table, young, day).run();
+      }
       warehouse.snapshot(day.minusDays(1)).delete();
       System.err.printf("Night %d of %d%n", night, NIGHTS);
     }
-    describe(warehouse, Night.EVE.plusDays(NIGHTS), "After " + NIGHTS + " nights");
-    String subject = String.format(Locale.ROOT, "%d nights from %,d rows: ", NIGHTS, table.size());
-    report.measured(subject + "the first ten", "ladle sync", nights.subList(0, 10));
-    report.measured(subject + "the last ten", "ladle sync", nights.subList(NIGHTS - 10, NIGHTS));
+    LocalDate last = Night.EVE.plusDays(NIGHTS);
+    table.live(Night.RECENT, last);
+    Rows all = table.rows();
+    List<Usage> usages =
+        race.run(
+            String.format(Locale.ROOT, "%d nights from %,d rows", NIGHTS, table.size()),
+            List.of(
+                Ladle.night(table, warehouse, last, all).with("ladle sync, night " + NIGHTS),
+                Ladle.night(table, young, last, all).with("ladle sync, night 2")));
+    report.atMost(
+        "Night " + NIGHTS + " / night 2 of the same rows", usages.get(0).over(usages.get(1)), 1.15);
+    describe(warehouse, last, "After " + NIGHTS + " nights");
+    young.root().delete();
     warehouse.root().delete();
   }
 

@@ -1,6 +1,7 @@
 package dev.ladle.bench;
 
 import dev.ladle.testkit.servers.OpenedPackages;
+import dev.ladle.testkit.servers.Programs;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -36,6 +37,11 @@ public final class Spark {
           // Or Spark would check and pad every CHAR and VARCHAR value.
           "-Dspark.sql.legacy.charVarcharAsString=true");
 
+  private static final String ANSWER = "Answer\t";
+
+  /** What a statement returned, and how long it took without Spark's start-up. */
+  record Answer(double seconds, String rows) {}
+
   private Spark() {}
 
   /** Runs each argument as Spark SQL. Reflection keeps Spark's jars out of the build. */
@@ -44,7 +50,10 @@ public final class Spark {
     Object builder = sessions.getMethod("builder").invoke(null);
     Object session = builder.getClass().getMethod("getOrCreate").invoke(builder);
     for (String statement : statements) {
-      sessions.getMethod("sql", String.class).invoke(session, statement);
+      long start = System.nanoTime();
+      Object result = sessions.getMethod("sql", String.class).invoke(session, statement);
+      Object rows = result.getClass().getMethod("collectAsList").invoke(result);
+      System.out.println(ANSWER + (System.nanoTime() - start) + "\t" + rows);
     }
     sessions.getMethod("stop").invoke(session);
   }
@@ -74,26 +83,47 @@ public final class Spark {
     return contender("Spark row_number()", output, writing(output, latest));
   }
 
-  private static String writing(Output output, String query) {
+  static String writing(Output output, String query) {
     return "INSERT OVERWRITE DIRECTORY '%s' USING %s OPTIONS (compression 'snappy') %s"
         .formatted(output.directory().address(), output.format(), query);
   }
 
+  /** Runs a {@link #command}, and returns an answer for each of its statements. */
+  static List<Answer> answers(List<String> command) throws IOException {
+    return Programs.run(command)
+        .lines()
+        .filter(line -> line.startsWith(ANSWER))
+        .map(line -> line.split("\t", 3))
+        .map(fields -> new Answer(Long.parseLong(fields[1]) / 1e9, fields[2]))
+        .toList();
+  }
+
   private static Contender contender(String name, Output output, String... statements)
       throws IOException {
+    return new Contender(name, command(List.of("spark"), List.of(), List.of(statements)), output);
+  }
+
+  static List<String> command(List<String> peers, List<String> settings, List<String> statements)
+      throws IOException {
+    List<String> classPath = new ArrayList<>(List.of(PeerJars.holding(Spark.class)));
+    for (String peer : peers) {
+      classPath.add(PeerJars.resolve(peer));
+    }
+
     List<String> command =
         new ArrayList<>(List.of("env", "SPARK_LOCAL_IP=127.0.0.1", PeerJars.JAVA));
     command.addAll(OpenedPackages.JAVA_OPTIONS);
     command.addAll(SETTINGS);
+    command.addAll(settings);
     Path scratch = Files.createTempDirectory("spark");
     command.addAll(
         List.of(
             "-Djava.io.tmpdir=" + scratch,
             "-Dspark.sql.warehouse.dir=" + scratch,
             "-cp",
-            PeerJars.holding(Spark.class) + File.pathSeparator + PeerJars.resolve("spark"),
+            String.join(File.pathSeparator, classPath),
             Spark.class.getName()));
-    command.addAll(List.of(statements));
-    return new Contender(name, command, output);
+    command.addAll(statements);
+    return command;
   }
 }

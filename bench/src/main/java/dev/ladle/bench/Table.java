@@ -44,14 +44,15 @@ record Table(MySqlServer server, String database, long size, String reshape) {
     return server.url(database);
   }
 
-  /** Each column's name and type, in the table's order. */
+  /** Each column's name and a type that DuckDB knows too, in the table's order. */
   Map<String, String> columns() throws SQLException {
     Map<String, String> columns = new LinkedHashMap<>();
     try (Connection connection = server.connect(database);
         Statement statement = connection.createStatement();
         ResultSet column = statement.executeQuery("SHOW COLUMNS FROM orders")) {
       while (column.next()) {
-        columns.put(column.getString("Field"), column.getString("Type"));
+        columns.put(
+            column.getString("Field"), column.getString("Type").replace("mediumtext", "text"));
       }
     }
     return columns;

@@ -23,10 +23,8 @@ record TextLoad(Table table, boolean slowPeers, Race race, Report report) implem
     }
     List<Usage> usages = race.run(WORK, contenders);
     if (slowPeers) {
-      report.atMost(
-          WORK + ": Ladle / Sqoop", usages.get(0).wallSeconds() / usages.get(1).wallSeconds(), 0.5);
+      report.atMost(WORK + ": Ladle / Sqoop", usages.get(0).over(usages.get(1)), 0.5);
     }
-    report.withinMemoryBudget(WORK, usages.get(0));
     output.directory().delete();
   }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** What a process cost. CPU includes its children's; the peak is that of the largest of them. */
@@ -27,6 +28,11 @@ record Usage(double wallSeconds, double cpuSeconds, double peakMegabytes) {
         userSystemKibibytes[2] * 1024 / 1e6);
   }
 
+  /** Returns this wall time as a multiple of the other. */
+  double over(Usage other) {
+    return wallSeconds / other.wallSeconds;
+  }
+
   static Usage median(List<Usage> runs) {
     return new Usage(
         median(runs, Usage::wallSeconds),
@@ -35,7 +41,11 @@ record Usage(double wallSeconds, double cpuSeconds, double peakMegabytes) {
   }
 
   private static double median(List<Usage> runs, ToDoubleFunction<Usage> figure) {
-    double[] sorted = runs.stream().mapToDouble(figure).sorted().toArray();
+    return median(runs.stream().mapToDouble(figure));
+  }
+
+  static double median(DoubleStream figures) {
+    double[] sorted = figures.sorted().toArray();
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
   }
 }
