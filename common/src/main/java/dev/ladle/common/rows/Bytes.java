@@ -8,7 +8,8 @@ import java.util.Arrays;
 
 /** A growable byte array whose storage is open to the loops that fill it. */
 public final class Bytes {
-  private static final int KEPT_CAPACITY = 16 << 20;
+  // One column may fill a whole row group, and would otherwise be grown anew for each of them.
+  private static final int KEPT_CAPACITY = 32 << 20;
   private static final byte[] EMPTY = {};
 
   private byte[] array = EMPTY;
