@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PartWriter implements Closeable {
   // A row group may have any size in this range, so one that grows does not disturb its neighbours.
-  private static final double TOO_SMALL = 0.25;
+  private static final double TOO_SMALL = 0.5;
   private static final double FULL_ENOUGH = 0.9;
   private static final double TOO_LARGE = 1.5;
 
@@ -61,7 +61,7 @@ public final class PartWriter implements Closeable {
             * (batch.size() - removed.cardinality())
             / batch.size();
     batch.remove(removed);
-    if (fullness >= 0.5 && fullness < TOO_LARGE && canEndGroup()) {
+    if (fullness >= TOO_SMALL && fullness < TOO_LARGE && canEndGroup()) {
       writeGroup(batch);
     } else {
       append(batch, 0, batch.size());

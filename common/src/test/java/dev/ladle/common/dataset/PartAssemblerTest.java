@@ -70,7 +70,7 @@ class PartAssemblerTest {
     List<Double> fullness = fullness(packed);
     assertThat(fullness.subList(0, fullness.size() - 1))
         .isNotEmpty()
-        .allSatisfy(each -> assertThat(each).isBetween(0.25, 1.5));
+        .allSatisfy(each -> assertThat(each).isBetween(0.5, 1.5));
   }
 
   @Test
