@@ -61,14 +61,20 @@ public final class MySqlMetadata implements SourceMetadata {
 
   private final ConnectionPool database;
   private final TableVersions versions;
+  private Optional<String> urlDatabase = Optional.empty();
 
   public MySqlMetadata(ConnectionPool database) {
     this.database = database;
     this.versions = new TableVersions(database);
   }
 
-  private Optional<String> urlDatabase() {
-    return database.one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)));
+  /** The server is asked only once, because a run over many tables needs it for each. */
+  private synchronized Optional<String> urlDatabase() {
+    if (urlDatabase.isEmpty()) {
+      urlDatabase =
+          database.one(Sql.of("SELECT DATABASE()"), row -> Optional.ofNullable(row.getString(1)));
+    }
+    return urlDatabase;
   }
 
   @Override
