@@ -1,10 +1,10 @@
 package dev.ladle.bench;
 
-import java.io.File;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import dev.ladle.testkit.servers.Hdfs;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.ArrayList;
