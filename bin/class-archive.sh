@@ -49,8 +49,12 @@ is_abandoned() {
 }
 
 refresh_archive_in_background() {
-  # The outer subshell ends at once, so that Java inherits no child.
-  (refresh_archive </dev/null >/dev/null 2>&1 &)
+  # The subshell ends at once, so that Java inherits no child. Without exec, the shell would keep
+  # copies of the caller's pipes, and whoever reads those would wait for the archive.
+  (
+    exec </dev/null >/dev/null 2>&1
+    refresh_archive &
+  )
 }
 
 refresh_archive() {

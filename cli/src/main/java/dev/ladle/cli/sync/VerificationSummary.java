@@ -94,7 +94,7 @@ record VerificationSummary(
           "  pending   "
               + counted(
                   changed,
-                  "changed since the window",
+                  "changed since the snapshot",
                   kept,
                   "gone from the source and kept",
                   marked,

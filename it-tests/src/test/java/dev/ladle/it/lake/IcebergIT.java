@@ -103,21 +103,21 @@ class IcebergIT {
   @Test
   void deletedRowsAndSmallFilesAreCompactedByTheSameRun() throws Exception {
     Lake lake = lake(1000).load();
-    for (int day = 1; day <= 4; day++) {
+    for (int day = 1; day <= 3; day++) {
       lake.rename(day, "id % 10 = " + day).sync(day).succeeded();
     }
     assertThat(
             List.of(
+                lake.summary(2, "total-position-deletes"),
                 lake.summary(3, "total-position-deletes"),
-                lake.summary(4, "total-position-deletes"),
-                lake.summary(4, "total-records")))
-        .containsExactly("300", "0", "1000");
-    for (int day = 5; day <= 25; day++) {
+                lake.summary(3, "total-records")))
+        .containsExactly("200", "0", "1000");
+    for (int day = 4; day <= 14; day++) {
       lake.rename(day, "id = " + day).sync(day).succeeded();
     }
-    assertThat(List.of(lake.summary(23, "total-data-files"), lake.summary(24, "total-data-files")))
-        .containsExactly("20", "1");
-    lake.assertEqual(25);
+    assertThat(List.of(lake.summary(12, "total-data-files"), lake.summary(13, "total-data-files")))
+        .containsExactly("10", "2");
+    lake.assertEqual(14);
   }
 
   @Test

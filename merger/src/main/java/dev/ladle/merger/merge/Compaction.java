@@ -9,23 +9,26 @@ import java.util.function.Predicate;
  * small files.
  */
 final class Compaction {
-  private static final double MAX_DELETED_SHARE = 0.25;
+  private static final double MAX_DELETED_SHARE = 0.2;
 
   /** Once the table has too many deleted rows, a file with this share of them is rewritten. */
   private static final double REWRITTEN_SHARE = 0.1;
 
   private static final long SMALL_BYTES = 16 << 20;
-  private static final int MAX_SMALL_FILES = 20;
+  private static final int MAX_SMALL_FILES = 10;
 
   private Compaction() {}
 
   static Predicate<DataFile> among(List<DataFile> all) {
     List<DataFile> files = all.stream().filter(file -> file.rows() > 0).toList();
-    boolean tooManyDeleted = deletedShare(files) > MAX_DELETED_SHARE;
-    boolean tooManySmall = files.stream().filter(Compaction::isSmall).count() >= MAX_SMALL_FILES;
-    return file ->
-        (tooManyDeleted && deletedShare(List.of(file)) > REWRITTEN_SHARE)
-            || ((tooManyDeleted || tooManySmall) && isSmall(file));
+    if (deletedShare(files) > MAX_DELETED_SHARE) {
+      return file -> deletedShare(List.of(file)) > REWRITTEN_SHARE || isSmall(file);
+    }
+    List<DataFile> small = files.stream().filter(Compaction::isSmall).toList();
+    long rows = small.stream().mapToLong(DataFile::rows).sum();
+    // A file that outweighs the other small ones together would be written again and again for
+    // little gain.
+    return file -> small.size() >= MAX_SMALL_FILES && isSmall(file) && 2 * file.rows() <= rows;
   }
 
   private static boolean isSmall(DataFile file) {

@@ -6,6 +6,7 @@ import dev.ladle.common.dataset.Counts;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.FormatConverter;
+import dev.ladle.common.dataset.WallClocks;
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
@@ -194,6 +195,11 @@ final class PeriodSync {
   }
 
   private Dataset inSnapshotFormat(Dataset old, PendingWrite snapshot) throws IOException {
+    // Most nights convert nothing, and each working directory costs calls to the file system.
+    if (old.format().equals(plan.snapshot().format())
+        && !WallClocks.differ(old.schema(), plan.snapshot().schema())) {
+      return old;
+    }
     Dataset retimed =
         FormatConverter.retime(
             old,

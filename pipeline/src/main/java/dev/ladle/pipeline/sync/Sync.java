@@ -107,9 +107,12 @@ public final class Sync {
                 + " yet.");
         return;
       }
-      publish(plan, snapshots, increments, listener);
+      LatestSnapshot last = publish(plan, snapshots, increments, listener);
       target.snapshots().loadDirectory().delete();
-      if (listener.accept(requireNonNull(LatestSnapshot.find(target.snapshots())))) {
+      // Only a log can be given a period before its latest.
+      if (listener.accept(
+          requireNonNull(
+              plan.mode() == SyncMode.APPEND ? LatestSnapshot.find(target.snapshots()) : last))) {
         listener.removed(retention.apply(catalog, reporter));
       }
     }
@@ -131,7 +134,9 @@ public final class Sync {
                     && !day.day().isBefore(last.day().minusDays(MOST_DAYS_TO_RESUME)));
   }
 
-  private void publish(SyncPlan plan, Lock snapshots, @Nullable Lock increments, Listener listener)
+  /** Returns the snapshot that it wrote last, or else the one before. */
+  private @Nullable LatestSnapshot publish(
+      SyncPlan plan, Lock snapshots, @Nullable Lock increments, Listener listener)
       throws IOException {
     catalog.prepare(plan);
     MergeBase base = plan.base();
@@ -165,6 +170,7 @@ public final class Sync {
       // The run that published the day may have died before it registered it.
       catalog.update(reporter);
     }
+    return before;
   }
 
   private Optional<SyncPlan> plan(SyncRequest request) throws IOException {

@@ -138,18 +138,18 @@ public final class IcebergTable implements Table {
     }
     if (mode == SyncMode.APPEND && versions().isEmpty()) {
       for (PeriodPartition day : directories.finishedPeriods().values()) {
-        adoptable(day)
+        if (adoptable(day)
             .filter(
                 found ->
                     layout.columns().stream()
                         .allMatch(column -> found.manifest().schema().indexOf(column) < 0))
-            .orElseThrow(
-                () ->
-                    new LadleException(
-                        "%s is not Parquet that ladle sync wrote, or has a column named like its"
-                            + " partition, so an Iceberg table of this log would lack its rows."
-                            + " Choose another --increment-dir, and fill it with ladle rebuild.",
-                        day.location()));
+            .isEmpty()) {
+          throw new LadleException(
+              "%s is not Parquet that ladle sync wrote, or has a column named like its partition,"
+                  + " so an Iceberg table of this log would lack its rows. Choose another"
+                  + " --increment-dir, and fill it with ladle rebuild.",
+              day.location());
+        }
       }
     }
     for (String column : mode == SyncMode.APPEND ? layout.columns() : List.<String>of()) {
