@@ -23,6 +23,7 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -62,6 +63,13 @@ public record LocalLocation(Path path) implements Location {
       return Optional.of(new Entry(name(), file.isDirectory(), file.size()));
     } catch (NoSuchFileException e) {
       return Optional.empty();
+    } catch (FileSystemException e) {
+      // Nothing exists below a file, but Java has no exception of its own for that.
+      if (Stream.iterate(path.getParent(), Objects::nonNull, Path::getParent)
+          .anyMatch(Files::isRegularFile)) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 
