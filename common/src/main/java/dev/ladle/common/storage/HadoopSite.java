@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.client.HdfsClientConfigKeys.BlockWrite;
 import org.apache.hadoop.security.SecurityUtil;
 import org.apache.hadoop.security.UserGroupInformation;
 
@@ -26,8 +27,22 @@ final class HadoopSite {
     settings.forEach(configuration::set);
     // Hadoop's own exit hook would close the file system before a stopped run has cleared up.
     configuration.setBoolean("fs.automatic.close", false);
+    retryClosingSooner(configuration);
     UserGroupInformation.setConfiguration(configuration);
     return configuration;
+  }
+
+  /**
+   * A file closes only once a DataNode has reported its last block, which is often a moment late.
+   * Hadoop would then sleep for 400 ms. The pauses double, so these add up to more than its five.
+   */
+  private static void retryClosingSooner(Configuration configuration) {
+    String pause = BlockWrite.LOCATEFOLLOWINGBLOCK_INITIAL_DELAY_MS_KEY;
+    String retries = BlockWrite.LOCATEFOLLOWINGBLOCK_RETRIES_KEY;
+    if (configuration.get(pause) == null && configuration.get(retries) == null) {
+      configuration.setInt(pause, 5);
+      configuration.setInt(retries, 12);
+    }
   }
 
   /**
