@@ -86,9 +86,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <!-- As in production: with assertions, a stopping NameNode answers a call with an error that no client retries. -->
-          <argLine>-Xmx2g -da:org.apache.hadoop... -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
+          <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -da:org.apache.hadoop... -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
           <systemPropertyVariables>
-            <derby.stream.error.file>${project.build.directory}/derby.log</derby.stream.error.file>
+            <derby.stream.error.file>${project.build.directory}/derby-${surefire.forkNumber}.log</derby.stream.error.file>
             <ladle.home>${project.basedir}/..</ladle.home>
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
@@ -101,6 +101,8 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+                            <!-- The tests mostly wait for their servers, and each JVM starts its own. -->
+              <forkCount>2</forkCount>
               <!-- These belong to the cluster profile. -->
               <excludes>
                 <exclude>**/cluster/*IT.java</exclude>

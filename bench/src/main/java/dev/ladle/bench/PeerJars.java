@@ -1,6 +1,6 @@
 package dev.ladle.bench;
 
-import dev.ladle.testkit.servers.CondaForge;
+import dev.ladle.testkit.servers.Installations;
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.net.URI;
@@ -18,7 +18,7 @@ final class PeerJars {
   /** Has Maven copy the dependencies of the peer's pom into the cache, once for each pom. */
   static String resolve(String peer) throws IOException {
     String pom = Resources.text(peer + ".pom");
-    Path directory = CondaForge.cache().resolve("%s-%08x".formatted(peer, pom.hashCode()));
+    Path directory = Installations.cache().resolve("%s-%08x".formatted(peer, pom.hashCode()));
     Path resolved = directory.resolve(".resolved");
     if (!Files.exists(resolved)) {
       System.err.println("Fetching " + peer);

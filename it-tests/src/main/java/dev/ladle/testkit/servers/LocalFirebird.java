@@ -22,8 +22,7 @@ public final class LocalFirebird implements AutoCloseable {
       $apt update
       $apt download firebird3.0-server-core firebird3.0-server firebird3.0-common firebird3.0-utils \\
         libfbclient2 libib-util libtommath1 libicu72
-      for deb in *.deb; do dpkg -x "$deb" "$0/unpacking"; done
-      mv "$0/unpacking" "$0/root"
+      for deb in *.deb; do dpkg -x "$deb" "$0/root"; done
       """;
 
   private static final String SET_UP =
@@ -37,15 +36,16 @@ public final class LocalFirebird implements AutoCloseable {
       exec bin/firebird
       """;
 
+  private final Path packages =
+      Installations.once(
+              "firebird-3", prefix -> Programs.run(List.of("sh", "-c", UNPACK, prefix.toString())))
+          .resolve("root");
   private final Path directory = Files.createTempDirectory("ladle-firebird");
   private final int port = Programs.freePort();
   private final Process process;
 
   public LocalFirebird() throws IOException {
-    Path cache = CondaForge.cache().resolve("firebird-3");
-    if (!Files.exists(cache.resolve("root"))) {
-      Programs.run(List.of("sh", "-c", UNPACK, cache.toString()));
-    }
+
     Files.write(
         directory.resolve("firebird.conf"),
         List.of(
@@ -53,7 +53,7 @@ public final class LocalFirebird implements AutoCloseable {
             "RemoteServicePort = " + port,
             "SecurityDatabase = " + directory.resolve("security3.fdb")));
     ProcessBuilder builder =
-        new ProcessBuilder("sh", "-c", SET_UP, cache.resolve("root").toString(), PASSWORD)
+        new ProcessBuilder("sh", "-c", SET_UP, packages.toString(), PASSWORD)
             .redirectErrorStream(true)
             .redirectOutput(directory.resolve("log").toFile());
     // Without the last of these, Debian's build looks for its files where the packages would
@@ -87,7 +87,7 @@ public final class LocalFirebird implements AutoCloseable {
             "-c",
             "echo \"$2\" | FIREBIRD=$1 FIREBIRD_LOCK=$1/lock FIREBIRD_BOOT_BUILD=1"
                 + " LD_LIBRARY_PATH=$(echo \"$0\"/usr/lib/*-linux-*) \"$1/bin/isql-fb\" -q -b",
-            CondaForge.cache().resolve("firebird-3/root").toString(),
+            packages.toString(),
             directory.toString(),
             "CREATE DATABASE '127.0.0.1/%d:%s' USER 'sysdba' PASSWORD '%s' DEFAULT CHARACTER SET UTF8;"
                 .formatted(port, file, PASSWORD)));

@@ -3,7 +3,7 @@ package dev.ladle.it.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.testkit.servers.CondaForge;
+import dev.ladle.testkit.servers.Installations;
 import dev.ladle.testkit.servers.Programs;
 import java.io.File;
 import java.io.IOException;
@@ -22,7 +22,7 @@ final class ServerJars {
 
   static List<Path> of(String profile) throws IOException {
     String pom = resource("servers.pom");
-    Path cache = Files.createDirectories(CondaForge.cache().resolve("class-paths"));
+    Path cache = Files.createDirectories(Installations.cache().resolve("class-paths"));
     Path listing = cache.resolve(profile + "-" + Integer.toHexString(pom.hashCode()));
     if (!Files.exists(listing) || !read(listing).stream().allMatch(Files::exists)) {
       Path work = Files.createTempDirectory(cache, "resolving");
