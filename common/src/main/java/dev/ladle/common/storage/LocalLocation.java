@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.common.run.LadleException;
 import java.io.BufferedOutputStream;
 import java.io.EOFException;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -121,18 +120,7 @@ public record LocalLocation(Path path) implements Location {
 
   @Override
   public OutputStream create() throws IOException {
-    FileOutputStream file = new FileOutputStream(path.toFile());
-    return new BufferedOutputStream(file, 1 << 16) {
-      @Override
-      public void close() throws IOException {
-        try (file) {
-          if (file.getFD().valid()) {
-            flush();
-            file.getChannel().force(false);
-          }
-        }
-      }
-    };
+    return new BufferedOutputStream(new LocalOutput(path), 1 << 16);
   }
 
   @Override
