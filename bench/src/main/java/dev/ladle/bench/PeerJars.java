@@ -18,23 +18,23 @@ final class PeerJars {
   /** Has Maven copy the dependencies of the peer's pom into the cache, once for each pom. */
   static String resolve(String peer) throws IOException {
     String pom = Resources.text(peer + ".pom");
-    Path directory = Installations.cache().resolve("%s-%08x".formatted(peer, pom.hashCode()));
-    Path resolved = directory.resolve(".resolved");
-    if (!Files.exists(resolved)) {
-      System.err.println("Fetching " + peer);
-      Files.createDirectories(directory);
-      Programs.run(
-          List.of(
-              "mvn",
-              "-B",
-              "-q",
-              "-f",
-              Files.writeString(directory.resolve("pom.xml"), pom).toString(),
-              "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
-              "-DincludeScope=runtime"));
-      Files.createFile(resolved);
-    }
-    return directory.resolve("target/dependency/*").toString();
+    Path jars =
+        Installations.once(
+            "%s-%08x".formatted(peer, pom.hashCode()),
+            directory -> {
+              System.err.println("Fetching " + peer);
+              Files.createDirectories(directory);
+              Programs.run(
+                  List.of(
+                      "mvn",
+                      "-B",
+                      "-q",
+                      "-f",
+                      Files.writeString(directory.resolve("pom.xml"), pom).toString(),
+                      "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies",
+                      "-DincludeScope=runtime"));
+            });
+    return jars.resolve("target/dependency/*").toString();
   }
 
   /** The jar or directory that a class was loaded from. */

@@ -9,14 +9,14 @@ import java.nio.file.StandardOpenOption;
 /** The programs that tests and benchmarks have fetched, in a cache that outlives the build. */
 public final class Installations {
   /** Puts a program into a directory that does not exist yet. */
-  interface Installer {
+  public interface Installer {
     void install(Path prefix) throws IOException;
   }
 
   private Installations() {}
 
   /** Returns the program's directory, and installs it first unless that is done. */
-  static synchronized Path once(String name, Installer installer) throws IOException {
+  public static synchronized Path once(String name, Installer installer) throws IOException {
     Path lock = Files.createDirectories(cache()).resolve("install.lock");
     try (FileChannel channel =
         FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
