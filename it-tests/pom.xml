@@ -101,7 +101,7 @@
               <goal>verify</goal>
             </goals>
             <configuration>
-                            <!-- The tests mostly wait for their servers, and each JVM starts its own. -->
+              <!-- The tests mostly wait for their servers, and each JVM starts its own. -->
               <forkCount>2</forkCount>
               <!-- These belong to the cluster profile. -->
               <excludes>

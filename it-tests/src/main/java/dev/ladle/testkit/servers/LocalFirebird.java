@@ -45,7 +45,6 @@ public final class LocalFirebird implements AutoCloseable {
   private final Process process;
 
   public LocalFirebird() throws IOException {
-
     Files.write(
         directory.resolve("firebird.conf"),
         List.of(
