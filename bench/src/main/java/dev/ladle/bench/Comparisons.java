@@ -66,7 +66,8 @@ record Comparisons(Table table, LocalDate eve, Race race, Report report) impleme
     table.change(night.script(day) + deletes);
     String work = "Deletes, " + night.title;
     Contender sync =
-        Ladle.night(table, warehouse, day, table.rows())
+        Ladle.syncByDefault(table, warehouse, day, warehouse.snapshotOf(day, table.rows()))
+            .clearing(warehouse.increment(day))
             .with("ladle sync --deletes drop", "--deletes", "drop");
     report.atMost(
         work + ": --deletes drop / full load",

@@ -29,7 +29,14 @@ final class Ladle {
     return new Contender("ladle import", command, output);
   }
 
+  /** Like its peers, it does not look for deleted rows. */
   static Contender sync(Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
+    return syncByDefault(table, warehouse, day, outputs)
+        .with("ladle sync --deletes keep", "--deletes", "keep");
+  }
+
+  static Contender syncByDefault(
+      Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
     return new Contender(
         "ladle sync",
         reading(

@@ -75,7 +75,7 @@ DELETE FROM orders WHERE id % 250 = 3;
                     Ladle.sync(table, window, day)
                         .clearing(window.snapshot(day))
                         .clearing(window.increment(day)),
-                    Ladle.sync(table, dropping, day, dropping.snapshotOf(day, all))
+                    Ladle.syncByDefault(table, dropping, day, dropping.snapshotOf(day, all))
                         .with("ladle sync --deletes drop", "--deletes", "drop")
                         .clearing(dropping.increment(day))));
         report.atMost(
@@ -101,7 +101,7 @@ DELETE FROM orders WHERE id % 250 = 3;
 
   private static Contender fromLog(
       Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
-    return Ladle.sync(table, warehouse, day, outputs)
+    return Ladle.syncByDefault(table, warehouse, day, outputs)
         .with("ladle sync --changes binlog", "--changes", "binlog", "--deletes", "drop");
   }
 }

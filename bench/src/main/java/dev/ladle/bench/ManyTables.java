@@ -128,6 +128,8 @@ record ManyTables(
           config.toString(),
           "--connect",
           url,
+          "--deletes",
+          "keep",
           "--dt",
           day.toString());
     }

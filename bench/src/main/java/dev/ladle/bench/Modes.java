@@ -112,8 +112,10 @@ record Modes(Table table, Table small, Race race, Report report) implements Expe
     LocalDate day = FIRST.plusDays(2);
     Warehouse warehouse = new Warehouse(LocalStore.temporary());
     log.change(APPEND.formatted(day) + ";");
-    Ladle.sync(log, warehouse, day.minusDays(1)).with("the night before", "--mode", "append").run();
-    return Ladle.sync(
+    Ladle.syncByDefault(log, warehouse, day.minusDays(1))
+        .with("the night before", "--mode", "append", "--keep-increments", "1")
+        .run();
+    return Ladle.syncByDefault(
             log,
             warehouse,
             day,

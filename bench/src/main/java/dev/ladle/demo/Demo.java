@@ -122,8 +122,6 @@ public final class Demo {
         "student_test",
         "--check-column",
         "lastmodify_time",
-        "--deletes",
-        "drop",
         "--warehouse-dir",
         warehouse,
         "--dt",

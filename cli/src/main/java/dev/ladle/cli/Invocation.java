@@ -122,7 +122,8 @@ public final class Invocation {
       return Parsers.help(parser);
     }
     verbose |= command.isVerbose();
-    return command.run(new CommandContext(environment, out, terminal, arguments, clock, offered));
+    return command.run(
+        new CommandContext(environment, out, terminal, arguments, clock, offered, json));
   }
 
   private String asJson(String command, Result result, double seconds) {

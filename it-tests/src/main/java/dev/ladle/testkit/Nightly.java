@@ -18,6 +18,9 @@ public record Nightly(TestDatabase db, Path root) {
   public static final String SECOND = "2024-03-02";
   public static final String THIRD = "2024-03-03";
 
+  /** For a first load, after which deleted rows stay and no keys are compared. */
+  public static final List<String> KEEP = List.of("--deletes", "keep");
+
   /** With the rows (1, a), (2, b) and (3, c), last changed in February. */
   public static Nightly ofThreeRows(Path root) throws IOException, SQLException {
     return of(

@@ -113,21 +113,20 @@ public final class PyIceberg {
 
   /** Reads columns of an ORC file with Arrow, which PyIceberg brings. */
   public static List<String> orcRows(Path file, String... columns) throws IOException {
-    return Programs.run(
-            Stream.concat(
-                    Stream.of(
-                        interpreter(),
-                        "-X",
-                        "utf8",
-                        "-c",
-                        "import sys, pyarrow.orc as orc\n"
-                            + "for row in orc.read_table(sys.argv[1], sys.argv[2:]).to_pylist():"
-                            + " print(*row.values(), sep='|')",
-                        file.toString()),
-                    Stream.of(columns))
-                .toList())
+    return python(
+            "import sys, pyarrow.orc as orc\n"
+                + "for row in orc.read_table(sys.argv[1], sys.argv[2:]).to_pylist():"
+                + " print(*row.values(), sep='|')",
+            Stream.concat(Stream.of(file.toString()), Stream.of(columns)).toArray(String[]::new))
         .lines()
         .toList();
+  }
+
+  /** Runs a script that may use Arrow, and returns what it prints. */
+  public static String python(String script, String... arguments) throws IOException {
+    return Programs.run(
+        Stream.concat(Stream.of(interpreter(), "-X", "utf8", "-c", script), Stream.of(arguments))
+            .toList());
   }
 
   private static String interpreter() throws IOException {

@@ -13,6 +13,7 @@ import java.util.Set;
  * @param out for results too large to return
  * @param arguments the command's name and options, as typed
  * @param offered the options that messages may name as remedies
+ * @param json whether standard output is to hold one JSON object and nothing else
  */
 public record CommandContext(
     Map<String, String> environment,
@@ -20,4 +21,15 @@ public record CommandContext(
     Reporter reporter,
     List<String> arguments,
     Clock clock,
-    Set<String> offered) {}
+    Set<String> offered,
+    boolean json) {
+  /** Shows part of the result at once. */
+  public void print(List<String> lines) {
+    if (!json) {
+      synchronized (out) {
+        lines.forEach(out::println);
+        out.flush();
+      }
+    }
+  }
+}

@@ -10,6 +10,8 @@ import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
@@ -93,10 +95,11 @@ public final class ExportCommand extends Subcommand {
     Storage storage = storageOptions.open(context);
     ExportMode mode = destination.read();
     SqoopLog log = new SqoopLog(context);
+    Location scratch = LocalLocation.temporary("ladle-export-");
     try (Catalog catalog = source.connect(context, storage)) {
       ExportJob job =
           new ExportJob(
-              source.source(catalog, storage, context.reporter()),
+              source.source(catalog, storage, scratch, context.reporter()),
               Values.names(Values.withoutLastComma(columns)),
               zone,
               mode,
@@ -125,6 +128,8 @@ public final class ExportCommand extends Subcommand {
                 "rounded",
                 loaded.rounded()));
       }
+    } finally {
+      scratch.delete();
     }
   }
 

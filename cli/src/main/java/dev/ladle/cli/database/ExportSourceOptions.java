@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.catalog.Catalog;
 import dev.ladle.cli.command.CommandContext;
+import dev.ladle.cli.options.CsvOptions;
 import dev.ladle.cli.options.HCatalogOptions;
 import dev.ladle.cli.options.InputTextOptions;
 import dev.ladle.cli.options.MetastoreOptions;
@@ -11,7 +12,9 @@ import dev.ladle.cli.options.TextOptions;
 import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.merger.csv.CsvDialect;
 import dev.ladle.pipeline.exports.ExportSource;
 import dev.ladle.pipeline.hive.HiveFiles;
 import java.util.Optional;
@@ -27,6 +30,7 @@ final class ExportSourceOptions {
       description = "The files: a directory of text, Parquet, ORC or Avro, or one file.")
   private @Nullable String directory;
 
+  @Mixin private CsvOptions csv = new CsvOptions();
   @Mixin private HCatalogOptions hcatalog = new HCatalogOptions();
 
   @Option(names = "--hive-partition-key", hidden = true)
@@ -53,7 +57,18 @@ final class ExportSourceOptions {
     return directory != null ? null : MetastoreOptions.connect(metastore.site(context), storage);
   }
 
-  ExportSource source(@Nullable Catalog catalog, Storage storage, Reporter reporter) {
+  ExportSource source(
+      @Nullable Catalog catalog, Storage storage, Location scratch, Reporter reporter) {
+    CsvDialect dialect = csv.dialect();
+    if (dialect != null && (catalog != null || text.isGiven() || inputText.isGiven())) {
+      throw new UsageException(
+          "--csv reads one file, whose header says how it is written. Give it with --export-dir,"
+              + " and leave out the options for text.");
+    }
+    if (dialect != null) {
+      return new ExportSource.Csv(
+          storage.resolve(requireNonNull(directory)), dialect, scratch, reporter);
+    }
     if (catalog == null) {
       return new ExportSource.Directory(
           storage.resolve(requireNonNull(directory)), layout(reporter));

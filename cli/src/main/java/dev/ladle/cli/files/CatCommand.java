@@ -102,10 +102,13 @@ public final class CatCommand extends Subcommand {
     Storage files = storage.open(context);
     Dataset data =
         path != null
-            ? StoredTables.data(files.resolve(path), "The path", described)
+            ? StoredTables.data(files.resolve(path), "The path", described.withNestedAsText())
             : warehouse
                 .finder(context, files, source::database)
-                .openDay(day == null ? null : period(day, context), described, context.reporter());
+                .openDay(
+                    day == null ? null : period(day, context),
+                    described.withNestedAsText(),
+                    context.reporter());
     described.warnIfUnused(List.of(data), context.reporter());
     Predicate<RowView> wanted =
         where == null

@@ -5,6 +5,7 @@ import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.command.Values;
+import dev.ladle.cli.options.CsvOptions;
 import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.FormatOptions;

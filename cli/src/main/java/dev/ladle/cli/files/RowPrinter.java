@@ -3,6 +3,7 @@ package dev.ladle.cli.files;
 import com.google.gson.stream.JsonWriter;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.merger.csv.SpreadsheetText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -27,13 +28,19 @@ interface RowPrinter {
           for (int column = 0; column < row.size(); column++) {
             String value = row.get(column);
             // A reader drops any white space around a bare field, an ideographic space too.
-            boolean fragile = value != null && (value.isEmpty() || !value.equals(value.strip()));
+            // One that splits at semicolons or tabs would begin a new cell there.
+            boolean fragile =
+                value != null
+                    && (value.isEmpty()
+                        || !value.equals(value.strip())
+                        || value.indexOf(';') >= 0
+                        || value.indexOf('\t') >= 0);
             (fragile ? quoted : CSVFormat.RFC4180).print(value, out, column == 0);
           }
           out.print('\n');
         };
-    printer.print(new ArrayList<>(schema.names()));
-    return printer;
+    printer.print(new ArrayList<>(schema.names().stream().map(SpreadsheetText::protect).toList()));
+    return row -> printer.print(SpreadsheetText.protect(row, schema));
   }
 
   static RowPrinter jsonLines(Schema schema, PrintWriter out) {

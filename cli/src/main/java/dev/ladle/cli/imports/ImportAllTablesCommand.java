@@ -121,6 +121,7 @@ public final class ImportAllTablesCommand extends Subcommand {
             ImportResult imported = importer.run(request, destination, ifExists, JobRunMarker.NONE);
             copy.finish(imported, log);
             done.add(new TableSummary(table, PartitionSummary.of(imported.written().get(0))));
+            context.print(List.of(table + ": " + done.get(done.size() - 1).target.contents()));
           }
         } catch (LadleException | IOException e) {
           throw failure(table, done, e);
@@ -133,10 +134,7 @@ public final class ImportAllTablesCommand extends Subcommand {
           plans.values().stream().flatMap(plan -> ImportReport.lines(plan).stream()).toList(),
           Map.of("dryRun", true, "plans", plans));
     }
-    return new Result(
-        Result.SUCCESS,
-        done.stream().map(each -> each.table + ": " + each.target.contents()).toList(),
-        Map.of("tables", done));
+    return new Result(Result.SUCCESS, List.of(), Map.of("tables", done));
   }
 
   private List<String> tables(SourceMetadata catalog, Reporter reporter) {

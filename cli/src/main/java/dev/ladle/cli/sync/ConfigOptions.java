@@ -11,9 +11,7 @@ import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
 import dev.ladle.cli.config.TablePatterns;
 import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -42,8 +40,16 @@ public final class ConfigOptions {
    *
    * @param places where each table is written, for errors
    * @param areNamed whether there can be several, so that messages must name each
+   * @param all the file's tables, whether they are chosen or not
+   * @param sharedColumns the columns that are masked or excluded for every table
    */
-  record Tables<C>(C shared, List<C> commands, List<String> places, boolean areNamed) {
+  record Tables<C>(
+      C shared,
+      List<C> commands,
+      List<String> places,
+      boolean areNamed,
+      List<Supplier<C>> all,
+      List<String> sharedColumns) {
     <T> List<T> each(Reading<C, T> reading) throws IOException {
       List<T> results = new ArrayList<>();
       for (C command : commands) {
@@ -59,6 +65,9 @@ public final class ConfigOptions {
 
   private static final Set<String> COMMAND_LINE_ONLY =
       Set.of("config", "only", "json", "verbose", "help", "h", "P");
+  // A later level adds to these, since replacing one would let values through.
+  private static final List<String> ADDITIVE = List.of("--mask", "--exclude-columns");
+
   // One of these at a later level replaces the others.
   private static final List<Set<String>> ALTERNATIVES =
       List.of(
@@ -93,7 +102,7 @@ public final class ConfigOptions {
         throw new UsageException(
             "--exclude-tables narrows --table-pattern. Give that too, or leave it out.");
       }
-      return new Tables<>(typed, List.of(typed), List.of(""), false);
+      return new Tables<>(typed, List.of(typed), List.of(""), false, List.of(), List.of());
     }
     if (overrides.containsKey("--table") || (file != null && byPattern)) {
       throw new UsageException(
@@ -109,67 +118,62 @@ public final class ConfigOptions {
                     new ConfigFile.Table(
                         requireNonNull(overrides.get(TablePatterns.OPTION)).get(0), 0, overrides)))
             : reader(file, context, blank.get()).read();
-    List<ConfigFile.Table> chosen =
-        choose(
-            TablePatterns.expand(
-                config,
-                overrides,
-                entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))),
-                context.reporter()));
-    if (context.offered().contains("--mask")) {
-      chosen.forEach(
-          table ->
-              warnOfLostMasks(table.name(), levels(config, table, overrides), context.reporter()));
-    }
+    List<ConfigFile.Table> all =
+        TablePatterns.expand(
+            config,
+            overrides,
+            entry -> lister.of(parse(blank.get(), levels(config, entry, overrides))),
+            context.reporter());
+    List<ConfigFile.Table> chosen = choose(all);
+    // What stands under a pattern is said of several tables too.
+    List<String> sharedColumns =
+        Stream.concat(
+                Stream.of(config.defaults(), overrides),
+                config.tables().stream()
+                    .map(ConfigFile.Table::options)
+                    .filter(entry -> entry.containsKey(TablePatterns.OPTION)))
+            .flatMap(
+                level ->
+                    ADDITIVE.stream()
+                        .flatMap(option -> entries(level.getOrDefault(option, List.of()))))
+            .map(ConfigOptions::columnOf)
+            .toList();
     return new Tables<>(
         parse(blank.get(), List.of(config.defaults(), overrides)),
         chosen.stream().map(table -> parse(blank.get(), levels(config, table, overrides))).toList(),
         chosen.stream()
             .map(table -> file == null ? "" : file + ", line " + table.line() + ": ")
             .toList(),
-        true);
+        true,
+        all.stream()
+            .<Supplier<C>>map(table -> () -> parse(blank.get(), levels(config, table, overrides)))
+            .toList(),
+        sharedColumns);
   }
 
-  /** A later level replaces an option whole, which for these two lets values through. */
-  private static void warnOfLostMasks(
-      String table, List<Map<String, List<String>>> levels, Reporter reporter) {
-    if (names(levels, "--silence-warnings")
-        .anyMatch(codes -> codes.contains(Warning.CLEAR_VALUES.code()))) {
-      return;
-    }
-    for (String option : List.of("--mask", "--exclude-columns")) {
-      List<List<String>> given = names(levels, option).toList();
-      List<String> last = given.isEmpty() ? List.of() : given.get(given.size() - 1);
-      List<String> lost =
-          given.stream()
-              .flatMap(List::stream)
-              .filter(name -> !last.contains(name))
-              .distinct()
-              .toList();
-      // An empty value takes a default back on purpose.
-      if (!last.isEmpty() && !lost.isEmpty()) {
-        reporter.warning(
-            Warning.CLEAR_VALUES,
-            "%s: Its own %s replaces the more general one, which names %s. Repeat that there if the"
-                + " table has such a column.",
-            table,
-            option,
-            String.join(", ", lost));
-      }
-    }
+  private static Stream<String> entries(List<String> values) {
+    return values.stream()
+        .flatMap(list -> Stream.of(list.split(",", -1)))
+        .filter(entry -> !entry.isBlank());
   }
 
-  /** Returns the names that an option lists, for each level that gives it. */
-  private static Stream<List<String>> names(List<Map<String, List<String>>> levels, String option) {
-    return levels.stream()
-        .filter(level -> level.containsKey(option))
-        .map(
-            level ->
-                level.get(option).stream()
-                    .flatMap(list -> Stream.of(list.split(",", -1)))
-                    .map(pair -> pair.replaceFirst("=.*", "").strip())
-                    .filter(name -> !name.isEmpty())
-                    .toList());
+  private static String columnOf(String entry) {
+    return entry.replaceFirst("(?s)=.*", "").strip();
+  }
+
+  /**
+   * An entry for the same column replaces the earlier one, and an empty value takes all back on
+   * purpose.
+   */
+  private static List<String> added(List<String> earlier, List<String> later) {
+    List<String> columns = entries(later).map(ConfigOptions::columnOf).toList();
+    return columns.isEmpty()
+        ? later
+        : Stream.concat(
+                entries(earlier)
+                    .filter(entry -> columns.stream().noneMatch(columnOf(entry)::equalsIgnoreCase)),
+                later.stream())
+            .toList();
   }
 
   static ConfigReader reader(Path file, CommandContext context, Subcommand running) {
@@ -250,7 +254,13 @@ public final class ConfigOptions {
           options.keySet().removeAll(alternatives);
         }
       }
-      options.putAll(level);
+      level.forEach(
+          (name, values) ->
+              options.put(
+                  name,
+                  ADDITIVE.contains(name)
+                      ? added(options.getOrDefault(name, List.of()), values)
+                      : values));
     }
     CommandLine parser = ConfigKeys.parser(blank);
     List<String> arguments = new ArrayList<>();

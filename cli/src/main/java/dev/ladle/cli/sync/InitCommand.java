@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.command.Values;
 import dev.ladle.cli.config.ConfigFile;
 import dev.ladle.cli.config.ConfigReader;
 import dev.ladle.cli.config.ConfigUpdater;
@@ -48,7 +49,16 @@ import picocli.CommandLine.Spec;
     })
 public final class InitCommand extends Subcommand {
   private static final List<String> CARRIED_OVER =
-      List.of("username", "password-file", "password-alias", "connection-param-file");
+      List.of(
+          "username",
+          "password-file",
+          "password-alias",
+          "connection-param-file",
+          "source-schema",
+          "libjars",
+          "driver",
+          "connection-manager",
+          "table-hints");
 
   @Mixin private ConnectionOptions connection;
 
@@ -97,7 +107,15 @@ public final class InitCommand extends Subcommand {
             key,
             key.equals("password-file")
                 ? storage.resolve(value).toString()
-                : key.endsWith("-file") ? Path.of(value).toAbsolutePath().toString() : value);
+                : key.equals("libjars")
+                    ? Values.names(value).stream()
+                        .map(
+                            jar ->
+                                jar.startsWith("file:")
+                                    ? jar
+                                    : Path.of(jar).toAbsolutePath().toString())
+                        .collect(joining(","))
+                    : key.endsWith("-file") ? Path.of(value).toAbsolutePath().toString() : value);
       }
     }
     defaults.put(

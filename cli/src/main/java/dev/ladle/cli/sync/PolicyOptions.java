@@ -3,10 +3,8 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.options.RuleOptions;
-import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
-import dev.ladle.common.run.UsageException;
 import dev.ladle.pipeline.sync.DailyRules;
 import dev.ladle.pipeline.sync.SyncRequest;
 import dev.ladle.pipeline.write.DeleteLimit;
@@ -28,15 +26,14 @@ final class PolicyOptions {
       names = {"--deletes", "--when-missing"},
       paramLabel = "HOW",
       description =
-          "Rows that are gone from the source: keep (the default), drop, or mark with the day in"
-              + " deleted_dt.")
-  private Deletes deletes = Deletes.KEEP;
+          "Rows that are gone from the source: drop, keep, or mark with the day in deleted_dt (as"
+              + " last night, and drop for a new table).")
+  private @Nullable Deletes deletes;
 
   @Option(
       names = "--max-deleted",
       paramLabel = "N|P%",
-      description =
-          "The most rows that one night may lose (a fifth, and no limit for --mode replace).")
+      description = "The most rows that one night may lose (a fifth).")
   private @Nullable String maxDeleted;
 
   @Option(
@@ -56,34 +53,26 @@ final class PolicyOptions {
     return allowDiscard;
   }
 
-  SyncRequest.OldRows oldRows() {
-    return new SyncRequest.OldRows(allowDiscard, keepDroppedShards);
+  SyncRequest.OldRows oldRows(@Nullable Integer periodsKept) {
+    return new SyncRequest.OldRows(allowDiscard, keepDroppedShards, periodsKept);
   }
 
   DailyRules policy(SyncMode mode) {
-    if (mode == SyncMode.REPLACE) {
-      return new DailyRules(
-          MergeRules.PLAIN.withWhenMissing(WhenMissing.DELETE),
-          false,
-          DeleteLimit.parse(requireNonNullElse(maxDeleted, "100%")));
-    }
-    if (maxDeleted != null && deletes == Deletes.KEEP) {
-      throw new UsageException(
-          "--max-deleted limits --deletes drop or mark. Give one of those, or leave it out.");
-    }
-    if (!rules.marks().isEmpty() && deletes != Deletes.MARK) {
-      throw new UsageException(
-          "--mark says how --deletes mark marks a row. Give that too, or leave it out.");
-    }
+    DeleteLimit limit = maxDeleted == null ? null : DeleteLimit.parse(maxDeleted);
+    Deletes chosen =
+        mode == SyncMode.REPLACE
+            ? Deletes.DROP
+            : deletes == null && (mode == SyncMode.APPEND || keepDroppedShards)
+                ? Deletes.KEEP
+                : deletes;
     WhenMissing whenMissing =
-        switch (deletes) {
+        switch (requireNonNullElse(chosen, Deletes.DROP)) {
           case KEEP -> WhenMissing.KEEP;
           case DROP, DELETE -> WhenMissing.DELETE;
           case MARK -> WhenMissing.MARK;
         };
-    return new DailyRules(
-        rules.rules(whenMissing),
-        rules.keepsHistory(),
-        maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted));
+    DailyRules policy =
+        new DailyRules(rules.rules(whenMissing), rules.keepsHistory(), limit, chosen != null);
+    return chosen == null ? policy : policy.checked();
   }
 }

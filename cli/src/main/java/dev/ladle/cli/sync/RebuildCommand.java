@@ -109,15 +109,16 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
             command -> command.table.tableNames(context, command.storageOptions.open(context)));
     RebuildCommand shared = tables.shared();
     Storage storage = shared.storageOptions.open(context);
+    FileColumns columns = new FileColumns(tables, command -> command.table, context, storage);
     List<TableTask> tasks =
         tables.each(
             command ->
                 command.table.mode() == SyncMode.APPEND
                     ? command
                         .table
-                        .job(context, storage, new LogCache())
+                        .job(context, storage, new LogCache(), columns)
                         .backfill(first, to)
-                        .task(shared.dryRun, context.offered())
+                        .task(shared.dryRun, context)
                     : new RebuildJob(
                         command.table.place(context, storage),
                         command.table.mode(),

@@ -71,7 +71,7 @@ public final class StatusCommand extends Subcommand {
   @Option(
       names = "--max-age",
       paramLabel = "TIME",
-      description = "Exit 1 if a table holds no complete copy this recent, as in 30h.")
+      description = "Also exit 1 if a table holds no complete copy this recent, as in 30h.")
   private @Nullable Duration maxAge;
 
   @Option(
@@ -122,8 +122,7 @@ public final class StatusCommand extends Subcommand {
     }
     List<String> problems =
         tables.stream()
-            .filter(
-                table -> table.error() != null || (maxAge != null && !table.status().equals("ok")))
+            .filter(table -> !table.status().equals("ok"))
             .map(StatusSummary::problem)
             .toList();
     Map<String, Object> fields = new LinkedHashMap<>(Map.of("tables", tables));

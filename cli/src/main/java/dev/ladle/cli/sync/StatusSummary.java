@@ -51,7 +51,8 @@ record StatusSummary(
     @Nullable String period,
     Map<String, String> masks,
     List<String> excludedColumns,
-    @Nullable LogSummary binlog) {
+    @Nullable LogSummary binlog,
+    @Nullable String deletes) {
   record Gap(String from, String to) {
     String text() {
       return from.equals(to) ? from : from + ".." + to;
@@ -116,7 +117,14 @@ record StatusSummary(
         latest == null ? null : latest.period().isHour() ? "hour" : "day",
         choices.masks(),
         choices.excluded(),
-        LogSummary.of(latest == null ? null : latest.log()));
+        LogSummary.of(latest == null ? null : latest.log()),
+        manifest == null || source == null
+            ? null
+            : switch (manifest.provenance().rules().whenMissing()) {
+              case KEEP -> "keep";
+              case DELETE -> "drop";
+              case MARK -> "mark";
+            });
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -136,7 +144,7 @@ record StatusSummary(
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
-        null, null, Map.of(), List.of(), null);
+        null, null, Map.of(), List.of(), null, null);
   }
 
   /** Returns what is said of the table below the columns. */
@@ -144,6 +152,8 @@ record StatusSummary(
     List<String> choices = new ArrayList<>();
     if (mode != null && !mode.equals("merge")) {
       choices.add("mode " + mode);
+    } else if (deletes != null) {
+      choices.add("deletes " + deletes);
     }
     if (binlog != null) {
       choices.add(

@@ -30,9 +30,8 @@ final class StoringOptions {
       names = "--success-marker",
       paramLabel = "WHEN",
       description =
-          "closed gives no _SUCCESS to a period that has not ended. always is the default for days"
-              + " of a merge.")
-  private @Nullable Marker marker;
+          "closed (the default) gives no _SUCCESS to a period that has not ended, and always does.")
+  private Marker marker = Marker.CLOSED;
 
   @Option(
       names = "--on-schema-change",
@@ -58,7 +57,7 @@ final class StoringOptions {
         format.timestamps(),
         foreign,
         onSchemaChange == OnSchemaChange.FAIL,
-        marker == null ? null : marker == Marker.CLOSED);
+        marker == Marker.CLOSED);
   }
 
   /** The latest snapshot's format is not known yet, so this refuses only what suits none. */

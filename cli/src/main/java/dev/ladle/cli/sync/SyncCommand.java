@@ -82,7 +82,7 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
       List<TableJob> jobs = jobs(tables, context, storage, logs);
       checkApart(jobs);
       return runner.run(
-          jobs.stream().map(job -> job.task(shared.dryRun, context.offered())).toList(),
+          jobs.stream().map(job -> job.task(shared.dryRun, context)).toList(),
           shared.parallel.tables(),
           shared.engineOptions.open(context));
     }
@@ -94,8 +94,9 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
       Storage storage,
       LogCache logs)
       throws IOException {
+    FileColumns columns = new FileColumns(tables, command -> command.table, context, storage);
     try {
-      return tables.each(command -> command.table.job(context, storage, logs));
+      return tables.each(command -> command.table.job(context, storage, logs, columns));
     } catch (LadleException e) {
       // A secret's file that has gone missing costs every table its night.
       if (!(e instanceof UsageException) && !tables.shared().dryRun) {

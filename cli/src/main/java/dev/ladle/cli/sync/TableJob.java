@@ -3,6 +3,7 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.common.rows.MaskKey;
@@ -57,14 +58,14 @@ record TableJob(
         byPattern);
   }
 
-  TableTask task(boolean dryRun, Set<String> offered) {
-    return new Task(this, dryRun, offered);
+  TableTask task(boolean dryRun, CommandContext command) {
+    return new Task(this, dryRun, command);
   }
 
   private static final class Task implements TableTask, Sync.Listener {
     private final TableJob job;
     private final boolean dryRun;
-    private final Set<String> offered;
+    private final CommandContext command;
     private final TableReport report;
     private @Nullable Table stored;
     private @Nullable SyncPeriod firstPublished;
@@ -72,10 +73,10 @@ record TableJob(
     private Supplier<List<SourceServer>> servers = List::of;
     private @Nullable RunContext context;
 
-    Task(TableJob job, boolean dryRun, Set<String> offered) {
+    Task(TableJob job, boolean dryRun, CommandContext command) {
       this.job = job;
       this.dryRun = dryRun;
-      this.offered = offered;
+      this.command = command;
       this.report = new TableReport(name(), job.request);
       Location directory = job.place.target().snapshots();
       this.stored = directory == null ? null : new DirectoryTable(directory);
@@ -102,7 +103,13 @@ record TableJob(
     }
 
     @Override
+    public boolean hidesValues() {
+      return job.request.source().columns().choices().hidesValues();
+    }
+
+    @Override
     public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
+      Instant startedAt = Instant.now();
       servers = source;
       context = tasks;
       // The table is found before the source is asked, so that a source which is down is recorded
@@ -122,7 +129,8 @@ record TableJob(
               sync.run(job.retention, this);
             }
             if (!dryRun && job.request.timing().first() == null) {
-              FailureRecord.clear(catalog.target().snapshots(), last, firstPublished != null);
+              FailureRecord.clear(
+                  catalog.target().snapshots(), last, firstPublished != null, startedAt);
             }
           });
     }
@@ -130,6 +138,7 @@ record TableJob(
     @Override
     public void published(PeriodResult period) {
       report.published(period);
+      command.print(report.takeLines());
       firstPublished = requireNonNullElse(firstPublished, period.period().when());
     }
 
@@ -172,7 +181,7 @@ record TableJob(
         String error =
             failure == null
                 ? "--verify found that the snapshot differs from the source."
-                : Remedy.resolve(Failures.explain(failure), offered);
+                : Remedy.resolve(Failures.explain(failure), command.offered());
         FailureRecord.now(outcome.differs() ? Result.DIFFERENCES : Result.FAILURE, error, asked)
             .write(stored, job.byPattern, reporter);
       }

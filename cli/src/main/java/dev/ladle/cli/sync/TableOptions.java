@@ -6,18 +6,26 @@ import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.run.Closer;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.sync.Retention;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +83,25 @@ final class TableOptions {
     return PatternOptions.tablesIn(connection, warehouse, context, storage);
   }
 
+  List<String> columnNames(CommandContext context, Storage storage) throws IOException {
+    try (Closer closer = new Closer()) {
+      List<SourceDatabase> servers = new ArrayList<>();
+      for (Login login : connection.logins(context, storage)) {
+        SourceDatabase server = Sources.connect(login, 1, Reporter.NONE);
+        closer.add(server::close);
+        servers.add(server);
+      }
+      SourceRequest rows = source.request(warehouse.table(), mode(), servers.size(), storage);
+      ColumnChoices choices = rows.columns().choices();
+      return Stream.of(
+              SourceTable.columnNames(servers, rows),
+              choices.renamed().values(),
+              choices.added().keySet())
+          .flatMap(Collection::stream)
+          .toList();
+    }
+  }
+
   TablePlace place(CommandContext context, Storage storage) {
     HiveNames names =
         warehouse.hive().isGiven()
@@ -115,7 +142,9 @@ final class TableOptions {
     }
   }
 
-  TableJob job(CommandContext context, Storage storage, LogCache logs) throws IOException {
+  TableJob job(
+      CommandContext context, Storage storage, LogCache logs, SyncRequest.SharedColumns shared)
+      throws IOException {
     SyncMode mode = mode();
     ModeOptions.check(mode, spec);
     List<Login> logins = connection.logins(context, storage);
@@ -127,9 +156,10 @@ final class TableOptions {
             source.changes(rows, logs, context.reporter()),
             storing.storing(),
             policy.policy(mode),
-            policy.oldRows(),
+            policy.oldRows(mode == SyncMode.APPEND ? keepIncrements : null),
             reading.read(),
-            gates.gates());
+            gates.gates(),
+            shared);
     return new TableJob(
         place(context, storage),
         logins,

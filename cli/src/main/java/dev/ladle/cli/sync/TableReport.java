@@ -118,6 +118,13 @@ final class TableReport {
         .ifPresent(log -> lines.add("  binlog     " + log.text()));
   }
 
+  /** Returns the lines so far, which the outcome then leaves out. */
+  List<String> takeLines() {
+    List<String> taken = List.copyOf(lines);
+    lines.clear();
+    return taken;
+  }
+
   private String label() {
     return request.mode() == SyncMode.APPEND ? "  partition  " : "  snapshot   ";
   }
@@ -149,7 +156,7 @@ final class TableReport {
     return table
         + " "
         + period.when()
-        + (period.open() ? " (open)" : "")
+        + (period.open() ? " (open)" : period.when().isUnstamped() ? " (rows without a stamp)" : "")
         + (period.wholeTable() ? ", whole table" : "");
   }
 
@@ -238,7 +245,7 @@ final class TableReport {
         table,
         failure,
         differs || blocked,
-        lines.isEmpty() && failure == null ? List.of(finishedAlready()) : lines,
+        lines.isEmpty() && days.isEmpty() && failure == null ? List.of(finishedAlready()) : lines,
         new Summary(
             table,
             status,

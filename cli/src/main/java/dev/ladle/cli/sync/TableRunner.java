@@ -16,6 +16,7 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.SourceException;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.sync.GateException;
 import java.io.IOException;
@@ -86,16 +87,26 @@ final class TableRunner implements AutoCloseable {
 
         closeAllBut(List.of());
       }
+      Throwable failure = task.hidesValues() ? SourceException.withoutValues(e) : e;
       context
           .reporter()
           .notice(
               "Error: "
                   + prefix
-                  + Failures.explain(e)
-                  + (verbose ? "\n" + Failures.stackTrace(e) : ""));
-      return task.end(e, reporter);
+                  + Failures.explain(failure)
+                  + (verbose ? "\n" + Failures.stackTrace(failure) : ""));
+      return printed(task.end(failure, reporter));
     }
-    return task.end(null, reporter);
+    return printed(task.end(null, reporter));
+  }
+
+  /**
+   * A later table may wait for hours, or the run be killed, so each table's lines go out as it
+   * ends.
+   */
+  private TableOutcome printed(TableOutcome outcome) {
+    context.print(outcome.lines());
+    return outcome;
   }
 
   private synchronized List<SourceServer> connect(TableTask task) {
@@ -150,8 +161,7 @@ final class TableRunner implements AutoCloseable {
   }
 
   private Result result(List<TableOutcome> outcomes) {
-    List<String> lines =
-        new ArrayList<>(outcomes.stream().flatMap(outcome -> outcome.lines().stream()).toList());
+    List<String> lines = new ArrayList<>();
     List<TableOutcome> failed =
         outcomes.stream()
             .filter(

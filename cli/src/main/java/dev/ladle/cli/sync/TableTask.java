@@ -22,6 +22,13 @@ interface TableTask {
 
   Set<Warning> silenced();
 
+  /**
+   * True if the table has masked or excluded columns, whose values a server's error could quote.
+   */
+  default boolean hidesValues() {
+    return false;
+  }
+
   /** {@code servers} connects when it is first asked. */
   void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException;
 

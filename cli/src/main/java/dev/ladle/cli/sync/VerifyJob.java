@@ -65,6 +65,8 @@ final class VerifyJob implements TableTask {
   private @Nullable PartitionSummary repaired;
   private @Nullable VerificationSummary afterRepair;
 
+  private boolean hidesValues;
+
   VerifyJob(Request request) {
     this.request = request;
   }
@@ -96,6 +98,11 @@ final class VerifyJob implements TableTask {
     Table snapshots = request.copy.open(reporter);
     try (Lock lock = request.repair == null ? null : snapshots.lock(reporter)) {
       snapshots.checkUntouched(false, reporter);
+      LatestSnapshot latest = LatestSnapshot.find(snapshots);
+      hidesValues =
+          latest != null
+              && latest.source() != null
+              && requireNonNull(latest.source()).choices().hidesValues();
       VerifyTarget subject =
           VerifyTarget.latest(
               snapshots,
@@ -125,7 +132,11 @@ final class VerifyJob implements TableTask {
       } else if (found.differs()) {
         lines.add(
             snapshot.mode() == SyncMode.APPEND
-                ? "To read those days again, run ladle rebuild --mode append."
+                ? "To read those days again, run ladle rebuild --mode append --from DAY."
+                    + (subject.table().first().counter() == null
+                        ? ""
+                        : " If the table was emptied and counts anew, run ladle sync --full"
+                            + " instead.")
                 : subject.table().key().isEmpty()
                     ? "To read the table again, run ladle sync --force."
                     : "To correct the snapshot, run again with --repair.");
@@ -157,5 +168,10 @@ final class VerifyJob implements TableTask {
             found,
             repaired,
             afterRepair));
+  }
+
+  @Override
+  public boolean hidesValues() {
+    return hidesValues;
   }
 }

@@ -3,6 +3,7 @@ package dev.ladle.common.dataset;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.storage.Location;
+import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rows {@link #UNCOUNTED} for text from another writer
  * @param shared null unless it lies outside the partition's directory
+ * @param checksum null for a file of another writer, or of a release that recorded none
  */
-public record DataFile(String name, long bytes, long rows, @Nullable SharedFile shared) {
+public record DataFile(
+    String name, long bytes, long rows, @Nullable SharedFile shared, @Nullable Checksum checksum) {
   public static final long UNCOUNTED = -1;
 
   /** Hive on Tez puts the files of a UNION ALL in subdirectories with these names. */
@@ -26,7 +29,22 @@ public record DataFile(String name, long bytes, long rows, @Nullable SharedFile 
   }
 
   public DataFile(String name, long bytes, long rows) {
-    this(name, bytes, rows, null);
+    this(name, bytes, rows, null, null);
+  }
+
+  public DataFile(String name, long bytes, long rows, SharedFile shared) {
+    this(name, bytes, rows, shared, null);
+  }
+
+  DataFile renamed(String other) {
+    return new DataFile(other, bytes, rows, shared, checksum);
+  }
+
+  /** Fails if the file's bytes have changed. */
+  void check(Location directory) throws IOException {
+    if (checksum != null) {
+      checksum.check(in(directory));
+    }
   }
 
   public Location in(Location directory) {

@@ -93,6 +93,7 @@ public record Dataset(
 
   /** Reads one file, and fails at its end if it did not hold the rows it should. */
   public BatchReader read(DataFile file) throws IOException {
+    file.check(directory);
     Location location = file.in(directory);
     BitSet deleted = file.shared() == null ? new BitSet() : file.shared().deleted();
     DataFileReader reader =
@@ -170,6 +171,7 @@ public record Dataset(
 
   /** The groups of a shared file still hold its deleted rows. */
   public RowGroupFile openGroups(DataFile file) throws IOException {
+    file.check(directory);
     RowGroupFile input = format.rowGroups().orElseThrow().open(file.in(directory), columnsOf(file));
     long rows = input.groups().stream().mapToLong(RowGroup::rows).sum();
     if (rows != file.storedRows()) {

@@ -12,12 +12,23 @@ import org.jspecify.annotations.Nullable;
  * What the user says about data that has no manifest to describe it.
  *
  * @param sqoopZone if given, the schema describes {@link SqoopTypes} too
+ * @param nestedAsText whether a column that no type of ours holds may be given as text, because no
+ *     file is written from it
  */
-public record ForeignText(@Nullable Schema schema, TextLayout layout, @Nullable String sqoopZone) {
+public record ForeignText(
+    @Nullable Schema schema, TextLayout layout, @Nullable String sqoopZone, boolean nestedAsText) {
   public static final ForeignText UNDESCRIBED = new ForeignText(null, TextLayout.DEFAULT);
 
   public ForeignText(@Nullable Schema schema, TextLayout layout) {
     this(schema, layout, null);
+  }
+
+  public ForeignText(@Nullable Schema schema, TextLayout layout, @Nullable String sqoopZone) {
+    this(schema, layout, sqoopZone, false);
+  }
+
+  public ForeignText withNestedAsText() {
+    return new ForeignText(schema, layout, sqoopZone, true);
   }
 
   public @Nullable SqoopTypes sqoopTypes(Location directory) {

@@ -78,7 +78,7 @@ public final class PartAssembler {
     Location target = spec.directory().child(name);
     if (run.size() == 1) {
       spec.directory().child(run.get(0).name()).renameTo(target);
-      return new DataFile(name, run.get(0).bytes(), run.get(0).rows());
+      return run.get(0).renamed(name);
     }
     RowGroupFile.Opener groups = spec.format().rowGroups().orElse(null);
     if (!run.isEmpty() && groups == null) {
@@ -104,12 +104,16 @@ public final class PartAssembler {
 
   private static DataFile concatenate(PartSpec spec, List<DataFile> run, Location target)
       throws IOException {
-    spec.format()
-        .concatenate(
-            run.stream().map(file -> spec.directory().child(file.name())).toList(), target);
+    Checksum.Output out = new Checksum.Output(target.create());
+    try (out) {
+      spec.format()
+          .concatenate(run.stream().map(file -> spec.directory().child(file.name())).toList(), out);
+    }
     return new DataFile(
         target.name(),
-        target.status().orElseThrow().bytes(),
-        run.stream().mapToLong(DataFile::rows).sum());
+        out.bytes(),
+        run.stream().mapToLong(DataFile::rows).sum(),
+        null,
+        out.checksum());
   }
 }

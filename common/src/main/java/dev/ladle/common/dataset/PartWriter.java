@@ -9,7 +9,6 @@ import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Tasks;
-import dev.ladle.common.storage.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.BitSet;
@@ -26,7 +25,8 @@ public final class PartWriter implements Closeable {
   private static final double FULL_ENOUGH = 0.9;
   private static final double TOO_LARGE = 1.5;
 
-  private final Location location;
+  private final String name;
+  private final Checksum.Output bytes;
   private final DataFileWriter file;
   private final boolean hasRowGroups;
   private final @Nullable Key key;
@@ -37,12 +37,19 @@ public final class PartWriter implements Closeable {
   private long rows;
 
   public PartWriter(PartSpec spec, String name) throws IOException {
-    location = spec.directory().child(name);
+    this.name = name;
     key = spec.key().isEmpty() ? null : new Key(spec.schema(), spec.key());
     ascending = key != null;
     pending = new Batch(spec.schema());
     hasRowGroups = spec.format().rowGroups().isPresent();
-    file = spec.format().create(location, spec.schema(), key);
+    bytes = new Checksum.Output(spec.directory().child(name).create());
+    try {
+      file = spec.format().create(bytes, spec.schema(), key);
+    } catch (IOException | RuntimeException e) {
+      try (bytes) {
+        throw e;
+      }
+    }
   }
 
   /** Writes a batch that the caller has sized as a row group, without copying it. */
@@ -140,6 +147,10 @@ public final class PartWriter implements Closeable {
 
   public Part finish() throws IOException {
     flush();
+    // Each row group has checksums of its own, so it can be copied without reading the whole file.
+    if (hasRowGroups) {
+      bytes.restart();
+    }
     file.finish();
     Map<String, Long> likeNull = file.valuesLikeNull();
     // A key that reads back as NULL would no longer be in its place.
@@ -150,9 +161,7 @@ public final class PartWriter implements Closeable {
       bounds.addRow(requireNonNull(lastKey), 0);
     }
     return new Part(
-        new DataFile(location.name(), location.status().orElseThrow().bytes(), rows),
-        bounds,
-        likeNull);
+        new DataFile(name, bytes.bytes(), rows, null, bytes.checksum()), bounds, likeNull);
   }
 
   @Override

@@ -58,7 +58,7 @@ public record SharedFile(
   public SharedFile withDeleted(BitSet deleted, Location file) throws IOException {
     byte[] path = address.getBytes(UTF_8);
     Batch rows = new Batch(POSITIONS);
-    try (DataFileWriter out = POSITIONS_FORMAT.create(file, POSITIONS, null)) {
+    try (DataFileWriter out = POSITIONS_FORMAT.create(file.create(), POSITIONS, null)) {
       for (int position = deleted.nextSetBit(0); position >= 0; ) {
         rows.clear();
         rows.column(0).heap().add(path, 0, path.length);

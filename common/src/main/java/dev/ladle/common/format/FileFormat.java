@@ -5,6 +5,7 @@ import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -84,7 +85,7 @@ public interface FileFormat {
   }
 
   /** Joins files of a format that has no row groups. */
-  default void concatenate(List<Location> files, Location target) throws IOException {
+  default void concatenate(List<Location> files, OutputStream target) throws IOException {
     throw new UnsupportedOperationException(name() + " is joined by its row groups");
   }
 
@@ -111,7 +112,7 @@ public interface FileFormat {
   Optional<RowGroupFile.Opener> rowGroups();
 
   /** {@code key}, if given, lets the file record each row group's first and last key. */
-  DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException;
+  DataFileWriter create(OutputStream file, Schema schema, @Nullable Key key) throws IOException;
 
   /** Opens a file that Ladle wrote with this format and schema. */
   DataFileReader open(Location file, Schema schema) throws IOException;

@@ -9,6 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,5 +74,29 @@ public record ColumnChoices(
         .findFirst()
         .map(Map.Entry::getKey)
         .orElse(stored);
+  }
+
+  /** True if the source holds values that must not be shown. */
+  public boolean hidesValues() {
+    return !masks.isEmpty() || !excluded.isEmpty();
+  }
+
+  /** Returns the names, but not the patterns, of the columns to mask or to exclude. */
+  public List<String> hiddenNames() {
+    return Stream.concat(masks.keySet().stream(), excluded.stream())
+        .filter(name -> !Glob.isPattern(name))
+        .toList();
+  }
+
+  public ColumnChoices without(List<String> hidden) {
+    Map<String, String> rest = new TreeMap<>(masks);
+    hidden.forEach(rest::remove);
+    return new ColumnChoices(
+        excluded.stream().filter(name -> !hidden.contains(name)).toList(),
+        ignoresNew,
+        rest,
+        rest.containsValue("hash") ? maskKey : null,
+        renamed,
+        added);
   }
 }

@@ -80,6 +80,24 @@ public record Provenance(
           columnChoices);
     }
 
+    public Source withChoices(ColumnChoices others) {
+      return new Source(
+          database,
+          table,
+          filter,
+          selected,
+          mysqlTypes,
+          key,
+          checkColumns,
+          checkUnit,
+          timeZone,
+          timestamps,
+          shardColumn,
+          versions,
+          maxLengths,
+          others.equals(ColumnChoices.NONE) ? null : others);
+    }
+
     public ColumnChoices choices() {
       return requireNonNullElse(columnChoices, ColumnChoices.NONE);
     }
@@ -146,6 +164,8 @@ public record Provenance(
    * @param nextLastValue the {@code --last-value} for the next incremental import
    * @param jobRun the run of a saved job that made this read
    * @param ids what a partition of the append mode covers, by shard, if it goes by an id
+   * @param newest set if the newest stamp, which names no zone, was older than {@code
+   *     completeUntil}
    */
   public record Window(
       @Nullable OffsetDateTime from,
@@ -156,7 +176,8 @@ public record Provenance(
       @Nullable String nextLastValue,
       @Nullable String jobRun,
       @Nullable Map<String, IdRange> ids,
-      @Nullable LogState log) {
+      @Nullable LogState log,
+      @Nullable NewestStamps newest) {
     public Window(
         @Nullable OffsetDateTime from,
         @Nullable OffsetDateTime to,
@@ -165,15 +186,47 @@ public record Provenance(
         Consistency consistency,
         @Nullable String nextLastValue,
         @Nullable String jobRun) {
-      this(from, to, completeUntil, heldBackBy, consistency, nextLastValue, jobRun, null, null);
+      this(
+          from,
+          to,
+          completeUntil,
+          heldBackBy,
+          consistency,
+          nextLastValue,
+          jobRun,
+          null,
+          null,
+          null);
     }
   }
+
+  /**
+   * The newest stamp that a run saw, and how many rows were stamped from a lookback before it up to
+   * the watermark.
+   */
+  public record NewestStamps(OffsetDateTime at, long rows) {}
 
   /**
    * The values of a growing id above {@code after}, up to and including {@code upTo}. Both are
    * absent before the first row.
    */
-  public record IdRange(@Nullable String after, @Nullable String upTo) {}
+  public record IdRange(@Nullable String after, @Nullable String upTo) {
+    /**
+     * True if a shard's ids began anew between two partitions, so that the source no longer has the
+     * earlier one's rows.
+     */
+    public static boolean restarted(
+        @Nullable Map<String, IdRange> earlier, @Nullable Map<String, IdRange> later) {
+      return earlier != null
+          && later != null
+          && later.entrySet().stream()
+              .anyMatch(
+                  range ->
+                      range.getValue().after == null
+                          && earlier.getOrDefault(range.getKey(), new IdRange(null, null)).upTo
+                              != null);
+    }
+  }
 
   /** Whether a read saw the table at one moment, or each split at its own. */
   public enum Consistency {
@@ -189,6 +242,8 @@ public record Provenance(
    *     before
    * @param mode absent for merge
    * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open
+   * @param skipsPast true if the user wants no rows from before the first partition of the append
+   *     mode
    */
   public record Day(
       LocalDate date,
@@ -198,7 +253,8 @@ public record Provenance(
       @SerializedName("freshStart") @Nullable LocalDate lastRebuild,
       @Nullable Integer hour,
       @Nullable SyncMode mode,
-      @Nullable Boolean withholdsSuccess) {}
+      @Nullable Boolean withholdsSuccess,
+      @Nullable Boolean skipsPast) {}
 
   public Provenance {
     requireNonNull(command, "it has no provenance.command");
@@ -273,7 +329,10 @@ public record Provenance(
 
   /** True unless it is an open period that must not release the jobs which wait for it. */
   public boolean looksFinished() {
-    return day == null || !day.open || !Boolean.TRUE.equals(day.withholdsSuccess);
+    // An import has a watermark only for a day that had not ended.
+    return day == null
+        ? !command.equals("import") || window == null || window.completeUntil == null
+        : !day.open || !Boolean.TRUE.equals(day.withholdsSuccess);
   }
 
   /** True if its rows are no longer just what {@code sync} made. */
@@ -303,6 +362,14 @@ public record Provenance(
                 claimed.toInstant().isAfter(startedAt)
                     ? startedAt.truncatedTo(ChronoUnit.SECONDS).atOffset(claimed.getOffset())
                     : claimed);
+  }
+
+  public @Nullable Map<String, IdRange> ids() {
+    return window == null ? null : window.ids;
+  }
+
+  public boolean skipsPast() {
+    return day != null && Boolean.TRUE.equals(day.skipsPast);
   }
 
   /** Returns null unless its changes came from the source's log. */

@@ -1,7 +1,9 @@
 package dev.ladle.common.manifest;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -17,16 +19,22 @@ import org.jspecify.annotations.Nullable;
  * @param innoDb absent for other engines, and for an account without PROCESS
  * @param view a digest of a view's definition
  * @param generated the expression of each generated column, by name
+ * @param partitions for each partition or child table, a number that changes when it is truncated
+ *     or swapped
+ * @param keepsInfinity set for PostgreSQL, unless the rows were stored with NULL for infinity
  */
 public record TableVersion(
     String server,
     @Nullable Long created,
     @Nullable InnoDb innoDb,
     @Nullable String view,
-    Map<String, String> generated) {
+    Map<String, String> generated,
+    @Nullable Map<String, Long> partitions,
+    @Nullable Boolean keepsInfinity) {
   public TableVersion {
     requireNonNull(server, "a table version has no server");
     generated = new TreeMap<>(requireNonNull(generated, "a table version has no generated"));
+    partitions = partitions == null || partitions.isEmpty() ? null : new TreeMap<>(partitions);
   }
 
   /**
@@ -55,17 +63,37 @@ public record TableVersion(
     if (innoDb.leastId < was.leastId || innoDb.leastId > was.greatestId) {
       return true;
     }
+
     if (innoDb.columnChanges == null || was.columnChanges == null) {
       return recreated && !innoDb.partitioned;
     }
     return Math.abs(innoDb.columnChanges - was.columnChanges) > columnsDropped;
   }
 
+  /** Returns the partitions that have been added, truncated or swapped since. */
+  public List<String> newPartitions(TableVersion earlier) {
+    Map<String, Long> before = requireNonNullElse(earlier.partitions, Map.of());
+    return partitions == null
+        ? List.of()
+        : partitions.entrySet().stream()
+            .filter(part -> !part.getValue().equals(before.get(part.getKey())))
+            .map(Map.Entry::getKey)
+            .toList();
+  }
+
+  /** True if the catalog shows no change at all. */
+  public boolean isSameAs(TableVersion earlier) {
+    return server.equals(earlier.server)
+        && Objects.equals(created, earlier.created)
+        && Objects.equals(innoDb, earlier.innoDb)
+        && Objects.equals(partitions, earlier.partitions);
+  }
+
   /** Adds what else decides the values of some columns, such as that a shard still lacks one. */
   public TableVersion withExpressions(Map<String, String> more) {
     Map<String, String> all = new TreeMap<>(generated);
     all.putAll(more);
-    return new TableVersion(server, created, innoDb, view, all);
+    return new TableVersion(server, created, innoDb, view, all, partitions, keepsInfinity);
   }
 
   /** True if an equal version proves that the table is the same one. */

@@ -2,11 +2,13 @@ package dev.ladle.common.storage;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.LadleException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
@@ -20,6 +22,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
 import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsCreateModes;
 import org.apache.hadoop.fs.permission.FsPermission;
@@ -30,7 +33,7 @@ import org.apache.hadoop.security.AccessControlException;
 record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
   static Location resolve(String address, Configuration configuration) throws IOException {
     Path path = new Path(address);
-    FileSystem fileSystem = path.getFileSystem(configuration);
+    FileSystem fileSystem = open(path, configuration);
     Path qualified = fileSystem.makeQualified(path);
     return fileSystem instanceof LocalFileSystem
         ? new LocalLocation(java.nio.file.Path.of(qualified.toUri().getPath()))
@@ -75,7 +78,32 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
 
   @Override
   public InputStream read() throws IOException {
-    return fileSystem.open(path);
+    return openStream();
+  }
+
+  /**
+   * A file that was open when its DataNodes restarted has no known length until its lease is
+   * recovered, which the NameNode would leave for 20 minutes.
+   */
+  private FSDataInputStream openStream() throws IOException {
+    RetryPolicy<Object> whileRecovering =
+        RetryPolicy.builder()
+            .handle(org.apache.hadoop.hdfs.CannotObtainBlockLengthException.class)
+            .withDelay(Duration.ofSeconds(4))
+            .withMaxRetries(5)
+            .build();
+    return Retry.get(
+        whileRecovering,
+        () -> {
+          try {
+            return fileSystem.open(path);
+          } catch (org.apache.hadoop.hdfs.CannotObtainBlockLengthException e) {
+            if (fileSystem instanceof DistributedFileSystem hdfs) {
+              hdfs.recoverLease(path);
+            }
+            throw e;
+          }
+        });
   }
 
   @Override
@@ -188,5 +216,21 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
       throw Storage.elsewhere(address, this);
     }
     return resolve(address, fileSystem.getConf());
+  }
+
+  private static FileSystem open(Path path, Configuration configuration) throws IOException {
+    try {
+      return path.getFileSystem(configuration);
+    } catch (UnsupportedFileSystemException | RuntimeException e) {
+      if (e instanceof UnsupportedFileSystemException
+          || e.getCause() instanceof ClassNotFoundException) {
+        throw new LadleException(
+            e,
+            "Ladle has no connector for %s. Check the scheme, or put the jar of its Hadoop"
+                + " connector into Ladle's lib directory, and its settings into core-site.xml.",
+            path);
+      }
+      throw e;
+    }
   }
 }

@@ -2,10 +2,7 @@ package dev.ladle.common.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.failsafe.Failsafe;
-import dev.failsafe.FailsafeException;
 import dev.failsafe.RetryPolicy;
-import dev.failsafe.function.CheckedSupplier;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.time.Duration;
@@ -37,7 +34,7 @@ final class HdfsLock implements Lock {
             .withMaxRetries(3)
             .build();
     FSDataOutputStream lease =
-        retry(whileChangingHands, () -> createOrTakeOver(location, hdfs, path));
+        Retry.get(whileChangingHands, () -> createOrTakeOver(location, hdfs, path));
     String holder = LockHolder.thisProcess();
     try {
       lease.write(holder.getBytes(UTF_8));
@@ -101,15 +98,7 @@ final class HdfsLock implements Lock {
             .withDelay(POLL)
             .withMaxRetries(POLLS_PER_RECOVERY)
             .build();
-    retry(untilTrue, () -> hdfs.isFileClosed(path) || !location.readText().equals(holder));
-  }
-
-  private static <T> T retry(RetryPolicy<T> policy, CheckedSupplier<T> step) throws IOException {
-    try {
-      return Failsafe.with(policy).get(step);
-    } catch (FailsafeException e) {
-      throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
-    }
+    Retry.get(untilTrue, () -> hdfs.isFileClosed(path) || !location.readText().equals(holder));
   }
 
   private static boolean isRecovering(Throwable failure) {

@@ -221,10 +221,10 @@ public record LocalLocation(Path path) implements Location {
   // A rename would replace a file that another process made a moment earlier, and a link never
   // does.
   @Override
-  public boolean createIfAbsent(String text) throws IOException {
+  public boolean createIfAbsent(byte[] content) throws IOException {
     Path temporary = path.resolveSibling("." + name() + "." + UUID.randomUUID());
     try {
-      new LocalLocation(temporary).writeText(text);
+      new LocalLocation(temporary).write(content);
       Files.createLink(path, temporary);
       syncDirectory(requireNonNull(path.getParent()));
       return true;

@@ -8,6 +8,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -100,13 +101,13 @@ public interface Location {
    * Gives up the unfinished uploads whose address starts with this one. Only object stores have
    * any.
    */
-  default void abortUploads() throws IOException {}
+  default void abortUploads(Lock lock) throws IOException {}
 
   /** Makes a small file appear whole. Of several callers, all but one get false. */
-  default boolean createIfAbsent(String text) throws IOException {
+  default boolean createIfAbsent(byte[] content) throws IOException {
     Location temporary = parent().child("." + name() + "." + UUID.randomUUID());
     try {
-      temporary.writeText(text);
+      temporary.write(content);
       temporary.renameTo(this);
       return true;
     } catch (IOException e) {
@@ -114,7 +115,9 @@ public interface Location {
         throw e;
       }
       // The answer to a rename that succeeded may have been lost.
-      return readText().equals(text);
+      try (InputStream in = read()) {
+        return Arrays.equals(in.readNBytes(content.length + 1), content);
+      }
     } finally {
       temporary.delete();
     }
@@ -161,8 +164,12 @@ public interface Location {
   }
 
   default void writeText(String text) throws IOException {
+    write(text.getBytes(UTF_8));
+  }
+
+  default void write(byte[] content) throws IOException {
     try (OutputStream out = create()) {
-      out.write(text.getBytes(UTF_8));
+      out.write(content);
     }
   }
 }

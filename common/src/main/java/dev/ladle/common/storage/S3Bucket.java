@@ -1,16 +1,23 @@
 package dev.ladle.common.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.LadleException;
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +28,7 @@ import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
@@ -32,6 +40,20 @@ record S3Bucket(
     @Nullable ServerSideEncryption encryption,
     @Nullable String encryptionKey) {
   static final int NOT_FOUND = 404;
+  private static final int CONFLICT = 409;
+  private static final int PRECONDITION_FAILED = 412;
+
+  // The SDK does not repeat a request whose answer began well and was cut short, or one that met
+  // another write of the same key.
+  private static final RetryPolicy<Object> UNTIL_ANSWERED =
+      RetryPolicy.builder()
+          .handleIf(
+              e ->
+                  e instanceof EOFException
+                      || (e instanceof IOException failure && hasStatus(failure, CONFLICT)))
+          .withBackoff(Duration.ofMillis(100), Duration.ofSeconds(5))
+          .withMaxRetries(7)
+          .build();
 
   /** Turns the SDK's failures into those of a file system. */
   <T> T call(String key, Supplier<T> request) throws IOException {
@@ -46,7 +68,11 @@ record S3Bucket(
                 + " AWS_PROFILE, or fs.s3a.access.key and fs.s3a.secret.key in core-site.xml.",
             name);
       }
-      throw new IOException("s3://" + name + "/" + key + ": " + e.rawMessage(), e);
+      String problem = "s3://" + name + "/" + key + ": " + e.rawMessage();
+      if (problem.matches("(?s).*(parse XML|unmarshall).*")) {
+        throw new EOFException(problem);
+      }
+      throw new IOException(problem, e);
     } catch (S3Exception e) {
       String code = requireNonNullElse(e.awsErrorDetails().errorCode(), "HTTP " + e.statusCode());
       if (code.equals("NoSuchBucket")) {
@@ -70,6 +96,63 @@ record S3Bucket(
     }
   }
 
+  /** Repeats a call until its answer passes the test for being whole. */
+  <T> T callUntil(String key, Supplier<T> request, Predicate<T> whole) throws IOException {
+    return Retry.get(
+        UNTIL_ANSWERED,
+        () -> {
+          T answer = call(key, request);
+          if (!whole.test(answer)) {
+            throw new EOFException(
+                "s3://" + name + "/" + key + ": the store's answer was cut short");
+          }
+          return answer;
+        });
+  }
+
+  /** Returns every page of the objects and prefixes just below this one. */
+  List<ListObjectsV2Response> list(String prefix) throws IOException {
+    return pages(request -> request.prefix(prefix).delimiter("/"), prefix, page -> false);
+  }
+
+  boolean holdsAny(String prefix) throws IOException {
+    Predicate<ListObjectsV2Response> filled = page -> !page.contents().isEmpty();
+    return pages(request -> request.prefix(prefix).maxKeys(1), prefix, filled).stream()
+        .anyMatch(filled);
+  }
+
+  /** A page may be empty although more follow, as after many deletes in a versioned bucket. */
+  private List<ListObjectsV2Response> pages(
+      Consumer<software.amazon.awssdk.services.s3.model.ListObjectsV2Request.Builder> query,
+      String prefix,
+      Predicate<ListObjectsV2Response> enough)
+      throws IOException {
+    List<ListObjectsV2Response> pages = new ArrayList<>();
+    Set<String> tokens = new HashSet<>();
+    for (String token = null; ; ) {
+      String from = token;
+      ListObjectsV2Response page =
+          callUntil(
+              prefix,
+              () ->
+                  client.listObjectsV2(
+                      request -> request.bucket(name).applyMutation(query).continuationToken(from)),
+              answer ->
+                  answer.isTruncated() != null
+                      && (!answer.isTruncated()
+                          || enough.test(answer)
+                          || (answer.nextContinuationToken() != null
+                              && !answer.nextContinuationToken().isEmpty()
+                              && !tokens.contains(answer.nextContinuationToken()))));
+      pages.add(page);
+      if (!page.isTruncated() || enough.test(page)) {
+        return pages;
+      }
+      token = page.nextContinuationToken();
+      tokens.add(token);
+    }
+  }
+
   static boolean hasStatus(IOException failure, int... codes) {
     return failure.getCause() instanceof S3Exception answer
         && IntStream.of(codes).anyMatch(code -> code == answer.statusCode());
@@ -87,7 +170,7 @@ record S3Bucket(
   /** Returns the object's new ETag. */
   String put(String key, byte[] bytes, int length, Consumer<PutObjectRequest.Builder> condition)
       throws IOException {
-    return call(
+    return callUntil(
             key,
             () ->
                 client.putObject(
@@ -99,16 +182,16 @@ record S3Bucket(
                             .serverSideEncryption(encryption)
                             .ssekmsKeyId(encryptionKey)
                             .applyMutation(condition),
-                    body(bytes, length)))
+                    body(bytes, length)),
+            answer -> answer.eTag() != null)
         .eTag();
   }
 
   /**
    * Writes only if the object has this ETag, or for null only if there is none. Returns the new
-   * ETag, or empty if it lost.
+   * ETag, or empty if it lost. After an exception, the write may still happen.
    */
-  Optional<String> putIf(String key, String text, @Nullable String tag) throws IOException {
-    byte[] bytes = text.getBytes(UTF_8);
+  Optional<String> putIf(String key, byte[] bytes, @Nullable String tag) throws IOException {
     try {
       return Optional.of(
           put(
@@ -117,13 +200,13 @@ record S3Bucket(
               bytes.length,
               request -> request.ifMatch(tag).ifNoneMatch(tag == null ? "*" : null)));
     } catch (IOException e) {
-      if (!(e instanceof NoSuchFileException) && !hasStatus(e, 409, 412)) {
+      if (!(e instanceof NoSuchFileException) && !hasStatus(e, PRECONDITION_FAILED)) {
         throw e;
       }
     }
     // A retry is refused if the first attempt succeeded and only its answer was lost.
     return get(key)
-        .filter(found -> found.asUtf8String().equals(text))
+        .filter(found -> Arrays.equals(found.asByteArrayUnsafe(), bytes))
         .map(found -> found.response().eTag());
   }
 
@@ -131,7 +214,12 @@ record S3Bucket(
   Optional<ResponseBytes<GetObjectResponse>> get(String key) throws IOException {
     try {
       return Optional.of(
-          call(key, () -> client.getObjectAsBytes(request -> request.bucket(name).key(key))));
+          callUntil(
+              key,
+              () -> client.getObjectAsBytes(request -> request.bucket(name).key(key)),
+              found ->
+                  found.response().contentLength() == null
+                      || found.response().contentLength() == found.asByteArrayUnsafe().length));
     } catch (NoSuchFileException absent) {
       return Optional.empty();
     }

@@ -50,7 +50,7 @@ final class S3Input implements Location.Input {
   private void fetch(long from, long to) throws IOException {
     byte[] bytes =
         bucket
-            .call(
+            .callUntil(
                 key,
                 () ->
                     bucket
@@ -61,12 +61,9 @@ final class S3Input implements Location.Input {
                                     .bucket(bucket.name())
                                     .key(key)
                                     .ifMatch(head.eTag())
-                                    .range("bytes=" + from + "-" + (to - 1))))
+                                    .range("bytes=" + from + "-" + (to - 1))),
+                found -> found.asByteArrayUnsafe().length == to - from)
             .asByteArrayUnsafe();
-    if (bytes.length != to - from) {
-      throw new EOFException(
-          "the store sent " + bytes.length + " of " + (to - from) + " bytes of " + key);
-    }
     window = bytes;
     start = from;
   }

@@ -83,15 +83,7 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
     if (file != null && file.contentLength() > 0) {
       return Optional.of(new Entry(name(), false, file.contentLength()));
     }
-    ListObjectsV2Response below =
-        bucket.call(
-            key,
-            () ->
-                bucket
-                    .client()
-                    .listObjectsV2(
-                        request -> request.bucket(bucket.name()).prefix(prefix()).maxKeys(1)));
-    boolean directory = key.isEmpty() || !below.contents().isEmpty();
+    boolean directory = key.isEmpty() || bucket.holdsAny(prefix());
     return directory || file != null
         ? Optional.of(new Entry(name(), directory, 0))
         : Optional.empty();
@@ -99,38 +91,29 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
 
   @Override
   public List<Entry> list() throws IOException {
-    return bucket.call(
-        key,
-        () -> {
-          List<Entry> entries = new ArrayList<>();
-          int from = prefix().length();
-          for (ListObjectsV2Response page :
-              bucket
-                  .client()
-                  .listObjectsV2Paginator(
-                      request -> request.bucket(bucket.name()).prefix(prefix()).delimiter("/"))) {
-            page.contents()
-                .forEach(
-                    file ->
-                        entries.add(
-                            new Entry(
-                                file.key().substring(from).replaceFirst("/$", ""),
-                                file.key().endsWith("/"),
-                                file.size())));
-            page.commonPrefixes()
-                .forEach(
-                    below ->
-                        entries.add(
-                            new Entry(
-                                below.prefix().substring(from).replaceFirst("/$", ""), true, 0)));
-          }
-          // EMR marks a directory with an empty object of this name.
-          return entries.stream()
-              .filter(entry -> !entry.name().isEmpty() && !entry.name().endsWith("_$folder$"))
-              .distinct()
-              .sorted(Comparator.comparing(Entry::name))
-              .toList();
-        });
+    List<Entry> entries = new ArrayList<>();
+    int from = prefix().length();
+    for (ListObjectsV2Response page : bucket.list(prefix())) {
+      page.contents()
+          .forEach(
+              file ->
+                  entries.add(
+                      new Entry(
+                          file.key().substring(from).replaceFirst("/$", ""),
+                          file.key().endsWith("/"),
+                          file.size())));
+      page.commonPrefixes()
+          .forEach(
+              below ->
+                  entries.add(
+                      new Entry(below.prefix().substring(from).replaceFirst("/$", ""), true, 0)));
+    }
+    // EMR marks a directory with an empty object of this name.
+    return entries.stream()
+        .filter(entry -> !entry.name().isEmpty() && !entry.name().endsWith("_$folder$"))
+        .distinct()
+        .sorted(Comparator.comparing(Entry::name))
+        .toList();
   }
 
   @Override
@@ -153,8 +136,8 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
   }
 
   @Override
-  public boolean createIfAbsent(String text) throws IOException {
-    return bucket.putIf(key, text, null).isPresent();
+  public boolean createIfAbsent(byte[] content) throws IOException {
+    return bucket.putIf(key, content, null).isPresent();
   }
 
   @Override
@@ -228,7 +211,7 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
   }
 
   @Override
-  public void abortUploads() throws IOException {
+  public void abortUploads(Lock lock) throws IOException {
     List<MultipartUpload> uploads;
     try {
       uploads =
@@ -248,6 +231,9 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
         return;
       }
       throw e;
+    }
+    if (!uploads.isEmpty()) {
+      lock.checkHeld();
     }
     for (MultipartUpload upload : uploads) {
       S3Parts.abort(bucket, upload.key(), upload.uploadId());

@@ -1,5 +1,7 @@
 package dev.ladle.common.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.ladle.common.run.LadleException;
 import java.io.IOException;
 import java.time.Duration;
@@ -88,7 +90,10 @@ final class S3Lock implements Lock {
 
   // An ETag follows the content, so each write must differ from the last.
   private boolean write(@Nullable String expected) throws IOException {
-    tag = bucket.putIf(location.key(), holder + "\n" + UUID.randomUUID(), expected).orElse(null);
+    tag =
+        bucket
+            .putIf(location.key(), (holder + "\n" + UUID.randomUUID()).getBytes(UTF_8), expected)
+            .orElse(null);
     return tag != null;
   }
 

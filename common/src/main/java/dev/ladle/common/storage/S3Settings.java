@@ -18,7 +18,10 @@ import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.regions.Region;
+import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
+import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
+import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
@@ -69,7 +72,7 @@ record S3Settings(String bucket, Function<String, Optional<String>> hadoop) {
         get("endpoint.region")
             .or(() -> endpoint.flatMap(S3Settings::regionIn))
             .map(Region::of)
-            .or(() -> endpoint.isPresent() ? Optional.empty() : standardRegion());
+            .or(() -> standardRegion(endpoint.isEmpty()));
     client.region(region.orElse(Region.US_EAST_1)).crossRegionAccessEnabled(endpoint.isEmpty());
     addKeys(client);
     return new S3Bucket(
@@ -103,9 +106,18 @@ record S3Settings(String bucket, Function<String, Optional<String>> hadoop) {
         .findFirst();
   }
 
-  private static Optional<Region> standardRegion() {
+  /**
+   * A store with its own endpoint has nothing to do with the region of the machine, so that is not
+   * asked.
+   */
+  private static Optional<Region> standardRegion(boolean onAws) {
     try {
-      return Optional.of(new DefaultAwsRegionProviderChain().getRegion());
+      return Optional.of(
+          (onAws
+                  ? new DefaultAwsRegionProviderChain()
+                  : new AwsRegionProviderChain(
+                      new SystemSettingsRegionProvider(), new AwsProfileRegionProvider()))
+              .getRegion());
     } catch (SdkClientException noneIsSet) {
       return Optional.empty();
     }

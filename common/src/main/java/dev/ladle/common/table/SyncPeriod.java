@@ -31,6 +31,15 @@ public record SyncPeriod(LocalDate day, @Nullable Integer hour) implements Compa
         LocalDate.parse(parts[0]), parts.length == 1 ? null : Integer.parseInt(parts[1]));
   }
 
+  /** Returns the partition of the append mode for the rows that have no stamp. */
+  public static SyncPeriod unstamped(boolean hourly) {
+    return containing(LocalDate.EPOCH.atStartOfDay(), hourly);
+  }
+
+  public boolean isUnstamped() {
+    return day.equals(LocalDate.EPOCH);
+  }
+
   public boolean isHour() {
     return hour != null;
   }

@@ -54,8 +54,8 @@ public interface Table {
   /** Starts to write a day. The caller holds the {@link #lock}. */
   PendingWrite begin(PeriodPartition day, Reporter reporter) throws IOException;
 
-  /** Removes a day in one step. The caller holds the {@link #lock}. */
-  void expire(PeriodPartition day, Reporter reporter) throws IOException;
+  /** Removes a day in one step, unless the table's {@code lock} has been lost. */
+  void expire(PeriodPartition day, Lock lock, Reporter reporter) throws IOException;
 
   /** Returns a hidden directory that outlives a run, so that a killed full load can resume. */
   Location loadDirectory();

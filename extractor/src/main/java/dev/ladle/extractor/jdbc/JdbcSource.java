@@ -108,11 +108,13 @@ public final class JdbcSource extends PooledSource {
     JdbcSession session = pool.session();
     session.discardAfterUse();
     try {
+      session.keepServersSettings();
       session.use(
           connection -> {
             connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
             return true;
           });
+      session.rollback();
     } catch (IOException | RuntimeException e) {
       session.close();
       throw e;

@@ -35,6 +35,7 @@ public abstract class PooledSource implements SourceDatabase {
   public final OptionalLong execute(String statement, ResultReader results) throws IOException {
     try (JdbcSession session = pool.session()) {
       session.discardAfterUse();
+      session.keepServersSettings();
       boolean query = statement.matches("(?is)[\\s(]*(select|with|values|table)\\b.*");
       for (String setting : pool.dialect().beforeUsersStatement()) {
         session.execute(setting);

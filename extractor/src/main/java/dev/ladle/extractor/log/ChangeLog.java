@@ -32,6 +32,9 @@ public interface ChangeLog {
   /** The first and the last gap of a stretch of the log. */
   record Gaps(Gap first, Gap last) {}
 
+  /** How long a server keeps its log, and the statement that makes it a week. */
+  record Retention(Duration kept, String remedy) {}
+
   /** Which image of a changed row to deliver. */
   enum Image {
     BEFORE,
@@ -89,7 +92,16 @@ public interface ChangeLog {
   boolean holds(LoggedTable definition, List<SourceColumn> columns);
 
   /** Returns how long the server keeps its log, unless that is for ever. */
-  Optional<Duration> retention();
+  Optional<Retention> retention();
+
+  /**
+   * True if the server leaves out some statements that change the table, so that only its catalog
+   * can show them.
+   */
+  boolean isFiltered();
+
+  /** Returns a column that the table had when its rows were logged. */
+  SourceColumn column(LoggedTable.LoggedColumn logged);
 
   /**
    * Returns empty if the log after this position is gone. It fails if the position is in another

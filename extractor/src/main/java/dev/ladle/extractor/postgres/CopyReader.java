@@ -27,14 +27,12 @@ record CopyReader(Dialect dialect, JdbcSession session, @Nullable String snapsho
       throws IOException {
     CopyDecoder decoder = new CopyDecoder(mapping);
     for (Sql split : splits) {
-      // A pooler may have handed over a connection that lacks the session's settings.
 
       session.execute(
           PostgresDialect.BEGIN_SNAPSHOT
               + (snapshot == null
                   ? ""
-                  : "; SET TRANSACTION SNAPSHOT " + PostgresText.literal(snapshot))
-              + "; SET LOCAL row_security = off");
+                  : "; SET TRANSACTION SNAPSHOT " + PostgresText.literal(snapshot)));
       String copy = "COPY (" + dialect.inline(split).text() + "\n) TO STDOUT (FORMAT binary)";
       session.use(
           connection -> {

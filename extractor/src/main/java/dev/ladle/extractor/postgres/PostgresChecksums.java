@@ -67,6 +67,8 @@ final class PostgresChecksums extends JdbcChecksums {
 
   @Override
   protected boolean isComparable(SourceType text) {
-    return super.isComparable(text) || text.declared().matches("other (uuid|(.*\\.)?citext)");
+    return super.isComparable(text)
+        || PostgresType.hasSeveralSpellings(text)
+        || text.declared().matches("other (uuid|(.*\\.)?citext)");
   }
 }

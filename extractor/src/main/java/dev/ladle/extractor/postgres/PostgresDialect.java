@@ -30,14 +30,13 @@ final class PostgresDialect extends Dialect {
   static final String READER = "ladle reader";
 
   // The server or the account may have set each of these so that reads are cut short, rows are
-  // hidden, or text differs between runs. Older servers lack some.
-
+  // hidden, or text differs between runs. Older servers lack some. Behind a pooler, other clients
+  // get the same session next, so none outlasts its transaction.
   private static final String SETTINGS =
       """
-      SELECT set_config(name, wanted, false) FROM pg_settings JOIN (VALUES
+      SELECT string_agg(format('SET LOCAL %%I = %%L', name, wanted), '; ') FROM pg_settings JOIN (VALUES
         ('row_security', 'off'), ('statement_timeout', '0'), ('transaction_timeout', '0'),
-        ('idle_in_transaction_session_timeout', '0'), ('idle_session_timeout', '0'),
-        ('default_transaction_isolation', 'read committed'), ('IntervalStyle', 'postgres'),
+        ('idle_in_transaction_session_timeout', '0'), ('IntervalStyle', 'postgres'),
         ('extra_float_digits', '3'), ('bytea_output', 'hex'), ('jit', 'off'),
         ('max_parallel_workers_per_gather', '0'), ('application_name', '%s')
       ) AS ladle (name, wanted) USING (name)\
@@ -58,6 +57,7 @@ final class PostgresDialect extends Dialect {
           + " seqno DESC LIMIT 1";
   private volatile @Nullable String zone;
   private volatile int moneyDigits;
+  private volatile String settings = "";
 
   @Override
   public String driver() {
@@ -76,14 +76,16 @@ final class PostgresDialect extends Dialect {
         "tcpKeepAlive",
         "true",
         "ApplicationName",
-        READER);
+        READER,
+        "prepareThreshold",
+        "0");
   }
 
   @Override
   public void prepare(Connection connection) throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      statement.execute(SETTINGS);
       if (zone == null) {
+        settings = requireNonNull(first(statement, SETTINGS));
         moneyDigits =
             Integer.parseInt(
                 requireNonNull(
@@ -104,8 +106,16 @@ final class PostgresDialect extends Dialect {
                     + (maySeeFiles ? "(" + ZONE_IN_FILE + "), " : "")
                     + "current_setting('log_timezone'))");
       }
-      statement.execute("SET TIME ZONE " + PostgresText.literal(requireNonNull(zone)));
     }
+  }
+
+  @Override
+  public Optional<String> beginning() {
+    return Optional.of(
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; "
+            + settings
+            + "; SET LOCAL TIME ZONE "
+            + PostgresText.literal(requireNonNull(zone)));
   }
 
   private static @Nullable String first(Statement statement, String query) throws SQLException {
@@ -171,18 +181,21 @@ final class PostgresDialect extends Dialect {
     return Sql.of(text.toString());
   }
 
-  /** ON CONFLICT needs a unique index on just the key. */
+  /** ON CONFLICT needs a unique index on just the key, and none there that is DEFERRABLE. */
   @Override
   public Optional<Bound> upsert(Upsert parts) {
     Relation table = parts.table();
-    if (table.indexes().stream()
-        .noneMatch(
-            index ->
-                index.unique()
-                    && index.columns().stream()
+    List<Relation.Index> onKey =
+        table.indexes().stream()
+            .filter(
+                index ->
+                    index.columns().stream()
                         .map(PostgresText::quote)
                         .collect(toSet())
-                        .equals(Set.copyOf(parts.key())))) {
+                        .equals(Set.copyOf(parts.key())))
+            .toList();
+    if (onKey.stream().noneMatch(Relation.Index::unique)
+        || onKey.stream().anyMatch(Relation.Index::deferred)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -218,8 +231,12 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
+  // The statement may run outside a transaction. A pooler keeps these two settings apart for each
+  // client.
   public List<String> beforeUsersStatement() {
-    return List.of("SET application_name = 'ladle'; RESET row_security");
+    return List.of(
+        "SET application_name = 'ladle'; SET TIME ZONE "
+            + PostgresText.literal(requireNonNull(zone)));
   }
 
   @Override

@@ -36,11 +36,16 @@ import org.jspecify.annotations.Nullable;
  * copy notices another of either.
  */
 final class PostgresMetadata extends StandardMetadata {
+  // NOT NULL proves nothing while it is NOT VALID, or on a foreign table.
   // A domain may rest on another, and the innermost that has a modifier gives it.
 
   private static final String COLUMNS =
       """
-      SELECT attname, NOT attnotnull, COALESCE(col_description(attrelid, attnum), ''),
+      SELECT attname,
+        NOT attnotnull OR EXISTS (SELECT FROM pg_constraint WHERE conrelid = attrelid
+            AND contype = 'n' AND conkey = ARRAY[attnum] AND (connoinherit OR NOT convalidated))
+          OR (SELECT relkind = 'f' FROM pg_class WHERE oid = attrelid),
+        COALESCE(col_description(attrelid, attnum), ''),
         base.typnamespace = 'pg_catalog'::regnamespace AND base.typtype = 'b' AND base.typcategory <> 'A',
         format_type(base.oid, base.modifier),
         base.typname = 'citext' OR NOT COALESCE(collisdeterministic, true),
@@ -58,15 +63,18 @@ final class PostgresMetadata extends StandardMetadata {
         FROM chain JOIN pg_type t ON t.oid = type WHERE typtype <> 'd') AS base
       WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum\
       """;
-  // An index on part of the rows, or one that is checked late, proves nothing about a key.
+  // An index on part of the rows, or one that is checked late, proves nothing about a key. Nor does
+  // one on a table that others inherit from.
 
   private static final String INDEXES =
       """
       SELECT CASE WHEN indisprimary THEN 'PRIMARY' ELSE 'index ' || relname END,
-        indisunique AND (indimmediate OR indisprimary), amname = 'btree',
+        indisunique AND (indimmediate OR indisprimary) AND NOT EXISTS (SELECT FROM pg_inherits
+          JOIN pg_class child ON child.oid = inhrelid WHERE inhparent = indrelid AND NOT relispartition),
+        amname = 'btree',
         ARRAY(SELECT COALESCE(attname, '') FROM unnest(indkey::int2[]) WITH ORDINALITY AS part (number, place)
           LEFT JOIN pg_attribute ON attrelid = indrelid AND attnum = number
-          WHERE place <= indnkeyatts ORDER BY place)
+          WHERE place <= indnkeyatts ORDER BY place), NOT indimmediate
       FROM pg_index JOIN pg_class c ON c.oid = indexrelid JOIN pg_am a ON a.oid = relam
       WHERE indrelid = ?::regclass AND indisvalid AND indpred IS NULL ORDER BY 1\
       """;
@@ -217,7 +225,8 @@ final class PostgresMetadata extends StandardMetadata {
                       row.getString(1),
                       row.getBoolean(2) && plain.equals(parts),
                       row.getBoolean(3),
-                      plain);
+                      plain,
+                      row.getBoolean(5));
                 })
             .stream()
             .filter(index -> !index.columns().isEmpty())
@@ -332,6 +341,39 @@ final class PostgresMetadata extends StandardMetadata {
   @Override
   public TableVersion version(Relation relation) {
     return new PostgresStorage(database).version(relation);
+  }
+
+  @Override
+  public Selection inPartitions(Selection rows, List<String> partitions) {
+    return rows.and(
+        Sql.of(
+            "tableoid = ANY ("
+                + PostgresText.literal("{" + String.join(",", partitions) + "}")
+                + "::oid[])"));
+  }
+
+  @Override
+  public boolean isChild(Relation relation) {
+    return !names(
+            "SELECT inhparent FROM pg_inherits JOIN pg_class child ON child.oid = inhrelid JOIN"
+                + " pg_class parent ON parent.oid = inhparent WHERE inhrelid = ?::regclass AND"
+                + " child.relnamespace = parent.relnamespace",
+            relation.from())
+        .isEmpty();
+  }
+
+  @Override
+  public Sql infinite(List<SourceColumn> columns) {
+    return columns.stream()
+        .filter(column -> column.type().isDate() && !column.isAlwaysNull())
+        .map(column -> Sql.of("NOT isfinite(" + column.sql() + ")"))
+        .reduce(Sql::or)
+        .orElse(Sql.FALSE);
+  }
+
+  @Override
+  public boolean exists(Selection rows) {
+    return !database.list(rows.select("1").then(" LIMIT 1"), row -> true).isEmpty();
   }
 
   @Override

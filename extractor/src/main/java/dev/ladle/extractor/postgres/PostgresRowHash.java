@@ -18,6 +18,7 @@ import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.RowHash;
 import dev.ladle.extractor.values.StoredMicros;
+import dev.ladle.extractor.values.StoredTimes;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -25,6 +26,7 @@ import java.time.LocalTime;
 import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A hash of the binary form of a row, which PostgreSQL makes with {@code record_send} and Java from
@@ -75,7 +77,7 @@ final class PostgresRowHash implements RowHash {
               : kind == ColumnType.Kind.FLOAT && form == WireForm.REAL
                   ? new Field(sql, form, (values, row, out) -> addInt((int) values.value(row), out))
                   : NEVER_EQUAL;
-      case DATE, DATETIME, TIMESTAMP -> moment(sql, form, stored, style.zone());
+      case DATE, DATETIME, TIMESTAMP -> moment(column, form, stored, style.zone());
       case TIME -> stored.isText() ? new Field(sql, form, PostgresRowHash::sendTime) : NEVER_EQUAL;
       case TEXT, ENUM, JSON, BINARY, SPATIAL ->
           kind == ColumnType.Kind.STRING || kind == ColumnType.Kind.BINARY
@@ -106,10 +108,27 @@ final class PostgresRowHash implements RowHash {
             ValuePrinter::print);
   }
 
-  private static Field moment(String sql, WireForm form, ColumnType stored, Zone zone) {
-    // Only text can hold infinity, so elsewhere it is stored as NULL.
+  /** Returns a date or a time with what is stored in the place of infinity. */
+  static String finite(SourceColumn column, ColumnType stored, Zone zone) {
+    String sql = WireForm.select(column);
+    return "CASE "
+        + sql
+        + Stream.of(true, false)
+            .map(
+                greatest ->
+                    " WHEN '"
+                        + (greatest ? "" : "-")
+                        + "infinity' THEN '"
+                        + StoredTimes.end(greatest, column, stored, zone)
+                        + "Z'")
+            .collect(joining())
+        + " ELSE "
+        + sql
+        + " END";
+  }
 
-    String finite = stored.isText() ? sql : "CASE WHEN isfinite(" + sql + ") THEN " + sql + " END";
+  private static Field moment(SourceColumn column, WireForm form, ColumnType stored, Zone zone) {
+    String finite = stored.isText() ? WireForm.select(column) : finite(column, stored, zone);
     StoredMicros.Micros micros =
         form == WireForm.TIMESTAMPTZ
             ? StoredMicros.instant(stored, zone)

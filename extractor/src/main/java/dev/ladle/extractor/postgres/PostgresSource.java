@@ -28,6 +28,7 @@ import java.io.Reader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.iceberg.Snapshot;
 import org.postgresql.core.BaseConnection;
 
 /** PostgreSQL 12 or later as a source. */
@@ -182,7 +183,7 @@ public final class PostgresSource extends PooledSource implements SnapshotExport
     return new PostgresStorage(pool).watch(relation);
   }
 
-  /** Asks PostgreSQL only if the read stored NULL for a value of the key. */
+  /** Asks PostgreSQL only if the read changed a value of the key. */
   @Override
   public void checkKeyCollisions(Selection rows, List<SourceColumn> key, ValueLosses losses) {
     if (key.stream().noneMatch(column -> losses.touch(column.name()))) {
@@ -197,9 +198,9 @@ public final class PostgresSource extends PooledSource implements SnapshotExport
                         : column.type().isDate()
                             ? "CASE WHEN "
                                 + column.sql()
-                                + " > '-infinity' AND "
+                                + " < '0001-01-02' THEN '-infinity' WHEN "
                                 + column.sql()
-                                + " < '294247-01-01' THEN "
+                                + " >= '9999-12-31' THEN 'infinity' ELSE "
                                 + column.sql()
                                 + " END"
                             : "NULLIF(" + column.sql() + ", 'NaN')")
@@ -209,8 +210,8 @@ public final class PostgresSource extends PooledSource implements SnapshotExport
             row -> true)
         .isEmpty()) {
       throw new LadleException(
-          "Two keys of %s would be stored as one, because infinity and NaN become NULL in column"
-              + " %s. Correct them in PostgreSQL%s.",
+          "Two keys of %s would be stored as one, because the files have no place for infinity or"
+              + " NaN in column %s. Correct them in PostgreSQL%s.",
           rows.relation().name(),
           key.stream().map(SourceColumn::name).filter(losses::touch).collect(joining(" and ")),
           Remedy.firstOffered(", or name other columns with --merge-key"));

@@ -1,5 +1,7 @@
 package dev.ladle.extractor.postgres;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Relation;
@@ -16,26 +18,43 @@ import java.util.Set;
  * a new file.
  */
 record PostgresStorage(JdbcPool database) {
-  // A partition counts only if it was attached later than it was made, or has been rewritten. So
-  // the empty one that each day adds changes nothing.
-
-  private static final String FILES =
+  private static final String FILE =
       """
-      SELECT hashtextextended(string_agg(c.oid || ':' || relfilenode, ',' ORDER BY c.oid), 0),
-        md5(pg_get_viewdef(?::regclass))
-      FROM pg_class c WHERE c.oid = ?::regclass OR c.oid IN (SELECT relid FROM pg_partition_tree(?::regclass))
-        AND (relfilenode NOT IN (0, c.oid) OR EXISTS (SELECT FROM pg_inherits i, pg_type t
-          WHERE inhrelid = c.oid AND t.oid = reltype AND NOT i.xmin = t.xmin))\
+      SELECT hashtextextended(oid || ':' || relfilenode, 0), md5(pg_get_viewdef(oid))
+      FROM pg_class WHERE oid = ?::regclass\
       """;
-  // A column that is dropped and added again gets a new number, and an enum's label can be renamed.
 
+  // A partition or a child that is detached and attached again gets a new row in pg_inherits.
+  private static final String PARTITIONS =
+      """
+      WITH RECURSIVE tree (id, links) AS (SELECT ?::regclass::oid, '' UNION ALL
+        SELECT inhrelid, links || i.xmin || ':' FROM tree JOIN pg_inherits i ON inhparent = id)
+      SELECT id, hashtextextended(min(links || relfilenode), 0)
+      FROM tree JOIN pg_class c ON c.oid = id WHERE links <> '' AND relkind <> 'p' GROUP BY id\
+      """;
+
+  // A column that is dropped and added again gets a new number. Its text also follows the labels of
+  // each enum and the fields of each composite in its type, at any depth.
   private static final String DEFINITIONS =
       """
       SELECT attname, concat_ws(' ', attnum,
-        (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''),
-        (SELECT md5(string_agg(enumlabel, ',' ORDER BY e.oid)) FROM pg_enum e, pg_type t
-          WHERE t.oid = atttypid AND enumtypid IN (t.oid, typelem, typbasetype)))
-      FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped\
+        (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+          WHERE adrelid = attrelid AND adnum = attnum AND attgenerated <> ''),
+        (WITH RECURSIVE used (id) AS (SELECT a.atttypid UNION
+            SELECT part FROM used JOIN pg_type t ON t.oid = id, LATERAL (
+              SELECT typelem UNION ALL SELECT typbasetype
+              UNION ALL SELECT rngsubtype FROM pg_range r
+                WHERE id::text IN (rngtypid::text, to_jsonb(r) ->> 'rngmultitypid')
+              UNION ALL SELECT f.atttypid FROM pg_attribute f
+                WHERE f.attrelid = typrelid AND f.attnum > 0) AS parts (part)
+            WHERE part <> 0)
+          SELECT NULLIF(concat(
+            (SELECT md5(string_agg(enumlabel, ',' ORDER BY e.oid))
+              FROM pg_enum e JOIN used ON id = enumtypid),
+            (SELECT md5(string_agg(f.attnum || ':' || f.atttypid, ',' ORDER BY id, f.attnum))
+              FROM used JOIN pg_type t ON t.oid = id
+                JOIN pg_attribute f ON f.attrelid = typrelid AND f.attnum > 0)), '')))
+      FROM pg_attribute a WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped\
       """;
 
   /**
@@ -53,9 +72,24 @@ record PostgresStorage(JdbcPool database) {
             PostgresMetadata.catalog(DEFINITIONS, name),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(column -> definitions.put(column.getKey(), column.getValue()));
+    Map<String, Long> partitions =
+        database
+            .list(
+                PostgresMetadata.catalog(PARTITIONS, name),
+                row -> Map.entry(row.getString(1), row.getLong(2)))
+            .stream()
+            .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
     return database.one(
-        PostgresMetadata.catalog(FILES, name, name, name),
-        row -> new TableVersion("postgresql", row.getLong(1), null, row.getString(2), definitions));
+        PostgresMetadata.catalog(FILE, name),
+        row ->
+            new TableVersion(
+                "postgresql",
+                row.getLong(1),
+                null,
+                row.getString(2),
+                definitions,
+                partitions,
+                true));
   }
 
   /**

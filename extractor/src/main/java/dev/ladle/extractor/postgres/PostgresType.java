@@ -92,6 +92,19 @@ public record PostgresType(String declared, Family family, int size, int scale, 
         });
   }
 
+  /** Some types take two spellings for one value, such as 1.0 and 1.00, under any collation. */
+  @Override
+  public boolean isCollated(String collation) {
+    return !collation.isEmpty() || hasSeveralSpellings(this);
+  }
+
+  static boolean hasSeveralSpellings(SourceType type) {
+    return type.declared()
+        .matches(
+            "numeric|bpchar|jsonb|other"
+                + " (interval.*|numeric\\[]|jsonb\\[]|(.*\\.)?citext\\[]|num(multi)?range)");
+  }
+
   static boolean isMoney(SourceType type) {
     return type.declared().startsWith("money(");
   }

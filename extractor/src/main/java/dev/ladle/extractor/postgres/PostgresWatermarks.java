@@ -1,5 +1,7 @@
 package dev.ladle.extractor.postgres;
 
+import dev.failsafe.Failsafe;
+import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
@@ -14,6 +16,7 @@ import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.extractor.source.Watermarks;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -26,16 +29,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Measures the watermark from PostgreSQL's clock, and its open and prepared transactions. */
 final class PostgresWatermarks implements Watermarks {
+  // A procedure that commits as it goes keeps the start of its statement.
   // A transaction that has only read so far can still write rows stamped with its start. The
   // account sees another's id, but not its start, without pg_read_all_stats.
 
   private static final String OPEN =
       """
-      SELECT 'the transaction of PostgreSQL process ' || pid, floor(extract(epoch FROM xact_start)),
+      SELECT 'the transaction of PostgreSQL process ' || pid,
+        floor(extract(epoch FROM LEAST(xact_start,
+          CASE WHEN state = 'active' AND backend_type = 'client backend' THEN query_start END))),
         CASE WHEN xact_start IS NULL THEN backend_xid::text END
       FROM pg_stat_activity
       WHERE datname = current_database() AND pid <> pg_backend_pid()
-        AND (xact_start IS NOT NULL OR backend_xid IS NOT NULL)
+        AND (xact_start IS NOT NULL OR state = 'active' OR backend_xid IS NOT NULL)
         AND COALESCE(backend_type, '') NOT IN ('autovacuum worker', 'walsender')
         AND (application_name NOT IN (?, 'pg_dump') OR backend_xid IS NOT NULL)\
       """;
@@ -57,6 +63,14 @@ final class PostgresWatermarks implements Watermarks {
       WHERE own.transactionid::text = ANY (string_to_array(?, ',')) AND own.mode = 'ExclusiveLock'
         AND held.mode <> 'AccessShareLock' AND held.relation IN (\
       """;
+
+  private static final RetryPolicy<List<String>> UNTIL_ENDED =
+      RetryPolicy.<List<String>>builder()
+          .handleResultIf(open -> !open.isEmpty())
+          .abortIf((open, failure) -> failure != null)
+          .withDelay(Duration.ofMillis(100))
+          .withMaxRetries(3)
+          .build();
 
   /**
    * {@code id} is set where the start is unknown, and {@code since} is then a time after it, if
@@ -172,12 +186,16 @@ final class PostgresWatermarks implements Watermarks {
 
   @Override
   public List<String> openWriters(Watermark measured) {
+    // A writer that stays open holds its tables back for a whole night, and most end at once.
     return measured.writers().isEmpty()
         ? List.of()
-        : open().stream()
-            .filter(open -> open.id != null && measured.writers().containsKey(open.id))
-            .map(Open::description)
-            .toList();
+        : Failsafe.with(UNTIL_ENDED)
+            .get(
+                () ->
+                    open().stream()
+                        .filter(open -> open.id != null && measured.writers().containsKey(open.id))
+                        .map(Open::description)
+                        .toList());
   }
 
   @Override

@@ -34,8 +34,16 @@ public record Relation(
     TRANSACTIONAL_TABLE
   }
 
-  /** An index, as far as its columns are plain ones. */
-  public record Index(String name, boolean unique, boolean sorted, List<String> columns) {}
+  /**
+   * An index, as far as its columns are plain ones. A deferred one may be checked only at the
+   * commit.
+   */
+  public record Index(
+      String name, boolean unique, boolean sorted, List<String> columns, boolean deferred) {
+    public Index(String name, boolean unique, boolean sorted, List<String> columns) {
+      this(name, unique, sorted, columns, false);
+    }
+  }
 
   /** Fails for names that differ only in case, which files and Hive take for one. */
   public Relation requireDistinctColumns() {
@@ -79,7 +87,8 @@ public record Relation(
                         index.name,
                         index.unique,
                         index.sorted,
-                        index.columns.stream().map(renamed).toList()))
+                        index.columns.stream().map(renamed).toList(),
+                        index.deferred))
             .toList(),
         keyParts,
         kind,

@@ -27,6 +27,7 @@ public record Sql(String text, List<Value> values) {
       NUMBER,
       DOUBLE,
       TEXT,
+      NATIONAL_TEXT,
       /** In ISO 8601, as are the next two. */
       DATE,
       WALL_CLOCK,

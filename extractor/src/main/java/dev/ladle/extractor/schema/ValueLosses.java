@@ -15,20 +15,24 @@ import java.util.stream.Stream;
  *
  * @param invalidDates zero or impossible dates, which became NULL
  * @param lostCharacters texts with a character that has no form in Unicode
- * @param unstorable values such as infinity that the stored type has no place for, which became
- *     NULL
+ * @param unstorable values such as NaN that the stored type has no place for, which became NULL
  * @param cutTimes times that were finer than a microsecond
+ * @param clampedTimes dates and times such as infinity, which became the greatest or least that
+ *     readers take
  */
 public record ValueLosses(
     Map<String, Long> invalidDates,
     Map<String, Long> lostCharacters,
     Map<String, Long> unstorable,
-    Map<String, Long> cutTimes) {
-  public static final ValueLosses NONE = new ValueLosses(Map.of(), Map.of(), Map.of(), Map.of());
+    Map<String, Long> cutTimes,
+    Map<String, Long> clampedTimes) {
+  public static final ValueLosses NONE =
+      new ValueLosses(Map.of(), Map.of(), Map.of(), Map.of(), Map.of());
 
   public ValueLosses { // A load that an earlier release saved lacks these.
     unstorable = requireNonNullElse(unstorable, Map.of());
     cutTimes = requireNonNullElse(cutTimes, Map.of());
+    clampedTimes = requireNonNullElse(clampedTimes, Map.of());
   }
 
   public ValueLosses plus(ValueLosses other) {
@@ -36,7 +40,8 @@ public record ValueLosses(
         sum(invalidDates, other.invalidDates),
         sum(lostCharacters, other.lostCharacters),
         sum(unstorable, other.unstorable),
-        sum(cutTimes, other.cutTimes));
+        sum(cutTimes, other.cutTimes),
+        sum(clampedTimes, other.clampedTimes));
   }
 
   private static Map<String, Long> sum(Map<String, Long> first, Map<String, Long> second) {
@@ -55,7 +60,7 @@ public record ValueLosses(
   }
 
   public boolean touch(String column) {
-    return Stream.of(invalidDates, lostCharacters, unstorable, cutTimes)
+    return Stream.of(invalidDates, lostCharacters, unstorable, cutTimes, clampedTimes)
         .anyMatch(counts -> counts.containsKey(column));
   }
 
@@ -72,7 +77,7 @@ public record ValueLosses(
             reporter.warning(
                 Warning.UNSTORABLE_VALUES,
                 "Wrote NULL for %s of column %s that its type in the files cannot hold, such as"
-                    + " infinity or NaN. To keep such values, store the column as text%s.",
+                    + " NaN. To keep such values, store the column as text%s.",
                 Words.count(count, "value"),
                 column,
                 Remedy.firstOffered(" with --map-column-java", " with --add-column and a CAST")));
@@ -85,6 +90,14 @@ public record ValueLosses(
                 Words.count(count, "time"),
                 column,
                 Remedy.firstOffered(" with --map-column-java", " with --timestamps string")));
+    clampedTimes.forEach(
+        (column, count) ->
+            reporter.warning(
+                Warning.UNSTORABLE_VALUES,
+                "Stored %s of column %s, such as infinity, as the last moment of the year 9999 or"
+                    + " the first of the year 1.",
+                Words.count(count, "value"),
+                column));
     warnOfLostCharacters(reporter);
   }
 

@@ -4,6 +4,7 @@ import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import java.io.IOException;
 import java.util.List;
@@ -48,12 +49,31 @@ public interface SourceMetadata {
 
   TableVersion version(Relation relation);
 
+  /** Narrows a selection to some of the partitions that the table's version names. */
+  default Selection inPartitions(Selection rows, List<String> partitions) {
+    return rows;
+  }
+
+  /** True if another table's rows include this one's. */
+  default boolean isChild(Relation relation) {
+    return false;
+  }
+
+  /** Selects the rows in which one of these dates or times is infinity. */
+  default Sql infinite(List<SourceColumn> columns) {
+    return Sql.FALSE;
+  }
+
   /** Returns a number that changes with each commit to the table, or null if that is unknown. */
   @Nullable Long lastWrite(Relation relation);
 
   Zone zone();
 
   long count(Selection rows);
+
+  default boolean exists(Selection rows) {
+    return count(rows) > 0;
+  }
 
   /** Returns about how many rows the server must look at. */
   long estimate(Selection rows);

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out which changes a read can see, and writes the conditions that select them. */
 public interface Watermarks {
+  /** An earlier stamp stands for none, as MySQL's zero does in any zone. */
+  Instant FIRST_STAMP = Instant.parse("1970-01-02T00:00:00Z");
+
   /** Conditions and queries on a table's check columns. */
   interface Stamps {
     /** Selects the rows with any stamp in {@code [from, to)}. A null bound is open. */
@@ -25,7 +28,7 @@ public interface Watermarks {
     Sql unstamped();
 
     /** Returns the latest stamp before {@code limit}, or 1970 if there is none. */
-    Instant newest(Relation relation, Zone.Moment limit);
+    Instant newest(Selection rows, Zone.Moment limit);
 
     Outliers countOutliers(Selection rows, Zone.Moment future);
 

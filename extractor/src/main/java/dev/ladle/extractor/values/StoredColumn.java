@@ -43,6 +43,7 @@ public final class StoredColumn {
   private final ZoneId zone;
   private long unstorable;
   private long cut;
+  private long clamped;
   private long lostCharacters;
 
   public StoredColumn(SourceColumn column, ValueStyle asked) {
@@ -216,11 +217,22 @@ public final class StoredColumn {
     close(into);
   }
 
-  /** Adds a value such as infinity. A type that has no place for it gets NULL, which is counted. */
+  /**
+   * Adds a value such as infinity. A date or time gets the nearest that readers take, and another
+   * type with no place for it gets NULL.
+   */
   public void addSpecial(String text, Vector into) {
     if (type.kind() == ColumnType.Kind.STRING) {
       into.addBytes(text.getBytes(UTF_8));
-    } else if (type.kind() == ColumnType.Kind.DOUBLE && !column.type().isDate()) {
+    } else if (column.type().isDate()) {
+      clamped++;
+      LocalDateTime end = StoredTimes.end(!text.startsWith("-"), column, natural, style.zone());
+      if (column.type().family() == SourceType.Family.DATE) {
+        addDate(end.toLocalDate().toEpochDay(), into);
+      } else {
+        addMoment(end, into);
+      }
+    } else if (type.kind() == ColumnType.Kind.DOUBLE) {
       into.add(Double.doubleToRawLongBits(Double.parseDouble(text)));
     } else {
       unstorable++;
@@ -244,7 +256,8 @@ public final class StoredColumn {
   }
 
   private ValueLosses ownLosses() {
-    return new ValueLosses(Map.of(), counted(lostCharacters), counted(unstorable), counted(cut));
+    return new ValueLosses(
+        Map.of(), counted(lostCharacters), counted(unstorable), counted(cut), counted(clamped));
   }
 
   private Map<String, Long> counted(long count) {

@@ -10,10 +10,14 @@ import dev.ladle.common.run.Remedy;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.extractor.schema.Zone;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -115,5 +119,25 @@ public final class StoredTimes {
           column.name(), Remedy.firstOffered(" with --map-column-java"));
     }
     return micros / 1000;
+  }
+
+  /**
+   * Returns what stands for infinity, or else for its opposite. An instant is in UTC, and lies in
+   * the years 1 to 9999 in the zone too.
+   */
+  public static LocalDateTime end(
+      boolean greatest, SourceColumn column, ColumnType stored, Zone zone) {
+    LocalDateTime end =
+        greatest
+            ? LocalDate.of(9999, 12, 31)
+                .atTime(LocalTime.MAX)
+                .truncatedTo(
+                    stored.kind() == ColumnType.Kind.BIGINT ? ChronoUnit.MILLIS : ChronoUnit.MICROS)
+            : LocalDate.of(1, 1, 1).atStartOfDay();
+    int offset =
+        column.type().family() == SourceType.Family.TIMESTAMP
+            ? zone.id().getRules().getOffset(end).getTotalSeconds()
+            : 0;
+    return end.minusSeconds(greatest ? Math.max(0, offset) : Math.min(0, offset));
   }
 }

@@ -54,6 +54,15 @@ public final class Hdfs implements AutoCloseable {
     cluster.setLeasePeriod(period.toMillis(), Duration.ofMinutes(20).toMillis());
   }
 
+  /** Stops the NameNode and the DataNode with their files open, and starts them again. */
+  public void restart() throws IOException {
+    MiniDFSCluster.DataNodeProperties stopped = cluster.stopDataNode(0);
+    cluster.restartNameNode(false);
+    cluster.restartDataNode(stopped, true);
+    cluster.waitActive();
+    cluster.waitClusterUp();
+  }
+
   @Override
   public void close() throws IOException {
     cluster.shutdown();

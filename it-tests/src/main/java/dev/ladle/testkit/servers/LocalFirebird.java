@@ -13,18 +13,6 @@ import java.util.Map;
 public final class LocalFirebird implements AutoCloseable {
   private static final String PASSWORD = "marker-Pw1";
 
-  // The package lists are fetched into the cache too, so that this needs no root.
-
-  private static final String UNPACK =
-      """
-      set -e; mkdir -p "$0/lists/partial" "$0/debs"; cd "$0/debs"
-      apt="apt-get -q -o Dir::State::Lists=$0/lists -o Dir::Cache=$0/debs"
-      $apt update
-      $apt download firebird3.0-server-core firebird3.0-server firebird3.0-common firebird3.0-utils \\
-        libfbclient2 libib-util libtommath1 libicu72
-      for deb in *.deb; do dpkg -x "$deb" "$0/root"; done
-      """;
-
   private static final String SET_UP =
       """
       set -e; cd "$FIREBIRD"; mkdir bin lock; touch databases.conf
@@ -37,9 +25,10 @@ public final class LocalFirebird implements AutoCloseable {
       """;
 
   private final Path packages =
-      Installations.once(
-              "firebird-3", prefix -> Programs.run(List.of("sh", "-c", UNPACK, prefix.toString())))
-          .resolve("root");
+      Debian.unpack(
+          "firebird-3",
+          "firebird3.0-server-core firebird3.0-server firebird3.0-common firebird3.0-utils"
+              + " libfbclient2 libib-util libtommath1 libicu72");
   private final Path directory = Files.createTempDirectory("ladle-firebird");
   private final int port = Programs.freePort();
   private final Process process;

@@ -99,16 +99,19 @@ public final class LocalPostgres implements AutoCloseable {
     return CondaForge.install(PACKAGE).resolve("bin").resolve(name);
   }
 
+  private static List<String> command(String program, Object... arguments) throws IOException {
+    return asOrdinaryUser(program(program), arguments);
+  }
+
   // PostgreSQL refuses to run as root. In a user namespace, root's files belong to an ordinary
   // user.
-
-  private static List<String> command(String program, Object... arguments) throws IOException {
+  static List<String> asOrdinaryUser(Path program, Object... arguments) {
     List<String> command =
         new ArrayList<>(
             System.getProperty("user.name").equals("root")
                 ? List.of("unshare", "--user", "--map-user=65534", "--map-group=65534")
                 : List.of());
-    command.add(program(program).toString());
+    command.add(program.toString());
     Stream.of(arguments).map(Object::toString).forEach(command::add);
     return command;
   }

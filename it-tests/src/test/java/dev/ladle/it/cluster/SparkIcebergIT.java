@@ -223,7 +223,8 @@ class SparkIcebergIT {
     lake.sync(0).succeeded();
     lake.sync(1).succeeded();
     lake.rename(1, "id <= 5");
-    try (S3Relay relay = new S3Relay(request -> request.matches("PUT .*/dwd_t/dt[^/]*/part-.*"))) {
+    try (S3Relay relay =
+        S3Relay.cutting(request -> request.matches("PUT .*/dwd_t/dt[^/]*/part-.*"))) {
       lake.sync(1, "--force", "-D", "fs.s3a.endpoint=" + relay.endpoint()).exited(1);
     }
     assertThat(lake.table().child("dt=" + Lake.day(1)).visibleEntries()).isEmpty();

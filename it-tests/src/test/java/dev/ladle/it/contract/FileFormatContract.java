@@ -55,7 +55,8 @@ abstract class FileFormatContract {
 
   private Location write(String name, List<String> rows) throws IOException {
     Location file = new LocalLocation(directory.resolve(name + format().extension()));
-    try (DataFileWriter out = format().create(file, SCHEMA, new Key(SCHEMA, List.of("id")))) {
+    try (DataFileWriter out =
+        format().create(file.create(), SCHEMA, new Key(SCHEMA, List.of("id")))) {
       if (!rows.isEmpty()) {
         out.write(Batches.of(SCHEMA, rows), 0, rows.size());
       }
@@ -143,7 +144,7 @@ abstract class FileFormatContract {
     Schema name = Schema.parse("name string");
     boolean replaces;
     try (RowGroupFile in = format().rowGroups().get().open(source, SCHEMA);
-        DataFileWriter out = format().create(copy, SCHEMA, null)) {
+        DataFileWriter out = format().create(copy.create(), SCHEMA, null)) {
       RowGroup group = in.groups().get(0);
       assertThat(Batches.show(group.keyBounds(Schema.parse("id bigint"))))
           .containsExactly("-9223372036854775808", "9223372036854775807");

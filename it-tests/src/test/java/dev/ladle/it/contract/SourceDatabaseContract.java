@@ -178,7 +178,7 @@ abstract class SourceDatabaseContract {
                     stamps.unstamped())
                 .map(condition -> database.metadata().count(new Selection(table, condition))))
         .containsExactly(ROWS - 2L, 1L, 1L);
-    assertThat(stamps.newest(table, midnight))
+    assertThat(stamps.newest(Selection.all(table), midnight))
         .isEqualTo(zone.at(LocalDateTime.parse("2024-03-01T12:00")).instant());
     Watermark watermark = database.watermarks().measure(Clock.systemUTC(), Reporter.NONE);
     assertThat(watermark.committedUntil()).isBeforeOrEqualTo(watermark.clock());

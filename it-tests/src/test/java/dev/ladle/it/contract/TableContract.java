@@ -124,8 +124,7 @@ abstract class TableContract {
     commit(0, "1");
     commit(1, "2");
     try (Lock lock = table.lock(Reporter.NONE)) {
-      lock.checkHeld();
-      table.expire(day(0), Reporter.NONE);
+      table.expire(day(0), lock, Reporter.NONE);
     }
     assertThat(table.periods().values()).containsExactly(day(1));
     assertThat(read(1)).containsExactly("2");

@@ -1,5 +1,6 @@
 package dev.ladle.it.lake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -22,6 +23,7 @@ import dev.ladle.testkit.PyIceberg;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -115,7 +117,7 @@ class IcebergCommitsIT {
   }
 
   @Test
-  void aRaceThatIsAlwaysLostLeavesNoData() throws IOException {
+  void theFilesOfARefusedCommitStayUntilALaterOneShowsThatItCannotLand() throws IOException {
     assertThatThrownBy(
             () ->
                 commit(
@@ -124,7 +126,26 @@ class IcebergCommitsIT {
                       throw new CommitFailedException("lost");
                     }))
         .hasMessageContaining("5 times in a row");
-    assertThat(days()).containsExactly(Lake.day(0));
+    assertThat(days()).containsExactly(Lake.day(0), Lake.day(1));
+    commit(2, Runnable::run);
+    assertThat(days()).containsExactly(Lake.day(0), Lake.day(2));
+  }
+
+  @Test
+  void aRefusedTryThatLandsAfterTheLastOneKeepsItsFiles() throws Exception {
+    List<Runnable> delayed = new ArrayList<>();
+    assertThatThrownBy(
+            () ->
+                commit(
+                    1,
+                    commit -> {
+                      delayed.add(commit);
+                      throw new CommitFailedException("conflict");
+                    }))
+        .hasMessageContaining("Run again");
+    delayed.get(0).run();
+    commit(2, Runnable::run);
+    assertThat(PyIceberg.rows(directory, Lake.day(1), "FROM t")).containsExactly("1");
   }
 
   @Test
@@ -170,7 +191,7 @@ class IcebergCommitsIT {
         Tasks.run(
             IntStream.range(0, 16).boxed().toList(),
             16,
-            writer -> file.createIfAbsent("writer " + writer));
+            writer -> file.createIfAbsent(("writer " + writer).getBytes(UTF_8)));
     assertThat(won).containsOnlyOnce(true);
     assertThat(file.readText()).isEqualTo("writer " + won.indexOf(true));
   }

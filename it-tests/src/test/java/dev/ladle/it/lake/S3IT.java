@@ -182,7 +182,7 @@ class S3IT {
     byte[] bytes = new byte[70 << 20];
     new Random(1).nextBytes(bytes);
     AtomicInteger requests = new AtomicInteger();
-    try (S3Relay relay = new S3Relay(request -> requests.incrementAndGet() % 5 == 0)) {
+    try (S3Relay relay = S3Relay.cutting(request -> requests.incrementAndGet() % 5 == 0)) {
       Location file = through(relay);
       try (OutputStream out = file.create()) {
         out.write(bytes);
@@ -197,7 +197,7 @@ class S3IT {
 
   @Test
   void anUploadThatFailsIsAbortedAndShowsNothing() throws IOException {
-    try (S3Relay relay = new S3Relay(request -> request.contains("partNumber=2"))) {
+    try (S3Relay relay = S3Relay.cutting(request -> request.contains("partNumber=2"))) {
       assertThatThrownBy(
               () -> {
                 try (OutputStream out = through(relay).create()) {

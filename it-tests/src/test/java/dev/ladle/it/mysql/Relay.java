@@ -17,9 +17,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** A TCP relay on loopback in front of a test's server, which can watch and break connections. */
-final class Relay implements Closeable {
+public final class Relay implements Closeable {
   /** What becomes of a connection that has carried enough. */
-  enum Fault {
+  public enum Fault {
     CLOSE,
     SILENCE
   }
@@ -40,13 +40,13 @@ final class Relay implements Closeable {
   private volatile long bytesBeforeFault = Long.MAX_VALUE;
   private volatile Watcher watcher = message -> {};
 
-  Relay(TestDatabase database) throws IOException {
+  public Relay(TestDatabase database) throws IOException {
     this.database = database;
     threads.execute(this::accept);
   }
 
   /** {@code settings} follow the question mark of the URL. */
-  List<String> login(String settings) {
+  public List<String> login(String settings) {
     return List.of(
         "--connect",
         "jdbc:mysql://127.0.0.1:"
@@ -60,13 +60,13 @@ final class Relay implements Closeable {
   }
 
   /** The first {@code times} connections that bring more than so many bytes meet the fault. */
-  void breakAfter(long bytes, Fault how, int times) {
+  public void breakAfter(long bytes, Fault how, int times) {
     bytesBeforeFault = bytes;
     fault = how;
     faultsLeft.set(times);
   }
 
-  int faultsLeft() {
+  public int faultsLeft() {
     return faultsLeft.get();
   }
 

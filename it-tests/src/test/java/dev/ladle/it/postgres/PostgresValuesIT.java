@@ -123,9 +123,9 @@ class PostgresValuesIT {
     Warehouse table = tableOf(type, values);
     Ladle.Run run = table.sync(1, "--verify", "--json").succeeded();
     assertThat(run.out()).contains("unstorable-values");
-    assertThat(run.err()).contains("2 ", "NULL", " v");
+    assertThat(run.err()).contains("2 ", type.startsWith("numeric") ? "NULL" : "9999", " v");
     assertThat(Duck.rows(table.snapshot(1), "SELECT count(*), count(v) FROM t"))
-        .containsExactly("3|0");
+        .containsExactly(type.startsWith("numeric") ? "3|0" : "3|2");
     Ladle.run(
             "import",
             table.database().login(),
@@ -171,7 +171,7 @@ class PostgresValuesIT {
             Servers.newPostgresDatabase()
                 .execute(
                     "CREATE TABLE t (id date PRIMARY KEY, u timestamp); INSERT INTO t VALUES"
-                        + " ('infinity'), ('-infinity')"),
+                        + " ('infinity'), ('9999-12-31')"),
             root);
     table.sync(1).refused("Two keys of t would be stored as one", "in column id.");
     assertThat(table.snapshot(1)).doesNotExist();

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -116,5 +118,63 @@ class PostgresWindowIT {
         table.assertEqual(3, "SELECT id, name FROM t");
       }
     }
+  }
+
+  @Test
+  void aWriterThatTheAccountCannotSeeMayStayOpenForDays() throws Exception {
+    JdbcDatabase owner =
+        loaded("days").database().execute("CREATE ROLE blind LOGIN; GRANT SELECT ON t TO blind");
+    Warehouse table = new Warehouse(owner.as("blind"), root);
+    try (Connection writer = owner.connect();
+        Statement statement = writer.createStatement()) {
+      server.setClock(Instant.parse("2024-03-02T14:00:00Z"));
+      statement.execute("BEGIN; " + WRITE);
+      server.setClock(NEXT_NIGHT);
+      table.sync(3).succeeded();
+      statement.execute("COMMIT");
+    }
+    server.setClock(NEXT_NIGHT.plus(Duration.ofDays(1)));
+    table.sync(4).succeeded();
+    table.assertEqual(4, "SELECT id, name FROM t");
+  }
+
+  @Test
+  void aProcedureThatCommitsAsItGoesHoldsTheWindowBack() throws Exception {
+    Warehouse table = loaded("procedure");
+    table
+        .database()
+        .execute(
+            "CREATE PROCEDURE slow() LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_advisory_xact_lock(1);"
+                + " COMMIT; PERFORM pg_advisory_xact_lock(2); UPDATE t SET name = 'late', u ="
+                + " statement_timestamp() WHERE id = 1; END $$");
+    try (Connection gate = table.database().connect();
+        Statement locks = gate.createStatement()) {
+      locks.execute("SELECT pg_advisory_lock(1), pg_advisory_lock(2)");
+      FutureTask<JdbcDatabase> call =
+          new FutureTask<>(() -> table.database().execute("CALL slow()"));
+      new Thread(call).start();
+      await()
+          .until(
+              () ->
+                  table
+                      .database()
+                      .rows("SELECT objid FROM pg_locks WHERE NOT granted")
+                      .contains("1"));
+      server.setClock(AFTER_MIDNIGHT);
+      locks.execute("SELECT pg_advisory_unlock(1)");
+      await()
+          .until(
+              () ->
+                  table
+                      .database()
+                      .rows("SELECT objid FROM pg_locks WHERE NOT granted")
+                      .contains("2"));
+      table.sync(2, "--lookback", "0s").succeeded();
+      assertThat(Nightly.completeUntil(table.snapshot(2)).toInstant())
+          .isBeforeOrEqualTo(BEFORE_MIDNIGHT);
+      locks.execute("SELECT pg_advisory_unlock(2)");
+      assertThat(call.get()).isNotNull();
+    }
+    assertArrives(table);
   }
 }

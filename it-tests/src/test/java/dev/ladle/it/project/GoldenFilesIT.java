@@ -233,11 +233,13 @@ class GoldenFilesIT {
     return json.replace(table.db().url(), "URL")
         .replace(root.toString(), "ROOT")
         .replace(table.db().name(), "DATABASE")
+        .replaceAll("(?<=, )(?!2024)\\d{4}-\\d\\d-\\d\\d [\\d:.]+", "TOMORROW")
         .replaceAll("part-\\p{XDigit}{8}-", "part-X-")
         .replaceAll("[\\p{XDigit}-]{36}", "UUID")
         .replaceAll("(\"(\\w+At|at|of|server)\": )\"[^\"]*\"", "$1\"X\"")
         .replaceAll(
-            "(\"(seconds|ageSeconds|bytes|created|\\w+Id|estimatedRows)\": )[\\d.]+", "$10");
+            "(\"(seconds|ageSeconds|bytes|created|\\w+Id|estimatedRows|from|crc32c)\": )[\\d.]+",
+            "$10");
   }
 
   private static void check(String name, String actual) throws IOException {

@@ -114,6 +114,7 @@ record FaultyLocation(Location real, Fault fault) implements Location {
   @Override
   public Lock lock() throws IOException {
     Lock lock = fault.get("lock", real::lock);
+    fault.took(lock);
     return new Lock() {
       @Override
       public void checkHeld() throws IOException {
@@ -149,7 +150,7 @@ record FaultyLocation(Location real, Fault fault) implements Location {
   }
 
   @Override
-  public boolean createIfAbsent(String text) throws IOException {
-    return fault.get("create if absent", () -> real.createIfAbsent(text));
+  public boolean createIfAbsent(byte[] content) throws IOException {
+    return fault.get("create if absent", () -> real.createIfAbsent(content));
   }
 }

@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;
+import dev.ladle.testkit.servers.Hdfs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -104,6 +106,19 @@ class LocksIT {
             Thread.sleep(LEASE.toMillis() * 2);
             merge(target).succeeded();
           });
+    }
+  }
+
+  @Test
+  void theLockOfARunThatHdfsCutOffIsRecoveredAfterARestart() throws IOException {
+    try (Hdfs hdfs = new Hdfs()) {
+      Location target = new Storage(Map.of()).resolve(hdfs.uri("/table/dt=1"));
+      Ladle.Started holder = hold(target);
+      holder.process().destroyForcibly();
+      holder.finish();
+      hdfs.restart();
+      merge(target).succeeded();
+      assertThat(Disk.names(target.parent())).containsExactly("dt=1");
     }
   }
 

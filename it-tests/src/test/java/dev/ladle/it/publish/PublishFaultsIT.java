@@ -54,7 +54,7 @@ class PublishFaultsIT {
       // A step that only looks has no effect that could come late, or that a death could miss.
       boolean looks = Set.of("status", "list", "check lock").contains(none.steps().get(step));
       for (Fault.Kind kind :
-          looks ? EnumSet.of(Fault.Kind.FAILS) : EnumSet.allOf(Fault.Kind.class)) {
+          looks ? EnumSet.of(Fault.Kind.FAILS) : EnumSet.range(Fault.Kind.FAILS, Fault.Kind.DIES)) {
         faults.add(new Fault(kind, step));
       }
     }

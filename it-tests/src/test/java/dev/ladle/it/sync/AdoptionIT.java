@@ -69,7 +69,8 @@ class AdoptionIT {
         .sync(SECOND, "--schema", "id int, name string, u timestamp", "--as-parquetfile")
         .succeeded();
     assertThat(Duck.rows(table.snapshot(SECOND)))
-        .containsExactly("1|theirs|2024-02-01 00:00:00", "2|B|2024-03-01 10:00:00");
+        .containsExactly(
+            "1|theirs|2024-02-01 00:00:00", "2|B|2024-03-01 10:00:00", "3|c|2024-02-03 00:00:00");
   }
 
   @ParameterizedTest
@@ -90,7 +91,7 @@ class AdoptionIT {
               + "'");
     }
     table.sync(SECOND).succeeded();
-    assertThat(table.names(SECOND)).containsExactly("1|theirs", "2|B");
+    assertThat(table.names(SECOND)).containsExactly("1|theirs", "2|B", "3|c");
     assertThat(Duck.rows(table.snapshot(SECOND), "SELECT u::VARCHAR FROM t WHERE id = 2"))
         .containsExactly(newStamp);
   }

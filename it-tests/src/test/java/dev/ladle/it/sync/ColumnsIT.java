@@ -131,7 +131,7 @@ class ColumnsIT {
 
   @Test
   void aLaterMaskOrExclusionCleansTheSnapshotAndNamesTheOlderPartitions() throws Exception {
-    table.loaded().execute("DELETE FROM t WHERE id = 1");
+    table.loaded(Nightly.KEEP).execute("DELETE FROM t WHERE id = 1");
     assertThat(
             table
                 .sync(Nightly.FIRST, key, "--mask", "phone=hash", "--exclude-columns", "card")

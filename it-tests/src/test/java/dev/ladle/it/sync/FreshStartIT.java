@@ -41,7 +41,7 @@ class FreshStartIT {
       delimiter = '|',
       textBlock =
           """
-          --history                          | 1 past version
+          --history                          | 2 past versions
           --deletes mark --max-deleted 100%  | 1 marked
           --deletes keep                     | 1 kept
           """)
@@ -82,9 +82,8 @@ class FreshStartIT {
             .execute(
                 "RENAME TABLE t TO t_1; CREATE TABLE t_2 LIKE t_1; INSERT INTO t_2 SELECT * FROM"
                     + " t_1")
-            .loaded(SHARDS)
+            .loaded(SHARDS, Nightly.KEEP)
             .execute("DROP TABLE t_1");
-
     table.sync(FIRST, SHARDS, "--full").succeeded();
     assertThat(table.names(FIRST)).hasSize(6);
 

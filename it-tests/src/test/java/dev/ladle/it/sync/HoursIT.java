@@ -93,11 +93,11 @@ class HoursIT {
   }
 
   @Test
-  void anOpenDayLooksFinishedUnlessTheUserAsksOtherwise() throws Exception {
+  void anOpenDayLooksFinishedOnlyIfTheUserAsks() throws Exception {
     Nightly table = Nightly.ofThreeRows(root);
     at(table, "2024-03-01T12:00:00Z", "--dt", "yesterday").succeeded();
     assertThat(table.snapshot(Nightly.EVE).resolve("_SUCCESS")).exists();
-    at(table, "2024-03-01T12:00:00Z", "--dt", "today").succeeded();
+    at(table, "2024-03-01T12:00:00Z", "--dt", "today", "--success-marker", "always").succeeded();
     assertThat(table.snapshot(Nightly.FIRST).resolve("_SUCCESS")).exists();
     at(table, "2024-03-01T13:00:00Z", "--dt", "today", "--success-marker", "closed").succeeded();
     assertThat(table.snapshot(Nightly.FIRST).resolve("_SUCCESS")).doesNotExist();

@@ -143,7 +143,8 @@ class RecoveryIT {
 
   @Test
   void aCrashBetweenTheTwoRenamesOfAReplacementHeals() throws Exception {
-    Nightly table = Nightly.ofThreeRows(root).loaded().execute("DELETE FROM t WHERE id = 1");
+    Nightly table =
+        Nightly.ofThreeRows(root).loaded(Nightly.KEEP).execute("DELETE FROM t WHERE id = 1");
     Files.move(table.snapshot(EVE), root.resolve("dwd_t/.dt=" + EVE + ".ladle-old"));
     assertThat(table.sync(FIRST).succeeded().err()).contains("Restored");
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");

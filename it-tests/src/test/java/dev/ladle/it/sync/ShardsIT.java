@@ -37,7 +37,7 @@ class ShardsIT {
   void tablesThatShareAnIdAreRowsApart() throws Exception {
     Nightly table =
         Nightly.of(root, shard("t_0", "a") + shard("t_1", "b") + shard("t_old", "no"))
-            .loaded(PATTERN);
+            .loaded(PATTERN, Nightly.KEEP);
     table
         .execute("UPDATE t_1 SET name = 'B', u = '2024-03-01 10:00'")
         .sync(FIRST, PATTERN)

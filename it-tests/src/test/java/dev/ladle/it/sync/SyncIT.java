@@ -131,7 +131,7 @@ class SyncIT {
 
   @Test
   void fullFindsUnstampedChangesAndKeepsDeletedRows() throws Exception {
-    Nightly table = Nightly.ofThreeRows(root).loaded();
+    Nightly table = Nightly.ofThreeRows(root).loaded(Nightly.KEEP);
     table
         .execute(
             "UPDATE t SET name = 'quiet' WHERE id = 1; DELETE FROM t WHERE id = 3; INSERT INTO t"
@@ -157,7 +157,7 @@ class SyncIT {
     Nightly table =
         Nightly.ofThreeRows(root)
             .execute("ALTER TABLE t ADD made DATETIME")
-            .loaded()
+            .loaded(Nightly.KEEP)
             .execute("DELETE FROM t WHERE id = 3");
     List<String> files = table.files();
     table.sync(FIRST, option, value).refused("--full");
@@ -179,7 +179,7 @@ class SyncIT {
   void aKeyThatHoldsATimeStartsAfreshOnlyWithANewZone() throws Exception {
     Nightly table =
         Nightly.ofThreeRows(root)
-            .loaded("--merge-key", "id,u")
+            .loaded("--merge-key", "id,u", Nightly.KEEP)
             .execute("DELETE FROM t WHERE id = 3");
     table.sync(FIRST, "--merge-key", "id,u", "--full").succeeded();
     assertThat(table.names(FIRST)).hasSize(3);

@@ -90,7 +90,7 @@ class WindowIT {
             .execute(
                 "SET sql_mode = ''; INSERT INTO t VALUES (4, 'null', NULL), (5, 'zero',"
                     + " '0000-00-00')")
-            .loaded();
+            .loaded(Nightly.KEEP);
     table.execute(
         "SET sql_mode = ''; UPDATE t SET name = 'changed' WHERE id > 3; INSERT INTO t VALUES (6,"
             + " 'far', '2999-01-01')");
@@ -109,7 +109,7 @@ class WindowIT {
         Nightly.of(
             root,
             "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(9), u DATE, made BIGINT, KEY (u))");
-    assertThat(table.sync(EVE, both).succeeded().err())
+    assertThat(table.sync(EVE, both, Nightly.KEEP).succeeded().err())
         .containsOnlyOnce("CREATE INDEX")
         .contains("(`made`)");
     table
@@ -167,7 +167,7 @@ class WindowIT {
             "--lookback",
             "0s",
             "--dt");
-    Ladle.run(sync, EVE).succeeded();
+    Ladle.run(sync, EVE, Nightly.KEEP).succeeded();
     table.execute(
         "SET time_zone = '+09:00'; INSERT INTO t VALUES (1, 'before', '2024-02-29 23:59:59'), (2,"
             + " 'first', '2024-03-01'), (3, 'last', '2024-03-01 23:59:59'), (4, 'after',"
@@ -224,7 +224,7 @@ class WindowIT {
             .execute(
                 "INSERT INTO t SELECT id + (SELECT MAX(id) FROM t), name, u FROM t;".repeat(14)
                     + "ANALYZE TABLE t")
-            .loaded();
+            .loaded(Nightly.KEEP);
     table.execute("UPDATE t SET u = '2024-03-01 10:00' WHERE id % 491 = 0");
     long before = rowsExamined(table);
     table.sync(FIRST, "-m", "16").succeeded();

@@ -79,7 +79,7 @@ class ConfigIT {
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");
     assertThat(table.list("dwd_other")).hasSize(1);
     run("sync", config, "--only", "othre").exited(2).refused("nearest is other");
-    assertThat(Ladle.run("status", "--config", config).succeeded().out())
+    assertThat(Ladle.run("status", "--config", config).exited(1).out())
         .containsPattern("absent +missing")
         .containsPattern("t +ok +" + FIRST);
   }

@@ -207,13 +207,6 @@ tables:
   }
 
   @Test
-  void aTablesOwnMasksDoNotSilentlyCancelTheCommonOnes() throws Exception {
-    configure("mask: {u: last4}\ntables:\n  - table: other\n    mask: {x*: last4}\n");
-    assertThat(sync(Nightly.EVE, "--dry-run").succeeded().err())
-        .contains("which names u.", "[clear-values]");
-  }
-
-  @Test
   void aRebuildNamesTheOptionsThatItIgnores() throws Exception {
     configure("check-column: u\ntables:\n  - other\n");
     sync(Nightly.EVE).succeeded();

@@ -54,7 +54,7 @@ class StatusIT {
         .execute("UPDATE t SET name = 'quiet'")
         .sync(SECOND, "--verify", "--keep-snapshots", "1")
         .exited(3);
-    assertThat(Ladle.run("status", root).succeeded().out()).contains(SECOND + " DIFFERS");
+    assertThat(Ladle.run("status", root).exited(1).out()).contains(SECOND + " DIFFERS");
     assertThat(table.list("dwd_t")).hasSize(3);
   }
 

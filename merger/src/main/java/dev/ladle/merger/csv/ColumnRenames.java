@@ -23,6 +23,10 @@ public final class ColumnRenames {
 
   public String apply(String name) {
     met.add(name);
+    return renamed(name);
+  }
+
+  String renamed(String name) {
     return names.getOrDefault(name, name);
   }
 

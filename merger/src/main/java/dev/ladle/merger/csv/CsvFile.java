@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.PartSpec;
 import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.format.FileFormat;
@@ -16,6 +17,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.SizeLimit;
 import dev.ladle.common.run.Warning;
@@ -23,6 +25,7 @@ import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.merger.condition.Literals;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -30,19 +33,35 @@ import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.commons.io.input.ProxyReader;
 import org.jspecify.annotations.Nullable;
 
-/** An RFC 4180 file whose header names some of a snapshot's columns. */
+/** An RFC 4180 file whose header names some of a table's columns. */
 public final class CsvFile {
+  /** The column that says on which line each row starts. No real column's name ends in a space. */
+  public static final Column LINE = new Column("line ", ColumnType.of(ColumnType.Kind.BIGINT));
+
+  /**
+   * What the rows are for.
+   *
+   * @param key the columns that every row must fill
+   * @param option the one that names the file
+   * @param numbered whether the rows get a {@link #LINE}
+   */
+  public record Target(FileLayout table, List<String> key, String option, boolean numbered) {}
+
+  private static final int LONGEST_HEADER = 1 << 20;
   private static final long MAX_BYTES = 1L << 30;
   private static final Pattern SHORTENED = Pattern.compile("[-+]?[\\d.]+[eE][-+]?\\d+");
 
@@ -62,41 +81,44 @@ public final class CsvFile {
     this.reporter = reporter;
   }
 
-  /** Rewrites the file in {@code scratch}, with the snapshot's types. */
-  public Dataset convert(Dataset snapshot, List<String> key, Location scratch) throws IOException {
+  /** Rewrites the file in {@code scratch}, with the table's types. */
+  public Dataset convert(Target target, Location scratch) throws IOException {
     Location.Entry entry =
         file.status()
             .filter(found -> !found.directory())
             .orElseThrow(
                 () ->
                     new LadleException(
-                        "--new-data "
+                        target.option
+                            + " "
                             + file
                             + " is not a file. With --csv, name the file itself."));
     if (entry.bytes() > MAX_BYTES) {
       throw new LadleException(
           file
-              + " is over the limit of 1 GiB for --csv. Cut it into several files, and repeat"
-              + " --new-data.");
+              + " is over the limit of 1 GiB for --csv. Cut it into several files, and give each to"
+              + " "
+              + target.option
+              + ".");
     }
     // A named pipe has no size, and can be read only once.
     FileFormat found = entry.bytes() == 0 ? null : Formats.detect(file, TextLayout.DEFAULT);
     if (found != null && found.storesTypes()) {
       throw new LadleException(file + " is " + found.name() + ". Leave out --csv.");
     }
-    CSVFormat format =
-        CSVFormat.RFC4180
-            .builder()
-            .setDelimiter(dialect.separator())
-            .setIgnoreSurroundingSpaces(true)
-            .setNullString("")
-            .setQuoteMode(QuoteMode.ALL_NON_NULL)
-            .get();
     try (InputStream in = BOMInputStream.builder().setInputStream(file.read()).get();
+        BufferedReader text =
+            new BufferedReader(new InputStreamReader(in, dialect.encoding().newDecoder()));
         CSVParser parser =
-            format.parse(
-                limitingRows(new InputStreamReader(in, dialect.encoding().newDecoder())))) {
-      return convert(parser, snapshot, key, scratch);
+            CSVFormat.RFC4180
+                .builder()
+                .setDelimiter(separator(text, target.table.schema()))
+                .setIgnoreSurroundingSpaces(true)
+                .setNullString("")
+                .setQuoteMode(QuoteMode.ALL_NON_NULL)
+                .get()
+                .parse(limitingRows(text))) {
+      return convert(parser, target, scratch);
     } catch (UncheckedIOException e) {
       throw e.getCause() instanceof CharacterCodingException
           ? new LadleException(
@@ -111,6 +133,41 @@ public final class CsvFile {
                   + ". Put quotes around the whole field and double those inside it, or check"
                   + " --csv-separator.");
     }
+  }
+
+  /** Returns the one that cuts the header into the most names of columns. */
+  private String separator(BufferedReader text, Schema table) {
+    if (dialect.separator() != null) {
+      return dialect.separator();
+    }
+    char[] start = new char[LONGEST_HEADER];
+    try {
+      text.mark(start.length);
+      String header =
+          new String(start, 0, IOUtils.read(text, start))
+              .lines()
+              .filter(line -> !line.matches("[\\s\\p{Z},;\"]*"))
+              .findFirst()
+              .orElse("");
+      text.reset();
+      return Stream.of(",", ";", "\t")
+          .max(
+              Comparator.comparing(
+                  separator ->
+                      Stream.of(header.split(separator, -1))
+                          .filter(
+                              name ->
+                                  table.indexOf(renames.renamed(nameIn(name.replace("\"", ""))))
+                                      >= 0)
+                          .count()))
+          .orElseThrow();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static String nameIn(@Nullable String field) {
+    return SpreadsheetText.restore(trim(field));
   }
 
   /**
@@ -133,8 +190,9 @@ public final class CsvFile {
     };
   }
 
-  private Dataset convert(CSVParser parser, Dataset snapshot, List<String> key, Location scratch)
-      throws IOException {
+  private Dataset convert(CSVParser parser, Target target, Location scratch) throws IOException {
+    FileLayout snapshot = target.table;
+    List<String> key = target.key;
     Iterator<CSVRecord> records = parser.iterator();
     CSVRecord header = nextFilled(parser, records);
     if (header == null) {
@@ -147,12 +205,17 @@ public final class CsvFile {
         throw error(": the header lacks the key column " + name + ". Add that column.");
       }
     }
+    Schema stored =
+        target.numbered
+            ? new Schema(Stream.concat(schema.columns().stream(), Stream.of(LINE)).toList())
+            : schema;
     PartSpec spec =
         new PartSpec(
             scratch,
             Formats.DEFAULT.withInt96Zone(snapshot.format().int96Zone()),
-            schema,
+            stored,
             List.of());
+    Vector number = new Vector(LINE.type());
     Literals literals = new Literals(snapshot.format());
     Batch row = new Batch(schema);
     try (PartWriter out = new PartWriter(spec, "rows")) {
@@ -161,13 +224,15 @@ public final class CsvFile {
           record = nextFilled(parser, records)) {
         row.clear();
         addRow(record, header.size(), row, literals, key);
-        out.append(row, 0, 1);
+        number.clear();
+        number.add(line);
+        out.append(Batch.of(stored, i -> i < schema.size() ? row.column(i) : number), 0, 1);
       }
       DataFile written = out.finish().file();
       if (written.rows() == 0) {
         reporter.warning(Warning.NO_ROWS, file + " has a header and no rows.");
       }
-      return new Dataset(scratch, spec.format(), schema, List.of(written), List.of(), false);
+      return new Dataset(scratch, spec.format(), stored, List.of(written), List.of(), false);
     }
   }
 
@@ -201,21 +266,22 @@ public final class CsvFile {
   private Schema columnsOf(CSVRecord header, Schema snapshot) {
     List<Column> columns = new ArrayList<>();
     for (int field = 0; field < filledWidth(header); field++) {
-      String name = renames.apply(trim(header.get(field)));
+      String name = renames.apply(nameIn(header.get(field)));
       int index = snapshot.indexOf(name);
       if (index < 0) {
         throw error(
             ": the header names "
                 + Words.quoted(name)
-                + ", but the snapshot's columns are "
+                + ", but the table's columns are "
                 + String.join(", ", snapshot.names())
                 + ". "
                 + (name.contains("\0")
                     ? "The file looks like UTF-16: add --csv-encoding UTF-16."
                     : name.matches("(?s).*[;\t|,].*")
                         ? "If another character separates the fields, give it with --csv-separator."
-                        : "The first line must name columns: correct it, remove that column, or"
-                            + " rename it with --map-column."));
+                        : "The first line must name columns: correct it, or remove that column"
+                            + Remedy.firstOffered(", or rename it with --map-column")
+                            + "."));
       }
       if (columns.contains(snapshot.columns().get(index))) {
         throw error(": the header names " + name + " twice. Remove one of the columns.");
@@ -246,7 +312,7 @@ public final class CsvFile {
       try {
         if (field != null && (text || !trim(field).isEmpty())) {
           checkAllDigits(field, vector.type(), name);
-          literals.parse(text ? asTyped(field) : trim(field), vector);
+          literals.parse(text ? SpreadsheetText.restore(asTyped(field)) : trim(field), vector);
         } else if (key.stream().anyMatch(name::equalsIgnoreCase)) {
           throw error(", column " + name + ": the key is empty. Fill it in, or remove the line.");
         } else {

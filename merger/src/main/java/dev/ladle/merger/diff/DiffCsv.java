@@ -6,6 +6,7 @@ import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.merger.condition.Literals;
+import dev.ladle.merger.csv.SpreadsheetText;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,25 +33,30 @@ record DiffCsv(RowDiff diff, FileFormat format, Appendable out, RowDiff.Listener
         out,
         Stream.of(List.of("change"), diff.identity(), List.of("column", "old", "new"))
             .flatMap(List::stream)
+            .map(SpreadsheetText::protect)
             .toArray());
   }
 
   @Override
   public void removed(Batch rows, int row, boolean repeated) throws IOException {
-    print("removed", new Literals(format).show(rows, row), null);
+    print("removed", show(rows, row), null);
     next.removed(rows, row, repeated);
   }
 
   @Override
   public void added(Batch rows, int row) throws IOException {
-    print("added", null, new Literals(format).show(rows, row));
+    print("added", null, show(rows, row));
     next.added(rows, row);
   }
 
   @Override
   public void changed(Batch old, int oldRow, Batch rows, int row) throws IOException {
-    print("changed", new Literals(format).show(old, oldRow), new Literals(format).show(rows, row));
+    print("changed", show(old, oldRow), show(rows, row));
     next.changed(old, oldRow, rows, row);
+  }
+
+  private List<@Nullable String> show(Batch rows, int row) {
+    return SpreadsheetText.protect(new Literals(format).show(rows, row), rows.schema());
   }
 
   private void print(
@@ -70,7 +76,7 @@ record DiffCsv(RowDiff diff, FileFormat format, Appendable out, RowDiff.Listener
           && (before == null || after == null || !Objects.equals(before.get(i), after.get(i)))) {
         printLine(
             start,
-            schema.name(i),
+            SpreadsheetText.protect(schema.name(i)),
             before == null ? null : before.get(i),
             after == null ? null : after.get(i));
       }

@@ -68,7 +68,7 @@ public record DiffJob(
     for (Location side : List.of(now, old)) {
       StoredTables.partitionAt(side).ifPresent(described::add);
     }
-    ForeignText foreign = describe(described);
+    ForeignText foreign = describe(described).withNestedAsText();
     Dataset before = StoredTables.data(old, "OLD", foreign).assumingZone(zone);
     Dataset after = StoredTables.data(now, "NEW", foreign).assumingZone(zone);
     text.warnIfUnused(List.of(before, after), context.reporter());

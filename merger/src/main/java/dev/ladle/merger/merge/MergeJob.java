@@ -184,7 +184,10 @@ public record MergeJob(
         inputs.add(
             new MergeInput(
                 new CsvFile(location, csv, renames, reporter)
-                    .convert(base.data(), spec.key(), scratch),
+                    .convert(
+                        new CsvFile.Target(
+                            FileLayout.of(base.data()), spec.key(), "--new-data", false),
+                        scratch),
                 MergeInput.Role.CORRECTIONS));
       }
     }

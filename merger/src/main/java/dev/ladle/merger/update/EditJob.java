@@ -65,6 +65,7 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
         }
       }
       // An unfinished load may hold the rows that were to be removed.
+      table.checkHeld();
       stored.loadDirectory().delete();
       return reports;
     }
@@ -107,7 +108,7 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
     Location partition = staging.target();
     RowEdit.Result result =
         edit.apply(Datasets.open(partition, "The directory", text), staging.directory(), context);
-    staging.keepJobCommitLog();
+    staging.keepSideFiles();
     // The partition keeps its place in its table, and the record of the night that made it.
     staging.commit(
         staging

@@ -87,7 +87,15 @@ public record TableAdvice(
     List<String> names = catalog.tables(schema);
     for (String name : names.stream().filter(wanted).toList()) {
       try {
-        tables.add(of(database, catalog.table(schema, name)));
+        Relation relation = catalog.table(schema, name);
+        if (catalog.isChild(relation)) {
+          reporter.notice(
+              "Leaving out %s, whose rows are copied with the table that it inherits from. List it"
+                  + " too if it has columns of its own.",
+              name);
+        } else {
+          tables.add(of(database, relation));
+        }
       } catch (SourceException e) {
         if (e.isTransient()) {
           throw e;
@@ -235,8 +243,7 @@ public record TableAdvice(
           null,
           rows,
           SyncMode.APPEND,
-          "it looks like a log, whose rows never change. If they do, use replace."
-              + (growing.type().isDate() ? " ladle rebuild fills in its past days." : ""),
+          "it looks like a log, whose rows never change. If they do, use replace.",
           List.of(growing.name()),
           null,
           false);

@@ -8,6 +8,7 @@ import dev.ladle.extractor.read.ReadResult;
 import dev.ladle.merger.merge.MergeInput;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Rows just read from the source, and the keys to take out of the snapshot.
  *
- * @param removals keys to delete or to mark, which apply before the rows
+ * @param removals keys to delete or to mark
  * @param replacedKeys how many of the removed keys only give way to a new spelling, or went with
  *     their shard
  * @param completeUntil every change stamped before this is included; a resumed load makes it
@@ -66,8 +67,17 @@ public record ChangeSet(
 
   /** Returns the new sides of the merge that applies these changes. */
   public List<MergeInput> inputs() {
+    return inputs(removals, data, log != null);
+  }
+
+  /**
+   * Keys go before the rows, since a row may have returned since they were compared. But a log
+   * gives a deleted row's last state, which its mark must follow.
+   */
+  public static List<MergeInput> inputs(List<MergeInput> removals, Dataset rows, boolean logged) {
     return Stream.concat(
-            removals.stream(), Stream.of(new MergeInput(data, MergeInput.Role.TABLE_ROWS)))
+            removals.stream(), Stream.of(new MergeInput(rows, MergeInput.Role.TABLE_ROWS)))
+        .sorted(Comparator.comparing(input -> logged && input.role() == MergeInput.Role.MARK_KEYS))
         .toList();
   }
 

@@ -1,8 +1,12 @@
 package dev.ladle.pipeline.changes;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;
+import dev.ladle.extractor.source.Watermarks;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
@@ -20,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
   private static final Duration USUAL_TRANSACTION = Duration.ofSeconds(1);
-  private static final Duration LONGEST_LOCK_WAIT = Duration.ofDays(1);
 
   /** The latest snapshot is complete up to {@code known}, and nothing after {@code end} matters. */
   public static TableWatermark of(
@@ -86,7 +89,8 @@ public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
         heldBack ? heldBackBy : null,
         wholeTable,
         last,
-        PeriodPlan.ShardChanges.NONE);
+        PeriodPlan.ShardChanges.NONE,
+        null);
   }
 
   private TableWatermark atMost(Instant limit, @Nullable String cause) {
@@ -97,16 +101,18 @@ public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
   private static Instant applied(Shard shard, Watermark watermark, @Nullable Instant known) {
     Zone zone = shard.checks().zone();
     Instant newest =
-        shard.stamps().newest(shard.relation(), zone.from(zone.show(watermark.clock())));
+        shard
+            .stamps()
+            .newest(Selection.all(shard.relation()), zone.from(zone.show(watermark.clock())));
     return known != null && known.isAfter(newest) ? known : newest;
   }
 
   private TableWatermark beforeUncommitted(
       Shard shard, List<String> writers, @Nullable Instant known, Instant end) throws IOException {
     Instant to = Watermark.earlier(moment, end);
-    Instant longest = to.minus(LONGEST_LOCK_WAIT);
+
     // The run that made the latest snapshot saw every write that was stamped before its watermark.
-    Instant from = known != null && known.isAfter(longest) ? known : longest;
+    Instant from = requireNonNullElse(known, Watermarks.FIRST_STAMP);
     if (!from.isBefore(to)) {
       return this;
     }

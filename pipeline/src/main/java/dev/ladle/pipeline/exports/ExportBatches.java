@@ -63,16 +63,21 @@ final class ExportBatches implements ExportBatch.Source, Closeable {
     int most = (int) Math.max(1, batch.size() / Math.max(1, BatchLimit.STEP.fullness(batch)));
     Batch rows = new Batch(source.schema());
     long[] numbers = new long[most];
+    Location csv = input.piece.csv();
     for (; nextRow < batch.size() && rows.size() < most; nextRow++) {
       if (foreign == null || !foreign.isBlankLine(batch, nextRow)) {
-        numbers[rows.size()] = typed ? rowsBeforeBatch + nextRow + 1 : from.line(nextRow);
+        numbers[rows.size()] =
+            csv != null
+                ? batch.column(batch.schema().size() - 1).value(nextRow)
+                : typed ? rowsBeforeBatch + nextRow + 1 : from.line(nextRow);
         rows.addRow(batch, nextRow);
       }
     }
     if (foreign != null) {
       foreign.markNulls(rows);
     }
-    String place = input.location() + (typed ? ", row " : ", line ");
+    String place =
+        csv != null ? csv + ", line " : input.location() + (typed ? ", row " : ", line ");
     ColumnPairing pairing = source.pairing();
     return new ExportBatch(
         new Batch(
@@ -100,7 +105,8 @@ final class ExportBatches implements ExportBatch.Source, Closeable {
     } else if (foreign != null && rowsBeforeBatch == 0 && foreign.isHeader(read)) {
       throw new LadleException(
           requireNonNull(input).location()
-              + " starts with a header, which would be exported as a row. Remove that line.");
+              + " starts with a header, which would be exported as a row. Remove that line, or add"
+              + " --csv.");
     }
     return true;
   }

@@ -19,7 +19,8 @@ final class ExportFiles {
 
   private ExportFiles() {}
 
-  static Dataset open(Location location, ForeignText text) throws IOException {
+  static Dataset open(Location location, ForeignText described) throws IOException {
+    ForeignText text = described.withNestedAsText();
     if (!location.name().matches(".*[*?\\[{].*")
         || location.exists()
         || !location.parent().exists()) {

@@ -3,8 +3,10 @@ package dev.ladle.pipeline.exports;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.PartitionValues;
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.TextLayout;
+import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Projection;
@@ -14,6 +16,10 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.export.ExportTarget;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.merger.csv.ColumnRenames;
+import dev.ladle.merger.csv.CsvDialect;
+import dev.ladle.merger.csv.CsvFile;
 import dev.ladle.pipeline.hive.HiveFiles;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,8 +37,13 @@ public sealed interface ExportSource {
    * Rows, with the values of the partition that they lie in.
    *
    * @param constants null stands for NULL
+   * @param csv the file that the rows were taken from, if they have its line numbers
    */
-  record Piece(Dataset data, Map<String, @Nullable String> constants) {}
+  record Piece(Dataset data, Map<String, @Nullable String> constants, @Nullable Location csv) {
+    Piece(Dataset data, Map<String, @Nullable String> constants) {
+      this(data, constants, null);
+    }
+  }
 
   /**
    * What was found.
@@ -68,6 +79,58 @@ public sealed interface ExportSource {
           data.foreign() && !data.format().storesTypes()
               ? new ForeignFields(fields, layout)
               : null);
+    }
+  }
+
+  /**
+   * A CSV file with a header. All of it is checked and kept in {@code scratch} before a row is
+   * written.
+   */
+  record Csv(Location file, CsvDialect dialect, Location scratch, Reporter reporter)
+      implements ExportSource {
+    @Override
+    public Opened open(ExportTarget target, List<SourceColumn> named, @Nullable String zone)
+        throws IOException {
+      Schema table =
+          new Schema(
+              target.relation().columns().stream()
+                  .map(column -> new Column(column.name(), typeOf(column.type())))
+                  .toList());
+      Dataset data =
+          new CsvFile(file, dialect, new ColumnRenames(Map.of()), reporter)
+              .convert(
+                  new CsvFile.Target(
+                      new FileLayout(Formats.DEFAULT, table), List.of(), "--export-dir", true),
+                  scratch);
+      List<SourceColumn> columns =
+          !named.isEmpty()
+              ? named
+              : target.relation().columns().stream()
+                  .filter(column -> data.schema().indexOf(column.name()) >= 0)
+                  .toList();
+      return new Opened(
+          file.toString(),
+          List.of(new Piece(data, Map.of(), file)),
+          data.schema(),
+          ColumnPairing.byName(data.schema(), file.toString(), target, columns),
+          null);
+    }
+
+    private static ColumnType typeOf(SourceType type) {
+      return switch (type.family()) {
+        case INTEGER, YEAR -> ColumnType.decimal(20, 0);
+        case DECIMAL ->
+            type.size() == 0 || type.size() > ColumnType.MAX_DIGITS
+                ? ColumnType.of(ColumnType.Kind.STRING)
+                : ColumnType.decimal(type.size(), type.scale());
+        case FLOAT -> ColumnType.of(ColumnType.Kind.FLOAT);
+        case DOUBLE -> ColumnType.of(ColumnType.Kind.DOUBLE);
+        case DATE -> ColumnType.of(ColumnType.Kind.DATE);
+        case DATETIME, TIMESTAMP -> ColumnType.of(ColumnType.Kind.TIMESTAMP);
+        case TIME -> ColumnType.of(ColumnType.Kind.TIME);
+        case BINARY, SPATIAL -> ColumnType.of(ColumnType.Kind.BINARY);
+        case BIT, TEXT, ENUM, JSON -> ColumnType.of(ColumnType.Kind.STRING);
+      };
     }
   }
 
@@ -108,7 +171,7 @@ public sealed interface ExportSource {
                         keys.get(i),
                         values.get(i).equals(PartitionValues.OF_NULL) ? null : values.get(i)));
         files
-            .open(values)
+            .open(values, ForeignText::withNestedAsText)
             .ifPresent(data -> pieces.add(new Piece(data.assumingZone(zone), constants)));
       }
       Schema schema =

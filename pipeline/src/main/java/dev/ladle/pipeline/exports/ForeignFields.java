@@ -24,9 +24,12 @@ public final class ForeignFields {
   private final List<SourceColumn> columns;
   private final List<String> nullsOfNonStrings;
   private long likeHiveNull;
+  private long quoted;
+  private final boolean takesQuotesAsText;
 
   ForeignFields(List<SourceColumn> columns, TextLayout layout) {
     this.columns = columns;
+    takesQuotesAsText = layout.enclosure().isEmpty();
     String marker = layout.nullNonString();
     // By now the reader has removed escapes. Sqoop takes an empty number or date for NULL too.
     nullsOfNonStrings =
@@ -77,6 +80,7 @@ public final class ForeignFields {
       Vector values = rows.column(i);
       for (int row = 0; row < values.size() && !isBinary(columns.get(i)); row++) {
         if (isText(columns.get(i))) {
+          quoted += takesQuotesAsText && isQuoted(values, row) ? 1 : 0;
           likeHiveNull +=
               Vector.lengthOf(values.value(row)) == HIVE_NULL.length
                       && Arrays.equals(values.bytes(row), HIVE_NULL)
@@ -91,7 +95,22 @@ public final class ForeignFields {
     }
   }
 
+  private static boolean isQuoted(Vector values, int row) {
+    int start = Vector.offsetOf(values.value(row));
+    int length = Vector.lengthOf(values.value(row));
+    return length > 1
+        && values.heap().array()[start] == '"'
+        && values.heap().array()[start + length - 1] == '"';
+  }
+
   void warn(Reporter reporter) {
+    if (quoted > 0) {
+      reporter.warning(
+          Warning.VALUE_LIKE_NULL,
+          "Wrote %s with the quotes around, as Sqoop does. For a CSV file, add --csv if it has a"
+              + " header, or else --input-optionally-enclosed-by '\"'.",
+          Words.count(quoted, "value"));
+    }
     if (likeHiveNull > 0) {
       reporter.warning(
           Warning.VALUE_LIKE_NULL,

@@ -5,6 +5,7 @@ import dev.ladle.catalog.HivePartition;
 import dev.ladle.catalog.HiveTable;
 import dev.ladle.catalog.TableName;
 import dev.ladle.common.dataset.Dataset;
+import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** Opens the files of a Hive table, whoever wrote them. */
 public record HiveFiles(Catalog catalog, HiveTable table, Storage storage) {
@@ -41,6 +43,11 @@ public record HiveFiles(Catalog catalog, HiveTable table, Storage storage) {
 
   /** Returns empty if it has no files, which Hive shows as no rows. */
   public Optional<Dataset> open(List<String> values) throws IOException {
+    return open(values, UnaryOperator.identity());
+  }
+
+  public Optional<Dataset> open(List<String> values, UnaryOperator<ForeignText> reading)
+      throws IOException {
     HivePartition partition =
         values.isEmpty()
             ? table.whole()
@@ -56,6 +63,6 @@ public record HiveFiles(Catalog catalog, HiveTable table, Storage storage) {
     if (!directory.exists() || directory.visibleEntries().isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(Datasets.openAsHiveDoes(directory, partition.description()));
+    return Optional.of(Datasets.openAsHiveDoes(directory, reading.apply(partition.description())));
   }
 }

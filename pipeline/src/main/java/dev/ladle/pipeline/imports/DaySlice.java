@@ -8,6 +8,7 @@ import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ public record DaySlice(LocalDate day, List<String> columns, CheckColumns.@Nullab
     CheckColumns checks =
         new CheckColumns(selection.relation().require(columns, "--check-column"), unit, zone)
             .requireDays();
-    LocalDate today = zone.show(database.watermarks().clock()).toLocalDate();
+    OffsetDateTime now = zone.show(database.watermarks().clock());
+    LocalDate today = now.toLocalDate();
     if (day.isAfter(today)) {
       throw new LadleException(
           "--dt %s has not begun: by the database's clock it is %s. Check the day and --time-zone.",
@@ -29,8 +31,8 @@ public record DaySlice(LocalDate day, List<String> columns, CheckColumns.@Nullab
       reporter.warning(
           Warning.OPEN_DAY,
           day
-              + " has not ended, so this is only part of its rows. Import it again tomorrow, with"
-              + " --delete-target-dir.");
+              + " has not ended, so this is only part of its rows, and gets no _SUCCESS. Import it"
+              + " again tomorrow, with --delete-target-dir.");
     }
     database.watermarks().stamps(checks).warnIfUnindexed(selection.relation(), reporter);
     Zone.Moment from = zone.startOf(day);
@@ -39,6 +41,7 @@ public record DaySlice(LocalDate day, List<String> columns, CheckColumns.@Nullab
         database.watermarks().stamps(checks).between(from, to),
         zone.show(from.instant()),
         zone.show(to.instant()),
-        null);
+        null,
+        day.equals(today) ? now : null);
   }
 }

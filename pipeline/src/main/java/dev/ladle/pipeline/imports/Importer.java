@@ -277,7 +277,7 @@ public record Importer(SourceDatabase database, RunContext context) {
             new Provenance.Window(
                 bounds.from(),
                 bounds.to(),
-                null,
+                bounds.openAt(),
                 null,
                 read.consistency(),
                 bounds.nextLastValue(),

@@ -18,12 +18,22 @@ public interface Slice {
    *
    * @param condition {@link Sql#FALSE} if there is nothing new
    * @param nextLastValue where the next incremental import starts
+   * @param openAt the clock, if it is a day that has not ended
    */
   record Bounds(
       Sql condition,
       @Nullable OffsetDateTime from,
       @Nullable OffsetDateTime to,
-      @Nullable String nextLastValue) {
+      @Nullable String nextLastValue,
+      @Nullable OffsetDateTime openAt) {
+    Bounds(
+        Sql condition,
+        @Nullable OffsetDateTime from,
+        @Nullable OffsetDateTime to,
+        @Nullable String nextLastValue) {
+      this(condition, from, to, nextLastValue, null);
+    }
+
     boolean isNothingNew() {
       return condition.equals(Sql.FALSE);
     }

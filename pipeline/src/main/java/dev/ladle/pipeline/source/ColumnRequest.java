@@ -83,7 +83,7 @@ public record ColumnRequest(
     return relation.withColumns(columns, choices::storedName);
   }
 
-  private SourceColumn masked(SourceColumn column, String sourceName) {
+  public SourceColumn masked(SourceColumn column, String sourceName) {
     return choices
         .maskOf(sourceName)
         .or(() -> choices.maskOf(column.name()))
@@ -116,5 +116,9 @@ public record ColumnRequest(
         && !choices.added().containsKey(stored)
         && !isExcluded(stored)
         && known.stream().noneMatch(stored::equalsIgnoreCase);
+  }
+
+  public ColumnRequest withChoices(ColumnChoices others) {
+    return new ColumnRequest(selected, others, key, known);
   }
 }

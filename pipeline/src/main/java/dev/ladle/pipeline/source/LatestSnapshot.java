@@ -6,11 +6,13 @@ import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
+import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.merger.merge.MergeBase;
@@ -112,5 +114,23 @@ public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable M
   /** Returns null unless its changes came from the source's log. */
   public @Nullable LogState log() {
     return manifest == null ? null : manifest.provenance().log();
+  }
+
+  public Provenance.@Nullable NewestStamps newestStamps() {
+    Provenance.Window window = window();
+    return window == null ? null : window.newest();
+  }
+
+  public @Nullable TableVersion versionOf(String shard) {
+    Provenance.Source source = source();
+    return source == null || source.versions() == null ? null : source.versions().get(shard);
+  }
+
+  /** Selects the shard's rows in which an earlier release stored NULL for infinity. */
+  public Sql lostInfinity(Shard shard) {
+    TableVersion version = versionOf(shard.id());
+    return version == null || version.keepsInfinity() != null
+        ? Sql.FALSE
+        : shard.database().metadata().infinite(shard.mapping().columns());
   }
 }

@@ -14,6 +14,8 @@ import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.Watermarks;
+import java.time.Duration;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +41,7 @@ public record Shard(
     return requireNonNullElse(name, "");
   }
 
-  Shard withMapping(RowMapping other) {
+  public Shard withMapping(RowMapping other) {
     return new Shard(name, database, selection, other, key, checks, counter);
   }
 
@@ -53,10 +55,32 @@ public record Shard(
 
   /** Selects the rows that belong in a partition of the append mode. */
   public Selection within(SyncPeriod period, @Nullable Map<String, Provenance.IdRange> ids) {
+    if (period.isUnstamped()) {
+      return selection.and(
+          counter != null
+              ? counter.isNull()
+              : stamps()
+                  .unstamped()
+                  .or(stamps().between(null, checks.zone().startOf(LocalDate.EPOCH.plusDays(1))))
+                  .or(stampedAhead(Duration.ofDays(366))));
+    }
     return ids != null
         ? within(ids.getOrDefault(id(), new Provenance.IdRange(null, null)))
         : selection.and(
             stamps().between(checks.zone().startOf(period), checks.zone().endOf(period)));
+  }
+
+  /**
+   * Selects the rows whose stamps lie so far after the clock that no night will soon reach them.
+   */
+  public Sql stampedAhead(Duration lead) {
+    return stamps()
+        .between(
+            checks.zone().from(checks.zone().show(database.watermarks().clock().plus(lead))), null);
+  }
+
+  public boolean hasRows(Sql condition) {
+    return !condition.equals(Sql.FALSE) && database.metadata().exists(selection.and(condition));
   }
 
   public Relation relation() {

@@ -166,6 +166,22 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return new SourceTable(shards, source.withVersions(versions));
   }
 
+  public TableVersion versionOf(Shard shard) {
+    return requireNonNull(requireNonNull(source.versions()).get(shard.id()));
+  }
+
+  public SourceTable withChoices(ColumnChoices choices) {
+    return new SourceTable(shards, source.withChoices(choices));
+  }
+
+  /** Returns the names of the source's own columns. */
+  public static List<String> columnNames(List<SourceDatabase> servers, SourceRequest request) {
+    return ShardFinder.find(servers, request).stream()
+        .flatMap(shard -> Relation.names(shard.relation().columns()).stream())
+        .distinct()
+        .toList();
+  }
+
   /**
    * Returns the table that a snapshot was read from, with its present columns mapped as they were
    * stored.

@@ -80,13 +80,19 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
     }
   }
 
-  /** A run that finds an earlier period finished does not make up for a later one that failed. */
-  public static void clear(Table table, SyncPeriod asked, boolean published) throws IOException {
-    if (published
-        || read(table)
-            .map(FailureRecord::period)
-            .filter(failed -> SyncPeriod.parse(failed).isAfter(asked))
-            .isEmpty()) {
+  /**
+   * A run does not make up for the failure of a later period if it found its own finished, or if it
+   * began before that failure.
+   */
+  public static void clear(Table table, SyncPeriod asked, boolean published, Instant startedAt)
+      throws IOException {
+    if (read(table)
+        .filter(
+            failure ->
+                failure.period == null
+                    || !SyncPeriod.parse(failure.period).isAfter(asked)
+                    || (published && !Instant.parse(failure.failedAt).isAfter(startedAt)))
+        .isPresent()) {
       table.location().child(FILE_NAME).delete();
     }
   }

@@ -46,7 +46,7 @@ public record TableStatus(
     NavigableMap<SyncPeriod, PeriodPartition> days = snapshots.finishedPeriods();
     return new TableStatus(
         latest,
-        gaps(List.copyOf(days.keySet()), monthly),
+        gaps(days.keySet().stream().filter(day -> !day.isUnstamped()).toList(), monthly),
         List.copyOf(days.descendingMap().values()),
         FailureRecord.read(snapshots).orElse(null));
   }

@@ -2,17 +2,21 @@ package dev.ladle.pipeline.sync;
 
 import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Relation;
+import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,10 +26,31 @@ import org.jspecify.annotations.Nullable;
 final class ColumnWarnings {
   private ColumnWarnings() {}
 
+  /** Leaves out the names that are meant for other tables. */
+  static ColumnChoices applicable(
+      SourceTable table,
+      ColumnChoices choices,
+      Provenance.@Nullable Source was,
+      @Nullable MergeBase old,
+      SyncRequest.SharedColumns shared)
+      throws IOException {
+    List<String> others = new ArrayList<>();
+    for (String name : choices.hiddenNames()) {
+      if (table.first().relation().find(choices.storedName(name)).isEmpty()
+          && (was == null || !was.choices().hiddenNames().contains(name))
+          && (old == null || old.data().schema().indexOf(name) < 0)
+          && shared.isUsedElsewhere(name)) {
+        others.add(name);
+      }
+    }
+    return others.isEmpty() ? choices : choices.without(others);
+  }
+
   static void report(
       SourceTable table,
       ColumnRequest request,
       Provenance.@Nullable Source was,
+      Schema stored,
       Reporter reporter) {
     Relation relation = table.first().relation();
     ColumnChoices choices = request.choices();
@@ -35,23 +60,16 @@ final class ColumnWarnings {
     // A mistyped name would let the real column through. One that was right before has been dropped
     // since.
 
-    check(choices.masks().keySet(), before.masks().keySet(), absent, "--mask", relation);
+    Predicate<String> nowhere = absent.and(name -> stored.indexOf(name) < 0);
+    check(choices.masks().keySet(), before.masks().keySet(), nowhere, "--mask", relation);
+    check(choices.excluded(), before.excluded(), nowhere, "--exclude-columns", relation);
     check(
         choices.renamed().keySet(), before.renamed().keySet(), absent, "--rename-column", relation);
     if (was != null) {
       checkNotRenamed(table, choices, was);
     }
     warnOfDerivedValues(choices, before, reporter);
-    choices.excluded().stream()
-        .filter(absent)
-        .filter(name -> !before.excluded().contains(name))
-        .forEach(
-            name ->
-                reporter.warning(
-                    Warning.NO_MATCH,
-                    "--exclude-columns names %s, which %s does not have yet. Check its spelling.",
-                    name,
-                    relation.name()));
+
     List<String> ignored =
         Relation.names(relation.columns()).stream().filter(request::isIgnored).toList();
     if (!ignored.isEmpty()) {
@@ -141,8 +159,7 @@ final class ColumnWarnings {
                             reporter.warning(
                                 Warning.CLEAR_VALUES,
                                 "--add-column %s is computed from the clear values of %s, which its"
-                                    + " result and the source's errors can show. Mask %s too,"
-                                    + " unless that is meant.",
+                                    + " result can show. Mask %s too, unless that is meant.",
                                 name,
                                 word,
                                 name));
@@ -151,8 +168,8 @@ final class ColumnWarnings {
   }
 
   private static void check(
-      Set<String> names,
-      Set<String> earlier,
+      Collection<String> names,
+      Collection<String> earlier,
       Predicate<String> absent,
       String option,
       Relation relation) {

@@ -1,10 +1,14 @@
 package dev.ladle.pipeline.sync;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.merge.MergeSpec;
@@ -13,17 +17,62 @@ import dev.ladle.pipeline.write.DeleteLimit;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Applies the user's merge rules to each day in turn.
  *
  * @param rules with no marks, a row that is gone gets the day in {@code deleted_dt}
  * @param keepsHistory whether each day begins new versions of the rows that changed
+ * @param maxDeleted null for the usual limit
+ * @param chosen false if the user has left it to the table what becomes of deleted rows
  */
-public record DailyRules(MergeRules rules, boolean keepsHistory, DeleteLimit limit) {
+public record DailyRules(
+    MergeRules rules, boolean keepsHistory, @Nullable DeleteLimit maxDeleted, boolean chosen) {
   private static final String DELETED_DAY = "deleted_dt";
+
+  DeleteLimit limit() {
+    return requireNonNullElse(maxDeleted, DeleteLimit.DEFAULT);
+  }
+
+  /**
+   * Unless the user has chosen, a table keeps its policy and its marks, and a new one drops deleted
+   * rows.
+   */
+  DailyRules following(@Nullable MergeRules stored) {
+    WhenMissing policy =
+        chosen ? deletes() : stored == null ? WhenMissing.DELETE : stored.whenMissing();
+    boolean keepsMarks =
+        !chosen
+            && stored != null
+            && policy == WhenMissing.MARK
+            && rules.marks().isEmpty()
+            && !stored.marks().keySet().equals(Set.of(DELETED_DAY));
+    return new DailyRules(
+            rules
+                .withWhenMissing(policy)
+                .withMarks(keepsMarks ? requireNonNull(stored).marks() : rules.marks()),
+            keepsHistory,
+            maxDeleted,
+            chosen)
+        .checked();
+  }
+
+  public DailyRules checked() {
+    if (maxDeleted != null && deletes() == WhenMissing.KEEP) {
+      throw new UsageException(
+          "--max-deleted limits --deletes drop or mark, and this table keeps deleted rows. Give one"
+              + " of those, or leave it out.");
+    }
+    if (!rules.marks().isEmpty() && deletes() != WhenMissing.MARK) {
+      throw new UsageException(
+          "--mark says how --deletes mark marks a row. Give that too, or leave it out.");
+    }
+    return this;
+  }
 
   WhenMissing deletes() {
     return rules.whenMissing();
@@ -96,6 +145,9 @@ public record DailyRules(MergeRules rules, boolean keepsHistory, DeleteLimit lim
     filled.putAll(rules.columnRules());
     newColumns.forEach(column -> filled.put(column, "replace"));
     return new DailyRules(
-        rules.withRowRules(filled, deletes(), rules.deleteWhen()), keepsHistory, limit);
+        rules.withRowRules(filled, deletes(), rules.deleteWhen()),
+        keepsHistory,
+        maxDeleted,
+        chosen);
   }
 }

@@ -10,7 +10,6 @@ import dev.ladle.common.dataset.PartSpec;
 import dev.ladle.common.dataset.ScratchWriter;
 import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.RunContext;
@@ -131,14 +130,7 @@ public record Gates(
       throws IOException {
     Counts counts = candidate.manifest.counts();
     Dataset after = new Partition(candidate.write.directory(), candidate.manifest).data();
-    // A merge has counted already, so it is compared only for the samples of a failure.
-
-    DiffSummary compared =
-        candidate.plan.mode() == SyncMode.MERGE ? null : compare(before, after, candidate, context);
-    long changed =
-        compared == null
-            ? counts.inserted() + counts.updated() + counts.deleted()
-            : compared.total();
+    long changed = counts.inserted() + counts.updated() + counts.deleted();
     long rows = before.rows() > 0 ? before.rows() : after.rows();
     if (changed > limit.allowed().applyAsLong(rows)) {
       throw new GateException(
@@ -147,35 +139,39 @@ public record Gates(
               + " of "
               + Words.count(rows, "row")
               + " would change, which is over --max-changed",
-          samples(
-              compared != null ? compared : compare(before, after, candidate, context),
-              sample -> true),
+          samples(compare(before, after, candidate, context), sample -> true),
           "If that is right, run once with --max-changed " + changed + ".");
     }
   }
 
   private static DiffSummary compare(
       Dataset before, Dataset after, Candidate candidate, RunContext context) throws IOException {
+    return compare(before, after, candidate.plan, candidate.write, context);
+  }
+
+  static DiffSummary compare(
+      Dataset before, Dataset after, SyncPlan plan, PendingWrite write, RunContext context)
+      throws IOException {
     Schema old = before.schema();
     Schema shared =
         new Schema(
             after.schema().columns().stream()
                 .filter(
                     column ->
-                        !candidate.plan.keptColumns().contains(column.name())
+                        !plan.keptColumns().contains(column.name())
                             && old.indexOf(column.name()) >= 0
                             && Projection.widens(
                                 old.type(old.indexOf(column.name())), column.type()))
                 .toList());
-    List<String> key = candidate.plan.table().key();
+    List<String> key = plan.table().key();
     RowDiff diff =
         shared.size() == 0
-            ? new RowDiff(after.schema(), key, context, candidate.write.scratch("gate"))
+            ? new RowDiff(after.schema(), key, context, write.scratch("gate"))
             : new RowDiff(
                 shared,
                 key.stream().allMatch(name -> shared.indexOf(name) >= 0) ? key : List.of(),
                 context,
-                candidate.write.scratch("gate"));
+                write.scratch("gate"));
     return diff.run(
             shared.size() == 0 ? after.only(List.of()) : before,
             after,

@@ -26,10 +26,12 @@ import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.ChangeSource.Output;
 import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.pipeline.changes.window.ZoneGuard;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.write.WriteMode;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -336,8 +338,20 @@ final class PeriodSync {
             null,
             null,
             null,
-            rows.log());
-    return plan.provenance(period, window, startedAt, inputs);
+            rows.log(),
+            newestStamps(rows));
+    return plan.provenance(period, window, startedAt, inputs, false);
+  }
+
+  /**
+   * Nothing is known of the stamps at the time when a resumed load began, and no count equals -1.
+   */
+  private Provenance.@Nullable NewestStamps newestStamps(ChangeSet rows) {
+    Duration lag = new ZoneGuard(plan.table(), Duration.ZERO).greatestLag(rows.completeUntil());
+    return rows.completeUntil().equals(period.completeUntil()) || lag.isZero()
+        ? period.newest()
+        : new Provenance.NewestStamps(
+            plan.table().zone().show(rows.completeUntil().minus(lag)), -1);
   }
 
   /**

@@ -71,6 +71,22 @@ record RebuildGuard(
     request.policy().limit().check(rows.gone(), rows.live());
   }
 
+  /** Another tool's snapshot does not say whether its rows were meant to outlive the source's. */
+  void checkNothingIsGone(SourceTable table) throws IOException {
+    long gone =
+        request.oldRows().mayDiscard()
+            ? 0
+            : count(table).map(Verifier.OnlyStored::gone).orElse(-1L);
+    if (gone != 0) {
+      throw new LadleException(
+          "%s was written by another tool, and %s that %s no longer has. Say what becomes of such"
+              + " rows, with --deletes drop, keep or mark.",
+          previous.location(),
+          gone < 0 ? "may hold rows" : "holds " + Words.count(gone, "row"),
+          table.product());
+    }
+  }
+
   private LadleException refusal(String reasons, String atStake) {
     return new LadleException(
         "The snapshot must start afresh, because %s. That would discard %s. Change that back, or"

@@ -9,6 +9,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.pipeline.changes.ChangeSet;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,6 @@ final class Replays {
           new MergeInput(
               keys, removal.marks() ? MergeInput.Role.MARK_KEYS : MergeInput.Role.DELETE_KEYS));
     }
-    inputs.add(new MergeInput(increment.data(), MergeInput.Role.TABLE_ROWS));
-    return inputs;
+    return ChangeSet.inputs(inputs, increment.data(), increment.provenance().log() != null);
   }
 }

@@ -21,11 +21,15 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PendingWrite;
 import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.extractor.schema.Sql;
 import dev.ladle.merger.diff.RowDiff;
+import dev.ladle.pipeline.source.AppendedPartitions;
+import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** Joins a new read of a log's period with its partition, so that no row is lost or doubled. */
@@ -56,7 +60,11 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
     }
     List<String> alike =
         table.schema().names().stream()
-            .filter(name -> old.schema().indexOf(name) >= 0 && changes.readsAlike(name))
+            .filter(
+                name ->
+                    old.schema().indexOf(name) >= 0
+                        && changes.readsAlike(name)
+                        && !mayHaveLostInfinity(name, earlier))
             .toList();
     if (alike.isEmpty()) {
       throw new LadleException(
@@ -104,7 +112,10 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
                   }
                 }
               });
-      Dataset extra = others.finish();
+      Dataset extra =
+          period.isUnstamped() && !storedRowsWin
+              ? withoutStamped(others.finish(), byKey ? table.key() : alike, earlier, write)
+              : others.finish();
       if (extra.rows() == 0 && !storedRowsWin) {
         return fresh;
       }
@@ -118,6 +129,75 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
       }
       return new Dataset(fresh.directory(), layout.format(), all, files, List.of(), false);
     }
+  }
+
+  /**
+   * An earlier release stored NULL for it, so such a column cannot tell a stored row from a new
+   * one.
+   */
+  private boolean mayHaveLostInfinity(String name, Partition earlier) {
+    SourceTable table = plan.table();
+    LatestSnapshot stored =
+        new LatestSnapshot(
+            plan.target().snapshots(),
+            plan.target().snapshots().place(plan.layout(), period),
+            earlier.manifest());
+    return table.shards().stream()
+        .anyMatch(
+            shard ->
+                !stored.lostInfinity(shard).equals(Sql.FALSE)
+                    && shard.hasRows(
+                        shard
+                            .within(period, earlier.provenance().ids())
+                            .condition()
+                            .and(
+                                shard
+                                    .database()
+                                    .metadata()
+                                    .infinite(shard.relation().find(name).stream().toList()))));
+  }
+
+  /** A row that has got its stamp since is in a later partition now, and must not stay here too. */
+  private Dataset withoutStamped(
+      Dataset gone, List<String> identity, Partition earlier, PendingWrite write)
+      throws IOException {
+    List<String> key =
+        identity.stream()
+            .filter(name -> !plan.table().source().checkColumns().contains(name))
+            .toList();
+    List<Partition> later = new ArrayList<>();
+    AppendedPartitions.newestFirst(
+        plan.target().snapshots(),
+        (place, partition) -> {
+          if (partition.provenance().finishedAt().isAfter(earlier.provenance().finishedAt())
+              && partition.manifest().layout().fitsByName(plan.snapshot())) {
+            later.add(partition);
+          }
+          return gone.rows() > 0 && !key.isEmpty();
+        });
+    Dataset rest = gone;
+    for (Partition partition : gone.rows() == 0 || key.isEmpty() ? List.<Partition>of() : later) {
+      try (ScratchWriter out =
+          new ScratchWriter(
+              new PartSpec(
+                  write.scratch("unstamped-" + UUID.randomUUID()),
+                  gone.format(),
+                  gone.schema(),
+                  List.of()))) {
+        new RowDiff(gone.schema(), key, context, write.scratch("diff-" + UUID.randomUUID()))
+            .run(
+                rest,
+                partition.data(),
+                new RowDiff.Listener() {
+                  @Override
+                  public void removed(Batch rows, int row, boolean repeated) throws IOException {
+                    out.add(rows, row);
+                  }
+                });
+        rest = out.finish();
+      }
+    }
+    return rest;
   }
 
   private List<DataFile> rewritten(

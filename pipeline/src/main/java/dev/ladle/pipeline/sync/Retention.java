@@ -8,6 +8,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
@@ -41,7 +42,7 @@ public record Retention(
   }
 
   /** Removes what has expired, under the table's lock, and returns where it was. */
-  List<Location> apply(SyncCatalog catalog, Reporter reporter) throws IOException {
+  List<Location> apply(SyncCatalog catalog, Lock lock, Reporter reporter) throws IOException {
     SyncTarget target = catalog.target();
     List<Location> removed = new ArrayList<>();
     LatestSnapshot latest =
@@ -58,15 +59,19 @@ public record Retention(
         continue;
       }
       NavigableMap<SyncPeriod, PeriodPartition> days = table.finishedPeriods();
-      List<PeriodPartition> whole = List.copyOf(days.headMap(closed, true).values());
+      List<PeriodPartition> whole =
+          days.headMap(closed, true).values().stream()
+              .filter(place -> !place.period().isUnstamped())
+              .toList();
       for (PeriodPartition partition : whole.subList(0, Math.max(0, whole.size() - keep))) {
         if (mayRemove(
             table,
             partition,
             ofSnapshots ? requireNonNull(days.higherEntry(partition.period())).getValue() : null,
             reporter)) {
+          lock.checkHeld();
           catalog.forget(table, partition);
-          table.expire(partition, reporter);
+          table.expire(partition, lock, reporter);
           removed.add(partition.location());
         }
       }

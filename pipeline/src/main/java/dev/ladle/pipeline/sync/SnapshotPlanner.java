@@ -140,7 +140,7 @@ record SnapshotPlanner(
     ChangeSource changes = request.changes().open(reading);
     List<PeriodPlan> periods =
         appends
-            ? new AppendPlanner(reading, calendar, was).plan(all)
+            ? new AppendPlanner(request, reading, calendar, was).plan(all)
             : changes.plan(List.of(all.get(all.size() - 1)), null, false);
     return new SyncPlan(
         request,
@@ -174,6 +174,9 @@ record SnapshotPlanner(
     incompatibleChanges.addAll(drift.incompatibleChanges());
     SyncPeriod last = all.get(all.size() - 1);
     request.policy().check(table);
+    if (was == null && previous != null && old != null && !request.policy().chosen()) {
+      new RebuildGuard(request, previous, old, reading.context()).checkNothingIsGone(table);
+    }
     if (old != null && request.storing().failsOnSchemaChange()) {
       report().refuseSchemaChange(afresh ? new SchemaDrift(storedColumns(old), was, table) : drift);
     }
@@ -324,6 +327,9 @@ record SnapshotPlanner(
     } else if (was == null
         && base.data().files().stream().allMatch(file -> file.rows() == 0 || file.bytes() == 0)) {
       reason = base.data().directory() + " has no rows";
+    } else if (table().shards().stream()
+        .anyMatch(shard -> shard.hasRows(requireNonNull(previous()).lostInfinity(shard)))) {
+      reason = "an earlier release stored NULL for infinity";
     } else {
       return false;
     }

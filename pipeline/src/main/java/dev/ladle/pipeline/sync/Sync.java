@@ -101,20 +101,28 @@ public final class Sync {
         plan = plan(request.afterLoad()).orElseThrow();
       }
       if (plan == null) {
-        target.snapshots().loadDirectory().delete();
+        dropSavedLoad(snapshots);
         reporter.notice(
             "Another tool wrote the latest snapshot, so nothing is verified, registered or removed"
                 + " yet.");
         return;
       }
       LatestSnapshot last = publish(plan, snapshots, increments, listener);
-      target.snapshots().loadDirectory().delete();
+      dropSavedLoad(snapshots);
       // Only a log can be given a period before its latest.
       if (listener.accept(
           requireNonNull(
               plan.mode() == SyncMode.APPEND ? LatestSnapshot.find(target.snapshots()) : last))) {
-        listener.removed(retention.apply(catalog, reporter));
+        listener.removed(retention.apply(catalog, snapshots, reporter));
       }
+    }
+  }
+
+  private void dropSavedLoad(Lock lock) throws IOException {
+    Location saved = catalog.target().snapshots().loadDirectory();
+    if (saved.exists()) {
+      lock.checkHeld();
+      saved.delete();
     }
   }
 
@@ -156,10 +164,13 @@ public final class Sync {
         result = new UnmergedSync(plan, period, context).run(snapshots);
       }
       listener.published(result);
-      if (!period.last() && plan.mode() == SyncMode.APPEND) {
+      if (!period.last() && plan.mode() == SyncMode.APPEND && !period.when().isUnstamped()) {
         catalog.refresh(plan.snapshotOf(period), result.snapshot());
       } else {
         catalog.update(reporter);
+      }
+      if (period.when().isUnstamped()) {
+        catalog.refresh(plan.snapshotOf(period), result.snapshot());
       }
       base = MergeBase.of(result.snapshot());
       before =

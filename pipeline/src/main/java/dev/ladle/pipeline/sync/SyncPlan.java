@@ -1,7 +1,6 @@
 package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.manifest.Manifest;
@@ -89,15 +88,12 @@ record SyncPlan(
   }
 
   Provenance provenance(
-      PeriodPlan period, Provenance.Window window, Instant startedAt, List<Location> inputs) {
-    // Scripts for release 0.1.0 rely on the marker of an open day, and know no other mode or
-    // period.
-
-    boolean withholds =
-        period.open()
-            && requireNonNullElse(
-                request.storing().withholdsSuccess(),
-                layout.isHourly() || mode() != SyncMode.MERGE);
+      PeriodPlan period,
+      Provenance.Window window,
+      Instant startedAt,
+      List<Location> inputs,
+      boolean skipsPast) {
+    boolean withholds = period.open() && request.storing().withholdsSuccess();
     return Provenance.ofFiles("sync", startedAt, inputs)
         .withRead(table.source(), window)
         .withDay(
@@ -109,7 +105,8 @@ record SyncPlan(
                 lastRebuild(),
                 period.when().hour(),
                 mode() == SyncMode.MERGE ? null : mode(),
-                withholds ? true : null));
+                withholds ? true : null,
+                skipsPast ? true : null));
   }
 
   /** Publishes a snapshot that has passed the gates. */

@@ -46,7 +46,6 @@ final class SyncPlanner {
   SyncPlanner(
       SyncRequest request, List<SourceServer> servers, SyncCatalog catalog, RunContext context)
       throws IOException {
-    this.request = request;
     this.servers = servers;
     this.catalog = catalog;
     this.target = catalog.target();
@@ -54,6 +53,7 @@ final class SyncPlanner {
     this.reporter = context.reporter();
     previous = LatestSnapshot.find(target.snapshots());
     was = previous == null ? null : previous.source();
+    this.request = request.following(previous);
     ZoneId asked = request.timing().zone();
     // The manifest's zone cannot settle a disagreement, because a server may have joined since.
 
@@ -62,7 +62,7 @@ final class SyncPlanner {
         asked != null || was == null || was.timeZone() == null
             ? now
             : now.unless(ZoneId.of(was.timeZone()));
-    calendar = new SyncCalendar(request, target, previous, SourceServer.clock(servers), zone);
+    calendar = new SyncCalendar(this.request, target, previous, SourceServer.clock(servers), zone);
   }
 
   /** Returns the period that the request asks for. */
@@ -106,7 +106,12 @@ final class SyncPlanner {
     target
         .snapshots()
         .checkAccepts(new FileLayout(format, table.schema()), calendar.layout(), request.mode());
-    ColumnWarnings.report(table, columns, was, reporter);
+    columns =
+        columns.withChoices(
+            ColumnWarnings.applicable(table, columns.choices(), was, old, request.shared()));
+    table = table.withChoices(columns.choices());
+    Schema stored = old == null ? new Schema(List.of()) : old.data().schema();
+    ColumnWarnings.report(table, columns, was, stored, reporter);
     ChangeSource.Request reading =
         new ChangeSource.Request(
             table,
@@ -116,9 +121,7 @@ final class SyncPlanner {
             request.policy().deletes(),
             target.snapshots(),
             context);
-    ColumnChanges choices =
-        new ColumnChanges(
-            old == null ? new Schema(List.of()) : old.data().schema(), was, table, columns);
+    ColumnChanges choices = new ColumnChanges(stored, was, table, columns);
     Provenance.Source before = was == null ? null : choices.apply(was);
     SettingChanges settings =
         previous == null

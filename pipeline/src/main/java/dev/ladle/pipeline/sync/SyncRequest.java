@@ -2,6 +2,7 @@ package dev.ladle.pipeline.sync;
 
 import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.UsageException;
@@ -10,7 +11,9 @@ import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.Timing;
+import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceRequest;
+import java.io.IOException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -23,15 +26,26 @@ public record SyncRequest(
     DailyRules policy,
     OldRows oldRows,
     ReadOptions reading,
-    Gates gates) {
+    Gates gates,
+    SharedColumns shared) {
 
   /**
    * What may become of rows that the source no longer has.
    *
    * @param mayDiscard whether a rebuild may leave them behind
    * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   * @param periodsKept how many partitions of the append mode stay; null for all
    */
-  public record OldRows(boolean mayDiscard, boolean keepsDroppedShards) {}
+  public record OldRows(
+      boolean mayDiscard, boolean keepsDroppedShards, @Nullable Integer periodsKept) {}
+
+  /** The masks and exclusions that are given for several tables at once. */
+  public interface SharedColumns {
+    SharedColumns NONE = name -> false;
+
+    /** True if it is one of those, and some table has such a column. */
+    boolean isUsedElsewhere(String name) throws IOException;
+  }
 
   public SyncRequest {
     if (source.mode() == SyncMode.APPEND && source.checkColumns().size() != 1) {
@@ -56,14 +70,14 @@ public record SyncRequest(
    *
    * @param format applies the user's choices to the format of the latest snapshot
    * @param foreign describes a latest snapshot that is another tool's text
-   * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}; null for the default
+   * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}
    */
   public record Storing(
       UnaryOperator<FileFormat> format,
       ValueStyle.@Nullable Timestamps timestamps,
       ForeignText foreign,
       boolean failsOnSchemaChange,
-      @Nullable Boolean withholdsSuccess) {}
+      boolean withholdsSuccess) {}
 
   public SyncMode mode() {
     return source.mode();
@@ -74,10 +88,29 @@ public record SyncRequest(
   }
 
   SyncRequest afterLoad() {
-    return with(timing.plain(), new OldRows(false, oldRows.keepsDroppedShards));
+    return with(
+        timing.plain(), new OldRows(false, oldRows.keepsDroppedShards, oldRows.periodsKept));
   }
 
   private SyncRequest with(Timing days, OldRows rows) {
-    return new SyncRequest(source, days, changes, storing, policy, rows, reading, gates);
+    return new SyncRequest(source, days, changes, storing, policy, rows, reading, gates, shared);
+  }
+
+  /** Returns it with the policy for deleted rows settled. */
+  SyncRequest following(@Nullable LatestSnapshot previous) {
+    MergeRules stored =
+        previous == null || previous.source() == null
+            ? null
+            : previous.published().provenance().rules();
+    return new SyncRequest(
+        source,
+        timing,
+        changes,
+        storing,
+        policy.following(stored),
+        oldRows,
+        reading,
+        gates,
+        shared);
   }
 }

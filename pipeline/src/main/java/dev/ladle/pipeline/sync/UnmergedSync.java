@@ -18,10 +18,12 @@ import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.PendingWrite;
+import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.merger.diff.DiffSummary;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.TableReader;
@@ -33,6 +35,7 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -75,10 +78,16 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
         all = new RereadPeriod(plan, period.when(), context).join(fresh, earlier, write);
         long added = all.rows() - earlier.manifest().rows();
         counts =
-            new Counts(counts.read(), added, 0, counts.read() - added, 0, counts.invalidDates());
+            new Counts(
+                counts.read(),
+                Math.max(0, added),
+                0,
+                counts.read() - Math.max(0, added),
+                Math.max(0, -added),
+                counts.invalidDates());
         warnIfLate(earlier, added);
       } else if (before != null) {
-        plan.request().policy().limit().check(before.rows() - fresh.rows(), before.rows());
+        counts = replacing(before, fresh, counts, write);
       }
       Zone zone = plan.table().zone();
       Provenance.Window window =
@@ -91,9 +100,10 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
               null,
               null,
               ids,
+              null,
               null);
       Provenance provenance =
-          plan.provenance(period, window, startedAt, List.of())
+          plan.provenance(period, window, startedAt, List.of(), skipsPast(write))
               .withMerging(
                   MergeRules.PLAIN.withWhenMissing(
                       plan.mode() == SyncMode.REPLACE ? WhenMissing.DELETE : WhenMissing.KEEP));
@@ -109,6 +119,46 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
       return new PeriodResult(
           period, null, plan.commit(period, write, manifest, verified, context.reporter()));
     }
+  }
+
+  /** Counts what changes, and fails if too many rows would go. */
+  private Counts replacing(Dataset before, Dataset now, Counts read, PendingWrite write)
+      throws IOException {
+    DiffSummary changes = Gates.compare(before, now, plan, write, context);
+    Provenance.Source was = requireNonNull(plan.previous()).source();
+    Provenance.Source source = plan.table().source();
+    // Without the same key on both sides, a changed row looks like one that went and one that came.
+    boolean paired =
+        was != null
+            && !source.key().isEmpty()
+            && was.key().equals(source.key())
+            && source.key().stream()
+                .allMatch(
+                    name ->
+                        Objects.equals(was.mysqlTypes().get(name), source.mysqlTypes().get(name)))
+            && was.choices().equals(source.choices());
+    plan.request()
+        .policy()
+        .limit()
+        .check(paired ? changes.count("removed") : before.rows() - now.rows(), before.rows());
+    return new Counts(
+        read.read(),
+        changes.count("added"),
+        changes.count("changed"),
+        read.read() - changes.count("added") - changes.count("changed"),
+        changes.count("removed"),
+        read.invalidDates());
+  }
+
+  /** True if retention or the start of a rebuild says that the user wants no earlier rows. */
+  private boolean skipsPast(PendingWrite write) throws IOException {
+    return plan.mode() == SyncMode.APPEND
+        && (plan.request().oldRows().periodsKept() != null
+            || write.previous().filter(earlier -> earlier.provenance().skipsPast()).isPresent()
+            || (plan.request().timing().first() != null
+                && period.equals(plan.periods().get(0))
+                && plan.target().snapshots().periods().headMap(period.when()).keySet().stream()
+                    .allMatch(SyncPeriod::isUnstamped)));
   }
 
   /** Returns the partition whose rows must stay, which is none under {@code --full}. */
@@ -128,7 +178,9 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
   }
 
   private void warnIfLate(Partition earlier, long added) {
-    if (added > 0 && !requireNonNull(earlier.provenance().day()).open()) {
+    if (added > 0
+        && !period.when().isUnstamped()
+        && !requireNonNull(earlier.provenance().day()).open()) {
       context
           .reporter()
           .warning(
@@ -141,7 +193,7 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
 
   /** Returns the ids that the period covers, by shard, or null if it goes by time. */
   private @Nullable Map<String, Provenance.IdRange> ids() throws IOException {
-    if (plan.table().first().counter() == null) {
+    if (plan.table().first().counter() == null || period.when().isUnstamped()) {
       return null;
     }
     Table stored = plan.target().snapshots();
@@ -153,6 +205,7 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
     LatestSnapshot latest = plan.previous();
     if (own != null
         && !(period.last()
+            && plan.request().timing().first() == null
             && (requireNonNull(latest).isOpen()
                 || plan.request().timing().force()
                 || plan.request().timing().full()))) {
@@ -172,6 +225,10 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
         (shard, range) ->
             ids.put(
                 shard, own != null ? range : new Provenance.IdRange(range.upTo(), range.upTo())));
+    List<String> restarted =
+        latest != null && plan.request().timing().full()
+            ? new ReusedIds(plan.request(), plan.reading(), latest).find()
+            : List.of();
     for (Shard shard : plan.table().shards()) {
       Provenance.IdRange known = ids.getOrDefault(shard.id(), new Provenance.IdRange(null, null));
       String greatest =
@@ -185,18 +242,11 @@ record UnmergedSync(SyncPlan plan, PeriodPlan period, RunContext context) {
           known.upTo() != null
               && new BigInteger(requireNonNull(greatest)).compareTo(new BigInteger(known.upTo()))
                   < 0;
-      if (fellBack && !plan.request().timing().full() && !plan.request().timing().force()) {
-        throw new LadleException(
-            "%s reaches only %s in %s, and rows up to %s are copied already. If the table was"
-                + " emptied and counts anew, run once with --full; if only its newest rows were"
-                + " deleted, with --force.",
-            shard.counter().name(), greatest, shard.relation().name(), known.upTo());
-      }
       ids.put(
           shard.id(),
-          !fellBack
-              ? new Provenance.IdRange(known.after(), greatest)
-              : plan.request().timing().full() ? new Provenance.IdRange(null, greatest) : known);
+          restarted.contains(shard.id())
+              ? new Provenance.IdRange(null, greatest)
+              : fellBack ? known : new Provenance.IdRange(known.after(), greatest));
     }
     return ids;
   }

@@ -2,6 +2,7 @@ package dev.ladle.pipeline.verify;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.SyncMode;
@@ -11,10 +12,12 @@ import dev.ladle.common.table.Partition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.merger.diff.RowDiff;
 import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * Fetches the rows that belong in a partition and compares them whole, so that no key is needed and
@@ -53,31 +56,44 @@ final class ContentComparison implements RowDiff.Listener {
         || requireNonNull(partition.provenance().source()).key().isEmpty();
   }
 
-  Verification run() throws IOException {
-    Provenance.Day day = requireNonNull(partition.provenance().day());
-    RowFetcher fetcher = new RowFetcher(columns, columns.compared(), verifier.reading(), scratch);
+  static Dataset fetch(
+      ComparedColumns columns,
+      Function<Shard, Selection> wanted,
+      ReadOptions reading,
+      ScratchSpace scratch)
+      throws IOException {
+    RowFetcher fetcher = new RowFetcher(columns, columns.compared(), reading, scratch);
     for (Shard shard : columns.table().shards()) {
-      Selection rows =
-          appended
-              ? shard.within(
-                  new SyncPeriod(day.date(), day.hour()),
-                  requireNonNull(partition.provenance().window()).ids())
-              : shard.selection();
-      List<Sql> ranges =
-          shard.database().splitter(verifier.reading().readers(), 0).ranges(rows, shard.key());
+      Selection rows = wanted.apply(shard);
+      List<Sql> ranges = shard.database().splitter(reading.readers(), 0).ranges(rows, shard.key());
       fetcher.read(
           shard,
           ranges.stream().map(rows.condition()::and).toList(),
           Sql.FALSE.asFlag(),
           shard.database().metadata().estimate(rows));
     }
+    return fetcher.finish();
+  }
+
+  Verification run() throws IOException {
+    Provenance.Day day = requireNonNull(partition.provenance().day());
+    Dataset fetched =
+        fetch(
+            columns,
+            shard ->
+                appended
+                    ? shard.within(
+                        new SyncPeriod(day.date(), day.hour()), partition.provenance().ids())
+                    : shard.selection(),
+            verifier.reading(),
+            scratch);
     RowDiff.Result<ContentComparison> result =
         new RowDiff(
                 columns.select(columns.compared()),
                 columns.key(),
                 scratch.context(),
                 scratch.newDirectory())
-            .run(partition.data(), fetcher.finish(), this);
+            .run(partition.data(), fetched, this);
     counts.stored.add(result.oldRows());
     counts.fetched.add(result.newRows());
     return differences.verification(counts);

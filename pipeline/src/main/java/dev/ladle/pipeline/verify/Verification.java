@@ -45,6 +45,19 @@ public record Verification(
     return missing + extra + different > 0;
   }
 
+  Verification plusMissing(long more) {
+    return new Verification(
+        rows,
+        missing + more,
+        extra,
+        different,
+        pending,
+        fetched,
+        differentColumns,
+        skippedColumns,
+        samples);
+  }
+
   /** Adds the outcome for another partition of the same table. */
   public Verification plus(Verification other) {
     Map<String, Long> columns = new LinkedHashMap<>(differentColumns);

@@ -9,12 +9,15 @@ import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.table.Partition;
+import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.time.OffsetDateTime;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,6 +69,30 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
       throws IOException {
     return new DeletedKeyFinder(this, snapshot, scratch)
         .respelled(incoming, new PendingRowFilter(since));
+  }
+
+  /**
+   * Returns those of the sorted keys that the source matches to a row of {@code incoming}, which
+   * spells them otherwise.
+   */
+  public Dataset respelledAmong(Dataset keys, Dataset incoming, Location scratch)
+      throws IOException {
+    return new CollatedKeyMatcher(
+            ComparedColumns.ofKey(table, keys.schema()),
+            Shard::selection,
+            new ScratchSpace(scratch, incoming.format(), context))
+        .replacedBy(incoming, keys);
+  }
+
+  /** Returns some of the source's rows, in the columns and types that a partition has. */
+  public Dataset fetch(Partition partition, Function<Shard, Selection> rows, Location scratch)
+      throws IOException {
+    scratch.makeDirectories();
+    return ContentComparison.fetch(
+        ComparedColumns.ofRows(table, partition.manifest()),
+        rows,
+        reading,
+        new ScratchSpace(scratch, partition.manifest().format(), context));
   }
 
   /** Compares every row, and records the outcome beside the data. */

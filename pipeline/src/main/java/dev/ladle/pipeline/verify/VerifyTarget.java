@@ -6,21 +6,31 @@ import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
+import dev.ladle.common.run.Words;
 import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.pipeline.source.AppendedPartitions;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
-import java.util.Collection;
+import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot, and the table in the source that it is a copy of. */
@@ -71,20 +81,21 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
       RunContext context)
       throws IOException {
     Verification all = new Verifier(table, reading, context).check(snapshot.published(), options);
-    Collection<PeriodPartition> earlier =
-        snapshot.mode() != SyncMode.APPEND
-            ? List.of()
-            : snapshot.table().finishedPeriods().headMap(snapshot.period(), false).values();
-    for (PeriodPartition place : earlier) {
-      Partition partition =
-          since != null && place.period().isBefore(since)
-              ? null
-              : snapshot
-                  .table()
-                  .read(place)
-                  .filter(found -> found.provenance().mode() == SyncMode.APPEND)
-                  .orElse(null);
-      if (partition != null) {
+    if (snapshot.mode() == SyncMode.APPEND) {
+      NavigableMap<SyncPeriod, Partition> partitions = new TreeMap<>();
+      AppendedPartitions.newestFirst(
+          snapshot.table(),
+          (place, partition) -> {
+            boolean wanted = since == null || !place.period().isBefore(since);
+            if (wanted) {
+              partitions.put(place.period(), partition);
+            }
+            return wanted;
+          });
+      Optional<Partition> unstamped = AppendedPartitions.unstamped(snapshot);
+      for (Partition partition :
+          Stream.concat(partitions.headMap(snapshot.period()).values().stream(), unstamped.stream())
+              .toList()) {
         all =
             all.plus(
                 new Verifier(
@@ -96,8 +107,55 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
                         context)
                     .check(partition, options));
       }
+      all =
+          all.plusMissing(
+              (unstamped.isPresent()
+                      ? 0
+                      : count(shard -> shard.within(SyncPeriod.unstamped(false), null)))
+                  + (since != null ? 0 : inNoPartition(partitions, context.reporter())));
     }
     VerificationRecord.record(all, snapshot, context.reporter());
     return all;
+  }
+
+  /** Counts the source's rows of the periods that have no partition, unless the user wants none. */
+  private long inNoPartition(NavigableMap<SyncPeriod, Partition> partitions, Reporter reporter) {
+    if (table.first().counter() != null) {
+      return 0;
+    }
+    boolean skipsPast =
+        partitions.firstEntry().getValue().provenance().skipsPast()
+            || snapshot.published().provenance().skipsPast();
+    SyncPeriod next = SyncPeriod.of(LocalDate.EPOCH.plusDays(1));
+    long rows = 0;
+    for (SyncPeriod period : partitions.keySet()) {
+      Zone.Moment from = table.zone().startOf(next);
+      long absent =
+          !next.start().isBefore(period.start())
+              ? 0
+              : count(
+                  shard ->
+                      shard
+                          .selection()
+                          .and(shard.stamps().between(from, table.zone().startOf(period))));
+      if (!skipsPast || !period.equals(partitions.firstKey())) {
+        rows += absent;
+      } else if (absent > 0) {
+        reporter.warning(
+            Warning.OLDER_ROWS,
+            "Not comparing %s from before %s, where a rebuild or retention has made the copy"
+                + " start.",
+            Words.count(absent, "row"),
+            period);
+      }
+      next = period.plus(1);
+    }
+    return rows;
+  }
+
+  private long count(Function<Shard, Selection> rows) {
+    return table.shards().stream()
+        .mapToLong(shard -> shard.database().metadata().count(rows.apply(shard)))
+        .sum();
   }
 }

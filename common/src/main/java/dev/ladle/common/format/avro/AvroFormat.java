@@ -11,6 +11,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -107,12 +108,13 @@ public record AvroFormat(
   }
 
   @Override
-  public void concatenate(List<Location> files, Location target) throws IOException {
+  public void concatenate(List<Location> files, OutputStream target) throws IOException {
     AvroOutput.concatenate(this, files, target);
   }
 
   @Override
-  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
+  public DataFileWriter create(OutputStream file, Schema schema, @Nullable Key key)
+      throws IOException {
     return new AvroOutput(this, file, schema);
   }
 

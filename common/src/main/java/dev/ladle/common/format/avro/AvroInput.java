@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.DataFileReader;
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.JulianCalendar;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.ColumnType;
@@ -14,23 +15,32 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.storage.Storage;
 import java.io.EOFException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.Conversions;
+import org.apache.avro.data.TimeConversions;
 import org.apache.avro.file.SeekableInput;
+import org.apache.avro.generic.GenericData;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.Decoder;
 import org.jspecify.annotations.Nullable;
 
-/** Reads any flat Avro file. */
+/** Reads any Avro file. */
 final class AvroInput implements DataFileReader {
   /** How one field is decoded. {@code nullIndex} is NULL's place in its union, or -1. */
   private record Field(
-      org.apache.avro.Schema type, boolean union, int nullIndex, int microsPerUnit) {
+      org.apache.avro.Schema type,
+      boolean union,
+      int nullIndex,
+      int microsPerUnit,
+      @Nullable DatumReader<Object> asText) {
     static Field of(org.apache.avro.Schema.Field field) {
       org.apache.avro.Schema type = AvroTypes.valueType(field);
       boolean union = field.schema().isUnion();
@@ -40,8 +50,28 @@ final class AvroInput implements DataFileReader {
           type,
           union,
           union ? requireNonNullElse(field.schema().getIndexNamed("null"), -1) : -1,
-          millis ? 1000 : 1);
+          millis ? 1000 : 1,
+          AvroTypes.kind(field).isPresent()
+              ? null
+              : new GenericDatumReader<>(field.schema(), field.schema(), SHOWN));
     }
+  }
+
+  /** Reads nested values with their logical types. */
+  private static final GenericData SHOWN = new GenericData();
+
+  static {
+    Stream.of(
+            new Conversions.DecimalConversion(),
+            new TimeConversions.DateConversion(),
+            new TimeConversions.TimeMillisConversion(),
+            new TimeConversions.TimeMicrosConversion(),
+            new TimeConversions.TimestampMillisConversion(),
+            new TimeConversions.TimestampMicrosConversion(),
+            new TimeConversions.TimestampNanosConversion(),
+            new TimeConversions.LocalTimestampMillisConversion(),
+            new TimeConversions.LocalTimestampMicrosConversion())
+        .forEach(SHOWN::addLogicalTypeConversion);
   }
 
   private final Location location;
@@ -49,6 +79,7 @@ final class AvroInput implements DataFileReader {
   private final org.apache.avro.file.DataFileReader<Batch> file;
   private final List<Field> fields;
   private final Batch batch;
+  private final JulianCalendar calendar;
   private @Nullable ByteBuffer bytes;
 
   /** {@code own} is the manifest's schema, or null for another writer's file. */
@@ -79,6 +110,7 @@ final class AvroInput implements DataFileReader {
       }
       fields = file.getSchema().getFields().stream().map(Field::of).toList();
       batch = new Batch(requireNonNullElse(own, found));
+      calendar = new JulianCalendar(file::getMetaString);
     } catch (IOException | RuntimeException e) {
       input.close();
       throw unreadable(e);
@@ -117,6 +149,17 @@ final class AvroInput implements DataFileReader {
   }
 
   private void readValue(Field field, Decoder in, Vector into) throws IOException {
+    if (field.asText != null) {
+      Object value = field.asText.read(null, in);
+      if (value == null) {
+        into.addNull();
+      } else {
+        into.addBytes(
+            (field.type.getLogicalType() != null ? value.toString() : SHOWN.toString(value))
+                .getBytes(UTF_8));
+      }
+      return;
+    }
     if (field.union && in.readIndex() == field.nullIndex) {
       into.addNull();
       return;
@@ -125,7 +168,10 @@ final class AvroInput implements DataFileReader {
       case BOOLEAN -> into.add(in.readBoolean() ? 1 : 0);
       case FLOAT -> into.add(Float.floatToRawIntBits(in.readFloat()));
       case DOUBLE -> into.add(Double.doubleToRawLongBits(in.readDouble()));
-      case INT, LONG -> into.add(Math.multiplyExact(in.readLong(), field.microsPerUnit));
+      case INT, LONG -> {
+        into.add(Math.multiplyExact(in.readLong(), field.microsPerUnit));
+        calendar.rebaseLast(into, false);
+      }
       case ENUM -> into.addBytes(field.type.getEnumSymbols().get(in.readEnum()).getBytes(UTF_8));
       case FIXED -> {
         byte[] fixed = new byte[field.type.getFixedSize()];
@@ -189,11 +235,7 @@ final class AvroInput implements DataFileReader {
   }
 
   private LadleException unreadable(Exception cause) {
-    return new LadleException(
-        cause,
-        "Cannot read %s as Avro: %s. Restore or rewrite the file.",
-        location,
-        Storage.reason(cause));
+    return DataFileReader.unreadable(location, "Avro", cause);
   }
 
   @Override
@@ -201,5 +243,13 @@ final class AvroInput implements DataFileReader {
     try (input) {
       file.close();
     }
+  }
+
+  @Override
+  public List<String> shownAsText() {
+    return IntStream.range(0, fields.size())
+        .filter(i -> fields.get(i).asText != null)
+        .mapToObj(schema()::name)
+        .toList();
   }
 }

@@ -24,7 +24,7 @@ final class AvroOutput implements DataFileWriter {
   private final Schema schema;
   private Batch batch;
 
-  AvroOutput(AvroFormat format, Location location, Schema schema) throws IOException {
+  AvroOutput(AvroFormat format, OutputStream out, Schema schema) throws IOException {
     this.schema = schema;
     this.batch = new Batch(schema);
     org.apache.avro.Schema record = AvroTypes.of(schema.columns(), format.sqoopRecord());
@@ -42,7 +42,7 @@ final class AvroOutput implements DataFileWriter {
                 }
               }
             });
-    this.out = location.create();
+    this.out = out;
     file.create(record, out);
   }
 
@@ -67,10 +67,9 @@ final class AvroOutput implements DataFileWriter {
   }
 
   /** Copies the files' blocks as they are. */
-  static void concatenate(AvroFormat format, List<Location> files, Location target)
+  static void concatenate(AvroFormat format, List<Location> files, OutputStream out)
       throws IOException {
-    try (OutputStream out = target.create();
-        var joined = writer(format, new GenericDatumWriter<>())) {
+    try (var joined = writer(format, new GenericDatumWriter<>())) {
       for (int i = 0; i < files.size(); i++) {
         try (DataFileStream<Object> in =
             new DataFileStream<>(files.get(i).read(), new GenericDatumReader<>())) {

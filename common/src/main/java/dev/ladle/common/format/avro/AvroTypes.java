@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalType;
@@ -125,12 +126,17 @@ final class AvroTypes {
   }
 
   static Column column(Schema.Field field) {
+    return new Column(
+        columnName(field),
+        valueType(field).getLogicalType() instanceof LogicalTypes.Decimal decimal
+            ? ColumnType.decimal(decimal.getPrecision(), decimal.getScale())
+            : ColumnType.of(kind(field).orElse(Kind.STRING)));
+  }
+
+  /** Returns empty for a nested field, and for one of a type that no column has. */
+  static Optional<Kind> kind(Schema.Field field) {
     Schema type = valueType(field);
     LogicalType logical = type.getLogicalType();
-    if (logical instanceof LogicalTypes.Decimal decimal) {
-      return new Column(
-          columnName(field), ColumnType.decimal(decimal.getPrecision(), decimal.getScale()));
-    }
     Kind kind =
         switch (logical == null ? type.getType().getName() : logical.getName()) {
           case "boolean" -> Kind.BOOLEAN;
@@ -139,15 +145,14 @@ final class AvroTypes {
           case "float" -> Kind.FLOAT;
           case "double" -> Kind.DOUBLE;
           case "string", "enum" -> Kind.STRING;
+          case "decimal" -> Kind.DECIMAL;
           case "bytes", "fixed" -> Kind.BINARY;
           case "date" -> Kind.DATE;
           case "timestamp-millis" -> Kind.TIMESTAMP_INT96;
           case "timestamp-micros" -> Kind.TIMESTAMP_UTC;
           case "local-timestamp-millis", "local-timestamp-micros" -> Kind.TIMESTAMP;
-          default ->
-              throw new LadleException(
-                  "column " + field.name() + " is nested, or has a type that no column maps to");
+          default -> null;
         };
-    return new Column(columnName(field), ColumnType.of(kind));
+    return Optional.ofNullable(kind);
   }
 }

@@ -2,6 +2,7 @@ package dev.ladle.common.format.orc;
 
 import dev.ladle.common.format.DataFileReader;
 import dev.ladle.common.format.FileFormat;
+import dev.ladle.common.format.NestedJson;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Column;
@@ -15,13 +16,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
 import org.jspecify.annotations.Nullable;
 
-/** Reads any flat ORC file, a few thousand rows at a time. */
+/** Reads any ORC file, a few thousand rows at a time. */
 final class ForeignOrc implements DataFileReader {
   private static final List<String> TRANSACTIONAL =
       List.of("operation", "originalTransaction", "bucket");
@@ -68,12 +70,7 @@ final class ForeignOrc implements DataFileReader {
       String name = unnamed ? described.name(i) : names.get(i);
       ColumnType type =
           OrcTypes.fromOrc(struct.getChildren().get(i))
-              .orElseThrow(
-                  () ->
-                      new LadleException(
-                          "Column %s of %s is nested, which Ladle does not read. Copy the other"
-                              + " columns into a table of their own.",
-                          name, location));
+              .orElse(ColumnType.of(ColumnType.Kind.STRING));
       columns.add(new Column(name, type));
     }
     return new Schema(columns);
@@ -103,7 +100,7 @@ final class ForeignOrc implements DataFileReader {
       }
       while (BatchLimit.STEP.fullness(batch) < 1 && rows.nextBatch(stored)) {
         for (int i = 0; i < stored.numCols; i++) {
-          OrcVectors.fromOrc(stored.cols[i], stored.size, batch.column(i));
+          addRows(i);
         }
       }
     } catch (IOException | RuntimeException e) {
@@ -120,5 +117,24 @@ final class ForeignOrc implements DataFileReader {
         rows.close();
       }
     }
+  }
+
+  private void addRows(int column) {
+    TypeDescription type = file.getSchema().getChildren().get(column);
+    if (OrcTypes.fromOrc(type).isPresent()) {
+      OrcVectors.fromOrc(stored.cols[column], stored.size, batch.column(column));
+      return;
+    }
+    for (int row = 0; row < stored.size; row++) {
+      NestedJson.add(OrcVectors.toJson(stored.cols[column], row, type), batch.column(column));
+    }
+  }
+
+  @Override
+  public List<String> shownAsText() {
+    return IntStream.range(0, schema().size())
+        .filter(i -> OrcTypes.fromOrc(file.getSchema().getChildren().get(i)).isEmpty())
+        .mapToObj(schema()::name)
+        .toList();
   }
 }

@@ -2,9 +2,9 @@ package dev.ladle.common.format.orc;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ladle.common.format.DataFileReader;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.hadoop.conf.Configuration;
@@ -65,11 +65,7 @@ final class OrcFiles extends FilterFileSystem {
   }
 
   static LadleException unreadable(Location file, Exception cause) {
-    return new LadleException(
-        cause,
-        "Cannot read %s as ORC: %s. Restore or rewrite the file.",
-        file,
-        Storage.reason(cause));
+    return DataFileReader.unreadable(file, "ORC", cause);
   }
 
   @Override

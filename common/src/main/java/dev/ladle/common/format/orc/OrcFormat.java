@@ -11,6 +11,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -90,7 +91,8 @@ public record OrcFormat(Compression compression) implements FileFormat {
   }
 
   @Override
-  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
+  public DataFileWriter create(OutputStream file, Schema schema, @Nullable Key key)
+      throws IOException {
     return new OrcOutput(file, schema, compression, key);
   }
 

@@ -244,8 +244,10 @@ final class OrcInput implements DataFileReader, RowGroupFile {
       }
     }
 
-    boolean hasCodec(CompressionKind codec) {
-      return file.getCompressionKind() == codec;
+    /** A stripe can be copied only between files whose compression buffers have one size. */
+    boolean hasCodec(CompressionKind codec, int bufferBytes) {
+      return file.getCompressionKind() == codec
+          && (codec == CompressionKind.NONE || file.getCompressionSize() == bufferBytes);
     }
 
     void copyTo(org.apache.orc.Writer target) throws IOException {

@@ -11,7 +11,6 @@ import dev.ladle.common.rows.BatchCodec;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
-import dev.ladle.common.storage.Location;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -41,8 +40,12 @@ final class OrcOutput implements DataFileWriter {
   /** This property holds each stripe's CRC-32, and its size in memory. */
   static final String STRIPES = "ladle.stripes";
 
-  // A stripe can be copied only between files whose compression buffers have one size.
   private static final int BUFFER_BYTES = 256 << 10;
+  private static final int LEAST_BUFFER_BYTES = 4 << 10;
+
+  /** The library has several buffers for each column, so those of a wide table are smaller. */
+  private static final int BUFFER_BYTES_OF_A_ROW = 8 << 20;
+
   private static final int TRIAL_ROWS = 10_000;
 
   private final OutputStream out;
@@ -82,15 +85,14 @@ final class OrcOutput implements DataFileWriter {
     }
   }
 
-  OrcOutput(Location location, Schema schema, Compression compression, @Nullable Key key)
-      throws IOException {
+  OrcOutput(OutputStream out, Schema schema, Compression compression, @Nullable Key key) {
     this.schema = schema;
     this.key = key;
     this.keyBounds = key == null ? null : new Batch(key.schema());
     this.codec = OrcTypes.codec(compression);
     this.type = OrcTypes.of(schema);
     this.rows = OrcVectors.newBatch(type);
-    this.out = location.create();
+    this.out = out;
   }
 
   /** Begins the file at its first use, so that its first rows can choose the encodings. */
@@ -109,7 +111,7 @@ final class OrcOutput implements DataFileWriter {
                 .fileSystem(OrcFiles.writingTo(new CheckedOutputStream(out, crc)))
                 .setSchema(type)
                 .compress(codec)
-                .bufferSize(BUFFER_BYTES)
+                .bufferSize(bufferBytes())
                 .enforceBufferSize()
                 .stripeSize(1L << 40)
                 .blockSize(1L << 40)
@@ -118,6 +120,12 @@ final class OrcOutput implements DataFileWriter {
                 .useUTCTimestamp(true)
                 .setProlepticGregorian(true));
     return writer;
+  }
+
+  private int bufferBytes() {
+    return Math.max(
+        LEAST_BUFFER_BYTES,
+        Math.min(BUFFER_BYTES, Integer.highestOneBit(BUFFER_BYTES_OF_A_ROW / schema.size())));
   }
 
   /**
@@ -152,9 +160,9 @@ final class OrcOutput implements DataFileWriter {
   public void write(Batch batch, int from, int to) throws IOException {
     Writer file = open(() -> mostlyDistinct(batch, from));
     crc.reset();
-    for (int start = from; start < to; start += OrcVectors.BATCH_ROWS) {
+    for (int start = from; start < to; start += rows.getMaxSize()) {
       rows.reset();
-      rows.size = Math.min(OrcVectors.BATCH_ROWS, to - start);
+      rows.size = Math.min(rows.getMaxSize(), to - start);
       for (int i = 0; i < schema.size(); i++) {
         OrcVectors.toOrc(batch.column(i), start, rows.size, rows.cols[i], schema.name(i));
       }
@@ -176,7 +184,7 @@ final class OrcOutput implements DataFileWriter {
   @Override
   public boolean canCopy(RowGroup group) {
     return group instanceof OrcInput.Stripe stripe
-        && stripe.hasCodec(codec)
+        && stripe.hasCodec(codec, bufferBytes())
         && stripe.schema().equals(schema);
   }
 

@@ -2,18 +2,20 @@ package dev.ladle.common.format.parquet;
 
 import dev.ladle.common.format.DataFileReader;
 import dev.ladle.common.format.Int96Zones;
+import dev.ladle.common.format.JulianCalendar;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.Consumer;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.column.ColumnReadStore;
 import org.apache.parquet.column.ColumnReader;
@@ -23,18 +25,19 @@ import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.example.DummyRecordConverter;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
 import org.apache.parquet.schema.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Reads any flat Parquet file, in any encoding, through parquet-java's own decoders. */
+/** Reads any Parquet file, in any encoding, through parquet-java's own decoders. */
 final class ForeignParquet implements DataFileReader {
   private final Location location;
   private final Location.Input input;
   private final ParquetFileReader file;
   private final MessageType type;
-  private final List<ForeignColumn> columns = new ArrayList<>();
+  private final JulianCalendar calendar;
   private final Batch batch;
-  private List<ColumnReader> readers = List.of();
+  private List<Consumer<Vector>> readers = List.of();
   private long rowsLeftInGroup;
 
   ForeignParquet(Location location) throws IOException {
@@ -45,27 +48,39 @@ final class ForeignParquet implements DataFileReader {
           ParquetFileReader.open(
               ParquetStreams.input(input, location.name()),
               ParquetReadOptions.builder(new PlainParquetConfiguration())
+                  .withCodecFactory(new ForeignCodecs())
                   .usePageChecksumVerification()
                   .build());
       type = file.getFileMetaData().getSchema();
-      batch = new Batch(new Schema(type.getFields().stream().map(this::addColumn).toList()));
+      calendar = new JulianCalendar(file.getFileMetaData().getKeyValueMetaData()::get);
+      batch =
+          new Batch(
+              new Schema(
+                  type.getFields().stream()
+                      .map(
+                          field ->
+                              new Column(
+                                  field.getName(),
+                                  isNested(field)
+                                      ? ColumnType.of(ColumnType.Kind.STRING)
+                                      : ForeignColumn.of(field.asPrimitiveType()).type()))
+                      .toList()));
     } catch (IOException | RuntimeException e) {
       input.close();
       throw unreadable(e);
     }
   }
 
-  private Column addColumn(Type field) {
-    ForeignColumn column =
-        ForeignColumn.of(field)
-            .orElseThrow(
-                () ->
-                    new LadleException(
-                        "column "
-                            + field.getName()
-                            + " is nested or has a type that no source column maps to"));
-    columns.add(column);
-    return new Column(field.getName(), column.type());
+  private static boolean isNested(Type field) {
+    return !field.isPrimitive() || field.isRepetition(Type.Repetition.REPEATED);
+  }
+
+  @Override
+  public List<String> shownAsText() {
+    return type.getFields().stream()
+        .filter(field -> isNested(field) || ForeignColumn.of(field.asPrimitiveType()).asText())
+        .map(Type::getName)
+        .toList();
   }
 
   @Override
@@ -106,14 +121,23 @@ final class ForeignParquet implements DataFileReader {
 
   private void addRow() {
     for (int i = 0; i < readers.size(); i++) {
-      ColumnReader reader = readers.get(i);
+      readers.get(i).accept(batch.column(i));
+    }
+  }
+
+  private Consumer<Vector> flat(PrimitiveType field, ColumnReadStore store) {
+    ColumnReader reader =
+        store.getColumnReader(type.getColumnDescription(new String[] {field.getName()}));
+    ForeignColumn column = ForeignColumn.of(field);
+    ForeignColumn.Cell value = ForeignColumn.Cell.of(reader);
+    return into -> {
       if (reader.getCurrentDefinitionLevel() < reader.getDescriptor().getMaxDefinitionLevel()) {
-        batch.column(i).addNull();
+        into.addNull();
       } else {
-        columns.get(i).addValue().accept(reader, batch.column(i));
+        column.add(value, into, calendar);
       }
       reader.consume();
-    }
+    };
   }
 
   private boolean openNextGroup() throws IOException {
@@ -128,17 +152,22 @@ final class ForeignParquet implements DataFileReader {
             new DummyRecordConverter(type).getRootConverter(),
             type,
             file.getFileMetaData().getCreatedBy());
-    readers = type.getColumns().stream().map(store::getColumnReader).toList();
+    readers =
+        type.getFields().stream()
+            .<Consumer<Vector>>map(
+                field ->
+                    isNested(field)
+                        ? new NestedColumn(
+                                field, type, pages, file.getFileMetaData().getCreatedBy(), calendar)
+                            ::addNext
+                        : flat(field.asPrimitiveType(), store))
+            .toList();
     rowsLeftInGroup = pages.getRowCount();
     return true;
   }
 
   private LadleException unreadable(Exception cause) {
-    return new LadleException(
-        cause,
-        "Cannot read %s as Parquet: %s. Restore or rewrite the file.",
-        location,
-        Storage.reason(cause));
+    return DataFileReader.unreadable(location, "Parquet", cause);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -104,7 +105,8 @@ public record ParquetFormat(
   }
 
   @Override
-  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
+  public DataFileWriter create(OutputStream file, Schema schema, @Nullable Key key)
+      throws IOException {
     String codec = compression == Compression.NONE ? "UNCOMPRESSED" : compression.name();
     return new ParquetOutput(file, ParquetTypes.of(schema, fieldIds), codec, key, int96Zone);
   }

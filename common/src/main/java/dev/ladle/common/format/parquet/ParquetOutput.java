@@ -7,9 +7,7 @@ import dev.ladle.common.format.RowGroup;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchCodec;
 import dev.ladle.common.rows.Key;
-import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
-import dev.ladle.common.storage.Location;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Base64;
@@ -41,20 +39,14 @@ final class ParquetOutput implements DataFileWriter {
    * @param int96Zone the zone in which INT96 values show their source's wall clock
    */
   ParquetOutput(
-      Location location, Schema schema, String codec, @Nullable Key key, @Nullable String int96Zone)
-      throws IOException {
-    this(location, ParquetTypes.of(schema, List.of()), codec, key, int96Zone);
-  }
-
-  ParquetOutput(
-      Location location,
+      OutputStream out,
       MessageType type,
       String codec,
       @Nullable Key key,
       @Nullable String int96Zone)
       throws IOException {
 
-    this.out = location.create();
+    this.out = out;
     this.creator = Int96Zones.WALL_CLOCK.equals(int96Zone) ? new CreatorRewriter(out) : null;
     this.file =
         new ParquetFileWriter(

@@ -18,7 +18,7 @@ import org.apache.parquet.schema.Types;
 
 /** The Parquet type that each column type is written as. */
 final class ParquetTypes {
-  private static final int JULIAN_DAY_OF_1970 = 2_440_588;
+  static final int JULIAN_DAY_OF_1970 = 2_440_588;
 
   private ParquetTypes() {}
 

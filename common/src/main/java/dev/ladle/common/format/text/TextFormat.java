@@ -62,10 +62,10 @@ public record TextFormat(TextLayout textLayout, Compression compression) impleme
   }
 
   @Override
-  public void concatenate(List<Location> files, Location target) throws IOException {
+  public void concatenate(List<Location> files, OutputStream target) throws IOException {
     // Hadoop's LZO reader stops at the end of the first container, so its text is compressed again.
     Compression codec = compression == Compression.LZO ? compression : Compression.NONE;
-    try (OutputStream out = TextCodecs.compress(codec, target.create())) {
+    try (OutputStream out = TextCodecs.compress(codec, target)) {
       for (Location file : files) {
         try (InputStream in = TextCodecs.decompress(codec, file.read())) {
           in.transferTo(out);
@@ -118,8 +118,9 @@ public record TextFormat(TextLayout textLayout, Compression compression) impleme
   }
 
   @Override
-  public DataFileWriter create(Location file, Schema schema, @Nullable Key key) throws IOException {
-    return new TextWriter(TextCodecs.compress(compression, file.create()), schema, textLayout);
+  public DataFileWriter create(OutputStream file, Schema schema, @Nullable Key key)
+      throws IOException {
+    return new TextWriter(TextCodecs.compress(compression, file), schema, textLayout);
   }
 
   @Override

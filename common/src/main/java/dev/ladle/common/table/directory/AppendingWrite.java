@@ -89,6 +89,7 @@ public record AppendingWrite(Staging staging, @Nullable Manifest extended) imple
       return;
     }
     Optional<Manifest> addition = ManifestJson.read(pending);
+    staging.checkHeld();
     if (target.renamesAtomically()) {
       Manifest found =
           addition.orElseThrow(

@@ -5,8 +5,10 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.Partition;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -19,13 +21,20 @@ import org.jspecify.annotations.Nullable;
  * Replaces without a rename. A small file in the target names the finished directory; from then on,
  * whoever holds the lock goes on copying until the target has it all.
  *
+ * <p>A run that sleeps past its lease must not harm its successor's partition. So a name that the
+ * successor may use is only ever written by a copy from this run's directory, which the successor
+ * removes first.
+ *
  * @param catalog is shown the finished directory while the target is incomplete, and then the
  *     target; null if there is none
  */
-record CopyReplacement(Location target, @Nullable Consumer<Partition> catalog, Reporter reporter)
+record CopyReplacement(
+    Location target, Lock lock, @Nullable Consumer<Partition> catalog, Reporter reporter)
     implements Replacement {
   private static final String INTENT = "_ladle_publishing";
   private static final String REMOVAL = "remove";
+
+  private static final String BLANK = "blank";
 
   /** In a run's hidden directory, this says that a catalog may point there. */
   private static final String SHOWN = "shown";
@@ -47,7 +56,9 @@ record CopyReplacement(Location target, @Nullable Consumer<Partition> catalog, R
 
   @Override
   public void publish(Location staging) throws IOException {
-    target.child(INTENT).writeText(staging.name());
+    staging.child(INTENT).writeText(staging.name());
+    lock.checkHeld();
+    staging.child(INTENT).copyTo(target.child(INTENT));
     finish(staging);
   }
 
@@ -68,16 +79,14 @@ record CopyReplacement(Location target, @Nullable Consumer<Partition> catalog, R
     String prefix = Staging.hidden(target, "new-").name();
     Location staging = intended().orElse(null);
     if (staging != null) {
-      if (!staging.name().startsWith(prefix)
-          || !(staging.child(REMOVAL).exists()
+      if (staging.name().startsWith(prefix)
+          && (staging.child(REMOVAL).exists()
               || filesIn(staging).child(Manifest.FILE_NAME).exists())) {
-        throw new LadleException(
-            "An interrupted run was copying %s to %s, and those files are gone. Remove that"
-                + " partition, and make it again.",
-            staging, target);
+        finish(staging);
+        reporter.notice("Finished changing " + target + ", which an interrupted run had begun.");
+      } else {
+        dropIntent(staging);
       }
-      finish(staging);
-      reporter.notice("Finished changing " + target + ", which an interrupted run had begun.");
     }
     for (Location.Entry entry :
         catalog == null ? List.<Location.Entry>of() : target.parent().list()) {
@@ -85,23 +94,40 @@ record CopyReplacement(Location target, @Nullable Consumer<Partition> catalog, R
         showTarget(target.parent().child(entry.name()));
       }
     }
-    Staging.hidden(target, "new-").abortUploads();
+    Staging.hidden(target, "new-").abortUploads(lock);
+  }
+
+  /** Its files are gone, which does no harm if the target was not touched yet. */
+  private void dropIntent(Location staging) throws IOException {
+    List<Location.Entry> entries = target.list();
+    if (entries.size() > 1 && isUnfinished(entries)) {
+      throw new LadleException(
+          "An interrupted run was copying %s to %s, and those files are gone. Remove that"
+              + " partition, and make it again.",
+          staging, target);
+    }
+    lock.checkHeld();
+    target.child(INTENT).delete();
   }
 
   private void finish(Location staging) throws IOException {
     Location files = filesIn(staging);
     Partition finished =
-        staging.child(REMOVAL).exists() ? null : Datasets.partitionAt(files).orElseThrow();
+        staging.child(REMOVAL).exists() ? null : Datasets.partitionAt(files).orElse(null);
+    lock.checkHeld();
     if (finished == null) {
-      clear();
+      if (!staging.child(REMOVAL).exists()) {
+        throw new NoSuchFileException(files.toString());
+      }
+      clear(staging, List.of());
     } else if (!holds(files)) {
       finished.data();
       if (catalog != null) {
         staging.child(SHOWN).writeText("");
         catalog.accept(finished);
       }
-      clear();
       List<String> names = files.list().stream().map(Location.Entry::name).toList();
+      clear(staging, names);
       List<String> last =
           Stream.concat(Stream.of(Manifest.FILE_NAME), MARKERS.stream())
               .filter(names::contains)
@@ -120,10 +146,11 @@ record CopyReplacement(Location target, @Nullable Consumer<Partition> catalog, R
             });
       }
     }
+    lock.checkHeld();
     target.child(INTENT).delete();
-    if (finished == null) {
+    if (finished == null && target.list().isEmpty()) {
       // Hive and Hadoop leave an empty object that stands for the directory.
-      target.delete();
+      target.deleteEmpty();
     }
     showTarget(staging);
   }
@@ -138,15 +165,40 @@ record CopyReplacement(Location target, @Nullable Consumer<Partition> catalog, R
   /**
    * The markers go first and the old files before any new one comes, so no reader sees a row twice.
    */
-  private void clear() throws IOException {
-    List<String> names =
+  private void clear(Location staging, List<String> coming) throws IOException {
+    List<Location.Entry> entries =
         target.list().stream()
-            .map(Location.Entry::name)
-            .filter(name -> !name.equals(INTENT))
-            .sorted(Comparator.comparing(name -> !MARKERS.contains(name)))
+            .filter(entry -> !entry.name().equals(INTENT))
+            .sorted(Comparator.comparing(entry -> !MARKERS.contains(entry.name())))
             .toList();
-    for (String name : names) {
-      target.child(name).delete();
+    if (!entries.isEmpty()) {
+      staging.child(BLANK).writeText("");
+    }
+    for (Location.Entry entry : entries) {
+      lock.checkHeld();
+      if (MARKERS.contains(entry.name())) {
+        removeMarker(entry.name());
+      } else if (!coming.contains(entry.name()) || entry.directory()) {
+        target.child(entry.name()).delete();
+      } else if (entry.isVisible()) {
+        staging.child(BLANK).copyTo(target.child(entry.name()));
+      }
+    }
+  }
+
+  /** Every version has this name, so a run that turns out to have slept puts it back. */
+  private void removeMarker(String name) throws IOException {
+    target.child(name).delete();
+    try {
+      lock.checkHeld();
+    } catch (LadleException takenOver) {
+      if (intended().isEmpty()
+          && Datasets.partitionAt(target)
+              .filter(found -> Staging.markerOf(found.manifest()).equals(name))
+              .isPresent()) {
+        target.child(name).writeText("");
+      }
+      throw takenOver;
     }
   }
 

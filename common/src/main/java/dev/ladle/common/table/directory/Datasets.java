@@ -151,6 +151,13 @@ public final class Datasets {
     for (Location.Entry entry : entries) {
       Location file = directory.child(entry.name());
       try (DataFileReader reader = detected.openForeign(file, described)) {
+        if (!text.nestedAsText() && !reader.shownAsText().isEmpty()) {
+          throw new LadleException(
+              "Column %s of %s is nested, or has a type that Ladle cannot write, and would become"
+                  + " text. Copy the other columns into a table of their own; ladle cat, diff and"
+                  + " export read it as it is.",
+              reader.shownAsText().get(0), file);
+        }
         format = files.isEmpty() ? reader.refine(detected) : format;
         files.add(
             new DataFile(entry.name(), entry.bytes(), reader.rows().orElse(DataFile.UNCOUNTED)));

@@ -213,8 +213,10 @@ public record DirectoryTable(
   }
 
   @Override
-  public void expire(PeriodPartition day, Reporter reporter) throws IOException {
+  public void expire(PeriodPartition day, Lock lock, Reporter reporter) throws IOException {
     try (Staging staging = Staging.begin(day.location(), catalog, reporter)) {
+      // No other run can take the table from here on without taking this partition too.
+      lock.checkHeld();
       staging.removeTarget();
     }
     if (day.period().isHour() && day.location().parent().list().isEmpty()) {

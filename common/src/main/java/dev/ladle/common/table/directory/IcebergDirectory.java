@@ -24,7 +24,9 @@ public final class IcebergDirectory {
         && metadata.isDirectory()
         && metadata.list().stream()
             .anyMatch(
-                entry -> entry.name().equals(POINTER) || entry.name().endsWith(".metadata.json"));
+                entry ->
+                    entry.name().equals(POINTER)
+                        || (entry.name().contains(".metadata.json") && entry.isVisible()));
   }
 
   /** Returns the table of a path such as {@code dwd_orders@2024-03-01}. */

@@ -4,10 +4,11 @@ import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import java.io.IOException;
 
 /** Replaces by two renames: the old partition to a hidden backup, then the new one into place. */
-record RenameReplacement(Location target, Reporter reporter) implements Replacement {
+record RenameReplacement(Location target, Lock lock, Reporter reporter) implements Replacement {
   Location backup() {
     return Staging.hidden(target, "old");
   }
@@ -19,15 +20,26 @@ record RenameReplacement(Location target, Reporter reporter) implements Replacem
 
   @Override
   public void publish(Location staging) throws IOException {
-    if (target.exists()) {
+    boolean replaces = target.exists();
+    lock.checkHeld();
+    if (replaces) {
       target.renameTo(backup());
     }
-    staging.renameTo(target);
+    try {
+      staging.renameTo(target);
+    } catch (IOException e) {
+      // A run that slept past its lease has lost its directory, and has just moved its successor's.
+      if (replaces && !target.exists()) {
+        backup().renameTo(target);
+      }
+      throw e;
+    }
   }
 
   /** One rename removes it, so that no reader sees part of it. */
   @Override
   public void remove(Location staging) throws IOException {
+    lock.checkHeld();
     target.renameTo(staging.child(".removed"));
   }
 
@@ -36,7 +48,9 @@ record RenameReplacement(Location target, Reporter reporter) implements Replacem
     if (!backup().exists()) {
       return;
     }
-    if (target.child(Manifest.FILE_NAME).exists()) {
+    boolean replaced = target.child(Manifest.FILE_NAME).exists();
+    lock.checkHeld();
+    if (replaced) {
       // The backup is renamed first, because a half-deleted one could later be restored.
       backup().renameTo(Staging.newName(target));
     } else {

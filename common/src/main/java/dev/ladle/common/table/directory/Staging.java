@@ -2,6 +2,7 @@ package dev.ladle.common.table.directory;
 
 import dev.ladle.common.dataset.DataFile;
 import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Replay;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
@@ -60,8 +61,8 @@ public final class Staging implements PendingWrite {
     this.reporter = reporter;
     this.replacement =
         target.renamesAtomically()
-            ? new RenameReplacement(target, reporter)
-            : new CopyReplacement(target, catalog, reporter);
+            ? new RenameReplacement(target, lock, reporter)
+            : new CopyReplacement(target, lock, catalog, reporter);
     this.root = newName(target);
     this.directory = replacement.filesIn(root);
   }
@@ -139,10 +140,8 @@ public final class Staging implements PendingWrite {
 
   private void recover() throws IOException {
     replacement.recover();
-    for (Location.Entry entry : target.parent().list()) {
-      if (entry.name().startsWith(hidden(target, "new-").name())) {
-        discard(target.parent().child(entry.name()));
-      }
+    for (Location staging : lock.list(target.parent(), hidden(target, "new-").name())) {
+      discard(staging);
     }
   }
 
@@ -214,7 +213,20 @@ public final class Staging implements PendingWrite {
   public void keepJobCommitLog() throws IOException {
     for (Location.Entry entry : target.list()) {
       if (entry.name().startsWith(JOB_COMMIT_LOG)) {
-        directory.child(entry.name()).writeText(target.child(entry.name()).readText());
+        target.child(entry.name()).copyTo(directory.child(entry.name()));
+      }
+    }
+  }
+
+  /** Keeps that record, and an increment's deleted keys, for an edit that keeps the manifest. */
+  public void keepSideFiles() throws IOException {
+    keepJobCommitLog();
+    for (Replay.Removal removal :
+        previous().map(old -> old.provenance().replay()).map(Replay::removals).orElse(List.of())) {
+      Location keys = target.child(removal.file().name());
+      // An earlier release's edit may have lost them.
+      if (keys.exists()) {
+        keys.copyTo(directory.child(keys.name()));
       }
     }
   }
@@ -235,10 +247,13 @@ public final class Staging implements PendingWrite {
       manifest.format().writeIndex(directory.child(file.name()));
     }
     ManifestJson.write(manifest, directory);
-    directory.child(manifest.provenance().looksFinished() ? SUCCESS : OPEN).writeText("");
-    lock.checkHeld();
+    directory.child(markerOf(manifest)).writeText("");
     replacement.publish(root);
     return new Partition(target, manifest);
+  }
+
+  static String markerOf(Manifest manifest) {
+    return manifest.provenance().looksFinished() ? SUCCESS : OPEN;
   }
 
   private void warnOfHiddenColumn(Manifest manifest) {
@@ -258,7 +273,6 @@ public final class Staging implements PendingWrite {
 
   /** Closing deletes the files. */
   void removeTarget() throws IOException {
-    lock.checkHeld();
     replacement.remove(root);
   }
 
@@ -300,7 +314,7 @@ public final class Staging implements PendingWrite {
       throws IOException {
     DirectoryLock lock = DirectoryLock.take(table.child(TABLE_LOCK));
     try {
-      table.child(".ladle-").abortUploads();
+      table.child(".ladle-").abortUploads(lock);
       recoverAll(table, catalog, reporter);
       for (Location day : days.list()) {
         recoverAll(day, catalog, reporter);

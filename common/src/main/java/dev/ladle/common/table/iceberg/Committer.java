@@ -1,5 +1,7 @@
 package dev.ladle.common.table.iceberg;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
@@ -10,7 +12,9 @@ import dev.ladle.common.storage.Storage;
 import dev.ladle.common.table.directory.IcebergDirectory;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
@@ -131,8 +135,14 @@ final class Committer {
 
   /** Notes the current metadata for commands that are given only the directory. */
   void point() throws IOException {
-    if (versions != null) {
-      point(versions.metadata().metadataFileLocation());
+    // A run that slept before the write has overwritten a later note, so it looks again.
+    for (String noted = "";
+        versions != null
+            && !(catalog instanceof DirectoryCatalog)
+            && !noted.equals(versions.metadata().metadataFileLocation());
+        reload()) {
+      noted = versions.metadata().metadataFileLocation();
+      point(noted);
     }
   }
 
@@ -187,35 +197,60 @@ final class Committer {
    * @param planned the state that the work was based on
    */
   Versions commit(Versions planned, Change change, Reporter reporter) throws IOException {
-    Versions base = planned;
-    for (int attempt = 1; attempt <= ATTEMPTS; attempt++) {
-      base = reload().orElse(planned);
-      if (!tags(base).equals(tags(planned))
-          || base.metadata().lastColumnId() != planned.metadata().lastColumnId()
-          || !base.metadata().uuid().equals(planned.metadata().uuid())) {
-        throw new NotCommittedException(
-            "Something else changed the tags or the columns of the Iceberg table "
-                + catalog
-                + " during this run, so nothing more was committed. Run again.");
+    List<Try> tries = new ArrayList<>();
+    for (Versions base = reload().orElse(planned);
+        !hasLanded(tries, base);
+        base = reload().orElse(planned)) {
+      try {
+        checkMayFollow(planned, base, tries.size(), reporter);
+      } catch (NotCommittedException e) {
+        // A refused try may have been the repeat of one that is still on its way.
+        throw tries.isEmpty() ? e : new LadleException(String.valueOf(e.getMessage()), e);
       }
-      checkUntouched(base, false, reporter);
       Draft draft = new Draft(base.metadata(), files);
       change.apply(draft, base);
       Tasks.checkNotStopped();
+      tries.add(new Try(base, new Versions(table, draft.current())));
       if (tryCommit(versions == null ? null : base.metadata(), draft.current())) {
-        Versions committed = reload().orElseThrow();
-        point();
-        return committed;
+        reload();
+        break;
       }
       lostRace = true;
-      Tasks.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(100L << attempt)));
+      Tasks.sleep(Duration.ofMillis(ThreadLocalRandom.current().nextLong(100L << tries.size())));
     }
-    throw new NotCommittedException(
-        "Other engines committed to the Iceberg table "
-            + catalog
-            + " first, "
-            + ATTEMPTS
-            + " times in a row, so nothing more was committed. Run again.");
+    point();
+    return requireNonNull(versions);
+  }
+
+  private void checkMayFollow(Versions planned, Versions base, int tries, Reporter reporter) {
+    if (!tags(base).equals(tags(planned))
+        || base.metadata().lastColumnId() != planned.metadata().lastColumnId()
+        || !base.metadata().uuid().equals(planned.metadata().uuid())) {
+      throw new NotCommittedException(
+          "Something else changed the tags or the columns of the Iceberg table "
+              + catalog
+              + " during this run, so nothing more was committed. Run again.");
+    }
+    checkUntouched(base, false, reporter);
+    if (tries == ATTEMPTS) {
+      throw new NotCommittedException(
+          "Other engines committed to the Iceberg table "
+              + catalog
+              + " first, "
+              + ATTEMPTS
+              + " times in a row, so nothing more was committed. Run again.");
+    }
+  }
+
+  /** A commit that was sent to the catalog. */
+  private record Try(Versions base, Versions next) {}
+
+  /** A client that repeats a request whose answer was lost is refused by its own commit. */
+  private boolean hasLanded(List<Try> tries, Versions now) {
+    return versions != null
+        && tries.stream()
+            .anyMatch(
+                sent -> !tags(now).equals(tags(sent.base)) && tags(now).equals(tags(sent.next)));
   }
 
   private static Map<String, Long> tags(Versions state) {
@@ -232,8 +267,7 @@ final class Committer {
       catalog.commit(base, next, files);
       return true;
     } catch (CommitFailedException lost) {
-      // A client that repeats a request whose answer was lost is refused by its own commit.
-      return hasLanded(next);
+      return false;
     } catch (IOException | RuntimeException e) {
       Tasks.checkNotStopped();
       throw new LadleException(
@@ -243,9 +277,5 @@ final class Committer {
           catalog,
           Storage.reason(e));
     }
-  }
-
-  private boolean hasLanded(TableMetadata next) throws IOException {
-    return reload().filter(now -> tags(now).equals(tags(new Versions(table, next)))).isPresent();
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.SyncPeriod;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +18,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableProperties;
 
 /** Drops a period's tag, the untagged snapshots up to it, and the files that only those had. */
-record Expiry(Location table, Committer committer, Reporter reporter) {
+record Expiry(Location table, Committer committer, Lock lock, Reporter reporter) {
   void remove(SyncPeriod period) throws IOException {
     Versions start = committer.versions().orElseThrow();
     List<String> values = Versions.partitionValues(start.manifest(period), period);
@@ -28,8 +29,7 @@ record Expiry(Location table, Committer committer, Reporter reporter) {
               + " keep every period.",
           table);
     }
-    Leftovers leftovers = new Leftovers(table);
-    leftovers.expect();
+    Leftovers leftovers = Leftovers.expect(table, lock);
     Set<String> unused = ConcurrentHashMap.newKeySet();
     committer.commit(
         start,

@@ -186,10 +186,8 @@ public final class IcebergTable implements Table {
     try {
       committer.reload();
       committer.point();
-      for (Location.Entry entry : location.list()) {
-        if (entry.name().startsWith(IcebergWrite.STAGING)) {
-          location.child(entry.name()).delete();
-        }
+      for (Location staging : taken.list(location, IcebergWrite.STAGING)) {
+        staging.delete();
       }
       lock = taken;
       return taken;
@@ -259,9 +257,9 @@ public final class IcebergTable implements Table {
   }
 
   @Override
-  public void expire(PeriodPartition day, Reporter reporter) throws IOException {
-    requireNonNull(lock).checkHeld();
-    new Expiry(location, committer, reporter).remove(day.period());
+  public void expire(PeriodPartition day, Lock held, Reporter reporter) throws IOException {
+    held.checkHeld();
+    new Expiry(location, committer, held, reporter).remove(day.period());
     note(day, "any").parent().delete();
   }
 

@@ -3,8 +3,10 @@ package dev.ladle.common.table.iceberg;
 import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import dev.ladle.common.table.directory.IcebergDirectory;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,52 +24,63 @@ final class Leftovers {
   /** Starts the name of every data file and manifest that Ladle writes. It deletes no other. */
   static final String OWN = "ladle-";
 
-  private final Location table;
-  private final Location marker;
-  private boolean earlier;
+  private static final String MARKER = ".ladle-unswept";
 
-  Leftovers(Location table) {
+  private final Location table;
+  private final Lock lock;
+  private final List<Location> earlierMarkers;
+  private final Location marker;
+
+  private Leftovers(Location table, Lock lock) throws IOException {
     this.table = table;
-    this.marker = table.child(".ladle-unswept");
+    this.lock = lock;
+    this.earlierMarkers = lock.list(table, MARKER);
+    this.marker = table.child(MARKER + "-" + UUID.randomUUID());
   }
 
   /** Is called before a file is written that a crash could leave behind. */
-  void expect() throws IOException {
-    earlier = !marker.createIfAbsent(UUID.randomUUID().toString());
+  static Leftovers expect(Location table, Lock lock) throws IOException {
+    Leftovers leftovers = new Leftovers(table, lock);
+    leftovers.marker.writeText("");
+    return leftovers;
   }
 
   /**
    * Is called after a commit that moved the head. No earlier commit whose outcome was unknown can
    * land after that, so its files can go.
    */
-  void sweep(TableMetadata metadata, boolean leftOwn) throws IOException {
-    if (earlier || leftOwn) {
-      Set<String> used = used(metadata);
-      Location root = table.at(metadata.location());
+  void sweep(Committer committer) throws IOException {
+    if (!earlierMarkers.isEmpty() || committer.hasLostRace()) {
+      List<Location> candidates = new ArrayList<>();
       for (Location directory :
-          List.of(root.child("data"), root.child(IcebergDirectory.METADATA))) {
-        directory.child(OWN).abortUploads();
-        for (Location.Entry entry :
-            directory.exists() ? directory.list() : List.<Location.Entry>of()) {
-          if (isOwn(entry.name()) && !used.contains(entry.name())) {
-            directory.child(entry.name()).delete();
-          }
+          List.of(table.child("data"), table.child(IcebergDirectory.METADATA))) {
+        directory.child(OWN).abortUploads(lock);
+        candidates.addAll(lock.list(directory, ""));
+      }
+      // The table is read after the listing, so it accounts for every listed file that is in use.
+      Set<String> used = used(committer.reload().orElseThrow().metadata());
+      for (Location file : candidates) {
+        if (isOwn(file.name()) && !used.contains(file.name())) {
+          file.delete();
         }
       }
+      for (Location earlier : earlierMarkers) {
+        earlier.delete();
+      }
     }
-    marker.delete();
+    settle();
   }
 
   /** Is called when this run has removed all that it left. */
   void settle() throws IOException {
-    if (!earlier) {
-      marker.delete();
-    }
+    marker.delete();
   }
 
   private static boolean isOwn(String name) {
     return name.matches(
-        "(\\d+-)?" + OWN + ".*\\.(parquet|avro|json)|\\.v\\d+\\.metadata\\.json\\.[\\da-f-]{36}");
+        "(\\d+-)?"
+            + OWN
+            + ".*\\.(parquet|avro|json)|\\.v\\d+(\\.gz)?\\.metadata\\.json\\.[\\da-f-]{36}");
   }
 
   private Set<String> used(TableMetadata metadata) throws IOException {

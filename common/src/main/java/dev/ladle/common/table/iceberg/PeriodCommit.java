@@ -48,8 +48,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
     Draft shaped = new Draft(start.metadata(), committer.files());
     org.apache.iceberg.Schema schema = schema(start, parent, manifest);
     reshape(shaped, schema, manifest);
-    Leftovers leftovers = new Leftovers(table);
-    leftovers.expect();
+    Leftovers leftovers = Leftovers.expect(table, lock);
     FileImporter importer =
         new FileImporter(
             table.at(start.metadata().location()).child("data"), period, shaped.current(), values);
@@ -99,10 +98,12 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
       throw e;
     }
     if (committed.head().orElseThrow().equals(committed.tagged().get(period))) {
-      leftovers.sweep(committed.metadata(), committer.hasLostRace());
+      leftovers.sweep(committer);
     } else {
       leftovers.settle();
     }
+    // After a long sleep, the table may have moved on so far that this commit is no part of it.
+    lock.checkHeld();
     return committed.read(period);
   }
 

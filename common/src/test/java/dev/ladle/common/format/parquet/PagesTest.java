@@ -124,14 +124,21 @@ class PagesTest {
     LocalLocation source = new LocalLocation(directory.resolve("source"));
     LocalLocation target = new LocalLocation(directory.resolve("target"));
     try (ParquetOutput out =
-        new ParquetOutput(source, before, "GZIP", new Key(before, List.of("note", "id")), null)) {
+        new ParquetOutput(
+            source.create(),
+            ParquetTypes.of(before, List.of()),
+            "GZIP",
+            new Key(before, List.of("note", "id")),
+            null)) {
       out.write(old, 0, 3);
       out.write(old, 0, old.size());
       out.finish();
     }
     Key key = new Key(after, List.of("note", "id"));
     try (ParquetInput in = new ParquetInput(source, before);
-        ParquetOutput out = new ParquetOutput(target, after, "ZSTD", key, null)) {
+        ParquetOutput out =
+            new ParquetOutput(
+                target.create(), ParquetTypes.of(after, List.of()), "ZSTD", key, null)) {
       out.copy(in.groups().get(1), Map.of(0, expected.column(0), 1, expected.column(1)));
       out.finish();
     }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.apache.parquet.ParquetReadOptions;
@@ -32,7 +33,8 @@ final class ParquetFiles {
   }
 
   static ParquetOutput output(Path file, Schema schema, String codec) throws IOException {
-    return new ParquetOutput(new LocalLocation(file), schema, codec, null, null);
+    return new ParquetOutput(
+        new LocalLocation(file).create(), ParquetTypes.of(schema, List.of()), codec, null, null);
   }
 
   static Path copy(Path source, Schema schema, Path target) throws IOException {

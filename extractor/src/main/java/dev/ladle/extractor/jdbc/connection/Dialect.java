@@ -70,6 +70,11 @@ public class Dialect {
     }
   }
 
+  /** Returns the statement that gives a transaction Ladle's settings. */
+  public Optional<String> beginning() {
+    return Optional.empty();
+  }
+
   /** Ends what the server is doing for a connection, where closing it does not. */
   public void cancel(Connection connection) throws SQLException {}
 
@@ -132,7 +137,11 @@ public class Dialect {
   }
 
   public final Sql compare(SourceColumn column, String operator, Sql.Value value) {
-    return Sql.of(column.sql() + " " + operator + " " + placeholder(column.type()), value);
+    return Sql.of(
+        column.sql() + " " + operator + " " + placeholder(column.type()),
+        JdbcType.isNational(column.type())
+            ? new Sql.Value(Sql.Value.Kind.NATIONAL_TEXT, value.text())
+            : value);
   }
 
   /** Returns the statement with its values written in, if the driver cannot bind them. */
@@ -160,7 +169,7 @@ public class Dialect {
     return List.of();
   }
 
-  /** Returns the statements that undo Ladle's own settings for a statement that the user wrote. */
+  /** Returns what takes the place of Ladle's own settings for a statement that the user wrote. */
   public List<String> beforeUsersStatement() {
     return List.of();
   }

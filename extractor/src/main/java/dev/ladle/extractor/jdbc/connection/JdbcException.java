@@ -106,7 +106,7 @@ public final class JdbcException extends SourceException {
                     : "Remove the cause and run again.");
   }
 
-  /** Returns the SQLSTATE, or an empty string. */
+  @Override
   public String state() {
     return state;
   }

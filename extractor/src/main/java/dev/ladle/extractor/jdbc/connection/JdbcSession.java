@@ -39,6 +39,7 @@ public final class JdbcSession implements AutoCloseable {
   private volatile @Nullable Statement running;
   private volatile boolean discarded;
   private boolean writing;
+  private boolean begun;
   private boolean closed;
 
   /** {@code connection} lacks the pool's wrappers, which would cost a call for every value read. */
@@ -62,6 +63,10 @@ public final class JdbcSession implements AutoCloseable {
     BUSY.put(this, Thread.currentThread());
     try {
       Tasks.checkNotStopped();
+      if (!begun) {
+        begun = true;
+        begin();
+      }
       return work.run(connection);
     } catch (SQLException e) {
       JdbcException failure = database.failure(e);
@@ -74,6 +79,20 @@ public final class JdbcSession implements AutoCloseable {
       running = null;
       BUSY.remove(this);
     }
+  }
+
+  private void begin() throws SQLException {
+    String beginning = database.dialect().beginning().orElse(null);
+    if (beginning != null) {
+      try (Statement statement = connection.createStatement()) {
+        statement.execute(beginning);
+      }
+    }
+  }
+
+  /** Leaves Ladle's settings out of the first transaction. */
+  public void keepServersSettings() {
+    begun = true;
   }
 
   /** Returns the first rows of a result, or all of them if {@code most} is 0. */
@@ -181,14 +200,17 @@ public final class JdbcSession implements AutoCloseable {
     use(
         open -> {
           open.commit();
+          begun = false;
           return true;
         });
   }
 
   public void rollback() throws IOException {
+    begun = true;
     use(
         open -> {
           open.rollback();
+          begun = false;
           return true;
         });
   }

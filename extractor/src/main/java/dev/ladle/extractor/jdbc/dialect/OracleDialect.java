@@ -54,6 +54,7 @@ public final class OracleDialect extends Dialect {
       case "TIMESTAMP WITH TIME ZONE", "TIMESTAMP WITH LOCAL TIME ZONE" ->
           JdbcType.parse("timestamptz(" + scale + ")");
       case "ROWID", "UROWID", "INTERVALDS", "INTERVALYM" -> JdbcType.parse("varchar");
+      case "NCHAR", "NVARCHAR2", "NCLOB" -> JdbcType.of(result, column).named(name);
       default -> super.type(result, column);
     };
   }

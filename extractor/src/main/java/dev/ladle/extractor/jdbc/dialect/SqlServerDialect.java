@@ -11,6 +11,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** SQL Server, as its manual describes it. */
@@ -43,7 +44,10 @@ public final class SqlServerDialect extends Dialect {
       // It holds 0 to 255.
 
       case "tinyint" -> JdbcType.parse("smallint");
-      case "datetime", "datetime2", "smalldatetime" -> JdbcType.parse("timestamp(" + scale + ")");
+      case "datetime2" -> JdbcType.parse("timestamp(" + scale + ")");
+      case "datetime", "smalldatetime" ->
+          JdbcType.parse("timestamp(" + scale + ")")
+              .named(result.getColumnTypeName(column).toLowerCase(Locale.ROOT));
       case "time" -> JdbcType.parse("time(" + scale + ")");
       case "datetimeoffset" -> JdbcType.parse(JdbcType.WITH_OFFSET + "(" + scale + ")");
       case "uniqueidentifier" -> JdbcType.parse("char(36)");
@@ -59,6 +63,18 @@ public final class SqlServerDialect extends Dialect {
   @Override
   public String constant(String text) {
     return "CAST(N'" + text.replace("'", "''") + "' AS NVARCHAR(512))";
+  }
+
+  // The driver would send a time as a datetime, which rounds it to 1/300 of a second.
+  @Override
+  public Map<String, String> driverDefaults() {
+    return Map.of("sendTimeAsDatetime", "false");
+  }
+
+  // Beside the datetime2 that the driver sends, a datetime's .997 counts as .9966667.
+  @Override
+  public String placeholder(SourceType type) {
+    return JdbcType.ownName(type).isEmpty() ? "?" : "CAST(? AS " + JdbcType.ownName(type) + ")";
   }
 
   // SQL Server requires the semicolon.

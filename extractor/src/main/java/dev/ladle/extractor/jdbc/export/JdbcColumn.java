@@ -6,6 +6,7 @@ import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.export.ExportColumn;
 import dev.ladle.extractor.jdbc.types.JdbcType;
+import dev.ladle.extractor.jdbc.types.JdbcValues;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Zone;
@@ -43,7 +44,10 @@ public class JdbcColumn extends ExportColumn {
               ? text(from, row)
               : Days.wallClock(cut(instant(from, row))).atOffset(ZoneOffset.UTC);
       case TIME -> LocalTime.parse(time(from, row));
-      case TEXT, ENUM, JSON -> text(from, row);
+      case TEXT, ENUM, JSON ->
+          JdbcType.isNational(type)
+              ? new JdbcValues.NationalText(text(from, row))
+              : text(from, row);
       case BINARY, SPATIAL -> bytes(from, row);
     };
   }

@@ -133,8 +133,10 @@ public class JdbcChecksums implements Checksums {
           case INTEGER, DECIMAL ->
               stored.integerBits() > 0 || stored.kind() == ColumnType.Kind.DECIMAL
                   ? new Sql.Value(Sql.Value.Kind.NUMBER, Decimals.get(values, row).toPlainString())
-                  : null;
-          case TEXT, ENUM ->
+                  : stored.kind() == ColumnType.Kind.STRING && isComparable(column.type())
+                      ? new Sql.Value(Sql.Value.Kind.TEXT, ValuePrinter.show(values, row))
+                      : null;
+          case TEXT, ENUM, JSON ->
               stored.kind() == ColumnType.Kind.STRING && isComparable(column.type())
                   ? new Sql.Value(Sql.Value.Kind.TEXT, ValuePrinter.show(values, row))
                   : null;

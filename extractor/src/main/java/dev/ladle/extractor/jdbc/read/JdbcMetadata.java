@@ -384,7 +384,7 @@ public final class JdbcMetadata extends StandardMetadata {
 
   @Override
   public TableVersion version(Relation relation) {
-    return new TableVersion("jdbc", null, null, null, Map.of());
+    return new TableVersion("jdbc", null, null, null, Map.of(), null, null);
   }
 
   @Override

@@ -14,14 +14,19 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * A column's type under JDBC's name for it, such as {@code decimal(10,2)}. A type that JDBC does
  * not define is {@code other} and the database's name for it.
+ *
+ * @param ownName the database's name for it, where values must be bound in a way of their own; else
+ *     empty
  */
-public record JdbcType(String declared, Family family, int size, int scale, int jdbcType)
+public record JdbcType(
+    String declared, Family family, int size, int scale, int jdbcType, String ownName)
     implements StandardType {
   /**
    * An instant with the offset that it was written in, which is kept as text, as Sqoop keeps it.
@@ -31,6 +36,25 @@ public record JdbcType(String declared, Family family, int size, int scale, int 
   private static final Pattern DECLARED =
       Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?.*", Pattern.DOTALL);
   private static final int MOST_FRACTION_DIGITS = 6;
+
+  private JdbcType(String declared, Family family, int size, int scale, int jdbcType) {
+    this(declared, family, size, scale, jdbcType, "");
+  }
+
+  public JdbcType named(String name) {
+    return new JdbcType(declared, family, size, scale, jdbcType, name);
+  }
+
+  public static String ownName(SourceType type) {
+    return type instanceof JdbcType own ? own.ownName : "";
+  }
+
+  /**
+   * True for text that the driver would otherwise send in the database's narrower character set.
+   */
+  public static boolean isNational(SourceType type) {
+    return Set.of("NCHAR", "NVARCHAR2", "NCLOB").contains(ownName(type));
+  }
 
   public static JdbcType parse(String declared) {
     Matcher parts = DECLARED.matcher(declared);

@@ -26,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * @param javaTime whether the driver knows the types of {@code java.time}
  */
 public record JdbcValues(boolean javaTime) {
+  /** Text that must be bound as national characters. */
+  public record NationalText(String text) {}
+
   /** Drivers read an older type's fields by this. It has no zone, and no jump in 1582. */
   private static Calendar plainCalendar() {
     GregorianCalendar calendar = GregorianCalendar.from(Instant.EPOCH.atZone(ZoneOffset.UTC));
@@ -115,7 +118,7 @@ public record JdbcValues(boolean javaTime) {
                   .orElse(null);
           case BYTES ->
               Optional.ofNullable(row.getBytes(column)).map(HexFormat.of()::formatHex).orElse(null);
-          case TEXT -> row.getString(column);
+          case TEXT, NATIONAL_TEXT -> row.getString(column);
         };
     return value == null ? null : value.toString();
   }
@@ -126,6 +129,7 @@ public record JdbcValues(boolean javaTime) {
       case NUMBER -> new BigDecimal(text);
       case DOUBLE -> Double.valueOf(text);
       case TEXT -> text;
+      case NATIONAL_TEXT -> new NationalText(text);
       case DATE -> LocalDate.parse(text);
       case WALL_CLOCK -> LocalDateTime.parse(text);
       case INSTANT -> LocalDateTime.parse(text).atOffset(ZoneOffset.UTC);
@@ -140,6 +144,8 @@ public record JdbcValues(boolean javaTime) {
       statement.setLong(position, number.longValueExact());
     } else if (value instanceof BigDecimal number) {
       statement.setBigDecimal(position, number);
+    } else if (value instanceof NationalText national) {
+      statement.setNString(position, national.text);
     } else if (value instanceof byte[] bytes) {
       statement.setBytes(position, bytes);
     } else if (!javaTime && value instanceof LocalDate date) {

@@ -127,13 +127,12 @@ public class JdbcStamps implements Watermarks.Stamps {
   }
 
   @Override
-  public final Instant newest(Relation relation, Zone.Moment limit) {
+  public final Instant newest(Selection rows, Zone.Moment limit) {
     return checks.columns().stream()
         .map(
             column ->
                 database.one(
-                    new Selection(
-                            relation,
+                    rows.and(
                             before(column, limit)
                                 .and(database.dialect().compare(column, ">=", firstStamp(column))))
                         .select("MAX(" + column.sql() + ")"),
@@ -199,7 +198,8 @@ public class JdbcStamps implements Watermarks.Stamps {
       reporter.warning(
           Warning.ZONE_ASSUMED,
           "%s holds no time zone, and Ladle takes it to be written in %s. If your programs write it"
-              + " in another, changes can be missed: start again with that one as --time-zone.",
+              + " in another, days are cut at the wrong hour: start again with that one as"
+              + " --time-zone.",
           String.join(", ", wallClocks),
           requireNonNullElse(checks.zone().name(), checks.zone().unsureName()));
     }

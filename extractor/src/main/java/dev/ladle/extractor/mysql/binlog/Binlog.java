@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.common.manifest.LogPosition;
 import dev.ladle.common.manifest.LoggedTable;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.mysql.binlog.events.RefusedFileException;
 import dev.ladle.extractor.mysql.binlog.rows.RowsDecoder;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
@@ -19,7 +21,6 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
 import java.io.IOException;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -134,25 +135,52 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
   }
 
   @Override
-  public Optional<Duration> retention() {
+  public Optional<Retention> retention() {
     return server.retention();
   }
 
   @Override
-  public Optional<Range> since(LogPosition position, Relation table) throws IOException {
+  public boolean isFiltered() {
+    return server.filters();
+  }
+
+  @Override
+  public SourceColumn column(LoggedTable.LoggedColumn logged) {
+    return MySqlSyntax.computed(logged.name(), MySqlSyntax.quote(logged.name()), logged.type())
+        .withCollation(logged.collation());
+  }
+
+  /** A file that the server will not send counts as purged, with all before it. */
+  private <T> T inSendableFiles(Tasks.Work<List<BinlogPass>, T> work) throws IOException {
     List<BinlogPass> passes = cache.passesOf(server.uuid());
     synchronized (passes) {
-      Optional<Range> shared = shared(passes, position, table);
-      if (shared.isPresent()) {
-        return shared;
+      while (true) {
+        try {
+          return work.run(passes);
+        } catch (RefusedFileException e) {
+          if (!server.refuses(e.file())) {
+            throw e;
+          }
+        }
       }
-      LogPosition here = new BinlogFiles(database, server).find(position).orElse(null);
-      if (here == null) {
-        return Optional.empty();
-      }
-      shared = shared(passes, here, table);
-      return Optional.of(shared.isPresent() ? shared.get() : begin(passes, here, table));
     }
+  }
+
+  @Override
+  public Optional<Range> since(LogPosition position, Relation table) throws IOException {
+    return inSendableFiles(
+        passes -> {
+          Optional<Range> shared = shared(passes, position, table);
+          if (shared.isPresent()) {
+            return shared;
+          }
+          LogPosition here = new BinlogFiles(database, server).find(position).orElse(null);
+          if (here == null) {
+            return Optional.empty();
+          }
+          shared = shared(passes, here, table);
+          return Optional.of(shared.isPresent() ? shared.get() : begin(passes, here, table));
+        });
   }
 
   private Optional<Range> shared(List<BinlogPass> passes, LogPosition position, Relation table) {
@@ -168,29 +196,29 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
 
   @Override
   public Range since(Instant moment, Relation table) throws IOException {
-    List<BinlogPass> passes = cache.passesOf(server.uuid());
-    synchronized (passes) {
-      Predicate<BinlogPass> serves = pass -> pass.serves(name(table));
-      BinlogPass shared =
-          passes.stream()
-              .filter(serves)
-              .filter(pass -> !pass.completeFrom().isAfter(moment))
-              .findFirst()
-              .orElse(null);
-      if (shared == null) {
-        LogPosition start = new BinlogFiles(database, server).before(moment);
-        shared =
-            passes.stream()
-                .filter(serves)
-                .filter(pass -> !pass.completeFrom().isAfter(start.at()))
-                .findFirst()
-                .orElse(null);
-        if (shared == null) {
-          return begin(passes, start, table);
-        }
-      }
-      return new BinlogRange(database, server, shared, name(table), shared.start());
-    }
+    return inSendableFiles(
+        passes -> {
+          Predicate<BinlogPass> serves = pass -> pass.serves(name(table));
+          BinlogPass shared =
+              passes.stream()
+                  .filter(serves)
+                  .filter(pass -> !pass.completeFrom().isAfter(moment))
+                  .findFirst()
+                  .orElse(null);
+          if (shared == null) {
+            LogPosition start = new BinlogFiles(database, server).before(moment);
+            shared =
+                passes.stream()
+                    .filter(serves)
+                    .filter(pass -> !pass.completeFrom().isAfter(start.at()))
+                    .findFirst()
+                    .orElse(null);
+            if (shared == null) {
+              return begin(passes, start, table);
+            }
+          }
+          return new BinlogRange(database, server, shared, name(table), shared.start());
+        });
   }
 
   private Range begin(List<BinlogPass> passes, LogPosition start, Relation table)

@@ -35,7 +35,18 @@ final class BinlogFiles {
     this.server = server;
     database
         .list(Sql.of("SHOW BINARY LOGS"), row -> Map.entry(row.getString(1), row.getLong(2)))
-        .forEach(file -> sizes.put(file.getKey(), file.getValue()));
+        .forEach(
+            file -> {
+              sizes.put(file.getKey(), file.getValue());
+              if (server.hasRefused(file.getKey())) {
+                sizes.clear();
+              }
+            });
+    if (sizes.isEmpty()) {
+      throw new LadleException(
+          "MySQL will not send the newest file of its binary log. Run FLUSH BINARY LOGS there, and"
+              + " run again.");
+    }
     names = List.copyOf(sizes.keySet());
   }
 
@@ -64,7 +75,18 @@ final class BinlogFiles {
     return new Head(times[0], times[1]);
   }
 
+  /** True if the server holds transactions that no file of its log ever had. */
+  boolean lackDump() {
+    GtidSet purged = server.purged();
+    return !GtidSet.parse(previousGtids(names.get(names.size() - 1))).containsAll(purged);
+  }
+
+  /** A file's own list leaves out what came with a dump. */
   private String gtidsBefore(String file) {
+    return GtidSet.parse(server.purged() + "," + previousGtids(file)).toString();
+  }
+
+  private String previousGtids(String file) {
     return database
         .list(
             Sql.of("SHOW BINLOG EVENTS IN '" + file.replace("'", "''") + "' LIMIT 1, 1"),
@@ -131,6 +153,9 @@ final class BinlogFiles {
               database.login());
         }
         return after(GtidSet.parse(gtids), stored);
+      }
+      if (!GtidSet.parse(gtids).containsAll(server.purged())) {
+        return Optional.empty();
       }
     }
     if (!stored.server().equals(server.uuid())) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.manifest.LogPosition;
-import dev.ladle.common.rows.Days;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.log.ChangeLog;
@@ -17,6 +16,7 @@ import dev.ladle.extractor.mysql.binlog.events.EventReader;
 import dev.ladle.extractor.mysql.binlog.events.EventType;
 import dev.ladle.extractor.mysql.binlog.events.GtidSet;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.window.MySqlWatermarks;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Watermark;
 import java.io.IOException;
@@ -59,6 +59,16 @@ final class BinlogPass {
   private final Map<Instant, ChangeLog.Cut> cuts = new HashMap<>();
   private @Nullable GtidSet gtids;
   private long lastSecond = Long.MIN_VALUE;
+  private final ReplicaProgress replica = new ReplicaProgress();
+
+  /**
+   * The start of a replica's own transaction, which is no place to cut unless it changes something.
+   */
+  private byte @Nullable [] ownState;
+
+  private long transaction;
+  private long second;
+  private boolean own;
   private Instant clock;
   private ChangeLog.Cut end;
   private boolean failed;
@@ -158,16 +168,14 @@ final class BinlogPass {
         Tasks.sleep(Duration.ofMillis(100));
       }
     }
-    // A replica is known to have only what committed before its last transaction.
-
     end =
         cutAt(
             order(target),
             gtids == null ? null : gtids.toString(),
             sorter.oldestPrepared(),
-            !server.isReplica()
-                ? clock
-                : lastSecond == Long.MIN_VALUE ? start.at() : Instant.ofEpochSecond(lastSecond),
+            server.isReplica()
+                ? replica.completeUntil(new MySqlWatermarks(connections), start.at(), clock)
+                : clock,
             null);
     cuts.clear();
     failed = false;
@@ -177,27 +185,39 @@ final class BinlogPass {
     long order = order(event.place());
     if (event.type() == EventType.FORMAT) {
       created.put(event.place().file(), event.seconds());
-      sorter.begin(event.place(), order);
+      // After a lost connection the server sends this again, perhaps inside a transaction.
+      if (event.place().offset() == EventReader.FIRST_EVENT) {
+        sorter.begin(event.place(), order);
+      }
     } else if (!EventType.beginsTransaction(event.type())) {
       sorter.accept(event);
+      if (ownState != null && sorter.mayMatter()) {
+        noteSecond(ownState);
+        ownState = null;
+      }
+      if (own && event.type() == EventType.TABLE_MAP && sorter.changedWantedRows()) {
+        replica.written(second);
+      }
     } else {
       Commit commit = Commit.of(event, server.id());
-      long second = commit.micros() / Days.MICROS_PER_SECOND;
+      transaction = order;
+      second = commit.second();
+      own = server.isReplica() && event.serverId() == server.id();
+      ownState = null;
+      if (!own) {
+        replica.replicated(second);
+      }
       // Periods end on whole seconds, so the first transaction of each second is enough to cut at.
-
       if (second != lastSecond) {
         LogPosition.Place prepared = sorter.oldestPrepared();
         byte[] state =
             (requireNonNullElse(gtids, "-") + (prepared == null ? "" : " " + order(prepared)))
                 .getBytes(UTF_8);
-        spool.add(
-            SECONDS,
-            order,
-            ByteBuffer.allocate(Long.BYTES).putLong(second).array(),
-            state,
-            0,
-            state.length);
-        lastSecond = second;
+        if (own) {
+          ownState = state;
+        } else {
+          noteSecond(state);
+        }
       }
       if (commit.source() == null) {
         gtids = null;
@@ -206,6 +226,17 @@ final class BinlogPass {
       }
       sorter.begin(event.place(), order);
     }
+  }
+
+  private void noteSecond(byte[] state) throws IOException {
+    spool.add(
+        SECONDS,
+        transaction,
+        ByteBuffer.allocate(Long.BYTES).putLong(second).array(),
+        state,
+        0,
+        state.length);
+    lastSecond = second;
   }
 
   private LogPosition.Place place(long order) {
@@ -270,23 +301,23 @@ final class BinlogPass {
         });
     String doubt =
         disorder[0] ? "the log's commit times are out of order, as after a wrong clock" : null;
+    LogPosition last = end.position();
+    boolean behind = server.isReplica() && last.at().isBefore(moment);
+    if (doubt == null && behind && !clock.isBefore(moment)) {
+      doubt =
+          "the replica has no later transaction from its source, and so may not have all that came"
+              + " before";
+    }
     if (first.isEmpty()) {
-      LogPosition at = end.position();
       return cutAt(
-          end.order(),
-          at.gtids(),
-          at.prepared(),
-          Watermark.earlier(moment, at.at()),
-          doubt == null && server.isReplica() && !clock.isBefore(moment)
-              ? "the replica has no later transaction, and so may not have all that came before"
-              : doubt);
+          end.order(), last.gtids(), last.prepared(), Watermark.earlier(moment, last.at()), doubt);
     }
     String[] state = first.get(0).state.split(" ", -1);
     return cutAt(
         first.get(0).order,
         state[0].equals("-") ? null : state[0],
         state.length == 1 ? null : place(Long.parseLong(state[1])),
-        moment,
+        behind ? last.at() : moment,
         doubt);
   }
 }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -46,7 +47,7 @@ record BinlogRange(
 
   @Override
   public Instant completeFrom() {
-    return pass.completeFrom();
+    return Collections.max(List.of(pass.completeFrom(), server.restoredAt(table)));
   }
 
   @Override
@@ -95,15 +96,10 @@ record BinlogRange(
             from,
             to,
             (order, bytes, offset, length) -> {
-              List<String> words =
-                  List.of(new String(bytes, offset, length, UTF_8).split("\0", -1));
               LoggedStatement ddl =
-                  new LoggedStatement(
-                      LoggedStatement.Kind.DDL,
-                      words.get(0),
-                      Set.copyOf(words.subList(1, words.size())));
+                  LoggedStatement.unpack(new String(bytes, offset, length, UTF_8));
               Stream.concat(Stream.of(table), causes.stream().map(Cascades.Cause::table))
-                  .filter(name -> ddl.mayChange(name.database(), name.table()))
+                  .filter(ddl::mayChange)
                   .findFirst()
                   .ifPresent(
                       name ->

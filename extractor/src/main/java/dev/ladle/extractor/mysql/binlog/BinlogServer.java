@@ -2,12 +2,13 @@ package dev.ladle.extractor.mysql.binlog;
 
 import dev.ladle.common.manifest.LogPosition;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.mysql.binlog.events.GtidSet;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.window.MySqlWatermarks;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,7 +16,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +36,9 @@ public final class BinlogServer {
   private final Status first;
   private final Cascades cascades;
   private @Nullable List<String> storedFunctions;
+  private final Set<String> refusedFiles = ConcurrentHashMap.newKeySet();
+  private @Nullable Boolean restored;
+  private final Optional<ChangeLog.Retention> retention;
 
   public BinlogServer(ConnectionPool database) {
     this.database = database;
@@ -40,7 +46,7 @@ public final class BinlogServer {
         .list(
             Sql.of(
                 "SHOW GLOBAL VARIABLES WHERE Variable_name REGEXP"
-                    + " '^(version|server_(id|uuid)|log_bin|log_(replica|slave)_updates|binlog_.*|gtid_mode|lower_case_table_names|innodb_native_foreign_keys)$'"),
+                    + " '^(version|server_(id|uuid)|log_bin|log_(replica|slave)_updates|binlog_.*|expire_logs_days|gtid_mode|lower_case_table_names|innodb_native_foreign_keys)$'"),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
     if (setting("version").matches("(?i)5\\..*|.*mariadb.*")) {
@@ -90,6 +96,7 @@ public final class BinlogServer {
           database.login(), String.join("; ", remedies));
     }
     first = status();
+    retention = LogRetention.of(database, settings);
     cascades = new Cascades(database, setting("innodb_native_foreign_keys").equals("OFF"));
   }
 
@@ -177,12 +184,53 @@ public final class BinlogServer {
         : new SourceMetadata.Name(schema.toLowerCase(Locale.ROOT), table.toLowerCase(Locale.ROOT));
   }
 
-  Optional<Duration> retention() {
-    long seconds =
-        setting("binlog_expire_logs_auto_purge").equals("OFF")
-            ? 0
-            : Long.parseLong(setting("binlog_expire_logs_seconds"));
-    return seconds == 0 ? Optional.empty() : Optional.of(Duration.ofSeconds(seconds));
+  Optional<ChangeLog.Retention> retention() {
+    return retention;
+  }
+
+  /**
+   * True if it leaves out the statements of sessions that use some other database, whichever table
+   * they change.
+   */
+  boolean filters() {
+    return !first.only.isEmpty() || !first.ignored.isEmpty();
+  }
+
+  /** Notes a file that it will not send, and returns false if that was known. */
+  boolean refuses(String file) {
+    return refusedFiles.add(file);
+  }
+
+  boolean hasRefused(String file) {
+    return refusedFiles.contains(file);
+  }
+
+  /**
+   * Returns the transactions that it holds and its log does not: those of purged files, and those
+   * that came with a dump.
+   */
+  GtidSet purged() {
+    return GtidSet.parse(
+        database.one(Sql.of("SELECT @@GLOBAL.gtid_purged"), row -> row.getString(1)));
+  }
+
+  /**
+   * A dump is loaded past the log, at a time that only its tables show. It is long ago for any
+   * other server.
+   */
+  synchronized Instant restoredAt(SourceMetadata.Name table) {
+    if (restored == null) {
+      restored = hasGtids() && new BinlogFiles(database, this).lackDump();
+    }
+    return !restored
+        ? Instant.EPOCH
+        : database.one(
+            Sql.of(
+                "SELECT COALESCE(MAX(UNIX_TIMESTAMP(create_time)), 0) + 1 FROM"
+                    + " information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                table.database(),
+                table.table()),
+            row -> Instant.ofEpochSecond(row.getLong(1)));
   }
 
   /** A session's NOW() can be set, and the log's commit times cannot. */

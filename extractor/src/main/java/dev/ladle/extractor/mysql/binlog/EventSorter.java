@@ -52,6 +52,7 @@ final class EventSorter {
   private final BiPredicate<String, String> wanted;
   private final Map<SourceMetadata.Name, Boolean> wantedByName = new HashMap<>();
   private final Map<Long, Mapped> tables = new HashMap<>();
+  private final Set<Long> otherTables = new HashSet<>();
   private final Set<String> noted = new HashSet<>();
 
   /** The XA transactions that are prepared, by id, in the order of the log. */
@@ -88,7 +89,18 @@ final class EventSorter {
     order = key;
     xa = null;
     tables.clear();
+    otherTables.clear();
     noted.clear();
+  }
+
+  /** True if the present transaction has changed rows of a table that is copied. */
+  boolean changedWantedRows() {
+    return tables.values().stream().anyMatch(Mapped::wanted);
+  }
+
+  /** True if it may have changed such rows in any way. */
+  boolean mayMatter() {
+    return !tables.isEmpty() || !noted.isEmpty();
   }
 
   void accept(Event event) throws IOException {
@@ -139,12 +151,17 @@ final class EventSorter {
               referenced));
     } else {
       tables.remove(id);
+      otherTables.add(id);
     }
   }
 
   private void rows(int type, EventBytes in) throws IOException {
-    Mapped table = tables.get(in.fixed(6));
+    long id = in.fixed(6);
+    Mapped table = tables.get(id);
     if (table == null) {
+      if (!otherTables.contains(id)) {
+        note(ANY_TABLE, "the log holds rows without the name of their table");
+      }
       return;
     }
     boolean whole = RowImage.skipHeader(in, type);
@@ -202,14 +219,13 @@ final class EventSorter {
   private void statement(LoggedStatement statement) throws IOException {
     switch (statement.kind()) {
       case NOTHING -> {}
-      case DDL ->
-          spool.add(DDL, order, statement.verb() + "\0" + String.join("\0", statement.names()));
+      case DDL -> note(DDL, statement.pack());
       case WRITE ->
           note(
               ANY_TABLE,
-              "a session with another binlog_format than ROW logged "
-                  + statement.verb()
-                  + " as a statement");
+              "a session logged "
+                  + (statement.verb().equals("a") ? "a change" : statement.verb())
+                  + " as a statement, whose effect is unknown");
       // MySQL logs the rows that were rolled back if the transaction also wrote where it cannot
       // roll back.
 
@@ -247,7 +263,7 @@ final class EventSorter {
   }
 
   private void note(String stream, String cause) throws IOException {
-    if (noted.add(stream)) {
+    if (noted.add(stream) || stream.equals(DDL)) {
       add(stream, cause.getBytes(UTF_8), NO_BYTES, 0, 0);
     }
   }

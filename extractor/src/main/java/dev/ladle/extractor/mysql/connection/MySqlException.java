@@ -20,6 +20,8 @@ public final class MySqlException extends SourceException {
   private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1345);
 
   private static final Set<Integer> TOO_MANY_CONNECTIONS = Set.of(1040, 1203, 1226);
+  private static final Set<Integer> ABOUT_STATEMENT =
+      Set.of(1046, 1049, 1064, 1205, 1236, 1305, 1356, 1412, 1524, 1582, 1969, 3024);
   private static final int PACKET_TOO_LARGE = 1153;
   private static final int LOCK_WAIT_TIMEOUT = 1205;
   private static final int PLUGIN_NOT_LOADED = 1524;
@@ -29,10 +31,12 @@ public final class MySqlException extends SourceException {
   private final boolean connectionLost;
   private final boolean readTimeout;
   private final String said;
+  private final String state;
 
   private MySqlException(String said, String server, SQLException failure, Throwable cause) {
     super(explain(failure, said, server), cause);
     this.said = said;
+    state = requireNonNullElse(failure.getSQLState(), "");
     connectionLost = isConnectionFailure(failure);
     readTimeout = root(failure) instanceof SocketTimeoutException;
     code = failure.getErrorCode();
@@ -182,5 +186,22 @@ public final class MySqlException extends SourceException {
   /** True if the server sent nothing for too long, and so may still be at work. */
   boolean isReadTimeout() {
     return readTimeout;
+  }
+
+  @Override
+  public String state() {
+    return state;
+  }
+
+  // MySQL gives many errors the general state, and files a few about values under syntax.
+  @Override
+  protected boolean quotesNoValue() {
+    return isTransient
+        || connectionLost
+        || isDenied()
+        || TOO_MANY_CONNECTIONS.contains(code)
+        || ABOUT_STATEMENT.contains(code)
+        || state.startsWith("28")
+        || state.startsWith("42S");
   }
 }

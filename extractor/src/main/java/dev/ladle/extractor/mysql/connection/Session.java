@@ -187,7 +187,8 @@ public final class Session implements AutoCloseable {
   private static void bind(Sql.Value value, PreparedStatement statement, int position)
       throws SQLException {
     switch (value.kind()) {
-      case TEXT, DATE, WALL_CLOCK, INSTANT -> statement.setString(position, value.text());
+      case TEXT, NATIONAL_TEXT, DATE, WALL_CLOCK, INSTANT ->
+          statement.setString(position, value.text());
       case BYTES -> statement.setBytes(position, HexFormat.of().parseHex(value.text()));
       case DOUBLE -> statement.setDouble(position, Double.parseDouble(value.text()));
       case NUMBER -> {

@@ -2,6 +2,7 @@ package dev.ladle.extractor.mysql.metadata;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.common.run.LadleException;
@@ -312,5 +313,24 @@ public final class MySqlMetadata implements SourceMetadata {
   @Override
   public SourceColumn dateOf(SourceColumn column) {
     return MySqlSyntax.computed(column.name(), "DATE(" + column.sql() + ")", "date");
+  }
+
+  @Override
+  public Selection inPartitions(Selection rows, List<String> partitions) {
+    return partitions.contains("")
+        ? rows
+        : new Selection(
+            rows.relation()
+                .readFrom(
+                    rows.relation().from()
+                        + partitions.stream()
+                            .map(MySqlSyntax::quote)
+                            .collect(joining(", ", " PARTITION (", ")"))),
+            rows.condition());
+  }
+
+  @Override
+  public boolean exists(Selection rows) {
+    return !database.list(rows.select("1").then(" LIMIT 1"), row -> true).isEmpty();
   }
 }

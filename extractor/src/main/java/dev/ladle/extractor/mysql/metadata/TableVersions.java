@@ -1,5 +1,7 @@
 package dev.ladle.extractor.mysql.metadata;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
@@ -37,14 +39,17 @@ public final class TableVersions {
   }
 
   public TableVersion of(Relation relation) {
+    List<Stored> parts = relation.isTransactional() ? parts(relation) : List.of();
     return new TableVersion(
         server(),
         relation.isTable() ? number("UNIX_TIMESTAMP(create_time)", "tables", relation) : null,
-        relation.isTransactional() ? innoDb(relation) : null,
+        parts.isEmpty() ? null : innoDb(parts),
         relation.isTable()
             ? null
             : String.valueOf(number("CRC32(view_definition)", "views", relation)),
-        generated(relation));
+        generated(relation),
+        partitions(parts),
+        null);
   }
 
   private Map<String, String> generated(Relation relation) {
@@ -95,7 +100,8 @@ public final class TableVersions {
     return server;
   }
 
-  private TableVersion.@Nullable InnoDb innoDb(Relation relation) {
+  /** Returns the table or its partitions, oldest first. */
+  private List<Stored> parts(Relation relation) {
     List<Stored> all = byDatabase.computeIfAbsent(relation.database(), this::list);
     String name = encoded(relation.database()) + "/" + encoded(relation.name()) + "(#[pP]#.*)?";
     // Some servers keep every name in lower case.
@@ -107,18 +113,36 @@ public final class TableVersions {
               .sorted(Comparator.comparing(Stored::id))
               .toList();
       if (!parts.isEmpty()) {
-        return new TableVersion.InnoDb(
-            parts.get(0).id,
-            parts.get(parts.size() - 1).id,
-            parts.get(0).name.contains("#"),
-            parts.stream()
-                .map(Stored::columnChanges)
-                .filter(Objects::nonNull)
-                .max(Comparator.naturalOrder())
-                .orElse(null));
+        return parts;
       }
     }
-    return null;
+    return List.of();
+  }
+
+  private static TableVersion.InnoDb innoDb(List<Stored> parts) {
+    return new TableVersion.InnoDb(
+        parts.get(0).id,
+        parts.get(parts.size() - 1).id,
+        parts.get(0).name.contains("#"),
+        parts.stream()
+            .map(Stored::columnChanges)
+            .filter(Objects::nonNull)
+            .max(Comparator.naturalOrder())
+            .orElse(null));
+  }
+
+  /**
+   * InnoDB encodes a partition's name, so one that is not plain stands under the empty name, for
+   * the whole table.
+   */
+  private static Map<String, Long> partitions(List<Stored> parts) {
+    return parts.stream()
+        .filter(part -> part.name.contains("#"))
+        .collect(
+            toMap(
+                part -> part.name.replaceFirst(".*#", "").replaceFirst(".*@.*", ""),
+                Stored::id,
+                Long::sum));
   }
 
   private List<Stored> list(String schema) {

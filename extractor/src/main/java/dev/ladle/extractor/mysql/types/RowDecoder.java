@@ -123,7 +123,7 @@ public final class RowDecoder {
   }
 
   public ValueLosses losses() {
-    return new ValueLosses(invalidDates, lostCharacters, Map.of(), Map.of());
+    return new ValueLosses(invalidDates, lostCharacters, Map.of(), Map.of(), Map.of());
   }
 
   /** Returns the form in which {@link #addSent} takes a column's values. */

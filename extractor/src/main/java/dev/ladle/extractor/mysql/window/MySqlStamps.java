@@ -111,12 +111,11 @@ record MySqlStamps(ConnectionPool database, CheckColumns checks) implements Wate
   }
 
   @Override
-  public Instant newest(Relation relation, Moment limit) {
+  public Instant newest(Selection rows, Moment limit) {
     Instant newest = Instant.EPOCH;
     for (SourceColumn column : checks.columns()) {
       Sql query =
-          new Selection(relation, before(column, limit))
-              .select(seconds(column, "MAX(" + column.sql() + ")"));
+          rows.and(before(column, limit)).select(seconds(column, "MAX(" + column.sql() + ")"));
       Instant stamp = instant(column, database.one(query, row -> row.getLong(1)));
       newest = stamp.isAfter(newest) ? stamp : newest;
     }

@@ -1,5 +1,6 @@
 package dev.ladle.extractor.mysql.window;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.Reporter;
@@ -15,12 +16,14 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -192,5 +195,22 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
   /** True if the server gets rows from another. It needs REPLICATION CLIENT. */
   public boolean isReplica() {
     return !channels().isEmpty() || takesRowsFromElsewhere();
+  }
+
+  /** Returns how far behind the slowest channel is, or empty if one has stopped. */
+  public Optional<Duration> delay() {
+    List<Channel> channels = channels();
+    return channels.stream().anyMatch(channel -> channel.secondsBehind == null)
+        ? Optional.empty()
+        : Optional.of(
+            Duration.ofSeconds(
+                channels.stream()
+                    .mapToLong(channel -> requireNonNull(channel.secondsBehind))
+                    .max()
+                    .orElse(0)));
+  }
+
+  public boolean hasSeveralSources() {
+    return channels().size() > 1;
   }
 }

@@ -1,16 +1,21 @@
 package dev.ladle.pipeline.changes.log;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.dataset.PartNames;
 import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.manifest.TableVersion;
 import dev.ladle.common.manifest.WhenMissing;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.ReadPlan;
@@ -24,6 +29,7 @@ import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.changes.TableReader;
 import dev.ladle.pipeline.changes.TableWatermark;
 import dev.ladle.pipeline.changes.removals.Removals;
+import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
@@ -49,9 +55,12 @@ public final class LogChanges implements ChangeSource {
   private final SourceTable table;
   private final LogCache cache;
   private final LogProgress progress;
+  private final ColumnRequest columns;
+  private Provenance.@Nullable Source was;
   private boolean reloadAsked;
 
-  private LogChanges(Request request, LogCache cache) {
+  private LogChanges(Request request, ColumnRequest columns, LogCache cache) {
+    this.columns = columns;
     this.request = request;
     this.table = request.table();
     this.cache = cache;
@@ -73,7 +82,7 @@ public final class LogChanges implements ChangeSource {
     return new Factory() {
       @Override
       public ChangeSource open(Request request) {
-        return new LogChanges(request, cache);
+        return new LogChanges(request, source.columns(), cache);
       }
 
       @Override
@@ -84,7 +93,26 @@ public final class LogChanges implements ChangeSource {
   }
 
   private ShardLog logOf(Shard shard) {
-    return new ShardLog(shard, shard.database().changeLog(cache), request.timing().lookback());
+    ChangeLog log = shard.database().changeLog(cache);
+    return new ShardLog(
+        shard, log, request.timing().lookback(), log.isFiltered() ? unlogged(shard) : null);
+  }
+
+  /**
+   * Such a filter goes by a session's database, so only the catalog can prove that no TRUNCATE or
+   * ALTER was left out.
+   */
+  private @Nullable String unlogged(Shard shard) {
+    TableVersion now = table.versionOf(shard);
+    TableVersion before =
+        was == null || was.versions() == null ? null : was.versions().get(shard.id());
+    String filter =
+        "binlog-do-db or binlog-ignore-db can keep a TRUNCATE or an ALTER out of the log, and ";
+    return !now.isProof()
+        ? filter + "only GRANT PROCESS lets this account see one"
+        : before != null && now.isSameAs(before)
+            ? null
+            : filter + "the table is new or has been altered";
   }
 
   @Override
@@ -101,6 +129,7 @@ public final class LogChanges implements ChangeSource {
     }
     table.zone().require("the log is cut at its midnight");
     LogState state = previous == null ? null : previous.log();
+    was = previous == null ? null : previous.source();
     progress.startAt(state);
     reloadAsked = reload;
     Instant clock = SourceServer.clock(request.servers());
@@ -130,26 +159,29 @@ public final class LogChanges implements ChangeSource {
   @Override
   public void warn(List<PeriodPlan> periods) {
     Duration needed = periods.get(0).when().isHour() ? Duration.ofHours(2) : Duration.ofDays(2);
-    retention()
-        .filter(kept -> kept.compareTo(needed) < 0)
+    shortestRetention()
+        .filter(retention -> retention.kept().compareTo(needed) < 0)
         .ifPresent(
-            kept ->
+            retention ->
                 request
                     .context()
                     .reporter()
                     .warning(
                         Warning.LOG_EXPIRY,
                         "The source keeps its log for only %s, so one late run can lose the"
-                            + " position. To keep it longer: SET PERSIST binlog_expire_logs_seconds"
-                            + " = %s;",
-                        Words.count(kept.toMinutes(), "minute"),
-                        Duration.ofDays(7).toSeconds()));
+                            + " position. To keep it longer: %s;",
+                        Words.count(retention.kept().toMinutes(), "minute"),
+                        retention.remedy()));
+  }
+
+  private Optional<ChangeLog.Retention> shortestRetention() {
+    return table.shards().stream()
+        .flatMap(shard -> logOf(shard).log().retention().stream())
+        .min(Comparator.comparing(ChangeLog.Retention::kept));
   }
 
   private Optional<Duration> retention() {
-    return table.shards().stream()
-        .flatMap(shard -> logOf(shard).log().retention().stream())
-        .min(Comparator.naturalOrder());
+    return shortestRetention().map(ChangeLog.Retention::kept);
   }
 
   @Override
@@ -190,7 +222,8 @@ public final class LogChanges implements ChangeSource {
     List<ChangeSet> corrected = new ArrayList<>();
     for (Output output : outputs) {
       ChangeSet loaded = loads.get(corrected.size());
-      LoggedRows logged = LoggedRows.of(stretches, request, output);
+      LoggedRows logged =
+          LoggedRows.of(stretches, table.inLayout(output.layout()), false, request, output);
       Dataset rows = loaded.data();
       if (logged.rows().rows() + logged.absent().rows() > 0) {
         rows =
@@ -235,9 +268,16 @@ public final class LogChanges implements ChangeSource {
           withRemovals(rows, gone, ofDroppedShards, previous, snapshot),
           unfilled);
     }
-    progress.reach(stretches, period, retention());
-    LoggedRows first = LoggedRows.of(stretches, request, increment);
-    LoggedRows last = outputs.size() == 1 ? first : LoggedRows.of(stretches, request, snapshot);
+    FormerColumns former =
+        new FormerColumns(requireNonNull(was), columns, stretches, snapshot.layout().schema());
+    progress.reach(
+        stretches.stream()
+            .map(stretch -> former.lost(stretch).map(stretch::lacking).orElse(stretch))
+            .toList(),
+        period,
+        retention());
+    LoggedRows first = logged(stretches, former, increment);
+    LoggedRows last = outputs.size() == 1 ? first : logged(stretches, former, snapshot);
     if (request.deletes() != WhenMissing.KEEP) {
       gone.add(new MergeInput(last.absent(), MergeInput.Role.ofKeys(request.deletes())));
     }
@@ -251,6 +291,20 @@ public final class LogChanges implements ChangeSource {
             previous,
             snapshot),
         List.of());
+  }
+
+  private LoggedRows logged(List<Stretch> stretches, FormerColumns former, Output output)
+      throws IOException {
+    List<Shard> shards =
+        stretches.stream()
+            .map(stretch -> former.shardOf(stretch, logOf(stretch.shard()).log()))
+            .toList();
+    return LoggedRows.of(
+        stretches,
+        new SourceTable(shards, table.source()).inLayout(output.layout()),
+        request.deletes() != WhenMissing.DELETE,
+        request,
+        output);
   }
 
   /** Under {@code --deletes drop}, the log itself removes a key's old spelling. */

@@ -6,9 +6,11 @@ import dev.ladle.common.dataset.PartAssembler;
 import dev.ladle.common.dataset.PartNames;
 import dev.ladle.common.dataset.PartSpec;
 import dev.ladle.common.dataset.PartWriter;
+import dev.ladle.common.dataset.ScratchWriter;
 import dev.ladle.common.format.Compression;
 import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.format.registry.Formats;
+import dev.ladle.common.manifest.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
@@ -18,10 +20,15 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.merger.edit.LazyBatch;
+import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.merger.merge.Merger;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.MergeSizing;
 import dev.ladle.merger.sort.Ordering;
@@ -29,18 +36,21 @@ import dev.ladle.merger.sort.SortedInput;
 import dev.ladle.merger.sort.SortedReader;
 import dev.ladle.merger.sort.Sorter;
 import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.changes.removals.Removals;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
  * What some stretches of the log leave of each key that they touch.
  *
- * @param absent the keys that have no row in the end
+ * @param absent the keys that have no row in the end. Where deleted rows stay, {@code rows} has the
+ *     last state of those that changed first
  */
 record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
   // No real column's name ends in a space.
@@ -96,10 +106,14 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
     }
   }
 
+  /** {@code table} is in the output's layout. */
   static LoggedRows of(
-      List<Stretch> stretches, ChangeSource.Request request, ChangeSource.Output output)
+      List<Stretch> stretches,
+      SourceTable table,
+      boolean keepsDeleted,
+      ChangeSource.Request request,
+      ChangeSource.Output output)
       throws IOException {
-    SourceTable table = request.table().inLayout(output.layout());
     RunContext context = request.context().local();
     FileFormat working = Formats.DEFAULT.withInt96Zone(output.layout().format().int96Zone());
     Schema ranked =
@@ -138,14 +152,80 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
       part = out.finish();
     }
     losses.warn(context.reporter());
-    SortedInput winners =
-        new Sorter(context, output.write().scratch("logged-sort"), MergeSizing.of(context.memory()))
-            .sort(
-                PartAssembler.keepApart(all, List.of(part), PartNames.unique()),
-                new Ordering(
-                    ranked, table.key(), Map.of(), RANK.name(), ".", Ordering.Repeats.COLLAPSED))
-            .sorted();
-    return split(winners, table, output, working, losses, context.reporter());
+    Dataset changes = PartAssembler.keepApart(all, List.of(part), PartNames.unique());
+    LoggedRows last =
+        split(
+            winners(changes, table, context, output),
+            table,
+            output,
+            working,
+            losses,
+            context.reporter());
+    if (!keepsDeleted || last.absent.rows() == 0) {
+      return last;
+    }
+    Dataset rows =
+        split(
+                winners(withoutDeletes(changes, output), table, context, output),
+                table,
+                output,
+                working,
+                losses,
+                Reporter.NONE)
+            .rows;
+    if (rows.rows() > last.rows.rows() && table.hasCollatedKey()) {
+      Dataset respelled =
+          Removals.verifier(request, request.table(), output)
+              .respelledAmong(last.absent, last.rows, scratch(output));
+      rows =
+          new Merger(context)
+              .merge(
+                  new MergeBase(rows, MergeRules.PLAIN),
+                  List.of(new MergeInput(respelled, MergeInput.Role.DELETE_KEYS)),
+                  MergeSpec.upsert(table.key()),
+                  output.write(),
+                  PartNames.unique())
+              .data()
+              .moveTo(scratch(output));
+    }
+    return new LoggedRows(rows, last.absent, losses);
+  }
+
+  private static Location scratch(ChangeSource.Output output) throws IOException {
+    return output.write().scratch("logged-" + UUID.randomUUID());
+  }
+
+  private static SortedInput winners(
+      Dataset changes, SourceTable table, RunContext context, ChangeSource.Output output)
+      throws IOException {
+    return new Sorter(context, scratch(output), MergeSizing.of(context.memory()))
+        .sort(
+            changes,
+            new Ordering(
+                changes.schema(),
+                table.key(),
+                Map.of(),
+                RANK.name(),
+                ".",
+                Ordering.Repeats.COLLAPSED))
+        .sorted();
+  }
+
+  private static Dataset withoutDeletes(Dataset changes, ChangeSource.Output output)
+      throws IOException {
+    try (ScratchWriter out =
+        new ScratchWriter(
+            new PartSpec(scratch(output), changes.format(), changes.schema(), List.of()))) {
+      changes.forEach(
+          rows -> {
+            for (int row = 0; row < rows.size(); row++) {
+              if ((rows.column(rows.schema().size() - 1).value(row) & 1) == 0) {
+                out.add(rows, row);
+              }
+            }
+          });
+      return out.finish();
+    }
   }
 
   private static LoggedRows split(
@@ -158,11 +238,8 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
       throws IOException {
     Schema schema = table.schema();
     Key key = new Key(schema, table.key());
-    PartSpec ofRows =
-        new PartSpec(
-            output.write().scratch("logged-rows"), output.layout().format(), schema, table.key());
-    PartSpec ofKeys =
-        new PartSpec(output.write().scratch("logged-keys"), working, key.schema(), table.key());
+    PartSpec ofRows = new PartSpec(scratch(output), output.layout().format(), schema, table.key());
+    PartSpec ofKeys = new PartSpec(scratch(output), working, key.schema(), table.key());
     try (SortedReader batches = winners.batches(KeyRange.ALL);
         PartWriter rows = new PartWriter(ofRows, ".rows");
         PartWriter keys = new PartWriter(ofKeys, ".keys")) {

@@ -9,11 +9,14 @@ import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Decides, for one shard, which part of the log makes a period. */
-record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
+/**
+ * Decides, for one shard, which part of the log makes a period.
+ *
+ * @param unlogged why the table may have changed since the last run with no trace in the log
+ */
+record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String unlogged) {
   /** The changes to apply, or else why the table must be read again. */
   record Step(@Nullable Stretch changes, String reason) {
     static Step reload(String reason) {
@@ -29,7 +32,10 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
       throws IOException {
     ChangeLog.Range range = log.since(known.position(), shard.relation()).orElse(null);
     if (range == null) {
-      return Step.reload("the log after " + known.position().place() + " has been purged or reset");
+      return Step.reload(
+          "the log after "
+              + known.position().place()
+              + " has been purged or reset, or the server cannot send all of it");
     }
     if (known.needsReload()) {
       return Step.reload("the last load ran beside a change that the log does not show");
@@ -39,6 +45,9 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
     boolean ahead = known.position().at().isAfter(period.to().instant());
     if (ahead || cut.order() < range.start()) {
       cut = new ChangeLog.Cut(range.start(), known.position(), null);
+    }
+    if (unlogged != null && !ahead) {
+      return Step.reload(unlogged);
     }
     ChangeLog.Gaps gaps = range.gaps(known.table(), range.start(), cut.order()).orElse(null);
     if (gaps != null) {
@@ -58,36 +67,12 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
       return Step.reload("the snapshot before holds a later state than this period's");
     }
     return new Step(
-        new Stretch(
-            shard,
-            range,
-            known.table(),
-            range.start(),
-            cut,
-            cut.order(),
-            notExact != null ? notExact : droppedSince(known.table(), now),
-            false),
+        new Stretch(shard, range, known.table(), range.start(), cut, cut.order(), notExact, false),
         "");
   }
 
   private boolean canDecode(LoggedTable then, LoggedTable now) {
     return then.cascades().equals(now.cascades()) && log.holds(then, shard.key());
-  }
-
-  private static List<String> names(LoggedTable table) {
-    return table.columns().stream().map(LoggedTable.LoggedColumn::name).toList();
-  }
-
-  private static @Nullable String droppedSince(LoggedTable then, LoggedTable now) {
-    return names(then).stream()
-        .filter(name -> !names(now).contains(name))
-        .findFirst()
-        .map(
-            name ->
-                "column "
-                    + name
-                    + " has been dropped or renamed since, so values of it are missing")
-        .orElse(null);
   }
 
   private static ChangeLog.Cut cut(ChangeLog.Range range, PeriodPlan period)
@@ -114,15 +99,16 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback) {
     return obstacleToRewind(range, range.cut(period.to().instant()), period, definition);
   }
 
-  private static @Nullable String obstacleToRewind(
+  private @Nullable String obstacleToRewind(
       ChangeLog.Range range, ChangeLog.Cut wanted, PeriodPlan period, LoggedTable definition)
       throws IOException {
-    return range.completeFrom().isAfter(period.to().instant())
-        ? "the log does not reach back to the period's end"
-        : range
-            .gaps(definition, wanted.order(), range.end().order())
-            .map(gaps -> "after the period's end, " + gaps.last().cause())
-            .orElse(null);
+    return range
+        .gaps(definition, wanted.order(), range.end().order())
+        .map(gaps -> "after the period's end, " + gaps.last().cause())
+        .orElse(
+            range.completeFrom().isAfter(period.to().instant())
+                ? "the log does not reach back to the period's end"
+                : period.open() ? null : unlogged);
   }
 
   BeforeLoad beforeLoad(PeriodPlan period, Instant clock) throws IOException {

@@ -27,4 +27,20 @@ record Stretch(
   LogState.Entry entry() {
     return new LogState.Entry(List.of(shard.id()), cut.position(), definition, needsReload);
   }
+
+  Stretch lacking(String column) {
+    return new Stretch(
+        shard,
+        range,
+        definition,
+        from,
+        cut,
+        undoUntil,
+        notExact != null
+            ? notExact
+            : "column "
+                + column
+                + " has been dropped or renamed since, so values of it are missing",
+        needsReload);
+  }
 }

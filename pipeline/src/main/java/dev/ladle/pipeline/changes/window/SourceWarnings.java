@@ -5,6 +5,7 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermarks;
@@ -22,7 +23,7 @@ import java.util.List;
 
 /** Tells of what in a table makes its copy slow or less sure. */
 final class SourceWarnings {
-  private static final Duration FAR_AHEAD = Duration.ofDays(1);
+  static final Duration FAR_AHEAD = Duration.ofDays(1);
 
   private static final Instant LONG_AGO = Instant.parse("1980-01-01T00:00:00Z");
 
@@ -83,7 +84,11 @@ final class SourceWarnings {
           table.shards().stream()
               .map(
                   shard ->
-                      shard.database().watermarks().stamps(alone).newest(shard.relation(), now))
+                      shard
+                          .database()
+                          .watermarks()
+                          .stamps(alone)
+                          .newest(Selection.all(shard.relation()), now))
               .max(Comparator.naturalOrder())
               .orElseThrow();
       if (newest.isAfter(Instant.EPOCH) && newest.isBefore(LONG_AGO)) {
@@ -118,8 +123,8 @@ final class SourceWarnings {
     if (future > 0) {
       reporter.warning(
           Warning.FUTURE_STAMPS,
-          "Found %s stamped over a day in the future in %s. No window holds them until then:"
-              + " correct the stamps, check --check-unit, or run with --full.",
+          "Reading %s stamped over a day in the future in %s, as every night. Correct the stamps,"
+              + " or check --check-unit.",
           Words.count(future, "row"),
           columns);
     }

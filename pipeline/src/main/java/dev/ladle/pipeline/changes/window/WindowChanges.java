@@ -3,8 +3,10 @@ package dev.ladle.pipeline.changes.window;
 import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadPlan;
@@ -43,7 +45,11 @@ public final class WindowChanges implements ChangeSource {
       List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
     // The log cuts by commit time, so a row that it left for later can have any earlier stamp.
     boolean afterLog = previous != null && previous.log() != null;
-    return new WindowPlanner(table, request.servers(), request.timing())
+    if (previous != null) {
+      checkKeyIsUnique();
+    }
+    return new WindowPlanner(
+            table, request.servers(), request.timing(), request.context().reporter())
         .plan(days, previous, reload || afterLog);
   }
 
@@ -112,7 +118,10 @@ public final class WindowChanges implements ChangeSource {
         .read(period, rows, output.write().scratch("read"));
   }
 
-  /** Selects the rows of the window, the rows without a stamp, and those that meet {@code also}. */
+  /**
+   * Selects the rows of the window, the rows with no stamp or one in the far future, and those that
+   * meet {@code also}.
+   */
   private static Selection changed(PeriodPlan period, Shard shard, Sql also) {
     if (period.from() == null) {
       return shard.selection();
@@ -124,7 +133,8 @@ public final class WindowChanges implements ChangeSource {
             .stamps()
             .between(
                 period.shards().added().contains(shard.id()) ? null : period.from(), period.to())
-            .or(shard.stamps().unstamped());
+            .or(shard.stamps().unstamped())
+            .or(shard.stampedAhead(SourceWarnings.FAR_AHEAD));
     return shard.selection().and(also.equals(Sql.FALSE) ? window : window.or(also));
   }
 
@@ -167,5 +177,23 @@ public final class WindowChanges implements ChangeSource {
 
   private @Nullable OffsetDateTime windowStart(PeriodPlan period) {
     return period.from() == null ? null : table.zone().show(period.from().instant());
+  }
+
+  /**
+   * A window may hold just one of two rows with the same key, which would then overwrite the other.
+   */
+  private void checkKeyIsUnique() {
+    for (Shard shard : table.shards()) {
+      List<String> key = Relation.names(shard.key());
+      // The files tell apart spellings that the source would count as one.
+      if (!shard.checks().isEmpty()
+          && !shard.relation().isUnique(key)
+          && shard.key().stream().allMatch(column -> column.collation().isEmpty())
+          && shard.database().metadata().exists(shard.selection().repeats(shard.key()))) {
+        throw new LadleException(
+            "Several rows of %s share a key (%s). Correct them, or add columns to --merge-key.",
+            shard.relation().name(), String.join(", ", key));
+      }
+    }
   }
 }

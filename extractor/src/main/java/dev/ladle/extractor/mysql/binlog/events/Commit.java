@@ -1,5 +1,6 @@
 package dev.ladle.extractor.mysql.binlog.events;
 
+import dev.ladle.common.rows.Days;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record Commit(@Nullable String source, long number, long micros) {
   private static final long ORIGINAL_FOLLOWS = 1L << 55;
+
+  public long second() {
+    return micros / Days.MICROS_PER_SECOND;
+  }
 
   /**
    * A session can claim any original time, so that counts only for a transaction from another

@@ -12,6 +12,7 @@ import dev.ladle.common.manifest.LogPosition;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.connection.Session;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -37,6 +38,10 @@ public final class EventReader {
   private static final int ARTIFICIAL = 0x20;
   private static final int IGNORABLE = 0x80;
   private static final int ZSTD = 0;
+  private static final int CANNOT_SEND = 1236;
+
+  /** The command that asks for the log has four bytes for the offset. */
+  private static final long GREATEST_OFFSET = 0xFFFF_FFFFL;
 
   /** Receives each event, and returns false to stop before it. */
   public interface Listener {
@@ -49,9 +54,19 @@ public final class EventReader {
   private LogPosition.Place place;
   private boolean checksummed;
   private long innerEventsDone;
+  private long bytesToSkip;
+  private final long greatestOffset;
 
   public EventReader(LogPosition.Place start) {
+    this(start, GREATEST_OFFSET);
+  }
+
+  /**
+   * To go on beyond {@code greatestOffset}, it asks for the whole file and passes over its start.
+   */
+  public EventReader(LogPosition.Place start, long greatestOffset) {
     place = start;
+    this.greatestOffset = greatestOffset;
   }
 
   /** Returns where the next event starts. */
@@ -64,6 +79,18 @@ public final class EventReader {
    * of no use afterwards.
    */
   public void read(Session session, Listener listener) throws IOException {
+    try {
+      dump(session, listener);
+    } catch (MySqlException e) {
+      if (e.code() == CANNOT_SEND && e.said().matches("Cannot replicate (anonymous|GTID).*")) {
+        throw new RefusedFileException(place.file());
+      }
+      throw e;
+    }
+  }
+
+  private void dump(Session session, Listener listener) throws IOException {
+    bytesToSkip = place.offset() > greatestOffset ? place.offset() - FIRST_EVENT : 0;
     session.discardAfterUse();
     // The server sends checksums only to a client which says that it knows of them.
 
@@ -78,7 +105,7 @@ public final class EventReader {
               ByteBuffer.allocate(11 + name.length)
                   .order(ByteOrder.LITTLE_ENDIAN)
                   .put((byte) DUMP_COMMAND)
-                  .putInt((int) place.offset())
+                  .putInt((int) (place.offset() - bytesToSkip))
                   .putShort((short) STOP_AT_END)
                   .putInt(0)
                   .put(name)
@@ -118,6 +145,15 @@ public final class EventReader {
     int type = header[5] & 255;
     long size = EventBytes.littleEndian(header, 10, 4);
     boolean artificial = (header[18] & ARTIFICIAL) != 0;
+    if (bytesToSkip > 0) {
+      bytesToSkip -= artificial ? 0 : size;
+      if (bytesToSkip < 0) {
+        throw damaged();
+      }
+      if (type != EventType.FORMAT) {
+        return true;
+      }
+    }
     checksum.reset();
     checksum.update(header, 1, HEADER_BYTES);
     if (type == EventType.PAYLOAD) {

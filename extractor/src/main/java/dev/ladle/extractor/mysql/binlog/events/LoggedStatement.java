@@ -1,12 +1,18 @@
 package dev.ladle.extractor.mysql.binlog.events;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
+import dev.ladle.extractor.source.SourceMetadata;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -14,15 +20,18 @@ import java.util.stream.Stream;
  * shown, since it may hold any value.
  *
  * @param verb its first word
- * @param names the words of DDL that can name what it changed, in lower case, with the default
+ * @param tables those that DDL may have changed, in lower case. An empty name stands for all of a
  *     database
  */
-public record LoggedStatement(Kind kind, String verb, Set<String> names) {
+public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> tables) {
   /** What a statement does to rows. */
   public enum Kind {
     NOTHING,
     DDL,
-    /** Through triggers, views and functions, it can write to any table. */
+    /**
+     * It is not known to be harmless. Through triggers, views and functions, it can write to any
+     * table.
+     */
     WRITE,
     ROLLBACK,
     XA_START,
@@ -30,29 +39,31 @@ public record LoggedStatement(Kind kind, String verb, Set<String> names) {
     XA_ROLLBACK
   }
 
-  /** Stands for a name that is not UTF-8, and so can be any that is not ASCII. */
-  private static final String UNREADABLE = "\uFFFD";
-
-  // The text of a versioned comment runs, so only its marks are passed over. A word takes in any
-  // dollar sign and any letter beyond ASCII.
-
-  private static final Pattern TOKEN =
-      Pattern.compile(
-          "/\\*![0-9]*|/\\*.*?\\*/|(?:--\\s|#)[^\\n"
-              + "]*+|'(?:[^'\\\\]++|\\\\.)*+'|`((?:[^`]++|``)*+)`|\"((?:[^\"]++|\"\")*+)\"|([\\w$\\x{80}-\\x{10FFFF}]++|\\()",
-          Pattern.DOTALL);
-
   // A new unique index is not harmless: before it, two rows may have shared the key.
   private static final Pattern HARMLESS =
       Pattern.compile(
-          "(begin|commit|savepoint|release|xa|analyze|optimize|flush|grant|revoke|set|install|uninstall)\\b.*|(create|alter|drop|rename)"
-              + " (user|role|temporary|(fulltext |spatial )?index|instance|(undo"
-              + " )?tablespace|server|resource|trigger|view|procedure|function|event|definer|algorithm|or"
-              + " replace|sql security)\\b.*|(create|alter)"
-              + " (database|schema)\\b.*|(insert|replace|update|delete) (into |from )?mysql\\b.*");
-  private static final Pattern DDL =
-      Pattern.compile("(alter|create|drop|rename|truncate|repair|import)\\b.*");
-  private static final int LEADING_WORDS = 4;
+          "(begin|commit|savepoint|release savepoint|xa"
+              + " (end|prepare)|analyze|optimize|flush|grant|revoke|install|uninstall|set"
+              + " (password|default role)|(create|alter) (database|schema)|(create( or"
+              + " replace)?|alter|drop|rename) (user|role|(fulltext |spatial )?index|instance|(undo"
+              + " )?tablespace|server|resource"
+              + " group|trigger|view|procedure|function|event|library|definer|algorithm|sql"
+              + " security|spatial reference)|drop temporary)( .*)?",
+          Pattern.DOTALL);
+
+  // A cloud's heartbeat is logged as a statement.
+  private static final Pattern OF_SYSTEM_TABLE =
+      Pattern.compile(
+          "((insert|replace) into mysql \0 \\w+ .*|delete from mysql \0 \\w+( where .*)?|update"
+              + " mysql \0 \\w+ set .*)",
+          Pattern.DOTALL);
+
+  private static final Pattern OF_ONE_TABLE =
+      Pattern.compile("((create( temporary)?|alter) table( if not exists)?)( .*)", Pattern.DOTALL);
+  private static final Pattern OF_TABLES =
+      Pattern.compile(
+          "((drop|rename) tables?|create unique index|truncate|repair) .*", Pattern.DOTALL);
+  private static final int LEADING_WORDS = 9;
 
   public static LoggedStatement of(Event event) {
     EventBytes in = event.body();
@@ -73,63 +84,112 @@ public record LoggedStatement(Kind kind, String verb, Set<String> names) {
       String[] parts = text.split(" ", 3);
       return new LoggedStatement(Kind.valueOf("XA_" + parts[1]), parts[2], Set.of());
     }
-    String start = words(text).limit(LEADING_WORDS).collect(joining(" "));
+    String start = SqlWords.of(text).limit(LEADING_WORDS).collect(joining(" "));
     String verb = start.replaceFirst("(?s) .*", "").toUpperCase(Locale.ROOT);
     if (HARMLESS.matcher(start).matches()
-        && !(start.matches("\\w+ (into |from )?mysql\\b.*")
-            && !text.matches("(?is).*\\bmysql`?\\..*"))) {
+        || (OF_SYSTEM_TABLE.matcher(start).matches() && !holdsQuery(text))) {
       return new LoggedStatement(Kind.NOTHING, verb, Set.of());
     }
-    if (!DDL.matcher(start).matches()) {
-      return new LoggedStatement(
-          verb.equals("ROLLBACK") ? Kind.ROLLBACK : Kind.WRITE,
-          verb.matches("[A-Z]{1,12}") ? verb : "a",
-          Set.of());
-    }
-    List<String> words = words(text).toList();
-    // Columns are often named like tables, so where only the first name can be a changed table, the
-    // rest is left out.
-
-    boolean oneTable =
-        start.matches("(create|alter) table\\b.*")
-            && !words.contains("rename")
-            && !words.contains("exchange");
-    Set<String> names =
-        new HashSet<>(
-            words.subList(
-                0,
-                oneTable
-                    ? Math.min(words.size(), start.startsWith("create table if not") ? 7 : 4)
-                    : words.size()));
-    names.add(
-        start.matches("drop (database|schema)\\b.*") ? "" : database.toLowerCase(Locale.ROOT));
-    return new LoggedStatement(Kind.DDL, verb, names);
+    Set<SourceMetadata.Name> tables = changedTables(database.toLowerCase(Locale.ROOT), start, text);
+    return !tables.isEmpty()
+        ? new LoggedStatement(Kind.DDL, verb, tables)
+        : new LoggedStatement(
+            verb.equals("ROLLBACK") ? Kind.ROLLBACK : Kind.WRITE,
+            verb.matches("[A-Z]{1,12}") ? verb : "a",
+            Set.of());
   }
 
-  private static Stream<String> words(String text) {
-    return TOKEN
-        .matcher(text)
-        .results()
-        .flatMap(
-            token ->
-                token.group(1) != null
-                    ? Stream.of(token.group(1).replace("``", "`"))
-                    : token.group(2) != null
-                        ? Stream.of(token.group(2).replace("\"\"", "\""))
-                        : Stream.ofNullable(token.group(3)))
-        .map(word -> word.contains(UNREADABLE) ? UNREADABLE : word.toLowerCase(Locale.ROOT));
+  /** A query can call a function that writes. */
+  private static boolean holdsQuery(String text) {
+    return SqlWords.readings(text).stream()
+        .anyMatch(
+            words ->
+                words.contains("select")
+                    || Collections.indexOfSubList(words, List.of("values", "row")) >= 0);
+  }
+
+  /** Returns none unless it is DDL of a known form. */
+  private static Set<SourceMetadata.Name> changedTables(
+      String database, String start, String text) {
+    if (start.matches("(?s)drop (database|schema) .*")) {
+      return SqlWords.of(text)
+          .skip(2)
+          .map(name -> new SourceMetadata.Name(name, ""))
+          .collect(toSet());
+    }
+    Matcher one = OF_ONE_TABLE.matcher(start);
+    boolean creates = start.startsWith("create");
+    if (one.matches() ? creates && holdsQuery(text) : !OF_TABLES.matcher(start).matches()) {
+      return Set.of();
+    }
+    List<List<String>> readings = SqlWords.readings(text);
+    // Columns are often named like tables, so where only the first name can be a changed table, the
+    // rest is left out.
+    if (one.matches()
+        && readings.stream()
+            .flatMap(List::stream)
+            .noneMatch(Set.of("rename", "exchange")::contains)) {
+      List<String> name =
+          SqlWords.of(text).skip(one.group(1).split(" ", -1).length).limit(3).toList();
+      return Set.of(
+          name.size() == 3 && name.get(1).equals(SqlWords.DOT)
+              ? new SourceMetadata.Name(name.get(0), name.get(2))
+              : new SourceMetadata.Name(database, name.get(0)));
+    }
+    return readings.stream()
+        .flatMap(words -> names(database, words, one.matches()))
+        .collect(toSet());
   }
 
   /**
-   * True if this DDL may have changed the table. An empty name stands for all tables of a dropped
+   * Takes every word for a table. In an ALTER, a bare one may also lie in the altered table's
    * database.
    */
-  public boolean mayChange(String database, String table) {
-    return has(database) && (has(table) || (verb.equals("DROP") && names.contains("")));
+  private static Stream<SourceMetadata.Name> names(
+      String database, List<String> words, boolean alters) {
+    Set<String> databases = new HashSet<>(Set.of(database));
+    List<SourceMetadata.Name> names = new ArrayList<>();
+    for (int i = 1; i < words.size(); i++) {
+      String word = words.get(i);
+      if (i + 2 < words.size() && words.get(i + 1).equals(SqlWords.DOT)) {
+        i += 2;
+        names.add(new SourceMetadata.Name(word, words.get(i)));
+        databases.add(alters ? word : database);
+      } else if (!word.equals(SqlWords.DOT)) {
+        databases.forEach(each -> names.add(new SourceMetadata.Name(each, word)));
+      }
+    }
+    return names.stream().filter(name -> !name.table().equals(SqlWords.DOT));
   }
 
-  private boolean has(String name) {
-    return names.contains(name.toLowerCase(Locale.ROOT))
-        || (names.contains(UNREADABLE) && !name.matches("\\p{ASCII}*"));
+  /** Returns DDL as one text, which {@link #unpack} reads. */
+  public String pack() {
+    return verb
+        + tables.stream()
+            .map(name -> "\0" + name.database() + "\0" + name.table())
+            .collect(joining());
+  }
+
+  public static LoggedStatement unpack(String text) {
+    String[] parts = text.split("\0", -1);
+    return new LoggedStatement(
+        Kind.DDL,
+        parts[0],
+        IntStream.range(0, parts.length / 2)
+            .mapToObj(i -> new SourceMetadata.Name(parts[2 * i + 1], parts[2 * i + 2]))
+            .collect(toSet()));
+  }
+
+  public boolean mayChange(SourceMetadata.Name table) {
+    return tables.stream()
+        .anyMatch(
+            name ->
+                mayBe(name.database(), table.database())
+                    && (name.table().isEmpty() || mayBe(name.table(), table.table())));
+  }
+
+  private static boolean mayBe(String logged, String name) {
+    return logged.equals(name.toLowerCase(Locale.ROOT))
+        || (logged.equals(SqlWords.UNREADABLE) && !name.matches("\\p{ASCII}*"));
   }
 }

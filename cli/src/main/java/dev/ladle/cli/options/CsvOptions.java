@@ -1,4 +1,4 @@
-package dev.ladle.cli.files;
+package dev.ladle.cli.options;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,17 +9,17 @@ import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Says that the new side of a merge came from a spreadsheet. */
-final class CsvOptions {
+/** Says that the rows to merge or to export came from a spreadsheet. */
+public final class CsvOptions {
   @Option(
       names = "--csv",
-      description = "Each --new-data is a CSV file whose header names columns of --onto.")
+      description = "The new rows are a CSV file, whose header names the table's columns.")
   private boolean csv;
 
   @Option(
       names = "--csv-separator",
       paramLabel = "TEXT",
-      description = "Between its fields (a comma). \\t is a tab.")
+      description = "Between its fields (the comma, semicolon or tab of the header). \\t is a tab.")
   private @Nullable String separator;
 
   @Option(
@@ -28,9 +28,9 @@ final class CsvOptions {
       description = "Its encoding (UTF-8), such as windows-1252, GBK or UTF-16.")
   private @Nullable String encoding;
 
-  @Nullable CsvDialect dialect() {
+  public @Nullable CsvDialect dialect() {
     if (csv) {
-      return new CsvDialect(separator == null ? "," : separator.replace("\\t", "\t"), charset());
+      return new CsvDialect(separator == null ? null : separator.replace("\\t", "\t"), charset());
     }
     if (separator != null || encoding != null) {
       throw new UsageException(
