@@ -332,10 +332,7 @@ public final class CsvFile {
     }
   }
 
-  /**
-   * Returns where lines end in a bare LF, nothing has converted them, so a CRLF belongs to its
-   * value.
-   */
+  /** Where lines end in a bare LF, nothing has converted them, so a CRLF belongs to its value. */
   private String asTyped(String text) {
     return linesEndInCrlf ? text.replace("\r\n", "\n") : text;
   }

@@ -215,10 +215,7 @@ public record MergeJob(
     }
   }
 
-  /**
-   * Returns a snapshot that is corrected in place must still be one that {@code sync} can go on
-   * from.
-   */
+  /** A snapshot that is corrected in place must still be one that {@code sync} can go on from. */
   private static Manifest keepingPlace(MergeResult merged, Provenance made, Provenance old) {
     MergeRules was = old.rules();
     MergeRules rules =

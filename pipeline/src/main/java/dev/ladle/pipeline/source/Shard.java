@@ -92,7 +92,8 @@ public record Shard(
   }
 
   /**
-   * Returns a row whose split value changed between two splits would be read twice or not at all.
+   * Prefers the key, because a row whose split value changed between two splits would be read twice
+   * or not at all.
    */
   public List<SourceColumn> splitBy(ReadOptions reading) {
     List<SourceColumn> asked = relation().require(reading.splitBy(), "--split-by");

@@ -318,7 +318,7 @@ final class PeriodSync {
             .withMerging(merged.rules().withWhenMissing(policy.deletes())));
   }
 
-  /** Returns the window also covers that of an {@code earlier} run for the same day. */
+  /** The window also covers that of an {@code earlier} run for the same day. */
   private Provenance provenance(
       ChangeSet rows, @Nullable Partition earlier, List<Location> inputs) {
     Zone zone = plan.table().zone();

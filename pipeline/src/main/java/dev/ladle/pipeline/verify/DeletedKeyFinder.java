@@ -167,10 +167,7 @@ final class DeletedKeyFinder {
     return known.sum() < arrived.rows();
   }
 
-  /**
-   * Returns a changed row exists, so setting it aside only keeps new rows from spoiling their
-   * buckets.
-   */
+  /** A changed row exists, so setting it aside only keeps new rows from spoiling their buckets. */
   private Dataset goneAsBytes(Comparison comparison, PendingRowFilter changed) throws IOException {
     try (ScratchWriter gone = scratch.collectKeys(key)) {
       comparison.run(changed, gone::add);

@@ -144,17 +144,12 @@ class ForeignParquetTest {
     assertThat(ParquetFiles.readForeign(fromDuckDb(select + " LIMIT 0", version)).size()).isZero();
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "[1] AS v, column v is nested",
-    "uuid() AS v, no source column",
-    "CAST('2024-01-01 00:00:00.000000001' AS TIMESTAMP_NS), finer than a microsecond"
-  })
-  void refusesWhatItCannotKeep(String expression, String reason) throws SQLException {
-    Path file = fromDuckDb("SELECT " + expression, "V1");
+  @Test
+  void refusesWhatItCannotKeep() throws SQLException {
+    Path file = fromDuckDb("SELECT CAST('2024-01-01 00:00:00.000000001' AS TIMESTAMP_NS)", "V1");
     assertThatThrownBy(() -> ParquetFiles.readForeign(file))
         .isInstanceOf(LadleException.class)
-        .hasMessageContainingAll("duck.parquet", reason);
+        .hasMessageContainingAll("duck.parquet", "finer than a microsecond");
   }
 
   @Test

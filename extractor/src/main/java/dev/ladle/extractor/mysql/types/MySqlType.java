@@ -82,7 +82,7 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
     };
   }
 
-  /** Returns an upgrade to MySQL 8 turns int(11) into int. */
+  /** Drops the display width, because an upgrade to MySQL 8 turns int(11) into int. */
   @Override
   public String canonicalName() {
     return declared.replaceFirst("^(\\w*int|year)\\(\\d+\\)", "$1");
