@@ -10,17 +10,21 @@ import dev.ladle.cli.config.ConfigFile;
 import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
 import dev.ladle.cli.config.TablePatterns;
+import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,16 +44,37 @@ public final class ConfigOptions {
    *
    * @param places where each table is written, for errors
    * @param areNamed whether there can be several, so that messages must name each
+   * @param levels the options of each command, as they were given
    * @param all the file's tables, whether they are chosen or not
    * @param sharedColumns the columns that are masked or excluded for every table
    */
-  record Tables<C>(
+  record Tables<C extends Subcommand>(
       C shared,
       List<C> commands,
       List<String> places,
       boolean areNamed,
       List<Supplier<C>> all,
-      List<String> sharedColumns) {
+      List<String> sharedColumns,
+      List<List<Map<String, List<String>>>> levels) {
+    /** Gives each command what its table has stored and the user has left out. */
+    <T> List<T> eachStored(
+        Supplier<C> blank,
+        Function<C, CopyFinder> copy,
+        Storage storage,
+        Reading<StoredSettings<C>, T> reading)
+        throws IOException {
+      Iterator<List<Map<String, List<String>>>> given = levels.iterator();
+      return each(
+          command ->
+              reading.of(
+                  StoredSettings.of(
+                      command,
+                      blank,
+                      given.next(),
+                      StoredSettings.latest(() -> copy.apply(command)),
+                      storage)));
+    }
+
     <T> List<T> each(Reading<C, T> reading) throws IOException {
       List<T> results = new ArrayList<>();
       for (C command : commands) {
@@ -65,14 +90,6 @@ public final class ConfigOptions {
 
   private static final Set<String> COMMAND_LINE_ONLY =
       Set.of("config", "only", "json", "verbose", "help", "h", "P");
-  // A later level adds to these, since replacing one would let values through.
-  private static final List<String> ADDITIVE = List.of("--mask", "--exclude-columns");
-
-  // One of these at a later level replaces the others.
-  private static final List<Set<String>> ALTERNATIVES =
-      List.of(
-          Set.of("--password", "--password-file", "--password-alias", "-P"),
-          Set.of("--as-parquetfile", "--as-orcfile", "--as-avrodatafile", "--as-textfile"));
 
   @Option(
       names = "--config",
@@ -102,7 +119,14 @@ public final class ConfigOptions {
         throw new UsageException(
             "--exclude-tables narrows --table-pattern. Give that too, or leave it out.");
       }
-      return new Tables<>(typed, List.of(typed), List.of(""), false, List.of(), List.of());
+      return new Tables<>(
+          typed,
+          List.of(typed),
+          List.of(""),
+          false,
+          List.of(),
+          List.of(),
+          List.of(List.of(overrides)));
     }
     if (overrides.containsKey("--table") || (file != null && byPattern)) {
       throw new UsageException(
@@ -134,9 +158,9 @@ public final class ConfigOptions {
                     .filter(entry -> entry.containsKey(TablePatterns.OPTION)))
             .flatMap(
                 level ->
-                    ADDITIVE.stream()
-                        .flatMap(option -> entries(level.getOrDefault(option, List.of()))))
-            .map(ConfigOptions::columnOf)
+                    Settings.ADDITIVE.stream()
+                        .flatMap(option -> Settings.entries(level.getOrDefault(option, List.of()))))
+            .map(Settings::columnOf)
             .toList();
     return new Tables<>(
         parse(blank.get(), List.of(config.defaults(), overrides)),
@@ -148,32 +172,8 @@ public final class ConfigOptions {
         all.stream()
             .<Supplier<C>>map(table -> () -> parse(blank.get(), levels(config, table, overrides)))
             .toList(),
-        sharedColumns);
-  }
-
-  private static Stream<String> entries(List<String> values) {
-    return values.stream()
-        .flatMap(list -> Stream.of(list.split(",", -1)))
-        .filter(entry -> !entry.isBlank());
-  }
-
-  private static String columnOf(String entry) {
-    return entry.replaceFirst("(?s)=.*", "").strip();
-  }
-
-  /**
-   * An entry for the same column replaces the earlier one, and an empty value takes all back on
-   * purpose.
-   */
-  private static List<String> added(List<String> earlier, List<String> later) {
-    List<String> columns = entries(later).map(ConfigOptions::columnOf).toList();
-    return columns.isEmpty()
-        ? later
-        : Stream.concat(
-                entries(earlier)
-                    .filter(entry -> columns.stream().noneMatch(columnOf(entry)::equalsIgnoreCase)),
-                later.stream())
-            .toList();
+        sharedColumns,
+        chosen.stream().map(table -> levels(config, table, overrides)).toList());
   }
 
   static ConfigReader reader(Path file, CommandContext context, Subcommand running) {
@@ -243,25 +243,9 @@ public final class ConfigOptions {
     return tables.stream().filter(table -> wanted.contains(table.name())).toList();
   }
 
-  /** Each level overrides the one before. Options that only other commands have are skipped. */
+  /** Options that only other commands have are skipped. */
   static <C extends Subcommand> C parse(C blank, List<Map<String, List<String>>> levels) {
-    Map<String, List<String>> options = new LinkedHashMap<>();
-    for (Map<String, List<String>> level : levels) {
-      for (Set<String> alternatives : ALTERNATIVES) {
-        if (alternatives.stream()
-            .map(level::get)
-            .anyMatch(values -> values != null && !values.equals(List.of("false")))) {
-          options.keySet().removeAll(alternatives);
-        }
-      }
-      level.forEach(
-          (name, values) ->
-              options.put(
-                  name,
-                  ADDITIVE.contains(name)
-                      ? added(options.getOrDefault(name, List.of()), values)
-                      : values));
-    }
+    Map<String, List<String>> options = Settings.join(levels);
     CommandLine parser = ConfigKeys.parser(blank);
     List<String> arguments = new ArrayList<>();
     options.forEach(

@@ -1,6 +1,7 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
+import dev.ladle.cli.command.Subcommand;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.sync.SyncRequest;
@@ -23,7 +24,7 @@ final class FileColumns implements SyncRequest.SharedColumns {
   private final Storage storage;
   private final Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  <C> FileColumns(
+  <C extends Subcommand> FileColumns(
       ConfigOptions.Tables<C> file,
       Function<C, TableOptions> options,
       CommandContext context,

@@ -111,22 +111,26 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
     Storage storage = shared.storageOptions.open(context);
     FileColumns columns = new FileColumns(tables, command -> command.table, context, storage);
     List<TableTask> tasks =
-        tables.each(
-            command ->
-                command.table.mode() == SyncMode.APPEND
-                    ? command
-                        .table
-                        .job(context, storage, new LogCache(), columns)
-                        .backfill(first, to)
-                        .task(shared.dryRun, context)
-                    : new RebuildJob(
-                        command.table.place(context, storage),
-                        command.table.mode(),
-                        first,
-                        to,
-                        command.table.allowsDiscard(),
-                        shared.dryRun,
-                        context.clock()));
+        tables.eachStored(
+            RebuildCommand::new,
+            command -> command.table.copy(context, storage),
+            storage,
+            stored -> {
+              TableOptions options = stored.command().table;
+              return options.mode() == SyncMode.APPEND
+                  ? options
+                      .job(context, storage, new LogCache(), columns, stored)
+                      .backfill(first, to)
+                      .task(shared.dryRun, context)
+                  : new RebuildJob(
+                      options.place(context, storage),
+                      options.mode(),
+                      first,
+                      to,
+                      options.allowsDiscard(),
+                      shared.dryRun,
+                      context.clock());
+            });
     if (tasks.stream().allMatch(RebuildJob.class::isInstance)) {
       warnOfUnusedOptions(context);
     }

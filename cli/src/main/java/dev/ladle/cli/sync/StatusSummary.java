@@ -12,6 +12,7 @@ import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.status.TableStatus;
+import dev.ladle.pipeline.sync.TableSettings;
 import dev.ladle.pipeline.verify.VerificationRecord;
 import java.io.IOException;
 import java.time.Duration;
@@ -52,7 +53,8 @@ record StatusSummary(
     Map<String, String> masks,
     List<String> excludedColumns,
     @Nullable LogSummary binlog,
-    @Nullable String deletes) {
+    @Nullable String deletes,
+    Map<String, List<String>> settings) {
   record Gap(String from, String to) {
     String text() {
       return from.equals(to) ? from : from + ".." + to;
@@ -124,7 +126,8 @@ record StatusSummary(
               case KEEP -> "keep";
               case DELETE -> "drop";
               case MARK -> "mark";
-            });
+            },
+        manifest == null ? Map.of() : TableSettings.of(manifest));
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -144,7 +147,7 @@ record StatusSummary(
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
-        null, null, Map.of(), List.of(), null, null);
+        null, null, Map.of(), List.of(), null, null, Map.of());
   }
 
   /** Returns what is said of the table below the columns. */

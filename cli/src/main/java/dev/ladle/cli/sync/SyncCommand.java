@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
 public final class SyncCommand extends Subcommand implements OptionGroups {
   static final String GROUPS =
       """
-      : --from --to --connect --username --password-file --table --check-column --changes --warehouse-dir --mode --deletes --hive-database --config --dry-run
+      : --from --to --connect --username --password-file --table --check-column --changes --warehouse-dir --mode --deletes --hive-database --config --unset --dry-run
       Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --rename-column --add-column
       Days and hours: --dt --period --time-zone --lookback --force --full --success-marker
       Checks: --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
@@ -96,7 +96,11 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
       throws IOException {
     FileColumns columns = new FileColumns(tables, command -> command.table, context, storage);
     try {
-      return tables.each(command -> command.table.job(context, storage, logs, columns));
+      return tables.eachStored(
+          SyncCommand::new,
+          command -> command.table.copy(context, storage),
+          storage,
+          stored -> stored.command().table.job(context, storage, logs, columns, stored));
     } catch (LadleException e) {
       // A secret's file that has gone missing costs every table its night.
       if (!(e instanceof UsageException) && !tables.shared().dryRun) {

@@ -31,6 +31,7 @@ import dev.ladle.pipeline.verify.VerifyTarget;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * One table's night, ready to run.
  *
  * @param byPattern whether a pattern found it, so that status can know it only by its directory
+ * @param applied the stored settings that it takes over
  */
 record TableJob(
     TablePlace place,
@@ -46,7 +48,8 @@ record TableJob(
     SyncRequest request,
     Retention retention,
     boolean verify,
-    boolean byPattern) {
+    boolean byPattern,
+    Map<String, List<String>> applied) {
   /** Returns this job for a past range of the append mode, which removes nothing. */
   TableJob backfill(AskedPeriod from, @Nullable AskedPeriod to) {
     return new TableJob(
@@ -55,7 +58,8 @@ record TableJob(
         request.between(from, to),
         new Retention(null, null, false),
         verify,
-        byPattern);
+        byPattern,
+        applied);
   }
 
   TableTask task(boolean dryRun, CommandContext command) {
@@ -110,6 +114,9 @@ record TableJob(
     @Override
     public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
       Instant startedAt = Instant.now();
+      if (!job.applied.isEmpty()) {
+        tasks.reporter().notice("Applying the stored settings " + Settings.show(job.applied));
+      }
       servers = source;
       context = tasks;
       // The table is found before the source is asked, so that a source which is down is recorded

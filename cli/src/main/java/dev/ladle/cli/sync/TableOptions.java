@@ -4,6 +4,7 @@ import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
+import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.manifest.ColumnChoices;
@@ -68,6 +69,13 @@ final class TableOptions {
   @Option(names = "--keep-monthly", description = "Also keep each month's last snapshot.")
   private boolean keepMonthly;
 
+  // Settings reads it, since it must be known before the others are parsed.
+  @Option(
+      names = Settings.UNSET,
+      paramLabel = "NAME",
+      description = "Remove a setting that the table has stored, as in --unset history.")
+  List<String> unset = new ArrayList<>();
+
   @Mixin private StoringOptions storing;
   @Mixin private WarningOptions warnings;
 
@@ -100,6 +108,10 @@ final class TableOptions {
           .flatMap(Collection::stream)
           .toList();
     }
+  }
+
+  CopyFinder copy(CommandContext context, Storage storage) {
+    return warehouse.finder(context, storage, connection::database);
   }
 
   TablePlace place(CommandContext context, Storage storage) {
@@ -143,7 +155,11 @@ final class TableOptions {
   }
 
   TableJob job(
-      CommandContext context, Storage storage, LogCache logs, SyncRequest.SharedColumns shared)
+      CommandContext context,
+      Storage storage,
+      LogCache logs,
+      SyncRequest.SharedColumns shared,
+      StoredSettings<?> stored)
       throws IOException {
     SyncMode mode = mode();
     ModeOptions.check(mode, spec);
@@ -159,7 +175,8 @@ final class TableOptions {
             policy.oldRows(mode == SyncMode.APPEND ? keepIncrements : null),
             reading.read(),
             gates.gates(),
-            shared);
+            name -> stored.hides(name) || shared.isUsedElsewhere(name),
+            stored.settings());
     return new TableJob(
         place(context, storage),
         logins,
@@ -168,6 +185,7 @@ final class TableOptions {
             ? new Retention(keepIncrements, null, false)
             : new Retention(keepSnapshots, keepIncrements, keepMonthly),
         verify,
-        pattern.pattern != null);
+        pattern.pattern != null,
+        stored.applied());
   }
 }

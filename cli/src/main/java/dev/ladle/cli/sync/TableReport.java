@@ -21,6 +21,7 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,8 @@ final class TableReport {
       List<DayPlan> plan,
       List<String> removed,
       @Nullable Object verification,
-      String mode) {}
+      String mode,
+      Map<String, List<String>> settings) {}
 
   private static final int STATEMENTS_SHOWN = 4;
 
@@ -191,6 +193,9 @@ final class TableReport {
         lines.add("  binlog     the server's settings and the account's rights suit it");
       }
       lines.add("  window     " + (from == null ? "none" : "from " + from + " up to " + to));
+      if (!request.settings().values().isEmpty()) {
+        lines.add("  settings   " + Settings.show(request.settings().values()));
+      }
       if (day.increment() != null) {
         lines.add("  increment  " + day.increment());
       }
@@ -255,6 +260,7 @@ final class TableReport {
             plan,
             removed,
             verification,
-            request.mode().toString()));
+            request.mode().toString(),
+            request.settings().values()));
   }
 }

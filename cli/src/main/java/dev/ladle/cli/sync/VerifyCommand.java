@@ -88,7 +88,12 @@ public final class VerifyCommand extends Subcommand {
                     context,
                     command.storageOptions.open(context)));
     Storage storage = tables.shared().storageOptions.open(context);
-    List<TableTask> jobs = tables.each(command -> command.job(context, storage));
+    List<TableTask> jobs =
+        tables.eachStored(
+            VerifyCommand::new,
+            command -> command.warehouse.finder(context, storage, command.connection::database),
+            storage,
+            stored -> stored.command().job(context, storage));
     try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
       return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);
     }

@@ -13,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -46,6 +47,7 @@ public record Provenance(
    * @param shardColumn set if the database and table are patterns, or there are several servers
    * @param versions by shard, or under an empty name for a single table
    * @param maxLengths the most characters that Hive shows of some columns
+   * @param settings the options that the next night takes over unless it is given others
    */
   public record Source(
       String database,
@@ -61,7 +63,33 @@ public record Provenance(
       @Nullable String shardColumn,
       @Nullable Map<String, TableVersion> versions,
       @Nullable Map<String, Long> maxLengths,
-      @Nullable ColumnChoices columnChoices) {
+      @Nullable ColumnChoices columnChoices,
+      @Nullable Map<String, List<String>> settings) {
+    public Source {
+      if (settings != null) {
+        settings.values().forEach(values -> values.forEach(Objects::requireNonNull));
+      }
+    }
+
+    public Source withSettings(Map<String, List<String>> others) {
+      return new Source(
+          database,
+          table,
+          filter,
+          selected,
+          mysqlTypes,
+          key,
+          checkColumns,
+          checkUnit,
+          timeZone,
+          timestamps,
+          shardColumn,
+          versions,
+          maxLengths,
+          columnChoices,
+          others);
+    }
+
     public Source withVersions(Map<String, TableVersion> others) {
       return new Source(
           database,
@@ -77,7 +105,8 @@ public record Provenance(
           shardColumn,
           others,
           maxLengths,
-          columnChoices);
+          columnChoices,
+          settings);
     }
 
     public Source withChoices(ColumnChoices others) {
@@ -95,7 +124,8 @@ public record Provenance(
           shardColumn,
           versions,
           maxLengths,
-          others.equals(ColumnChoices.NONE) ? null : others);
+          others.equals(ColumnChoices.NONE) ? null : others,
+          settings);
     }
 
     public ColumnChoices choices() {
@@ -128,7 +158,8 @@ public record Provenance(
           shardColumn,
           versions,
           maxLengths,
-          columnChoices);
+          columnChoices,
+          settings);
     }
 
     public Source withMaxLengths(Map<String, Long> others) {
@@ -146,7 +177,8 @@ public record Provenance(
           shardColumn,
           versions,
           others.isEmpty() ? null : others,
-          columnChoices);
+          columnChoices,
+          settings);
     }
 
     public LengthCheck lengthCheck() {

@@ -312,4 +312,15 @@ class BinlogProofIT {
       assertThat(own.sync().succeeded().err()).contains("180 minutes", "rds_set_configuration");
     }
   }
+
+  @Test
+  void aTableGoesOnWithTheLogUntilItIsToldOtherwise() throws Exception {
+    shop.load(root, Shop.TABLE);
+    shop.midnight();
+    Shop.assertExact(shop.run("sync"), false);
+    shop.midnight();
+    assertThat(
+            Shop.periods(shop.run("sync", "--changes", "window")).get(0).get("binlog").isJsonNull())
+        .isTrue();
+  }
 }

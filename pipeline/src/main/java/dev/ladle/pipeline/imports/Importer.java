@@ -314,6 +314,7 @@ public record Importer(SourceDatabase database, RunContext context) {
         null,
         null,
         null,
+        null,
         null);
   }
 }

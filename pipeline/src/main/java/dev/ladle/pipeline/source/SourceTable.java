@@ -103,7 +103,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             request.shardColumn(),
             null,
             null,
-            columns.choices().equals(ColumnChoices.NONE) ? null : columns.choices()));
+            columns.choices().equals(ColumnChoices.NONE) ? null : columns.choices(),
+            null));
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.ladle.common.table.PeriodPartition;
 import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.common.table.Table;
 import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.sync.TableSettings;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,7 +47,12 @@ public record TableStatus(
     NavigableMap<SyncPeriod, PeriodPartition> days = snapshots.finishedPeriods();
     return new TableStatus(
         latest,
-        gaps(days.keySet().stream().filter(day -> !day.isUnstamped()).toList(), monthly),
+        gaps(
+            days.keySet().stream().filter(day -> !day.isUnstamped()).toList(),
+            monthly
+                || (latest != null
+                    && latest.manifest() != null
+                    && TableSettings.of(latest.manifest()).containsKey("keep-monthly"))),
         List.copyOf(days.descendingMap().values()),
         FailureRecord.read(snapshots).orElse(null));
   }

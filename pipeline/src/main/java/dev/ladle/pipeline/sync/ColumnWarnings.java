@@ -75,7 +75,7 @@ final class ColumnWarnings {
     if (!ignored.isEmpty()) {
       reporter.warning(
           Warning.NEW_COLUMN_IGNORED,
-          "Leaving out the new %s. To copy that, run once with --new-columns add; to settle it,"
+          "Leaving out the new %s. To copy that, change to --new-columns add; to settle it,"
               + " list it in --exclude-columns.",
           (ignored.size() == 1 ? "column " : "columns ") + String.join(", ", ignored));
     }
@@ -125,7 +125,8 @@ final class ColumnWarnings {
               throw new LadleException(
                   "The source lacks the masked or excluded column %s, and has gained %s, which"
                       + " would be copied in clear. If it was renamed, add the new name to --mask"
-                      + " or --exclude-columns. Otherwise take %s out of that option.",
+                      + " or --exclude-columns. Otherwise give that option without %s, and name the"
+                      + " option in --unset too.",
                   name, String.join(", ", arrived), name);
             });
   }

@@ -35,7 +35,8 @@ record DriftReport(
         Stream.concat(drift.incompatibleChanges().stream(), settings.ofTable().stream()).toList();
     if (!drift.changes().isEmpty() || !needFull.isEmpty()) {
       throw new LadleException(
-          "The table has changed: %s. To follow it, run once with --on-schema-change evolve%s",
+          "The table has changed: %s. To follow it, run with --on-schema-change evolve%s The table"
+              + " then keeps that setting until a run gives fail again.",
           Stream.concat(drift.changes().stream(), needFull.stream()).collect(joining("; ")),
           needFull.isEmpty() ? "." : " and --full.");
     }

@@ -140,7 +140,9 @@ public record Gates(
               + Words.count(rows, "row")
               + " would change, which is over --max-changed",
           samples(compare(before, after, candidate, context), sample -> true),
-          "If that is right, run once with --max-changed " + changed + ".");
+          "If that is right, run with --max-changed "
+              + changed
+              + ", and give the usual limit again afterwards.");
     }
   }
 

@@ -46,7 +46,7 @@ final class SchemaDrift {
       int index = stored.indexOf(column.name());
       String before = typesBefore.remove(column.name());
       if (index < 0 || (was != null && before == null)) {
-        if (was == null || was.selected().isEmpty()) {
+        if (was == null || (was.selected().isEmpty() && !was.choices().excludes(column.name()))) {
           changes.add("column " + column.name() + " was added");
         } else {
           notes.add("column " + column.name() + " is copied from now on");

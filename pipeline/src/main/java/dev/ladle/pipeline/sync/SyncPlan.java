@@ -95,7 +95,7 @@ record SyncPlan(
       boolean skipsPast) {
     boolean withholds = period.open() && request.storing().withholdsSuccess();
     return Provenance.ofFiles("sync", startedAt, inputs)
-        .withRead(table.source(), window)
+        .withRead(table.source().withSettings(request.settings().toStore(table)), window)
         .withDay(
             new Provenance.Day(
                 period.when().day(),

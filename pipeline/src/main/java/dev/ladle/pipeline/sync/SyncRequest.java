@@ -27,7 +27,8 @@ public record SyncRequest(
     OldRows oldRows,
     ReadOptions reading,
     Gates gates,
-    SharedColumns shared) {
+    SharedColumns shared,
+    TableSettings settings) {
 
   /**
    * What may become of rows that the source no longer has.
@@ -41,7 +42,6 @@ public record SyncRequest(
 
   /** The masks and exclusions that are given for several tables at once. */
   public interface SharedColumns {
-    SharedColumns NONE = name -> false;
 
     /** True if it is one of those, and some table has such a column. */
     boolean isUsedElsewhere(String name) throws IOException;
@@ -93,11 +93,13 @@ public record SyncRequest(
   }
 
   private SyncRequest with(Timing days, OldRows rows) {
-    return new SyncRequest(source, days, changes, storing, policy, rows, reading, gates, shared);
+    return new SyncRequest(
+        source, days, changes, storing, policy, rows, reading, gates, shared, settings);
   }
 
   /** Returns it with the policy for deleted rows settled. */
   SyncRequest following(@Nullable LatestSnapshot previous) {
+    settings.checkCurrent(previous);
     MergeRules stored =
         previous == null || previous.source() == null
             ? null
@@ -111,6 +113,7 @@ public record SyncRequest(
         oldRows,
         reading,
         gates,
-        shared);
+        shared,
+        settings);
   }
 }

@@ -1,0 +1,86 @@
+package dev.ladle.cli.sync;
+
+import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.options.CopyFinder;
+import dev.ladle.common.manifest.Manifest;
+import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.sync.TableSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's options, with what its latest partition remembers beneath them.
+ *
+ * @param stored what that remembers
+ * @param applied those of the stored settings that this run does not give itself
+ */
+record StoredSettings<C>(
+    C command,
+    TableSettings settings,
+    Map<String, List<String>> stored,
+    Map<String, List<String>> applied) {
+  static <C extends Subcommand> StoredSettings<C> of(
+      C typed,
+      Supplier<C> blank,
+      List<Map<String, List<String>>> levels,
+      @Nullable Manifest latest,
+      Storage storage) {
+    Map<String, List<String>> stored = latest == null ? Map.of() : TableSettings.of(latest);
+    Map<String, List<String>> given = Settings.join(levels);
+    List<Map<String, List<String>>> all =
+        Stream.concat(Stream.of(Settings.level(stored, given)), levels.stream()).toList();
+    Map<String, List<String>> settings = Settings.toStore(Settings.join(all), storage);
+    Map<String, List<String>> own = Settings.toStore(given, storage);
+    Map<String, List<String>> applied = new TreeMap<>(settings);
+    applied.entrySet().removeIf(setting -> setting.getValue().equals(own.get(setting.getKey())));
+    Provenance.Source source = latest == null ? null : latest.provenance().source();
+    boolean keyAssumed =
+        source != null && source.settings() == null && applied.remove(TableSettings.KEY) != null;
+    // Parsing is most of what a small table costs before it runs.
+    boolean asTyped =
+        applied.isEmpty()
+            && !keyAssumed
+            && levels.stream().noneMatch(level -> level.containsKey(Settings.UNSET));
+    return new StoredSettings<>(
+        asTyped ? typed : ConfigOptions.parse(blank.get(), all),
+        new TableSettings(settings, latest == null ? null : latest.identity(), keyAssumed),
+        stored,
+        applied);
+  }
+
+  /**
+   * Returns null if the table is new. If it cannot be read, the table's own run says why, and
+   * stops.
+   */
+  static @Nullable Manifest latest(Supplier<CopyFinder> copy) throws IOException {
+    try {
+      LatestSnapshot latest = LatestSnapshot.find(copy.get().open(Reporter.NONE));
+      return latest == null ? null : latest.manifest();
+    } catch (LadleException | IOException | UncheckedIOException unreadable) {
+      Tasks.checkNotStopped();
+      return null;
+    }
+  }
+
+  /**
+   * True for a mask or an exclusion that an earlier night has checked, and that may be meant for
+   * other tables.
+   */
+  boolean hides(String column) {
+    return Settings.ADDITIVE.stream()
+        .flatMap(option -> Settings.entries(stored.getOrDefault(option.substring(2), List.of())))
+        .map(Settings::columnOf)
+        .anyMatch(column::equals);
+  }
+}
