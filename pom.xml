@@ -17,9 +17,10 @@
 
   <modules>
     <module>common</module>
+    <module>formats</module>
+    <module>tables</module>
     <module>extractor</module>
     <module>merger</module>
-    <module>catalog</module>
     <module>pipeline</module>
     <module>cli</module>
     <module>spark</module>

@@ -12,7 +12,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ladle</groupId>
-      <artifactId>ladle-common</artifactId>
+      <artifactId>ladle-formats</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

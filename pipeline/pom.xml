@@ -22,7 +22,7 @@
     </dependency>
     <dependency>
       <groupId>dev.ladle</groupId>
-      <artifactId>ladle-catalog</artifactId>
+      <artifactId>ladle-tables</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

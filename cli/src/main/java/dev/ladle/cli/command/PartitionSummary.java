@@ -1,10 +1,10 @@
 package dev.ladle.cli.command;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.Partition;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;

@@ -1,9 +1,9 @@
 package dev.ladle.cli.command;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import java.time.DateTimeException;
 import java.time.Duration;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.pipeline.advice.TableAdvice;
+import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

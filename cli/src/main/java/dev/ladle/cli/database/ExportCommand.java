@@ -1,6 +1,5 @@
 package dev.ladle.cli.database;
 
-import dev.ladle.catalog.Catalog;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.SqoopLog;
@@ -18,6 +17,7 @@ import dev.ladle.extractor.export.ExportResult;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.exports.ExportJob;
+import dev.ladle.tables.hive.Catalog;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;

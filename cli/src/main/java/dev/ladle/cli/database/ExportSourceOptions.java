@@ -2,21 +2,21 @@ package dev.ladle.cli.database;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.catalog.Catalog;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.options.CsvOptions;
 import dev.ladle.cli.options.HCatalogOptions;
 import dev.ladle.cli.options.InputTextOptions;
 import dev.ladle.cli.options.MetastoreOptions;
 import dev.ladle.cli.options.TextOptions;
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.formats.TextLayout;
 import dev.ladle.merger.csv.CsvDialect;
 import dev.ladle.pipeline.exports.ExportSource;
 import dev.ladle.pipeline.hive.HiveFiles;
+import dev.ladle.tables.hive.Catalog;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

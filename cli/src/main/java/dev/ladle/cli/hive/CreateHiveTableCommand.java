@@ -1,6 +1,5 @@
 package dev.ladle.cli.hive;
 
-import dev.ladle.catalog.HiveText;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
@@ -15,6 +14,7 @@ import dev.ladle.pipeline.imports.HiveImportTarget;
 import dev.ladle.pipeline.imports.HiveRequest;
 import dev.ladle.pipeline.imports.ImportTarget;
 import dev.ladle.pipeline.imports.ValueEncoding;
+import dev.ladle.tables.hive.HiveText;
 import java.io.IOException;
 import java.util.List;
 import picocli.CommandLine.Command;

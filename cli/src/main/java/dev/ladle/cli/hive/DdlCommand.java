@@ -1,8 +1,5 @@
 package dev.ladle.cli.hive;
 
-import dev.ladle.catalog.Registrar;
-import dev.ladle.catalog.StoredTable;
-import dev.ladle.catalog.ddl.DdlPrinter;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
@@ -13,8 +10,11 @@ import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.directory.DirectoryTable;
 import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.tables.directory.DirectoryTable;
+import dev.ladle.tables.hive.Registrar;
+import dev.ladle.tables.hive.StoredTable;
+import dev.ladle.tables.hive.ddl.DdlPrinter;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

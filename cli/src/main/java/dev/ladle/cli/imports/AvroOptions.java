@@ -1,13 +1,13 @@
 package dev.ladle.cli.imports;
 
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.common.format.SqoopRecord;
-import dev.ladle.common.manifest.Manifest;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.formats.SqoopRecord;
 import dev.ladle.pipeline.imports.AvroChoices;
+import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,5 @@
 package dev.ladle.cli.imports;
 
-import dev.ladle.catalog.StorageStanza;
 import dev.ladle.cli.options.HCatalogOptions;
 import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.common.run.Reporter;
@@ -8,6 +7,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.imports.HiveRequest;
+import dev.ladle.tables.hive.StorageStanza;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

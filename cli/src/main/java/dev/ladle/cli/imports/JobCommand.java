@@ -10,7 +10,7 @@ import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.sqoop.ToolArguments;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.common.table.directory.DirectoryLock;
+import dev.ladle.tables.directory.DirectoryLock;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -13,7 +13,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.directory.DirectoryLock;
+import dev.ladle.tables.directory.DirectoryLock;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -12,7 +12,7 @@ import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.directory.DirectoryLock;
+import dev.ladle.tables.directory.DirectoryLock;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

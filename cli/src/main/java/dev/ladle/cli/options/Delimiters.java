@@ -2,8 +2,8 @@ package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.formats.TextLayout;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

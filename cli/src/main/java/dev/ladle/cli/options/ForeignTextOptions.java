@@ -1,9 +1,9 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.common.dataset.ForeignText;
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.formats.TextLayout;
+import dev.ladle.formats.dataset.ForeignText;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

@@ -3,13 +3,13 @@ package dev.ladle.cli.options;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.common.format.Compression;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.TextLayout;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.formats.Compression;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.TextLayout;
+import dev.ladle.formats.registry.Formats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -3,12 +3,12 @@ package dev.ladle.cli.options;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.catalog.TableName;
 import dev.ladle.cli.command.Values;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
+import dev.ladle.tables.hive.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;

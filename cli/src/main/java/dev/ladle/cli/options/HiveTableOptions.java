@@ -2,8 +2,6 @@ package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.TableName;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
@@ -11,6 +9,8 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.imports.HiveRequest;
+import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.hive.TableName;
 import java.time.LocalDate;
 import java.util.Collections;
 import java.util.Map;

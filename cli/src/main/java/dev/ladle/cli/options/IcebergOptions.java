@@ -2,11 +2,11 @@ package dev.ladle.cli.options;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.iceberg.IcebergCatalog;
-import dev.ladle.common.table.iceberg.RestCatalog;
+import dev.ladle.tables.iceberg.IcebergCatalog;
+import dev.ladle.tables.iceberg.RestCatalog;
+import dev.ladle.tables.manifest.SyncMode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.common.format.TextLayout;
+import dev.ladle.formats.TextLayout;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;

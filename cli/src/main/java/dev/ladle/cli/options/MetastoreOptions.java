@@ -1,10 +1,10 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.metastore.HiveCatalog;
-import dev.ladle.catalog.metastore.MetastoreSite;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.hive.metastore.HiveCatalog;
+import dev.ladle.tables.hive.metastore.MetastoreSite;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

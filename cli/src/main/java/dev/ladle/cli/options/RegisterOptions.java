@@ -1,14 +1,14 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.Registrar;
-import dev.ladle.catalog.StoredTable;
-import dev.ladle.catalog.TableName;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.Partition;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.hive.Registrar;
+import dev.ladle.tables.hive.StoredTable;
+import dev.ladle.tables.hive.TableName;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

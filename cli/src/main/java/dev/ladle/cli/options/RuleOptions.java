@@ -1,8 +1,8 @@
 package dev.ladle.cli.options;
 
 import dev.ladle.cli.command.Values;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package dev.ladle.cli.options;
 
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.TextLayout;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.TextLayout;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.imports.ValueEncoding;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;

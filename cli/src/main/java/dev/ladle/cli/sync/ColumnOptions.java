@@ -1,11 +1,11 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Values;
-import dev.ladle.common.manifest.ColumnChoices;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.source.ColumnRequest;
+import dev.ladle.tables.manifest.ColumnChoices;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

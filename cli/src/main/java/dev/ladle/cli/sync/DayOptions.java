@@ -1,13 +1,13 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.options.WarehouseOptions;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.Timing;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.sync.SyncTarget;
+import dev.ladle.tables.manifest.SyncMode;
 import java.time.Duration;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.common.manifest.LogState;
+import dev.ladle.tables.manifest.LogState;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

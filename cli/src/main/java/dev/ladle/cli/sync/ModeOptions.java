@@ -1,8 +1,8 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Subcommand;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.tables.manifest.SyncMode;
 import java.util.List;
 import java.util.stream.Stream;
 import picocli.CommandLine.Model.CommandSpec;

@@ -3,11 +3,11 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.options.RuleOptions;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.pipeline.sync.DailyRules;
 import dev.ladle.pipeline.sync.SyncRequest;
 import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.tables.manifest.SyncMode;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

@@ -2,16 +2,16 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
-import dev.ladle.common.table.Partition;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.sync.Rebuild;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.LocalDateTime;

@@ -2,14 +2,14 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.CopyFinder;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.sync.TableSettings;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

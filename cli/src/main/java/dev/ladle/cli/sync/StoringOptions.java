@@ -1,12 +1,12 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.options.FormatOptions;
-import dev.ladle.common.dataset.ForeignText;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.TextLayout;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.TextLayout;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.sync.SyncRequest;
 import java.util.ArrayList;
 import java.util.List;

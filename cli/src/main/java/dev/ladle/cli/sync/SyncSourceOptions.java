@@ -3,7 +3,6 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.Values;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
@@ -12,6 +11,7 @@ import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.log.LogChanges;
 import dev.ladle.pipeline.changes.window.WindowChanges;
 import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -3,8 +3,8 @@ package dev.ladle.cli.sync;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.Partition;
 import dev.ladle.pipeline.verify.Verification;
+import dev.ladle.tables.Partition;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.ladle.cli.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ladle.common.format.TextLayout;
+import dev.ladle.formats.TextLayout;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

@@ -1,7 +1,7 @@
 package dev.ladle.extractor.log;
 
-import dev.ladle.common.manifest.LogPosition;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LogPosition;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;

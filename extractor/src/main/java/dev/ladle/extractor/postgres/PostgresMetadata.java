@@ -2,7 +2,7 @@ package dev.ladle.extractor.postgres;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Words;

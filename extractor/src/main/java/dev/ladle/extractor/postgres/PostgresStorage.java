@@ -2,7 +2,7 @@ package dev.ladle.extractor.postgres;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;

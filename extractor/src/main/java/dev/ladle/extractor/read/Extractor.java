@@ -1,6 +1,6 @@
 package dev.ladle.extractor.read;
 
-import dev.ladle.common.manifest.Provenance.Consistency;
+import dev.ladle.common.model.Consistency;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;

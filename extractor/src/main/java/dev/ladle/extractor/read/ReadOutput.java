@@ -1,8 +1,8 @@
 package dev.ladle.extractor.read;
 
-import dev.ladle.common.dataset.PartSpec;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.extractor.schema.RowMapping;
+import dev.ladle.formats.dataset.PartSpec;
 
 /**
  * How a read's rows become files.

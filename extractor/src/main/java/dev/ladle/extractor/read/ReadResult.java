@@ -1,13 +1,13 @@
 package dev.ladle.extractor.read;
 
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.Consistency;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.extractor.schema.ValueLosses;
+import dev.ladle.formats.dataset.Part;
 import java.util.List;
 
 /** The files of a read, in the order of its splits. */
-public record ReadResult(List<Part> parts, ValueLosses losses, Provenance.Consistency consistency) {
+public record ReadResult(List<Part> parts, ValueLosses losses, Consistency consistency) {
   public long invalidDates() {
     return losses.allInvalidDates();
   }

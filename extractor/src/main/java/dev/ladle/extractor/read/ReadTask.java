@@ -1,11 +1,11 @@
 package dev.ladle.extractor.read;
 
-import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.SnapshotExport;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.formats.dataset.PartWriter;
 import java.io.IOException;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,6 @@ package dev.ladle.extractor.read;
 
 import com.google.gson.Gson;
 import com.google.gson.JsonParseException;
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Part;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchCodec;
 import dev.ladle.common.rows.Schema;
@@ -11,6 +9,8 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Part;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;

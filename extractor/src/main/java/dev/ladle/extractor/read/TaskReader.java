@@ -1,7 +1,5 @@
 package dev.ladle.extractor.read;
 
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Key;
@@ -10,6 +8,8 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.Throttle;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
 import java.io.IOException;
 
 /** Gathers one task's rows into batches, then transforms, sorts and writes each batch. */

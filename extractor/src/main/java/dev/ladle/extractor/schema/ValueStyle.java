@@ -1,8 +1,8 @@
 package dev.ladle.extractor.schema;
 
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.ColumnType;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.registry.Formats;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

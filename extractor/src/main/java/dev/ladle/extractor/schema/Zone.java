@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
-import dev.ladle.common.table.SyncPeriod;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -3,7 +3,7 @@ package dev.ladle.it.binlog;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.extractor.mysql.binlog.events.EventReader;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;

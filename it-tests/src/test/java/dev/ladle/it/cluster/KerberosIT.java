@@ -2,10 +2,10 @@ package dev.ladle.it.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.catalog.HivePartition;
-import dev.ladle.catalog.TableName;
-import dev.ladle.catalog.metastore.HiveCatalog;
-import dev.ladle.catalog.metastore.MetastoreSite;
+import dev.ladle.tables.hive.HivePartition;
+import dev.ladle.tables.hive.TableName;
+import dev.ladle.tables.hive.metastore.HiveCatalog;
+import dev.ladle.tables.hive.metastore.MetastoreSite;
 import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;

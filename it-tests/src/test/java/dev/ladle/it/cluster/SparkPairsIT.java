@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.PeriodLayout;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.it.lake.Lake;
+import dev.ladle.tables.PeriodLayout;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.JdbcDatabase;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.catalog.HiveTable;
 import dev.ladle.common.storage.Location;
+import dev.ladle.tables.hive.HiveTable;
 import dev.ladle.testkit.Servers;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;

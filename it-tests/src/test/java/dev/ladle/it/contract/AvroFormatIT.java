@@ -1,8 +1,8 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.common.format.Compression;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.registry.Formats;
+import dev.ladle.formats.Compression;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.registry.Formats;
 
 class AvroFormatIT extends FileFormatContract {
   @Override

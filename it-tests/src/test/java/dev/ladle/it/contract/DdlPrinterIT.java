@@ -1,7 +1,7 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.ddl.DdlPrinter;
+import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.hive.ddl.DdlPrinter;
 
 class DdlPrinterIT extends CatalogContract {
   private final DdlPrinter printer = new DdlPrinter();

@@ -1,8 +1,8 @@
 package dev.ladle.it.contract;
 
 import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.directory.DirectoryTable;
 import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
 

@@ -1,8 +1,8 @@
 package dev.ladle.it.contract;
 
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.iceberg.IcebergTable;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.iceberg.IcebergTable;
 import dev.ladle.testkit.Disk;
 import java.io.IOException;
 import java.nio.file.Path;

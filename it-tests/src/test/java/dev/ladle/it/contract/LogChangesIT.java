@@ -1,11 +1,11 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.log.LogChanges;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.tables.manifest.SyncMode;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 

@@ -1,7 +1,7 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.registry.Formats;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.registry.Formats;
 
 class OrcFormatIT extends FileFormatContract {
   @Override

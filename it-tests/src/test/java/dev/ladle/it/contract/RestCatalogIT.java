@@ -1,9 +1,9 @@
 package dev.ladle.it.contract;
 
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.iceberg.IcebergTable;
-import dev.ladle.common.table.iceberg.RestCatalog;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.iceberg.IcebergTable;
+import dev.ladle.tables.iceberg.RestCatalog;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;

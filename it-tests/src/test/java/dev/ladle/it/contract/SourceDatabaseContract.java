@@ -3,7 +3,6 @@ package dev.ladle.it.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
@@ -35,6 +34,7 @@ import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.extractor.source.Watermarks;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.testkit.JdbcDatabase;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.common.dataset.WallClocks;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.formats.dataset.WallClocks;
 import java.nio.file.Path;
 import java.util.List;
 

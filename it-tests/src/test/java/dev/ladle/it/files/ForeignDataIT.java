@@ -3,7 +3,7 @@ package dev.ladle.it.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.table.directory.ManifestJson;
+import dev.ladle.tables.directory.ManifestJson;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import java.io.IOException;

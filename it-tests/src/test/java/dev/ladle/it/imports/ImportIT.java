@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.table.directory.ManifestJson;
+import dev.ladle.tables.directory.ManifestJson;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.servers.Programs;

@@ -12,18 +12,18 @@ import com.tngtech.archunit.core.domain.JavaMethodCall;
 import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.ladle.catalog.Catalog;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.MemoryBudget;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.directory.ManifestJson;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.directory.ManifestJson;
+import dev.ladle.tables.hive.Catalog;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -40,7 +40,7 @@ class ArchitectureIT {
               Stream.of("common", "extractor", "merger", "catalog", "pipeline", "cli")
                   .map(module -> "dev.ladle." + module)
                   .toList());
-  private static final String ICEBERG = "dev.ladle.common.table.iceberg";
+  private static final String ICEBERG = "dev.ladle.tables.iceberg";
   private static final JavaClasses TESTS = new ClassFileImporter().importPackages("dev.ladle.it");
 
   /** Checks that classes in {@code target} are used only from there and from {@code users}. */
@@ -89,16 +89,16 @@ class ArchitectureIT {
 
   @Test
   void onlyAFormatsPackageKnowsThatFormat() {
-    checkUsedOnlyBy("dev.ladle.common.format.parquet", "dev.ladle.common.format.registry", ICEBERG);
-    checkUsedOnlyBy("dev.ladle.common.format.text", "dev.ladle.common.format.registry");
-    checkUsedOnlyBy("dev.ladle.common.format.orc", "dev.ladle.common.format.registry");
-    checkUsedOnlyBy("dev.ladle.common.format.avro", "dev.ladle.common.format.registry");
-    checkUsedOnlyBy("org.apache.orc..", "dev.ladle.common.format.orc");
-    checkUsedOnlyBy("org.apache.avro..", "dev.ladle.common.format.avro");
-    checkUsedOnlyBy("org.apache.parquet..", "dev.ladle.common.format.parquet", ICEBERG);
+    checkUsedOnlyBy("dev.ladle.formats.parquet", "dev.ladle.formats.registry", ICEBERG);
+    checkUsedOnlyBy("dev.ladle.formats.text", "dev.ladle.formats.registry");
+    checkUsedOnlyBy("dev.ladle.formats.orc", "dev.ladle.formats.registry");
+    checkUsedOnlyBy("dev.ladle.formats.avro", "dev.ladle.formats.registry");
+    checkUsedOnlyBy("org.apache.orc..", "dev.ladle.formats.orc");
+    checkUsedOnlyBy("org.apache.avro..", "dev.ladle.formats.avro");
+    checkUsedOnlyBy("org.apache.parquet..", "dev.ladle.formats.parquet", ICEBERG);
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.ladle.cli..", "dev.ladle.common.format.registry")
+        .resideOutsideOfPackages("dev.ladle.cli..", "dev.ladle.formats.registry")
         .should()
         .accessField(Formats.class, "PARQUET")
         .check(PRODUCT);
@@ -149,22 +149,21 @@ class ArchitectureIT {
   void onlyTheTableReadsOrWritesManifests() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("dev.ladle.common.table.directory", ICEBERG)
+        .resideOutsideOfPackages("dev.ladle.tables.directory", ICEBERG)
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(ManifestJson.class)
         .check(PRODUCT);
     for (String user : List.of("sync", "changes", "source", "status", "verify", "write")) {
-      checkNeverSees(
-          "dev.ladle.pipeline." + user + "..", "dev.ladle.common.table.directory", ICEBERG);
+      checkNeverSees("dev.ladle.pipeline." + user + "..", "dev.ladle.tables.directory", ICEBERG);
     }
   }
 
   @Test
   void onlyTheCommandLineChoosesACatalog() {
-    checkUsedOnlyBy("dev.ladle.catalog.metastore", "dev.ladle.cli..");
-    checkUsedOnlyBy("dev.ladle.catalog.ddl", "dev.ladle.cli..");
-    checkUsedOnlyBy("org.apache.hadoop.hive..", "dev.ladle.catalog.metastore");
+    checkUsedOnlyBy("dev.ladle.tables.hive.metastore", "dev.ladle.cli..");
+    checkUsedOnlyBy("dev.ladle.tables.hive.ddl", "dev.ladle.cli..");
+    checkUsedOnlyBy("org.apache.hadoop.hive..", "dev.ladle.tables.hive.metastore");
   }
 
   @Test
@@ -208,7 +207,7 @@ class ArchitectureIT {
 
   @Test
   void onlyTheirOwnPackagesKnowIcebergAndS3() {
-    checkUsedOnlyBy("org.apache.iceberg..", ICEBERG, "dev.ladle.catalog.metastore");
+    checkUsedOnlyBy("org.apache.iceberg..", ICEBERG, "dev.ladle.tables.hive.metastore");
     checkUsedOnlyBy("software.amazon..", "dev.ladle.common.storage");
   }
 }

@@ -8,7 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.directory.DirectoryTable;
+import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;

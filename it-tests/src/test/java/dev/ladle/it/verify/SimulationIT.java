@@ -3,7 +3,7 @@ package dev.ladle.it.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.tables.directory.Datasets;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;

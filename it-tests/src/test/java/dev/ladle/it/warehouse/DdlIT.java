@@ -55,7 +55,7 @@ class DdlIT {
           .finish()
           .succeeded();
       List<String> loaded = Files.readAllLines(log);
-      assertThat(loaded).anyMatch(line -> line.contains("dev.ladle.common.manifest.Manifest"));
+      assertThat(loaded).anyMatch(line -> line.contains("dev.ladle.tables.manifest.Manifest"));
       assertThat(
               loaded.stream()
                   .filter(

@@ -1,8 +1,8 @@
 package dev.ladle.merger.condition;
 
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.merger.edit.RowView;
 import java.util.LinkedHashMap;
 import java.util.List;

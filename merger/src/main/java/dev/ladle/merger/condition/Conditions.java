@@ -1,6 +1,5 @@
 package dev.ladle.merger.condition;
 
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
@@ -9,6 +8,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.merger.edit.RowView;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.ladle.merger.condition;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.rows.ColumnType;
@@ -10,6 +9,7 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
+import dev.ladle.formats.FileFormat;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

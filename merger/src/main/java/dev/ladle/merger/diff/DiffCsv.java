@@ -2,9 +2,9 @@ package dev.ladle.merger.diff;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.merger.condition.Literals;
 import dev.ladle.merger.csv.SpreadsheetText;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes every difference as CSV: one line for each value, after the kind of change and the key.
  */
-record DiffCsv(RowDiff diff, FileFormat format, Appendable out, RowDiff.Listener next)
+public record DiffCsv(RowDiff diff, FileFormat format, Appendable out, RowDiff.Listener next)
     implements RowDiff.Listener {
   private static final CSVFormat CSV =
       CSVFormat.RFC4180
@@ -28,7 +28,7 @@ record DiffCsv(RowDiff diff, FileFormat format, Appendable out, RowDiff.Listener
           .setRecordSeparator('\n')
           .get();
 
-  void header() throws IOException {
+  public void header() throws IOException {
     CSV.printRecord(
         out,
         Stream.of(List.of("change"), diff.identity(), List.of("column", "old", "new"))

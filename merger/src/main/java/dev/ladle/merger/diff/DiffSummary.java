@@ -1,10 +1,10 @@
 package dev.ladle.merger.diff;
 
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.merger.condition.Literals;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,12 +1,12 @@
 package dev.ladle.merger.diff;
 
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.KeyRanges;

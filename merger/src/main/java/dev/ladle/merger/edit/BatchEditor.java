@@ -2,11 +2,11 @@ package dev.ladle.merger.edit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
+import dev.ladle.formats.dataset.PartWriter;
 import java.io.IOException;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;

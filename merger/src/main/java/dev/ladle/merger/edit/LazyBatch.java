@@ -2,12 +2,12 @@ package dev.ladle.merger.edit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.PartWriter;
-import dev.ladle.common.format.RowGroup;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Vector;
+import dev.ladle.formats.RowGroup;
+import dev.ladle.formats.dataset.PartWriter;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.HashMap;

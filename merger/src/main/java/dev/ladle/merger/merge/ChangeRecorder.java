@@ -2,10 +2,10 @@ package dev.ladle.merger.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.formats.dataset.Counts;
 import dev.ladle.merger.edit.BatchEditor;
 import dev.ladle.merger.edit.Constant;
 import dev.ladle.merger.edit.RowView;

@@ -2,12 +2,6 @@ package dev.ladle.merger.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
-import dev.ladle.common.dataset.SharedFile;
-import dev.ladle.common.format.RowGroup;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Projection;
@@ -15,6 +9,12 @@ import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.RowGroup;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
+import dev.ladle.formats.dataset.SharedFile;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.SortedInput;

@@ -1,6 +1,6 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.DataFile;
+import dev.ladle.formats.dataset.DataFile;
 import java.util.List;
 import java.util.function.Predicate;
 

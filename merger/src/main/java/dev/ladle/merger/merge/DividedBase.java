@@ -1,9 +1,9 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.merger.sort.SortedInput;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.WhenMissing;
+import dev.ladle.formats.dataset.Dataset;
 
 /** One new side of a merge. */
 public record MergeInput(Dataset data, Role role) {

@@ -1,9 +1,7 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.ColumnType.Kind;
@@ -13,6 +11,9 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.sort.Ordering;
 import java.time.Instant;

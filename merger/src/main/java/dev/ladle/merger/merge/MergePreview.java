@@ -1,9 +1,12 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a merge will make of its inputs, found before any row is read. */
 public final class MergePreview {
@@ -21,5 +24,11 @@ public final class MergePreview {
     MergePlan plan = MergePlan.of(base, List.of(input), spec, old.format(), Instant.now());
     RowResolver unused = new RowResolver(plan);
     return new MergeBase(Dataset.empty(old.directory(), old.format(), plan.schema()), plan.rules());
+  }
+
+  /** Returns the columns that the merge's result will have. */
+  public static Schema columns(
+      @Nullable MergeBase base, List<MergeInput> inputs, MergeSpec spec, FileFormat format) {
+    return MergePlan.of(base, inputs, spec, format, spec.now()).schema();
   }
 }

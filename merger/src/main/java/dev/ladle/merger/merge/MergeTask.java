@@ -1,12 +1,12 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.Engine;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.Part;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
 import dev.ladle.merger.edit.BatchEditor;
 import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.sort.Cursor;

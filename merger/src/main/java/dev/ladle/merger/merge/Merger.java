@@ -1,21 +1,23 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.FormatConverter;
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.Int96Zones;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.PendingWrite;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.Int96Zones;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FormatConverter;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.Part;
+import dev.ladle.formats.dataset.PartAssembler;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.KeyRanges;
 import dev.ladle.merger.sort.MergeSizing;
@@ -48,13 +50,13 @@ public final class Merger {
       @Nullable MergeBase base,
       List<MergeInput> inputs,
       MergeSpec rules,
-      PendingWrite staging,
+      Workspace staging,
       String textPrefix)
       throws IOException {
     return merge(base, inputs, rules, formatOf(base, inputs), staging, textPrefix);
   }
 
-  static FileFormat formatOf(@Nullable MergeBase base, List<MergeInput> inputs) {
+  public static FileFormat formatOf(@Nullable MergeBase base, List<MergeInput> inputs) {
     List<Dataset> sides =
         Stream.concat(
                 Stream.ofNullable(base).map(MergeBase::data), inputs.stream().map(MergeInput::data))
@@ -70,12 +72,12 @@ public final class Merger {
         : format;
   }
 
-  MergeResult merge(
+  public MergeResult merge(
       @Nullable MergeBase base,
       List<MergeInput> inputs,
       MergeSpec rules,
       FileFormat format,
-      PendingWrite staging,
+      Workspace staging,
       String textPrefix)
       throws IOException {
     MergePlan plan = MergePlan.of(base, inputs, rules, format, rules.now());

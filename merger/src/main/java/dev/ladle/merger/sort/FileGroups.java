@@ -1,11 +1,11 @@
 package dev.ladle.merger.sort;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.SharedFile;
-import dev.ladle.common.format.RowGroup;
-import dev.ladle.common.format.RowGroupFile;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.formats.RowGroup;
+import dev.ladle.formats.RowGroupFile;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.SharedFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -2,14 +2,14 @@ package dev.ladle.merger.sort;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.format.RowGroup;
-import dev.ladle.common.format.RowGroupFile;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.RowGroup;
+import dev.ladle.formats.RowGroupFile;
 import dev.ladle.merger.edit.LazyBatch;
 import java.io.IOException;
 import java.util.BitSet;

@@ -1,10 +1,10 @@
 package dev.ladle.merger.sort;
 
-import dev.ladle.common.dataset.SharedFile;
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.SharedFile;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,13 +2,13 @@ package dev.ladle.merger.sort;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;

@@ -1,7 +1,5 @@
 package dev.ladle.merger.sort;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.BatchReader;
@@ -10,6 +8,8 @@ import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.merger.edit.Constant;
 import dev.ladle.merger.edit.LazyBatch;
 import java.io.IOException;

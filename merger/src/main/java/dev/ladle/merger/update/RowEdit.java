@@ -1,14 +1,5 @@
 package dev.ladle.merger.update;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
-import dev.ladle.common.format.RowGroup;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Projection;
@@ -17,6 +8,15 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.RowGroup;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.Part;
+import dev.ladle.formats.dataset.PartAssembler;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
 import dev.ladle.merger.condition.Assignments;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.edit.BatchEditor;
@@ -36,13 +36,13 @@ public record RowEdit(String where, List<String> assignments) {
   private record Edited(Part part, Counts counts) {}
 
   /** A partition's new files, and what happened to its rows. */
-  record Result(Dataset data, Counts counts) {}
+  public record Result(Dataset data, Counts counts) {}
 
-  String command() {
+  public String command() {
     return assignments.isEmpty() ? "delete" : "update";
   }
 
-  Counts count(Dataset data, RunContext context) throws IOException {
+  public Counts count(Dataset data, RunContext context) throws IOException {
     Visitor check = new Visitor(data);
     List<Counts> files =
         Tasks.run(
@@ -60,7 +60,7 @@ public record RowEdit(String where, List<String> assignments) {
     return files.stream().reduce(check.counts(), Counts::plus);
   }
 
-  Result apply(Dataset data, Location directory, RunContext context) throws IOException {
+  public Result apply(Dataset data, Location directory, RunContext context) throws IOException {
     PartSpec spec = new PartSpec(directory, data.format(), data.schema(), data.sortedBy());
     int threads = context.threads();
     List<Edited> files = Tasks.run(data.files(), threads, file -> rewrite(data, file, spec));

@@ -2,19 +2,7 @@ package dev.ladle.merger.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ForeignText;
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.TextLayout;
-import dev.ladle.common.format.registry.Formats;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.BatchReader;
@@ -26,13 +14,24 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.directory.Staging;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.TextLayout;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.Part;
+import dev.ladle.formats.dataset.PartAssembler;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
+import dev.ladle.formats.dataset.Workspace;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.merger.condition.Literals;
 import dev.ladle.merger.edit.Constant;
 import dev.ladle.merger.sort.MergeSizing;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -59,6 +58,19 @@ class MergerTest {
   private static final Comparator<Id> KEY_ORDER =
       Comparator.comparing(Id::shop, Comparator.nullsFirst(Comparator.<String>naturalOrder()))
           .thenComparing(Id::id, Comparator.nullsFirst(Comparator.<Integer>naturalOrder()));
+
+  private record Directory(Location root) implements Workspace {
+    @Override
+    public Location directory() throws IOException {
+      return scratch("files");
+    }
+
+    @Override
+    public Location scratch(String name) throws IOException {
+      root.child(name).makeDirectories();
+      return root.child(name);
+    }
+  }
 
   private record Id(String shop, Integer id) {}
 
@@ -147,17 +159,14 @@ class MergerTest {
               new BatchLimit(8 + random.nextInt(40), 1 << 20),
               2 + random.nextInt(3),
               500 + random.nextInt(4000));
-      Location target = newLocation();
-      try (Staging staging = Staging.begin(target, watcher)) {
-        MergeResult merged =
-            new Merger(RunContext.of(watcher, watcher), sizing)
-                .merge(base, layers, rules, staging, PartNames.MERGED_TEXT);
-        staging.commit(merged.manifest(Provenance.ofFiles("merge", Instant.now(), List.of())));
-        assertThat(merged.counts().inserted())
-            .as("seed %d, night %d", seed, night)
-            .isEqualTo(model.keySet().stream().filter(id -> !before.containsKey(id)).count());
-      }
-      base = MergeBase.open(target, "--onto", ForeignText.UNDESCRIBED);
+
+      MergeResult merged =
+          new Merger(RunContext.of(watcher, watcher), sizing)
+              .merge(base, layers, rules, new Directory(newLocation()), PartNames.MERGED_TEXT);
+      assertThat(merged.counts().inserted())
+          .as("seed %d, night %d", seed, night)
+          .isEqualTo(model.keySet().stream().filter(id -> !before.containsKey(id)).count());
+      base = new MergeBase(merged.data(), merged.rules());
       assertThat(read(base.data()))
           .as("seed %d, night %d", seed, night)
           .isEqualTo(model.values().stream().map(row -> row.values().toString()).toList());

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.advice;
 
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.CheckColumns;
@@ -11,6 +10,7 @@ import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceException;
 import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

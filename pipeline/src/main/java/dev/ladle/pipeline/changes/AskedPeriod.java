@@ -2,9 +2,9 @@ package dev.ladle.pipeline.changes;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.common.table.SyncPeriod;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package dev.ladle.pipeline.changes;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.LogState;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.Consistency;
 import dev.ladle.extractor.read.ReadResult;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.tables.manifest.LogState;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -27,7 +27,7 @@ public record ChangeSet(
     List<MergeInput> removals,
     long replacedKeys,
     long invalidDates,
-    Provenance.Consistency consistency,
+    Consistency consistency,
     Instant completeUntil,
     @Nullable LogState log) {
   public ChangeSet(
@@ -35,7 +35,7 @@ public record ChangeSet(
       List<MergeInput> removals,
       long replacedKeys,
       long invalidDates,
-      Provenance.Consistency consistency,
+      Consistency consistency,
       Instant completeUntil) {
     this(data, removals, replacedKeys, invalidDates, consistency, completeUntil, null);
   }

@@ -1,19 +1,19 @@
 package dev.ladle.pipeline.changes;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.FileLayout;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.Consistency;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.RunContext;
-import dev.ladle.common.table.PendingWrite;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.Table;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +83,6 @@ public interface ChangeSource {
   /** Turns rows that an earlier run read for this day into changes to {@code previous}. */
   default ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
       throws IOException {
-    return new ChangeSet(
-        rows, List.of(), 0, 0, Provenance.Consistency.PER_SPLIT, period.completeUntil());
+    return new ChangeSet(rows, List.of(), 0, 0, Consistency.PER_SPLIT, period.completeUntil());
   }
 }

@@ -1,8 +1,8 @@
 package dev.ladle.pipeline.changes;
 
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.tables.manifest.Provenance;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,19 +3,13 @@ package dev.ladle.pipeline.changes;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.FileLayout;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.Consistency;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.read.Checkpoints;
 import dev.ladle.extractor.read.Extractor;
 import dev.ladle.extractor.read.ReadOutput;
@@ -26,6 +20,12 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.Watermark;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.PartAssembler;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
@@ -207,7 +207,7 @@ public record TableReader(ChangeSource.Request request, FileLayout fileLayout) {
         new ReadResult(
             shards.stream().flatMap(shard -> shard.parts().stream()).toList(),
             shards.stream().map(ReadResult::losses).reduce(ValueLosses.NONE, ValueLosses::plus),
-            shards.size() == 1 ? shards.get(0).consistency() : Provenance.Consistency.PER_SPLIT);
+            shards.size() == 1 ? shards.get(0).consistency() : Consistency.PER_SPLIT);
     all.warn(request.context().reporter());
     Dataset data =
         PartAssembler.pack(

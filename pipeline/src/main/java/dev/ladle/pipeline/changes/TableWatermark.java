@@ -2,7 +2,7 @@ package dev.ladle.pipeline.changes;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;

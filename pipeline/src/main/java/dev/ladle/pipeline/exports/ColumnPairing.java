@@ -1,11 +1,11 @@
 package dev.ladle.pipeline.exports;
 
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.export.ExportTarget;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.formats.dataset.Dataset;
 import java.util.List;
 import java.util.function.Function;
 

@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElseGet;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.WallClocks;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.BatchReader;
@@ -16,6 +14,8 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.export.ExportBatch;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.WallClocks;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Iterator;

@@ -1,11 +1,11 @@
 package dev.ladle.pipeline.exports;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.registry.StoredTables;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.tables.registry.StoredTables;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;

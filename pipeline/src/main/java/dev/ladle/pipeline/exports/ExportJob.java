@@ -1,12 +1,9 @@
 package dev.ladle.pipeline.exports;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.registry.StoredTables;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
 import dev.ladle.extractor.export.ExportTarget;
@@ -15,7 +12,10 @@ import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.pipeline.source.DeclaredZone;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.registry.StoredTables;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.exports;
 
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
@@ -13,6 +12,7 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.formats.TextLayout;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,15 +1,15 @@
 package dev.ladle.pipeline.hive;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.HivePartition;
-import dev.ladle.catalog.HiveTable;
-import dev.ladle.catalog.TableName;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ForeignText;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.directory.Datasets;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.tables.directory.Datasets;
+import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.hive.HivePartition;
+import dev.ladle.tables.hive.HiveTable;
+import dev.ladle.tables.hive.TableName;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;

@@ -2,19 +2,19 @@ package dev.ladle.pipeline.hive;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.catalog.Catalog;
-import dev.ladle.catalog.HiveTable;
-import dev.ladle.catalog.Registrar;
-import dev.ladle.catalog.TableName;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.PeriodLayout;
-import dev.ladle.common.table.PeriodPartition;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
-import dev.ladle.common.table.iceberg.IcebergTable;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.hive.HiveTable;
+import dev.ladle.tables.hive.Registrar;
+import dev.ladle.tables.hive.TableName;
+import dev.ladle.tables.iceberg.IcebergTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;

@@ -1,8 +1,8 @@
 package dev.ladle.pipeline.hive;
 
-import dev.ladle.catalog.TableName;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
+import dev.ladle.tables.hive.TableName;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

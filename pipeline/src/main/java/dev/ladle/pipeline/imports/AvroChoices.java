@@ -1,10 +1,10 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.format.SqoopRecord;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.formats.SqoopRecord;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

@@ -1,11 +1,6 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.catalog.PartitionValues;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.Consistency;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.ValuePrinter;
@@ -15,17 +10,23 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.directory.AppendingWrite;
-import dev.ladle.common.table.directory.Staging;
 import dev.ladle.extractor.read.ReadResult;
 import dev.ladle.extractor.schema.ValueLosses;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.Part;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.MergeSizing;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
 import dev.ladle.merger.sort.Sorter;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.directory.AppendingWrite;
+import dev.ladle.tables.directory.Staging;
+import dev.ladle.tables.hive.PartitionValues;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -135,7 +136,7 @@ record DynamicPartitions(ImportTarget destination, ImportLayout rows, RunContext
       scratch.child(part.file().name()).renameTo(spec.directory().child(part.file().name()));
       return write.commit(
           spec,
-          new ReadResult(List.of(part), ValueLosses.NONE, Provenance.Consistency.PER_SPLIT),
+          new ReadResult(List.of(part), ValueLosses.NONE, Consistency.PER_SPLIT),
           provenance,
           partition,
           context);

@@ -3,16 +3,6 @@ package dev.ladle.pipeline.imports;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.dataset.DataFile;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ForeignText;
-import dev.ladle.common.dataset.FormatConverter;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.Int96Zones;
-import dev.ladle.common.format.TextLayout;
-import dev.ladle.common.format.registry.Formats;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
@@ -21,11 +11,22 @@ import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.directory.Datasets;
-import dev.ladle.common.table.directory.JobCommitLog;
-import dev.ladle.common.table.directory.Staging;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.Int96Zones;
+import dev.ladle.formats.TextLayout;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.formats.dataset.FormatConverter;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.registry.Formats;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.directory.Datasets;
+import dev.ladle.tables.directory.JobCommitLog;
+import dev.ladle.tables.directory.Staging;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.registry.StoredTables;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.List;
@@ -244,7 +245,7 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
             ? oldText
             : requireNonNullElse(rows.format().textLayout(), TextLayout.DEFAULT);
     MergeBase base =
-        MergeBase.open(directory, "--target-dir", new ForeignText(rows.schema(), layout));
+        StoredTables.base(directory, "--target-dir", new ForeignText(rows.schema(), layout));
     Dataset old = base.data();
     List<String> unread =
         old.schema().names().stream()

@@ -2,10 +2,10 @@ package dev.ladle.pipeline.imports;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.catalog.HiveColumn;
-import dev.ladle.catalog.HiveTable;
-import dev.ladle.catalog.PartitionValues;
-import dev.ladle.common.table.PeriodLayout;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.hive.HiveColumn;
+import dev.ladle.tables.hive.HiveTable;
+import dev.ladle.tables.hive.PartitionValues;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

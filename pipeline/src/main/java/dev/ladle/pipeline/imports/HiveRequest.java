@@ -1,8 +1,8 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.catalog.StorageStanza;
-import dev.ladle.catalog.TableName;
 import dev.ladle.common.storage.Location;
+import dev.ladle.tables.hive.StorageStanza;
+import dev.ladle.tables.hive.TableName;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.format.TextLayout;
+import dev.ladle.formats.TextLayout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,5 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.format.FileFormat;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.Schema;
@@ -9,6 +7,8 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.PartSpec;
 import java.util.List;
 import java.util.Optional;
 

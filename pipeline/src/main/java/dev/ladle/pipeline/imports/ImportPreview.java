@@ -1,7 +1,7 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.dataset.FileLayout;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.FileLayout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

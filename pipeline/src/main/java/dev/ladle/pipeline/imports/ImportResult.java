@@ -1,6 +1,6 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.table.Partition;
+import dev.ladle.tables.Partition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.ladle.pipeline.imports;
 
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Partition;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.tables.Partition;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

@@ -1,24 +1,25 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PendingWrite;
-import dev.ladle.common.table.directory.AppendingWrite;
-import dev.ladle.common.table.directory.Staging;
 import dev.ladle.extractor.read.ReadResult;
-import dev.ladle.merger.merge.MergeBase;
-import dev.ladle.merger.merge.MergeResult;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.PartAssembler;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.write.WriteMode;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.directory.AppendingWrite;
+import dev.ladle.tables.directory.Staging;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.util.List;
 
@@ -88,7 +89,8 @@ record ImportWrite(
         outcome == ImportResult.Outcome.MERGED ? List.of(write.target()) : List.of();
     Partition published =
         write.commit(
-            written.manifest(
+            Manifest.of(
+                written,
                 Provenance.ofFiles(made.command(), made.startedAt(), inputs)
                     .withRead(made.source(), made.window())));
     destination.announce(

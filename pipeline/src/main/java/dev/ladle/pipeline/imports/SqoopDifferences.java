@@ -1,9 +1,9 @@
 package dev.ladle.pipeline.imports;
 
-import dev.ladle.common.format.TextLayout;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.formats.TextLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

@@ -1,11 +1,11 @@
 package dev.ladle.pipeline.source;
 
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PeriodPartition;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;

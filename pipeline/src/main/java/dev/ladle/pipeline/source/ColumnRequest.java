@@ -2,14 +2,14 @@ package dev.ladle.pipeline.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.ColumnChoices;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.rows.Mask;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.tables.manifest.ColumnChoices;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

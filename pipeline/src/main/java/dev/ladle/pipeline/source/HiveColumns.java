@@ -1,8 +1,8 @@
 package dev.ladle.pipeline.source;
 
-import dev.ladle.catalog.ColumnDefinitions;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.tables.hive.ColumnDefinitions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;

@@ -1,21 +1,21 @@
 package dev.ladle.pipeline.source;
 
-import dev.ladle.common.dataset.ForeignText;
-import dev.ladle.common.manifest.LogState;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PeriodPartition;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.LogState;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -48,7 +48,7 @@ public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable M
   public MergeBase open(ForeignText text) throws IOException {
     return manifest == null
         ? new MergeBase(table.openForeign(partition, text), MergeRules.PLAIN)
-        : MergeBase.of(published());
+        : published().base();
   }
 
   public SyncPeriod period() {

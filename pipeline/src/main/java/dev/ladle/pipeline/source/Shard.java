@@ -3,8 +3,7 @@ package dev.ladle.pipeline.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.table.SyncPeriod;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
@@ -14,6 +13,7 @@ import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.Watermarks;
+import dev.ladle.tables.manifest.Provenance;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.ladle.pipeline.source;
 
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.SyncMode;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.CheckColumns.Unit;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
+import dev.ladle.tables.Table;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,13 +1,13 @@
 package dev.ladle.pipeline.status;
 
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.table.PeriodPartition;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.sync.TableSettings;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

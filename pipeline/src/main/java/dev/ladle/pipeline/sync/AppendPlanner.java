@@ -2,10 +2,8 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.pipeline.changes.ChangeSource;
@@ -16,6 +14,8 @@ import dev.ladle.pipeline.source.AppendedPartitions;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,17 +1,17 @@
 package dev.ladle.pipeline.sync;
 
-import dev.ladle.common.manifest.ColumnChoices;
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Relation;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.ColumnChoices;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;

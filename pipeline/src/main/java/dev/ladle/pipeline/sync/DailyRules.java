@@ -3,14 +3,14 @@ package dev.ladle.pipeline.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.write.DeleteLimit;

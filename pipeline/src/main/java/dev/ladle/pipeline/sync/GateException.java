@@ -1,7 +1,7 @@
 package dev.ladle.pipeline.sync;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.table.SyncPeriod;
 import java.util.List;
 
 /** A gate has kept a period from being published. */

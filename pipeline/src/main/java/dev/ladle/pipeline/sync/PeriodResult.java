@@ -1,7 +1,7 @@
 package dev.ladle.pipeline.sync;
 
-import dev.ladle.common.table.Partition;
 import dev.ladle.pipeline.changes.PeriodPlan;
+import dev.ladle.tables.Partition;
 import org.jspecify.annotations.Nullable;
 
 /**

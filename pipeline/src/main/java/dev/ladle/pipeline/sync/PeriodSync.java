@@ -2,25 +2,20 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.FileLayout;
-import dev.ladle.common.dataset.FormatConverter;
-import dev.ladle.common.dataset.WallClocks;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.Replay;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PendingWrite;
 import dev.ladle.extractor.schema.Zone;
-import dev.ladle.merger.merge.MergeBase;
-import dev.ladle.merger.merge.MergeResult;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.FormatConverter;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.WallClocks;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;
@@ -30,6 +25,11 @@ import dev.ladle.pipeline.changes.window.ZoneGuard;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.write.WriteMode;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.Replay;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -291,8 +291,8 @@ final class PeriodSync {
           new WriteMode.Merge(
               new MergeBase(old, MergeRules.PLAIN), MergeSpec.upsert(plan.table().key()));
     }
-    return mode.write(rows, out, context)
-        .manifest(provenance(rows, earlier, List.of()).withReplay(replay));
+    return Manifest.of(
+        mode.write(rows, out, context), provenance(rows, earlier, List.of()).withReplay(replay));
   }
 
   private boolean canJoin(Partition increment) {

@@ -2,22 +2,22 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceException;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;

@@ -1,15 +1,15 @@
 package dev.ladle.pipeline.sync;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.PartWriter;
-import dev.ladle.common.format.registry.Formats;
-import dev.ladle.common.manifest.Replay;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Partition;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.PartWriter;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Replay;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,18 +2,18 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PeriodPartition;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
 import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.YearMonth;

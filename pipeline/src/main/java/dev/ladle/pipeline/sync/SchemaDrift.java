@@ -3,8 +3,7 @@ package dev.ladle.pipeline.sync;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Projection;
@@ -14,6 +13,7 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.TypeChange;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.Provenance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,16 +2,16 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,18 +2,18 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.source.ReadPlan;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -172,7 +172,7 @@ public final class Sync {
       if (period.when().isUnstamped()) {
         catalog.refresh(plan.snapshotOf(period), result.snapshot());
       }
-      base = MergeBase.of(result.snapshot());
+      base = result.snapshot().base();
       before =
           new LatestSnapshot(
               plan.target().snapshots(), plan.snapshotOf(period), result.snapshot().manifest());

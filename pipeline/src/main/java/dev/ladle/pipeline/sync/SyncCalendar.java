@@ -2,17 +2,17 @@ package dev.ladle.pipeline.sync;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.common.manifest.SyncMode;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.common.table.PeriodLayout;
-import dev.ladle.common.table.PeriodPartition;
-import dev.ladle.common.table.SyncPeriod;
-import dev.ladle.common.table.Table;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.Timing;
 import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,18 +1,18 @@
 package dev.ladle.pipeline.sync;
 
-import dev.ladle.common.dataset.ForeignText;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.pipeline.changes.AskedPeriod;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.Timing;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;

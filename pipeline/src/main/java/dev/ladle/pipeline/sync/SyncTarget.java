@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.PeriodLayout;
-import dev.ladle.common.table.Table;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.Table;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;

@@ -1,8 +1,6 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.Key;
@@ -11,7 +9,9 @@ import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.Checksums;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.Ordering;

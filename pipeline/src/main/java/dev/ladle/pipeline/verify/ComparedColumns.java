@@ -2,8 +2,7 @@ package dev.ladle.pipeline.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Key;
@@ -16,6 +15,7 @@ import dev.ladle.extractor.source.FetchAll;
 import dev.ladle.extractor.source.RowHash;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.Manifest;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Engine;
@@ -14,7 +13,8 @@ import dev.ladle.extractor.source.BucketSums;
 import dev.ladle.extractor.source.Buckets;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.RowHash;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.SortedInput;

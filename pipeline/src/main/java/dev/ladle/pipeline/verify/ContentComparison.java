@@ -2,19 +2,19 @@ package dev.ladle.pipeline.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Batch;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.merger.diff.RowDiff;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;

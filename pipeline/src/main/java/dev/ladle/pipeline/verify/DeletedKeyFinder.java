@@ -1,15 +1,15 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.condition.Conditions;
-import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.SortedInput;

@@ -1,7 +1,7 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.manifest.MergeRules;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.ValuePrinter;

@@ -1,7 +1,5 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
@@ -11,10 +9,12 @@ import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
+import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.tables.manifest.LogState;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

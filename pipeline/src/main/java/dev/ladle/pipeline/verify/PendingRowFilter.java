@@ -1,10 +1,10 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.manifest.Manifest;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.tables.manifest.Manifest;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;

@@ -2,27 +2,27 @@ package dev.ladle.pipeline.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.manifest.Manifest;
-import dev.ladle.common.manifest.Provenance;
-import dev.ladle.common.manifest.SyncMode;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.common.table.Partition;
-import dev.ladle.common.table.PendingWrite;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.merge.MergeInput;
-import dev.ladle.merger.merge.MergeResult;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -75,7 +75,7 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
         VerificationRecord.record(found, latest, reporter);
         return new Outcome(found, null);
       }
-      MergeBase base = MergeBase.of(snapshot);
+      MergeBase base = snapshot.base();
       Dataset incoming = rows.finish();
       incoming.forEach(requireNonNull(snapshot.provenance().source()).lengthCheck()::apply);
       Dataset vanished = gone.finish();

@@ -1,9 +1,9 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.extractor.schema.Sql;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;

@@ -1,12 +1,12 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.source.Buckets;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.edit.RowView;
-import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import java.io.IOException;

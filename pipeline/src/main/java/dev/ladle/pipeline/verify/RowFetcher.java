@@ -1,10 +1,5 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.Part;
-import dev.ladle.common.dataset.PartAssembler;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.dataset.PartSpec;
 import dev.ladle.common.rows.Identity;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.extractor.read.Checkpoints;
@@ -18,6 +13,11 @@ import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.Checksums;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.Part;
+import dev.ladle.formats.dataset.PartAssembler;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;
 import java.util.ArrayList;

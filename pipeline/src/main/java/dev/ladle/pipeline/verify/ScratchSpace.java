@@ -1,13 +1,13 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.PartSpec;
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.format.FileFormat;
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.ScratchWriter;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.merger.sort.MergeSizing;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;

@@ -1,18 +1,18 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.MemoryBudget;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.edit.Constant;
 import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.edit.RowView;
 import dev.ladle.merger.merge.DeleteMarks;
 import dev.ladle.merger.merge.History;
-import dev.ladle.merger.merge.MergeBase;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.KeyRanges;
 import dev.ladle.merger.sort.MergeSizing;

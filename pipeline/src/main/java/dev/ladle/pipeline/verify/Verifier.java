@@ -1,20 +1,20 @@
 package dev.ladle.pipeline.verify;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.ScratchWriter;
-import dev.ladle.common.manifest.LogState;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
-import dev.ladle.common.table.Partition;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.ReadOptions;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.LogState;
 import java.io.IOException;
 import java.time.OffsetDateTime;
 import java.util.function.Function;
@@ -121,7 +121,7 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
       ScratchSpace scratch,
       Differences.Corrections corrections)
       throws IOException {
-    MergeBase base = MergeBase.of(snapshot);
+    MergeBase base = snapshot.base();
     ComparedColumns columns = ComparedColumns.ofRows(table, snapshot.manifest());
     Differences differences =
         new Differences(

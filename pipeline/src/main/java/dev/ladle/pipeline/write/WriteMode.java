@@ -1,15 +1,15 @@
 package dev.ladle.pipeline.write;
 
-import dev.ladle.common.dataset.Counts;
-import dev.ladle.common.dataset.PartNames;
-import dev.ladle.common.manifest.MergeRules;
+import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.run.RunContext;
-import dev.ladle.common.table.PendingWrite;
-import dev.ladle.merger.merge.MergeBase;
-import dev.ladle.merger.merge.MergeResult;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.tables.PendingWrite;
 import java.io.IOException;
 
 /** How new rows become a partition's files. Both {@code sync} and {@code import} go through it. */

@@ -2,8 +2,8 @@ package dev.ladle.extractor.mysql.binlog;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.LogPosition;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LogPosition;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;

@@ -2,7 +2,7 @@ package dev.ladle.extractor.mysql.binlog;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.rows.Days;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.log.ChangeLog;

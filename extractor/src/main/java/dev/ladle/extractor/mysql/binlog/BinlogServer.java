@@ -1,6 +1,6 @@
 package dev.ladle.extractor.mysql.binlog;
 
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.mysql.binlog.events.GtidSet;

@@ -3,7 +3,7 @@ package dev.ladle.extractor.mysql.binlog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.extractor.log.Spool;
 import dev.ladle.extractor.mysql.binlog.events.Event;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;

@@ -2,7 +2,7 @@ package dev.ladle.extractor.mysql.metadata;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.schema.Relation;

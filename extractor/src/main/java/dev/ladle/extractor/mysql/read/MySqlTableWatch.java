@@ -1,6 +1,6 @@
 package dev.ladle.extractor.mysql.read;
 
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.connection.Session;

@@ -2,11 +2,11 @@ package dev.ladle.extractor.mysql.types;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.common.format.registry.Formats;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.extractor.schema.TypeChange;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.formats.registry.Formats;
 import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,13 +1,13 @@
 package dev.ladle.pipeline.changes.log;
 
-import dev.ladle.common.manifest.ColumnChoices;
-import dev.ladle.common.manifest.LoggedTable;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.tables.manifest.ColumnChoices;
+import dev.ladle.tables.manifest.Provenance;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

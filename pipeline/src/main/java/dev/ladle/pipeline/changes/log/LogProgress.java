@@ -2,16 +2,16 @@ package dev.ladle.pipeline.changes.log;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.LogState;
-import dev.ladle.common.manifest.Provenance;
+import dev.ladle.common.model.Consistency;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.source.Watermark;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.LogState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -116,8 +116,8 @@ final class LogProgress {
         0,
         invalidDates,
         entries.stream().anyMatch(LogState.Entry::needsReload)
-            ? Provenance.Consistency.PER_SPLIT
-            : Provenance.Consistency.ONE_MOMENT,
+            ? Consistency.PER_SPLIT
+            : Consistency.ONE_MOMENT,
         entries.stream()
             .map(entry -> entry.position().at())
             .reduce(period.completeUntil(), Watermark::earlier),

@@ -1,11 +1,11 @@
 package dev.ladle.pipeline.changes.log;
 
-import dev.ladle.common.manifest.LogState;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.tables.manifest.LogState;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,9 +1,9 @@
 package dev.ladle.pipeline.changes.log;
 
-import dev.ladle.common.manifest.LogState;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.tables.manifest.LogState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.ladle.pipeline.changes.removals;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.manifest.WhenMissing;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.common.model.WhenMissing;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSource;
 import dev.ladle.pipeline.changes.PeriodPlan;

@@ -1,16 +1,16 @@
 package dev.ladle.pipeline.changes.window;
 
-import dev.ladle.common.dataset.Dataset;
-import dev.ladle.common.dataset.FileLayout;
-import dev.ladle.common.manifest.WhenMissing;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ReadPlan;
-import dev.ladle.merger.merge.MergeBase;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.changes.ChangeSet;
 import dev.ladle.pipeline.changes.ChangeSource;

@@ -2,10 +2,10 @@ package dev.ladle.pipeline.changes.window;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.manifest.TableVersion;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
-import dev.ladle.common.table.SyncPeriod;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Watermark;

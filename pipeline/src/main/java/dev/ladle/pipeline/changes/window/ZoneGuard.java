@@ -1,10 +1,10 @@
 package dev.ladle.pipeline.changes.window;
 
-import dev.ladle.common.manifest.Provenance;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.Provenance;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;

@@ -1,6 +1,6 @@
 package dev.ladle.extractor.mysql.binlog.events;
 
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 
 /**
  * One event, whose bytes the next overwrites.

@@ -8,7 +8,7 @@ import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
-import dev.ladle.common.manifest.LogPosition;
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonPrimitive;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.rows.LittleEndian;
 import dev.ladle.common.run.LadleException;

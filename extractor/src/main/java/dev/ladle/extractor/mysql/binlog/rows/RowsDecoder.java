@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.JsonArray;
 import com.google.gson.JsonParser;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Bytes;

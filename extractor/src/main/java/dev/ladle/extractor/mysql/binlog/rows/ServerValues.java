@@ -3,7 +3,7 @@ package dev.ladle.extractor.mysql.binlog.rows;
 import static java.util.stream.Collectors.joining;
 
 import com.google.gson.JsonArray;
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.mysql.connection.ConnectionPool;

@@ -2,7 +2,7 @@ package dev.ladle.extractor.mysql.binlog.rows;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.ladle.common.manifest.LoggedTable;
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;
 import dev.ladle.extractor.mysql.types.MySqlType;
 import java.util.ArrayList;

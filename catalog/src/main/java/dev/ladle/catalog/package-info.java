@@ -1,5 +1,0 @@
-/** The interface of a catalog, Hive tables as plain values, and the code that registers data. */
-@NullMarked
-package dev.ladle.catalog;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The list of file formats, and how a file's format is detected. */
-@NullMarked
-package dev.ladle.common.format.registry;
-
-import org.jspecify.annotations.NullMarked;

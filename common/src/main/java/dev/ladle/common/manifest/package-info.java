@@ -1,5 +1,0 @@
-/** The records in a partition's manifest, which describe its files and how they were made. */
-@NullMarked
-package dev.ladle.common.manifest;
-
-import org.jspecify.annotations.NullMarked;

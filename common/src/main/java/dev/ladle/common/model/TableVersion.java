@@ -1,0 +1,103 @@
+package dev.ladle.common.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What MySQL's catalog shows of a table's storage. It changes when the table is truncated, swapped
+ * or rebuilt, or gains or loses a column, all of which can change rows and leave their stamps
+ * alone.
+ *
+ * @param server a digest that tells servers apart, since each counts its own ids and times
+ * @param created in seconds since 1970. Most ALTERs renew it, but TRUNCATE does not
+ * @param innoDb absent for other engines, and for an account without PROCESS
+ * @param view a digest of a view's definition
+ * @param generated the expression of each generated column, by name
+ * @param partitions for each partition or child table, a number that changes when it is truncated
+ *     or swapped
+ * @param keepsInfinity set for PostgreSQL, unless the rows were stored with NULL for infinity
+ */
+public record TableVersion(
+    String server,
+    @Nullable Long created,
+    @Nullable InnoDb innoDb,
+    @Nullable String view,
+    Map<String, String> generated,
+    @Nullable Map<String, Long> partitions,
+    @Nullable Boolean keepsInfinity) {
+  public TableVersion {
+    requireNonNull(server, "a table version has no server");
+    generated = new TreeMap<>(requireNonNull(generated, "a table version has no generated"));
+    partitions = partitions == null || partitions.isEmpty() ? null : new TreeMap<>(partitions);
+  }
+
+  /**
+   * InnoDB gives each new or rebuilt table or partition a higher id than any before.
+   *
+   * @param columnChanges how often columns were added or dropped without a rebuild, where MySQL
+   *     says
+   */
+  public record InnoDb(
+      long leastId, long greatestId, boolean partitioned, @Nullable Long columnChanges) {}
+
+  /**
+   * True if rows may have changed since {@code earlier}. Dropping a column changes no other, so
+   * {@code columnsDropped} explains that many changes.
+   */
+  public boolean replaces(TableVersion earlier, int columnsDropped) {
+    if (!server.equals(earlier.server)) {
+      return false;
+    }
+    InnoDb was = earlier.innoDb;
+    boolean recreated = !Objects.equals(created, earlier.created);
+    if (innoDb == null || was == null) {
+      return recreated || !Objects.equals(view, earlier.view);
+    }
+    // Adding and dropping partitions only moves the range of ids upwards.
+    if (innoDb.leastId < was.leastId || innoDb.leastId > was.greatestId) {
+      return true;
+    }
+
+    if (innoDb.columnChanges == null || was.columnChanges == null) {
+      return recreated && !innoDb.partitioned;
+    }
+    return Math.abs(innoDb.columnChanges - was.columnChanges) > columnsDropped;
+  }
+
+  /** Returns the partitions that have been added, truncated or swapped since. */
+  public List<String> newPartitions(TableVersion earlier) {
+    Map<String, Long> before = requireNonNullElse(earlier.partitions, Map.of());
+    return partitions == null
+        ? List.of()
+        : partitions.entrySet().stream()
+            .filter(part -> !part.getValue().equals(before.get(part.getKey())))
+            .map(Map.Entry::getKey)
+            .toList();
+  }
+
+  /** True if the catalog shows no change at all. */
+  public boolean isSameAs(TableVersion earlier) {
+    return server.equals(earlier.server)
+        && Objects.equals(created, earlier.created)
+        && Objects.equals(innoDb, earlier.innoDb)
+        && Objects.equals(partitions, earlier.partitions);
+  }
+
+  /** Adds what else decides the values of some columns, such as that a shard still lacks one. */
+  public TableVersion withExpressions(Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(generated);
+    all.putAll(more);
+    return new TableVersion(server, created, innoDb, view, all, partitions, keepsInfinity);
+  }
+
+  /** True if an equal version proves that the table is the same one. */
+  public boolean isProof() {
+    return innoDb != null;
+  }
+}

@@ -1,5 +1,0 @@
-/** Tables as directories of partitions. Only this package reads and writes manifest files. */
-@NullMarked
-package dev.ladle.common.table.directory;
-
-import org.jspecify.annotations.NullMarked;

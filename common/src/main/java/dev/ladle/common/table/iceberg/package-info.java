@@ -1,5 +1,0 @@
-/** Tables in Apache Iceberg: one commit and one tag for each period. */
-@NullMarked
-package dev.ladle.common.table.iceberg;
-
-import org.jspecify.annotations.NullMarked;

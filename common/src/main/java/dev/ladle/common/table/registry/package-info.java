@@ -1,5 +1,0 @@
-/** Opens a path as the kind of table that lies there. */
-@NullMarked
-package dev.ladle.common.table.registry;
-
-import org.jspecify.annotations.NullMarked;

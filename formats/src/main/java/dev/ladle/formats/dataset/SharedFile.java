@@ -1,0 +1,77 @@
+package dev.ladle.formats.dataset;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchLimit;
+import dev.ladle.common.rows.BatchReader;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.storage.Location;
+import dev.ladle.formats.Compression;
+import dev.ladle.formats.DataFileWriter;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.registry.Formats;
+import java.io.IOException;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A data file that several versions of a table use, and the rows of it that one version has
+ * deleted.
+ *
+ * @param address how the table's metadata spells its location
+ * @param version the one that it was found in
+ * @param columns as they are stored
+ * @param deletes a file of {@link #POSITIONS}; null if no row is deleted
+ */
+public record SharedFile(
+    Location location,
+    String address,
+    long version,
+    Schema columns,
+    long storedRows,
+    @Nullable Location deletes) {
+  /** The columns of Iceberg's position deletes. */
+  public static final Schema POSITIONS = Schema.parse("file_path string, pos bigint");
+
+  // Ascending numbers shrink far more under zstd than under Snappy.
+  public static final FileFormat POSITIONS_FORMAT =
+      Formats.DEFAULT.withCompression(Compression.ZSTD);
+
+  /** Returns the positions of the deleted rows. */
+  public BitSet deleted() throws IOException {
+    BitSet deleted = new BitSet();
+    if (deletes != null) {
+      try (BatchReader in = POSITIONS_FORMAT.open(deletes, POSITIONS)) {
+        for (Batch rows = in.next(); rows != null; rows = in.next()) {
+          for (int row = 0; row < rows.size(); row++) {
+            deleted.set(Math.toIntExact(rows.column(1).value(row)));
+          }
+        }
+      }
+    }
+    return deleted;
+  }
+
+  /** Writes the positions to {@code file}, and returns this file with just those deleted. */
+  public SharedFile withDeleted(BitSet deleted, Location file) throws IOException {
+    byte[] path = address.getBytes(UTF_8);
+    Batch rows = new Batch(POSITIONS);
+    try (DataFileWriter out = POSITIONS_FORMAT.create(file.create(), POSITIONS, null)) {
+      for (int position = deleted.nextSetBit(0); position >= 0; ) {
+        rows.clear();
+        rows.column(0).heap().add(path, 0, path.length);
+        for (;
+            position >= 0 && rows.size() < BatchLimit.ROW_GROUP.rows();
+            position = deleted.nextSetBit(position + 1)) {
+          rows.column(0).add(Vector.slice(0, path.length));
+          rows.column(1).add(position);
+        }
+        out.write(rows, 0, rows.size());
+      }
+      out.finish();
+    }
+    return new SharedFile(location, address, version, columns, storedRows, file);
+  }
+}

@@ -1,0 +1,5 @@
+/** ORC files, through Apache ORC's own library. */
+@NullMarked
+package dev.ladle.formats.orc;
+
+import org.jspecify.annotations.NullMarked;

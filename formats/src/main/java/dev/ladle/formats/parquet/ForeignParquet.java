@@ -1,0 +1,179 @@
+package dev.ladle.formats.parquet;
+
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchLimit;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.formats.DataFileReader;
+import dev.ladle.formats.Int96Zones;
+import dev.ladle.formats.JulianCalendar;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.column.ColumnReadStore;
+import org.apache.parquet.column.ColumnReader;
+import org.apache.parquet.column.impl.ColumnReadStoreImpl;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.example.DummyRecordConverter;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.PrimitiveType;
+import org.apache.parquet.schema.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Reads any Parquet file, in any encoding, through parquet-java's own decoders. */
+final class ForeignParquet implements DataFileReader {
+  private final Location location;
+  private final Location.Input input;
+  private final ParquetFileReader file;
+  private final MessageType type;
+  private final JulianCalendar calendar;
+  private final Batch batch;
+  private List<Consumer<Vector>> readers = List.of();
+  private long rowsLeftInGroup;
+
+  ForeignParquet(Location location) throws IOException {
+    this.location = location;
+    this.input = location.open();
+    try {
+      file =
+          ParquetFileReader.open(
+              ParquetStreams.input(input, location.name()),
+              ParquetReadOptions.builder(new PlainParquetConfiguration())
+                  .withCodecFactory(new ForeignCodecs())
+                  .usePageChecksumVerification()
+                  .build());
+      type = file.getFileMetaData().getSchema();
+      calendar = new JulianCalendar(file.getFileMetaData().getKeyValueMetaData()::get);
+      batch =
+          new Batch(
+              new Schema(
+                  type.getFields().stream()
+                      .map(
+                          field ->
+                              new Column(
+                                  field.getName(),
+                                  isNested(field)
+                                      ? ColumnType.of(ColumnType.Kind.STRING)
+                                      : ForeignColumn.of(field.asPrimitiveType()).type()))
+                      .toList()));
+    } catch (IOException | RuntimeException e) {
+      input.close();
+      throw unreadable(e);
+    }
+  }
+
+  private static boolean isNested(Type field) {
+    return !field.isPrimitive() || field.isRepetition(Type.Repetition.REPEATED);
+  }
+
+  @Override
+  public List<String> shownAsText() {
+    return type.getFields().stream()
+        .filter(field -> isNested(field) || ForeignColumn.of(field.asPrimitiveType()).asText())
+        .map(Type::getName)
+        .toList();
+  }
+
+  @Override
+  public Schema schema() {
+    return batch.schema();
+  }
+
+  @Override
+  public OptionalLong rows() {
+    return OptionalLong.of(file.getRecordCount());
+  }
+
+  @Override
+  public @Nullable String int96Zone() {
+    String named = file.getFileMetaData().getKeyValueMetaData().get(ParquetOutput.WRITER_ZONE);
+    if (named != null) {
+      return ZoneId.SHORT_IDS.getOrDefault(named, named);
+    }
+    // This is Hive's own rule.
+    boolean convertedByWriter =
+        String.valueOf(file.getFileMetaData().getCreatedBy()).startsWith("parquet-mr");
+    return !convertedByWriter && Int96Zones.appliesTo(schema()) ? Int96Zones.WALL_CLOCK : null;
+  }
+
+  @Override
+  public @Nullable Batch next() {
+    batch.clear();
+    try {
+      while (BatchLimit.STEP.fullness(batch) < 1 && (rowsLeftInGroup > 0 || openNextGroup())) {
+        addRow();
+        rowsLeftInGroup--;
+      }
+    } catch (IOException | RuntimeException e) {
+      throw unreadable(e);
+    }
+    return batch.isEmpty() ? null : batch;
+  }
+
+  private void addRow() {
+    for (int i = 0; i < readers.size(); i++) {
+      readers.get(i).accept(batch.column(i));
+    }
+  }
+
+  private Consumer<Vector> flat(PrimitiveType field, ColumnReadStore store) {
+    ColumnReader reader =
+        store.getColumnReader(type.getColumnDescription(new String[] {field.getName()}));
+    ForeignColumn column = ForeignColumn.of(field);
+    ForeignColumn.Cell value = ForeignColumn.Cell.of(reader);
+    return into -> {
+      if (reader.getCurrentDefinitionLevel() < reader.getDescriptor().getMaxDefinitionLevel()) {
+        into.addNull();
+      } else {
+        column.add(value, into, calendar);
+      }
+      reader.consume();
+    };
+  }
+
+  private boolean openNextGroup() throws IOException {
+    readers = List.of();
+    PageReadStore pages = file.readNextRowGroup();
+    if (pages == null) {
+      return false;
+    }
+    ColumnReadStore store =
+        new ColumnReadStoreImpl(
+            pages,
+            new DummyRecordConverter(type).getRootConverter(),
+            type,
+            file.getFileMetaData().getCreatedBy());
+    readers =
+        type.getFields().stream()
+            .<Consumer<Vector>>map(
+                field ->
+                    isNested(field)
+                        ? new NestedColumn(
+                                field, type, pages, file.getFileMetaData().getCreatedBy(), calendar)
+                            ::addNext
+                        : flat(field.asPrimitiveType(), store))
+            .toList();
+    rowsLeftInGroup = pages.getRowCount();
+    return true;
+  }
+
+  private LadleException unreadable(Exception cause) {
+    return DataFileReader.unreadable(location, "Parquet", cause);
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (input) {
+      file.close();
+    }
+  }
+}

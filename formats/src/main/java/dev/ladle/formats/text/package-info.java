@@ -1,0 +1,5 @@
+/** Delimited text as Sqoop writes it. */
+@NullMarked
+package dev.ladle.formats.text;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package dev.ladle.tables;
+
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import java.io.IOException;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A committed set of data files, with the manifest that describes them. */
+public record Partition(Location location, Manifest manifest) {
+  public Provenance provenance() {
+    return manifest.provenance();
+  }
+
+  /** Returns its rows, after checking that the files are exactly those in the manifest. */
+  public Dataset data() throws IOException {
+    Map<String, Long> found = new TreeMap<>();
+
+    // A version that has only shared files has no directory.
+    if (manifest.files().stream().anyMatch(file -> file.shared() == null) || location.exists()) {
+      location.visibleEntries().forEach(entry -> found.put(entry.name(), entry.bytes()));
+    }
+    for (DataFile file : manifest.files()) {
+      Long bytes =
+          file.shared() == null
+              ? found.remove(file.name())
+              : file.in(location).status().map(Location.Entry::bytes).orElse(null);
+      if (bytes == null) {
+        throw disagrees(file.name() + " is missing");
+      }
+      if (bytes != file.bytes()) {
+        throw disagrees(
+            file.name()
+                + " has "
+                + Words.count(bytes, "byte")
+                + ", not "
+                + Words.number(file.bytes()));
+      }
+    }
+    if (!found.isEmpty()) {
+      throw disagrees(found.keySet().iterator().next() + " is not listed there");
+    }
+    return new Dataset(
+        location,
+        manifest.format(),
+        manifest.schema(),
+        manifest.files(),
+        manifest.sortedBy(),
+        false);
+  }
+
+  private LadleException disagrees(String problem) {
+    return new LadleException(
+        "%s disagrees with its manifest: %s. Restore the files, or remove the partition and make it"
+            + " again.",
+        location, problem);
+  }
+
+  /** Returns its rows, with the rules under which they were merged. */
+  public MergeBase base() throws IOException {
+    return new MergeBase(data(), provenance().rules());
+  }
+}

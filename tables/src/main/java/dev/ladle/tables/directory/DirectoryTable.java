@@ -1,0 +1,236 @@
+package dev.ladle.tables.directory;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.Manifest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in Hive's layout: a directory with a subdirectory such as {@code dt=DAY} for each day.
+ */
+public record DirectoryTable(
+    Location location, List<PeriodPartition> elsewhere, @Nullable Consumer<Partition> catalog)
+    implements Table {
+  private static final String SNAPSHOTS = "dwd_";
+  private static final String INCREMENTS = "ods_";
+
+  public DirectoryTable(Location location) {
+    this(location, List.of(), null);
+  }
+
+  public static Location increments(Location warehouse, String table) {
+    return named(warehouse, INCREMENTS, table);
+  }
+
+  public static Location snapshots(Location warehouse, String table) {
+    return named(warehouse, SNAPSHOTS, table);
+  }
+
+  private static Location named(Location warehouse, String prefix, String table) {
+    if (table.contains("/")) {
+      throw new UsageException(
+          "The table's name %s cannot name a directory.%s",
+          Words.quoted(table),
+          Remedy.firstOffered(
+              " Give --snapshot-dir and --increment-dir.", " Give --snapshot-dir."));
+    }
+    return warehouse.child(prefix + table);
+  }
+
+  /** Finds a warehouse's snapshots by table name. A table's own directory gives that table. */
+  public static Map<String, Table> findSnapshots(Location directory, Table.Opener opener)
+      throws IOException {
+    Map<String, Table> tables = new TreeMap<>();
+    List<String> names =
+        directory.exists()
+            ? directory.list().stream()
+                .filter(Location.Entry::directory)
+                .map(Location.Entry::name)
+                .toList()
+            : List.of();
+    for (String name : names) {
+      if (name.startsWith(SNAPSHOTS)) {
+        tables.put(name.substring(SNAPSHOTS.length()), opener.open(directory.child(name)));
+      }
+    }
+    for (String name : names) {
+      if (name.startsWith(INCREMENTS) && !tables.containsKey(name.substring(INCREMENTS.length()))) {
+        Table table = opener.open(directory.child(name));
+        if (table.isAppended() || table.periods().isEmpty()) {
+          tables.put(name.substring(INCREMENTS.length()), table);
+        }
+      }
+    }
+    if (tables.isEmpty() && !opener.open(directory).periods().isEmpty()) {
+      tables.put(directory.name().replaceFirst("^" + SNAPSHOTS, ""), opener.open(directory));
+    }
+    return tables;
+  }
+
+  @Override
+  public Table including(PeriodPartition day) {
+    return new DirectoryTable(
+        location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList(), catalog);
+  }
+
+  @Override
+  public Table shownThrough(Consumer<Partition> other) {
+    return new DirectoryTable(location, elsewhere, other);
+  }
+
+  @Override
+  public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
+    NavigableMap<SyncPeriod, PeriodPartition> partitions = new TreeMap<>();
+    List<PeriodPartition> days = dayDirectories();
+    boolean hourly = isHourly(days);
+    for (PeriodPartition day : days) {
+      for (PeriodPartition partition : hourly ? hoursOf(day) : List.of(day)) {
+        PeriodPartition twin = partitions.put(partition.period(), partition);
+        if (twin != null) {
+          throw new LadleException(
+              "%s has both %s and %s for one day. Move one away.",
+              location, twin.location().name(), partition.location().name());
+        }
+      }
+    }
+    for (PeriodPartition other : elsewhere) {
+      // Once Ladle has written the period in the table's own directory, that is the newer version.
+
+      if (read(place(other.layout(), other.period())).isEmpty()) {
+        partitions.put(other.period(), other);
+      }
+    }
+    return partitions;
+  }
+
+  private List<PeriodPartition> dayDirectories() throws IOException {
+    List<PeriodPartition> days = new ArrayList<>();
+    for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
+      String[] sides = entry.name().split("=", 2);
+      if (entry.directory() && sides.length == 2) {
+        PeriodLayout.parse(List.of(sides[0]), List.of(sides[1]), location.child(entry.name()))
+            .ifPresent(days::add);
+      }
+    }
+    return days;
+  }
+
+  /**
+   * The newest day that holds anything decides, so that a table of days need not list each of them.
+   */
+  private static boolean isHourly(List<PeriodPartition> days) throws IOException {
+    for (int i = days.size() - 1; i >= 0; i--) {
+      List<Location.Entry> entries = days.get(i).location().list();
+      if (!entries.isEmpty()) {
+        return entries.stream()
+            .anyMatch(
+                entry ->
+                    PeriodLayout.isHour(entry.name().replaceFirst("^\\.(.*)\\.ladle-.*", "$1")));
+      }
+    }
+    return false;
+  }
+
+  private static List<PeriodPartition> hoursOf(PeriodPartition day) throws IOException {
+    List<PeriodPartition> hours = new ArrayList<>();
+    for (Location.Entry entry : day.location().list()) {
+      String[] sides = entry.name().split("=", 2);
+      if (entry.directory() && sides.length == 2) {
+        PeriodLayout.parse(
+                List.of(day.layout().column(), sides[0]),
+                List.of(day.values().get(0), sides[1]),
+                day.location().child(entry.name()))
+            .ifPresent(hours::add);
+      }
+    }
+    return hours;
+  }
+
+  @Override
+  public PeriodPartition place(PeriodLayout layout, SyncPeriod period) {
+    return new PeriodPartition(period, layout, layout.directory(location, period));
+  }
+
+  /**
+   * Hive makes an empty directory for a new partition, and a job that died leaves {@code
+   * _temporary} or {@code _SUCCESS} in one. Neither is a finished day.
+   */
+  @Override
+  public boolean isFinished(PeriodPartition day) throws IOException {
+    List<Location.Entry> entries = day.location().exists() ? day.location().list() : List.of();
+    return !CopyReplacement.isUnfinished(entries)
+        && entries.stream()
+            .anyMatch(entry -> entry.isVisible() || entry.name().equals(Manifest.FILE_NAME));
+  }
+
+  @Override
+  public Optional<Partition> read(PeriodPartition day) throws IOException {
+    return Datasets.partitionAt(day.location());
+  }
+
+  @Override
+  public Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException {
+    return Datasets.open(day.location(), "The snapshot", description);
+  }
+
+  @Override
+  public Lock lock(Reporter reporter) throws IOException {
+    return Staging.lockTable(
+        location,
+        () -> {
+          List<PeriodPartition> days = dayDirectories();
+          return isHourly(days) ? days.stream().map(PeriodPartition::location).toList() : List.of();
+        },
+        catalog,
+        reporter);
+  }
+
+  @Override
+  public PendingWrite begin(PeriodPartition day, Reporter reporter) throws IOException {
+    return Staging.begin(day.location(), catalog, reporter);
+  }
+
+  @Override
+  public void expire(PeriodPartition day, Lock lock, Reporter reporter) throws IOException {
+    try (Staging staging = Staging.begin(day.location(), catalog, reporter)) {
+      // No other run can take the table from here on without taking this partition too.
+      lock.checkHeld();
+      staging.removeTarget();
+    }
+    if (day.period().isHour() && day.location().parent().list().isEmpty()) {
+      day.location().parent().deleteEmpty();
+    }
+  }
+
+  @Override
+  public Location loadDirectory() {
+    return location.child(".ladle-load");
+  }
+
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+}

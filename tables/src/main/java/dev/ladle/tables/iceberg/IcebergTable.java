@@ -1,0 +1,275 @@
+package dev.ladle.tables.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.formats.registry.Formats;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.directory.DirectoryTable;
+import dev.ladle.tables.manifest.SyncMode;
+import java.io.IOException;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An Iceberg table with a tag for each period. Until its first commit, it shows the {@code dt=}
+ * partitions in its directory, which it never changes.
+ */
+public final class IcebergTable implements Table {
+  private final Location location;
+  private final IcebergCatalog catalog;
+  private final Committer committer;
+  private final Table directories;
+  private @Nullable Lock lock;
+
+  public IcebergTable(Location location, IcebergCatalog catalog) {
+    this.location = location;
+    this.catalog = catalog;
+    this.committer = new Committer(location, catalog);
+    this.directories = new DirectoryTable(location);
+  }
+
+  /** Opens a table by its directory alone. One that is in a catalog can then only be read. */
+  public static Table at(Location directory) throws IOException {
+    return new IcebergTable(
+        directory,
+        CatalogPointer.read(directory)
+            .<IcebergCatalog>map(pointer -> pointer)
+            .orElseGet(() -> new DirectoryCatalog(directory)));
+  }
+
+  private Optional<Versions> versions() throws IOException {
+    return committer.versions().filter(found -> found.head().isPresent());
+  }
+
+  @Override
+  public Location location() {
+    return location;
+  }
+
+  @Override
+  public Table including(PeriodPartition elsewhere) {
+    throw new UnsupportedOperationException("an Iceberg table has no registered partitions");
+  }
+
+  @Override
+  public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
+    Versions versions = versions().orElse(null);
+    if (versions == null) {
+      return directories.periods();
+    }
+    NavigableMap<SyncPeriod, PeriodPartition> periods = new TreeMap<>();
+    if (!versions.tagged().isEmpty()) {
+      PeriodLayout layout = Versions.layout(versions.manifest(versions.tagged().lastKey()));
+      versions.tagged().keySet().forEach(period -> periods.put(period, place(layout, period)));
+    }
+    return periods;
+  }
+
+  @Override
+  public PeriodPartition place(PeriodLayout layout, SyncPeriod period) {
+    return new PeriodPartition(period, layout, Versions.path(location, period));
+  }
+
+  @Override
+  public boolean owns(PeriodPartition day) {
+    return day.location().equals(Versions.path(location, day.period()));
+  }
+
+  @Override
+  public boolean isFinished(PeriodPartition day) throws IOException {
+    return !owns(day)
+        ? directories.isFinished(day)
+        : versions().filter(found -> found.tagged().containsKey(day.period())).isPresent();
+  }
+
+  @Override
+  public Optional<Partition> read(PeriodPartition day) throws IOException {
+    return !owns(day)
+        ? directories.read(day)
+        : isFinished(day)
+            ? Optional.of(versions().orElseThrow().read(day.period()))
+            : Optional.empty();
+  }
+
+  @Override
+  public Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException {
+    return directories.openForeign(day, description);
+  }
+
+  @Override
+  public Location note(PeriodPartition day, String name) {
+    return location.child(".ladle-notes").child(day.period().toString()).child(name);
+  }
+
+  @Override
+  public boolean sharesFiles() {
+    return true;
+  }
+
+  @Override
+  public void checkAccepts(FileLayout files, PeriodLayout layout, SyncMode mode)
+      throws IOException {
+    if (!files.format().isSameKind(Formats.DEFAULT)) {
+      throw new UsageException(
+          "Ladle writes Iceberg tables in Parquet only. Leave out %s.", files.format().option());
+    }
+    if (location.toString().matches("(?s).*[#?].*")) {
+      throw new UsageException(
+          "Some of Iceberg's readers would cut the path %s at its # or ?. Choose a directory"
+              + " without one.",
+          location);
+    }
+    if (mode == SyncMode.APPEND && versions().isEmpty()) {
+      for (PeriodPartition day : directories.finishedPeriods().values()) {
+        if (adoptable(day)
+            .filter(
+                found ->
+                    layout.columns().stream()
+                        .allMatch(column -> found.manifest().schema().indexOf(column) < 0))
+            .isEmpty()) {
+          throw new LadleException(
+              "%s is not Parquet that ladle sync wrote, or has a column named like its partition,"
+                  + " so an Iceberg table of this log would lack its rows. Choose another"
+                  + " --increment-dir, and fill it with ladle rebuild.",
+              day.location());
+        }
+      }
+    }
+    for (String column : mode == SyncMode.APPEND ? layout.columns() : List.<String>of()) {
+      if (files.schema().indexOf(column) >= 0) {
+        throw new LadleException(
+            "The rows have a column %s, which is also the name of their partition's. Give it"
+                + " another with --rename-column.",
+            column);
+      }
+    }
+  }
+
+  @Override
+  public void checkUntouched(boolean mayDiscard, Reporter reporter) throws IOException {
+    if (catalog instanceof CatalogPointer) {
+      reporter.notice(
+          "Without its catalog, %s is read as Ladle last left it, and changes by other engines are"
+              + " not seen.",
+          location);
+    }
+    Versions versions = committer.versions().orElse(null);
+    if (versions != null) {
+      versions.checkLogIsTagged();
+      committer.checkUntouched(versions, mayDiscard, reporter);
+    }
+  }
+
+  @Override
+  public Lock lock(Reporter reporter) throws IOException {
+    if (catalog instanceof CatalogPointer pointer) {
+      throw pointer.refusal();
+    }
+    Lock taken = directories.lock(reporter);
+    try {
+      committer.reload();
+      committer.point();
+      for (Location staging : taken.list(location, IcebergWrite.STAGING)) {
+        staging.delete();
+      }
+      lock = taken;
+      return taken;
+    } catch (IOException | RuntimeException e) {
+      try (taken) {
+        throw e;
+      }
+    }
+  }
+
+  /**
+   * A log needs all of its partitions, and a snapshot only the latest. Other files wait for the
+   * next merge.
+   */
+  @Override
+  public boolean adopt(Reporter reporter) throws IOException {
+    Versions versions = versions().orElse(null);
+    List<PeriodPartition> days;
+    if (versions != null) {
+      // A run may have died while it copied a log.
+      days =
+          isAppended()
+              ? List.copyOf(
+                  directories
+                      .finishedPeriods()
+                      .tailMap(versions.tagged().lastKey(), false)
+                      .values())
+              : List.of();
+    } else {
+      days =
+          directories.isAppended()
+              ? List.copyOf(directories.finishedPeriods().values())
+              : directories.latest().stream().toList();
+    }
+    boolean adopted = false;
+    for (PeriodPartition day : days) {
+      Partition found = adoptable(day).orElse(null);
+      if (found != null) {
+        reporter.notice(
+            "Copied %s to %s. Ladle leaves the directory as it is, but Iceberg's"
+                + " remove_orphan_files would delete it.",
+            day.location(), commit(day.period(), found, reporter).location());
+        adopted = true;
+      }
+    }
+    return adopted;
+  }
+
+  private Optional<Partition> adoptable(PeriodPartition day) throws IOException {
+    return directories
+        .read(day)
+        .filter(
+            found ->
+                found.provenance().day() != null
+                    && found.manifest().format().isSameKind(Formats.DEFAULT));
+  }
+
+  @Override
+  public PendingWrite begin(PeriodPartition day, Reporter reporter) {
+    return new IcebergWrite(
+        this, day, location.child(IcebergWrite.STAGING + UUID.randomUUID()), reporter);
+  }
+
+  Partition commit(SyncPeriod period, Partition staged, Reporter reporter) throws IOException {
+    return new PeriodCommit(location, committer, period, reporter)
+        .run(staged.manifest(), staged.data(), requireNonNull(lock));
+  }
+
+  @Override
+  public void expire(PeriodPartition day, Lock held, Reporter reporter) throws IOException {
+    held.checkHeld();
+    new Expiry(location, committer, held, reporter).remove(day.period());
+    note(day, "any").parent().delete();
+  }
+
+  @Override
+  public Location loadDirectory() {
+    return directories.loadDirectory();
+  }
+
+  @Override
+  public String toString() {
+    return location.toString();
+  }
+}

@@ -1,0 +1,244 @@
+package dev.ladle.tables.iceberg;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.SharedFile;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.directory.ManifestJson;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.SyncMode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a period's files one snapshot, and tags it. */
+record PeriodCommit(Location table, Committer committer, SyncPeriod period, Reporter reporter) {
+  /** Holds a snapshot that does not follow the current one, only until it is tagged. */
+  private static final String SIDE_BRANCH = "ladle-draft";
+
+  /** {@code staged} has the manifest's files. */
+  Partition run(Manifest manifest, Dataset staged, Lock lock) throws IOException {
+    Versions planned = committer.versions().orElse(null);
+    Versions start = planned != null ? planned : committer.create(manifest);
+    Snapshot parent = parent(start, manifest);
+    List<String> values = Versions.partitionValues(manifest, period);
+    Draft shaped = new Draft(start.metadata(), committer.files());
+    org.apache.iceberg.Schema schema = schema(start, parent, manifest);
+    reshape(shaped, schema, manifest);
+    Leftovers leftovers = Leftovers.expect(table, lock);
+    FileImporter importer =
+        new FileImporter(
+            table.at(start.metadata().location()).child("data"), period, shaped.current(), values);
+    SnapshotFiles before =
+        parent == null ? SnapshotFiles.NONE : start.files(parent).inPartition(values);
+    Set<String> kept = new HashSet<>();
+    SnapshotFiles added =
+        importFiles(staged, IcebergSchemas.stored(manifest), before, kept, importer);
+    lock.checkHeld();
+    Versions committed;
+    try {
+      committed =
+          committer.commit(
+              start,
+              (draft, base) -> {
+                boolean current = !values.isEmpty() || base.tagged().higherKey(period) == null;
+                reshape(draft, schema, manifest);
+                long snapshot =
+                    addSnapshot(
+                        draft,
+                        parent,
+                        current,
+                        delta -> {
+                          before.data().stream()
+                              .filter(file -> !kept.contains(file.location()))
+                              .forEach(delta::removeRows);
+                          before.deletes().stream()
+                              .filter(file -> !kept.contains(file.location()))
+                              .forEach(delta::removeDeletes);
+                          added.data().forEach(delta::addRows);
+                          added.deletes().forEach(delta::addDeletes);
+                          summary(manifest).forEach(delta::set);
+                        });
+                draft.tag(period.toString(), snapshot);
+                if (!current) {
+                  draft.change(
+                      next ->
+                          next.setCurrentSchema(base.metadata().currentSchemaId())
+                              .setDefaultSortOrder(base.metadata().defaultSortOrderId()));
+                }
+              },
+              reporter);
+    } catch (Committer.NotCommittedException e) {
+      for (Location file : importer.written()) {
+        file.delete();
+      }
+      throw e;
+    }
+    if (committed.head().orElseThrow().equals(committed.tagged().get(period))) {
+      leftovers.sweep(committer);
+    } else {
+      leftovers.settle();
+    }
+    // After a long sleep, the table may have moved on so far that this commit is no part of it.
+    lock.checkHeld();
+    return committed.read(period);
+  }
+
+  /** Returns the snapshot whose files are kept, or else the one whose columns are. */
+  private @Nullable Snapshot parent(Versions start, Manifest manifest) {
+    Set<Long> shared =
+        manifest.files().stream()
+            .map(DataFile::shared)
+            .filter(Objects::nonNull)
+            .map(SharedFile::version)
+            .collect(toSet());
+    if (shared.size() > 1) {
+      throw new IllegalStateException("a period shares files with several versions");
+    }
+    if (!shared.isEmpty()) {
+      return requireNonNull(start.metadata().snapshot(shared.iterator().next()));
+    }
+    return Optional.ofNullable(start.tagged().floorEntry(period))
+        .filter(earlier -> manifest.provenance().mode() != SyncMode.APPEND)
+        .map(Map.Entry::getValue)
+        .or(start::head)
+        .orElse(null);
+  }
+
+  private org.apache.iceberg.Schema schema(
+      Versions start, @Nullable Snapshot parent, Manifest manifest) {
+    TableMetadata metadata = start.metadata();
+    org.apache.iceberg.Schema old =
+        parent == null
+            ? metadata.schema()
+            : requireNonNull(metadata.schemasById().get(parent.schemaId()));
+    // Comments that users have added are only in the current schema.
+    List<NestedField> commented =
+        old.columns().stream()
+            .map(
+                field ->
+                    metadata.schema().findField(field.fieldId()) == null
+                        ? field
+                        : NestedField.from(field)
+                            .withDoc(metadata.schema().findField(field.fieldId()).doc())
+                            .build())
+            .toList();
+
+    // A commit of retention has no manifest, and keeps the names of the one before.
+    Manifest was =
+        start.tagged().entrySet().stream()
+            .filter(
+                tag -> parent != null && tag.getValue().sequenceNumber() <= parent.sequenceNumber())
+            .max(Comparator.comparingLong(tag -> tag.getValue().sequenceNumber()))
+            .map(tag -> start.manifest(tag.getKey()))
+            .orElse(manifest);
+    return IcebergSchemas.evolve(
+        new org.apache.iceberg.Schema(commented), metadata.lastColumnId(), was, manifest, reporter);
+  }
+
+  private static void reshape(Draft draft, org.apache.iceberg.Schema schema, Manifest manifest) {
+    int lastId = Math.max(draft.current().lastColumnId(), schema.highestFieldId());
+    draft.change(
+        next ->
+            next.setCurrentSchema(schema, lastId)
+                .setDefaultSortOrder(IcebergSchemas.order(schema, manifest)));
+  }
+
+  /** Returns the new files, and adds the addresses of the old ones that stay to {@code kept}. */
+  private SnapshotFiles importFiles(
+      Dataset staged, Schema columns, SnapshotFiles before, Set<String> kept, FileImporter importer)
+      throws IOException {
+    SnapshotFiles added = new SnapshotFiles(new ArrayList<>(), new ArrayList<>());
+    Map<String, DeleteFile> deletes = before.deletesByFile();
+    for (DataFile file : staged.files()) {
+      SharedFile shared = file.shared();
+      if (shared != null) {
+        kept.add(shared.address());
+        DeleteFile old = deletes.get(shared.address());
+        if (old != null && table.at(old.location()).equals(shared.deletes())) {
+          kept.add(old.location());
+        } else if (shared.deletes() != null) {
+          added.deletes().add(importer.deletes(shared));
+        }
+      } else if (file.rows() > 0) {
+        added.data().add(importer.data(staged, file, columns));
+      }
+    }
+    return added;
+  }
+
+  private Map<String, String> summary(Manifest manifest) {
+    Map<String, String> summary =
+        new HashMap<>(
+            Map.of(
+                Versions.MANIFEST,
+                ManifestJson.compact(manifest.withFiles(List.of())),
+                "ladle.period",
+                period.toString(),
+                "ladle.rows",
+                Long.toString(manifest.rows())));
+    manifest
+        .provenance()
+        .completeUntil()
+        .ifPresent(moment -> summary.put("ladle.complete-until", moment.toString()));
+    return summary;
+  }
+
+  /**
+   * If another engine has compacted the table since {@code parent}, the new snapshot takes the
+   * place of that.
+   *
+   * @param current whether it becomes the table's current snapshot
+   */
+  static long addSnapshot(
+      Draft draft, @Nullable Snapshot parent, boolean current, Consumer<RowDelta> files) {
+    String branch =
+        current && Objects.equals(parent, draft.current().currentSnapshot())
+            ? SnapshotRef.MAIN_BRANCH
+            : SIDE_BRANCH;
+    if (branch.equals(SIDE_BRANCH) && parent != null) {
+      draft.change(next -> next.setBranchSnapshot(parent.snapshotId(), branch));
+    }
+    RowDelta delta = draft.table().newRowDelta().toBranch(branch);
+    if (parent != null) {
+      delta.validateFromSnapshot(parent.snapshotId());
+    } else if (draft.current().currentSnapshot() != null) {
+      throw new Committer.NotCommittedException(
+          "The Iceberg table at "
+              + draft.current().location()
+              + " has lost all of Ladle's tags. Drop it, or name another directory.");
+    }
+    files.accept(delta);
+    delta.commit();
+    long snapshot = requireNonNull(draft.current().ref(branch)).snapshotId();
+    draft.change(next -> next.removeRef(SIDE_BRANCH));
+    if (current) {
+      draft.change(next -> next.setBranchSnapshot(snapshot, SnapshotRef.MAIN_BRANCH));
+      draft.tag(Versions.HEAD, snapshot);
+    }
+    return snapshot;
+  }
+}

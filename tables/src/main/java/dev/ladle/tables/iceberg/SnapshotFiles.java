@@ -1,0 +1,70 @@
+package dev.ladle.tables.iceberg;
+
+import static java.util.stream.Collectors.toMap;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.io.FileIO;
+
+/** The files that one snapshot's manifests list. */
+record SnapshotFiles(List<DataFile> data, List<DeleteFile> deletes) {
+  static final SnapshotFiles NONE = new SnapshotFiles(List.of(), List.of());
+
+  static SnapshotFiles read(Snapshot snapshot, TableMetadata table, FileIO files)
+      throws IOException {
+    List<DataFile> data = new ArrayList<>();
+    List<DeleteFile> deletes = new ArrayList<>();
+    for (ManifestFile manifest : snapshot.dataManifests(files)) {
+      try (ManifestReader<DataFile> in = ManifestFiles.read(manifest, files, table.specsById())) {
+        in.forEach(file -> data.add(file.copyWithoutStats()));
+      }
+    }
+    for (ManifestFile manifest : snapshot.deleteManifests(files)) {
+      try (ManifestReader<DeleteFile> in =
+          ManifestFiles.readDeleteManifest(manifest, files, table.specsById())) {
+        in.forEach(deletes::add);
+      }
+    }
+    return new SnapshotFiles(data, deletes);
+  }
+
+  /** With no values, that is all of them. Ladle writes no deletes into a partitioned table. */
+  SnapshotFiles inPartition(List<String> values) {
+    return values.isEmpty()
+        ? this
+        : new SnapshotFiles(
+            data.stream()
+                .filter(
+                    file ->
+                        IntStream.range(0, values.size())
+                            .allMatch(
+                                i ->
+                                    values
+                                        .get(i)
+                                        .equals(
+                                            String.valueOf(file.partition().get(i, Object.class)))))
+                .toList(),
+            List.of());
+  }
+
+  /** In Ladle's snapshots, a data file has at most one file of deletes, which serves no other. */
+  Map<String, DeleteFile> deletesByFile() {
+    return deletes.stream().collect(toMap(DeleteFile::referencedDataFile, file -> file));
+  }
+
+  Stream<String> addresses() {
+    return Stream.concat(
+        data.stream().map(DataFile::location), deletes.stream().map(DeleteFile::location));
+  }
+}

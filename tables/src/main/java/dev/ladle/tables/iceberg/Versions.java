@@ -1,0 +1,182 @@
+package dev.ladle.tables.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.SharedFile;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PeriodLayout;
+import dev.ladle.tables.directory.ManifestJson;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+
+/** Ladle's periods in one state of an Iceberg table: the tags whose snapshots hold a manifest. */
+final class Versions {
+  /** The summary field that holds the manifest, without its list of files. */
+  static final String MANIFEST = "ladle.manifest";
+
+  /**
+   * The tag of the last snapshot that Ladle made current. It keeps that snapshot's files from
+   * expiry.
+   */
+  static final String HEAD = "ladle-head";
+
+  private final Location table;
+  private final TableMetadata metadata;
+  private final NavigableMap<SyncPeriod, Snapshot> tagged = new TreeMap<>();
+  private final Map<Long, SnapshotFiles> files = new HashMap<>();
+
+  Versions(Location table, TableMetadata metadata) {
+    this.table = table;
+    this.metadata = metadata;
+    metadata
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              Snapshot snapshot = metadata.snapshot(ref.snapshotId());
+              if (ref.isTag() && name.equals(snapshot.summary().get("ladle.period"))) {
+                tagged.put(SyncPeriod.parse(name), snapshot);
+              }
+            });
+  }
+
+  /** Returns the name by which messages and commands know a period. Nothing lies there. */
+  static Location path(Location table, SyncPeriod period) {
+    return table.parent().child(table.name() + "@" + period);
+  }
+
+  TableMetadata metadata() {
+    return metadata;
+  }
+
+  NavigableMap<SyncPeriod, Snapshot> tagged() {
+    return tagged;
+  }
+
+  /** If its tag was dropped, the tagged snapshot that was committed last stands in. */
+  Optional<Snapshot> head() {
+    return Optional.ofNullable(metadata.ref(HEAD))
+        .map(ref -> metadata.snapshot(ref.snapshotId()))
+        .or(() -> tagged.values().stream().max(Comparator.comparingLong(Snapshot::sequenceNumber)));
+  }
+
+  Manifest manifest(SyncPeriod period) {
+    return ManifestJson.parse(
+        requireNonNull(tagged.get(period)).summary().getOrDefault(MANIFEST, ""),
+        path(table, period));
+  }
+
+  static PeriodLayout layout(Manifest manifest) {
+    Provenance.Day day = manifest.provenance().day();
+    return day == null
+        ? PeriodLayout.DEFAULT
+        : new PeriodLayout(
+            day.partitionColumn(), day.dtFormat(), day.hour() == null ? null : PeriodLayout.HOUR);
+  }
+
+  /** Returns the values of a period's partition, which only a log has. */
+  static List<String> partitionValues(Manifest manifest, SyncPeriod period) {
+    return manifest.provenance().mode() == SyncMode.APPEND
+        ? layout(manifest).values(period)
+        : List.of();
+  }
+
+  SnapshotFiles files(Snapshot snapshot) throws IOException {
+    SnapshotFiles found = files.get(snapshot.snapshotId());
+    if (found == null) {
+      found = SnapshotFiles.read(snapshot, metadata, new LocationFiles(table));
+      files.put(snapshot.snapshotId(), found);
+    }
+    return found;
+  }
+
+  Partition read(SyncPeriod period) throws IOException {
+    Manifest manifest = manifest(period);
+    List<String> values = partitionValues(manifest, period);
+    Snapshot own = requireNonNull(tagged.get(period));
+    // The head of a log holds each period as it was last written, so one reading serves them all.
+    Snapshot snapshot = values.isEmpty() ? own : head().orElseThrow();
+    SnapshotFiles found = files(snapshot).inPartition(values);
+    Map<String, DeleteFile> deletes = found.deletesByFile();
+    Schema columns = IcebergSchemas.stored(manifest);
+    List<DataFile> listed = new ArrayList<>();
+    for (org.apache.iceberg.DataFile file : found.data()) {
+      DeleteFile gone = deletes.get(file.location());
+      Location location = table.at(file.location());
+      listed.add(
+          new DataFile(
+              location.name(),
+              file.fileSizeInBytes(),
+              file.recordCount() - (gone == null ? 0 : gone.recordCount()),
+              new SharedFile(
+                  location,
+                  file.location(),
+                  snapshot.snapshotId(),
+                  columns,
+                  file.recordCount(),
+                  gone == null ? null : table.at(gone.location()))));
+    }
+    listed.sort(Comparator.comparing(DataFile::name));
+    Manifest whole = manifest.withFiles(listed);
+    if (!Long.toString(whole.rows()).equals(own.summary().get("ladle.rows"))) {
+      throw new LadleException(
+          "%s has %s, and was committed with %s. Restore the table's metadata.",
+          path(table, period), Words.count(whole.rows(), "row"), own.summary().get("ladle.rows"));
+    }
+    return new Partition(path(table, period), whole);
+  }
+
+  /**
+   * A log's rows outlive their tag, and a period that Ladle does not know would be read twice or
+   * replaced.
+   */
+  void checkLogIsTagged() throws IOException {
+    Snapshot head = head().orElse(null);
+    if (head == null || metadata.spec(0).isUnpartitioned()) {
+      return;
+    }
+    for (org.apache.iceberg.DataFile file : files(head).data()) {
+      List<String> values =
+          IntStream.range(0, file.partition().size())
+              .mapToObj(i -> String.valueOf(file.partition().get(i, Object.class)))
+              .toList();
+      SyncPeriod period =
+          PeriodLayout.parse(
+                  List.of("dt", PeriodLayout.HOUR).subList(0, values.size()), values, table)
+              .orElseThrow()
+              .period();
+      if (!tagged.containsKey(period)) {
+        throw new LadleException(
+            "The log %s has rows of %s, whose tag was dropped. %s",
+            table,
+            period,
+            metadata.snapshots().stream()
+                .filter(
+                    snapshot -> period.toString().equals(snapshot.summary().get("ladle.period")))
+                .max(Comparator.comparingLong(Snapshot::sequenceNumber))
+                .map(
+                    snapshot -> "Create that tag again, on snapshot " + snapshot.snapshotId() + ".")
+                .orElse("Its snapshot has expired too, so start a new table."));
+      }
+    }
+  }
+}
