@@ -6,12 +6,12 @@ import com.google.gson.GsonBuilder;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Parsers;
+import dev.ladle.cli.command.Remedies;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.sqoop.ConnectorArguments;
 import dev.ladle.cli.sqoop.OptionsFile;
 import dev.ladle.cli.sqoop.ToolArguments;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -33,6 +33,7 @@ public final class Invocation {
   private final PrintWriter err;
   private final Clock clock;
   private final Set<String> offered = new HashSet<>();
+  private final Remedies remedies = new Remedies(offered);
   private final Terminal terminal;
   private boolean json;
   private boolean verbose;
@@ -48,7 +49,7 @@ public final class Invocation {
     this.environment = environment;
     this.out = out;
     this.err = err;
-    this.terminal = new Terminal(err, offered);
+    this.terminal = new Terminal(err, remedies);
   }
 
   /** Returns the exit code. */
@@ -65,7 +66,7 @@ public final class Invocation {
               arguments.contains("--verbose") ? "info" : "off");
       result = dispatch(arguments);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
-      String message = Failures.explain(e);
+      String message = Failures.explain(e, remedies);
       terminal.notice(
           "Error: " + message + (verbose ? "\n" + Failures.stackTrace(e).stripTrailing() : ""));
       result =
@@ -123,7 +124,7 @@ public final class Invocation {
     }
     verbose |= command.isVerbose();
     return command.run(
-        new CommandContext(environment, out, terminal, arguments, clock, offered, json));
+        new CommandContext(environment, out, terminal, arguments, clock, remedies, json));
   }
 
   private String asJson(String command, Result result, double seconds) {
@@ -135,7 +136,6 @@ public final class Invocation {
     fields.put("warnings", terminal.warnings());
     fields.put("warningCodes", terminal.codes());
     fields.putAll(new TreeMap<>(result.fields()));
-    return Remedy.resolve(
-        new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields), offered);
+    return new GsonBuilder().serializeNulls().disableHtmlEscaping().create().toJson(fields);
   }
 }

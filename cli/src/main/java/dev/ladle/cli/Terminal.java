@@ -1,6 +1,6 @@
 package dev.ladle.cli;
 
-import dev.ladle.common.run.Remedy;
+import dev.ladle.cli.command.Remedies;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -8,7 +8,6 @@ import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -19,25 +18,26 @@ final class Terminal implements Reporter {
   private static final long NANOS_BETWEEN_LINES = Duration.ofSeconds(10).toNanos();
 
   private final PrintWriter err;
-  private final Set<String> offered;
+  private final Remedies remedies;
   private final List<String> warnings = new ArrayList<>();
   private final List<String> codes = new ArrayList<>();
   // The launcher sets this: Java cannot tell whether standard error alone is a terminal.
   private final boolean interactive = Boolean.getBoolean("ladle.terminal");
 
-  Terminal(PrintWriter err, Set<String> offered) {
-    this.offered = offered;
+  Terminal(PrintWriter err, Remedies remedies) {
+    this.remedies = remedies;
     this.err = err;
   }
 
   @Override
   public synchronized void notice(String message) {
-    err.println((interactive ? "\r\033[K" : "") + Remedy.resolve(message, offered));
+    err.println((interactive ? "\r\033[K" : "") + message);
     err.flush();
   }
 
   @Override
-  public synchronized void warning(Warning kind, String message) {
+  public synchronized void warning(Warning kind, String cause) {
+    String message = remedies.after(cause, kind);
     warnings.add(message);
     codes.add(kind.code());
     notice("Warning: " + message + " [" + kind.code() + "]");

@@ -8,7 +8,7 @@ import dev.ladle.common.rows.Identity;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.storage.Location;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -67,12 +67,11 @@ public final class Int96Zones {
     String zone = toInstants ? to : from;
     if (zone == null) {
       throw new LadleException(
-          "The INT96 times of %s cannot be joined with the others: Impala and pyarrow store a wall"
-              + " clock, while Hive 2 and Spark store an instant and do not name its zone. %s",
-          file,
-          Remedy.firstOffered(
-              "Name the zone in which Hive or Spark ran with --time-zone.",
-              "Rewrite the data with ladle merge, which takes that zone."));
+              "The INT96 times of %s cannot be joined with the others: Impala and pyarrow store a"
+                  + " wall clock, while Hive 2 and Spark store an instant and do not name its"
+                  + " zone.",
+              file)
+          .as(Problem.INT96_WITHOUT_ZONE);
     }
     return Batch.of(
         rows.schema(),

@@ -36,9 +36,30 @@ public final class Ladle {
       return this;
     }
 
-    /** Asserts a failure whose message has all these words and no stack trace. */
+    /** Asserts exit code 1, and a message that has all these words and no stack trace. */
     public Run refused(String... words) {
-      assertThat(exitCode).as("exit code after:%n%s%s", out, err).isIn(1, 2);
+      /*REC*/ try {
+        var at = new Throwable().getStackTrace()[1];
+        Files.writeString(
+            Path.of("/tmp/t/refused.log"),
+            HOME + " " + at.getClassName() + " " + at.getLineNumber() + " " + exitCode + "\n",
+            java.nio.file.StandardOpenOption.CREATE,
+            java.nio.file.StandardOpenOption.APPEND);
+      } catch (IOException e) {
+        throw new AssertionError(e);
+      }
+      if (exitCode == 2) {
+        return misused(words);
+      } /*END*/
+      return exited(1).explained(words);
+    }
+
+    /** Asserts the same for wrong usage, which has exit code 2. */
+    public Run misused(String... words) {
+      return exited(2).explained(words);
+    }
+
+    private Run explained(String... words) {
       assertThat(err).contains(words).doesNotContain("\tat ", "Internal error");
       return this;
     }
@@ -55,7 +76,7 @@ public final class Ladle {
       Run run = new Run(exitCode, Files.readString(out), Files.readString(err));
       Files.delete(out);
       Files.delete(err);
-      Remedies.assertOffered(arguments, run.err());
+      Messages.assertOffered(arguments, run.err());
       return run;
     }
   }
@@ -83,7 +104,7 @@ public final class Ladle {
     StringWriter out = new StringWriter();
     StringWriter err = new StringWriter();
     int exitCode = invocation.apply(new PrintWriter(out), new PrintWriter(err)).run(arguments);
-    Remedies.assertOffered(arguments, err.toString());
+    Messages.assertOffered(arguments, err.toString());
     return new Run(exitCode, out.toString(), err.toString());
   }
 

@@ -3,6 +3,7 @@ package dev.ladle.spark;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.TransientException;
 import dev.ladle.common.run.UsageException;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.io.PrintWriter;
 import java.io.Serializable;
 import java.io.StringWriter;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What passes over one connection to the driver: it greets, receives a {@link Job}, sends the rows
@@ -35,6 +37,8 @@ final class Messages {
 
     private final Kind kind;
     private final String trace;
+    private final @Nullable Problem problem;
+    private final String[] values;
 
     Failure(Throwable original) {
       super(
@@ -45,6 +49,11 @@ final class Messages {
           false,
           false);
       kind = kindOf(original);
+      problem = original instanceof LadleException coded ? coded.problem() : null;
+      values =
+          original instanceof LadleException coded
+              ? coded.values().toArray(String[]::new)
+              : new String[0];
       StringWriter printed = new StringWriter();
       original.printStackTrace(new PrintWriter(printed));
       trace = printed.toString();
@@ -65,9 +74,9 @@ final class Messages {
       String message = String.valueOf(getMessage());
       Exception remote = new Exception("In Spark: " + trace);
       switch (kind) {
-        case USAGE -> throw new UsageException(message);
+        case USAGE -> throw new UsageException(message).as(problem, values);
         case TRANSIENT -> throw new TransientException(message, remote);
-        case EXPLAINED -> throw new LadleException(message, remote);
+        case EXPLAINED -> throw new LadleException(message, remote).as(problem, values);
         case FILE -> throw new IOException(message, remote);
         case SPARK ->
             throw new TransientException(

@@ -5,14 +5,12 @@ import java.io.PrintWriter;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * The environment, output and clock of one command.
  *
  * @param out for results too large to return
  * @param arguments the command's name and options, as typed
- * @param offered the options that messages may name as remedies
  * @param json whether standard output is to hold one JSON object and nothing else
  */
 public record CommandContext(
@@ -21,7 +19,7 @@ public record CommandContext(
     Reporter reporter,
     List<String> arguments,
     Clock clock,
-    Set<String> offered,
+    Remedies remedies,
     boolean json) {
   /** Shows part of the result at once. */
   public void print(List<String> lines) {
@@ -31,5 +29,9 @@ public record CommandContext(
         out.flush();
       }
     }
+  }
+
+  public String explain(Throwable failure) {
+    return Failures.explain(failure, remedies);
   }
 }

@@ -3,33 +3,34 @@ package dev.ladle.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.storage.Storage;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Locale;
 
 /** Puts any failure into words for the operator. */
 public final class Failures {
   private Failures() {}
 
-  public static String explain(Throwable failure) {
+  public static String explain(Throwable failure, Remedies remedies) {
     if (isStop(failure)) {
       return "The run was stopped. What it had published is whole; run again to finish.";
     }
-    if (failure instanceof LadleException) {
-      return String.valueOf(failure.getMessage());
+    if (failure instanceof LadleException known) {
+      String message = String.valueOf(known.getMessage());
+      Problem problem = known.problem();
+      return problem == null ? message : remedies.after(message, problem, known.values());
     }
     if (failure instanceof UncheckedIOException unchecked) {
-      return explain(requireNonNull(unchecked.getCause()));
+      return explain(requireNonNull(unchecked.getCause()), remedies);
     }
     if (failure instanceof OutOfMemoryError) {
-      return "Java ran out of memory. Give it more, as in LADLE_OPTS=-Xmx2g"
-          + Remedy.firstOffered(", or lower -m")
-          + ".";
+      return remedies.after("Java ran out of memory.", Problem.OUT_OF_MEMORY, List.of());
     }
     if (failure instanceof IOException io) {
       return explain(io);

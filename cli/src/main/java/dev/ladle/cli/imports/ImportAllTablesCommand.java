@@ -3,7 +3,6 @@ package dev.ladle.cli.imports;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.CommandContext;
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.SqoopLog;
@@ -124,7 +123,7 @@ public final class ImportAllTablesCommand extends Subcommand {
             context.print(List.of(table + ": " + done.get(done.size() - 1).target.contents()));
           }
         } catch (LadleException | IOException e) {
-          throw failure(table, done, e);
+          throw failure(table, done, e, context);
         }
       }
     }
@@ -151,13 +150,14 @@ public final class ImportAllTablesCommand extends Subcommand {
     return tables;
   }
 
-  private static LadleException failure(String table, List<TableSummary> done, Exception cause) {
+  private static LadleException failure(
+      String table, List<TableSummary> done, Exception cause, CommandContext context) {
 
     return new LadleException(
         "Stopped at the table "
             + table
             + ". "
-            + Failures.explain(cause)
+            + context.explain(cause)
             + (done.isEmpty()
                 ? ""
                 : " To go on without those that are done, add them to --exclude-tables: "

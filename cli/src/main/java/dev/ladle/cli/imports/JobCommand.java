@@ -106,7 +106,8 @@ public final class JobCommand extends Subcommand {
       return new Result(Result.SUCCESS, store.names(), Map.of("jobs", store.names()));
     }
     if (sqoop != null) {
-      return new JobCreator(store, context.reporter()).takeOver(sqoop, this::parserOf);
+      return new JobCreator(store, context.reporter())
+          .takeOver(sqoop, this::parserOf, context.remedies());
     }
     if (show != null) {
       return show(store.read(show), show);
@@ -165,7 +166,7 @@ public final class JobCommand extends Subcommand {
   private Result exec(JobStore store, String name, CommandContext context) throws IOException {
     SavedJob job = store.read(name);
     CommandLine parser = parserOf(job.tool());
-    context.offered().addAll(parser.getCommandSpec().optionsMap().keySet());
+    context.remedies().options().addAll(parser.getCommandSpec().optionsMap().keySet());
     ToolArguments overrides = withHadoopOptions(parser, rest, context);
     ToolArguments all =
         JobSecrets.forRun(

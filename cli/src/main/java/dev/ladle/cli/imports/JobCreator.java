@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Parsers;
+import dev.ladle.cli.command.Remedies;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.sqoop.SqoopJob;
 import dev.ladle.cli.sqoop.SqoopMetastore;
@@ -81,7 +82,8 @@ record JobCreator(JobStore store, Reporter reporter) {
    * A job that exists here is left alone, since its last value may be the newer. One bad job stops
    * no other.
    */
-  Result takeOver(Path metastore, Function<String, CommandLine> tools) throws IOException {
+  Result takeOver(Path metastore, Function<String, CommandLine> tools, Remedies remedies)
+      throws IOException {
     List<String> lines = new ArrayList<>();
     List<String> imported = new ArrayList<>();
     Map<String, String> failed = new TreeMap<>();
@@ -114,8 +116,8 @@ record JobCreator(JobStore store, Reporter reporter) {
                 + job.tool()
                 + (job.lastValue() == null ? "" : ", last value " + job.lastValue()));
       } catch (LadleException e) {
-        failed.put(name, Failures.explain(e));
-        reporter.notice("Error: %s: %s", name, Failures.explain(e));
+        failed.put(name, Failures.explain(e, remedies));
+        reporter.notice("Error: %s: %s", name, Failures.explain(e, remedies));
       }
     }
     lines.add(

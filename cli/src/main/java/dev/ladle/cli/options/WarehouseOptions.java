@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Values;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
@@ -123,10 +123,7 @@ public final class WarehouseOptions {
 
   public String table() {
     if (table == null || table.isEmpty()) {
-      throw new UsageException(
-          "--table is missing. Name the table"
-              + Remedy.firstOffered(", or give several with --config")
-              + ".");
+      throw new UsageException("--table is missing.").as(Problem.NO_TABLE_NAMED);
     }
     return Values.table(table);
   }

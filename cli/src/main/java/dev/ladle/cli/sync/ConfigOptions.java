@@ -81,7 +81,7 @@ public final class ConfigOptions {
         try {
           results.add(reading.of(command));
         } catch (UsageException e) {
-          throw new UsageException(places.get(results.size()) + e.getMessage());
+          throw new UsageException(places.get(results.size()) + e.getMessage()).like(e);
         }
       }
       return results;

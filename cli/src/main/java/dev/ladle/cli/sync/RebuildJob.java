@@ -1,6 +1,5 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
@@ -99,7 +98,7 @@ final class RebuildJob implements TableTask {
   }
 
   @Override
-  public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+  public TableOutcome end(@Nullable TableFailure failure, Reporter reporter) {
     List<PartitionSummary> all = made.stream().map(PartitionSummary::of).toList();
     return new TableOutcome(
         name(),
@@ -116,7 +115,7 @@ final class RebuildJob implements TableTask {
         new Summary(
             name(),
             failure != null ? "failed" : dryRun ? "planned" : "rebuilt",
-            failure == null ? null : Failures.explain(failure),
+            failure == null ? null : failure.message(),
             all.stream().map(PartitionSummary::path).toList(),
             dryRun ? List.of() : all));
   }

@@ -3,7 +3,6 @@ package dev.ladle.cli.sync;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.CommandContext;
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.CopyFinder;
@@ -157,7 +156,7 @@ public final class StatusCommand extends Subcommand {
                 maxAge));
       } catch (LadleException | IOException e) {
         Tasks.checkNotStopped();
-        summaries.add(StatusSummary.damaged(table.name(), Failures.explain(e)));
+        summaries.add(StatusSummary.damaged(table.name(), context.explain(e)));
       }
     }
     return summaries;

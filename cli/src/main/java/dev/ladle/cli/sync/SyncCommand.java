@@ -1,7 +1,6 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.CommandContext;
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.OptionGroups;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
@@ -9,7 +8,6 @@ import dev.ladle.cli.options.EngineOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
@@ -104,7 +102,7 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
     } catch (LadleException e) {
       // A secret's file that has gone missing costs every table its night.
       if (!(e instanceof UsageException) && !tables.shared().dryRun) {
-        String error = Remedy.resolve(Failures.explain(e), context.offered());
+        String error = context.explain(e);
         tables.commands().forEach(command -> command.table.recordFailure(error, context, storage));
       }
       throw e;

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.CommandContext;
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.MaskKey;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
@@ -179,7 +177,7 @@ record TableJob(
     }
 
     @Override
-    public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+    public TableOutcome end(@Nullable TableFailure failure, Reporter reporter) {
       TableOutcome outcome = report.end(failure);
       if (stored != null
           && !dryRun
@@ -188,7 +186,7 @@ record TableJob(
         String error =
             failure == null
                 ? "--verify found that the snapshot differs from the source."
-                : Remedy.resolve(Failures.explain(failure), command.offered());
+                : failure.message();
         FailureRecord.now(outcome.differs() ? Result.DIFFERENCES : Result.FAILURE, error, asked)
             .write(stored, job.byPattern, reporter);
       }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 record TableOutcome(
     String table,
-    @Nullable Throwable failure,
+    @Nullable TableFailure failure,
     boolean differs,
     List<String> lines,
     Object summary) {}

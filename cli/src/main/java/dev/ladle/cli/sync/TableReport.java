@@ -2,14 +2,12 @@ package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.pipeline.changes.PeriodPlan;
 import dev.ladle.pipeline.sync.DryRunPlan;
-import dev.ladle.pipeline.sync.GateException;
 import dev.ladle.pipeline.sync.Gates;
 import dev.ladle.pipeline.sync.PeriodResult;
 import dev.ladle.pipeline.sync.SyncRequest;
@@ -235,9 +233,9 @@ final class TableReport {
     return time == null ? null : DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time);
   }
 
-  TableOutcome end(@Nullable Throwable failure) {
-    String error = failure == null ? null : Failures.explain(failure);
-    boolean blocked = failure instanceof GateException;
+  TableOutcome end(@Nullable TableFailure failure) {
+    String error = failure == null ? null : failure.message();
+    boolean blocked = failure != null && failure.isGate();
     String status =
         blocked
             ? "blocked"

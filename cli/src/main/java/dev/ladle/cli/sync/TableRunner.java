@@ -18,7 +18,6 @@ import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceException;
 import dev.ladle.pipeline.source.SourceServer;
-import dev.ladle.pipeline.sync.GateException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -87,14 +86,15 @@ final class TableRunner implements AutoCloseable {
 
         closeAllBut(List.of());
       }
-      Throwable failure = task.hidesValues() ? SourceException.withoutValues(e) : e;
+      Throwable shown = task.hidesValues() ? SourceException.withoutValues(e) : e;
+      TableFailure failure = new TableFailure(shown, context.explain(shown));
       context
           .reporter()
           .notice(
               "Error: "
                   + prefix
-                  + Failures.explain(failure)
-                  + (verbose ? "\n" + Failures.stackTrace(failure) : ""));
+                  + failure.message()
+                  + (verbose ? "\n" + Failures.stackTrace(shown) : ""));
       return printed(task.end(failure, reporter));
     }
     return printed(task.end(null, reporter));
@@ -164,12 +164,12 @@ final class TableRunner implements AutoCloseable {
     List<String> lines = new ArrayList<>();
     List<TableOutcome> failed =
         outcomes.stream()
-            .filter(
-                outcome ->
-                    outcome.failure() != null && !(outcome.failure() instanceof GateException))
+            .filter(outcome -> outcome.failure() != null && !outcome.failure().isGate())
             .toList();
     List<TableOutcome> blocked =
-        outcomes.stream().filter(outcome -> outcome.failure() instanceof GateException).toList();
+        outcomes.stream()
+            .filter(outcome -> outcome.failure() != null && outcome.failure().isGate())
+            .toList();
     List<TableOutcome> different =
         outcomes.stream()
             .filter(outcome -> outcome.differs() && outcome.failure() == null)
@@ -186,13 +186,13 @@ final class TableRunner implements AutoCloseable {
               + naming(blocked, "stopped at a gate")
               + naming(failed, "failed"));
     }
-    Throwable first =
+    TableFailure first =
         Stream.concat(failed.stream(), blocked.stream())
             .map(TableOutcome::failure)
             .findFirst()
             .orElse(null);
     if (first != null) {
-      fields.put("error", configured ? lines.get(lines.size() - 1) : Failures.explain(first));
+      fields.put("error", configured ? lines.get(lines.size() - 1) : first.message());
     }
     if (failed.isEmpty()) {
       return new Result(
@@ -201,7 +201,9 @@ final class TableRunner implements AutoCloseable {
           fields);
     }
     return new Result(
-        !configured && first instanceof UsageException ? Result.WRONG_USAGE : Result.FAILURE,
+        !configured && requireNonNull(first).cause() instanceof UsageException
+            ? Result.WRONG_USAGE
+            : Result.FAILURE,
         lines,
         fields);
   }

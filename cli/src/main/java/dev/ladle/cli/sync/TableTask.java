@@ -32,5 +32,5 @@ interface TableTask {
   /** {@code servers} connects when it is first asked. */
   void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException;
 
-  TableOutcome end(@Nullable Throwable failure, Reporter reporter);
+  TableOutcome end(@Nullable TableFailure failure, Reporter reporter);
 }

@@ -2,7 +2,6 @@ package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.common.rows.MaskKey;
@@ -151,7 +150,7 @@ final class VerifyJob implements TableTask {
   }
 
   @Override
-  public TableOutcome end(@Nullable Throwable failure, Reporter reporter) {
+  public TableOutcome end(@Nullable TableFailure failure, Reporter reporter) {
     VerificationSummary last = afterRepair != null ? afterRepair : found;
     boolean differs = failure == null && last != null && last.differs();
     String status =
@@ -164,7 +163,7 @@ final class VerifyJob implements TableTask {
         new Summary(
             name(),
             status,
-            failure == null ? null : Failures.explain(failure),
+            failure == null ? null : failure.message(),
             found,
             repaired,
             afterRepair));

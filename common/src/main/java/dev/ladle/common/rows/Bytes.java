@@ -3,7 +3,7 @@ package dev.ladle.common.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import java.util.Arrays;
 
 /** A growable byte array whose storage is open to the loops that fill it. */
@@ -57,10 +57,8 @@ public final class Bytes {
     long needed = (long) size + length;
     long generous = Math.max(needed, array.length + (array.length >> 1) + 64L);
     if (needed > Integer.MAX_VALUE - 16) {
-      throw new LadleException(
-          "A column holds a value too large to handle; the limit is 1 GiB. Leave it out"
-              + Remedy.firstOffered(" with --columns")
-              + ".");
+      throw new LadleException("A column holds a value too large to handle; the limit is 1 GiB.")
+          .as(Problem.VALUE_TOO_LARGE);
     }
     array = Arrays.copyOf(array, (int) Math.min(generous, Integer.MAX_VALUE - 16));
   }

@@ -14,5 +14,6 @@ public final class StuckTasksException extends LadleException {
             + " seconds after they were told to stop, so hidden working files may remain until the"
             + " next run. Check that the file system and the database answer.",
         failure);
+    like(failure);
   }
 }

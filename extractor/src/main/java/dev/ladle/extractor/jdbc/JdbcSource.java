@@ -1,175 +1,88 @@
 package dev.ladle.extractor.jdbc;
 
-import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
-import dev.ladle.common.run.Reporter;
-import dev.ladle.common.run.Tasks;
-import dev.ladle.common.run.Warning;
-import dev.ladle.extractor.export.ExportMode;
-import dev.ladle.extractor.export.Exporter;
-import dev.ladle.extractor.jdbc.connection.Dialect;
-import dev.ladle.extractor.jdbc.connection.JdbcLogin;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
-import dev.ladle.extractor.jdbc.export.JdbcExporter;
-import dev.ladle.extractor.jdbc.read.JdbcChecksums;
-import dev.ladle.extractor.jdbc.read.JdbcMetadata;
-import dev.ladle.extractor.jdbc.read.JdbcReader;
-import dev.ladle.extractor.jdbc.read.JdbcSplitter;
-import dev.ladle.extractor.jdbc.read.ServerClock;
-import dev.ladle.extractor.jdbc.window.JdbcWatermarks;
-import dev.ladle.extractor.schema.Relation;
-import dev.ladle.extractor.schema.Selection;
-import dev.ladle.extractor.schema.SourceColumn;
-import dev.ladle.extractor.schema.ValueLosses;
-import dev.ladle.extractor.source.Checksums;
-import dev.ladle.extractor.source.SourceMetadata;
-import dev.ladle.extractor.source.Watermarks;
-import dev.ladle.extractor.split.SplitSizes;
+import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.source.ResultReader;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
-import java.io.Reader;
-import java.sql.Connection;
-import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
-/** Any database, through what JDBC and standard SQL offer. */
-public final class JdbcSource extends PooledSource {
-  private final Reporter reporter;
-  private final ServerClock clock;
-  private final JdbcMetadata metadata;
-  private final AtomicBoolean warned = new AtomicBoolean();
+/** What all databases that are reached through a {@link JdbcPool} do alike. */
+public abstract class JdbcSource implements SourceDatabase {
+  protected final JdbcPool pool;
+  private final String address;
 
-  public JdbcSource(JdbcLogin login, Dialect dialect, int maxConnections, Reporter reporter) {
-    super(new JdbcPool(login, dialect, maxConnections, reporter));
-    this.reporter = reporter;
-    try {
-      clock = new ServerClock(pool);
-      metadata = new JdbcMetadata(pool, clock, reporter);
-    } catch (RuntimeException e) {
-      pool.close();
-      throw e;
-    }
-    if (!dialect.isTested()) {
-      reporter.warning(
-          Warning.UNTESTED_DATABASE,
-          "Ladle's SQL and types for this database follow its maker's manual, and are not tested on"
-              + " a real server. Compare a first copy with the table before you rely on it.");
-    }
+  protected JdbcSource(JdbcPool pool, String address) {
+    this.pool = pool;
+    this.address = address;
   }
 
   @Override
-  public String address() {
-    return pool.login().address();
+  public final String address() {
+    return address;
   }
 
   @Override
-  public SourceMetadata metadata() {
-    return metadata;
+  public final Login login() {
+    return pool.login();
   }
 
+  /**
+   * A query runs in a transaction, where it streams. Other statements run outside one, which some
+   * of them require.
+   */
   @Override
-  public Isolation isolation(Relation relation) {
-    return Isolation.UNKNOWN;
-  }
-
-  @Override
-  public JdbcSplitter splitter(int readers, long maxRowsPerSecond) {
-    return new JdbcSplitter(pool, metadata, new SplitSizes(readers, maxRowsPerSecond));
-  }
-
-  @Override
-  public <R> R read(Reporter ofRead, Tasks.Work<Reader, R> work) throws IOException {
-    warnOnce();
-    return pool.retrying(ofRead, session -> work.run(new JdbcReader(pool, session)));
-  }
-
-  private void warnOnce() {
-    if (!warned.getAndSet(true)) {
-      reporter.warning(
-          Warning.NO_GUARANTEE,
-          "Ladle reads %s through plain JDBC, which hides open transactions, replication delay, and"
-              + " that a table was truncated or swapped. Splits see different moments, a sync"
-              + " misses a row that commits later than its lookback, and ladle verify, which finds"
-              + " such rows, fetches every row.",
-          pool.login().product());
-    }
-  }
-
-  /** Standard SQL shares no snapshot, so one serializable transaction reads everything. */
-  @Override
-  public SharedSnapshot sharedSnapshot(Relation relation, int readers, Reporter ofRead)
-      throws IOException {
-    warnOnce();
-    ofRead.warning(
-        Warning.ONE_READER,
-        "--consistent reads %s in one serializable transaction, on one connection. In some"
-            + " databases that holds off writers until it ends.",
-        relation.name());
-    JdbcSession session = pool.session();
-    session.discardAfterUse();
-    try {
+  public final OptionalLong execute(String statement, ResultReader results) throws IOException {
+    try (JdbcSession session = pool.session()) {
+      session.discardAfterUse();
       session.keepServersSettings();
+      boolean query = statement.matches("(?is)[\\s(]*(select|with|values|table)\\b.*");
+      for (String setting : pool.dialect().beforeUsersStatement()) {
+        session.execute(setting);
+      }
       session.use(
           connection -> {
-            connection.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
+            connection.setAutoCommit(!query);
             return true;
           });
-      session.rollback();
-    } catch (IOException | RuntimeException e) {
-      session.close();
-      throw e;
+      OptionalLong changed = session.run(statement, results);
+      if (query) {
+        session.commit();
+      }
+      return changed;
     }
-    return new SharedSnapshot() {
-      @Override
-      public int readers() {
-        return 1;
-      }
+  }
 
-      @Override
-      public <R> R read(Tasks.Work<Reader, R> work) throws IOException {
-        return work.run(new JdbcReader(pool, session));
-      }
-
-      @Override
-      public void close() {
-        session.close();
-      }
+  @Override
+  public @Nullable String show(ResultSet row, int column) throws SQLException {
+    return switch (row.getMetaData().getColumnType(column)) {
+      case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
+          Optional.ofNullable(row.getBytes(column))
+              .map(HexFormat.ofDelimiter(" ")::formatHex)
+              .orElse(null);
+      default -> row.getString(column);
     };
   }
 
   @Override
-  public TableWatch watch(Relation relation) {
-    return () -> false;
+  public final void releaseIdle() {
+    pool.releaseIdle();
   }
 
   @Override
-  public void checkKeyCollisions(Selection rows, List<SourceColumn> key, ValueLosses losses) {
-    for (SourceColumn column : key) {
-      if (losses.touch(column.name())) {
-        throw new LadleException(
-            "The key column %s of %s has values that cannot be stored exactly, so two rows could"
-                + " get the same key. Store it as text%s.",
-            column.name(),
-            rows.relation().name(),
-            Remedy.firstOffered(
-                " with --map-column-java",
-                " with --timestamps string, or choose another --merge-key"));
-      }
-    }
+  public final void abortInterrupted() {
+    JdbcSession.abortInterrupted();
   }
 
   @Override
-  public Watermarks watermarks() {
-    return new JdbcWatermarks(pool, clock);
-  }
-
-  @Override
-  public Checksums checksums() {
-    return new JdbcChecksums(pool, this, splitter(1, 0));
-  }
-
-  @Override
-  public Exporter exporter(ExportMode mode, Reporter ofExport) {
-    return new JdbcExporter(pool, metadata, metadata.target(mode), mode, ofExport);
+  public final void close() {
+    pool.close();
   }
 }

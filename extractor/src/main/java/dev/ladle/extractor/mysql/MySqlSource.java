@@ -6,14 +6,14 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.Exporter;
+import dev.ladle.extractor.jdbc.JdbcSource;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.mysql.binlog.Binlog;
 import dev.ladle.extractor.mysql.binlog.BinlogServer;
 import dev.ladle.extractor.mysql.checksum.MySqlChecksums;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
-import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.mysql.export.MySqlExporter;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.read.KeyCollisions;
@@ -27,42 +27,28 @@ import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.Checksums;
-import dev.ladle.extractor.source.Login;
-import dev.ladle.extractor.source.ResultReader;
-import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Splitter;
 import dev.ladle.extractor.source.Watermarks;
 import dev.ladle.extractor.split.SplitSizes;
 import java.io.IOException;
+import java.io.Reader;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL or MariaDB as a source. */
-public final class MySqlSource implements SourceDatabase {
-  private final ConnectionPool pool;
+public final class MySqlSource extends JdbcSource {
   private final MySqlMetadata metadata;
   private @Nullable BinlogServer binlog;
 
   public MySqlSource(MySqlLogin login, int maxConnections, Reporter reporter) {
-    pool = new ConnectionPool(login, maxConnections, reporter);
+    super(MySqlDialect.connect(login, maxConnections, reporter), login.address());
     metadata = new MySqlMetadata(pool);
-  }
-
-  @Override
-  public Login login() {
-    return pool.login();
-  }
-
-  @Override
-  public String address() {
-    return pool.address();
   }
 
   @Override
@@ -72,7 +58,7 @@ public final class MySqlSource implements SourceDatabase {
 
   @Override
   public Splitter splitter(int readers, long maxRowsPerSecond) {
-    return new MySqlSplitter(pool, new SplitSizes(readers, maxRowsPerSecond));
+    return new MySqlSplitter(pool, metadata, new SplitSizes(readers, maxRowsPerSecond));
   }
 
   @Override
@@ -108,29 +94,7 @@ public final class MySqlSource implements SourceDatabase {
 
   @Override
   public Exporter exporter(ExportMode mode, Reporter reporter) {
-    return new MySqlExporter(pool, mode, reporter);
-  }
-
-  @Override
-  public OptionalLong execute(String statement, ResultReader results) throws IOException {
-    try (Session session = pool.session()) {
-      return session.run(statement, results);
-    }
-  }
-
-  @Override
-  public void releaseIdle() {
-    pool.releaseIdle();
-  }
-
-  @Override
-  public void abortInterrupted() {
-    Session.abortInterrupted();
-  }
-
-  @Override
-  public void close() {
-    pool.close();
+    return new MySqlExporter(pool, metadata, mode, reporter);
   }
 
   // This is the server's own text, because the driver refuses zero dates and long times.

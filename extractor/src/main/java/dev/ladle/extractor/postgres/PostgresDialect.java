@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.extractor.jdbc.connection.Dialect;
+import dev.ladle.extractor.jdbc.connection.Errors;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
@@ -130,7 +130,7 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public void cancel(Connection connection) throws SQLException {
+  protected void cancel(Connection connection) throws SQLException {
     connection.unwrap(PGConnection.class).cancelQuery();
   }
 
@@ -200,15 +200,8 @@ final class PostgresDialect extends Dialect {
     }
     return Optional.of(
         parts.inOrder(
-            "INSERT INTO "
-                + table.from()
-                + " ("
-                + String.join(", ", parts.columns())
-                + ")"
-                + insertOptions()
-                + " VALUES ("
-                + String.join(", ", parts.values())
-                + ") ON CONFLICT ("
+            parts.insert()
+                + " ON CONFLICT ("
                 + String.join(", ", parts.key())
                 + ") DO "
                 + (parts.others().isEmpty()
@@ -240,34 +233,7 @@ final class PostgresDialect extends Dialect {
   }
 
   @Override
-  public boolean isInterruption(String state) {
-    return Set.of("57P01", "57P02", "57P03", "57014").contains(state);
-  }
-
-  @Override
-  public Optional<String> remedy(String state, String said) {
-    return Optional.ofNullable(
-        switch (state) {
-          case "42501" ->
-              said.contains("row-level security")
-                  ? "A copy under row-level security could lack rows with no sign of it. Give the"
-                      + " account BYPASSRLS, or use the table's owner."
-                  : "Check the name, and GRANT the account that privilege.";
-          case "3D000" -> "Check the database at the end of --connect.";
-          case "53300" -> Remedy.firstOffered("Lower -m, or raise", "Raise") + " the limit.";
-          case "40001" ->
-              said.contains("recovery")
-                  ? "On the standby, turn hot_standby_feedback on or raise"
-                      + " max_standby_streaming_delay."
-                  : null;
-          case "22021", "22P05" ->
-              "The database holds text that is not valid in its encoding. Correct it, or copy a"
-                  + " view that makes it bytea with convert_to.";
-          case "22023", "42704" ->
-              said.contains("snapshot")
-                  ? "The connection that held the readers' snapshot has ended. Run again."
-                  : null;
-          default -> null;
-        });
+  public Errors errors() {
+    return new PostgresErrors();
   }
 }

@@ -13,7 +13,6 @@ import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.jdbc.export.JdbcColumn;
 import dev.ladle.extractor.jdbc.export.JdbcExporter;
-import dev.ladle.extractor.jdbc.export.JdbcStatements;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
@@ -97,16 +96,13 @@ final class PostgresExporter extends JdbcExporter {
 
   @Override
   protected OptionalLong writeTogether(
-      JdbcSession session,
-      Relation into,
-      List<JdbcColumn> fields,
-      JdbcStatements statements,
-      List<List<@Nullable Object>> rows)
-      throws IOException {
+      JdbcSession session, Writing writing, List<List<@Nullable Object>> rows) throws IOException {
+    Relation into = writing.into();
+    List<JdbcColumn> fields = writing.fields();
     if (!(mode instanceof ExportMode.Insert)
         || fields.stream().anyMatch(field -> PostgresType.isMoney(field.column().type()))
         || !takesCopy(session, into)) {
-      return super.writeTogether(session, into, fields, statements, rows);
+      return super.writeTogether(session, writing, rows);
     }
     StringBuilder text = new StringBuilder();
     for (List<@Nullable Object> row : rows) {

@@ -3,12 +3,12 @@ package dev.ladle.extractor.postgres;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.Exporter;
-import dev.ladle.extractor.jdbc.PooledSource;
+import dev.ladle.extractor.jdbc.JdbcSource;
 import dev.ladle.extractor.jdbc.connection.JdbcLogin;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
@@ -32,18 +32,17 @@ import org.apache.iceberg.Snapshot;
 import org.postgresql.core.BaseConnection;
 
 /** PostgreSQL 12 or later as a source. */
-public final class PostgresSource extends PooledSource implements SnapshotExport {
+public final class PostgresSource extends JdbcSource implements SnapshotExport {
   private static final int OLDEST_VERSION = 12;
   private static final Pattern HOSTS =
       Pattern.compile("(jdbc:postgresql://)([^/?]*,[^/?]*)(.*)", Pattern.DOTALL);
-  private final String address;
+
   private final PostgresMetadata metadata;
   private final PostgresWatermarks watermarks;
 
   private PostgresSource(
       JdbcPool pool, PostgresDialect dialect, String address, Reporter reporter) {
-    super(pool);
-    this.address = address;
+    super(pool, address);
     int version =
         pool.ask(
             session ->
@@ -92,11 +91,6 @@ public final class PostgresSource extends PooledSource implements SnapshotExport
                                   .toString()))
               + url.group(3));
     }
-  }
-
-  @Override
-  public String address() {
-    return address;
   }
 
   @Override
@@ -210,11 +204,11 @@ public final class PostgresSource extends PooledSource implements SnapshotExport
             row -> true)
         .isEmpty()) {
       throw new LadleException(
-          "Two keys of %s would be stored as one, because the files have no place for infinity or"
-              + " NaN in column %s. Correct them in PostgreSQL%s.",
-          rows.relation().name(),
-          key.stream().map(SourceColumn::name).filter(losses::touch).collect(joining(" and ")),
-          Remedy.firstOffered(", or name other columns with --merge-key"));
+              "Two keys of %s would be stored as one, because the files have no place for infinity"
+                  + " or NaN in column %s.",
+              rows.relation().name(),
+              key.stream().map(SourceColumn::name).filter(losses::touch).collect(joining(" and ")))
+          .as(Problem.KEY_COLLISION, "PostgreSQL");
     }
   }
 

@@ -3,7 +3,7 @@ package dev.ladle.extractor.registry;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.Reporter;
-import dev.ladle.extractor.jdbc.JdbcSource;
+import dev.ladle.extractor.jdbc.PlainSource;
 import dev.ladle.extractor.jdbc.connection.Dialect;
 import dev.ladle.extractor.jdbc.connection.JdbcLogin;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
@@ -13,7 +13,6 @@ import dev.ladle.extractor.jdbc.dialect.SqlServerDialect;
 import dev.ladle.extractor.jdbc.dialect.SqliteDialect;
 import dev.ladle.extractor.mysql.MySqlSource;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
-import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.postgres.PostgresSource;
 import dev.ladle.extractor.source.Connector;
 import dev.ladle.extractor.source.Login;
@@ -113,12 +112,11 @@ public final class Sources {
           case SQLITE -> new SqliteDialect();
           default -> new Dialect();
         };
-    return new JdbcSource(other, dialect, maxConnections, reporter);
+    return new PlainSource(other, dialect, maxConnections, reporter);
   }
 
   /** Ends the statements of interrupted threads, in every open database. */
   public static void abortInterrupted() {
-    Session.abortInterrupted();
     JdbcSession.abortInterrupted();
   }
 }

@@ -2,7 +2,6 @@ package dev.ladle.extractor.schema;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -77,19 +76,16 @@ public record ValueLosses(
             reporter.warning(
                 Warning.UNSTORABLE_VALUES,
                 "Wrote NULL for %s of column %s that its type in the files cannot hold, such as"
-                    + " NaN. To keep such values, store the column as text%s.",
+                    + " NaN.",
                 Words.count(count, "value"),
-                column,
-                Remedy.firstOffered(" with --map-column-java", " with --add-column and a CAST")));
+                column));
     cutTimes.forEach(
         (column, count) ->
             reporter.warning(
                 Warning.DIGITS_LOST,
-                "Cut %s of column %s to the microsecond. To keep every digit, store the column as"
-                    + " text%s.",
+                "Cut %s of column %s to the microsecond.",
                 Words.count(count, "time"),
-                column,
-                Remedy.firstOffered(" with --map-column-java", " with --timestamps string")));
+                column));
     clampedTimes.forEach(
         (column, count) ->
             reporter.warning(

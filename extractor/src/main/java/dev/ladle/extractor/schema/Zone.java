@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -40,12 +40,11 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
     }
     if (chosen == null) {
       throw new LadleException(
-          "The servers are in different time zones (%s). Say where days are cut with %s; a DATETIME"
-              + " check column must be written in that zone on every server.",
-          zones.stream()
-              .map(zone -> requireNonNullElse(zone.name(), zone.id.getId()))
-              .collect(joining(", ")),
-          Remedy.firstOffered("--time-zone", "ladle sync --time-zone"));
+              "The servers are in different time zones (%s).",
+              zones.stream()
+                  .map(zone -> requireNonNullElse(zone.name(), zone.id.getId()))
+                  .collect(joining(", ")))
+          .as(Problem.SERVER_ZONES_DIFFER);
     }
     return new Zone(chosen.normalized(), null, false);
   }
@@ -66,12 +65,9 @@ public record Zone(ZoneId id, @Nullable String unsureName, boolean servers) {
   public ZoneId require(String because) {
     if (unsureName != null) {
       throw new LadleException(
-          "The server calls its time zone %s, which could mean several, and %s. %s",
-          unsureName,
-          because,
-          Remedy.firstOffered(
-              "Name it, as in --time-zone Asia/Shanghai or --time-zone +08:00.",
-              "Name it in the server's settings, which in MySQL is default_time_zone."));
+              "The server calls its time zone %s, which could mean several, and %s.",
+              unsureName, because)
+          .as(Problem.AMBIGUOUS_ZONE);
     }
     return id;
   }

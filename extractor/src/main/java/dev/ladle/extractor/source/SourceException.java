@@ -18,9 +18,7 @@ public abstract class SourceException extends LadleException {
    * True if it is known to be about the connection, the account or the statement, and so to quote
    * no row.
    */
-  protected boolean quotesNoValue() {
-    return isTransient() || state().matches("(08|28|3D|3F|42|53|55|57).*");
-  }
+  protected abstract boolean quotesNoValue();
 
   /** Returns a failure that says nothing of a row which the server may have quoted. */
   public static Throwable withoutValues(Throwable failure) {

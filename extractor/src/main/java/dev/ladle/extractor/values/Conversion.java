@@ -7,7 +7,7 @@ import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
@@ -48,13 +48,12 @@ public final class Conversion {
       }
     } catch (ValueParser.BadValueException | CharacterCodingException | ArithmeticException e) {
       throw new LadleException(
-          e,
-          "Column %s holds %s, which cannot be stored as %s. Give the column a type that holds it,"
-              + " %sin the table that receives it.",
-          column.name(),
-          Words.quoted(ValuePrinter.show(from, row)),
-          into.type(),
-          Remedy.firstOffered("in --map-column-java or "));
+              e,
+              "Column %s holds %s, which cannot be stored as %s.",
+              column.name(),
+              Words.quoted(ValuePrinter.show(from, row)),
+              into.type())
+          .as(Problem.UNFIT_TYPE);
     }
   }
 

@@ -6,7 +6,7 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -90,11 +90,9 @@ public final class StoredTimes {
     List<ZoneOffset> offsets = zone.getRules().getValidOffsets(Days.wallClock(wallClock));
     if (offsets.isEmpty()) {
       throw new LadleException(
-          "Column %s holds %s, a time that the clocks skipped in %s, so INT96 cannot hold it. %s",
-          column.name(),
-          Days.wallClock(wallClock).toString().replace('T', ' '),
-          zone,
-          Remedy.firstOffered("Use --timestamps string.", "Correct it in the source."));
+              "Column %s holds %s, a time that the clocks skipped in %s, so INT96 cannot hold it.",
+              column.name(), Days.wallClock(wallClock).toString().replace('T', ' '), zone)
+          .as(Problem.SKIPPED_TIME);
     }
     return wallClock - offsets.get(0).getTotalSeconds() * Days.MICROS_PER_SECOND;
   }
@@ -114,9 +112,10 @@ public final class StoredTimes {
   public static long wholeMillis(long micros, SourceColumn column) {
     if (micros % 1000 != 0) {
       throw new LadleException(
-          "Column %s holds a time finer than a millisecond, which a bigint of milliseconds cannot"
-              + " hold. Store it as text%s, in a new directory.",
-          column.name(), Remedy.firstOffered(" with --map-column-java"));
+              "Column %s holds a time finer than a millisecond, which a bigint of milliseconds"
+                  + " cannot hold. It needs another type, and so a new directory.",
+              column.name())
+          .as(Problem.UNFIT_TYPE);
     }
     return micros / 1000;
   }

@@ -102,10 +102,11 @@ public final class ExportRun {
       }
     } catch (LadleException | IOException | UncheckedIOException e) {
       throw new LadleException(
-          (e instanceof LadleException ? e.getMessage() : Words.sentence(Storage.reason(e)))
-              + " "
-              + requireNonNullElseGet(staged, this::whatStays),
-          e);
+              (e instanceof LadleException ? e.getMessage() : Words.sentence(Storage.reason(e)))
+                  + " "
+                  + requireNonNullElseGet(staged, this::whatStays),
+              e)
+          .like(e);
     }
   }
 
@@ -138,7 +139,7 @@ public final class ExportRun {
       if (field.rounded() > 0) {
         reporter.warning(
             Warning.DIGITS_LOST,
-            "Column %s is %s, so %s lost digits after the point. Widen the column to keep them.",
+            "Column %s is %s, so %s lost digits after the point. ",
             field.column().name(),
             field.column().type(),
             Words.count(field.rounded(), "value"));

@@ -6,7 +6,7 @@ import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.Compression;
@@ -120,9 +120,8 @@ public final class FormatConverter {
             });
     if (parts.stream().anyMatch(part -> !part.valuesLikeNull().isEmpty())) {
       throw new LadleException(
-          data.directory()
-              + " holds values that the new format would turn into NULL. "
-              + Remedy.firstOffered("Choose another --null-string and --null-non-string."));
+              data.directory() + " holds values that the new format would turn into NULL.")
+          .as(Problem.VALUE_LIKE_NULL);
     }
     return PartAssembler.keepApart(spec, parts, PartNames.unique());
   }

@@ -1,7 +1,6 @@
 package dev.ladle.formats.dataset;
 
 import dev.ladle.common.rows.Batch;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -27,14 +26,9 @@ public record Part(DataFile file, @Nullable Batch keyBounds, Map<String, Long> v
         (column, count) ->
             reporter.warning(
                 Warning.VALUE_LIKE_NULL,
-                "Column %s has %s spelled like the NULL marker, which readers will take for NULL."
-                    + " %s",
+                "Column %s has %s spelled like the NULL marker, which readers will take for NULL.",
                 column,
-                Words.count(count, "value"),
-                Remedy.firstOffered(
-                    "Choose another marker with --null-string and --null-non-string, or use"
-                        + " Parquet.",
-                    "Use Parquet.")));
+                Words.count(count, "value")));
   }
 
   /** True if the parts, taken in order, strictly ascend by key. */

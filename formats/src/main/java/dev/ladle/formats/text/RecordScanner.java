@@ -3,7 +3,7 @@ package dev.ladle.formats.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.SizeLimit;
 import dev.ladle.common.run.Words;
 import dev.ladle.formats.TextLayout;
@@ -121,17 +121,6 @@ final class RecordScanner implements Closeable {
     return new LadleException(fileName + ", line " + line + problem);
   }
 
-  /**
-   * Returns a remedy in the words of the command that prints it. An export takes the columns from
-   * its table, and spells the text options with input.
-   */
-  static String check(String remedy) {
-    String forExport =
-        remedy.replace("--schema", "--columns").replaceAll("--(?!columns)", "--input-");
-    return Remedy.firstOffered(
-        Remedy.onlyWith("--export-dir", forExport), remedy, remedy.replace("--schema and ", ""));
-  }
-
   /** Returns where the record ends, or -1 if the buffer does not hold all of it yet. */
   private int scan() {
     // The scan stops short of the buffer's end, where a terminator or an escape could be cut in
@@ -148,12 +137,8 @@ final class RecordScanner implements Closeable {
         return -1;
       }
       if (enclosed && at >= limit) {
-        throw error(
-            ": a field is opened with "
-                + (char) enclosure
-                + " and never closed. Close it"
-                + check(", or check --enclosed-by")
-                + ".");
+        throw error(": a field is opened with " + (char) enclosure + " and never closed.")
+            .as(Problem.TEXT_LAYOUT);
       }
       addField(start, Math.min(at, limit));
       at += enclosed ? 1 : 0;
@@ -165,13 +150,8 @@ final class RecordScanner implements Closeable {
         return at + lineEndLength;
       }
       if (!TextFormat.startsWith(buffer, at, limit, fieldEnd)) {
-        throw error(
-            ": text follows the "
-                + (char) enclosure
-                + " that closes field "
-                + fields
-                + "."
-                + check(" Check --enclosed-by and --escaped-by."));
+        throw error(": text follows the " + (char) enclosure + " that closes field " + fields + ".")
+            .as(Problem.TEXT_LAYOUT);
       }
       at += fieldEnd.length;
     }
@@ -216,11 +196,7 @@ final class RecordScanner implements Closeable {
 
   private void addField(int start, int end) {
     if (fields == MAX_FIELDS) {
-      throw error(
-          " has over "
-              + Words.number(MAX_FIELDS)
-              + " fields."
-              + check(" Check --lines-terminated-by."));
+      throw error(" has over " + Words.number(MAX_FIELDS) + " fields.").as(Problem.TEXT_LAYOUT);
     }
     if (2 * fields == bounds.length) {
       bounds = Arrays.copyOf(bounds, 2 * bounds.length);
@@ -233,12 +209,8 @@ final class RecordScanner implements Closeable {
   private void fill() throws IOException {
     if (position == 0 && limit == buffer.length) {
       if (limit >= recordLimit.bytes()) {
-        throw error(
-            " is longer than "
-                + recordLimit
-                + ". Look for a quote that is never closed"
-                + check(", and check --lines-terminated-by and --enclosed-by")
-                + ".");
+        throw error(" is longer than " + recordLimit + ". Look for a quote that is never closed.")
+            .as(Problem.TEXT_LAYOUT);
       }
       buffer = Arrays.copyOf(buffer, (int) Math.min(2L * limit, recordLimit.bytes()));
     }

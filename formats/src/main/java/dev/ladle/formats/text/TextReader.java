@@ -9,7 +9,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Words;
 import dev.ladle.formats.DataFileReader;
 import dev.ladle.formats.TextLayout;
@@ -61,16 +61,14 @@ final class TextReader implements DataFileReader {
         continue;
       }
       if (records.fields() != schema.size()) {
-        throw records.error(
-            " has "
-                + Words.count(records.fields(), "field")
-                + " where the "
-                + Remedy.firstOffered(Remedy.onlyWith("--export-dir", "export"), "schema")
-                + " has "
-                + schema.size()
-                + ". "
-                + RecordScanner.check(
-                    "Check --schema and --fields-terminated-by, or mend the line."));
+        throw records
+            .error(
+                " has "
+                    + Words.count(records.fields(), "field")
+                    + " where there are "
+                    + Words.count(schema.size(), "column")
+                    + ".")
+            .as(Problem.FIELD_COUNT);
       }
       lines[batch.size()] = records.line();
       for (int column = 0; column < nullMarkers.length; column++) {
@@ -127,16 +125,16 @@ final class TextReader implements DataFileReader {
     try {
       ValueParser.parse(value, vector);
     } catch (ValueParser.BadValueException e) {
-      throw records.error(
-          ", column "
-              + schema.name(column)
-              + ": "
-              + Words.quoted(value)
-              + " is not "
-              + e.getMessage()
-              + ". Mend it"
-              + RecordScanner.check(", or check --schema and --null-non-string")
-              + "; the file must be UTF-8, with no header.");
+      throw records
+          .error(
+              ", column "
+                  + schema.name(column)
+                  + ": "
+                  + Words.quoted(value)
+                  + " is not "
+                  + e.getMessage()
+                  + ".")
+          .as(Problem.BAD_TEXT_VALUE);
     }
   }
 

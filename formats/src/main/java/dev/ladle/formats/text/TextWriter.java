@@ -9,7 +9,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Words;
 import dev.ladle.formats.DataFileWriter;
 import dev.ladle.formats.TextLayout;
@@ -169,22 +169,13 @@ final class TextWriter implements DataFileWriter {
 
   private LadleException breaksRow(Batch batch, int column, int row) {
     return new LadleException(
-        "Column %s holds %s (in the row whose %s is %s), and a delimiter in it would break the text"
-            + " row. %s",
-        schema.name(column),
-        Words.quoted(ValuePrinter.show(batch.column(column), row)),
-        schema.name(0),
-        Words.quoted(ValuePrinter.show(batch.column(0), row)),
-        Remedy.firstOffered(
-            "Use --as-parquetfile, or --escaped-by '\\\\', or a --fields-terminated-by that no"
-                + " value holds, with --hive-drop-import-delims to remove line breaks."
-                + " --allow-broken-rows writes it raw, as Sqoop did.",
-            Remedy.onlyWith(
-                "--table",
-                "Use --as-parquetfile, or --escaped-by '\\\\', or a --fields-terminated-by that no"
-                    + " value holds."),
-            "Change the value, or use --as-parquetfile.",
-            "Change the value, or first convert the data with ladle merge."));
+            "Column %s holds %s (in the row whose %s is %s), and a delimiter in it would break the"
+                + " text row.",
+            schema.name(column),
+            Words.quoted(ValuePrinter.show(batch.column(column), row)),
+            schema.name(0),
+            Words.quoted(ValuePrinter.show(batch.column(0), row)))
+        .as(Problem.BROKEN_TEXT_ROW);
   }
 
   private void flush() throws IOException {

@@ -120,8 +120,7 @@ class PartAssemblerTest {
     Dataset packed = PartAssembler.pack(spec, parts, "part-", 1);
 
     assertSameRows(readAll(packed), expected, "ours");
-    assertSameRows(
-        readAll(Datasets.open(spec.directory(), "--onto", DESCRIBED)), expected, "foreign");
+    assertSameRows(readAll(foreign(spec.directory())), expected, "foreign");
     // Hadoop's own zstd needs its native library.
     if (compression != Compression.NONE && compression != Compression.ZSTD) {
       Location file = spec.directory().child(packed.files().get(0).name());
@@ -146,7 +145,12 @@ class PartAssemblerTest {
     try (OutputStream out = hadoopCodec(file).createOutputStream(file.create())) {
       out.write(text.toString().getBytes(UTF_8));
     }
-    assertThat(readAll(Datasets.open(file, "--onto", DESCRIBED)).size()).isEqualTo(40_000);
+    assertThat(
+            readAll(
+                    ForeignFiles.open(
+                        file.parent(), List.of(file.status().orElseThrow()), DESCRIBED))
+                .size())
+        .isEqualTo(40_000);
   }
 
   @ParameterizedTest
@@ -162,10 +166,7 @@ class PartAssemblerTest {
     for (int length = 1; length < whole.length; length++) {
       Files.write(file, Arrays.copyOf(whole, length));
       assertThatThrownBy(
-              () -> readAll(Datasets.open(spec.directory(), "--onto", DESCRIBED)),
-              "%d of %d bytes",
-              length,
-              whole.length)
+              () -> readAll(foreign(spec.directory())), "%d of %d bytes", length, whole.length)
           .isInstanceOf(LadleException.class)
           .hasMessageContaining(name);
     }
@@ -184,7 +185,7 @@ class PartAssemblerTest {
           PartAssembler.pack(spec, List.of(write(spec, "task", new Batch(SCHEMA))), "part-", 1);
       assertThat(spec.directory().list()).hasSize(1);
       assertThat(readAll(empty).size()).isZero();
-      assertThat(readAll(Datasets.open(spec.directory(), "--onto", DESCRIBED)).size()).isZero();
+      assertThat(readAll(foreign(spec.directory())).size()).isZero();
     }
   }
 
@@ -230,5 +231,9 @@ class PartAssemblerTest {
     try (RowGroupFile in = data.openGroups(data.files().get(0))) {
       return in.groups().stream().map(RowGroup::fullness).toList();
     }
+  }
+
+  private static Dataset foreign(Location directory) throws IOException {
+    return ForeignFiles.open(directory, directory.visibleEntries(), DESCRIBED);
   }
 }

@@ -13,7 +13,6 @@ import dev.ladle.common.rows.RandomRows;
 import dev.ladle.common.rows.RandomRows.Nulls;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.formats.TextLayout;
 import java.io.ByteArrayInputStream;
@@ -22,7 +21,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -213,7 +211,7 @@ class TextTest {
                                 PAIR,
                                 QUOTED,
                                 true))
-                    .extracting(e -> Remedy.resolve(e.getMessage(), Set.of()), STRING)
+                    .extracting(e -> e.getMessage(), STRING)
                     .contains("part-0, line 3", problem));
   }
 

@@ -5,10 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.mysql.binlog.events.EventReader;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
-import dev.ladle.extractor.mysql.connection.Session;
 import dev.ladle.extractor.registry.Sources;
 import dev.ladle.it.mysql.Relay;
 import dev.ladle.testkit.Ladle;
@@ -90,12 +91,12 @@ class BinlogProofIT {
 
   private static List<String> events(EventReader reader) throws IOException {
     List<String> events = new ArrayList<>();
-    try (ConnectionPool pool =
-            new ConnectionPool(
+    try (JdbcPool pool =
+            MySqlDialect.connect(
                 (MySqlLogin) Sources.login(shop.db.url(), "root", null, Map.of()),
                 1,
                 Reporter.NONE);
-        Session session = pool.session()) {
+        JdbcSession session = pool.session()) {
       reader.read(session, event -> events.add(event.type() + " " + event.place()));
     }
     return events;

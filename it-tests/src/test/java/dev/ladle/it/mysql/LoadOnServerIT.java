@@ -3,7 +3,8 @@ package dev.ladle.it.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.run.Reporter;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.read.MySqlSplitter;
@@ -81,13 +82,13 @@ class LoadOnServerIT {
     TestDatabase database =
         Tables.numbered(2000)
             .execute("ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (pad); ANALYZE TABLE t");
-    try (ConnectionPool pool =
-        new ConnectionPool(
+    try (JdbcPool pool =
+        MySqlDialect.connect(
             new MySqlLogin(database.url(), "root", null, Map.of()), 1, Reporter.NONE)) {
       Relation table = new MySqlMetadata(pool).table("t");
       Selection all = new Selection(table, Sql.TRUE);
       List<Long> sizes =
-          new MySqlSplitter(pool, new SplitSizes(1, 50))
+          new MySqlSplitter(pool, new MySqlMetadata(pool), new SplitSizes(1, 50))
               .ranges(all, table.require(List.of("pad"), "--split-by")).stream()
                   .map(range -> new MySqlMetadata(pool).count(all.and(range)))
                   .toList();

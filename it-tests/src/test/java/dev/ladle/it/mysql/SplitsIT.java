@@ -3,7 +3,8 @@ package dev.ladle.it.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.run.Reporter;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.connection.MySqlLogin;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.read.MySqlSplitter;
@@ -149,14 +150,14 @@ class SplitsIT {
   @MethodSource("keyTypes")
   void aWalkAlongTheIndexIsExactToo(String type, String table) throws Exception {
     List<String> login = type.startsWith("TIMESTAMP") ? Tables.loginInToronto(keys) : keys.login();
-    try (ConnectionPool database =
-        new ConnectionPool(
+    try (JdbcPool database =
+        MySqlDialect.connect(
             new MySqlLogin(login.get(1), "root", null, Map.of()), 1, Reporter.NONE)) {
       Relation relation = new MySqlMetadata(database).table(table);
       Selection all = new Selection(relation, Sql.TRUE);
       List<Integer> ids = new ArrayList<>();
       List<Sql> ranges =
-          new MySqlSplitter(database, new SplitSizes(1, 50))
+          new MySqlSplitter(database, new MySqlMetadata(database), new SplitSizes(1, 50))
               .ranges(all, relation.require(List.of("s", "part"), "--split-by"));
       for (Sql range : ranges) {
         ids.addAll(database.list(all.and(range).select("id"), row -> row.getInt(1)));

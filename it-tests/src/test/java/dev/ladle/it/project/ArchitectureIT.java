@@ -37,7 +37,7 @@ class ArchitectureIT {
       new ClassFileImporter()
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages(
-              Stream.of("common", "extractor", "merger", "catalog", "pipeline", "cli")
+              Stream.of("common", "formats", "tables", "extractor", "merger", "pipeline", "cli")
                   .map(module -> "dev.ladle." + module)
                   .toList());
   private static final String ICEBERG = "dev.ladle.tables.iceberg";
@@ -111,7 +111,8 @@ class ArchitectureIT {
     checkUsedOnlyBy(
         "dev.ladle.extractor.jdbc..",
         "dev.ladle.extractor.registry",
-        "dev.ladle.extractor.postgres");
+        "dev.ladle.extractor.postgres",
+        "dev.ladle.extractor.mysql..");
     checkUsedOnlyBy("dev.ladle.extractor.mysql..", "dev.ladle.extractor.registry");
     checkUsedOnlyBy("com.mysql..", "dev.ladle.extractor.mysql..");
     DescribedPredicate<JavaMethodCall> writesSql =

@@ -3,9 +3,13 @@ package dev.ladle.it.project;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.cli.Commands;
+import dev.ladle.cli.command.Remedies;
+import dev.ladle.common.run.Problem;
+import dev.ladle.common.run.Warning;
 import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.Messages;
 import dev.ladle.testkit.Nightly;
-import dev.ladle.testkit.Remedies;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -19,27 +23,19 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Finds the messages that no test provokes. {@link Remedies} checks those that one does. */
+/** Finds the messages that no test provokes. {@link Messages} checks those that one does. */
 class RemediesIT {
   private static final String STRING = "\"(?:\\\\.|[^\"\\\\\\n])*+\"";
-  private static final Pattern CHOICE =
-      Pattern.compile(
-          "Remedy\\.firstOffered\\((?:"
-              + STRING
-              + "|[^\"()]|\\((?:"
-              + STRING
-              + "|[^\"()])*+\\))*+\\)");
 
   /** A message may begin with the option that it is about, since the user must have typed that. */
   private static List<String> optionsNamedIn(Path source) throws IOException {
-    String code =
-        CHOICE.matcher(Files.readString(source).replaceAll("\"\\s*\\+ \"", "")).replaceAll("");
+    String code = Files.readString(source).replaceAll("\"\\s*\\+ \"", "");
     return Pattern.compile(STRING)
         .matcher(code)
         .results()
         .flatMap(
             literal ->
-                Remedies.optionsIn(
+                Messages.optionsIn(
                     literal
                         .group()
                         .replaceFirst("^\"\\S*", "")
@@ -68,15 +64,14 @@ class RemediesIT {
           merger/csv       | merge
           merger/update    | update
           merger/merge     | merge
-          common/format/text | import merge export
-          common/dataset   | merge
+          formats/dataset  | merge
           common/storage   | cat
           """)
   void aPackageNamesOnlyOptionsOfTheCommandsThatItServes(String place, String commands)
       throws IOException {
     Set<String> offered =
         Stream.of(commands.split(" "))
-            .flatMap(command -> Remedies.optionsOf(command).stream())
+            .flatMap(command -> Messages.optionsOf(command).stream())
             .collect(toSet());
     List<String> named = new ArrayList<>();
     try (Stream<Path> sources =
@@ -99,5 +94,23 @@ class RemediesIT {
         .doesNotContain("--order-by");
     assertThat(table.sync(Nightly.EVE, "--where", "nonsense(").refused("--where").err())
         .doesNotContain("--query");
+  }
+
+  @Test
+  void noCommandIsGivenARemedyThatItCannotFollow() {
+    for (String command : Commands.NAMES) {
+      Remedies remedies = new Remedies(Messages.optionsOf(command));
+      Stream.concat(
+              Stream.of(Problem.values())
+                  .filter(
+                      problem ->
+                          problem != Problem.NOT_A_BOOLEAN
+                                  && problem != Problem.NO_SUCH_TABLE
+                                  && problem != Problem.NO_SHARD_COLUMN
+                              || remedies.options().contains("--connect"))
+                  .map(problem -> remedies.after("", problem, List.of("x"))),
+              Stream.of(Warning.values()).map(kind -> remedies.after("", kind)))
+          .forEach(remedy -> Messages.assertOffered(List.of(command), "Error: " + remedy));
+    }
   }
 }

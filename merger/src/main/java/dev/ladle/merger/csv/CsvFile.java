@@ -9,7 +9,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.SizeLimit;
 import dev.ladle.common.run.Warning;
@@ -269,19 +269,20 @@ public final class CsvFile {
       String name = renames.apply(nameIn(header.get(field)));
       int index = snapshot.indexOf(name);
       if (index < 0) {
+        String hint =
+            name.contains("\0")
+                ? " The file looks like UTF-16: add --csv-encoding UTF-16."
+                : name.matches("(?s).*[;\t|,].*")
+                    ? " If another character separates the fields, give it with --csv-separator."
+                    : "";
         throw error(
-            ": the header names "
-                + Words.quoted(name)
-                + ", but the table's columns are "
-                + String.join(", ", snapshot.names())
-                + ". "
-                + (name.contains("\0")
-                    ? "The file looks like UTF-16: add --csv-encoding UTF-16."
-                    : name.matches("(?s).*[;\t|,].*")
-                        ? "If another character separates the fields, give it with --csv-separator."
-                        : "The first line must name columns: correct it, or remove that column"
-                            + Remedy.firstOffered(", or rename it with --map-column")
-                            + "."));
+                ": the header names "
+                    + Words.quoted(name)
+                    + ", but the table's columns are "
+                    + String.join(", ", snapshot.names())
+                    + "."
+                    + hint)
+            .as(hint.isEmpty() ? Problem.UNKNOWN_CSV_COLUMN : null);
       }
       if (columns.contains(snapshot.columns().get(index))) {
         throw error(": the header names " + name + " twice. Remove one of the columns.");

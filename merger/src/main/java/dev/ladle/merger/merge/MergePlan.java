@@ -9,7 +9,7 @@ import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.dataset.Dataset;
@@ -87,13 +87,7 @@ record MergePlan(
     try {
       return Projection.union(schema, data.schema(), data.directory().toString());
     } catch (LadleException e) {
-      throw maybeSqoops
-          ? new LadleException(
-              e.getMessage()
-                  + " For Parquet from Sqoop, give the real types with "
-                  + Remedy.firstOffered("--schema and --sqoop-zone.", "ladle merge --sqoop-zone."),
-              e)
-          : e;
+      throw maybeSqoops ? e.as(Problem.SQOOP_TYPES) : e;
     }
   }
 
@@ -115,12 +109,8 @@ record MergePlan(
 
   private static void checkHistoryGoesOn(@Nullable LocalDate day, @Nullable LocalDate newest) {
     if (newest != null && (day == null || day.isBefore(newest))) {
-      throw new LadleException(
-          "The old side keeps history up to %s. %s",
-          newest,
-          Remedy.firstOffered(
-              "Give --history, with a --dt of that day or later.",
-              "Merge onto it with ladle merge --history."));
+      throw new LadleException("The old side keeps history up to %s.", newest)
+          .as(Problem.HISTORY_ENDED);
     }
   }
 
@@ -188,12 +178,9 @@ record MergePlan(
       if (name.equalsIgnoreCase(rules().changeColumn())
           || (rules().history() != null && name.equalsIgnoreCase(History.VALID_TO))) {
         throw new UsageException(
-            "--delete-when names %s, which is filled in only after the condition is tested. To"
-                + " remove the rows that are gone, use %s; to remove others afterwards, ladle"
-                + " delete.",
-            name,
-            Remedy.firstOffered(
-                "--deletes drop", "--when-missing delete", "the policy for missing rows"));
+                "--delete-when names %s, which is filled in only after the condition is tested.",
+                name)
+            .as(Problem.DELETE_WHEN_TOO_EARLY);
       }
     }
   }
@@ -237,14 +224,8 @@ record MergePlan(
               fileKey(),
               defaults,
               spec.orderBy(),
-              " in "
-                  + data.directory()
-                  + ", and they differ. "
-                  + Remedy.firstOffered(
-                      "Add columns to --merge-key, or let --order-by say which wins.",
-                      "Add columns to --merge-key, or first keep one row for each key with ladle"
-                          + " merge.",
-                      "Keep one row for each key with ladle merge."),
+              new Ordering.Conflict(
+                  " in " + data.directory() + ", and they differ.", Problem.KEY_REPEATS_IN_FILES),
               Ordering.Repeats.COLLAPSED);
       case CORRECTIONS ->
           new Ordering(
@@ -252,7 +233,8 @@ record MergePlan(
               fileKey(),
               defaults,
               spec.orderBy(),
-              " in one CSV file, and they differ. Remove one of the lines.",
+              new Ordering.Conflict(
+                  " in one CSV file, and they differ. Remove one of the lines.", null),
               Ordering.Repeats.COLLAPSED);
       case TABLE_ROWS ->
           new Ordering(
@@ -260,9 +242,7 @@ record MergePlan(
               fileKey(),
               defaults,
               null,
-              " in the source. "
-                  + Remedy.firstOffered("Choose a --merge-key that is unique, or remove", "Remove")
-                  + " one of the rows.",
+              Ordering.Conflict.IN_SOURCE,
               Ordering.Repeats.REFUSED);
       case DELETE_KEYS, MARK_KEYS ->
           new Ordering(
@@ -270,7 +250,7 @@ record MergePlan(
               fileKey(),
               defaults,
               null,
-              ".",
+              Ordering.Conflict.UNEXPECTED,
               Ordering.Repeats.COLLAPSED);
     };
   }

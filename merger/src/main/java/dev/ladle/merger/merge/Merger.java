@@ -1,6 +1,5 @@
 package dev.ladle.merger.merge;
 
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -176,9 +175,9 @@ public final class Merger {
           .reporter()
           .warning(
               Warning.KEY_NOT_UNIQUE,
-              "Left out %s of the old side that shared a key with another.%s",
-              Words.count(repeats, "row"),
-              Remedy.firstOffered(" If they should stay, add columns to --merge-key."));
+              "Left out %s of the old side that shared a key with another. If they should stay, add"
+                  + " columns to the key.",
+              Words.count(repeats, "row"));
     }
     Counts counts =
         results.stream().map(MergeTask.Result::counts).reduce(Counts.NONE, Counts::plus);

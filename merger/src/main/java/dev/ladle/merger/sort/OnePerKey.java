@@ -50,7 +50,10 @@ final class OnePerKey {
     if (orderBy < 0) {
       if (ordering.repeats() == Ordering.Repeats.REFUSED || !kept.sameRow(last, rows, row)) {
         throw new LadleException(
-            "Two rows have the key " + ValuePrinter.describe(keys, row) + ordering.conflict());
+                "Two rows have the key "
+                    + ValuePrinter.describe(keys, row)
+                    + ordering.conflict().words())
+            .as(ordering.conflict().problem());
       }
     } else if (rows.column(orderBy).compare(row, kept.column(orderBy), last) >= 0) {
       for (int column = 0; column < ordering.schema().size(); column++) {

@@ -3,7 +3,7 @@ package dev.ladle.pipeline.changes;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.SyncPeriod;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +26,8 @@ public record AskedPeriod(@Nullable SyncPeriod fixed, int daysBack) {
     SyncPeriod period =
         requireNonNullElse(fixed, SyncPeriod.of(now.toLocalDate().minusDays(daysBack)));
     if (period.isHour() && !hourly) {
-      throw new UsageException(
-          "%s is an hour, and the table is kept by day. Give a day%s.",
-          period, Remedy.firstOffered(", or --period hour for a new table"));
+      throw new UsageException("%s is an hour, and the table is kept by day.", period)
+          .as(Problem.HOUR_OF_DAILY_TABLE);
     }
     return SyncPeriod.containing(period.start(), hourly);
   }

@@ -82,7 +82,7 @@ public record EditJob(RowEdit edit, ForeignText text, RunContext context) {
         reports.add(new Report(partition, edit.count(data, context)));
       } catch (LadleException e) {
         throw allPartitions && !(e instanceof UsageException)
-            ? new LadleException("In " + partition + ": " + e.getMessage(), e)
+            ? new LadleException("In " + partition + ": " + e.getMessage(), e).like(e)
             : e;
       }
     }

@@ -7,7 +7,7 @@ import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
@@ -197,14 +197,10 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
     for (int i = 0; i < old.size(); i++) {
       int index = incoming.indexOf(old.name(i));
       if (!rows.format().matchesColumnsByName() && index != i) {
-        throw refusal(
-            "its columns are ("
-                + String.join(", ", old.names())
-                + "), and "
-                + rows.format().name()
-                + " is read by position",
-            Remedy.firstOffered(
-                "Put those first with --columns", "Import this table alone, with those first"));
+        throw new LadleException(
+                "Cannot add rows to %s: its columns are (%s), and %s is read by position.",
+                directory, String.join(", ", old.names()), rows.format().name())
+            .as(Problem.COLUMN_ORDER);
       }
       if (rows.format().storesTypes()
           && index >= 0
@@ -257,10 +253,9 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
       reporter.warning(
           Warning.OLD_FILES_DIFFER,
           "%s has columns that this import does not read (%s), so they become NULL in each row that"
-              + " is read. Unless the source has dropped them, add them to %s.",
+              + " is read. Unless the source has dropped them, add them to the import.",
           directory,
-          String.join(", ", unread),
-          Remedy.firstOffered("--columns or --query", "the import"));
+          String.join(", ", unread));
     }
     if (!old.foreign()
         || (Objects.equals(old.format().textLayout(), rows.format().textLayout())

@@ -228,10 +228,11 @@ public final class HiveImportTarget implements ImportTarget {
       new Registrar(catalog, reporter).register(request.name(), partitioning.values(), declared);
     } catch (LadleException e) {
       throw new LadleException(
-          e,
-          "The rows are in %s, so do not append them again, but Hive has not been told. %s",
-          contents.location(),
-          e.getMessage());
+              e,
+              "The rows are in %s, so do not append them again, but Hive has not been told. %s",
+              contents.location(),
+              e.getMessage())
+          .like(e);
     }
   }
 

@@ -10,7 +10,7 @@ import dev.ladle.common.rows.Identity;
 import dev.ladle.common.rows.LengthCheck;
 import dev.ladle.common.rows.NullFiller;
 import dev.ladle.common.rows.Schema;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
@@ -173,8 +173,7 @@ record HiveLayout(
                     + "), so they go by position, but "
                     + names.get(i)
                     + " is in another place",
-                "Put the source's columns in the table's order"
-                    + Remedy.firstOffered(" with --columns"));
+                Problem.COLUMN_ORDER);
       }
     }
     reporter.notice(

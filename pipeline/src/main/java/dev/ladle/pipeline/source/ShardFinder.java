@@ -1,7 +1,7 @@
 package dev.ladle.pipeline.source;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Relation;
@@ -24,11 +24,8 @@ final class ShardFinder {
   static List<Found> find(List<SourceDatabase> servers, SourceRequest request) {
     if (request.shardColumn() == null) {
       if (servers.size() > 1) {
-        throw new UsageException(
-            "Several sources need a column that tells their rows apart. "
-                + Remedy.firstOffered(
-                    "Name one, as in --shard-column shard.",
-                    "Give the one --connect that sync has."));
+        throw new UsageException("Several sources need a column that tells their rows apart.")
+            .as(Problem.NO_SHARD_COLUMN);
       }
       SourceMetadata catalog = servers.get(0).metadata();
       return List.of(

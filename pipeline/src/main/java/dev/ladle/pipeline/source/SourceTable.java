@@ -9,7 +9,7 @@ import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.CheckColumns;
@@ -305,13 +305,8 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
       return copied.containsAll(key) && !blurred ? key : List.of();
     }
     if (key.isEmpty()) {
-      throw new LadleException(
-          relation.name()
-              + " has no primary key and no NOT NULL unique key. Name the columns that identify a"
-              + " row with "
-              + Remedy.firstOffered(
-                  "--merge-key, or choose --mode append or --mode replace.",
-                  "ladle sync --merge-key."));
+      throw new LadleException(relation.name() + " has no primary key and no NOT NULL unique key.")
+          .as(Problem.NO_KEY);
     }
     String names = String.join(", ", Relation.names(key));
     if (!copied.containsAll(key)) {

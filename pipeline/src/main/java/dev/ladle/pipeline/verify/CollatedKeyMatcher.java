@@ -95,9 +95,9 @@ record CollatedKeyMatcher(
     Key now = new Key(pair, key.names());
     Key before = new Key(pair, pair.names().subList(key.size(), pair.size()));
     try (Cursor matches =
-            scratch.sort(pairs, Ordering.unique(pair, pair.names(), ".")).cursor(KeyRange.ALL);
+            scratch.sort(pairs, Ordering.unique(pair, pair.names())).cursor(KeyRange.ALL);
         Cursor arrivals =
-            scratch.sort(arrived, Ordering.unique(key, key.names(), ".")).cursor(KeyRange.ALL);
+            scratch.sort(arrived, Ordering.unique(key, key.names())).cursor(KeyRange.ALL);
         ScratchWriter out = scratch.collect(key, columns.key())) {
       for (; !matches.atEnd(); matches.advance()) {
         if (arrivals.seek(now.of(matches.rows()), matches.row())) {

@@ -3,7 +3,6 @@ package dev.ladle.pipeline.verify;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Engine;
-import dev.ladle.common.run.Remedy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
@@ -17,6 +16,7 @@ import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
 import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;
@@ -33,10 +33,6 @@ import java.util.stream.IntStream;
  * rows can show a difference, so a write during the comparison causes at worst a fetch.
  */
 final class Comparison {
-  private static final String REPEATED =
-      " in the source. "
-          + Remedy.firstOffered("Choose a --merge-key that is unique, or remove", "Remove")
-          + " one of the rows.";
 
   /** One shard's part. {@code changed} selects the rows to set aside. */
   private record Side(Shard shard, Buckets buckets, RowHash hash, Sql changed, BucketSums stored) {}
@@ -108,7 +104,8 @@ final class Comparison {
     return scratch.sort(
         fetched,
         stored.ordering(
-            Projection.union(schema, fetched.schema(), columns.table().product()), REPEATED));
+            Projection.union(schema, fetched.schema(), columns.table().product()),
+            Ordering.Conflict.IN_SOURCE));
   }
 
   /** Returns the keys and hashes of the rows with a late stamp. */

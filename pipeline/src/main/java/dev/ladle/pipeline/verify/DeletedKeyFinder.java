@@ -12,6 +12,7 @@ import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
@@ -153,7 +154,9 @@ final class DeletedKeyFinder {
 
   private boolean bringsNewKey(Dataset incoming, StoredRows stored) throws IOException {
     LongAdder known = new LongAdder();
-    SortedInput arrived = scratch.sort(incoming, stored.ordering(key.select(key.key()), "."));
+    SortedInput arrived =
+        scratch.sort(
+            incoming, stored.ordering(key.select(key.key()), Ordering.Conflict.UNEXPECTED));
     try (Cursor arrivals = arrived.cursor(KeyRange.ALL)) {
       stored.scanKeys(
           batch -> {

@@ -57,9 +57,7 @@ final class LoggedFindings implements Findings, Closeable {
       for (Shard shard : shards) {
         collect(shard, keys);
       }
-      return scratch
-          .sort(keys.finish(), Ordering.unique(key, columns.key(), "."))
-          .cursor(KeyRange.ALL);
+      return scratch.sort(keys.finish(), Ordering.unique(key, columns.key())).cursor(KeyRange.ALL);
     }
   }
 

@@ -76,11 +76,15 @@ final class StoredRows {
             snapshot.data(),
             ordering(
                 schema,
-                " in " + snapshot.data().directory() + ". Make it afresh with ladle sync --full."));
+                new Ordering.Conflict(
+                    " in "
+                        + snapshot.data().directory()
+                        + ". Make it afresh with ladle sync --full.",
+                    null)));
   }
 
   /** Puts other rows in step with these: with history, they stand where the current versions do. */
-  Ordering ordering(Schema schema, String conflict) {
+  Ordering ordering(Schema schema, Ordering.Conflict conflict) {
     if (rules.history() == null) {
       return Ordering.unique(schema, columns.key(), conflict);
     }
@@ -114,7 +118,7 @@ final class StoredRows {
   /** Scans the keys alone, which are cheap to decode, and treats every row as live. */
   void scanKeys(Visitor visitor) throws IOException {
     Ordering keys =
-        Ordering.unique(sorted.ordering().key().schema(), sorted.ordering().keyColumns(), ".");
+        Ordering.unique(sorted.ordering().key().schema(), sorted.ordering().keyColumns());
     scan(
         sorted.runs().stream().anyMatch(SortedRun::spilled)
             ? sorted

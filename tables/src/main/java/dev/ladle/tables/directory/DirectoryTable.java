@@ -2,7 +2,7 @@ package dev.ladle.tables.directory;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
@@ -50,11 +50,8 @@ public record DirectoryTable(
 
   private static Location named(Location warehouse, String prefix, String table) {
     if (table.contains("/")) {
-      throw new UsageException(
-          "The table's name %s cannot name a directory.%s",
-          Words.quoted(table),
-          Remedy.firstOffered(
-              " Give --snapshot-dir and --increment-dir.", " Give --snapshot-dir."));
+      throw new UsageException("The table's name %s cannot name a directory.", Words.quoted(table))
+          .as(Problem.TABLE_NAME_IS_PATH);
     }
     return warehouse.child(prefix + table);
   }

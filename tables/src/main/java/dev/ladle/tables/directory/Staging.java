@@ -1,7 +1,7 @@
 package dev.ladle.tables.directory;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
@@ -194,13 +194,7 @@ public final class Staging implements PendingWrite {
 
   public static void checkFree(Location target, boolean mayReplace) throws IOException {
     if (!mayReplace && target.exists()) {
-      throw new LadleException(
-          target
-              + " already exists. "
-              + Remedy.firstOffered(
-                  "Add --delete-target-dir to replace it once the new data is complete, or choose"
-                      + " another directory.",
-                  "Remove it, or choose another --warehouse-dir."));
+      throw new LadleException(target + " already exists.").as(Problem.TARGET_EXISTS);
     }
   }
 
@@ -263,11 +257,8 @@ public final class Staging implements PendingWrite {
       reporter.warning(
           Warning.HIDDEN_COLUMN,
           "The rows have a column %s, which is also the name in their partition's directory. Hive,"
-              + " Spark and DuckDB then show the directory's value in its place. %s",
-          partitionColumn,
-          Remedy.firstOffered(
-              "Choose another --partition-column, in new directories.",
-              "Name the directory after another column."));
+              + " Spark and DuckDB then show the directory's value in its place.",
+          partitionColumn);
     }
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -136,9 +136,7 @@ public record HiveTable(
   public void checkHoldsWhole(Partition data) {
     if (!partitionColumns.isEmpty()) {
       throw name.refusal(
-          "it is partitioned by " + String.join(", ", partitionNames()),
-          Remedy.firstOffered(
-              "Give --hive-partition-key and --hive-partition-value", "Name another table"));
+          "it is partitioned by " + String.join(", ", partitionNames()), Problem.HIVE_PARTITIONED);
     }
     checkReads(data);
   }
@@ -146,10 +144,7 @@ public record HiveTable(
   /** Fails unless Hive would show these partition values as they are. */
   public void checkPartitionValues(List<String> values) {
     if (partitionColumns.isEmpty()) {
-      throw name.refusal(
-          "it has no partitions",
-          Remedy.firstOffered("Leave out --hive-partition-key, or name", "Name")
-              + " another table");
+      throw name.refusal("it has no partitions", Problem.HIVE_UNPARTITIONED);
     }
     for (int i = 0; i < values.size(); i++) {
       HiveColumn column = partitionColumns.get(i);
@@ -160,11 +155,7 @@ public record HiveTable(
                 + column.name()
                 + " "
                 + column.type(),
-            Remedy.firstOffered(
-                    "Change --dt-format, or declare",
-                    "Change --hive-partition-value, or declare",
-                    "Declare")
-                + " the column as string");
+            Problem.HIVE_PARTITION_VALUE);
       }
     }
   }

@@ -1,6 +1,6 @@
 package dev.ladle.tables.hive;
 
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Words;
 import dev.ladle.formats.Compression;
 import dev.ladle.formats.FileFormat;
@@ -96,17 +96,11 @@ public final class HiveText {
           "Use one ASCII character as the field terminator, or Parquet");
     }
     if (!line.equals("\n")) {
-      throw table.refusal(
-          "Hive ends rows only at a newline",
-          Remedy.firstOffered(
-              "Leave out --lines-terminated-by", "Write the data again with newlines"));
+      throw table.refusal("Hive ends rows only at a newline", Problem.HIVE_LINE_END);
     }
     if (!enclosure.isEmpty()) {
       throw table.refusal(
-          "Hive would show the enclosing characters as part of each value",
-          Remedy.firstOffered(
-              "Leave out --enclosed-by and --optionally-enclosed-by",
-              "Write the data again without them"));
+          "Hive would show the enclosing characters as part of each value", Problem.HIVE_ENCLOSURE);
     }
     // Hive removes escapes from strings alone, and takes an escaped n or r for a line break.
     if (!escape.isEmpty() && IN_NUMBERS_OR_ESCAPES.matcher(field + escape).find()) {

@@ -3,7 +3,7 @@ package dev.ladle.tables.hive;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
@@ -98,7 +98,8 @@ public record Registrar(Catalog catalog, Reporter reporter) {
       prepare(stored, name, data);
       register(name, stored.valuesOf(target), data);
     } catch (LadleException e) {
-      throw new LadleException(target + " is published, but not registered. " + e.getMessage(), e);
+      throw new LadleException(target + " is published, but not registered. " + e.getMessage(), e)
+          .like(e);
     }
     StoredTable.warnOfInt64Times(data.manifest(), reporter);
     reporter.notice("Registered %s in the Hive table %s.", target, name);
@@ -148,10 +149,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
                       + directory
                       + " would overlap that of the table "
                       + owner,
-                  Remedy.firstOffered(
-                          "Name that table with --hive-snapshot-table or --hive-increment-table",
-                          "Name that table")
-                      + ", or choose another directory");
+                  Problem.HIVE_DIRECTORY_TAKEN);
             });
   }
 

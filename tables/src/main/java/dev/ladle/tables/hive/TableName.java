@@ -1,7 +1,7 @@
 package dev.ladle.tables.hive;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import java.util.Locale;
@@ -18,11 +18,8 @@ public record TableName(String database, String table) {
 
   private static String checked(String name, String option) {
     if (!ALLOWED.matcher(name).matches()) {
-      throw new UsageException(
-          "Hive does not accept the name %s. %s 128 ASCII letters, digits and underscores.",
-          Words.quoted(name),
-          Remedy.firstOffered(
-              "Give " + option + " up to", "Use a table or view whose name has up to"));
+      throw new UsageException("Hive does not accept the name %s.", Words.quoted(name))
+          .as(Problem.HIVE_NAME, option);
     }
     return name.toLowerCase(Locale.ROOT);
   }
@@ -45,5 +42,10 @@ public record TableName(String database, String table) {
   @Override
   public String toString() {
     return database + "." + table;
+  }
+
+  public LadleException refusal(String cause, Problem problem, String... values) {
+    return new LadleException("Cannot write the Hive table %s: %s.", this, cause)
+        .as(problem, values);
   }
 }

@@ -4,7 +4,7 @@ import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.FileFormat;
@@ -82,9 +82,7 @@ public final class TablePlanner {
               "it lacks the source's columns ("
                   + String.join(", ", new Schema(added).names())
                   + ")",
-              "Add them to the table"
-                  + Remedy.firstOffered(" or leave them out with --columns")
-                  + ", or name another table");
+              Problem.HIVE_LACKS_COLUMNS);
     }
     table.columns().forEach(column -> planner.keep(column, growth));
     added.forEach(planner::append);
@@ -103,11 +101,7 @@ public final class TablePlanner {
     if (!has.equalsIgnoreCase(needs)) {
       throw name.refusal(
           "it is partitioned by " + has + ", and this run by " + needs,
-          Remedy.firstOffered(
-                  "Make --partition-column agree with it, or name",
-                  "Make --hive-partition-key agree with it, or name",
-                  "Name")
-              + " another table");
+          Problem.HIVE_OTHER_PARTITIONS);
     }
   }
 
@@ -152,7 +146,8 @@ public final class TablePlanner {
         .anyMatch(sign -> column.name().indexOf(sign) >= 0)) {
       throw name.refusal(
           "Hive cannot read a " + format.name() + " column named " + Words.quoted(column.name()),
-          remedyForName() + ", or write text");
+          Problem.HIVE_COLUMN_NAME,
+          ", or write text");
     }
     if (HiveTypes.maxLength(column.type()) < Long.MAX_VALUE && !format.fillsVarchar()) {
       throw name.refusal(
@@ -230,15 +225,8 @@ public final class TablePlanner {
   private void checkName(String column) {
     if (BREAKS_A_NAME.matcher(column).find()) {
       throw name.refusal(
-          "Hive cannot query a column named " + Words.quoted(column), remedyForName());
+          "Hive cannot query a column named " + Words.quoted(column), Problem.HIVE_COLUMN_NAME);
     }
-  }
-
-  private static String remedyForName() {
-    return Remedy.firstOffered(
-        "Leave it out with --columns, or rename it in a view or --query",
-        "Leave it out with --columns, or rename it in a view",
-        "Rename it at its source");
   }
 
   // The metastore's database cannot hold a longer comment.

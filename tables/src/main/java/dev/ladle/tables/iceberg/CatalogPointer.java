@@ -1,7 +1,7 @@
 package dev.ladle.tables.iceberg;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.storage.Location;
 import dev.ladle.tables.directory.IcebergDirectory;
 import java.io.IOException;
@@ -51,13 +51,8 @@ record CatalogPointer(Location directory, String catalog, String metadata)
   }
 
   LadleException refusal() {
-    return new LadleException(
-        "%s holds the Iceberg table %s. %s",
-        directory,
-        catalog,
-        Remedy.firstOffered(
-            "Give the --hive-database or --iceberg-rest with which it was made.",
-            "Run ladle sync, which notes its last commit there."));
+    return new LadleException("%s holds the Iceberg table %s.", directory, catalog)
+        .as(Problem.CATALOG_NOT_NAMED);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.ladle.extractor.jdbc.connection;
 
+import com.zaxxer.hikari.HikariConfig;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.jdbc.types.JdbcType;
@@ -11,6 +12,7 @@ import java.sql.Connection;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,9 +25,13 @@ import org.jspecify.annotations.Nullable;
 public class Dialect {
   private static final int LONGEST_SILENCE_MILLIS = 1_800_000;
 
-  /** The parts of a statement that updates a row or else adds it. The lists hold SQL. */
+  /**
+   * The parts of a statement that updates a row or else adds it. They hold SQL, and {@code insert}
+   * only adds it.
+   */
   public record Upsert(
       Relation table,
+      String insert,
       List<String> columns,
       List<String> values,
       List<String> key,
@@ -75,8 +81,40 @@ public class Dialect {
     return Optional.empty();
   }
 
-  /** Ends what the server is doing for a connection, where closing it does not. */
-  public void cancel(Connection connection) throws SQLException {}
+  /** Sets up the pool. Many drivers stream a result only inside a transaction. */
+  public void configure(HikariConfig pool) {
+    pool.setAutoCommit(false);
+  }
+
+  /** Makes the statement for a query. {@code streamed} is true if its result may be of any size. */
+  public Statement statement(Connection connection, Sql query, boolean streamed)
+      throws SQLException {
+    // A question mark in the user's SQL is a parameter only to a prepared statement.
+    return query.values().isEmpty()
+        ? connection.createStatement()
+        : connection.prepareStatement(query.text());
+  }
+
+  /** Returns what makes the driver hold no more than so many rows at once. */
+  public int fetchSize(int rows, boolean streamed) {
+    return rows;
+  }
+
+  /** Ends what the server is doing for these sessions, and their connections with it. */
+  public void abort(List<JdbcSession> sessions) {
+    for (JdbcSession session : sessions) {
+      try {
+        cancel(session.connection());
+        session.cancelStatement();
+      } catch (SQLException | AbstractMethodError endedOrUnable) {
+        // The statement is over, or the driver has no way to end it.
+      }
+      session.disconnect();
+    }
+  }
+
+  /** Ends work that is no JDBC statement. */
+  protected void cancel(Connection connection) throws SQLException {}
 
   /** {@code mark} is the driver's sign for quoting, which is blank if it has none. */
   public String quote(String name, String mark) {
@@ -174,13 +212,8 @@ public class Dialect {
     return List.of();
   }
 
-  /** True if this SQLSTATE means that the server ended a statement which may well succeed later. */
-  public boolean isInterruption(String state) {
-    return false;
-  }
-
-  public Optional<String> remedy(String state, String said) {
-    return Optional.empty();
+  public Errors errors() {
+    return new Errors();
   }
 
   /** A statement, with the column whose value each of its placeholders takes. */

@@ -1,7 +1,7 @@
 package dev.ladle.extractor.jdbc.connection;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import java.io.File;
 import java.io.UncheckedIOException;
@@ -36,7 +36,7 @@ final class Drivers {
     POSTGRES_LOG.setLevel(java.util.logging.Level.OFF);
   }
 
-  static ClassLoader loader(JdbcLogin login) {
+  static ClassLoader loader(DriverLogin login) {
     List<String> jars = login.connector().jars();
     ClassLoader own = Drivers.class.getClassLoader();
     return jars.isEmpty()
@@ -56,7 +56,7 @@ final class Drivers {
   }
 
   /** {@code usual} is the class to take if the user named none. */
-  static Driver find(JdbcLogin login, @Nullable String usual) {
+  static Driver find(DriverLogin login, @Nullable String usual) {
     String name = usual != null ? usual : login.connector().driver();
     try {
       Iterable<Driver> candidates =
@@ -90,20 +90,16 @@ final class Drivers {
     throw missing(login, "No JDBC driver takes this jdbc:" + login.scheme() + ": URL.");
   }
 
-  private static LadleException missing(JdbcLogin login, String problem) {
+  private static LadleException missing(DriverLogin login, String problem) {
     CodeSource source = Drivers.class.getProtectionDomain().getCodeSource();
     String lib =
         source == null
             ? "Ladle's lib directory"
             : new File(URI.create(source.getLocation().toString()).getPath()).getParent();
     return new LadleException(
-        "%s Put %s's driver, %s, into %s, or name it with -libjars. An older one also needs its"
-            + " class in --driver.%s",
-        problem,
-        login.product(),
-        Products.of(login.scheme()).jar(),
-        lib,
-        Remedy.firstOffered(
-            Remedy.onlyWith("--engine", " Spark's executors get it from --conf spark.jars=FILE.")));
+            "%s Put %s's driver, %s, into %s, or name it with -libjars. An older one also needs its"
+                + " class in --driver.",
+            problem, login.product(), Products.of(login.scheme()).jar(), lib)
+        .as(Problem.NO_DRIVER);
   }
 }

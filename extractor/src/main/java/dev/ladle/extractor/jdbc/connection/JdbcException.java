@@ -2,46 +2,47 @@ package dev.ladle.extractor.jdbc.connection;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.ladle.common.run.Remedy;
+import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceException;
-import java.io.EOFException;
-import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.sql.BatchUpdateException;
 import java.sql.SQLException;
-import java.sql.SQLRecoverableException;
-import java.sql.SQLTransientConnectionException;
-import java.util.Objects;
-import java.util.stream.Stream;
 
-/** A failure that a server or its driver reported, put into words with its remedy. */
+/** A failure that a server or its driver reported, put into words. */
 public final class JdbcException extends SourceException {
-  private final String state;
   private final String said;
+  private final String state;
+  private final int code;
   private final boolean connectionLost;
   private final boolean isTransient;
+  private final boolean denied;
+  private final boolean quotesNoValue;
+  private final boolean readTimeout;
 
-  private JdbcException(String said, SQLException failure, JdbcLogin login, Dialect dialect) {
+  private JdbcException(String said, SQLException failure, Login login, Errors errors) {
     // A stack trace would print the original words, which may hold a password.
-
     super(
-        explain(said, failure, login, dialect),
+        errors.explain(failure, said, login),
         new SQLException(said, failure.getSQLState(), failure.getErrorCode()));
     this.said = said;
-    state = requireNonNullElse(failure.getSQLState(), "");
-    connectionLost = isConnectionLost(failure);
-    isTransient = connectionLost || state.startsWith("40") || dialect.isInterruption(state);
+    state = Errors.state(failure);
+    code = failure.getErrorCode();
+    connectionLost = errors.isConnectionLost(failure);
+    isTransient = errors.isTransient(failure);
+    denied = errors.isDenied(failure);
+    quotesNoValue = errors.quotesNoValue(failure);
+    readTimeout = Errors.causes(failure).anyMatch(SocketTimeoutException.class::isInstance);
+    as(errors.problem(failure, said));
   }
 
-  public static JdbcException of(SQLException reported, JdbcLogin login, Dialect dialect) {
+  static JdbcException of(SQLException reported, DriverLogin login, Errors errors) {
     // A batch repeats its statement with all values, and holds the cause next.
-
     SQLException failure =
         reported instanceof BatchUpdateException && reported.getNextException() != null
             ? reported.getNextException()
             : reported;
     Throwable words = failure;
-    while (isConnectionLost(failure) && words.getCause() != null) {
+    while (errors.isConnectionLost(failure) && words.getCause() != null) {
       words = words.getCause();
     }
     String first =
@@ -54,61 +55,22 @@ public final class JdbcException extends SourceException {
         login.redact(first).replaceFirst("^(ERROR|FATAL): ", "").replaceFirst("\\.$", ""),
         failure,
         login,
-        dialect);
+        errors);
   }
 
-  private static boolean isConnectionLost(SQLException failure) {
-    String state = requireNonNullElse(failure.getSQLState(), "");
-    // The first is a refusal and the second a broken protocol, so neither passes with time.
-
-    return !state.equals("08004")
-        && !state.equals("08P01")
-        && (state.startsWith("08")
-            || failure instanceof SQLRecoverableException
-            || failure instanceof SQLTransientConnectionException
-            || Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
-                .anyMatch(
-                    cause ->
-                        cause instanceof SocketException
-                            || cause instanceof SocketTimeoutException
-                            || cause instanceof EOFException));
-  }
-
-  private static String explain(
-      String said, SQLException failure, JdbcLogin login, Dialect dialect) {
-    String state = requireNonNullElse(failure.getSQLState(), "");
-    String server = login.product() + " at " + login.address();
-    if (state.startsWith("28") || state.equals("08004")) {
-      return server
-          + " refused the login: "
-          + said
-          + ". Check --username, the password and --connect.";
-    }
-    if (isConnectionLost(failure)) {
-      return "Cannot reach "
-          + server
-          + ": "
-          + said
-          + ". Check the host and port in --connect, and that the server is running.";
-    }
-    return login.product()
-        + " said: "
-        + said
-        + ". "
-        + dialect
-            .remedy(state, said)
-            .orElse(
-                state.startsWith("42")
-                    ? Remedy.firstOffered(
-                        "Check the SQL in --where or --query, the names, and the account's rights.",
-                        "Check the SQL in --where, the names, and the account's rights.",
-                        "Check the names, and the account's rights.")
-                    : "Remove the cause and run again.");
+  @Override
+  public String said() {
+    return said;
   }
 
   @Override
   public String state() {
     return state;
+  }
+
+  /** Returns the database's own number for it. */
+  public int code() {
+    return code;
   }
 
   public boolean isConnectionLost() {
@@ -120,8 +82,17 @@ public final class JdbcException extends SourceException {
     return isTransient;
   }
 
+  public boolean isDenied() {
+    return denied;
+  }
+
   @Override
-  public String said() {
-    return said;
+  protected boolean quotesNoValue() {
+    return quotesNoValue;
+  }
+
+  /** True if the server sent nothing for too long, and so may still be at work. */
+  boolean isReadTimeout() {
+    return readTimeout;
   }
 }

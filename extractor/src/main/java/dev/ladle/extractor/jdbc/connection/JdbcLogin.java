@@ -2,7 +2,6 @@ package dev.ladle.extractor.jdbc.connection;
 
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.source.Connector;
-import dev.ladle.extractor.source.Login;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,7 +19,7 @@ public record JdbcLogin(
     @Nullable String password,
     Map<String, String> properties,
     Connector connector)
-    implements Login {
+    implements DriverLogin {
   private static final Pattern SCHEME = Pattern.compile("jdbc:([\\w-]+):.*", Pattern.DOTALL);
   // Each finds a secret as its one group, and matches all that must go with it.
 
@@ -47,7 +46,7 @@ public record JdbcLogin(
     }
   }
 
-  /** Returns what follows {@code jdbc:}, such as {@code oracle}. */
+  @Override
   public String scheme() {
     return SCHEME.matcher(url).replaceFirst("$1");
   }
@@ -102,7 +101,7 @@ public record JdbcLogin(
     return new JdbcLogin(other, user, password, properties, connector);
   }
 
-  /** Returns {@code defaults} under the settings that the user gave. */
+  @Override
   public Properties driverProperties(Map<String, String> defaults) {
     Properties all = new Properties();
     all.putAll(defaults);
@@ -116,18 +115,17 @@ public record JdbcLogin(
     return all;
   }
 
-  /** Returns the server's or the driver's words, without any password that they repeat. */
-  String redact(String message) {
+  @Override
+  public String redact(String message) {
     String clean = message.replace(url, urlWithoutPassword());
     List<String> secrets =
         Stream.concat(
                 Stream.of(password, properties.get("password")).filter(Objects::nonNull),
                 SECRETS.stream()
                     .flatMap(secret -> secret.matcher(url).results().map(found -> found.group(1))))
-            .filter(secret -> !secret.isEmpty())
             .toList();
     for (String secret : secrets) {
-      clean = clean.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", "***");
+      clean = DriverLogin.hide(secret, clean);
     }
     return clean;
   }

@@ -22,21 +22,23 @@ import java.util.WeakHashMap;
 
 /** A pool of connections to one server, through any driver. */
 public final class JdbcPool implements AutoCloseable {
-  private static final long CONNECT_MILLIS = 20_000;
-  private final JdbcLogin login;
+
+  private final DriverLogin login;
   private final Dialect dialect;
   private final Reporter reporter;
   private final PooledConnections pool;
   private final Set<Connection> prepared =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
   private final String quoteMark;
+  private final int maxConnections;
   private final JdbcValues values;
 
   /** Connects at once, so that a wrong login fails before anything else is touched. */
-  public JdbcPool(JdbcLogin login, Dialect dialect, int maxConnections, Reporter reporter) {
+  public JdbcPool(DriverLogin login, Dialect dialect, int maxConnections, Reporter reporter) {
     this.login = login;
     this.dialect = dialect;
     this.reporter = reporter;
+    this.maxConnections = maxConnections;
     Driver driver = Drivers.find(login, dialect.driver());
     // These drivers predate java.time, or have not taken it up.
 
@@ -71,10 +73,8 @@ public final class JdbcPool implements AutoCloseable {
       config.setDriverClassName(driver.getClass().getName());
       config.setJdbcUrl(login.url());
       config.setDataSourceProperties(login.driverProperties(dialect.driverDefaults()));
-      config.setConnectionTimeout(CONNECT_MILLIS);
-      // Many drivers stream a result only inside a transaction.
-
-      config.setAutoCommit(false);
+      config.setConnectionTimeout(login.connectMillis());
+      dialect.configure(config);
       if (login.scheme().equals("jtds")) {
         config.setConnectionTestQuery("SELECT 1");
       }
@@ -85,10 +85,14 @@ public final class JdbcPool implements AutoCloseable {
   }
 
   JdbcException failure(SQLException reported) {
-    return JdbcException.of(reported, login, dialect);
+    return JdbcException.of(reported, login, dialect.errors());
   }
 
-  public JdbcLogin login() {
+  public int maxConnections() {
+    return maxConnections;
+  }
+
+  public DriverLogin login() {
     return login;
   }
 
@@ -108,17 +112,23 @@ public final class JdbcPool implements AutoCloseable {
    * Borrows a connection until the session is closed, which rolls back what it has not committed.
    */
   public JdbcSession session() {
+    return sessions(1).get(0);
+  }
+
+  /** Borrows several at once, so that two callers cannot each hold half of what they need. */
+  public List<JdbcSession> sessions(int count) {
     return pool.borrow(
-            1,
-            pooled -> {
-              Connection connection = pooled.unwrap(Connection.class);
-              if (prepared.add(connection)) {
-                dialect.prepare(connection);
-                connection.commit();
-              }
-              return new JdbcSession(this, pooled, connection);
-            })
-        .get(0);
+        count,
+        pooled -> {
+          Connection connection = pooled.unwrap(Connection.class);
+          if (prepared.add(connection)) {
+            dialect.prepare(connection);
+            if (!connection.getAutoCommit()) {
+              connection.commit();
+            }
+          }
+          return new JdbcSession(this, pooled, connection);
+        });
   }
 
   void takeBack(Connection pooled, boolean reusable) {
@@ -136,6 +146,10 @@ public final class JdbcPool implements AutoCloseable {
         });
   }
 
+  public <R> R retrying(Tasks.Work<JdbcSession, R> work) throws IOException {
+    return retrying(reporter, work);
+  }
+
   /** The same for a short question, which only a stop can interrupt. */
   public <R> R ask(Tasks.Work<JdbcSession, R> work) {
     try {
@@ -147,7 +161,7 @@ public final class JdbcPool implements AutoCloseable {
 
   /** Returns every row of a small result. */
   public <T> List<T> list(Sql query, RowMapper<T> mapper) {
-    return ask(session -> session.list(query, 0, mapper));
+    return ask(session -> session.list(query, mapper));
   }
 
   public <T> T one(Sql query, RowMapper<T> mapper) {

@@ -7,6 +7,7 @@ import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.ResultReader;
 import dev.ladle.extractor.source.RowMapper;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,6 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +42,7 @@ public final class JdbcSession implements AutoCloseable {
   private final Connection connection;
   private volatile @Nullable Statement running;
   private volatile boolean discarded;
+  private final AtomicBoolean disconnected = new AtomicBoolean();
   private boolean writing;
   private boolean begun;
   private boolean closed;
@@ -51,12 +56,27 @@ public final class JdbcSession implements AutoCloseable {
 
   /** Ends the statements of interrupted threads, which a socket read does not notice. */
   public static void abortInterrupted() {
-    BUSY.forEach(
-        (session, thread) -> {
-          if (thread.isInterrupted()) {
-            session.abort();
-          }
-        });
+    BUSY.entrySet().stream()
+        .filter(busy -> busy.getValue().isInterrupted())
+        .map(Map.Entry::getKey)
+        .collect(Collectors.groupingBy(JdbcSession::dialect))
+        .forEach(Dialect::abort);
+  }
+
+  /** Returns the sessions for whose statements this thread waits. */
+  public static Stream<JdbcSession> ofThisThread() {
+    return BUSY.entrySet().stream()
+        .filter(busy -> busy.getValue().equals(Thread.currentThread()))
+        .map(Map.Entry::getKey);
+  }
+
+  public Dialect dialect() {
+    return database.dialect();
+  }
+
+  /** Is for the dialect alone. Work goes through {@link #use}. */
+  public Connection connection() {
+    return connection;
   }
 
   public <T> T use(Work<T> work) throws IOException {
@@ -70,9 +90,12 @@ public final class JdbcSession implements AutoCloseable {
       return work.run(connection);
     } catch (SQLException e) {
       JdbcException failure = database.failure(e);
-      if (failure.isTransient()) {
-        discarded = true;
+      // A connection that was dropped has no statement left, and after a restart its id is
+      // another's.
+      if (failure.isReadTimeout()) {
+        abort();
       }
+      discarded |= failure.isTransient() || failure.isConnectionLost();
       Tasks.checkNotStopped();
       throw failure;
     } finally {
@@ -95,6 +118,15 @@ public final class JdbcSession implements AutoCloseable {
     begun = true;
   }
 
+  /** Returns every row of a small result. */
+  public <T> List<T> list(Sql query, RowMapper<T> mapper) {
+    try {
+      return list(query, 0, mapper);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** Returns the first rows of a result, or all of them if {@code most} is 0. */
   public <T> List<T> list(Sql query, int most, RowMapper<T> mapper) throws IOException {
     List<T> rows = new ArrayList<>();
@@ -102,6 +134,7 @@ public final class JdbcSession implements AutoCloseable {
         query,
         most,
         FETCH_ROWS,
+        false,
         result -> {
           while (result.next()) {
             rows.add(mapper.map(result));
@@ -118,20 +151,27 @@ public final class JdbcSession implements AutoCloseable {
         query,
         0,
         (int) Math.max(1, Math.min(5 * FETCH_ROWS, (4 << 20) / Math.max(1, rowBytes))),
+        true,
         reader);
   }
 
-  private void query(Sql given, int most, int fetchRows, ResultReader reader) throws IOException {
-    Sql query = database.dialect().inline(given);
+  /** Reads a result of any size, whose rows are small or come one at a time. */
+  public void stream(Sql query, ResultReader reader) throws IOException {
+    stream(query, 1, reader);
+  }
+
+  private void query(Sql given, int most, int fetchRows, boolean streamed, ResultReader reader)
+      throws IOException {
+    Sql query = dialect().inline(given);
     use(
-        open -> { // A question mark in the user's SQL is a parameter only to a prepared statement.
-          try (Statement statement =
-              query.values().isEmpty()
-                  ? open.createStatement()
-                  : open.prepareStatement(query.text())) {
+        open -> {
+          try (Statement statement = dialect().statement(open, query, streamed)) {
             running = statement;
-            statement.setMaxRows(most);
-            statement.setFetchSize(most == 0 ? fetchRows : Math.min(most, fetchRows));
+            if (most > 0) {
+              statement.setMaxRows(most);
+            }
+            statement.setFetchSize(
+                dialect().fetchSize(most == 0 ? fetchRows : Math.min(most, fetchRows), streamed));
             for (int i = 0; i < query.values().size(); i++) {
               database
                   .values()
@@ -140,15 +180,36 @@ public final class JdbcSession implements AutoCloseable {
                       i + 1,
                       JdbcValues.objectOf(query.values().get(i)));
             }
-            try (ResultSet result =
-                query.values().isEmpty()
-                    ? statement.executeQuery(query.text())
-                    : ((PreparedStatement) statement).executeQuery()) {
+            ResultSet result =
+                statement instanceof PreparedStatement prepared
+                    ? prepared.executeQuery()
+                    : statement.executeQuery(query.text());
+            if (streamed) {
+              read(result, reader);
+            } else {
               reader.read(result);
             }
           }
           return true;
         });
+  }
+
+  /** Closing an unfinished result would first read every remaining row. */
+  private void read(ResultSet rows, ResultReader reader) throws SQLException, IOException {
+    try {
+      reader.read(rows);
+    } catch (IOException | RuntimeException | Error e) {
+      abort();
+      throw e;
+    } catch (SQLException e) {
+      JdbcException failure = database.failure(e);
+      if (failure.isConnectionLost() && !failure.isReadTimeout()) {
+        disconnect();
+      } else {
+        abort();
+      }
+      throw e;
+    }
   }
 
   /** Returns how many rows the statement changed. */
@@ -162,13 +223,13 @@ public final class JdbcSession implements AutoCloseable {
         open -> {
           try (Statement statement = open.createStatement()) {
             running = statement;
-            statement.setFetchSize(FETCH_ROWS);
+            statement.setFetchSize(dialect().fetchSize(FETCH_ROWS, true));
             OptionalLong changed = OptionalLong.empty();
             for (boolean rows = statement.execute(written);
                 rows || statement.getUpdateCount() >= 0;
                 rows = statement.getMoreResults()) {
               if (rows) {
-                reader.read(statement.getResultSet());
+                read(statement.getResultSet(), reader);
               } else {
                 changed = OptionalLong.of(changed.orElse(0) + statement.getUpdateCount());
               }
@@ -197,19 +258,29 @@ public final class JdbcSession implements AutoCloseable {
   }
 
   public void commit() throws IOException {
-    use(
-        open -> {
-          open.commit();
-          begun = false;
-          return true;
-        });
+    end(true);
   }
 
   public void rollback() throws IOException {
     begun = true;
+    end(false);
+  }
+
+  /**
+   * Where each statement is its own transaction, a longer one was begun in SQL, and must end so.
+   */
+  private void end(boolean commits) throws IOException {
     use(
         open -> {
-          open.rollback();
+          if (open.getAutoCommit()) {
+            try (Statement statement = open.createStatement()) {
+              statement.execute(commits ? "COMMIT" : "ROLLBACK");
+            }
+          } else if (commits) {
+            open.commit();
+          } else {
+            open.rollback();
+          }
           begun = false;
           return true;
         });
@@ -222,21 +293,28 @@ public final class JdbcSession implements AutoCloseable {
 
   /** Ends the statement at work, and the connection with it. */
   public void abort() {
-    discarded = true;
-    Statement statement = running;
-    try {
-      try {
-        database.dialect().cancel(connection);
-        if (statement != null) {
-          statement.cancel();
-        }
-      } finally {
-        connection.abort(Runnable::run);
-      }
-    } catch (SQLException
-        | AbstractMethodError
-            endedOrUnable) { // The statement is over, or the driver has no way to end it.
+    if (!disconnected.get()) {
+      dialect().abort(List.of(this));
     }
+  }
+
+  void cancelStatement() throws SQLException {
+    Statement statement = running;
+    if (statement != null) {
+      statement.cancel();
+    }
+  }
+
+  /** Closes the socket without a word to the server. It returns false if that was done before. */
+  public boolean disconnect() {
+    discarded = true;
+    boolean first = !disconnected.getAndSet(true);
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException | AbstractMethodError closedOrUnable) {
+      // The pool closes whatever is left.
+    }
+    return first;
   }
 
   @Override
@@ -250,6 +328,9 @@ public final class JdbcSession implements AutoCloseable {
     try {
       if (!connection.getAutoCommit()) {
         connection.rollback();
+      } else if (discarded || writing) {
+        // The pool closes it only later, and its locks would stay until then.
+        disconnect();
       }
     } catch (SQLException lost) {
       discarded = true;

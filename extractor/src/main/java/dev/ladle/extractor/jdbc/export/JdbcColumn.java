@@ -5,6 +5,7 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.export.ExportColumn;
+import dev.ladle.extractor.jdbc.connection.Dialect;
 import dev.ladle.extractor.jdbc.types.JdbcType;
 import dev.ladle.extractor.jdbc.types.JdbcValues;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -57,5 +58,10 @@ public class JdbcColumn extends ExportColumn {
       throw new UnfitException("true or false");
     }
     return number.signum() != 0;
+  }
+
+  /** Returns what stands for its value in a statement. */
+  protected String placeholder(Dialect dialect) {
+    return dialect.writtenPlaceholder(column().type());
   }
 }

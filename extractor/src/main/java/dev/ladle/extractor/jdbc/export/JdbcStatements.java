@@ -14,8 +14,10 @@ import java.util.stream.Stream;
 
 /**
  * The statements that write one row. Each later one runs only if the one before changed nothing.
+ *
+ * @param insert the plain INSERT, which ends with {@code row}
  */
-public record JdbcStatements(List<Step> steps) {
+public record JdbcStatements(List<Step> steps, String insert, String row) {
   /** {@code order} gives the field that each placeholder takes. */
   public record Step(String text, List<Integer> order) {}
 
@@ -27,13 +29,9 @@ public record JdbcStatements(List<Step> steps) {
       Supplier<String> call) {
     List<Integer> all = IntStream.range(0, fields.size()).boxed().toList();
     List<String> names = fields.stream().map(field -> field.column().sql()).toList();
-    List<String> values =
-        fields.stream().map(field -> dialect.writtenPlaceholder(field.column().type())).toList();
+    List<String> values = fields.stream().map(field -> field.placeholder(dialect)).toList();
     String row = "(" + String.join(", ", values) + ")";
-    if (mode instanceof ExportMode.Call) {
-      return new JdbcStatements(
-          List.of(new Step(call.get().replace(Sql.INLINE_MARK, into.from() + row), all)));
-    }
+
     Step insert =
         new Step(
             "INSERT INTO "
@@ -45,8 +43,12 @@ public record JdbcStatements(List<Step> steps) {
                 + " VALUES "
                 + row,
             all);
-    if (mode instanceof ExportMode.Insert) {
-      return new JdbcStatements(List.of(insert));
+    if (mode instanceof ExportMode.Insert || mode instanceof ExportMode.Call) {
+      Step only =
+          mode instanceof ExportMode.Insert
+              ? insert
+              : new Step(call.get().replace(Sql.INLINE_MARK, into.from() + row), all);
+      return new JdbcStatements(List.of(only), insert.text, row);
     }
     UpdateKey key = UpdateKey.of(mode, into, fields);
     // If every column is in the key, setting the key to itself finds the row.
@@ -64,13 +66,14 @@ public record JdbcStatements(List<Step> steps) {
                     .collect(joining(" AND ")),
             Stream.concat(set.stream(), key.key().stream()).toList());
     if (mode instanceof ExportMode.Update) {
-      return new JdbcStatements(List.of(update));
+      return new JdbcStatements(List.of(update), insert.text, row);
     }
     return new JdbcStatements(
         dialect
             .upsert(
                 new Dialect.Upsert(
                     into,
+                    insert.text,
                     names,
                     values,
                     key.key().stream().map(names::get).toList(),
@@ -80,10 +83,17 @@ public record JdbcStatements(List<Step> steps) {
                     List.of(
                         new Step(
                             bound.text(), bound.columns().stream().map(names::indexOf).toList())))
-            .orElse(List.of(update, insert)));
+            .orElse(List.of(update, insert)),
+        insert.text,
+        row);
   }
 
   String text() {
     return steps.stream().map(Step::text).collect(joining("; and if no row matches: "));
+  }
+
+  /** Returns the first statement for several rows. It must start with the plain INSERT. */
+  public String forRows(int rows) {
+    return insert + (", " + row).repeat(rows - 1) + steps.get(0).text.substring(insert.length());
   }
 }

@@ -19,6 +19,7 @@ import dev.ladle.extractor.source.Splitter;
 import dev.ladle.extractor.split.EvenSample;
 import dev.ladle.extractor.split.Ranges;
 import dev.ladle.extractor.split.SplitSizes;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -61,7 +62,7 @@ public class JdbcSplitter implements Splitter {
     }
   }
 
-  public final Ranges rangesOf(List<SourceColumn> columns) {
+  public Ranges rangesOf(List<SourceColumn> columns) {
     return new Ranges(
         columns.stream()
             .map(column -> new RangeColumn(database.dialect(), column, cutKind(column)))
@@ -196,9 +197,11 @@ public class JdbcSplitter implements Splitter {
         selection,
         by,
         rows,
-        by.isEmpty()
-            ? 1
-            : sizes.splits(relation, rows, relation.isIndexed(by.get(0).name()), files));
+        by.isEmpty() ? 1 : sizes.splits(relation, rows, usesIndex(relation, by.get(0)), files));
+  }
+
+  protected boolean usesIndex(Relation relation, SourceColumn column) {
+    return relation.isIndexed(column.name());
   }
 
   protected final List<Sql> ranges(
@@ -222,7 +225,7 @@ public class JdbcSplitter implements Splitter {
    * Returns the least and the greatest value of integers, or of times in seconds. Not every server
    * finds both by index in one statement.
    */
-  private List<BigInteger> ends(Selection rows, SourceColumn column) {
+  protected final List<BigInteger> ends(Selection rows, SourceColumn column) {
     return Stream.of("MIN(", "MAX(")
         .map(
             function ->
@@ -235,13 +238,13 @@ public class JdbcSplitter implements Splitter {
                                         database.values().moment(row, 1, column.type().family()),
                                         LocalDate.EPOCH.atStartOfDay())
                                     .toEpochSecond(ZoneOffset.UTC))
-                            : BigInteger.valueOf(row.getLong(1))))
+                            : requireNonNullElse(row.getBigDecimal(1), BigDecimal.ZERO)
+                                .toBigInteger()))
         .toList();
   }
 
   @Override
-  public final List<Sql> evenSplits(
-      Selection rows, RowMapping mapping, SourceColumn by, long limit) {
+  public List<Sql> evenSplits(Selection rows, RowMapping mapping, SourceColumn by, long limit) {
     SplitSizes.checkTakesLimit(by);
     List<List<String>> cuts =
         sizes
@@ -268,7 +271,7 @@ public class JdbcSplitter implements Splitter {
   }
 
   @Override
-  public final Sql boundary(String query, SourceColumn column) {
+  public Sql boundary(String query, SourceColumn column) {
     Ranges.Column compared = rangesOf(List.of(column)).columns().get(0);
     List<Sql> answers =
         database.ask(

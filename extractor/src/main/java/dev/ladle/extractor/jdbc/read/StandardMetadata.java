@@ -3,7 +3,7 @@ package dev.ladle.extractor.jdbc.read;
 import static java.util.stream.Collectors.toMap;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -55,12 +55,9 @@ public abstract class StandardMetadata implements SourceMetadata {
 
   protected final LadleException noSuchTable(String where, String name) {
     return new LadleException(
-        "%s has no table or view %s in %s. Check %s, the database in --connect, and the account's"
-            + " rights. A table of another schema is SCHEMA.TABLE.",
-        database.login().product(),
-        Words.quoted(name),
-        where,
-        Remedy.firstOffered("--table", "the table's name"));
+            "%s has no table or view %s in %s. A table of another schema is SCHEMA.TABLE.",
+            database.login().product(), Words.quoted(name), where)
+        .as(Problem.NO_SUCH_TABLE);
   }
 
   /** Describes the columns of what can follow FROM, from an empty result. */

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -163,15 +163,9 @@ public record JdbcType(
         && !column.isAlwaysNull()
         && (wanted == null || wanted.kind() != ColumnType.Kind.STRING)) {
       throw new LadleException(
-          "Column %s is of the type %s, which Ladle does not know. %s",
-          column.name(),
-          column.type().declared().replaceFirst("^other ", ""),
-          Remedy.firstOffered(
-              "To copy the driver's text for it, add --map-column-java "
-                  + column.name()
-                  + "=String.",
-              "Leave it out with --exclude-columns, and copy a CAST of it with --add-column.",
-              "Copy a view that casts it to text."));
+              "Column %s is of the type %s, which Ladle does not know.",
+              column.name(), column.type().declared().replaceFirst("^other ", ""))
+          .as(Problem.UNKNOWN_TYPE, column.name());
     }
     return new StoredColumn(
         keepsOffset(column.type()) && (wanted == null || wanted.kind() == ColumnType.Kind.STRING)

@@ -7,12 +7,12 @@ import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.mysql.binlog.events.RefusedFileException;
 import dev.ladle.extractor.mysql.binlog.rows.RowsDecoder;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
@@ -29,8 +29,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** MySQL's binary log, read through the passes that a run shares. */
-public record Binlog(ConnectionPool database, BinlogServer server, LogCache cache)
-    implements ChangeLog {
+public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) implements ChangeLog {
   @Override
   public void check(Selection rows, RowMapping mapping) throws IOException {
     Relation table = rows.relation();
@@ -64,7 +63,7 @@ public record Binlog(ConnectionPool database, BinlogServer server, LogCache cach
               new Decoding(describe(table), rows, mapping, List.of(), Image.AFTER),
               (batch, absent) -> {})
           .check();
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       if (e.isTransient()) {
         throw e;
       }

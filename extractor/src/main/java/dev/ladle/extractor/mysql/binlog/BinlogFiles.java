@@ -6,11 +6,11 @@ import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.rows.Days;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.mysql.binlog.events.Commit;
 import dev.ladle.extractor.mysql.binlog.events.EventReader;
 import dev.ladle.extractor.mysql.binlog.events.EventType;
 import dev.ladle.extractor.mysql.binlog.events.GtidSet;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.schema.Sql;
 import java.io.IOException;
 import java.time.Instant;
@@ -25,12 +25,12 @@ final class BinlogFiles {
   /** When a file was created, and when the first transaction in or after it committed. */
   private record Head(long created, long firstCommit) {}
 
-  private final ConnectionPool database;
+  private final JdbcPool database;
   private final BinlogServer server;
   private final Map<String, Long> sizes = new LinkedHashMap<>();
   private final List<String> names;
 
-  BinlogFiles(ConnectionPool database, BinlogServer server) {
+  BinlogFiles(JdbcPool database, BinlogServer server) {
     this.database = database;
     this.server = server;
     database

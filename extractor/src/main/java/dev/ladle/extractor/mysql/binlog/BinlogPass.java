@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.log.Spool;
@@ -15,7 +16,6 @@ import dev.ladle.extractor.mysql.binlog.events.Event;
 import dev.ladle.extractor.mysql.binlog.events.EventReader;
 import dev.ladle.extractor.mysql.binlog.events.EventType;
 import dev.ladle.extractor.mysql.binlog.events.GtidSet;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.window.MySqlWatermarks;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.extractor.source.Watermark;
@@ -131,7 +131,7 @@ final class BinlogPass {
    * The server shows its end before it sends or commits all that lies before it, so this asks until
    * it has everything.
    */
-  synchronized void advance(ConnectionPool connections, BinlogServer asked) throws IOException {
+  synchronized void advance(JdbcPool connections, BinlogServer asked) throws IOException {
     if (failed) {
       throw new LadleException(
           "The read of the binary log has failed for another table. Run again.");

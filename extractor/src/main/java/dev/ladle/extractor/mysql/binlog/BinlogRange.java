@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.LoggedTable;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.Spool;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;
 import dev.ladle.extractor.mysql.binlog.events.LoggedStatement;
 import dev.ladle.extractor.mysql.binlog.rows.RowsDecoder;
 import dev.ladle.extractor.mysql.binlog.rows.TableMap;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.source.SourceMetadata;
 import java.io.IOException;
@@ -30,11 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's part of a pass. */
 record BinlogRange(
-    ConnectionPool database,
-    BinlogServer server,
-    BinlogPass pass,
-    SourceMetadata.Name table,
-    long start)
+    JdbcPool database, BinlogServer server, BinlogPass pass, SourceMetadata.Name table, long start)
     implements ChangeLog.Range {
   /**
    * Receives a row event. {@code map} is the same object for as long as the description stays the

@@ -2,10 +2,10 @@ package dev.ladle.extractor.mysql.binlog;
 
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.mysql.binlog.events.GtidSet;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.mysql.window.MySqlWatermarks;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
@@ -30,7 +30,7 @@ public final class BinlogServer {
   /** The log's end, and the databases that it is limited to or leaves out. */
   record Status(LogPosition.Place end, List<String> only, List<String> ignored) {}
 
-  private final ConnectionPool database;
+  private final JdbcPool database;
   private final Map<String, String> settings = new HashMap<>();
   private final boolean replica;
   private final Status first;
@@ -40,7 +40,7 @@ public final class BinlogServer {
   private @Nullable Boolean restored;
   private final Optional<ChangeLog.Retention> retention;
 
-  public BinlogServer(ConnectionPool database) {
+  public BinlogServer(JdbcPool database) {
     this.database = database;
     database
         .list(
@@ -108,7 +108,7 @@ public final class BinlogServer {
     try {
       database.list(Sql.of(query), row -> true);
       return false;
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       if (!e.isDenied()) {
         throw e;
       }

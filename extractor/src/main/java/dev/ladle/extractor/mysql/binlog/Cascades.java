@@ -2,7 +2,7 @@ package dev.ladle.extractor.mysql.binlog;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ final class Cascades {
   private final Map<SourceMetadata.Name, List<Link>> byChild = new HashMap<>();
   private final Map<SourceMetadata.Name, Map<String, Integer>> referenced = new HashMap<>();
 
-  Cascades(ConnectionPool database, boolean logged) {
+  Cascades(JdbcPool database, boolean logged) {
     if (logged) {
       return;
     }

@@ -1,8 +1,8 @@
 package dev.ladle.extractor.mysql.binlog;
 
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
 import dev.ladle.extractor.schema.Sql;
 import java.time.Duration;
 import java.util.Comparator;
@@ -20,7 +20,7 @@ final class LogRetention {
 
   private LogRetention() {}
 
-  static Optional<ChangeLog.Retention> of(ConnectionPool database, Map<String, String> settings) {
+  static Optional<ChangeLog.Retention> of(JdbcPool database, Map<String, String> settings) {
     long seconds = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
     long days = Long.parseLong(settings.getOrDefault("expire_logs_days", "0"));
     Duration kept =
@@ -50,7 +50,7 @@ final class LogRetention {
   }
 
   /** An account may have the right to either statement, and other servers know neither. */
-  private static Stream<Duration> onRds(ConnectionPool database) {
+  private static Stream<Duration> onRds(JdbcPool database) {
     for (String query :
         List.of(
             "SELECT name, value FROM mysql.rds_configuration",
@@ -66,7 +66,7 @@ final class LogRetention {
                             row.getLong(2) == 0 ? ON_RDS : Duration.ofHours(row.getLong(2))))
             .stream()
             .flatMap(Optional::stream);
-      } catch (MySqlException e) {
+      } catch (JdbcException e) {
         if (e.isTransient()) {
           throw e;
         }

@@ -10,7 +10,7 @@ import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.RowDecoder;
 import dev.ladle.extractor.schema.Relation;
@@ -35,7 +35,7 @@ import java.util.stream.IntStream;
  *
  * @param key the key's columns, with their stored types
  */
-record KeyLookup(ConnectionPool database, Selection rows, RowMapping key, Reporter reporter) {
+record KeyLookup(JdbcPool database, Selection rows, RowMapping key, Reporter reporter) {
 
   List<KeyMatch> find(Batch asked) throws IOException {
     Batch keys = new Key(asked.schema(), Relation.names(key.columns())).of(asked);

@@ -3,8 +3,8 @@ package dev.ladle.extractor.mysql.checksum;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.mysql.read.SplitColumn;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.RowMapping;
@@ -21,7 +21,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** Computes checksums in MySQL. */
-public record MySqlChecksums(ConnectionPool database) implements Checksums {
+public record MySqlChecksums(JdbcPool database) implements Checksums {
   @Override
   public RowHash hash(RowMapping mapping) {
     CanonicalRow row = new CanonicalRow(mapping);
@@ -51,7 +51,7 @@ public record MySqlChecksums(ConnectionPool database) implements Checksums {
         statement ->
             database.retrying(
                 attempt.reporter(), session -> session.list(statement, BucketSums.Sum::of)),
-        Session::abortInterrupted);
+        JdbcSession::abortInterrupted);
   }
 
   @Override

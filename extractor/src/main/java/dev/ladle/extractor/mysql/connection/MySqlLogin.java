@@ -6,7 +6,7 @@ import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.HostsListView;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.extractor.source.Login;
+import dev.ladle.extractor.jdbc.connection.DriverLogin;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -17,7 +17,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record MySqlLogin(
     String url, @Nullable String user, @Nullable String password, Map<String, String> properties)
-    implements Login {
+    implements DriverLogin {
   private static final long CONNECT_MILLIS = 20_000;
   private static final Map<String, String> DEFAULTS =
       Map.of(
@@ -191,11 +190,9 @@ public record MySqlLogin(
     }
   }
 
-  /**
-   * Returns how long to try for a connection: the driver's {@code connectTimeout}, if that is
-   * usable.
-   */
-  long connectMillis() {
+  /** Returns the driver's {@code connectTimeout}, if that is usable. */
+  @Override
+  public long connectMillis() {
     String setting = requireNonNullElse(setting("connectTimeout"), "");
     return setting.matches("[1-9]\\d{0,8}")
         ? Math.max(250, Long.parseLong(setting))
@@ -206,8 +203,15 @@ public record MySqlLogin(
     return properties.getOrDefault(name, server(url).getProperty(name));
   }
 
-  Properties driverProperties() {
+  @Override
+  public String scheme() {
+    return "mysql";
+  }
+
+  @Override
+  public Properties driverProperties(Map<String, String> defaults) {
     Properties all = new Properties();
+    all.putAll(defaults);
     all.putAll(DEFAULTS);
     all.keySet().removeAll(server(url).getHostProperties().keySet());
     all.putAll(givenProperties());
@@ -237,14 +241,12 @@ public record MySqlLogin(
     return all;
   }
 
-  /** Returns the server's or the driver's words, without any password that they repeat. */
-  String redact(String message) {
+  @Override
+  public String redact(String message) {
     String clean = message.replace(url, "jdbc:mysql://" + address());
     for (String secret :
         Arrays.asList(password, properties.get("password"), server(url).getPassword())) {
-      if (secret != null && !secret.isEmpty()) {
-        clean = clean.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", "***");
-      }
+      clean = secret == null ? clean : DriverLogin.hide(secret, clean);
     }
     return clean;
   }

@@ -76,7 +76,7 @@ public final class WatchedSocketFactory extends StandardSocketFactory {
           if (waited < nextCheck) {
             continue;
           }
-          if (Session.serverWorksForThisThread()) {
+          if (MySqlDialect.worksForThisThread()) {
             failedChecks = 0;
             nextCheck = waited + Math.min(waited, MOST_MILLIS_BETWEEN_CHECKS);
           } else if (++failedChecks == FAILED_CHECKS_TO_GIVE_UP) {

@@ -6,7 +6,8 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.rows.Vector;
-import dev.ladle.extractor.export.ExportColumn;
+import dev.ladle.extractor.jdbc.connection.Dialect;
+import dev.ladle.extractor.jdbc.export.JdbcColumn;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Zone;
@@ -15,7 +16,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the values that MySQL takes for one column. */
-final class MySqlColumn extends ExportColumn {
+final class MySqlColumn extends JdbcColumn {
   private static final long END_OF_TIMESTAMPS = (1L << 31) * Days.MICROS_PER_SECOND;
   private static final int LONG_DIGITS = 18;
   private final AtomicLong zeros = new AtomicLong();
@@ -49,7 +50,8 @@ final class MySqlColumn extends ExportColumn {
     return isTimestamp() && (holdsInstants() || !zone().servers());
   }
 
-  String placeholder() {
+  @Override
+  protected String placeholder(Dialect dialect) {
     return sendsInstants() ? "FROM_UNIXTIME(?)" : "?";
   }
 

@@ -1,172 +1,256 @@
 package dev.ladle.extractor.mysql.export;
 
 import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.JdbcConnection;
+import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
-import dev.ladle.extractor.export.ExportBatch;
-import dev.ladle.extractor.export.ExportColumn;
 import dev.ladle.extractor.export.ExportMode;
-import dev.ladle.extractor.export.ExportResult;
-import dev.ladle.extractor.export.ExportTarget;
-import dev.ladle.extractor.export.Exporter;
-import dev.ladle.extractor.export.UpdateKey;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
+import dev.ladle.extractor.jdbc.export.JdbcColumn;
+import dev.ladle.extractor.jdbc.export.JdbcExporter;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
+import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
-import dev.ladle.extractor.write.ExportRun;
+import dev.ladle.extractor.schema.Zone;
 import java.io.IOException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes batches of rows into MySQL, in parallel. */
-public final class MySqlExporter implements Exporter {
-  private final ConnectionPool database;
-  private final ExportMode mode;
-  private final ExportTarget described;
-  private final Relation target;
-  private final @Nullable String counter;
-  private final Reporter reporter;
+/**
+ * Writes rows into MySQL, which outside strict mode clips a value that does not fit and carries on.
+ */
+public final class MySqlExporter extends JdbcExporter {
+  private static final int DATA_TRUNCATED = 1265;
+  private static final int DEPRECATED_SYNTAX = 1287;
+  private static final int VALUES_AT_ONCE = 2048;
 
-  public MySqlExporter(ConnectionPool database, ExportMode mode, Reporter reporter) {
-    this.described = MySqlTargets.describe(database, mode);
-    this.counter = described.counter();
-    this.database = database;
-    this.mode = mode;
-    this.target = described.relation();
-    this.reporter = reporter;
+  private String settings = "";
+
+  public MySqlExporter(
+      JdbcPool database, MySqlMetadata metadata, ExportMode mode, Reporter reporter) {
+    super(database, metadata, MySqlTargets.describe(database, metadata, mode), mode, reporter);
   }
 
   @Override
-  public ExportTarget target() {
-    return described;
-  }
-
-  private static List<MySqlColumn> fields(Rows rows) {
-    return IntStream.range(0, rows.columns().size())
-        .mapToObj(i -> new MySqlColumn(rows.columns().get(i), rows.schema().type(i), rows.zone()))
-        .toList();
+  protected JdbcColumn field(SourceColumn column, ColumnType source, Zone zone) {
+    return new MySqlColumn(column, source, zone);
   }
 
   @Override
-  public Checked check(Rows rows) throws IOException {
-    checkKey();
-    List<MySqlColumn> fields = fields(rows);
-    if (mode instanceof ExportMode.Insert insert && insert.staging() != null) {
-      StagingTable.find(database, insert.staging(), target, reporter);
-    }
-    String statement = RowStatement.of(mode, target, fields).text(1);
-    // The server checks the account's privileges when it prepares a statement.
-
-    database.retrying(
-        session ->
-            session.use(
-                connection -> {
-                  connection
-                      .getPropertySet()
-                      .getBooleanProperty(PropertyKey.emulateUnsupportedPstmts)
-                      .setValue(false);
-                  connection.serverPrepareStatement(statement).close();
-                  return true;
-                }));
-    long count = 0;
-    for (ExportBatch batch; (batch = rows.batches().next()) != null; ) {
-      count += ExportColumn.values(fields, batch).size();
-    }
-    return new Checked(count, statement);
+  protected boolean canUndo(Relation table) {
+    return table.isTransactional();
   }
 
   @Override
-  public ExportResult export(Rows rows, int writers) throws IOException {
-    checkKey();
-    List<MySqlColumn> fields = fields(rows);
-    MySqlColumn id =
-        fields.stream()
-            .filter(field -> field.column().name().equals(counter))
-            .findFirst()
-            .orElse(null);
-    boolean keepsZero = rows.origin() != Origin.OTHER_TEXT || counterIsInKey();
-    if (id != null
-        && rows.origin() == Origin.TYPED_FILES
-        && !counterIsInKey()
-        && target.isUnique(List.of(id.column().name()))) {
-      id.refuseSecondZero();
-    }
-    StagingTable staging =
-        mode instanceof ExportMode.Insert insert && insert.staging() != null
-            ? StagingTable.prepare(database, insert.staging(), target, reporter)
-            : null;
-    Relation into = staging == null ? target : staging.table();
-    BatchWriter.Plan plan =
-        new BatchWriter.Plan(
-            fields,
-            RowStatement.of(mode, into, fields),
-            settings(fields, keepsZero),
-            into.isTransactional(),
-            rows.origin() != Origin.OTHER_TEXT);
-    ExportRun run = new ExportRun(mode, target, reporter);
-    run.writeAll(
-        rows,
-        writers,
-        new BatchWriter(database, plan, run, reporter)::write,
-        Session::abortInterrupted,
-        staging == null ? null : staging.afterFailure());
-    if (staging != null) {
-      staging.moveToTarget(plan, run.committed());
-    }
-    if (id != null && !keepsZero && id.zeros() > 0 && !(mode instanceof ExportMode.Update)) {
-      reporter.warning(
-          Warning.NEW_IDS,
-          "MySQL gave a new %s to %s with 0 there, as it does for Sqoop. To keep the 0, export"
-              + " Parquet, or name the column in --update-key.",
-          counter,
-          Words.count(id.zeros(), "row"));
-    }
-    return run.report(fields);
+  protected String call() {
+    return "CALL " + Sql.INLINE_MARK;
   }
 
-  private boolean counterIsInKey() {
-    return mode.key().stream().anyMatch(name -> name.equalsIgnoreCase(counter));
-  }
-
-  private void checkKey() {
-    if (mode instanceof ExportMode.Update) {
-      UpdateKey.warnIfUnindexed(mode, target, "MySQL", reporter);
+  @Override
+  protected void checkKey() {
+    Relation target = target().relation();
+    if (!(mode instanceof ExportMode.Upsert) || !target.isTable()) {
+      super.checkKey();
+      return;
     }
-    if (mode instanceof ExportMode.Upsert upsert && target.isTable()) {
-      List<String> key = Relation.names(target.require(upsert.key(), "--update-key"));
-      if (target.indexes().stream()
-          .noneMatch(index -> index.unique() && key.containsAll(index.columns()))) {
-        String problem =
-            "--update-mode allowinsert finds rows by the unique indexes of "
-                + target.name()
-                + ", and --update-key is not one. Create a unique index on it.";
-        if (target.indexes().stream().noneMatch(Relation.Index::unique)) {
-          throw new LadleException(problem);
-        }
-        reporter.warning(Warning.KEY_NOT_UNIQUE, problem);
+    List<String> key = Relation.names(target.require(mode.key(), "--update-key"));
+    if (target.indexes().stream()
+        .noneMatch(index -> index.unique() && key.containsAll(index.columns()))) {
+      String problem =
+          "--update-mode allowinsert finds rows by the unique indexes of "
+              + target.name()
+              + ", and --update-key is not one. Create a unique index on it.";
+      if (target.indexes().stream().noneMatch(Relation.Index::unique)) {
+        throw new LadleException(problem);
       }
+      reporter.warning(Warning.KEY_NOT_UNIQUE, problem);
     }
   }
 
-  // Outside strict mode, MySQL clips a value that does not fit and carries on.
-  private String settings(List<MySqlColumn> fields, boolean keepsZero) {
-    String settings =
-        "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES"
-            + (keepsZero ? ",NO_AUTO_VALUE_ON_ZERO')" : "')");
-    if (fields.stream().noneMatch(MySqlColumn::sendsInstants)
-        || !fields.stream().filter(MySqlColumn::isTimestamp).allMatch(MySqlColumn::sendsInstants)) {
-      return settings;
+  // The server checks the account's privileges when it prepares a statement.
+  @Override
+  protected void checkStatement(Connection connection, String text) throws SQLException {
+    connection
+        .unwrap(JdbcConnection.class)
+        .getPropertySet()
+        .getBooleanProperty(PropertyKey.emulateUnsupportedPstmts)
+        .setValue(false);
+    MySqlDialect.onServer(connection, text).close();
+  }
+
+  @Override
+  protected Transactions transactions(List<JdbcColumn> fields, Origin origin) {
+    if (origin == Origin.TYPED_FILES && !counterIsInKey()) {
+      counter(fields)
+          .filter(id -> target().relation().isUnique(List.of(id.column().name())))
+          .ifPresent(MySqlColumn::refuseSecondZero);
     }
-    // The present offset keeps NOW() right, and has no repeated hour for two instants to share.
+    settings =
+        "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES"
+            + (keepsZero(origin) ? ",NO_AUTO_VALUE_ON_ZERO')" : "')")
+            + (mode.staging() == null ? "" : ", sql_safe_updates = 0")
+            + zoneFor(fields);
+    return (session, table) -> {
+      session.execute(settings);
+      session.beginWriting(table);
+    };
+  }
+
+  /** The present offset keeps NOW() right, and has no repeated hour for two instants to share. */
+  private String zoneFor(List<JdbcColumn> fields) {
+    List<MySqlColumn> timestamps = own(fields).filter(MySqlColumn::isTimestamp).toList();
+    if (timestamps.isEmpty() || !timestamps.stream().allMatch(MySqlColumn::sendsInstants)) {
+      return "";
+    }
     ZoneOffset offset =
         database.one(
             Sql.of("SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"),
             row -> ZoneOffset.ofTotalSeconds(row.getInt(1)));
-    return settings + ", time_zone = '" + offset.getId().replace("Z", "+00:00") + "'";
+    return ", time_zone = '" + offset.getId().replace("Z", "+00:00") + "'";
+  }
+
+  private static Stream<MySqlColumn> own(List<JdbcColumn> fields) {
+    return fields.stream().map(MySqlColumn.class::cast);
+  }
+
+  private Optional<MySqlColumn> counter(List<JdbcColumn> fields) {
+    return own(fields)
+        .filter(field -> field.column().name().equals(target().counter()))
+        .findFirst();
+  }
+
+  private boolean counterIsInKey() {
+    return mode.key().stream().anyMatch(name -> name.equalsIgnoreCase(target().counter()));
+  }
+
+  private boolean keepsZero(Origin origin) {
+    return origin != Origin.OTHER_TEXT || counterIsInKey();
+  }
+
+  /** The driver can join rows into one INSERT too, but encodes each value twice to do so. */
+  @Override
+  protected OptionalLong writeTogether(
+      JdbcSession session, Writing writing, List<List<@Nullable Object>> rows) throws IOException {
+    if (mode instanceof ExportMode.Update || mode instanceof ExportMode.Call) {
+      return super.writeTogether(session, writing, rows);
+    }
+    int width = writing.fields().size();
+    return session.use(
+        connection -> {
+          for (int from = 0; from < rows.size(); ) {
+            int count = Math.min(1 + VALUES_AT_ONCE / Math.max(1, width), rows.size() - from);
+            try (PreparedStatement statement =
+                connection.prepareStatement(writing.statements().forRows(count))) {
+              for (; from + count <= rows.size(); from += count) {
+                for (int row = 0; row < count; row++) {
+                  bindRow(
+                      statement,
+                      1 + row * width,
+                      writing.statements().steps().get(0),
+                      writing,
+                      rows.get(from + row));
+                }
+                statement.execute();
+              }
+            }
+          }
+          return OptionalLong.of(0);
+        });
+  }
+
+  // The binary protocol also takes a BLOB that is too large to send as hex.
+  @Override
+  protected PreparedStatement prepareForOneRow(Connection connection, String text)
+      throws SQLException {
+    return MySqlDialect.onServer(connection, text);
+  }
+
+  // The driver's setObject searches for the type of every value.
+  @Override
+  protected void bind(
+      PreparedStatement statement, int position, SourceType type, @Nullable Object value)
+      throws SQLException {
+    if (value instanceof String text) {
+      statement.setString(position, text);
+    } else if (value instanceof Long number) {
+      statement.setLong(position, number);
+    } else {
+      statement.setObject(position, value);
+    }
+  }
+
+  /**
+   * Strict mode refuses an ENUM's own empty value, so it is turned off for such a row, and any
+   * other warning fails it.
+   */
+  @Override
+  protected boolean execute(
+      PreparedStatement statement, Writing writing, List<@Nullable Object> row)
+      throws SQLException {
+    List<String> emptyEnums =
+        IntStream.range(0, row.size())
+            .filter(
+                i ->
+                    writing.origin() != Origin.OTHER_TEXT
+                        && ((MySqlColumn) writing.fields().get(i)).isEmptyEnum(row.get(i)))
+            .mapToObj(i -> writing.fields().get(i).column().name())
+            .toList();
+    if (emptyEnums.isEmpty()) {
+      return statement.execute();
+    }
+    try (Statement session = statement.getConnection().createStatement()) {
+      session.execute(
+          "SET SESSION sql_mode = "
+              + MySqlDialect.sqlModeWithout(
+                  "STRICT_ALL_TABLES", "STRICT_TRANS_TABLES", "TRADITIONAL"));
+      boolean hasResult = statement.execute();
+      try (ResultSet warning = session.executeQuery("SHOW WARNINGS")) {
+        while (warning.next()) {
+          int code = warning.getInt("Code");
+          String message = warning.getString("Message");
+          boolean expected =
+              code == DATA_TRUNCATED
+                  && emptyEnums.stream().anyMatch(column -> message.contains("'" + column + "'"));
+          if (!expected
+              && code != DEPRECATED_SYNTAX
+              && !warning.getString("Level").equals("Note")) {
+            writing.run().doubt(canUndo(writing.into()) ? 0 : 1);
+            throw new SQLException(message, "01000", code);
+          }
+        }
+      }
+      session.execute(settings);
+      return hasResult;
+    }
+  }
+
+  @Override
+  protected void finish(Writing writing) {
+    long zeros = counter(writing.fields()).map(MySqlColumn::zeros).orElse(0L);
+    if (zeros > 0 && !keepsZero(writing.origin()) && !(mode instanceof ExportMode.Update)) {
+      reporter.warning(
+          Warning.NEW_IDS,
+          "MySQL gave a new %s to %s with 0 there, as it does for Sqoop. To keep the 0, export"
+              + " Parquet, or name the column in --update-key.",
+          target().counter(),
+          Words.count(zeros, "row"));
+    }
   }
 }

@@ -2,7 +2,7 @@ package dev.ladle.extractor.mysql.export;
 
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportTarget;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
@@ -14,8 +14,7 @@ import java.util.List;
 final class MySqlTargets {
   private MySqlTargets() {}
 
-  static ExportTarget describe(ConnectionPool database, ExportMode mode) {
-    MySqlMetadata metadata = new MySqlMetadata(database);
+  static ExportTarget describe(JdbcPool database, MySqlMetadata metadata, ExportMode mode) {
     if (mode instanceof ExportMode.Call) {
       return procedure(database, metadata.currentDatabase(), mode.name());
     }
@@ -28,13 +27,13 @@ final class MySqlTargets {
             .orElse(null));
   }
 
-  private static List<String> columns(ConnectionPool database, Relation table, String condition) {
+  private static List<String> columns(JdbcPool database, Relation table, String condition) {
     return database.list(
         Sql.of("SHOW COLUMNS FROM " + table.from() + " WHERE " + condition),
         row -> row.getString(1));
   }
 
-  private static ExportTarget procedure(ConnectionPool database, String schema, String name) {
+  private static ExportTarget procedure(JdbcPool database, String schema, String name) {
     List<SourceColumn> parameters =
         database.list(
             Sql.of(

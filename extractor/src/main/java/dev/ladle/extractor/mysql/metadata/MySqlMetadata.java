@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.MySqlType;
 import dev.ladle.extractor.schema.Relation;
@@ -60,11 +60,11 @@ public final class MySqlMetadata implements SourceMetadata {
 
   private record Status(String engine, long rowBytes, String comment) {}
 
-  private final ConnectionPool database;
+  private final JdbcPool database;
   private final TableVersions versions;
   private Optional<String> urlDatabase = Optional.empty();
 
-  public MySqlMetadata(ConnectionPool database) {
+  public MySqlMetadata(JdbcPool database) {
     this.database = database;
     this.versions = new TableVersions(database);
   }

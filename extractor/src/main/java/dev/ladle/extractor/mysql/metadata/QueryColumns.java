@@ -5,8 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.MysqlType;
 import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.result.Field;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -22,14 +23,18 @@ import java.util.Locale;
 final class QueryColumns {
   private QueryColumns() {}
 
-  static Relation describe(Session session, String from) throws IOException {
+  static Relation describe(JdbcSession session, String from) throws IOException {
     List<SourceColumn> columns = new ArrayList<>();
     List<String> keyParts = new ArrayList<>();
     // The driver tells TINYINT(1) from TINYINT only with this setting.
     session.discardAfterUse();
     session.use(
         connection -> {
-          connection.getPropertySet().getBooleanProperty(PropertyKey.tinyInt1isBit).setValue(true);
+          connection
+              .unwrap(JdbcConnection.class)
+              .getPropertySet()
+              .getBooleanProperty(PropertyKey.tinyInt1isBit)
+              .setValue(true);
           return true;
         });
     session.stream(
@@ -61,7 +66,7 @@ final class QueryColumns {
    * A result's description gives the character set that text is sent in, not the one it is kept in.
    */
   private static List<SourceColumn> withCollations(
-      Session session, String from, List<SourceColumn> columns) {
+      JdbcSession session, String from, List<SourceColumn> columns) {
     String collations =
         columns.stream()
             .map(

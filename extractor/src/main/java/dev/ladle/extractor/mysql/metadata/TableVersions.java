@@ -3,8 +3,8 @@ package dev.ladle.extractor.mysql.metadata;
 import static java.util.stream.Collectors.toMap;
 
 import dev.ladle.common.model.TableVersion;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
 import java.sql.ResultSet;
@@ -30,11 +30,11 @@ public final class TableVersions {
 
   private record Stored(String name, long id, @Nullable Long columnChanges) {}
 
-  private final ConnectionPool database;
+  private final JdbcPool database;
   private final Map<String, List<Stored>> byDatabase = new HashMap<>();
   private @Nullable String server;
 
-  public TableVersions(ConnectionPool database) {
+  public TableVersions(JdbcPool database) {
     this.database = database;
   }
 
@@ -153,7 +153,7 @@ public final class TableVersions {
                 "SELECT * FROM information_schema." + catalog + " WHERE name LIKE ?",
                 schema.replaceAll("\\W", "%") + "/%"),
             row -> new Stored(row.getString("name"), row.getLong("table_id"), columnChanges(row)));
-      } catch (MySqlException e) {
+      } catch (JdbcException e) {
         if (!e.isDenied() && e.code() != UNKNOWN_TABLE) {
           throw e;
         }

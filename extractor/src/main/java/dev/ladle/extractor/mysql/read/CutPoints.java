@@ -2,17 +2,13 @@ package dev.ladle.extractor.mysql.read;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
-import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.split.EvenSample;
-import dev.ladle.extractor.split.SplitSizes;
-import java.io.IOException;
-import java.math.BigInteger;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -24,34 +20,17 @@ import java.util.Optional;
  *
  * @param rows an estimate of the rows that MySQL must look at
  */
-record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn> by, long rows) {
+record CutPoints(JdbcPool database, Selection selection, List<SourceColumn> by, long rows) {
   private static final int STEPS_PER_STRIDE = 20_000;
 
   /** Cuts that ascend in MySQL's order. {@code large} says that one pass would be a long read. */
-  List<List<String>> find(int parts, boolean large) throws IOException {
-    if (parts < 2) {
-      return List.of();
-    }
-    Optional<List<List<String>>> even = evenlySpaced(parts);
-    if (even.isPresent()) {
-      return even.get();
-    }
+  List<List<String>> find(int parts, boolean large) {
+
     return large && canWalkIndex() ? walked(Math.max(1, rows / parts)) : sampled(parts);
   }
 
   private Selection everyRow() {
     return Selection.all(selection.relation());
-  }
-
-  /** Unique integers with few gaps cannot be skewed, so their two ends are enough. */
-  private Optional<List<List<String>>> evenlySpaced(int parts) {
-    SourceColumn column = by.get(0);
-    if (by.size() > 1
-        || column.type().family() != SourceType.Family.INTEGER
-        || !selection.relation().isUnique(List.of(column.name()))) {
-      return Optional.empty();
-    }
-    return SplitSizes.evenCuts(ends(database, everyRow(), column.sql()), rows, parts);
   }
 
   // The walk passes every row, which is a waste where an index finds the few that are selected.
@@ -62,7 +41,7 @@ record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn
   }
 
   /** Steps along an index, in statements that are each as short as a split. */
-  private List<List<String>> walked(long firstStride) throws IOException {
+  private List<List<String>> walked(long firstStride) {
     List<SplitColumn> columns = by.stream().map(column -> SplitColumn.of(column).whole()).toList();
     List<List<String>> cuts = new ArrayList<>();
     Sql ahead = Sql.TRUE;
@@ -83,15 +62,15 @@ record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn
     }
   }
 
-  private List<List<String>> sampled(int parts) throws IOException {
+  private List<List<String>> sampled(int parts) {
     List<SplitColumn> columns = by.stream().map(SplitColumn::of).toList();
     int wanted = EvenSample.sizeFor(parts);
     Sql chosen = Sql.of("RAND(1) < ?", Math.min(1.0, (double) wanted / Math.max(1, rows)));
     return sample(points(selection.and(chosen), columns), columns, 2 * wanted).cuts(parts);
   }
 
-  private EvenSample sample(Sql points, List<SplitColumn> columns, int limit) throws IOException {
-    return database.retrying(
+  private EvenSample sample(Sql points, List<SplitColumn> columns, int limit) {
+    return database.ask(
         session -> {
           EvenSample sample = new EvenSample();
           session.stream(
@@ -117,12 +96,5 @@ record CutPoints(ConnectionPool database, Selection selection, List<SourceColumn
       point.add(value);
     }
     return Optional.of(point);
-  }
-
-  /** Returns the least and the greatest value of an integer expression. */
-  static List<BigInteger> ends(ConnectionPool database, Selection rows, String number) {
-    return database.one(
-        rows.select("COALESCE(MIN(" + number + "), 0), COALESCE(MAX(" + number + "), 0)"),
-        row -> List.of(new BigInteger(row.getString(1)), new BigInteger(row.getString(2))));
   }
 }

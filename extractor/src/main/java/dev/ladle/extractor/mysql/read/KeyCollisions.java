@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.common.run.Problem;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -24,7 +24,7 @@ public final class KeyCollisions {
 
   /** Asks MySQL only if the read changed a value of the key. {@code rows} is all that is copied. */
   public static void check(
-      ConnectionPool database, Selection rows, List<SourceColumn> key, ValueLosses losses) {
+      JdbcPool database, Selection rows, List<SourceColumn> key, ValueLosses losses) {
     if (key.stream().noneMatch(column -> losses.touch(column.name()))) {
       return;
     }
@@ -47,11 +47,10 @@ public final class KeyCollisions {
         database.list(query, row -> "(" + row.getString(1) + ") and (" + row.getString(2) + ")");
     if (!pairs.isEmpty()) {
       throw new LadleException(
-          "The keys %s of %s would be stored as one, because an impossible date becomes NULL and a"
-              + " character without a Unicode form becomes ?. Correct them in MySQL%s.",
-          pairs.get(0),
-          rows.relation().name(),
-          Remedy.firstOffered(", or name other columns with --merge-key"));
+              "The keys %s of %s would be stored as one, because an impossible date becomes NULL"
+                  + " and a character without a Unicode form becomes ?.",
+              pairs.get(0), rows.relation().name())
+          .as(Problem.KEY_COLLISION, "MySQL");
     }
   }
 

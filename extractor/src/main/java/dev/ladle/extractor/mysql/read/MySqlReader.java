@@ -1,7 +1,7 @@
 package dev.ladle.extractor.mysql.read;
 
 import dev.ladle.common.rows.Batch;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.mysql.types.RowDecoder;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Sql;
@@ -11,7 +11,7 @@ import java.io.IOException;
 import java.util.List;
 
 /** Streams splits over MySQL's binary protocol. */
-public record MySqlReader(Session session) implements SourceDatabase.Reader {
+public record MySqlReader(JdbcSession session) implements SourceDatabase.Reader {
   @Override
   public ValueLosses read(
       List<Sql> splits, RowMapping mapping, Batch batch, SourceDatabase.RowListener listener)

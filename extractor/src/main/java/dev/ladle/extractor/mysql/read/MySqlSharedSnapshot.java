@@ -3,9 +3,10 @@ package dev.ladle.extractor.mysql.read;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.Warning;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
+import dev.ladle.extractor.mysql.connection.MySqlErrors;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.SourceDatabase;
@@ -21,15 +22,14 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
   // Unless it is read-only, it holds back the watermark of every other run on the server.
   private static final String BEGIN = "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY";
 
-  private final List<Session> all = new ArrayList<>();
-  private final Queue<Session> idle = new ConcurrentLinkedQueue<>();
+  private final List<JdbcSession> all = new ArrayList<>();
+  private final Queue<JdbcSession> idle = new ConcurrentLinkedQueue<>();
 
   private MySqlSharedSnapshot() {}
 
   /** Falls back to one reader if the table cannot be locked, since one snapshot needs no lock. */
   public static MySqlSharedSnapshot open(
-      ConnectionPool database, Relation relation, int readers, Reporter reporter)
-      throws IOException {
+      JdbcPool database, Relation relation, int readers, Reporter reporter) throws IOException {
     MySqlSharedSnapshot snapshot = new MySqlSharedSnapshot();
     try {
       int parallel = Math.min(readers, database.maxConnections() - 1);
@@ -45,20 +45,19 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
     }
   }
 
-  private void adopt(List<Session> sessions) {
-    sessions.forEach(Session::discardAfterUse);
+  private void adopt(List<JdbcSession> sessions) {
+    sessions.forEach(JdbcSession::discardAfterUse);
     all.addAll(sessions);
     idle.addAll(sessions);
   }
 
   private boolean alignUnderLock(
-      ConnectionPool database, Relation relation, int readers, Reporter reporter)
-      throws IOException {
-    List<Session> sessions = database.sessions(readers + 1);
+      JdbcPool database, Relation relation, int readers, Reporter reporter) throws IOException {
+    List<JdbcSession> sessions = database.sessions(readers + 1);
     adopt(sessions.subList(0, readers));
-    try (Session lock = sessions.get(readers)) {
+    try (JdbcSession lock = sessions.get(readers)) {
       lock.discardAfterUse();
-      for (Session session : sessions) {
+      for (JdbcSession session : sessions) {
         session.execute(
             "SET SESSION lock_wait_timeout = "
                 + LOCK_WAIT_SECONDS
@@ -66,7 +65,7 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
                 + LOCK_WAIT_SECONDS);
       }
       lock.execute("LOCK TABLES " + relation.from() + " READ");
-      for (Session session : all) {
+      for (JdbcSession session : all) {
         session.execute(BEGIN);
         // A reader that came to the table later could queue behind an ALTER that waits for the
         // others.
@@ -75,8 +74,8 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
       // This fails if the lock's connection was lost, and the lock with it, before all had begun.
       lock.execute("UNLOCK TABLES");
       return true;
-    } catch (MySqlException e) {
-      if (!e.isDenied() && !e.isLockWaitTimeout()) {
+    } catch (JdbcException e) {
+      if (!e.isDenied() && e.code() != MySqlErrors.LOCK_WAIT_TIMEOUT) {
         throw e;
       }
       reporter.warning(
@@ -99,7 +98,7 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
 
   @Override
   public <R> R read(Tasks.Work<SourceDatabase.Reader, R> work) throws IOException {
-    Session session = idle.remove();
+    JdbcSession session = idle.remove();
     try {
       return work.run(new MySqlReader(session));
     } finally {
@@ -109,7 +108,7 @@ public final class MySqlSharedSnapshot implements SourceDatabase.SharedSnapshot 
 
   @Override
   public void close() {
-    all.forEach(Session::close);
+    all.forEach(JdbcSession::close);
     all.clear();
     idle.clear();
   }

@@ -1,9 +1,10 @@
 package dev.ladle.extractor.mysql.read;
 
 import dev.ladle.common.model.TableVersion;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.metadata.TableVersions;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
@@ -18,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * lock and no privilege. MySQL then prepares a statement on that table anew, and counts that.
  */
 public final class MySqlTableWatch implements SourceDatabase.TableWatch {
-  private final ConnectionPool database;
+  private final JdbcPool database;
   private final Relation relation;
   private final TableVersion before;
-  private final Session session;
+  private final JdbcSession session;
   private @Nullable PreparedStatement statement;
   private long timesPrepared = -1;
 
-  public MySqlTableWatch(ConnectionPool database, Relation relation) throws IOException {
+  public MySqlTableWatch(JdbcPool database, Relation relation) throws IOException {
     this.database = database;
     this.relation = relation;
     this.before = new TableVersions(database).of(relation);
@@ -60,8 +61,8 @@ public final class MySqlTableWatch implements SourceDatabase.TableWatch {
           connection -> {
             if (statement == null) {
               statement =
-                  connection.serverPrepareStatement(
-                      "SELECT 1 FROM " + relation.from() + " WHERE FALSE");
+                  MySqlDialect.onServer(
+                      connection, "SELECT 1 FROM " + relation.from() + " WHERE FALSE");
             }
             return statement.execute();
           });
@@ -71,7 +72,7 @@ public final class MySqlTableWatch implements SourceDatabase.TableWatch {
               .stream()
               .findFirst()
               .orElse(0L));
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       if (!e.isTransient()) {
         throw e;
       }

@@ -7,7 +7,7 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.LittleEndian;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -117,9 +117,10 @@ record ColumnMapping(String select, Wire wire, ColumnType type, Decoder decoder)
           long value = wire.signed();
           if (value != 0 && value != 1) {
             throw new LadleException(
-                "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it holds"
-                    + " %s. Add tinyInt1isBit=false to --connect to keep the numbers%s.",
-                column.name(), value, Remedy.firstOffered(", or use --as-parquetfile"));
+                    "Column %s is a TINYINT(1), which Sqoop's files show as true or false, but it"
+                        + " holds %s.",
+                    column.name(), value)
+                .as(Problem.NOT_A_BOOLEAN);
           }
           into.add(value);
         });

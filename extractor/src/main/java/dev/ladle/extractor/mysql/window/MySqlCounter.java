@@ -1,6 +1,6 @@
 package dev.ladle.extractor.mysql.window;
 
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
@@ -9,7 +9,7 @@ import dev.ladle.extractor.source.Watermarks;
 import java.util.Optional;
 
 /** Compares the check column of {@code --incremental append} in MySQL. */
-record MySqlCounter(ConnectionPool database, SourceColumn column) implements Watermarks.Counter {
+record MySqlCounter(JdbcPool database, SourceColumn column) implements Watermarks.Counter {
   @Override
   public Optional<String> greatest(Selection rows) {
     return database.one(

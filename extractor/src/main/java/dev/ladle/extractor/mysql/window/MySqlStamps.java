@@ -4,8 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.mysql.connection.MySqlErrors;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.CheckColumns.Unit;
@@ -33,7 +34,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes MySQL's conditions on check columns. */
-record MySqlStamps(ConnectionPool database, CheckColumns checks) implements Watermarks.Stamps {
+record MySqlStamps(JdbcPool database, CheckColumns checks) implements Watermarks.Stamps {
   private static final DateTimeFormatter LITERAL =
       DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS", Locale.ROOT);
   private static final long DAY_SECONDS = 86_400;
@@ -148,8 +149,8 @@ record MySqlStamps(ConnectionPool database, CheckColumns checks) implements Wate
         new UncommittedRows(database)
             .first(query)
             .ifPresent(seconds -> found.add(instant(stamp, seconds)));
-      } catch (MySqlException e) {
-        if (!e.isLockWaitTimeout()) {
+      } catch (JdbcException e) {
+        if (e.code() != MySqlErrors.LOCK_WAIT_TIMEOUT) {
           throw e;
         }
         return Optional.of(from.instant());

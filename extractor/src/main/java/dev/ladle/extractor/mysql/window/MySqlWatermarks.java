@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.MySqlException;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
@@ -28,7 +28,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Measures the watermark from MySQL's clock, open transactions and replication delay. */
-public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
+public record MySqlWatermarks(JdbcPool database) implements Watermarks {
   private static final int SYNTAX_ERROR = 1064;
 
   /** A replication channel's delay, which a stopped channel does not report. */
@@ -52,7 +52,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     List<OpenWork> open = List.of();
     try {
       open = database.retrying(session -> OpenWork.list(session, clock, reporter));
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       rethrowUnlessDenied(e);
       unseen.add("open transactions");
       grants.add("PROCESS");
@@ -61,7 +61,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
     boolean mayListChannels = true;
     try {
       channels = channels();
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       rethrowUnlessDenied(e);
       mayListChannels = false;
       unseen.add("replication delay");
@@ -159,7 +159,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
         || settings.values().stream().anyMatch(value -> !value.equals("OFF"));
   }
 
-  private static void rethrowUnlessDenied(MySqlException failure) {
+  private static void rethrowUnlessDenied(JdbcException failure) {
     if (!failure.isDenied()) {
       throw failure;
     }
@@ -175,7 +175,7 @@ public record MySqlWatermarks(ConnectionPool database) implements Watermarks {
   private List<Channel> channels() {
     try {
       return database.list(Sql.of("SHOW REPLICA STATUS"), MySqlWatermarks::channel);
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       if (e.code() != SYNTAX_ERROR) {
         throw e;
       }

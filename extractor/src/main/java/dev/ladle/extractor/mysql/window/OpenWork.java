@@ -6,7 +6,7 @@ import dev.failsafe.Failsafe;
 import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.Watermark;
 import java.io.IOException;
@@ -40,7 +40,8 @@ record OpenWork(
       boolean ranThisQuery) {}
 
   /** The account needs the PROCESS privilege for this. */
-  static List<OpenWork> list(Session session, Instant clock, Reporter reporter) throws IOException {
+  static List<OpenWork> list(JdbcSession session, Instant clock, Reporter reporter)
+      throws IOException {
     Map<Long, ServerThread> processes = new HashMap<>();
     session
         .list(
@@ -78,7 +79,7 @@ record OpenWork(
     return work;
   }
 
-  private static List<Transaction> transactions(Session session, Reporter reporter)
+  private static List<Transaction> transactions(JdbcSession session, Reporter reporter)
       throws IOException {
     // MySQL may answer from a cache. A fresh answer lists this query itself.
     Predicate<List<Transaction>> isStale =
@@ -108,7 +109,7 @@ record OpenWork(
     return open;
   }
 
-  private static List<Transaction> transactions(Session session) {
+  private static List<Transaction> transactions(JdbcSession session) {
     return session.list(
         Sql.of(
             "SELECT trx_id, trx_mysql_thread_id, TIMESTAMPDIFF(SECOND, '1970-01-01',"

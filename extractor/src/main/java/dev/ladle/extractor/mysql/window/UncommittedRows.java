@@ -1,7 +1,7 @@
 package dev.ladle.extractor.mysql.window;
 
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.schema.Sql;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -14,16 +14,16 @@ import java.util.OptionalLong;
  * Finds the stamps that open transactions have written. MySQL does not say how long a statement
  * waited before its transaction began, so this compares a dirty read with a committed one.
  */
-record UncommittedRows(ConnectionPool database) {
+record UncommittedRows(JdbcPool database) {
 
   /** The query selects a stamp and a hash of each row, and sorts by both. */
   OptionalLong first(Sql query) throws IOException {
     return database.retrying(session -> firstUncommitted(session, query));
   }
 
-  private OptionalLong firstUncommitted(Session committed, Sql query) throws IOException {
+  private OptionalLong firstUncommitted(JdbcSession committed, Sql query) throws IOException {
     List<Long> first = new ArrayList<>();
-    try (Session dirty = database.session()) {
+    try (JdbcSession dirty = database.session()) {
       dirty.discardAfterUse();
       dirty.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
       // An ALTER that waits for the first read would keep the second waiting for ever.

@@ -206,7 +206,7 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
                 table.key(),
                 Map.of(),
                 RANK.name(),
-                ".",
+                Ordering.Conflict.UNEXPECTED,
                 Ordering.Repeats.COLLAPSED))
         .sorted();
   }

@@ -1,7 +1,7 @@
 package dev.ladle.tables.hive.metastore;
 
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Remedy;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.tables.Partition;
@@ -299,8 +299,7 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
     if (found.isPresent() && !name.toString().equals(found.get().getParameters().get(LATEST_OF))) {
       throw latest.refusal(
           "Ladle did not make it to show the latest partition of " + name,
-          "Rename or drop it"
-              + Remedy.firstOffered(", or give --hive-latest-table another name or none"));
+          Problem.HIVE_LATEST_TAKEN);
     }
     return found;
   }

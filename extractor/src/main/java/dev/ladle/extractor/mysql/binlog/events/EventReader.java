@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.protocol.a.NativePacketPayload;
 import com.mysql.cj.protocol.a.NativeProtocol;
@@ -12,8 +13,8 @@ import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
-import dev.ladle.extractor.mysql.connection.MySqlException;
-import dev.ladle.extractor.mysql.connection.Session;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
+import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -78,10 +79,10 @@ public final class EventReader {
    * Reads until the listener stops it, or the server has no more to send for now. The connection is
    * of no use afterwards.
    */
-  public void read(Session session, Listener listener) throws IOException {
+  public void read(JdbcSession session, Listener listener) throws IOException {
     try {
       dump(session, listener);
-    } catch (MySqlException e) {
+    } catch (JdbcException e) {
       if (e.code() == CANNOT_SEND && e.said().matches("Cannot replicate (anonymous|GTID).*")) {
         throw new RefusedFileException(place.file());
       }
@@ -89,7 +90,7 @@ public final class EventReader {
     }
   }
 
-  private void dump(Session session, Listener listener) throws IOException {
+  private void dump(JdbcSession session, Listener listener) throws IOException {
     bytesToSkip = place.offset() > greatestOffset ? place.offset() - FIRST_EVENT : 0;
     session.discardAfterUse();
     // The server sends checksums only to a client which says that it knows of them.
@@ -97,7 +98,8 @@ public final class EventReader {
     session.execute("SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE'");
     session.use(
         connection -> {
-          NativeProtocol protocol = ((NativeSession) connection.getSession()).getProtocol();
+          NativeProtocol protocol =
+              ((NativeSession) connection.unwrap(JdbcConnection.class).getSession()).getProtocol();
           byte[] name = place.file().getBytes(UTF_8);
           // Server id 0 displaces no replica.
 

@@ -10,10 +10,10 @@ import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;
 import dev.ladle.extractor.mysql.binlog.events.EventType;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.RowDecoder;
 import dev.ladle.extractor.schema.RowMapping;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowsDecoder {
   private static final int MOST_BYTES_FOR_THE_SERVER = 256 << 10;
 
-  private final ConnectionPool database;
+  private final JdbcPool database;
   private final ChangeLog.Decoding decoding;
   private final ChangeLog.Listener listener;
   private final Schema schema;
@@ -56,8 +56,7 @@ public final class RowsDecoder {
   private LoggedValue[] values = {};
   private RowImage[] images = {};
 
-  public RowsDecoder(
-      ConnectionPool database, ChangeLog.Decoding decoding, ChangeLog.Listener listener)
+  public RowsDecoder(JdbcPool database, ChangeLog.Decoding decoding, ChangeLog.Listener listener)
       throws IOException {
     this.database = database;
     this.decoding = decoding;

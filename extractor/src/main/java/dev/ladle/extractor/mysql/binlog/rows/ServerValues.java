@@ -6,7 +6,8 @@ import com.google.gson.JsonArray;
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.extractor.mysql.connection.ConnectionPool;
+import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.MySqlType;
 import dev.ladle.extractor.mysql.types.RowDecoder;
@@ -156,7 +157,7 @@ public final class ServerValues {
   }
 
   /** Returns one row for each of these. */
-  public Batch evaluate(ConnectionPool database, JsonArray rows) throws IOException {
+  public Batch evaluate(JdbcPool database, JsonArray rows) throws IOException {
     return database.retrying(
         session -> {
           Batch result = new Batch(outputs.schema());
@@ -164,7 +165,7 @@ public final class ServerValues {
 
           session.execute(
               "SET @ladle_mode = @@sql_mode, sql_mode = CONCAT_WS(',', NULLIF("
-                  + ConnectionPool.sqlModeWithout("NO_ZERO_DATE", "NO_ZERO_IN_DATE", "TRADITIONAL")
+                  + MySqlDialect.sqlModeWithout("NO_ZERO_DATE", "NO_ZERO_IN_DATE", "TRADITIONAL")
                   + ", ''), 'ALLOW_INVALID_DATES')");
           try {
             session.stream(

@@ -8,7 +8,7 @@ import java.util.Map;
  * Runs on Derby, or on the database that {@code LADLE_TEST_URL} names. docs/databases.md has the
  * command.
  */
-class JdbcSourceIT extends SourceDatabaseContract {
+class PlainSourceIT extends SourceDatabaseContract {
   @Override
   JdbcDatabase newDatabase() {
     Map<String, String> environment = System.getenv();

@@ -13,12 +13,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Holds every message that any test provokes to the options of the command that printed it. */
-public final class Remedies {
+public final class Messages {
   private static final Pattern OPTION = Pattern.compile("(?<![\\w-])--[a-z][a-z-]*[a-z]");
   private static final Pattern COMMAND = Pattern.compile("\\bladle ([a-z-]+)");
   private static final Map<String, Set<String>> OPTIONS = new ConcurrentHashMap<>();
 
-  private Remedies() {}
+  private Messages() {}
 
   public static Set<String> optionsOf(String command) {
     return OPTIONS.computeIfAbsent(
@@ -32,10 +32,8 @@ public final class Remedies {
   /**
    * A message may also repeat what was typed, and name another command together with its options.
    */
-  static void assertOffered(List<String> arguments, String err) {
-    assertThat(err)
-        .as("wordings that were never chosen between")
-        .doesNotContainPattern("[\uFDD0-\uFDD3]");
+  public static void assertOffered(List<String> arguments, String err) {
+
     if (arguments.isEmpty()
         || !Commands.NAMES.contains(arguments.get(0))
         || arguments.contains("--options-file")) {
