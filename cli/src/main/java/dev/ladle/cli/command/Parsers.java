@@ -2,7 +2,7 @@ package dev.ladle.cli.command;
 
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
-import dev.ladle.pipeline.changes.AskedPeriod;
+import dev.ladle.pipeline.feed.AskedPeriod;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;

@@ -4,7 +4,7 @@ import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
-import dev.ladle.pipeline.changes.AskedPeriod;
+import dev.ladle.pipeline.feed.AskedPeriod;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.LocalDate;

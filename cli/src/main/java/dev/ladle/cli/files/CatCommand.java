@@ -20,8 +20,8 @@ import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.condition.Literals;
 import dev.ladle.merger.edit.RowView;
-import dev.ladle.pipeline.changes.AskedPeriod;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.LocalDateTime;
@@ -102,7 +102,7 @@ public final class CatCommand extends Subcommand {
     Storage files = storage.open(context);
     Dataset data =
         path != null
-            ? StoredTables.data(files.resolve(path), "The path", described.withNestedAsText())
+            ? Tables.data(files.resolve(path), "The path", described.withNestedAsText())
             : warehouse
                 .finder(context, files, source::database)
                 .openDay(

@@ -22,7 +22,7 @@ import dev.ladle.tables.hive.PartitionValues;
 import dev.ladle.tables.hive.TableName;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.iceberg.IcebergTable;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -67,12 +67,12 @@ public record CopyFinder(
 
   private Table find(Reporter reporter) throws IOException {
     if (appended != null && (directory == null || !directory.exists()) && isAppended()) {
-      return StoredTables.open(appended);
+      return Tables.open(appended);
     }
     if (rest != null) {
       return new IcebergTable(requireNonNull(directory), rest);
     }
-    Table stored = directory == null ? null : StoredTables.open(directory);
+    Table stored = directory == null ? null : Tables.open(directory);
     // A monitor that finds plain directories needs no metastore.
     if (hive == null
         || (stored != null && !hive.named && !stored.sharesFiles() && stored.location().exists())) {
@@ -89,7 +89,7 @@ public record CopyFinder(
   }
 
   private boolean isAppended() throws IOException {
-    return appended != null && StoredTables.open(appended).isAppended();
+    return appended != null && Tables.open(appended).isAppended();
   }
 
   /** Opens the rows of a day, or of the latest if that is null, whoever wrote them. */

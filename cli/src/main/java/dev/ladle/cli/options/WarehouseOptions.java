@@ -15,7 +15,7 @@ import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.TableName;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.manifest.SyncMode;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -155,7 +155,7 @@ public final class WarehouseOptions {
     return warehouse == null
         ? List.of()
         : List.copyOf(
-            DirectoryTable.findSnapshots(storage.resolve(warehouse), StoredTables::open).keySet());
+            DirectoryTable.findSnapshots(storage.resolve(warehouse), Tables::open).keySet());
   }
 
   /** {@code source} gives the database that the URL names. */

@@ -4,7 +4,7 @@ import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.pipeline.sync.SyncRequest;
+import dev.ladle.pipeline.plan.SyncRequest;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.List;

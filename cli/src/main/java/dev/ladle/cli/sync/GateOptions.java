@@ -1,7 +1,7 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.pipeline.sync.Gates;
-import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.pipeline.plan.Gates;
+import dev.ladle.pipeline.source.DeleteLimit;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.options.RuleOptions;
 import dev.ladle.common.model.WhenMissing;
-import dev.ladle.pipeline.sync.DailyRules;
-import dev.ladle.pipeline.sync.SyncRequest;
-import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.pipeline.plan.DailyRules;
+import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.tables.manifest.SyncMode;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;

@@ -13,7 +13,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
-import dev.ladle.pipeline.changes.AskedPeriod;
+import dev.ladle.pipeline.feed.AskedPeriod;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.List;

@@ -19,7 +19,7 @@ import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.status.TableStatus;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.DirectoryTable;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -163,7 +163,7 @@ public final class StatusCommand extends Subcommand {
   }
 
   private static List<CopyFinder> find(Location directory) throws IOException {
-    Map<String, Table> tables = DirectoryTable.findSnapshots(directory, StoredTables::open);
+    Map<String, Table> tables = DirectoryTable.findSnapshots(directory, Tables::open);
     if (tables.isEmpty()) {
       throw new LadleException(
           directory

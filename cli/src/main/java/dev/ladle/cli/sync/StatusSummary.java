@@ -8,7 +8,7 @@ import dev.ladle.common.run.Words;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.status.TableStatus;
-import dev.ladle.pipeline.sync.TableSettings;
+import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.pipeline.verify.VerificationRecord;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.manifest.ColumnChoices;

@@ -7,7 +7,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.source.LatestSnapshot;
-import dev.ladle.pipeline.sync.TableSettings;
+import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;

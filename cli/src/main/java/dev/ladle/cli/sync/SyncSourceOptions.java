@@ -7,9 +7,9 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.CheckColumns;
-import dev.ladle.pipeline.changes.ChangeSource;
-import dev.ladle.pipeline.changes.log.LogChanges;
-import dev.ladle.pipeline.changes.window.WindowChanges;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.log.LogChanges;
+import dev.ladle.pipeline.feed.window.WindowChanges;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
@@ -101,7 +101,7 @@ final class SyncSourceOptions {
         mode);
   }
 
-  ChangeSource.Factory changes(SourceRequest request, LogCache logs, Reporter reporter) {
+  ChangeFeed.Factory changes(SourceRequest request, LogCache logs, Reporter reporter) {
     if (changes == Changes.WINDOW) {
       return WindowChanges::new;
     }

@@ -1,6 +1,6 @@
 package dev.ladle.cli.sync;
 
-import dev.ladle.pipeline.sync.GateException;
+import dev.ladle.pipeline.run.GateException;
 
 /** Why a table's part of a command failed, in the words that the operator reads. */
 record TableFailure(Throwable cause, String message) {

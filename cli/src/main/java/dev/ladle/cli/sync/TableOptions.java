@@ -19,8 +19,8 @@ import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.status.FailureRecord;
-import dev.ladle.pipeline.sync.Retention;
-import dev.ladle.pipeline.sync.SyncRequest;
+import dev.ladle.pipeline.plan.Retention;
+import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.SyncMode;
@@ -76,7 +76,7 @@ final class TableOptions {
       description = "Remove a setting that the table has stored, as in --unset history.")
   List<String> unset = new ArrayList<>();
 
-  @Mixin private StoringOptions storing;
+  @Mixin private FileOptions files;
   @Mixin private WarningOptions warnings;
 
   SyncMode mode() {
@@ -170,7 +170,7 @@ final class TableOptions {
             rows,
             days.timing(),
             source.changes(rows, logs, context.reporter()),
-            storing.storing(),
+            files.storage(),
             policy.policy(mode),
             policy.oldRows(mode == SyncMode.APPEND ? keepIncrements : null),
             reading.read(),

@@ -12,8 +12,8 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.hive.HiveLocator;
 import dev.ladle.pipeline.hive.HiveNames;
-import dev.ladle.pipeline.sync.SyncCatalog;
-import dev.ladle.pipeline.sync.SyncTarget;
+import dev.ladle.pipeline.run.SyncCatalog;
+import dev.ladle.pipeline.plan.SyncTarget;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.directory.IcebergDirectory;
@@ -22,7 +22,7 @@ import dev.ladle.tables.hive.TableName;
 import dev.ladle.tables.hive.metastore.MetastoreSite;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.iceberg.IcebergTable;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -66,11 +66,11 @@ record TablePlace(
 
   void open(Reporter reporter, Work work) throws IOException {
     if (hive == null) {
-      work.run(SyncCatalog.none(target, withoutHive(), StoredTables::open));
+      work.run(SyncCatalog.none(target, withoutHive(), Tables::open));
       return;
     }
     try (Catalog catalog = MetastoreOptions.connect(hive.site, hive.storage)) {
-      HiveLocator locator = new HiveLocator(catalog, hive.storage, StoredTables::open, reporter);
+      HiveLocator locator = new HiveLocator(catalog, hive.storage, Tables::open, reporter);
       TableName registered = rest == null ? hive.names.snapshots() : null;
       Table own =
           registered == null

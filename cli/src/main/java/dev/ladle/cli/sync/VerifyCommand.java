@@ -13,7 +13,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.pipeline.verify.VerifyOptions;
-import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.pipeline.source.DeleteLimit;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -17,7 +17,7 @@ import dev.ladle.pipeline.verify.Repair;
 import dev.ladle.pipeline.verify.Verifier;
 import dev.ladle.pipeline.verify.VerifyOptions;
 import dev.ladle.pipeline.verify.VerifyTarget;
-import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;

@@ -1,19 +1,19 @@
 package dev.ladle.it.contract;
 
 import dev.ladle.extractor.log.LogCache;
-import dev.ladle.pipeline.changes.ChangeSource;
-import dev.ladle.pipeline.changes.log.LogChanges;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.log.LogChanges;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 
-class LogChangesIT extends ChangeSourceContract {
+class LogChangesIT extends ChangeFeedContract {
   @AutoClose private final LogCache cache = new LogCache();
 
   @Override
-  ChangeSource.Factory factory() {
+  ChangeFeed.Factory factory() {
     return LogChanges.factory(
         new SourceRequest(
             "t",

@@ -1,12 +1,12 @@
 package dev.ladle.it.contract;
 
-import dev.ladle.pipeline.changes.ChangeSource;
-import dev.ladle.pipeline.changes.window.WindowChanges;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.window.WindowChanges;
 import java.util.List;
 
-class WindowChangesIT extends ChangeSourceContract {
+class WindowChangesIT extends ChangeFeedContract {
   @Override
-  ChangeSource.Factory factory() {
+  ChangeFeed.Factory factory() {
     return WindowChanges::new;
   }
 

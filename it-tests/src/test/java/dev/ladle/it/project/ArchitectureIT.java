@@ -20,7 +20,7 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.registry.Formats;
-import dev.ladle.pipeline.changes.ChangeSource;
+import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.ManifestJson;
 import dev.ladle.tables.hive.Catalog;
@@ -142,8 +142,8 @@ class ArchitectureIT {
 
   @Test
   void onlyTheCommandLineChoosesASourceOfChanges() {
-    checkUsedOnlyBy("dev.ladle.pipeline.changes.window", "dev.ladle.cli..");
-    checkUsedOnlyBy("dev.ladle.pipeline.changes.log", "dev.ladle.cli..");
+    checkUsedOnlyBy("dev.ladle.pipeline.feed.window", "dev.ladle.cli..");
+    checkUsedOnlyBy("dev.ladle.pipeline.feed.log", "dev.ladle.cli..");
   }
 
   @Test
@@ -186,7 +186,7 @@ class ArchitectureIT {
       classes = {
         FileFormat.class,
         SourceDatabase.class,
-        ChangeSource.class,
+        ChangeFeed.class,
         Table.class,
         Catalog.class,
         BatchTransform.class

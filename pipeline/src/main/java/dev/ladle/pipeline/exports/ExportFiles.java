@@ -5,7 +5,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.ForeignText;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
@@ -24,7 +24,7 @@ final class ExportFiles {
     if (!location.name().matches(".*[*?\\[{].*")
         || location.exists()
         || !location.parent().exists()) {
-      return StoredTables.data(location, OPTION, text);
+      return Tables.data(location, OPTION, text);
     }
     PathMatcher pattern = pattern(location);
     List<Location.Entry> matches =
@@ -32,7 +32,7 @@ final class ExportFiles {
             .filter(entry -> pattern.matches(Path.of(entry.name())))
             .toList();
     if (matches.size() == 1 && matches.get(0).directory()) {
-      return StoredTables.data(location.parent().child(matches.get(0).name()), OPTION, text);
+      return Tables.data(location.parent().child(matches.get(0).name()), OPTION, text);
     }
     if (matches.isEmpty()) {
       throw new LadleException(
@@ -44,7 +44,7 @@ final class ExportFiles {
           "%s %s matches more than one directory's files. Export one directory at a time.",
           OPTION, location);
     }
-    Dataset all = StoredTables.data(location.parent(), OPTION, text);
+    Dataset all = Tables.data(location.parent(), OPTION, text);
     return all.only(
         all.files().stream().filter(file -> pattern.matches(Path.of(file.name()))).toList());
   }

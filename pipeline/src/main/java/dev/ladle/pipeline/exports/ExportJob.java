@@ -15,7 +15,7 @@ import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.pipeline.source.DeclaredZone;
 import dev.ladle.tables.manifest.Provenance;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.List;
@@ -126,7 +126,7 @@ public record ExportJob(
     Dataset first = opened.pieces().stream().map(ExportSource.Piece::data).findFirst().orElse(null);
     return first == null || first.foreign()
         ? Optional.empty()
-        : StoredTables.partitionAt(first.directory()).map(found -> found.provenance().source());
+        : Tables.partitionAt(first.directory()).map(found -> found.provenance().source());
   }
 
   private Zone zone(SourceDatabase database, ExportSource.Opened opened) throws IOException {

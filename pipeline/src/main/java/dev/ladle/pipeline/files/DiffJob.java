@@ -23,7 +23,7 @@ import dev.ladle.merger.diff.RowDiff;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.util.ArrayList;
@@ -69,11 +69,11 @@ public record DiffJob(
     }
     List<Partition> described = new ArrayList<>();
     for (Location side : List.of(now, old)) {
-      StoredTables.partitionAt(side).ifPresent(described::add);
+      Tables.partitionAt(side).ifPresent(described::add);
     }
     ForeignText foreign = describe(described).withNestedAsText();
-    Dataset before = StoredTables.data(old, "OLD", foreign).assumingZone(zone);
-    Dataset after = StoredTables.data(now, "NEW", foreign).assumingZone(zone);
+    Dataset before = Tables.data(old, "OLD", foreign).assumingZone(zone);
+    Dataset after = Tables.data(now, "NEW", foreign).assumingZone(zone);
     text.warnIfUnused(List.of(before, after), context.reporter());
     Location scratch = LocalLocation.temporary("ladle-diff-");
     try {

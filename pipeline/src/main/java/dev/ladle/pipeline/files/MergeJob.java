@@ -33,7 +33,7 @@ import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.directory.Staging;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -141,7 +141,7 @@ public record MergeJob(
     Optional<String> known = Optional.ofNullable(zone);
     if (known.isEmpty() && !data.foreign()) {
       known =
-          StoredTables.partitionAt(data.directory())
+          Tables.partitionAt(data.directory())
               .map(found -> found.provenance().source())
               .map(Provenance.Source::timeZone);
     }
@@ -161,7 +161,7 @@ public record MergeJob(
   }
 
   private MergeBase openBase(Location location) throws IOException {
-    MergeBase base = StoredTables.base(location, "--onto", describing(true));
+    MergeBase base = Tables.base(location, "--onto", describing(true));
     return base.withData(base.data().assumingZone(zone));
   }
 
@@ -175,7 +175,7 @@ public record MergeJob(
       Location scratch = staging.scratch("new-" + inputs.size());
       if (csv == null) {
         Dataset data =
-            StoredTables.data(location, "--new-data", describing(false)).assumingZone(zone);
+            Tables.data(location, "--new-data", describing(false)).assumingZone(zone);
         opened.add(data);
         Schema renamed = renames.apply(data.schema());
         inputs.add(

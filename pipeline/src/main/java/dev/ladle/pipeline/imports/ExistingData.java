@@ -26,7 +26,7 @@ import dev.ladle.tables.directory.JobCommitLog;
 import dev.ladle.tables.directory.Staging;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
-import dev.ladle.tables.registry.StoredTables;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.List;
@@ -241,7 +241,7 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
             ? oldText
             : requireNonNullElse(rows.format().textLayout(), TextLayout.DEFAULT);
     MergeBase base =
-        StoredTables.base(directory, "--target-dir", new ForeignText(rows.schema(), layout));
+        Tables.base(directory, "--target-dir", new ForeignText(rows.schema(), layout));
     Dataset old = base.data();
     List<String> unread =
         old.schema().names().stream()

@@ -12,7 +12,7 @@ import dev.ladle.formats.dataset.PartAssembler;
 import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.merger.merge.MergeSpec;
-import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.write.WriteMode;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;

@@ -99,9 +99,9 @@ public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable M
         : window.completeUntil().toInstant();
   }
 
-  public @Nullable LocalDate lastRebuild() {
+  public @Nullable LocalDate freshStart() {
     Provenance.Day day = manifest == null ? null : manifest.provenance().day();
-    return day == null ? null : day.lastRebuild();
+    return day == null ? null : day.freshStart();
   }
 
   /** Returns where its own window began. */

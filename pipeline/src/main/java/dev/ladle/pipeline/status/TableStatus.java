@@ -3,7 +3,7 @@ package dev.ladle.pipeline.status;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.pipeline.source.LatestSnapshot;
-import dev.ladle.pipeline.sync.TableSettings;
+import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.manifest.Manifest;

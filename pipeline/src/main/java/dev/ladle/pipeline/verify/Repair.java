@@ -17,7 +17,7 @@ import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
-import dev.ladle.pipeline.write.DeleteLimit;
+import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.manifest.Manifest;

@@ -8,7 +8,7 @@ import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
-import dev.ladle.pipeline.changes.ChangeSet;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.tables.PendingWrite;
 import java.io.IOException;
 

@@ -57,7 +57,7 @@ final class Draft implements TableOperations {
 
   @Override
   public String metadataFileLocation(String name) {
-    return metadata.location() + "/" + IcebergDirectory.METADATA + "/" + Leftovers.OWN + name;
+    return metadata.location() + "/" + IcebergDirectory.METADATA + "/" + OrphanFiles.OWN + name;
   }
 
   @Override

@@ -29,7 +29,7 @@ record Expiry(Location table, Committer committer, Lock lock, Reporter reporter)
               + " keep every period.",
           table);
     }
-    Leftovers leftovers = Leftovers.expect(table, lock);
+    OrphanFiles orphans = OrphanFiles.expect(table, lock);
     Set<String> unused = ConcurrentHashMap.newKeySet();
     committer.commit(
         start,
@@ -60,6 +60,6 @@ record Expiry(Location table, Committer committer, Lock lock, Reporter reporter)
     for (String address : unused) {
       table.at(address).delete();
     }
-    leftovers.settle();
+    orphans.settle();
   }
 }

@@ -61,7 +61,7 @@ final class FileImporter {
   /** {@code table} has the schema and the sort order that the files get. */
   FileImporter(Location directory, SyncPeriod period, TableMetadata table, List<String> values) {
     this.directory = directory;
-    this.prefix = Leftovers.OWN + period + "-" + UUID.randomUUID() + "-";
+    this.prefix = OrphanFiles.OWN + period + "-" + UUID.randomUUID() + "-";
     this.table = table;
     this.values = values;
     this.partition = new PartitionData(spec().partitionType());

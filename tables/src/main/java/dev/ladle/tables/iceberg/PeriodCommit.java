@@ -48,7 +48,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
     Draft shaped = new Draft(start.metadata(), committer.files());
     org.apache.iceberg.Schema schema = schema(start, parent, manifest);
     reshape(shaped, schema, manifest);
-    Leftovers leftovers = Leftovers.expect(table, lock);
+    OrphanFiles orphans = OrphanFiles.expect(table, lock);
     FileImporter importer =
         new FileImporter(
             table.at(start.metadata().location()).child("data"), period, shaped.current(), values);
@@ -98,9 +98,9 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
       throw e;
     }
     if (committed.head().orElseThrow().equals(committed.tagged().get(period))) {
-      leftovers.sweep(committer);
+      orphans.sweep(committer);
     } else {
-      leftovers.settle();
+      orphans.settle();
     }
     // After a long sleep, the table may have moved on so far that this commit is no part of it.
     lock.checkHeld();

@@ -267,7 +267,7 @@ public record Provenance(
    * A partition's place in its table.
    *
    * @param open true if the day had not ended when it was read
-   * @param lastRebuild the last day on which the snapshot began again without the rows of the one
+   * @param freshStart the last day on which the snapshot began again without the rows of the one
    *     before
    * @param mode absent for merge
    * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open
@@ -279,7 +279,7 @@ public record Provenance(
       boolean open,
       String partitionColumn,
       String dtFormat,
-      @SerializedName("freshStart") @Nullable LocalDate lastRebuild,
+      @Nullable LocalDate freshStart,
       @Nullable Integer hour,
       @Nullable SyncMode mode,
       @Nullable Boolean withholdsSuccess,

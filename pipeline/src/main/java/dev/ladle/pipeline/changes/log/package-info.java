@@ -1,5 +1,0 @@
-/** Finds changes in the source's own log. */
-@NullMarked
-package dev.ladle.pipeline.changes.log;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,298 @@
+package dev.ladle.pipeline.feed.append;
+
+import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.plan.SyncCalendar;
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.extractor.schema.SourceType;
+import dev.ladle.extractor.schema.Zone;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.TableWatermark;
+import dev.ladle.pipeline.feed.ZoneGuard;
+import dev.ladle.pipeline.source.AppendedPartitions;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Provenance;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the periods of the append mode: those that are asked for, a new table's past, and the
+ * earlier ones that have gained rows.
+ *
+ * @param was how the latest partition's source was described
+ */
+record AppendedRows(
+    SyncRequest request,
+    ChangeFeed.Request reading,
+    SyncCalendar calendar,
+    Provenance.@Nullable Source was) {
+  /**
+   * A longer stretch without rows gets no partitions, so that one stray stamp does not make
+   * thousands.
+   */
+  private static final int MOST_EMPTY_PERIODS = 31;
+
+  List<PeriodPlan> plan(List<SyncPeriod> asked) throws IOException {
+    SourceTable table = reading.table();
+    Zone zone = table.zone();
+    LatestSnapshot previous = calendar.previous();
+    check(asked);
+    boolean restarts =
+        byId() && previous != null && !new ReusedIds(request, reading, previous).find().isEmpty();
+    // The watermark comes first, so that what is found below holds for every row before it.
+    SyncPeriod end =
+        Collections.max(
+            Stream.concat(asked.stream(), Stream.ofNullable(previous).map(LatestSnapshot::period))
+                .toList());
+    TableWatermark committedUntil =
+        TableWatermark.of(
+            table,
+            reading.servers(),
+            previous == null ? null : previous.completeUntil(zone),
+            zone.endOf(end).instant());
+    SortedSet<SyncPeriod> all = new TreeSet<>(wanted(asked));
+    if (previous != null && !restarts) {
+      all.addAll(withLateRows(previous, all));
+      all.addAll(withInfinity(previous));
+    }
+    List<PeriodPlan> plans =
+        new ArrayList<>(
+            all.stream()
+                .map(
+                    period ->
+                        committedUntil.plan(
+                            period,
+                            zone,
+                            byId() ? null : zone.startOf(period),
+                            calendar.clock(),
+                            !byId(),
+                            false,
+                            period.equals(all.last())))
+                .toList());
+    // It comes last, so that a row which has since got a stamp is in its own period first.
+    if (needsUnstamped(!all.isEmpty())) {
+      plans.add(
+          committedUntil.plan(
+              SyncPeriod.unstamped(end.isHour()),
+              zone,
+              null,
+              calendar.clock(),
+              false,
+              false,
+              false));
+    }
+    if (!plans.isEmpty() && !byId()) {
+      table
+          .shards()
+          .forEach(
+              shard ->
+                  shard.stamps().warnIfUnindexed(shard.relation(), reading.context().reporter()));
+    }
+    return plans;
+  }
+
+  private boolean byId() {
+    return reading.table().first().counter() != null;
+  }
+
+  private void check(List<SyncPeriod> asked) {
+    LatestSnapshot previous = calendar.previous();
+    if (calendar.layout().isHourly()
+        && !byId()
+        && reading.table().first().checks().columns().get(0).type().family()
+            == SourceType.Family.DATE) {
+      throw new LadleException(
+          "--check-column is a DATE, which names no hour. Choose a column with a time, or --period"
+              + " day.");
+    }
+    if (byId()
+        && (reading.timing().first() != null
+            ? previous == null
+            : previous != null && !asked.isEmpty() && asked.get(0).isBefore(previous.period()))) {
+      throw noPastById();
+    }
+    if (byId() && previous != null && was == null) {
+      throw new LadleException(
+          "Another tool wrote %s, so the last id that it holds is unknown. Choose a --check-column"
+              + " with a time, or another --increment-dir.",
+          previous.location());
+    }
+  }
+
+  private static LadleException noPastById() {
+    return new LadleException(
+        "--check-column is an id, which does not say on which day a row was made, so only a day"
+            + " that is stored can be read again. Choose such a day, or a column with a time.");
+  }
+
+  private List<SyncPeriod> wanted(List<SyncPeriod> asked) throws IOException {
+    LatestSnapshot previous = calendar.previous();
+    if (asked.isEmpty()) {
+      return asked;
+    }
+    SyncPeriod last = asked.get(asked.size() - 1);
+    if (byId() && reading.timing().first() != null) {
+      List<SyncPeriod> stored = new ArrayList<>();
+      AppendedPartitions.newestFirst(
+          requireNonNull(previous).table(), (place, partition) -> stored.add(place.period()));
+      stored.retainAll(asked);
+      if (stored.isEmpty()) {
+        throw noPastById();
+      }
+      return stored;
+    }
+    // An id does not say when its row was made, so all new rows go to the last period.
+    if (byId()) {
+      return List.of(last);
+    }
+    if (reading.timing().first() != null
+        || (previous != null && asked.size() <= MOST_EMPTY_PERIODS)) {
+      return asked.stream().filter(period -> !period.isUnstamped()).toList();
+    }
+    Integer kept = request.oldRows().periodsKept();
+    return backFrom(
+        last,
+        previous != null
+            ? asked.get(0)
+            : kept != null
+                ? last.plus(-kept + 1)
+                : SyncPeriod.containing(LocalDate.EPOCH.plusDays(1).atStartOfDay(), last.isHour()),
+        previous != null);
+  }
+
+  /**
+   * Returns the periods back to the oldest row, or to {@code first} itself if a partition comes
+   * just before it.
+   */
+  private List<SyncPeriod> backFrom(SyncPeriod last, SyncPeriod first, boolean joins) {
+    Zone zone = reading.table().zone();
+    List<SyncPeriod> periods = new ArrayList<>(List.of(last));
+    for (SyncPeriod at = last; at.isAfter(first); ) {
+      Zone.Moment limit = zone.startOf(at);
+      Instant newest =
+          reading.table().shards().stream()
+              .map(shard -> shard.stamps().newest(shard.selection(), limit))
+              .max(Comparator.naturalOrder())
+              .orElseThrow();
+      SyncPeriod found =
+          Collections.min(
+              List.of(
+                  at.plus(-1),
+                  SyncPeriod.containing(zone.show(newest).toLocalDateTime(), last.isHour())));
+      if (found.isBefore(first) && !joins) {
+        break;
+      }
+      found = Collections.max(List.of(found, first));
+      periods.addAll(
+          found.plus(MOST_EMPTY_PERIODS + 1).isBefore(at)
+              ? List.of(found)
+              : found.through(at.plus(-1)));
+      at = found;
+    }
+    return periods;
+  }
+
+  /**
+   * Counts the source's rows for each partition that a transaction of its time, or a writer in
+   * another zone, could still have added to.
+   */
+  private List<SyncPeriod> withLateRows(LatestSnapshot previous, Set<SyncPeriod> wanted)
+      throws IOException {
+    SourceTable table = reading.table();
+    Instant complete = previous.completeUntil(table.zone());
+    Instant settled =
+        complete
+            .minus(reading.timing().lookback())
+            .minus(new ZoneGuard(table, Duration.ZERO).greatestLag(complete));
+    List<SyncPeriod> late = new ArrayList<>();
+    AppendedPartitions.newestFirst(
+        previous.table(),
+        (place, partition) -> {
+          Map<String, Provenance.IdRange> ids = partition.provenance().ids();
+          Instant closed =
+              ids == null
+                  ? table.zone().endOf(place.period()).instant()
+                  : partition.provenance().startedAt();
+          // An id's partition is cut when it is read, which is some way into the next period.
+          boolean unsettled =
+              closed.isAfter(settled)
+                  && (ids == null
+                      || table.zone().endOf(place.period().plus(2)).instant().isAfter(settled));
+          if ((!unsettled && !place.period().equals(previous.period()))
+              || (ids != null) != byId()) {
+            return false;
+          }
+          // Rows that the source has purged stay, so only the rows that it had at the last read are
+          // expected.
+          long rows = wanted.contains(place.period()) ? -1 : count(place.period(), ids);
+          // Equal counts prove nothing if a transaction was seen open, since a purge could hide its
+          // rows.
+          boolean heldBack = requireNonNull(partition.provenance().window()).heldBackBy() != null;
+          if (rows > 0 && (heldBack || rows != partition.manifest().counts().read())) {
+            late.add(place.period());
+          }
+          return true;
+        });
+    return late;
+  }
+
+  private List<SyncPeriod> withInfinity(LatestSnapshot previous) throws IOException {
+    List<Shard> shards =
+        reading.table().shards().stream()
+            .filter(shard -> shard.hasRows(previous.lostInfinity(shard)))
+            .toList();
+    List<SyncPeriod> found = new ArrayList<>();
+    AppendedPartitions.newestFirst(
+        previous.table(),
+        (place, partition) -> {
+          if (shards.stream()
+              .anyMatch(
+                  shard ->
+                      shard.hasRows(
+                          shard
+                              .within(place.period(), partition.provenance().ids())
+                              .condition()
+                              .and(previous.lostInfinity(shard))))) {
+            found.add(place.period());
+          }
+          return !shards.isEmpty();
+        });
+    return found;
+  }
+
+  /** Equal counts prove nothing, so a run that reads anything reads these rows too. */
+  private boolean needsUnstamped(boolean readsOthers) throws IOException {
+    LatestSnapshot previous = calendar.previous();
+    Partition stored =
+        previous == null ? null : AppendedPartitions.unstamped(previous).orElse(null);
+    long rows = count(SyncPeriod.unstamped(false), null);
+    return stored == null
+        ? rows > 0
+        : rows != stored.manifest().counts().read()
+            || (readsOthers && rows + stored.manifest().rows() > 0);
+  }
+
+  private long count(SyncPeriod period, @Nullable Map<String, Provenance.IdRange> ids) {
+    return reading.table().shards().stream()
+        .mapToLong(shard -> shard.database().metadata().count(shard.within(period, ids)))
+        .sum();
+  }
+}

@@ -1,0 +1,201 @@
+package dev.ladle.pipeline.feed.append;
+
+import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.plan.ColumnChanges;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.ValuePrinter;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.ScratchWriter;
+import dev.ladle.merger.diff.DiffSummary;
+import dev.ladle.merger.diff.RowDiff;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.source.AppendedPartitions;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Provenance;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out whether a table that is appended by id was emptied, and gives its ids to other rows.
+ */
+record ReusedIds(SyncRequest request, ChangeFeed.Request reading, LatestSnapshot latest) {
+  private static final int IDS_COMPARED = 100;
+
+  /**
+   * Returns the shards in which that is so. It fails for them, unless the user has said what to do.
+   */
+  List<String> find() throws IOException {
+    Map<String, Provenance.IdRange> copied =
+        requireNonNullElse(latest.published().provenance().ids(), Map.of());
+    List<String> shards = new ArrayList<>();
+    for (Shard shard : request.timing().force() ? List.<Shard>of() : reading.table().shards()) {
+      String upTo = copied.getOrDefault(shard.id(), new Provenance.IdRange(null, null)).upTo();
+      String sign = upTo == null ? null : sign(shard, new BigInteger(upTo));
+      if (sign != null && !request.timing().full()) {
+        throw new LadleException(
+            "%s. If the table was emptied and counts anew, run ladle sync once with --full; if only"
+                + " its newest rows were deleted or changed, with --force.",
+            sign);
+      } else if (sign != null) {
+        shards.add(shard.id());
+      }
+    }
+    return shards;
+  }
+
+  private @Nullable String sign(Shard shard, BigInteger upTo) throws IOException {
+    SourceColumn counter = requireNonNull(shard.counter());
+    BigInteger greatest =
+        shard
+            .database()
+            .watermarks()
+            .counter(counter)
+            .greatest(Selection.all(shard.relation()))
+            .map(BigInteger::new)
+            .orElse(null);
+    if (greatest != null && greatest.compareTo(upTo) < 0) {
+      return counter.name()
+          + " reaches only "
+          + greatest
+          + " in "
+          + shard.relation().name()
+          + ", and rows up to "
+          + upTo
+          + " are copied already";
+    }
+    List<Partition> newest = new ArrayList<>();
+    AppendedPartitions.newestFirst(
+        latest.table(),
+        (place, partition) -> {
+          Provenance.IdRange range =
+              requireNonNullElse(partition.provenance().ids(), Map.<String, Provenance.IdRange>of())
+                  .get(shard.id());
+          if (range != null && !Objects.equals(range.after(), range.upTo())) {
+            newest.add(partition);
+          }
+          return range != null && newest.isEmpty();
+        });
+    return greatest != null && !newest.isEmpty() && allDiffer(shard, newest.get(0), upTo)
+        ? shard.relation().name()
+            + " has other rows under the newest values of "
+            + counter.name()
+            + " that are copied already, up to "
+            + upTo
+        : null;
+  }
+
+  private boolean allDiffer(Shard shard, Partition partition, BigInteger upTo) throws IOException {
+    SourceTable table = new SourceTable(List.of(shard), reading.table().source());
+    String id = requireNonNull(shard.counter()).name();
+    ColumnChanges changes =
+        new ColumnChanges(
+            partition.manifest().schema(),
+            partition.provenance().source(),
+            table,
+            request.source().columns());
+    Schema stored = partition.manifest().schema();
+    Schema read = table.inLayout(partition.manifest().layout()).schema();
+    Provenance.Source was = requireNonNull(partition.provenance().source());
+    // A column that was altered or masked since differs in every row, and so proves nothing.
+    Schema alike =
+        new Schema(
+            read.columns().stream()
+                .filter(
+                    column ->
+                        stored.indexOf(column.name()) >= 0
+                            && changes.readsAlike(column.name())
+                            && was.choices()
+                                .maskOf(column.name())
+                                .equals(table.source().choices().maskOf(column.name()))
+                            && (column.name().equals(id)
+                                || column.name().equals(was.shardColumn())
+                                || Objects.equals(
+                                    was.mysqlTypes().get(column.name()),
+                                    table.source().mysqlTypes().get(column.name()))))
+                .toList());
+    if (alike.indexOf(id) < 0 || !Objects.equals(was.timeZone(), table.source().timeZone())) {
+      return false;
+    }
+    Location scratch = LocalLocation.temporary("ladle-ids-");
+    try {
+      Provenance.IdRange newest =
+          new Provenance.IdRange(
+              upTo.subtract(BigInteger.valueOf(IDS_COMPARED)).toString(), upTo.toString());
+      SourceTable narrow =
+          table.mapped(
+              mapping ->
+                  mapping.withColumns(
+                      mapping.columns().stream()
+                          .filter(column -> alike.indexOf(column.name()) >= 0)
+                          .toList()));
+      Dataset fresh =
+          new Verifier(
+                  narrow.inLayout(partition.manifest().layout()),
+                  reading.reading(),
+                  reading.context().local())
+              .fetch(partition, each -> each.within(newest), scratch.child("source"));
+      List<String> key =
+          Stream.concat(Stream.ofNullable(was.shardColumn()), Stream.of(id)).toList();
+      RowDiff diff = new RowDiff(alike, key, reading.context().local(), scratch.child("diff"));
+      DiffSummary found =
+          diff.run(
+                  withIdsOf(fresh, partition.data(), id, scratch.child("stored")),
+                  fresh,
+                  new DiffSummary(diff, fresh.format()))
+              .listeners()
+              .get(0);
+      return found.count("changed") > 0
+          && found.count("changed") + found.count("added") == fresh.rows();
+    } finally {
+      scratch.delete();
+    }
+  }
+
+  /** Spares the comparison a sort of the whole partition. */
+  private static Dataset withIdsOf(Dataset fresh, Dataset stored, String id, Location directory)
+      throws IOException {
+    Set<String> ids = new HashSet<>();
+    fresh.forEach(
+        rows ->
+            IntStream.range(0, rows.size())
+                .forEach(
+                    row ->
+                        ids.add(ValuePrinter.show(rows.column(rows.schema().indexOf(id)), row))));
+    directory.makeDirectories();
+    try (ScratchWriter out =
+        new ScratchWriter(new PartSpec(directory, fresh.format(), stored.schema(), List.of()))) {
+      int column = stored.schema().indexOf(id);
+      stored.forEach(
+          rows -> {
+            for (int row = 0; row < rows.size(); row++) {
+              if (ids.contains(ValuePrinter.show(rows.column(column), row))) {
+                out.add(rows, row);
+              }
+            }
+          });
+      return out.finish();
+    }
+  }
+}

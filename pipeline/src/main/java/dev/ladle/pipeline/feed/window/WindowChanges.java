@@ -1,0 +1,199 @@
+package dev.ladle.pipeline.feed.window;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.WhenMissing;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Words;
+import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.Selection;
+import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.pipeline.feed.ChangeSet;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.TableReader;
+import dev.ladle.pipeline.feed.removals.Removals;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.pipeline.verify.ReturnedKeys;
+import dev.ladle.pipeline.verify.Verifier;
+import java.io.IOException;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Finds changed rows by a window on the check columns, and deleted rows by comparing keys. */
+public final class WindowChanges implements ChangeFeed {
+  private final Request request;
+  private final SourceTable table;
+
+  public WindowChanges(Request request) {
+    this.request = request;
+    this.table = request.table();
+  }
+
+  @Override
+  public List<PeriodPlan> plan(
+      List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
+    // The log cuts by commit time, so a row that it left for later can have any earlier stamp.
+    boolean afterLog = previous != null && previous.log() != null;
+    if (previous != null) {
+      checkKeyIsUnique();
+    }
+    return new WindowPlanner(
+            table, request.servers(), request.timing(), request.context().reporter())
+        .plan(days, previous, reload || afterLog);
+  }
+
+  @Override
+  public void warn(List<PeriodPlan> periods) throws IOException {
+    SourceWarnings.report(request, periods.get(periods.size() - 1));
+  }
+
+  @Override
+  public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
+    return new TableReader(request, layout)
+        .explain(
+            shard -> period.wholeTable() ? shard.selection() : changed(period, shard, Sql.FALSE));
+  }
+
+  @Override
+  public Optional<SyncPeriod> unfinishedLoad(FileLayout layout) throws IOException {
+    return new TableReader(request, layout).unfinishedLoad();
+  }
+
+  @Override
+  public ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException {
+    return new TableReader(request, snapshot.layout())
+        .readAll(period, snapshot.write().scratch("read"));
+  }
+
+  @Override
+  public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
+      throws IOException {
+    List<MergeInput> gone = new ArrayList<>();
+    // Keys are compared before the read, so that a row which returns in between is not removed.
+    ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
+    long ofDroppedShards = Removals.ofDroppedShards(request, previous, period, snapshot, gone);
+    PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
+    Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
+    ChangeSet forIncrement = read(period, rows, increment);
+    ChangeSet forSnapshot;
+    if (done.wholeTable() && period.from() != null) {
+      forSnapshot = readAll(period, snapshot);
+    } else {
+      FileLayout needed =
+          new FileLayout(snapshot.layout().format(), table.inLayout(snapshot.layout()).schema());
+      forSnapshot =
+          FileLayout.of(forIncrement.data()).equals(needed)
+              ? forIncrement
+              : read(period, rows, snapshot);
+    }
+    return new Changes(
+        done,
+        forIncrement,
+        forSnapshot.withRemovals(
+            gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards),
+        List.of());
+  }
+
+  @Override
+  public ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
+      throws IOException {
+    ChangeSet earlier = ChangeFeed.super.replay(previous, period, rows, snapshot);
+    return earlier.withRemovals(List.of(), respelled(earlier, previous, period, snapshot), 0);
+  }
+
+  private ChangeSet read(PeriodPlan period, Function<Shard, Selection> rows, Output output)
+      throws IOException {
+    return new TableReader(request, output.layout())
+        .read(period, rows, output.write().scratch("read"));
+  }
+
+  /**
+   * Selects the rows of the window, the rows with no stamp or one in the far future, and those that
+   * meet {@code also}.
+   */
+  private static Selection changed(PeriodPlan period, Shard shard, Sql also) {
+    if (period.from() == null) {
+      return shard.selection();
+    }
+    // A new shard has no earlier window, so it alone is read from its first row.
+
+    Sql window =
+        shard
+            .stamps()
+            .between(
+                period.shards().added().contains(shard.id()) ? null : period.from(), period.to())
+            .or(shard.stamps().unstamped())
+            .or(shard.stampedAhead(SourceWarnings.FAR_AHEAD));
+    return shard.selection().and(also.equals(Sql.FALSE) ? window : window.or(also));
+  }
+
+  /**
+   * Adds the deleted keys to {@code gone}, and returns the keys that are back with an old stamp.
+   * The source does not say when either happened, so a catch-up puts all of them on its last day.
+   */
+  private ReturnedKeys compareKeys(
+      MergeBase previous, PeriodPlan period, Output snapshot, List<MergeInput> gone)
+      throws IOException {
+    OffsetDateTime start = windowStart(period);
+    if (request.deletes() == WhenMissing.KEEP
+        || period.wholeTable()
+        || start == null
+        || !period.last()) {
+      return ReturnedKeys.NONE;
+    }
+    Verifier.KeyChanges keys =
+        Removals.verifier(request, table.without(period.shards().added()), snapshot)
+            .keyChanges(previous, start, snapshot.write().scratch("vanished"));
+    gone.add(new MergeInput(keys.vanished(), MergeInput.Role.ofKeys(request.deletes())));
+    if (keys.returned().count() > 0) {
+      request
+          .context()
+          .reporter()
+          .notice(
+              "Reading "
+                  + Words.count(keys.returned().count(), "row")
+                  + " that "
+                  + table.product()
+                  + " has with an old stamp and the snapshot lacks or marks as gone.");
+    }
+    return keys.returned();
+  }
+
+  private Dataset respelled(ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot)
+      throws IOException {
+    return Removals.respelled(request, previous, rows.data(), windowStart(period), snapshot);
+  }
+
+  private @Nullable OffsetDateTime windowStart(PeriodPlan period) {
+    return period.from() == null ? null : table.zone().show(period.from().instant());
+  }
+
+  /**
+   * A window may hold just one of two rows with the same key, which would then overwrite the other.
+   */
+  private void checkKeyIsUnique() {
+    for (Shard shard : table.shards()) {
+      List<String> key = Relation.names(shard.key());
+      // The files tell apart spellings that the source would count as one.
+      if (!shard.checks().isEmpty()
+          && !shard.relation().isUnique(key)
+          && shard.key().stream().allMatch(column -> column.collation().isEmpty())
+          && shard.database().metadata().exists(shard.selection().repeats(shard.key()))) {
+        throw new LadleException(
+            "Several rows of %s share a key (%s). Correct them, or add columns to --merge-key.",
+            shard.relation().name(), String.join(", ", key));
+      }
+    }
+  }
+}

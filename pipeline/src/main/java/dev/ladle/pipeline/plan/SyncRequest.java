@@ -1,0 +1,119 @@
+package dev.ladle.pipeline.plan;
+
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.extractor.schema.ValueStyle;
+import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.Timing;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceRequest;
+import dev.ladle.tables.manifest.SyncMode;
+import java.io.IOException;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** All that the user asks of one table. */
+public record SyncRequest(
+    SourceRequest source,
+    Timing timing,
+    ChangeFeed.Factory changes,
+    Storing storage,
+    DailyRules policy,
+    OldRows oldRows,
+    ReadOptions reading,
+    Gates gates,
+    SharedColumns shared,
+    TableSettings settings) {
+
+  /**
+   * What may become of rows that the source no longer has.
+   *
+   * @param mayDiscard whether a rebuild may leave them behind
+   * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
+   * @param periodsKept how many partitions of the append mode stay; null for all
+   */
+  public record OldRows(
+      boolean mayDiscard, boolean keepsDroppedShards, @Nullable Integer periodsKept) {}
+
+  /** The masks and exclusions that are given for several tables at once. */
+  public interface SharedColumns {
+
+    /** True if it is one of those, and some table has such a column. */
+    boolean isUsedElsewhere(String name) throws IOException;
+  }
+
+  public SyncRequest {
+    if (source.mode() == SyncMode.APPEND && source.checkColumns().size() != 1) {
+      throw new UsageException(
+          "--mode append needs one --check-column: the time at which a row was made, or an id that"
+              + " grows. Name it.");
+    }
+    if (oldRows.mayDiscard && !timing.full()) {
+      throw new UsageException(
+          "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it"
+              + " out.");
+    }
+    if (oldRows.keepsDroppedShards
+        && (source.shardColumn() == null || policy.deletes() != WhenMissing.KEEP)) {
+      throw new UsageException(
+          "--keep-dropped-shards applies to a table of shards under --deletes keep. Leave it out.");
+    }
+  }
+
+  /**
+   * How to store rows.
+   *
+   * @param format applies the user's choices to the format of the latest snapshot
+   * @param foreign describes a latest snapshot that is another tool's text
+   * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}
+   */
+  public record Storing(
+      UnaryOperator<FileFormat> format,
+      ValueStyle.@Nullable Timestamps timestamps,
+      ForeignText foreign,
+      boolean failsOnSchemaChange,
+      boolean withholdsSuccess) {}
+
+  public SyncMode mode() {
+    return source.mode();
+  }
+
+  public SyncRequest between(@Nullable AskedPeriod first, @Nullable AskedPeriod last) {
+    return with(timing.between(first, last), oldRows);
+  }
+
+  SyncRequest afterLoad() {
+    return with(
+        timing.plain(), new OldRows(false, oldRows.keepsDroppedShards, oldRows.periodsKept));
+  }
+
+  private SyncRequest with(Timing days, OldRows rows) {
+    return new SyncRequest(
+        source, days, changes, storage, policy, rows, reading, gates, shared, settings);
+  }
+
+  /** Returns it with the policy for deleted rows settled. */
+  SyncRequest following(@Nullable LatestSnapshot previous) {
+    settings.checkCurrent(previous);
+    MergeRules stored =
+        previous == null || previous.source() == null
+            ? null
+            : previous.published().provenance().rules();
+    return new SyncRequest(
+        source,
+        timing,
+        changes,
+        storage,
+        policy.following(stored),
+        oldRows,
+        reading,
+        gates,
+        shared,
+        settings);
+  }
+}

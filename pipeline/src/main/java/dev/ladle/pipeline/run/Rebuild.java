@@ -1,0 +1,259 @@
+package dev.ladle.pipeline.run;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
+
+import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.WhenMissing;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Lock;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.formats.dataset.FormatConverter;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.merger.merge.Merger;
+import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.Replay;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes snapshots again from the one before and the stored increments. It needs no database. */
+public record Rebuild(SyncCatalog catalog, RunContext context) {
+  /** One snapshot to make. {@code existing} is the one that it replaces. */
+  private record Step(
+      PeriodPartition place, Partition increment, Replay replay, @Nullable Partition existing) {}
+
+  /**
+   * Checks every period before it writes the first.
+   *
+   * @param to null for the latest increment
+   * @param mayDiscard whether corrections that were made to a snapshot may be lost
+   */
+  public List<Partition> run(
+      AskedPeriod from,
+      @Nullable AskedPeriod to,
+      boolean mayDiscard,
+      boolean dryRun,
+      LocalDateTime now)
+      throws IOException {
+    Table snapshots = catalog.target().snapshots();
+    Table increments = requireNonNull(catalog.target().increments());
+    try (Lock lock = dryRun ? null : snapshots.lock(context.reporter());
+        Lock other = dryRun ? null : increments.lock(context.reporter())) {
+      List<Step> steps = steps(from, to, mayDiscard, now);
+      MergeBase base = base(steps.get(0));
+      List<Partition> made = new ArrayList<>();
+      for (Step step : steps) {
+        if (lock == null) {
+          made.add(new Partition(step.place.location(), step.increment.manifest()));
+        } else {
+          requireNonNull(other).checkHeld();
+          made.add(merge(base, step, lock));
+          catalog.refresh(step.place, made.get(made.size() - 1));
+          base = made.get(made.size() - 1).base();
+        }
+      }
+      if (!dryRun && catalog.snapshotTable().isPresent()) {
+        catalog.update(context.reporter());
+      }
+      return made;
+    }
+  }
+
+  private List<Step> steps(
+      AskedPeriod from, @Nullable AskedPeriod to, boolean mayDiscard, LocalDateTime now)
+      throws IOException {
+    Table snapshots = catalog.target().snapshots();
+    Table increments = requireNonNull(catalog.target().increments());
+    NavigableMap<SyncPeriod, PeriodPartition> stored = increments.finishedPeriods();
+    if (stored.isEmpty() || increments.isAppended()) {
+      throw new LadleException(
+          "%s holds no increments of a merge. Check the table and the directory; for a log, add"
+              + " --mode append.",
+          increments);
+    }
+    snapshots.checkUntouched(false, context.reporter());
+    if (snapshots.latest().filter(latest -> !snapshots.owns(latest)).isPresent()) {
+      throw new LadleException(
+          "%s is not an Iceberg table yet. Run ladle sync first, or leave out --table-format.",
+          snapshots);
+    }
+    boolean hourly = stored.lastKey().isHour();
+    SyncPeriod first = from.first(now, hourly);
+    SyncPeriod last =
+        to == null ? Collections.max(List.of(first, stored.lastKey())) : to.last(now, hourly);
+    if (first.isAfter(last)) {
+      throw new UsageException("--from %s is after --to %s. Give an earlier one.", first, last);
+    }
+    for (SyncPeriod period :
+        Stream.concat(
+                Stream.of(first, last),
+                snapshots.finishedPeriods().subMap(first, true, last, true).keySet().stream())
+            .toList()) {
+      if (!stored.containsKey(period)) {
+        throw refusal(period, "it has no increment, as after a first load or --keep-increments");
+      }
+    }
+    List<Step> steps = new ArrayList<>();
+    for (PeriodPartition place : stored.subMap(first, true, last, true).values()) {
+      steps.add(
+          step(
+              place,
+              steps.isEmpty() ? null : steps.get(steps.size() - 1).place.period(),
+              mayDiscard));
+    }
+    return steps;
+  }
+
+  private Step step(PeriodPartition place, @Nullable SyncPeriod before, boolean mayDiscard)
+      throws IOException {
+    SyncPeriod period = place.period();
+    Table snapshots = catalog.target().snapshots();
+    Partition increment =
+        requireNonNull(catalog.target().increments())
+            .read(place)
+            .filter(found -> found.provenance().day() != null)
+            .orElseThrow(() -> refusal(period, "another tool wrote its increment"));
+    PeriodPartition target = snapshots.place(place.layout(), period);
+    Partition existing = snapshots.read(target).orElse(null);
+    Replay replay =
+        requireNonNullElseGet(
+            increment.provenance().replay(), () -> ofFirstRelease(period, increment, existing));
+    if (replay.obstacle() != null) {
+      throw refusal(period, replay.obstacle());
+    }
+    if (existing != null && existing.provenance().inputs().isEmpty()) {
+      throw refusal(period, "it was started afresh from the source");
+    }
+    if (before != null && !replay.onto().equals(before.toString())) {
+      throw refusal(period, "the increment of " + replay.onto() + " is missing");
+    }
+    if (!mayDiscard
+        && ((existing != null && existing.provenance().isEdited())
+            || (before != null && replay.ontoEdited()))) {
+      throw new LadleException(
+          "Cannot rebuild %s: it was repaired or edited after its night, and no increment holds"
+              + " that change. Nothing was changed. Start after it, or add --allow-discard to lose"
+              + " the correction.",
+          existing != null && existing.provenance().isEdited() ? period : before);
+    }
+    increment.data();
+    for (Replay.Removal removal : replay.removals()) {
+      if (!increment.location().child(removal.file().name()).exists()) {
+        throw refusal(period, "its increment has lost the keys of the deleted rows");
+      }
+    }
+    return new Step(target, increment, replay, existing);
+  }
+
+  /**
+   * Release 0.1.0 recorded no replay, but its snapshot shows whether the increment alone made it.
+   */
+  private static Replay ofFirstRelease(
+      SyncPeriod period, Partition increment, @Nullable Partition existing) {
+    Counts counts = existing == null ? Counts.NONE : existing.manifest().counts();
+    if (existing == null
+        || counts.deleted() > 0
+        || counts.read() != increment.manifest().rows()
+        || requireNonNull(increment.provenance().window()).from() == null) {
+      throw refusal(
+          period, "release 0.1.0 wrote its increment, and did not store all that the night did");
+    }
+    return new Replay(
+        period.plus(-1).toString(),
+        false,
+        false,
+        existing.provenance().rules().withWhenMissing(WhenMissing.KEEP),
+        List.of(),
+        null);
+  }
+
+  private MergeBase base(Step first) throws IOException {
+    Table snapshots = catalog.target().snapshots();
+    PeriodPartition place = snapshots.finishedPeriods().get(SyncPeriod.parse(first.replay.onto()));
+    if (place == null) {
+      throw refusal(
+          first.place.period(),
+          "the snapshot of " + first.replay.onto() + ", which it was made from, is gone");
+    }
+    LatestSnapshot onto =
+        new LatestSnapshot(
+            snapshots, place, snapshots.read(place).map(Partition::manifest).orElse(null));
+    return onto.open(catalog.describe(onto, ForeignText.UNDESCRIBED));
+  }
+
+  private Partition merge(MergeBase old, Step step, Lock lock) throws IOException {
+    Instant startedAt = Instant.now();
+    Provenance night = step.increment.provenance();
+    Provenance.Source source = requireNonNull(night.source());
+    MergeRules rules = requireNonNullElse(step.replay.rules(), MergeRules.PLAIN);
+    try (PendingWrite write = catalog.target().snapshots().begin(step.place, context.reporter())) {
+      MergeBase base = old;
+      if (step.existing != null) {
+        FileLayout files = step.existing.manifest().layout();
+        Dataset retimed =
+            FormatConverter.retime(
+                old.data(),
+                files,
+                () -> requireNonNullElse(source.timeZone(), "UTC"),
+                write.scratch("retimed"),
+                context.threads());
+        base =
+            new MergeBase(
+                files.recode(retimed, write.scratch("recoded"), context.threads()),
+                old.rules().withAddedColumns(step.existing.provenance().rules().addedColumns()),
+                files.schema());
+      }
+      MergeResult merged =
+          new Merger(context)
+              .merge(
+                  base,
+                  Replays.inputs(step.increment, step.replay),
+                  MergeSpec.of(source.key(), rules).at(night.startedAt()),
+                  write,
+                  PartNames.unique());
+      WhenMissing policy =
+          step.existing != null
+              ? step.existing.provenance().rules().whenMissing()
+              : step.replay.wholeTable() ? rules.whenMissing() : old.rules().whenMissing();
+      Provenance provenance =
+          Provenance.ofFiles(
+                  "rebuild", startedAt, List.of(old.data().directory(), step.increment.location()))
+              .withRead(source, night.window())
+              .withDay(night.day())
+              .withMerging(merged.rules().withWhenMissing(policy));
+      lock.checkHeld();
+      return write.commit(Manifest.of(merged.data(), merged.counts(), provenance));
+    }
+  }
+
+  private static LadleException refusal(SyncPeriod period, String cause) {
+    return new LadleException(
+        "Cannot rebuild %s: %s. Nothing was changed. Choose a range without it, or read the source"
+            + " again with ladle sync --full.",
+        period, cause);
+  }
+}
