@@ -1,5 +1,6 @@
 package dev.ladle.cli;
 
+import dev.ladle.cli.command.Parsers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ public final class Completion {
   public static void main(String[] arguments) throws IOException {
     CommandLine ladle = new CommandLine(CommandSpec.create().name("ladle"));
     for (String name : Commands.NAMES) {
-      ladle.addSubcommand(name, Commands.named(name).setCommandName(name));
+      ladle.addSubcommand(name, Parsers.offered(Commands.named(name)).setCommandName(name));
     }
     Path script = Path.of(arguments[0]);
     Files.createDirectories(script.getParent());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.gson.GsonBuilder;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
+import dev.ladle.cli.command.Host;
 import dev.ladle.cli.command.Parsers;
 import dev.ladle.cli.command.Remedies;
 import dev.ladle.cli.command.Result;
@@ -13,6 +14,7 @@ import dev.ladle.cli.sqoop.ConnectorArguments;
 import dev.ladle.cli.sqoop.OptionsFile;
 import dev.ladle.cli.sqoop.ToolArguments;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Clock;
@@ -31,7 +33,7 @@ public final class Invocation {
   private final Map<String, String> environment;
   private final PrintWriter out;
   private final PrintWriter err;
-  private final Clock clock;
+  private final Host host;
   private final Set<String> offered = new HashSet<>();
   private final Remedies remedies = new Remedies(offered);
   private final Terminal terminal;
@@ -39,13 +41,11 @@ public final class Invocation {
   private boolean verbose;
 
   public Invocation(Map<String, String> environment, PrintWriter out, PrintWriter err) {
-    this(environment, out, err, Clock.systemUTC());
+    this(environment, out, err, Host.thisMachine(Clock.systemUTC()));
   }
 
-  /** {@code clock} is this host's clock, which decides which days have ended. */
-  public Invocation(
-      Map<String, String> environment, PrintWriter out, PrintWriter err, Clock clock) {
-    this.clock = clock;
+  public Invocation(Map<String, String> environment, PrintWriter out, PrintWriter err, Host host) {
+    this.host = host;
     this.environment = environment;
     this.out = out;
     this.err = err;
@@ -123,8 +123,17 @@ public final class Invocation {
       return Parsers.help(parser);
     }
     verbose |= command.isVerbose();
+    List<String> unused =
+        command.unusedOptions().stream().filter(parser.getParseResult()::hasMatchedOption).toList();
+    if (!unused.isEmpty()) {
+      terminal.warning(
+          Warning.IGNORED_OPTION,
+          "Ignoring %s, which ladle %s has no use for.",
+          String.join(", ", unused),
+          name);
+    }
     return command.run(
-        new CommandContext(environment, out, terminal, arguments, clock, remedies, json));
+        new CommandContext(environment, out, terminal, arguments, host, remedies, json));
   }
 
   private String asJson(String command, Result result, double seconds) {

@@ -72,11 +72,6 @@ public interface FileFormat {
     return Optional.empty();
   }
 
-  /** Returns the first version of the manifest that can describe these files. */
-  default int manifestVersion() {
-    return 2;
-  }
-
   /**
    * True if another writer's files may have no real column names, so that a schema supplies them.
    */

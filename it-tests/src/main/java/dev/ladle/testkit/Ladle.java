@@ -5,14 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.ladle.cli.Invocation;
+import dev.ladle.cli.command.Host;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Clock;
 import java.time.Instant;
-import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -95,8 +94,14 @@ public final class Ladle {
   /** On a host whose clock stands at this instant. */
   public static Run runAt(Instant clock, Object... arguments) {
     return invoke(
-        (out, err) -> new Invocation(Map.of(), out, err, Clock.fixed(clock, ZoneOffset.UTC)),
+        (out, err) ->
+            new Invocation(Map.of(), out, err, Host.thisMachine(new StandingClock(clock))),
         flatten(arguments));
+  }
+
+  /** On a host that the test has made up. */
+  public static Run runOn(Host host, Object... arguments) {
+    return invoke((out, err) -> new Invocation(Map.of(), out, err, host), flatten(arguments));
   }
 
   private static Run invoke(

@@ -1,6 +1,8 @@
 package dev.ladle.cli.command;
 
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import java.io.PrintWriter;
 import java.time.Clock;
 import java.util.List;
@@ -18,7 +20,7 @@ public record CommandContext(
     PrintWriter out,
     Reporter reporter,
     List<String> arguments,
-    Clock clock,
+    Host host,
     Remedies remedies,
     boolean json) {
   /** Shows part of the result at once. */
@@ -33,5 +35,13 @@ public record CommandContext(
 
   public String explain(Throwable failure) {
     return Failures.explain(failure, remedies);
+  }
+
+  public Clock clock() {
+    return host.clock();
+  }
+
+  public RunContext tasks(Engine engine, Reporter ofTasks) {
+    return new RunContext(engine, host.memory(), ofTasks, host.clock());
   }
 }

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 import picocli.CommandLine;
@@ -43,7 +44,18 @@ public final class Parsers {
     }
   }
 
+  /** Takes out the options that the command has no use for. It can then only describe itself. */
+  public static CommandLine offered(CommandLine parser) {
+    CommandSpec spec = parser.getCommandSpec();
+    parser.<Subcommand>getCommand().unusedOptions().stream()
+        .map(spec::findOption)
+        .filter(Objects::nonNull)
+        .forEach(spec::remove);
+    return parser;
+  }
+
   public static Result help(CommandLine parser) {
+    offered(parser);
     if (parser.getCommand() instanceof OptionGroups grouped) {
       parser
           .getHelpSectionMap()

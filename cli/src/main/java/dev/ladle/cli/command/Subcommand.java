@@ -1,6 +1,7 @@
 package dev.ladle.cli.command;
 
 import java.io.IOException;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -32,5 +33,13 @@ public abstract class Subcommand {
   /** True if the command line, or the config file that stands for it, gives the option. */
   public static boolean isGiven(CommandSpec spec, String option) {
     return spec.commandLine().getParseResult().hasMatchedOption(option);
+  }
+
+  /**
+   * Returns the options that it takes only so that one list can serve several commands. Its help
+   * leaves them out.
+   */
+  public List<String> unusedOptions() {
+    return List.of("--identity-insert");
   }
 }

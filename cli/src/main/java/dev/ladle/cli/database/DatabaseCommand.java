@@ -5,7 +5,6 @@ import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import picocli.CommandLine.Mixin;
@@ -20,8 +19,11 @@ abstract class DatabaseCommand extends Subcommand {
   @Override
   public final Result run(CommandContext context) throws IOException {
     try (SourceDatabase database =
-        Sources.connect(
-            connection.login(context, storageOptions.open(context)), 1, context.reporter())) {
+        context
+            .host()
+            .sources()
+            .connect(
+                connection.login(context, storageOptions.open(context)), 1, context.reporter())) {
       return run(database, context);
     }
   }

@@ -14,7 +14,6 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.exports.ExportJob;
 import dev.ladle.tables.hive.Catalog;
@@ -106,7 +105,10 @@ public final class ExportCommand extends Subcommand {
               writers,
               validate);
       try (SourceDatabase database =
-          Sources.connect(connection.login(context, storage), writers, context.reporter())) {
+          context
+              .host()
+              .sources()
+              .connect(connection.login(context, storage), writers, context.reporter())) {
         if (dryRun) {
           return result(job.preview(database, context.reporter()), mode);
         }
@@ -142,5 +144,10 @@ public final class ExportCommand extends Subcommand {
                 "  sql      " + plan.statement()));
     plan.differences().forEach(difference -> lines.add("  differs  " + difference));
     return new Result(Result.SUCCESS, lines, Map.of("dryRun", true, "plan", plan));
+  }
+
+  @Override
+  public List<String> unusedOptions() {
+    return List.of();
   }
 }

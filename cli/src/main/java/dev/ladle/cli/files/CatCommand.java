@@ -1,18 +1,14 @@
 package dev.ladle.cli.files;
 
-import static java.util.Objects.requireNonNullElseGet;
-
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ForeignTextOptions;
-import dev.ladle.cli.options.SourceNameOption;
 import dev.ladle.cli.options.StorageOptions;
-import dev.ladle.cli.options.WarehouseOptions;
-import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.formats.dataset.Dataset;
@@ -20,19 +16,16 @@ import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.condition.Literals;
 import dev.ladle.merger.edit.RowView;
-import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.pipeline.run.StoredChanges;
 import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.io.PrintWriter;
-import java.time.LocalDateTime;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     description = "Show the rows of a partition or a file.",
@@ -48,17 +41,12 @@ public final class CatCommand extends Subcommand {
     JSONL
   }
 
-  @Parameters(arity = "0..1", paramLabel = "DIR", description = "A partition, or one file.")
-  private @Nullable String path;
-
-  @Mixin private WarehouseOptions warehouse = new WarehouseOptions();
-  @Mixin private SourceNameOption source = new SourceNameOption();
+  @Mixin private PartitionOptions copy = new PartitionOptions();
 
   @Option(
-      names = "--dt",
-      paramLabel = "DAY",
-      description = "With --table, the day or hour to show (the latest).")
-  private @Nullable AskedPeriod day;
+      names = "--deleted",
+      description = "Show the keys of the rows that a day deleted or marked, from its increment.")
+  private boolean deleted;
 
   @Option(
       names = "--where",
@@ -78,12 +66,15 @@ public final class CatCommand extends Subcommand {
   @Mixin private ForeignTextOptions text = new ForeignTextOptions();
   @Mixin private StorageOptions storage = new StorageOptions();
 
-  private static SyncPeriod period(AskedPeriod asked, CommandContext context) {
-    return requireNonNullElseGet(
-        asked.fixed(),
-        () ->
-            asked.first(
-                LocalDateTime.now(context.clock().withZone(ZoneId.systemDefault())), false));
+  private Dataset open(ForeignText described, CommandContext context) throws IOException {
+    Storage files = storage.open(context);
+    Location path = copy.path(files);
+    if (deleted) {
+      return StoredChanges.deletedKeys(copy.increment(context, files));
+    }
+    return path != null
+        ? Tables.data(path, "The path", described)
+        : copy.table(context, files).openDay(copy.period(context), described, context.reporter());
   }
 
   @Override
@@ -92,23 +83,7 @@ public final class CatCommand extends Subcommand {
       throw new UsageException("--limit cannot be negative. Leave it out to see every row.");
     }
     ForeignText described = text.describe();
-    if (path == null
-        ? !warehouse.isGiven()
-        : warehouse.isGiven() || warehouse.hive().isGiven() || day != null) {
-      throw new UsageException(
-          "Give either a directory, or --table with the options that tell sync where its copy"
-              + " lies.");
-    }
-    Storage files = storage.open(context);
-    Dataset data =
-        path != null
-            ? Tables.data(files.resolve(path), "The path", described.withNestedAsText())
-            : warehouse
-                .finder(context, files, source::database)
-                .openDay(
-                    day == null ? null : period(day, context),
-                    described.withNestedAsText(),
-                    context.reporter());
+    Dataset data = open(described.withNestedAsText(), context);
     described.warnIfUnused(List.of(data), context.reporter());
     Predicate<RowView> wanted =
         where == null

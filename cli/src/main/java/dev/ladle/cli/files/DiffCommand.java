@@ -10,7 +10,6 @@ import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.run.Engine;
-import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.merger.diff.DiffSummary;
@@ -86,7 +85,7 @@ public final class DiffCommand extends Subcommand {
                 Values.names(excluded),
                 zone == null ? null : zone.getId(),
                 output == null ? null : storage.resolve(output))
-            .run(RunContext.of(Engine.THREADS, context.reporter()));
+            .run(context.tasks(Engine.THREADS, context.reporter()));
     DiffSummary rows = report.rows();
     Map<String, Object> fields =
         new HashMap<>(

@@ -2,28 +2,33 @@ package dev.ladle.cli.files;
 
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
+import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.ForeignTextOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Engine;
-import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.merger.update.RowEdit;
 import dev.ladle.pipeline.files.EditJob;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** All that {@code update} and {@code delete} share. */
 final class EditOptions {
   /** The names of the components are JSON fields that scripts read. */
   private record Summary(String path, long read, long updated, long deleted) {}
 
-  @Parameters(paramLabel = "DIR", description = "A partition, or a table's directory.")
-  private String directory;
+  @Mixin private PartitionOptions copy = new PartitionOptions();
 
   @Option(
       names = "--where",
@@ -35,7 +40,7 @@ final class EditOptions {
 
   @Option(
       names = "--all-partitions",
-      description = "DIR is a table: change each of its partitions.")
+      description = "Change each partition of the table, which DIR then names.")
   private boolean allPartitions;
 
   @Option(names = "--dry-run", description = "Count the rows, and change nothing.")
@@ -49,11 +54,12 @@ final class EditOptions {
   Result run(List<String> assignments, CommandContext context) throws IOException {
     EditJob job =
         new EditJob(
-            new RowEdit(where, assignments),
+            new RowEdit(where, assignments, Map.of()),
             text.describe(),
-            RunContext.of(Engine.THREADS, context.reporter()));
+            dryRun,
+            context.tasks(Engine.THREADS, context.reporter()));
     List<Summary> partitions =
-        job.run(storage.open(context).resolve(directory), allPartitions, dryRun).stream()
+        run(job, context).stream()
             .map(
                 report ->
                     new Summary(
@@ -79,5 +85,23 @@ final class EditOptions {
                         + each.path)
             .toList();
     return new Result(Result.SUCCESS, lines, Map.of("dryRun", dryRun, "partitions", partitions));
+  }
+
+  private List<EditJob.Report> run(EditJob job, CommandContext context) throws IOException {
+    Storage files = storage.open(context);
+    Location path = copy.path(files);
+    if (path != null) {
+      return job.run(path, allPartitions);
+    }
+    SyncPeriod period = copy.period(context);
+    if (allPartitions && period != null) {
+      throw new UsageException("Give only one of --dt and --all-partitions.");
+    }
+    Table table = copy.table(context, files).open(context.reporter());
+    PeriodPartition place = allPartitions ? null : CopyFinder.find(table, period);
+    if (table.format() == TableFormat.ICEBERG) {
+      return job.run(table, place == null ? null : place.period());
+    }
+    return job.run(place == null ? table.location() : place.location(), allPartitions);
   }
 }

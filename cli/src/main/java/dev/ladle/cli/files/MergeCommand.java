@@ -147,7 +147,7 @@ public final class MergeCommand extends Subcommand {
             FormatOptions.chosen(asParquet, asOrc, false, false),
             columnNames(),
             zone == null ? null : zone.normalized().equals(ZoneOffset.UTC) ? "UTC" : zone.getId());
-    RunContext tasks = RunContext.of(engine.open(context), context.reporter());
+    RunContext tasks = context.tasks(engine.open(context), context.reporter());
     Location to = storage.resolve(target);
     Partition merged =
         hive.around(context, storage, to, check -> job.run(to, replace, check, tasks));

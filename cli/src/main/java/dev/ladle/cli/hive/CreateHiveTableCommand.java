@@ -8,7 +8,6 @@ import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.cli.options.ValueOptions;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.imports.HiveImportTarget;
 import dev.ladle.pipeline.imports.HiveRequest;
@@ -49,7 +48,10 @@ public final class CreateHiveTableCommand extends Subcommand {
     Storage storage = storageOptions.open(context);
     HiveRequest request = hive.request(table, null, null, storage).withoutPartitionValue();
     try (SourceDatabase database =
-            Sources.connect(connection.login(context, storage), 1, context.reporter());
+            context
+                .host()
+                .sources()
+                .connect(connection.login(context, storage), 1, context.reporter());
         ImportTarget destination =
             new HiveImportTarget(
                 request, hive.connect(context, storage), storage, context.reporter(), false)) {

@@ -104,7 +104,7 @@ public final class DdlCommand extends Subcommand {
     Location increments = warehouse.increments(storage);
     if (names.increments() != null
         && increments != null
-        && new DirectoryTable(increments).latest().isPresent()) {
+        && !new DirectoryTable(increments).state().isEmpty()) {
       registrar.registerDirectory(
           increments, names.increments().database(), names.increments().table());
     }

@@ -13,12 +13,10 @@ import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.cli.options.InputTextOptions;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.pipeline.imports.HiveImportTarget;
@@ -92,10 +90,13 @@ public final class ImportAllTablesCommand extends Subcommand {
     List<TableSummary> done = new ArrayList<>();
     Map<String, ImportReport.Plan> plans = new LinkedHashMap<>();
     try (SourceDatabase database =
-        Sources.connect(
-            connection.login(context, storage), splitting.read().connections(), reporter)) {
+        context
+            .host()
+            .sources()
+            .connect(
+                connection.login(context, storage), splitting.read().connections(), reporter)) {
       Importer importer =
-          new Importer(database, RunContext.of(copy.engine().open(context), reporter));
+          new Importer(database, context.tasks(copy.engine().open(context), reporter));
       for (String table : tables(database.metadata(), reporter)) {
         ImportRequest request =
             new ImportRequest(

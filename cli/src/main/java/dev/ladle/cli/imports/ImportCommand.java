@@ -7,11 +7,9 @@ import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.HiveTableOptions;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.imports.HiveImportTarget;
 import dev.ladle.pipeline.imports.IfExists;
@@ -80,7 +78,7 @@ public final class ImportCommand extends Subcommand {
         ImportTarget destination = destination(asked, storage, JobRunMarker.NONE, context)) {
       ImportReport.Plan plan =
           ImportReport.plan(
-              new Importer(database, RunContext.of(copy.engine().open(context), context.reporter()))
+              new Importer(database, context.tasks(copy.engine().open(context), context.reporter()))
                   .preview(asked.request, destination, asked.ifExists));
       return new Result(
           Result.SUCCESS, ImportReport.lines(plan), Map.of("dryRun", true, "plan", plan));
@@ -89,10 +87,13 @@ public final class ImportCommand extends Subcommand {
 
   private SourceDatabase connect(Asked asked, Storage storage, CommandContext context)
       throws IOException {
-    return Sources.connect(
-        connection.login(context, storage),
-        asked.request.splitting().read().connections(),
-        context.reporter());
+    return context
+        .host()
+        .sources()
+        .connect(
+            connection.login(context, storage),
+            asked.request.splitting().read().connections(),
+            context.reporter());
   }
 
   /**
@@ -151,7 +152,7 @@ public final class ImportCommand extends Subcommand {
     try (SourceDatabase database = connect(asked, storage, context);
         ImportTarget destination = destination(asked, storage, marker, context)) {
       ImportResult imported =
-          new Importer(database, RunContext.of(copy.engine().open(context), context.reporter()))
+          new Importer(database, context.tasks(copy.engine().open(context), context.reporter()))
               .run(asked.request, destination, asked.ifExists, marker);
       copy.finish(imported, log);
       return imported;

@@ -15,6 +15,7 @@ import dev.ladle.pipeline.hive.HiveLocator;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.directory.Datasets;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.Catalog;
@@ -46,7 +47,7 @@ public record CopyFinder(
     @Nullable Location appended,
     @Nullable Hive hive,
     @Nullable IcebergCatalog rest,
-    IcebergOptions.@Nullable TableFormat format) {
+    @Nullable TableFormat format) {
   /**
    * @param named whether the user named the table, which then overrules the directory
    */
@@ -54,9 +55,7 @@ public record CopyFinder(
 
   public Table open(Reporter reporter) throws IOException {
     Table table = find(reporter);
-    if (format != null
-        && table.sharesFiles() != (format == IcebergOptions.TableFormat.ICEBERG)
-        && table.latest().isPresent()) {
+    if (format != null && table.format() != format && !table.state().isEmpty()) {
       reporter.warning(
           Warning.IGNORED_OPTION,
           "%s has another table format than --table-format says, and is read as it is.",
@@ -75,13 +74,16 @@ public record CopyFinder(
     Table stored = directory == null ? null : Tables.open(directory);
     // A monitor that finds plain directories needs no metastore.
     if (hive == null
-        || (stored != null && !hive.named && !stored.sharesFiles() && stored.location().exists())) {
+        || (stored != null
+            && !hive.named
+            && stored.format() == TableFormat.HIVE
+            && stored.location().exists())) {
       return requireNonNull(stored);
     }
     try (Catalog catalog = hive.catalog.get()) {
       return stored != null
               && catalog.icebergLocation(hive.table).isEmpty()
-              && (stored.sharesFiles() || catalog.find(hive.table).isEmpty())
+              && (stored.format() == TableFormat.ICEBERG || catalog.find(hive.table).isEmpty())
           ? stored
           : new HiveLocator(catalog, hive.storage, DirectoryTable::new, reporter)
               .existing(hive.table);
@@ -89,7 +91,7 @@ public record CopyFinder(
   }
 
   private boolean isAppended() throws IOException {
-    return appended != null && Tables.open(appended).isAppended();
+    return appended != null && Tables.open(appended).state().isAppended();
   }
 
   /** Opens the rows of a day, or of the latest if that is null, whoever wrote them. */
@@ -106,13 +108,21 @@ public record CopyFinder(
       }
     }
     Table table = open(reporter);
-    PeriodPartition found =
-        (day == null ? table.latest() : Optional.ofNullable(table.finishedPeriods().get(day)))
-            .orElseThrow(() -> noDay(table, day));
-    Optional<Partition> version = table.sharesFiles() ? table.read(found) : Optional.empty();
+    PeriodPartition found = find(table, day);
+    Optional<Partition> version =
+        table.format() == TableFormat.ICEBERG ? table.read(found) : Optional.empty();
     return version.isPresent()
         ? version.get().data()
         : Datasets.open(found.location(), "The partition", text);
+  }
+
+  /** Returns a finished period's place, or the latest's if {@code day} is null. */
+  public static PeriodPartition find(Table table, @Nullable SyncPeriod day) throws IOException {
+    PeriodPartition found = day == null ? table.state().latest() : table.periods().get(day);
+    if (found == null || !table.isFinished(found)) {
+      throw noDay(table, day);
+    }
+    return found;
   }
 
   private static Dataset openRegistered(HiveFiles files, @Nullable SyncPeriod day)

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
+import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.iceberg.RestCatalog;
 import dev.ladle.tables.manifest.SyncMode;
@@ -17,11 +18,6 @@ import picocli.CommandLine.Option;
 
 /** Whether a copy is an Iceberg table, and in which REST catalog. */
 public final class IcebergOptions {
-  /** How the periods of a copy are stored. */
-  public enum TableFormat {
-    HIVE,
-    ICEBERG
-  }
 
   @Option(
       names = "--table-format",

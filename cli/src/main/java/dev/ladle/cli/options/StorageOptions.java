@@ -89,7 +89,9 @@ public final class StorageOptions {
       hadoop.put(
           "fs.defaultFS", defaultFileSystem.equals("local") ? "file:///" : defaultFileSystem);
     }
-    Storage storage = new Storage(context.environment(), siteFiles, hadoop);
+    Storage storage =
+        new Storage(context.environment(), siteFiles, hadoop)
+            .mounting(context.host().fileSystems());
     if (principal != null && keytab != null) {
       storage.logIn(new Keytab(principal, keytab.toAbsolutePath()));
     }

@@ -11,6 +11,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.TableName;
 import dev.ladle.tables.iceberg.IcebergCatalog;
@@ -72,7 +73,7 @@ public final class WarehouseOptions {
     };
   }
 
-  public IcebergOptions.@Nullable TableFormat tableFormat() {
+  public @Nullable TableFormat tableFormat() {
     return iceberg.format();
   }
 

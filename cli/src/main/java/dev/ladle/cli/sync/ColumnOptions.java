@@ -97,4 +97,8 @@ final class ColumnOptions {
     }
     return pairs;
   }
+
+  @Nullable MaskKey key(Storage storage) {
+    return key.read(storage);
+  }
 }

@@ -47,12 +47,12 @@ final class FileOptions {
       description = "The columns of another tool's text snapshot, to go on from it.")
   private @Nullable String schema;
 
-  SyncRequest.Storing storing() {
+  SyncRequest.StorageSettings storage() {
     checkFormat();
     ForeignText foreign =
         new ForeignText(
             schema == null ? null : Schema.parse(schema), format.text().over(TextLayout.DEFAULT));
-    return new SyncRequest.Storing(
+    return new SyncRequest.StorageSettings(
         this::over,
         format.timestamps(),
         foreign,

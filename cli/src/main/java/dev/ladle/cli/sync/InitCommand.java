@@ -18,7 +18,6 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.advice.TableAdvice;
@@ -90,7 +89,7 @@ public final class InitCommand extends Subcommand {
     Storage storage = storageOptions.open(context);
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
-    try (SourceDatabase database = Sources.connect(login, 1, context.reporter())) {
+    try (SourceDatabase database = context.host().sources().connect(login, 1, context.reporter())) {
       tables = TableAdvice.forAll(database, name -> true, context.reporter());
     }
     if (tables.isEmpty()) {
@@ -159,10 +158,13 @@ public final class InitCommand extends Subcommand {
     Set<String> leftOut = updater.commentedOut();
     List<TableAdvice> tables;
     try (SourceDatabase database =
-        Sources.connect(
-            all.connection.logins(context, all.storageOptions.open(context)).get(0),
-            1,
-            context.reporter())) {
+        context
+            .host()
+            .sources()
+            .connect(
+                all.connection.logins(context, all.storageOptions.open(context)).get(0),
+                1,
+                context.reporter())) {
       tables =
           TableAdvice.forAll(
                   database,

@@ -18,7 +18,7 @@ record LogSummary(
     List<String> positions,
     @Nullable String expiresAt,
     boolean expiresSoon) {
-  static @Nullable LogSummary of(@Nullable LogState state) {
+  static @Nullable LogSummary of(@Nullable LogState state, Instant now) {
     return state == null
         ? null
         : new LogSummary(
@@ -29,7 +29,7 @@ record LogSummary(
                 .distinct()
                 .toList(),
             state.expiresAt() == null ? null : state.expiresAt().toString(),
-            state.expiresSoon(Instant.now()));
+            state.expiresSoon(now));
   }
 
   String text() {

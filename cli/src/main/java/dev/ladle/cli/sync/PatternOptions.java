@@ -5,7 +5,6 @@ import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.extractor.source.SourceException;
 import dev.ladle.pipeline.advice.TableAdvice;
@@ -40,7 +39,10 @@ final class PatternOptions {
       Storage storage)
       throws IOException {
     try (SourceDatabase database =
-        Sources.connect(connection.logins(context, storage).get(0), 1, context.reporter())) {
+        context
+            .host()
+            .sources()
+            .connect(connection.logins(context, storage).get(0), 1, context.reporter())) {
       return database.metadata().tables(database.metadata().currentDatabase()).stream()
           .filter(name -> !TableAdvice.isWorkingCopy(name))
           .toList();

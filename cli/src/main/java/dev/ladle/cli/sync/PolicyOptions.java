@@ -54,7 +54,7 @@ final class PolicyOptions {
   }
 
   SyncRequest.OldRows oldRows(@Nullable Integer periodsKept) {
-    return new SyncRequest.OldRows(allowDiscard, keepDroppedShards, periodsKept);
+    return new SyncRequest.OldRows(allowDiscard, keepDroppedShards, periodsKept, false);
   }
 
   DailyRules policy(SyncMode mode) {

@@ -27,9 +27,8 @@ import picocli.CommandLine.Spec;
 
 @Command(
     description = {
-      "Make past snapshots again from the stored increments, or fill in a log's past days.",
-      "A merge's rules come from its increments, so it uses only the options that say where the"
-          + " copy lies."
+      "Make past snapshots again from the stored increments, or fill in an append table's past.",
+      "Only an append table needs the database, and the options that say what to read."
     },
     footer = {
       "  ladle rebuild --table orders --warehouse-dir hdfs:///warehouse/shop --from 2024-03-01",
@@ -44,7 +43,34 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
           "--dt-format",
           "--silence-warnings",
           "--table-pattern",
-          "--exclude-tables");
+          "--exclude-tables",
+          "--mask-key-file");
+
+  // An increment says under which rules it was merged, and nothing is verified or removed.
+  private static final List<String> UNUSED =
+      List.of(
+          "--dt",
+          "--force",
+          "--changes",
+          "--deletes",
+          "--max-deleted",
+          "--max-changed",
+          "--keep-dropped-shards",
+          "--rule",
+          "--mark",
+          "--delete-when",
+          "--change-column",
+          "--stamp",
+          "--history",
+          "--schema",
+          "--keep-snapshots",
+          "--keep-monthly",
+          "--identity-insert");
+
+  @Override
+  public List<String> unusedOptions() {
+    return UNUSED;
+  }
 
   @Option(names = "--from", paramLabel = "DAY", description = "The first day or hour.")
   private @Nullable AskedPeriod from;
@@ -52,7 +78,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
   @Option(
       names = "--to",
       paramLabel = "DAY",
-      description = "The last (the latest that is stored or, for a log, has ended).")
+      description = "The last (the latest that is stored or, for an append table, has ended).")
   private @Nullable AskedPeriod to;
 
   @Spec private CommandSpec spec;
@@ -81,7 +107,8 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
                 name ->
                     ofNights.findOption(name) != null
                         && ofPlaces.findOption(name) == null
-                        && !USED_BY_MERGES.contains(name))
+                        && !USED_BY_MERGES.contains(name)
+                        && !UNUSED.contains(name.replace("--when-missing", "--deletes")))
             .toList();
     if (!unused.isEmpty()) {
       context
@@ -90,7 +117,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
               Warning.IGNORED_OPTION,
               "Ignoring %s, because a snapshot is rebuilt as its increment says that it was first"
                   + " made.",
-              String.join(", ", unused).replace("--when-missing", "--deletes"));
+              String.join(", ", unused));
     }
   }
 
@@ -129,7 +156,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
                       to,
                       options.allowsDiscard(),
                       shared.dryRun,
-                      context.clock());
+                      () -> options.maskKey(storage));
             });
     if (tasks.stream().allMatch(RebuildJob.class::isInstance)) {
       warnOfUnusedOptions(context);

@@ -1,18 +1,18 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.PartitionSummary;
+import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.feed.AskedPeriod;
-import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.run.Rebuild;
+import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
-import java.time.Clock;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ final class RebuildJob implements TableTask {
   private final @Nullable AskedPeriod to;
   private final boolean mayDiscard;
   private final boolean dryRun;
-  private final Clock clock;
+  private final Supplier<@Nullable MaskKey> maskKey;
   private final List<Partition> made = new ArrayList<>();
 
   RebuildJob(
@@ -47,14 +47,14 @@ final class RebuildJob implements TableTask {
       @Nullable AskedPeriod to,
       boolean mayDiscard,
       boolean dryRun,
-      Clock clock) {
+      Supplier<@Nullable MaskKey> maskKey) {
     this.place = place;
     this.mode = mode;
     this.from = from;
     this.to = to;
     this.mayDiscard = mayDiscard;
     this.dryRun = dryRun;
-    this.clock = clock;
+    this.maskKey = maskKey;
   }
 
   @Override
@@ -88,13 +88,13 @@ final class RebuildJob implements TableTask {
         context.reporter(),
         catalog ->
             made.addAll(
-                new Rebuild(catalog, context)
+                new Rebuild(catalog, maskKey, context)
                     .run(
                         from,
                         to,
                         mayDiscard,
                         dryRun,
-                        LocalDateTime.now(clock.withZone(ZoneId.systemDefault())))));
+                        LocalDateTime.now(context.clock().withZone(ZoneId.systemDefault())))));
   }
 
   @Override

@@ -153,7 +153,8 @@ public final class StatusCommand extends Subcommand {
             StatusSummary.of(
                 table.name(),
                 TableStatus.of(table.open(context.reporter()), keepMonthly, context.reporter()),
-                maxAge));
+                maxAge,
+                context.clock().instant()));
       } catch (LadleException | IOException e) {
         Tasks.checkNotStopped();
         summaries.add(StatusSummary.damaged(table.name(), context.explain(e)));

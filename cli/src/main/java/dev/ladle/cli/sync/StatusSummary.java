@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.PartitionSummary;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.Words;
+import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.status.TableStatus;
-import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.pipeline.verify.VerificationRecord;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.manifest.ColumnChoices;
@@ -79,16 +80,16 @@ record StatusSummary(
           "VERIFIED",
           "GAPS");
 
-  static StatusSummary of(String table, TableStatus found, @Nullable Duration maxAge)
+  static StatusSummary of(String table, TableStatus found, @Nullable Duration maxAge, Instant now)
       throws IOException {
     LatestSnapshot latest = found.latest();
     Manifest manifest = found.manifest();
     OffsetDateTime complete = found.completeUntil().orElse(null);
-    Duration age = complete == null ? null : Duration.between(complete.toInstant(), Instant.now());
+    Duration age = complete == null ? null : Duration.between(complete.toInstant(), now);
     Provenance.Day day = manifest == null ? null : manifest.provenance().day();
     Provenance.Source source = latest == null ? null : latest.source();
     ColumnChoices choices = source == null ? ColumnChoices.NONE : source.choices();
-    OffsetDateTime future = found.futureClaim().orElse(null);
+    OffsetDateTime future = found.futureClaim(now).orElse(null);
     return new StatusSummary(
         table,
         future != null
@@ -119,14 +120,10 @@ record StatusSummary(
         latest == null ? null : latest.period().isHour() ? "hour" : "day",
         choices.masks(),
         choices.excluded(),
-        LogSummary.of(latest == null ? null : latest.log()),
+        LogSummary.of(latest == null ? null : latest.log(), now),
         manifest == null || source == null
             ? null
-            : switch (manifest.provenance().rules().whenMissing()) {
-              case KEEP -> "keep";
-              case DELETE -> "drop";
-              case MARK -> "mark";
-            },
+            : policy(manifest.provenance().rules().whenMissing()),
         manifest == null ? Map.of() : TableSettings.of(manifest));
   }
 
@@ -212,5 +209,14 @@ record StatusSummary(
             : lastVerification.dt + (lastVerification.equal ? " equal" : " DIFFERS"));
     cells.add(gaps.isEmpty() ? "none" : gaps.stream().map(Gap::text).collect(joining(", ")));
     return cells;
+  }
+
+  /** Returns it as {@code --deletes} spells it. */
+  static String policy(WhenMissing deletes) {
+    return switch (deletes) {
+      case KEEP -> "keep";
+      case DELETE -> "drop";
+      case MARK -> "mark";
+    };
   }
 }

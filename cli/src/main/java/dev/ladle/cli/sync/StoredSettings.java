@@ -6,12 +6,13 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Storage;
-import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,12 +25,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stored what that remembers
  * @param applied those of the stored settings that this run does not give itself
+ * @param levels the stored settings, and then the options as they were given
  */
 record StoredSettings<C>(
     C command,
     TableSettings settings,
     Map<String, List<String>> stored,
-    Map<String, List<String>> applied) {
+    Map<String, List<String>> applied,
+    List<Map<String, List<String>>> levels) {
   static <C extends Subcommand> StoredSettings<C> of(
       C typed,
       Supplier<C> blank,
@@ -56,7 +59,8 @@ record StoredSettings<C>(
         asTyped ? typed : ConfigOptions.parse(blank.get(), all),
         new TableSettings(settings, latest == null ? null : latest.identity(), keyAssumed),
         stored,
-        applied);
+        applied,
+        all);
   }
 
   /**
@@ -65,8 +69,7 @@ record StoredSettings<C>(
    */
   static @Nullable Manifest latest(Supplier<CopyFinder> copy) throws IOException {
     try {
-      LatestSnapshot latest = LatestSnapshot.find(copy.get().open(Reporter.NONE));
-      return latest == null ? null : latest.manifest();
+      return copy.get().open(Reporter.NONE).state().manifest();
     } catch (LadleException | IOException | UncheckedIOException unreadable) {
       Tasks.checkNotStopped();
       return null;
@@ -82,5 +85,28 @@ record StoredSettings<C>(
         .flatMap(option -> Settings.entries(stored.getOrDefault(option.substring(2), List.of())))
         .map(Settings::columnOf)
         .anyMatch(column::equals);
+  }
+
+  /**
+   * Returns the table's night as it was stored, with this command's options for reaching the source
+   * and the copy.
+   */
+  StoredSettings<SyncCommand> asNight(String table, SyncMode mode) {
+    Map<String, List<String>> options = new LinkedHashMap<>(Settings.join(levels));
+    options.putIfAbsent("--table", List.of(table));
+    if (mode == SyncMode.APPEND && options.containsKey("--snapshot-dir")) {
+      options.put("--increment-dir", options.get("--snapshot-dir"));
+    }
+    options.keySet().removeAll(ModeOptions.unusedIn(mode));
+    options
+        .keySet()
+        .removeAll(
+            List.of("--dt", "--force", "--full", "--allow-discard", "--verify", Settings.UNSET));
+    return new StoredSettings<>(
+        ConfigOptions.parse(new SyncCommand(), List.of(options)),
+        new TableSettings(stored, settings.basis(), settings.keyAssumed()),
+        stored,
+        Map.of(),
+        List.of(options));
   }
 }

@@ -45,15 +45,15 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
       Many tables and shards: --only --table-pattern --exclude-tables --parallel-tables --shard-tables --shard-databases --shard-column --keep-dropped-shards
       Load on the source: --num-mappers --split-by --consistent --max-rows-per-second
       Logins: --password -P --password-alias --connection-param-file --principal --keytab
-      Other databases: --source-schema --libjars --driver --connection-manager --table-hints --identity-insert
+      Other databases: --source-schema --libjars --driver --connection-manager --table-hints
       """;
-  @Mixin private TableOptions table;
+  @Mixin TableOptions table;
   @Mixin private ConfigOptions config;
   @Mixin private ParallelOption parallel;
 
   @Option(
       names = "--dry-run",
-      description = "Show the window, SQL, splits and paths, and write nothing.")
+      description = "Show the plan, with each window, statement and path, and write nothing.")
   private boolean dryRun;
 
   @Mixin private EngineOptions engineOptions = new EngineOptions();

@@ -3,6 +3,7 @@ package dev.ladle.cli.sync;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.cli.command.Values;
+import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
@@ -110,5 +111,9 @@ final class SyncSourceOptions {
           request.table() + ": --changes binlog needs no check column, so that is ignored.");
     }
     return LogChanges.factory(request, logs);
+  }
+
+  @Nullable MaskKey maskKey(Storage storage) {
+    return columns.key(storage);
   }
 }

@@ -13,23 +13,29 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.pipeline.plan.Retention;
+import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.run.PeriodResult;
+import dev.ladle.pipeline.run.Sync;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.status.FailureRecord;
-import dev.ladle.pipeline.run.PeriodResult;
-import dev.ladle.pipeline.plan.Retention;
-import dev.ladle.pipeline.run.Sync;
-import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.verify.VerifyOptions;
 import dev.ladle.pipeline.verify.VerifyTarget;
+import dev.ladle.tables.Partition;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.DirectoryTable;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -53,11 +59,33 @@ record TableJob(
     return new TableJob(
         place,
         logins,
-        request.between(from, to),
+        request.backfill(from, to),
         new Retention(null, null, false),
         verify,
         byPattern,
         applied);
+  }
+
+  /** Reads some periods again, and returns the last partition that it wrote. */
+  Optional<Partition> reread(
+      NavigableSet<SyncPeriod> periods,
+      SyncPeriod latest,
+      List<SourceServer> servers,
+      RunContext context)
+      throws IOException {
+    List<Partition> written = new ArrayList<>();
+    for (SyncPeriod period : periods) {
+      SyncRequest again =
+          request.mode() == SyncMode.APPEND
+              ? request.between(AskedPeriod.of(period), AskedPeriod.of(period))
+              : request.redoing(latest);
+      place.open(
+          context.reporter(),
+          catalog ->
+              new Sync(again, servers, catalog, context, result -> written.add(result.snapshot()))
+                  .run(new Retention(null, null, false)));
+    }
+    return written.stream().reduce((first, last) -> last);
   }
 
   TableTask task(boolean dryRun, CommandContext command) {
@@ -79,7 +107,7 @@ record TableJob(
       this.job = job;
       this.dryRun = dryRun;
       this.command = command;
-      this.report = new TableReport(name(), job.request);
+      this.report = new TableReport(name(), job.request, command.clock());
       Location directory = job.place.target().snapshots();
       this.stored = directory == null ? null : new DirectoryTable(directory);
     }
@@ -111,7 +139,7 @@ record TableJob(
 
     @Override
     public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
-      Instant startedAt = Instant.now();
+      Instant startedAt = command.clock().instant();
       if (!job.applied.isEmpty()) {
         tasks.reporter().notice("Applying the stored settings " + Settings.show(job.applied));
       }
@@ -124,20 +152,26 @@ record TableJob(
           tasks.reporter(),
           catalog -> {
             stored = catalog.target().snapshots();
-            Sync sync = new Sync(job.request, source.get(), catalog, tasks);
-            SyncPeriod last = sync.lastPeriod();
-            asked = last;
-            report.asked(last);
+            Sync sync = new Sync(job.request, source.get(), catalog, tasks, this);
             if (dryRun) {
-              report.planned(sync.dryRun());
+              sync.dryRun(job.retention).ifPresent(report::planned);
             } else {
-              sync.run(job.retention, this);
+              sync.run(job.retention);
             }
             if (!dryRun && job.request.timing().first() == null) {
               FailureRecord.clear(
-                  catalog.target().snapshots(), last, firstPublished != null, startedAt);
+                  catalog.target().snapshots(),
+                  requireNonNull(asked),
+                  firstPublished != null,
+                  startedAt);
             }
           });
+    }
+
+    @Override
+    public void asked(SyncPeriod period) {
+      asked = period;
+      report.asked(period);
     }
 
     @Override
@@ -153,7 +187,7 @@ record TableJob(
       if (!job.verify) {
         return true;
       }
-      Instant startedAt = Instant.now();
+      Instant startedAt = command.clock().instant();
       MaskKey key = job.request.source().columns().key();
       SourceTable table =
           SourceTable.behind(
@@ -165,8 +199,11 @@ record TableJob(
                   key,
                   job.request.reading(),
                   new VerifyOptions(job.request.timing().lookback(), firstPublished != null),
-                  requireNonNull(context));
-      VerificationSummary summary = VerificationSummary.of(latest.published(), found, startedAt);
+                  requireNonNull(context))
+              .found();
+      VerificationSummary summary =
+          VerificationSummary.of(
+              latest.published(), found, Duration.between(startedAt, command.clock().instant()));
       report.verified(summary, summary.lines(), summary.differs());
       return !summary.differs();
     }
@@ -187,7 +224,11 @@ record TableJob(
             failure == null
                 ? "--verify found that the snapshot differs from the source."
                 : failure.message();
-        FailureRecord.now(outcome.differs() ? Result.DIFFERENCES : Result.FAILURE, error, asked)
+        FailureRecord.at(
+                command.clock().instant(),
+                outcome.differs() ? Result.DIFFERENCES : Result.FAILURE,
+                error,
+                asked)
             .write(stored, job.byPattern, reporter);
       }
       return outcome;

@@ -7,20 +7,22 @@ import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
+import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
-import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.append.AppendedRows;
 import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.pipeline.plan.Retention;
+import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.status.FailureRecord;
-import dev.ladle.pipeline.plan.Retention;
-import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.SyncMode;
@@ -95,7 +97,7 @@ final class TableOptions {
     try (Closer closer = new Closer()) {
       List<SourceDatabase> servers = new ArrayList<>();
       for (Login login : connection.logins(context, storage)) {
-        SourceDatabase server = Sources.connect(login, 1, Reporter.NONE);
+        SourceDatabase server = context.host().sources().connect(login, 1, Reporter.NONE);
         closer.add(server::close);
         servers.add(server);
       }
@@ -149,7 +151,7 @@ final class TableOptions {
   void recordFailure(String error, CommandContext context, Storage storage) {
     Location directory = warehouse.snapshots(storage);
     if (directory != null) {
-      FailureRecord.now(Result.FAILURE, error, null)
+      FailureRecord.at(context.clock().instant(), Result.FAILURE, error, null)
           .write(new DirectoryTable(directory), false, context.reporter());
     }
   }
@@ -169,7 +171,7 @@ final class TableOptions {
         new SyncRequest(
             rows,
             days.timing(),
-            source.changes(rows, logs, context.reporter()),
+            mode == SyncMode.APPEND ? appended() : source.changes(rows, logs, context.reporter()),
             files.storage(),
             policy.policy(mode),
             policy.oldRows(mode == SyncMode.APPEND ? keepIncrements : null),
@@ -187,5 +189,13 @@ final class TableOptions {
         verify,
         pattern.pattern != null,
         stored.applied());
+  }
+
+  private ChangeFeed.Factory appended() {
+    return request -> new AppendedRows(request, keepIncrements);
+  }
+
+  @Nullable MaskKey maskKey(Storage storage) {
+    return source.maskKey(storage);
   }
 }

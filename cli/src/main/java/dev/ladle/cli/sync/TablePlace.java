@@ -2,7 +2,6 @@ package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.cli.options.IcebergOptions;
 import dev.ladle.cli.options.MetastoreOptions;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
@@ -12,9 +11,10 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.hive.HiveLocator;
 import dev.ladle.pipeline.hive.HiveNames;
-import dev.ladle.pipeline.run.SyncCatalog;
 import dev.ladle.pipeline.plan.SyncTarget;
+import dev.ladle.pipeline.run.SyncCatalog;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.directory.IcebergDirectory;
 import dev.ladle.tables.hive.Catalog;
@@ -42,7 +42,7 @@ record TablePlace(
     String name,
     SyncTarget.Asked target,
     @Nullable Hive hive,
-    IcebergOptions.@Nullable TableFormat format,
+    @Nullable TableFormat format,
     @Nullable IcebergCatalog rest,
     List<String> ofDirectories,
     Set<Warning> silenced) {
@@ -97,13 +97,13 @@ record TablePlace(
   private boolean isIceberg(boolean inHive) throws IOException {
     boolean exists =
         inHive || (target.snapshots() != null && IcebergDirectory.isTable(target.snapshots()));
-    if (exists && format == IcebergOptions.TableFormat.HIVE) {
+    if (exists && format == TableFormat.HIVE) {
       throw new LadleException(
           "The copy of %s is an Iceberg table, and --table-format says hive. Leave that out, or"
               + " start new directories.",
           name);
     }
-    boolean iceberg = exists || format == IcebergOptions.TableFormat.ICEBERG;
+    boolean iceberg = exists || format == TableFormat.ICEBERG;
     if (iceberg && !ofDirectories.isEmpty()) {
       throw new UsageException(
           "%s has no meaning for this Iceberg table. Leave it out.", ofDirectories.get(0));

@@ -7,18 +7,22 @@ import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.pipeline.feed.PeriodPlan;
-import dev.ladle.pipeline.run.DryRunPlan;
 import dev.ladle.pipeline.plan.Gates;
-import dev.ladle.pipeline.run.PeriodResult;
+import dev.ladle.pipeline.plan.Plan;
 import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.plan.TableChange;
+import dev.ladle.pipeline.run.DryRun;
+import dev.ladle.pipeline.run.PeriodResult;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
+import java.time.Clock;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,9 +42,10 @@ final class TableReport {
       PartitionSummary snapshot,
       @Nullable LogSummary binlog) {}
 
-  /** A day that a dry run would publish. */
+  /** A day that a dry run would publish. {@code action} is load, merge, append or replace. */
   record DayPlan(
       String dt,
+      String action,
       boolean open,
       boolean fullRead,
       @Nullable String windowFrom,
@@ -50,7 +55,11 @@ final class TableReport {
       @Nullable String increment,
       String snapshot,
       List<String> columns,
-      List<String> gates) {}
+      List<String> gates,
+      List<Change> changes) {}
+
+  /** How the table differs from its latest partition, and what it takes to follow that. */
+  record Change(String change, String cost) {}
 
   /** {@code status} is synced, unchanged, planned, differs, blocked or failed. */
   record Summary(
@@ -61,6 +70,7 @@ final class TableReport {
       List<DaySummary> days,
       List<DayPlan> plan,
       List<String> removed,
+      List<String> wouldRemove,
       @Nullable Object verification,
       String mode,
       Map<String, List<String>> settings) {}
@@ -72,14 +82,17 @@ final class TableReport {
   private final List<DaySummary> days = new ArrayList<>();
   private final List<DayPlan> plan = new ArrayList<>();
   private final List<String> removed = new ArrayList<>();
+  private final List<String> wouldRemove = new ArrayList<>();
   private final SyncRequest request;
+  private final Clock clock;
   private @Nullable SyncPeriod asked;
   private @Nullable String latest;
   private @Nullable Object verification;
   private boolean differs;
 
-  TableReport(String table, SyncRequest request) {
+  TableReport(String table, SyncRequest request, Clock clock) {
     this.request = request;
+    this.clock = clock;
     this.table = table;
   }
 
@@ -107,14 +120,14 @@ final class TableReport {
             text(window.completeUntil()),
             increment,
             snapshot,
-            LogSummary.of(window.log())));
+            LogSummary.of(window.log(), clock.instant())));
     latest = snapshot.path();
     lines.add(title(period) + ": " + snapshot.changes());
     if (increment != null) {
       lines.add("  increment  " + increment.contents());
     }
     lines.add(label() + snapshot.contents());
-    Optional.ofNullable(LogSummary.of(window.log()))
+    Optional.ofNullable(LogSummary.of(window.log(), clock.instant()))
         .ifPresent(log -> lines.add("  binlog     " + log.text()));
   }
 
@@ -129,9 +142,9 @@ final class TableReport {
     return request.mode() == SyncMode.APPEND ? "  partition  " : "  snapshot   ";
   }
 
-  private List<String> columns(DryRunPlan day) {
+  private List<String> columns(DryRun run) {
     ColumnChoices choices = request.source().columns().choices();
-    return day.columns().columns().stream()
+    return run.plan().shape().snapshot().schema().columns().stream()
         .map(
             column ->
                 column
@@ -160,54 +173,83 @@ final class TableReport {
         + (period.wholeTable() ? ", whole table" : "");
   }
 
-  void planned(List<DryRunPlan> plans) {
-    for (DryRunPlan day : plans) {
-      PeriodPlan period = day.period();
-      String from = period.from() == null ? null : text(day.zone().show(period.from().instant()));
-      String to = from == null ? null : text(day.zone().show(period.to().instant()));
-      plan.add(
-          new DayPlan(
-              period.when().toString(),
-              period.open(),
-              period.wholeTable(),
-              from,
-              to,
-              day.estimatedRows(),
-              day.statements(),
-              day.increment() == null ? null : day.increment().toString(),
-              day.snapshot().toString(),
-              columns(day),
-              gates()));
-      boolean log = request.changes().readsLog();
-      lines.add(
-          title(period)
-              + (log && !period.wholeTable()
-                  ? ": would read the binary log"
-                  : ": would read about "
-                      + Words.count(day.estimatedRows(), "row")
-                      + " in "
-                      + Words.count(day.statements().size(), "split")));
-      if (log) {
-        lines.add("  binlog     the server's settings and the account's rights suit it");
-      }
-      lines.add("  window     " + (from == null ? "none" : "from " + from + " up to " + to));
-      if (!request.settings().values().isEmpty()) {
-        lines.add("  settings   " + Settings.show(request.settings().values()));
-      }
-      if (day.increment() != null) {
-        lines.add("  increment  " + day.increment());
-      }
-      lines.add(label() + day.snapshot());
-      if (!request.source().columns().choices().equals(ColumnChoices.NONE)) {
-        lines.add("  columns    " + String.join(", ", columns(day)));
-      }
-      gates().forEach(gate -> lines.add("  gate       " + gate));
-      day.statements().stream()
-          .limit(STATEMENTS_SHOWN)
-          .forEach(sql -> lines.add("  sql        " + sql));
-      if (day.statements().size() > STATEMENTS_SHOWN) {
-        lines.add("  sql        ... --json lists them all");
-      }
+  void planned(DryRun run) {
+    for (DryRun.Period period : run.periods()) {
+      planned(run, period);
+    }
+    if (run.periods().isEmpty()) {
+      lines.add(finishedAlready());
+    }
+    if (!request.settings().values().isEmpty()) {
+      lines.add("  settings   " + Settings.show(request.settings().values()));
+    }
+    run.removed().forEach(partition -> wouldRemove.add(partition.toString()));
+    wouldRemove.forEach(path -> lines.add("  remove     " + path));
+  }
+
+  private void planned(DryRun run, DryRun.Period day) {
+    PeriodPlan period = day.bounds();
+    String from = period.from() == null ? null : text(run.zone().show(period.from().instant()));
+    String to = from == null ? null : text(run.zone().show(period.to().instant()));
+    // The first period follows the changes, and the later ones go on from it.
+    List<TableChange> changes = plan.isEmpty() ? run.plan().changes().all() : List.of();
+    List<Plan.Check> checks = plan.isEmpty() ? run.plan().checks() : List.of();
+    plan.add(
+        new DayPlan(
+            period.when().toString(),
+            run.plan().step().action(),
+            period.open(),
+            period.wholeTable(),
+            from,
+            to,
+            day.estimatedRows(),
+            day.statements(),
+            day.increment() == null ? null : day.increment().toString(),
+            day.snapshot().toString(),
+            columns(run),
+            gates(),
+            changes.stream()
+                .map(
+                    change ->
+                        new Change(
+                            change.words(),
+                            change.cost().name().toLowerCase(Locale.ROOT).replace('_', '-')))
+                .toList()));
+    boolean log = request.changes().readsLog();
+    lines.add(
+        title(period)
+            + (log && !period.wholeTable()
+                ? ": would read the binary log"
+                : ": would read about "
+                    + Words.count(day.estimatedRows(), "row")
+                    + " in "
+                    + Words.count(day.statements().size(), "split")));
+    lines.add(
+        "  action     "
+            + run.plan().step().action()
+            + (request.mode() == SyncMode.MERGE
+                ? ", with deletes " + StatusSummary.policy(run.deletes())
+                : ""));
+    changes.forEach(
+        change -> lines.add("  change     " + change.words() + ", which " + change.cost().words()));
+    checks.forEach(check -> lines.add("  checked    " + check.words()));
+    if (log) {
+      lines.add("  binlog     the server's settings and the account's rights suit it");
+    }
+    lines.add("  window     " + (from == null ? "none" : "from " + from + " up to " + to));
+    if (day.increment() != null) {
+      lines.add("  increment  " + day.increment());
+    }
+    lines.add(label() + day.snapshot());
+    if (!request.source().columns().choices().equals(ColumnChoices.NONE)) {
+      lines.add("  columns    " + String.join(", ", columns(run)));
+    }
+    gates().forEach(gate -> lines.add("  gate       " + gate));
+    day.statements().stream()
+        .limit(STATEMENTS_SHOWN)
+        .forEach(sql -> lines.add("  sql        " + sql));
+    if (day.statements().size() > STATEMENTS_SHOWN) {
+      lines.add("  sql        ... --json lists them all");
     }
   }
 
@@ -257,6 +299,7 @@ final class TableReport {
             days,
             plan,
             removed,
+            wouldRemove,
             verification,
             request.mode().toString(),
             request.settings().values()));

@@ -8,7 +8,6 @@ import dev.ladle.cli.command.Failures;
 import dev.ladle.cli.command.Result;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.StuckTasksException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
@@ -76,7 +75,7 @@ final class TableRunner implements AutoCloseable {
     String prefix = configured ? task.name() + ": " : "";
     Reporter reporter = reporter(prefix, task.silenced());
     try {
-      task.run(() -> connect(task), RunContext.of(engine, reporter).sharedBy(atOnce));
+      task.run(() -> connect(task), context.tasks(engine, reporter).sharedBy(atOnce));
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       if (Failures.isStop(e)) {
         throw e;
@@ -122,7 +121,9 @@ final class TableRunner implements AutoCloseable {
                     login,
                     absent ->
                         new SourceServer(
-                            Sources.connect(login, poolSize, ofServer), context.clock(), ofServer)))
+                            context.host().sources().connect(login, poolSize, ofServer),
+                            context.clock(),
+                            ofServer)))
         .toList();
   }
 

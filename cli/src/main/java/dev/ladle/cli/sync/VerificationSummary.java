@@ -6,7 +6,6 @@ import dev.ladle.common.run.Words;
 import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.tables.Partition;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -38,7 +37,7 @@ record VerificationSummary(
   /** One row that differs. */
   record Sample(String kind, String key, List<String> columns) {}
 
-  static VerificationSummary of(Partition snapshot, Verification found, Instant startedAt) {
+  static VerificationSummary of(Partition snapshot, Verification found, Duration took) {
     Verification.Pending pending = found.pending();
     return new VerificationSummary(
         snapshot.location().toString(),
@@ -57,7 +56,7 @@ record VerificationSummary(
         found.samples().stream()
             .map(row -> new Sample(row.kind(), row.key(), row.columns()))
             .toList(),
-        Duration.between(startedAt, Instant.now()).toMillis() / 1000.0);
+        took.toMillis() / 1000.0);
   }
 
   List<String> lines() {

@@ -11,9 +11,10 @@ import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.source.ReadOptions;
-import dev.ladle.pipeline.verify.VerifyOptions;
 import dev.ladle.pipeline.source.DeleteLimit;
+import dev.ladle.pipeline.verify.VerifyOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -41,7 +42,7 @@ public final class VerifyCommand extends Subcommand {
   @Mixin private MaskKeyOption maskKey;
   @Mixin private WarningOptions warnings;
 
-  @Option(names = "--repair", description = "Publish a corrected snapshot, and verify that.")
+  @Option(names = "--repair", description = "Correct the partitions that differ, and verify again.")
   private boolean repair;
 
   @Option(
@@ -53,7 +54,7 @@ public final class VerifyCommand extends Subcommand {
   @Option(
       names = "--lookback",
       paramLabel = "TIME",
-      description = "The --lookback of sync: rows that its next run reads are pending (10m).")
+      description = "Rows that the next sync reads are pending (the table's own).")
   private Duration lookback = VerifyOptions.USUAL.lookback();
 
   @Option(
@@ -93,13 +94,14 @@ public final class VerifyCommand extends Subcommand {
             VerifyCommand::new,
             command -> command.warehouse.finder(context, storage, command.connection::database),
             storage,
-            stored -> stored.command().job(context, storage));
+            stored -> stored.command().job(context, storage, stored));
     try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
       return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);
     }
   }
 
-  private VerifyJob job(CommandContext context, Storage storage) throws IOException {
+  private VerifyJob job(CommandContext context, Storage storage, StoredSettings<?> stored)
+      throws IOException {
     DeleteLimit limit = maxDeleted == null ? DeleteLimit.DEFAULT : DeleteLimit.parse(maxDeleted);
     CopyFinder copy = warehouse.finder(context, storage, connection::database);
     return new VerifyJob(
@@ -111,6 +113,10 @@ public final class VerifyCommand extends Subcommand {
             lookback,
             repair ? limit : null,
             maskKey.read(storage),
-            warnings.silenced()));
+            warnings.silenced()),
+        (table, mode) -> {
+          StoredSettings<SyncCommand> night = stored.asNight(table, mode);
+          return night.command().table.job(context, storage, new LogCache(), name -> false, night);
+        });
   }
 }

@@ -11,20 +11,25 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.verify.Repair;
+import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.verify.Verifier;
 import dev.ladle.pipeline.verify.VerifyOptions;
 import dev.ladle.pipeline.verify.VerifyTarget;
-import dev.ladle.pipeline.source.DeleteLimit;
+import dev.ladle.tables.Partition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
+import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -58,7 +63,13 @@ final class VerifyJob implements TableTask {
       @Nullable MaskKey key,
       Set<Warning> silenced) {}
 
+  /** Makes the night that the table has stored. */
+  interface StoredNight {
+    TableJob of(String table, SyncMode mode) throws IOException;
+  }
+
   private final Request request;
+  private final StoredNight night;
   private final List<String> lines = new ArrayList<>();
   private @Nullable VerificationSummary found;
   private @Nullable PartitionSummary repaired;
@@ -66,7 +77,8 @@ final class VerifyJob implements TableTask {
 
   private boolean hidesValues;
 
-  VerifyJob(Request request) {
+  VerifyJob(Request request, StoredNight night) {
+    this.night = night;
     this.request = request;
   }
 
@@ -92,61 +104,94 @@ final class VerifyJob implements TableTask {
 
   @Override
   public void run(Supplier<List<SourceServer>> servers, RunContext context) throws IOException {
-    Reporter reporter = context.reporter();
-    Instant startedAt = Instant.now();
-    Table snapshots = request.copy.open(reporter);
-    try (Lock lock = request.repair == null ? null : snapshots.lock(reporter)) {
-      snapshots.checkUntouched(false, reporter);
-      LatestSnapshot latest = LatestSnapshot.find(snapshots);
-      hidesValues =
-          latest != null
-              && latest.source() != null
-              && requireNonNull(latest.source()).choices().hidesValues();
-      VerifyTarget subject =
-          VerifyTarget.latest(
-              snapshots,
-              request.table,
-              servers.get().stream().map(SourceServer::database).toList(),
-              request.key);
-      LatestSnapshot snapshot = subject.snapshot();
-      VerifyOptions options = new VerifyOptions(request.lookback, false);
-      Verifier verifier = new Verifier(subject.table(), request.reading, context);
-      Repair.Outcome outcome =
-          lock == null
-              ? new Repair.Outcome(
-                  subject.verify(null, request.key, request.reading, options, context), null)
-              : new Repair(verifier, request.lookback, requireNonNull(request.repair))
-                  .run(snapshot, lock);
-      found = VerificationSummary.of(snapshot.published(), outcome.found(), startedAt);
-      show(name() + " " + snapshot.location().name() + ": ", found);
-      LatestSnapshot corrected = outcome.repaired();
-      if (corrected != null) {
-        repaired = PartitionSummary.of(corrected.published());
-        lines.add("  repaired  " + repaired.contents());
-        Instant repairedAt = Instant.now();
-        afterRepair =
-            VerificationSummary.of(
-                corrected.published(), verifier.verify(corrected, options), repairedAt);
-        show("After the repair: ", afterRepair);
-      } else if (found.differs()) {
-        lines.add(
-            snapshot.mode() == SyncMode.APPEND
-                ? "To read those days again, run ladle rebuild --mode append --from DAY."
-                    + (subject.table().first().counter() == null
-                        ? ""
-                        : " If the table was emptied and counts anew, run ladle sync --full"
-                            + " instead.")
-                : subject.table().key().isEmpty()
-                    ? "To read the table again, run ladle sync --force."
-                    : "To correct the snapshot, run again with --repair.");
+    Instant startedAt = context.clock().instant();
+    Table snapshots = request.copy.open(context.reporter());
+    VerifyTarget subject;
+    VerifyTarget.Outcome outcome = null;
+    LatestSnapshot corrected = null;
+    try (Lock lock = request.repair == null ? null : snapshots.lock(context.reporter())) {
+      subject = subject(snapshots, servers, context);
+      Verification first;
+      if (lock != null && Repair.suits(subject.snapshot().published())) {
+        Repair.Outcome repair =
+            new Repair(
+                    new Verifier(subject.table(), request.reading, context),
+                    request.lookback,
+                    requireNonNull(request.repair))
+                .run(subject.snapshot(), lock);
+        first = repair.found();
+        corrected = repair.repaired();
+      } else {
+        outcome = verify(subject, context);
+        first = outcome.found();
       }
+      found =
+          show(
+              name() + " " + subject.snapshot().location().name() + ": ",
+              subject,
+              first,
+              startedAt,
+              context);
+    }
+    LatestSnapshot snapshot = subject.snapshot();
+    if (found.differs() && request.repair == null) {
+      lines.add(
+          "To correct the copy, run again with --repair."
+              + (subject.table().first().counter() == null
+                  ? ""
+                  : " If the table was emptied and counts anew, run ladle sync --full instead."));
+    } else if (found.differs()) {
+      Optional<Partition> written =
+          outcome == null
+              ? Optional.ofNullable(corrected).map(LatestSnapshot::published)
+              : night
+                  .of(subject.table().source().table(), snapshot.mode())
+                  .reread(outcome.differing(), snapshot.period(), servers.get(), context);
+      repaired = written.map(PartitionSummary::of).orElse(null);
+      written.ifPresent(
+          partition -> lines.add("  repaired  " + PartitionSummary.of(partition).contents()));
+      Instant repairedAt = context.clock().instant();
+      VerifyTarget after = subject(request.copy.open(Reporter.NONE), servers, context);
+      afterRepair =
+          show("After the repair: ", after, verify(after, context).found(), repairedAt, context);
     }
   }
 
-  private void show(String title, VerificationSummary summary) {
+  private VerifyTarget subject(
+      Table snapshots, Supplier<List<SourceServer>> servers, RunContext context)
+      throws IOException {
+    snapshots.checkUntouched(false, context.reporter());
+    TableState state = snapshots.state();
+    Provenance.Source source =
+        state.manifest() == null ? null : state.manifest().provenance().source();
+    hidesValues = source != null && source.choices().hidesValues();
+    return VerifyTarget.latest(
+        state,
+        request.table,
+        servers.get().stream().map(SourceServer::database).toList(),
+        request.key);
+  }
+
+  private VerifyTarget.Outcome verify(VerifyTarget subject, RunContext context) throws IOException {
+    return subject.verify(
+        null, request.key, request.reading, new VerifyOptions(request.lookback, false), context);
+  }
+
+  private VerificationSummary show(
+      String title,
+      VerifyTarget subject,
+      Verification result,
+      Instant startedAt,
+      RunContext context) {
+    VerificationSummary summary =
+        VerificationSummary.of(
+            subject.snapshot().published(),
+            result,
+            Duration.between(startedAt, context.clock().instant()));
     List<String> text = summary.lines();
     lines.add(title + text.get(0));
     lines.addAll(text.subList(1, text.size()));
+    return summary;
   }
 
   @Override

@@ -1,24 +1,25 @@
 package dev.ladle.common.run;
 
 import java.io.IOException;
+import java.time.Clock;
 import java.util.List;
 
-/** Where one table's tasks run, how much they may use, and where they report. */
-public record RunContext(Engine engine, MemoryBudget memory, Reporter reporter) {
+/** Where one table's tasks run, how much they may use, where they report, and what time it is. */
+public record RunContext(Engine engine, MemoryBudget memory, Reporter reporter, Clock clock) {
   /** Returns a context that may use the whole machine. */
   public static RunContext of(Engine engine, Reporter reporter) {
-    return new RunContext(engine, MemoryBudget.ofThisMachine(), reporter);
+    return new RunContext(engine, MemoryBudget.ofThisMachine(), reporter, Clock.systemUTC());
   }
 
   public RunContext sharedBy(int tables) {
-    return new RunContext(engine, memory.sharedBy(tables), reporter);
+    return new RunContext(engine, memory.sharedBy(tables), reporter, clock);
   }
 
   /**
    * Returns this context for tasks that must stay in this process, such as those on local files.
    */
   public RunContext local() {
-    return new RunContext(Engine.THREADS, memory, reporter);
+    return new RunContext(Engine.THREADS, memory, reporter, clock);
   }
 
   public int threads() {

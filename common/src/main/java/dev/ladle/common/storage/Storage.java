@@ -6,6 +6,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -31,6 +32,7 @@ public final class Storage {
   private final List<Path> siteFiles = new ArrayList<>();
   private final Map<String, String> settings;
   private @Nullable Configuration configuration;
+  private Map<String, Location> roots = Map.of();
   private final Map<String, S3Bucket> buckets = new ConcurrentHashMap<>();
 
   /** Reads the site files that {@code HADOOP_CONF_DIR}, or else {@code HADOOP_HOME}, points to. */
@@ -70,9 +72,23 @@ public final class Storage {
     }
   }
 
+  /** Adds file systems that are given by their roots, under their schemes. */
+  public Storage mounting(Map<String, Location> others) {
+    roots = others;
+    return this;
+  }
+
   public Location resolve(String address) {
     if (address.isEmpty()) {
       throw new UsageException("A path is empty. Check the variable that should have supplied it.");
+    }
+    Location root = roots.get(address.substring(0, Math.max(0, address.indexOf(':'))));
+    if (root != null) {
+      try {
+        return root.at(address);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
     Matcher local = LOCAL_SCHEME.matcher(address);
     if (local.find()) {

@@ -71,6 +71,11 @@ public record SavedLoad(Location directory) {
     }
   }
 
+  /** Returns that of the table in this directory. */
+  public static SavedLoad in(Location table) {
+    return new SavedLoad(table.child(".ladle-load"));
+  }
+
   private Location planFile() {
     return directory.child("plan.json");
   }

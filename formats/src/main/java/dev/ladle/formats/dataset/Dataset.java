@@ -17,6 +17,8 @@ import dev.ladle.formats.Int96Zones;
 import dev.ladle.formats.RowGroup;
 import dev.ladle.formats.RowGroupFile;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -86,6 +88,17 @@ public record Dataset(
     for (DataFile file : other.equals(directory) ? List.<DataFile>of() : files) {
       if (file.shared() == null) {
         directory.child(file.name()).renameTo(other.child(file.name()));
+      }
+    }
+    return new Dataset(other, format, schema, files, sortedBy, false);
+  }
+
+  /** Copies Ladle's own files, which may then lie on another file system. */
+  public Dataset copyTo(Location other) throws IOException {
+    for (DataFile file : files) {
+      try (InputStream in = file.in(directory).read();
+          OutputStream out = other.child(file.name()).create()) {
+        in.transferTo(out);
       }
     }
     return new Dataset(other, format, schema, files, sortedBy, false);

@@ -2,6 +2,7 @@ package dev.ladle.formats.dataset;
 
 import dev.ladle.common.storage.Location;
 import java.io.IOException;
+import java.util.UUID;
 
 /** Where new data files are written. */
 public interface Workspace {
@@ -14,5 +15,22 @@ public interface Workspace {
   /** True if the result may keep shared files of an earlier version. */
   default boolean sharesFiles() {
     return false;
+  }
+
+  /** Returns a place for a result that is itself only a working file. */
+  default Workspace aside() {
+    String name = UUID.randomUUID().toString();
+    Workspace outer = this;
+    return new Workspace() {
+      @Override
+      public Location directory() throws IOException {
+        return outer.scratch(name);
+      }
+
+      @Override
+      public Location scratch(String other) throws IOException {
+        return outer.scratch(name + "-" + other);
+      }
+    };
   }
 }

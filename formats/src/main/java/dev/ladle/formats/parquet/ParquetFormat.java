@@ -120,9 +120,4 @@ public record ParquetFormat(
   public DataFileReader openForeign(Location file, Schema schema) throws IOException {
     return new ForeignParquet(file);
   }
-
-  @Override
-  public int manifestVersion() {
-    return 1;
-  }
 }

@@ -60,9 +60,9 @@ public final class Formats {
   }
 
   /** Returns the format that a manifest names, with its default settings. */
-  public static FileFormat of(@Nullable String type, @Nullable TextLayout text) {
-    if (text != null || type == null) {
-      return text == null ? PARQUET : text(text);
+  public static FileFormat of(String type, @Nullable TextLayout text) {
+    if (text != null) {
+      return text(text);
     }
     return ALL.stream()
         .filter(format -> format.storesTypes() && format.name().equalsIgnoreCase(type))

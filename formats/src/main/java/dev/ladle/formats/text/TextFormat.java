@@ -57,11 +57,6 @@ public record TextFormat(TextLayout textLayout, Compression compression) impleme
   }
 
   @Override
-  public int manifestVersion() {
-    return compression == Compression.LZO ? 2 : 1;
-  }
-
-  @Override
   public void concatenate(List<Location> files, OutputStream target) throws IOException {
     // Hadoop's LZO reader stops at the end of the first container, so its text is compressed again.
     Compression codec = compression == Compression.LZO ? compression : Compression.NONE;

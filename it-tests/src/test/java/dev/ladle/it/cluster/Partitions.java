@@ -16,6 +16,7 @@ import dev.ladle.tables.directory.Staging;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -70,7 +71,10 @@ public final class Partitions {
               List.of(),
               false);
       return staging.commit(
-          Manifest.of(data, Counts.NONE, Provenance.ofFiles("test", Instant.now(), List.of())));
+          Manifest.of(
+              data,
+              Counts.NONE,
+              Provenance.of("test", Instant.now(), Clock.systemUTC(), List.of())));
     }
   }
 

@@ -19,6 +19,7 @@ import dev.ladle.merger.edit.Constant;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -84,6 +85,7 @@ public final class Batches {
   }
 
   public static Manifest manifest(Dataset data) {
-    return Manifest.of(data, Counts.NONE, Provenance.ofFiles("test", Instant.now(), List.of()));
+    return Manifest.of(
+        data, Counts.NONE, Provenance.of("test", Instant.now(), Clock.systemUTC(), List.of()));
   }
 }

@@ -17,8 +17,8 @@ import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.merger.merge.MergeSpec;
-import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.Timing;
 import dev.ladle.pipeline.source.ColumnRequest;
@@ -26,7 +26,6 @@ import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
-import dev.ladle.pipeline.write.WriteMode;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.Table;
@@ -95,16 +94,17 @@ abstract class ChangeFeedContract {
     database.close();
   }
 
-  private ChangeFeed open() {
+  private ChangeFeed open() throws IOException {
     return factory()
         .open(
             new ChangeFeed.Request(
                 table,
+                ColumnRequest.of(List.of()),
                 List.of(new SourceServer(database, Clock.systemUTC(), Reporter.NONE)),
                 new Timing(null, null, null, null, Duration.ZERO, false, false),
                 new ReadOptions(2, List.of(), false, 0),
                 WhenMissing.DELETE,
-                snapshots,
+                snapshots.state(),
                 CONTEXT));
   }
 
@@ -131,7 +131,7 @@ abstract class ChangeFeedContract {
             "--increment-dir",
             directory.resolve("increments"))
         .succeeded();
-    return LatestSnapshot.find(snapshots);
+    return LatestSnapshot.of(snapshots.state());
   }
 
   /** Returns the options with which {@code sync} uses this source of changes. */
@@ -145,9 +145,9 @@ abstract class ChangeFeedContract {
     try (PendingWrite write = begin(snapshots, today)) {
       assertThat(source.explain(period, output(write).layout())).isNotEmpty();
       assertThat(source.unfinishedLoad(output(write).layout())).isEmpty();
-      ChangeSet all = source.readAll(period, output(write));
+      ChangeSet all = source.read(period, output(write), null).forSnapshot();
       assertThat(Batches.show(all.data())).containsExactly("1|a", "2|b", "3|c");
-      assertThat(all.completeUntil()).isBeforeOrEqualTo(Instant.now());
+      assertThat(all.position().completeUntil()).isBeforeOrEqualTo(Instant.now());
     }
     assertThat(snapshots.periods()).isEmpty();
   }
@@ -165,13 +165,11 @@ abstract class ChangeFeedContract {
         PendingWrite increment =
             begin(new DirectoryTable(snapshots.location().parent().child("increments")), today)) {
       ChangeFeed.Changes changes =
-          source.readSince(base, period, output(increment), output(snapshot));
-      assertThat(Batches.show(changes.forIncrement().data())).containsExactly("2|B", "4|d");
+          source.read(period, output(snapshot), new ChangeFeed.Onto(base, output(increment)));
+      assertThat(Batches.show(changes.forIncrement())).containsExactly("2|B", "4|d");
       assertThat(
               Batches.show(
-                  new WriteMode.Merge(base, BY_ID)
-                      .write(changes.forSnapshot(), snapshot, CONTEXT)
-                      .data()))
+                  changes.forSnapshot().mergeOnto(base, BY_ID, snapshot, "part-", CONTEXT).data()))
           .containsExactly("1|a", "2|B", "4|d");
     }
   }
@@ -185,8 +183,10 @@ abstract class ChangeFeedContract {
         PendingWrite increment =
             begin(new DirectoryTable(snapshots.location().parent().child("increments")), today)) {
       ChangeFeed.Changes changes =
-          source.readSince(
-              previous.open(ForeignText.UNDESCRIBED), period, output(increment), output(snapshot));
+          source.read(
+              period,
+              output(snapshot),
+              new ChangeFeed.Onto(previous.open(ForeignText.UNDESCRIBED), output(increment)));
       assertThat(changes.period().wholeTable()).isTrue();
       assertThat(Batches.show(changes.forSnapshot().data())).containsExactly("1|a", "2|b", "3|c");
     }

@@ -58,7 +58,7 @@ abstract class TableContract {
   @Test
   void aNewTableHasNoDays() throws IOException {
     assertThat(table.periods()).isEmpty();
-    assertThat(table.latest()).isEmpty();
+    assertThat(table.state().latest()).isNull();
     assertThat(table.read(day(0))).isEmpty();
   }
 
@@ -66,8 +66,8 @@ abstract class TableContract {
   void theLatestDayIsTheGreatestWhateverTheOrderOfCommits() throws IOException {
     commit(2, "1", "2");
     commit(0, "1");
-    assertThat(table.finishedPeriods().values()).containsExactly(day(0), day(2));
-    assertThat(table.latest()).contains(day(2));
+    assertThat(table.state().readFinished().values()).containsExactly(day(0), day(2));
+    assertThat(table.state().latest()).isEqualTo(day(2));
     assertThat(read(0)).containsExactly("1");
     assertThat(read(2)).containsExactly("1", "2");
   }

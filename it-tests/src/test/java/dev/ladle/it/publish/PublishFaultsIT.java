@@ -20,6 +20,7 @@ import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -164,7 +165,8 @@ class PublishFaultsIT {
             List.of(new DataFile(FILE, version.length(), 1)),
             List.of(),
             false);
-    return Manifest.of(data, Counts.NONE, Provenance.ofFiles(version, Instant.now(), List.of()));
+    return Manifest.of(
+        data, Counts.NONE, Provenance.of(version, Instant.now(), Clock.systemUTC(), List.of()));
   }
 
   /** Fails unless the target is absent or whole. */

@@ -196,7 +196,8 @@ class VerifyIT {
             Sources.login(copy.database().url(), "root", null, Map.of()), 2, Reporter.NONE)) {
       VerifyTarget subject =
           VerifyTarget.latest(
-              new DirectoryTable(DirectoryTable.snapshots(new LocalLocation(warehouse), "t")),
+              new DirectoryTable(DirectoryTable.snapshots(new LocalLocation(warehouse), "t"))
+                  .state(),
               "t",
               List.of(database),
               null);
@@ -205,7 +206,7 @@ class VerifyIT {
                   subject.table(),
                   new ReadOptions(1, List.of(), false, 0),
                   RunContext.of(Engine.THREADS, new NoWarnings()))
-              .verify(subject.snapshot(), new VerifyOptions(Duration.ZERO, true));
+              .check(subject.snapshot().published(), new VerifyOptions(Duration.ZERO, true));
       assertThat(found.differs()).isFalse();
       assertThat(found.pending().changed()).isOne();
     }

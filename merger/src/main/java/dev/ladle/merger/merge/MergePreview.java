@@ -4,7 +4,6 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
-import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +20,7 @@ public final class MergePreview {
     MergeInput input =
         new MergeInput(
             Dataset.empty(old.directory(), old.format(), tableRows), MergeInput.Role.TABLE_ROWS);
-    MergePlan plan = MergePlan.of(base, List.of(input), spec, old.format(), Instant.now());
+    MergePlan plan = MergePlan.of(base, List.of(input), spec, old.format(), spec.now());
     RowResolver unused = new RowResolver(plan);
     return new MergeBase(Dataset.empty(old.directory(), old.format(), plan.schema()), plan.rules());
   }

@@ -23,13 +23,14 @@ public record MergeSpec(
     boolean sameDay,
     MergeRules rules,
     Instant now) {
+  /** Rules with a {@code --stamp} need their time given by {@link #at}. */
   public MergeSpec(
       List<String> key,
       @Nullable String orderBy,
       boolean insertsNew,
       boolean sameDay,
       MergeRules rules) {
-    this(key, orderBy, insertsNew, sameDay, rules, Instant.now());
+    this(key, orderBy, insertsNew, sameDay, rules, Instant.EPOCH);
   }
 
   /** Returns these rules with the time that {@code --stamp} gives to changed rows. */

@@ -3,6 +3,8 @@ package dev.ladle.merger.update;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Projection;
+import dev.ladle.common.rows.Renamer;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
@@ -23,7 +25,9 @@ import dev.ladle.merger.edit.BatchEditor;
 import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.edit.RowView;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +35,13 @@ import org.jspecify.annotations.Nullable;
  * One UPDATE or DELETE, applied to a dataset file by file.
  *
  * @param assignments empty to delete the rows
+ * @param names the statement's names for the stored columns that have others
  */
-public record RowEdit(String where, List<String> assignments) {
+public record RowEdit(String where, List<String> assignments, Map<String, String> names) {
+  public RowEdit withNames(Map<String, String> others) {
+    return new RowEdit(where, assignments, others);
+  }
+
   private record Edited(Part part, Counts counts) {}
 
   /** A partition's new files, and what happened to its rows. */
@@ -61,6 +70,28 @@ public record RowEdit(String where, List<String> assignments) {
   }
 
   public Result apply(Dataset data, Location directory, RunContext context) throws IOException {
+    if (!data.hasSharedFiles()) {
+      return rewriteAll(data, directory, context);
+    }
+    // Other periods use these files too, and each is in order only by itself.
+    List<DataFile> files = new ArrayList<>();
+    Counts counts = Counts.NONE;
+    for (DataFile file : data.files()) {
+      Dataset one = data.only(List.of(file));
+      Counts own = count(one, context);
+      files.addAll(
+          own.updated() + own.deleted() == 0
+              ? one.files()
+              : rewriteAll(one, directory, context).data.files());
+      counts = counts.plus(own);
+    }
+    return new Result(
+        new Dataset(directory, data.format(), data.schema(), files, data.sortedBy(), false),
+        counts);
+  }
+
+  private Result rewriteAll(Dataset data, Location directory, RunContext context)
+      throws IOException {
     PartSpec spec = new PartSpec(directory, data.format(), data.schema(), data.sortedBy());
     int threads = context.threads();
     List<Edited> files = Tasks.run(data.files(), threads, file -> rewrite(data, file, spec));
@@ -114,8 +145,9 @@ public record RowEdit(String where, List<String> assignments) {
     private long changed;
 
     Visitor(Dataset data) {
-      matches = Conditions.compile(where, "--where", data.schema(), data.format());
-      values = new Assignments(assignments, data.schema(), data.format());
+      Schema named = new Renamer(names).schema(data.schema());
+      matches = Conditions.compile(where, "--where", named, data.format());
+      values = new Assignments(assignments, named, data.format());
       before = new RowView(data.schema());
       after = new RowView(data.schema());
       for (String key : data.sortedBy()) {

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.feed;
 
-import dev.ladle.common.model.Consistency;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.RunContext;
@@ -9,11 +8,12 @@ import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.Workspace;
+import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
-import dev.ladle.tables.PendingWrite;
-import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds what changed in one table. It writes only working files, and commits nothing. */
 public interface ChangeFeed {
-  /** Opens a source of changes for one run. */
+  /** Opens a feed for one run. */
   interface Factory {
     ChangeFeed open(Request request);
 
@@ -38,51 +38,61 @@ public interface ChangeFeed {
    * What to read.
    *
    * @param deletes what happens to rows that are gone; under KEEP they are not looked for
-   * @param snapshots the table that the changes are for
+   * @param snapshots the table that the changes are for, as it was before the run
    */
   record Request(
       SourceTable table,
+      ColumnRequest columns,
       List<SourceServer> servers,
       Timing timing,
       ReadOptions reading,
       WhenMissing deletes,
-      Table snapshots,
+      TableState snapshots,
       RunContext context) {}
 
-  /** A partition being written, and the layout that its rows must have. */
-  record Output(FileLayout layout, PendingWrite write) {}
+  /** Where rows go, and the layout that they must have. */
+  record Output(FileLayout layout, Workspace write) {}
 
-  /** One day's changes. The increment and the snapshot may need them in different layouts. */
-  record Changes(
-      PeriodPlan period, ChangeSet forIncrement, ChangeSet forSnapshot, List<String> unfilled) {}
+  /** The rows that changes will be merged onto, and where the increment's go. */
+  record Onto(MergeBase rows, Output increment) {}
 
   /**
-   * Plans the given days so that together they miss no change.
+   * One period's changes. The increment and the snapshot may need the rows in different layouts.
+   *
+   * @param period as it was read, which may be as a whole table
+   * @param unfilled the columns that an earlier run may have stored as NULL
+   */
+  record Changes(
+      PeriodPlan period, Dataset forIncrement, ChangeSet forSnapshot, List<String> unfilled) {
+    public static Changes of(PeriodPlan period, ChangeSet all) {
+      return new Changes(period, all.data(), all, List.of());
+    }
+  }
+
+  /**
+   * Gives the periods bounds that together miss no change. It may add periods that have gained
+   * rows, and pass over those that it cannot give.
    *
    * @param previous null if there is no snapshot to go on from
-   * @param reload whether the first day must read every row
+   * @param reload whether the first period must read every row
    */
-  List<PeriodPlan> plan(List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload)
+  List<PeriodPlan> plan(List<SyncPeriod> periods, @Nullable LatestSnapshot previous, boolean reload)
       throws IOException;
 
   /** Warns of anything that makes the planned reads slow or unsure. */
   void warn(List<PeriodPlan> periods) throws IOException;
 
-  /** Returns the statements that a day's read would run, for a dry run. */
+  /** Returns the statements that a period's read would run, for a dry run. */
   List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException;
 
-  /** Returns the day of an interrupted full load that {@link #readAll} could resume. */
-  Optional<SyncPeriod> unfinishedLoad(FileLayout layout) throws IOException;
-
-  ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException;
-
-  /** Reads what must be merged onto {@code previous} to make the day's snapshot. */
-  Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
-      throws IOException;
-
-  /** Turns rows that an earlier run read for this day into changes to {@code previous}. */
-  default ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
-      throws IOException {
-    return new ChangeSet(rows, List.of(), 0, 0, Consistency.PER_SPLIT, period.completeUntil());
+  /** Returns the period of an interrupted full load that {@link #read} could resume. */
+  default Optional<SyncPeriod> unfinishedLoad(FileLayout layout) throws IOException {
+    return Optional.empty();
   }
+
+  /**
+   * Reads what must be merged {@code onto} earlier rows. Without those, it reads all of the
+   * period's rows.
+   */
+  Changes read(PeriodPlan period, Output snapshot, @Nullable Onto onto) throws IOException;
 }

@@ -71,7 +71,7 @@ public record TableReader(ChangeFeed.Request request, FileLayout fileLayout) {
     if (identity == null) {
       return read(period, Shard::selection, directory);
     }
-    SavedLoad saved = new SavedLoad(request.snapshots().loadDirectory());
+    SavedLoad saved = SavedLoad.in(request.snapshots().table().location());
     // The run's later windows are fixed already, and would not reach back to an older read.
     SavedLoad.Plan load =
         saved
@@ -112,7 +112,7 @@ public record TableReader(ChangeFeed.Request request, FileLayout fileLayout) {
   }
 
   public Optional<SyncPeriod> unfinishedLoad() throws IOException {
-    SavedLoad saved = new SavedLoad(request.snapshots().loadDirectory());
+    SavedLoad saved = SavedLoad.in(request.snapshots().table().location());
     String identity = saved.exists() ? loadIdentity().orElse(null) : null;
     return identity == null
         ? Optional.empty()
@@ -147,7 +147,7 @@ public record TableReader(ChangeFeed.Request request, FileLayout fileLayout) {
                 format.int96Zone(),
                 fileLayout.schema().toString(),
                 table.source()));
-    LatestSnapshot previous = LatestSnapshot.find(request.snapshots());
+    LatestSnapshot previous = LatestSnapshot.of(request.snapshots().table().state());
     if (previous != null) {
       identity.add(
           previous.manifest() == null

@@ -30,14 +30,14 @@ public record ZoneGuard(SourceTable table, Duration lookback) {
   }
 
   /** Returns the earliest stamp that a change after the watermark can get. */
-  Instant earliestNext(Instant clock, Instant watermark) {
+  public Instant earliestNext(Instant clock, Instant watermark) {
     Instant floor = clock.minus(greatestLag(clock));
     Instant newest = newest(clock).min(Comparator.naturalOrder()).orElse(clock);
     return (newest.isBefore(floor) ? floor : newest).minus(Duration.between(watermark, clock));
   }
 
   /** Is called before the period is read. */
-  Provenance.@Nullable NewestStamps note(Instant earliestNext, Instant completeUntil) {
+  public Provenance.@Nullable NewestStamps note(Instant earliestNext, Instant completeUntil) {
     return !earliestNext.isBefore(completeUntil)
         ? null
         : new Provenance.NewestStamps(
@@ -45,7 +45,7 @@ public record ZoneGuard(SourceTable table, Duration lookback) {
   }
 
   /** Returns from where the next window must really start. */
-  Instant resumeAt(Provenance.@Nullable NewestStamps noted, Instant completeUntil) {
+  public Instant resumeAt(Provenance.@Nullable NewestStamps noted, Instant completeUntil) {
     if (noted == null) {
       return completeUntil;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.Projection;
+import dev.ladle.common.rows.Renamer;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.LadleException;
@@ -28,6 +29,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -77,7 +79,13 @@ public record DiffJob(
     text.warnIfUnused(List.of(before, after), context.reporter());
     Location scratch = LocalLocation.temporary("ladle-diff-");
     try {
-      Dataset first = withTimesOf(after, before, described, scratch.child("old"), context);
+      Dataset first =
+          withTimesOf(
+              after,
+              underNewNames(before, described, scratch.child("names"), context),
+              described,
+              scratch.child("old"),
+              context);
       return compare(
           first,
           withTimesOf(first, after, described, scratch.child("new"), context),
@@ -87,6 +95,32 @@ public record DiffJob(
     } finally {
       scratch.delete();
     }
+  }
+
+  /** Between two periods of one table, a renamed column is still the same one. */
+  private static Dataset underNewNames(
+      Dataset before, List<Partition> described, Location scratch, RunContext context)
+      throws IOException {
+    boolean oneTable =
+        described.size() == 2
+            && described.stream().allMatch(side -> side.provenance().day() != null)
+            && tableOf(described.get(0)).equals(tableOf(described.get(1)));
+    Map<String, String> names =
+        oneTable ? described.get(1).manifest().namesIn(described.get(0).manifest()) : Map.of();
+    if (names.isEmpty()) {
+      return before;
+    }
+    scratch.makeDirectories();
+    return FormatConverter.transform(
+        before,
+        new Renamer(names),
+        Formats.DEFAULT.withInt96Zone(before.format().int96Zone()),
+        scratch,
+        context.threads());
+  }
+
+  private static String tableOf(Partition period) {
+    return period.location().toString().replaceFirst("(@[^/]*|(/[^/=]*=[^/]*)+)$", "");
   }
 
   /** Another tool's files have the columns of Ladle's side, unless the user describes them. */

@@ -30,6 +30,7 @@ import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.Transaction;
 import dev.ladle.tables.directory.Staging;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
@@ -68,7 +69,7 @@ public record MergeJob(
       Location target, boolean replace, BiConsumer<FileFormat, Schema> check, RunContext context)
       throws IOException {
     Reporter reporter = context.reporter();
-    Instant startedAt = Instant.now();
+    Instant startedAt = context.clock().instant();
     List<Location> directories = Stream.concat(Stream.ofNullable(onto), newData.stream()).toList();
     for (Location directory : directories) {
       checkApart(directory, target);
@@ -97,15 +98,15 @@ public record MergeJob(
         }
       }
       check.accept(format, MergePreview.columns(base, inputs, spec, format));
-      Provenance old =
-          target.equals(onto) ? staging.previous().map(Partition::provenance).orElse(null) : null;
-      boolean correctsSnapshot = old != null && old.day() != null;
+      Manifest old =
+          target.equals(onto) ? staging.previous().map(Partition::manifest).orElse(null) : null;
+      boolean correctsSnapshot = old != null && old.provenance().day() != null;
       MergeResult merged =
           new Merger(context)
               .merge(
                   base,
                   inputs,
-                  correctsSnapshot ? spec.continuingDay() : spec,
+                  (correctsSnapshot ? spec.continuingDay() : spec).at(startedAt),
                   format,
                   staging,
                   PartNames.MERGED_TEXT);
@@ -116,13 +117,18 @@ public record MergeJob(
             Warning.NO_ROWS,
             "The new side has no rows, so --when-missing applied to every row of the old side.");
       }
-      Manifest manifest = Manifest.of(merged, Provenance.ofFiles("merge", startedAt, directories));
-      if (!target.equals(onto)) {
-        return staging.commit(manifest);
+      Provenance made =
+          Provenance.of("merge", startedAt, context.clock(), directories)
+              .withMerging(merged.rules());
+      if (target.equals(onto)) {
+        staging.keepJobCommitLog();
       }
-      staging.keepJobCommitLog();
-      return staging.commit(
-          old == null ? manifest : keepingPlace(merged, manifest.provenance(), old));
+      return new Transaction(staging)
+          .commit(
+              merged.data(),
+              merged.counts(),
+              old == null ? made : keepingPlace(made, old.provenance()),
+              old == null ? null : old.columnIds());
     }
   }
 
@@ -174,8 +180,7 @@ public record MergeJob(
     for (Location location : newData) {
       Location scratch = staging.scratch("new-" + inputs.size());
       if (csv == null) {
-        Dataset data =
-            Tables.data(location, "--new-data", describing(false)).assumingZone(zone);
+        Dataset data = Tables.data(location, "--new-data", describing(false)).assumingZone(zone);
         opened.add(data);
         Schema renamed = renames.apply(data.schema());
         inputs.add(
@@ -223,16 +228,13 @@ public record MergeJob(
   }
 
   /** A snapshot that is corrected in place must still be one that {@code sync} can go on from. */
-  private static Manifest keepingPlace(MergeResult merged, Provenance made, Provenance old) {
+  private static Provenance keepingPlace(Provenance made, Provenance old) {
     MergeRules was = old.rules();
     MergeRules rules =
         old.day() == null
-            ? merged.rules()
-            : merged.rules().withRowRules(was.columnRules(), was.whenMissing(), was.deleteWhen());
-    return Manifest.of(
-        merged.data(),
-        merged.counts(),
-        made.withRead(old.source(), old.window()).withDay(old.day()).withMerging(rules));
+            ? made.rules()
+            : made.rules().withRowRules(was.columnRules(), was.whenMissing(), was.deleteWhen());
+    return made.withRead(old.source(), old.window()).withDay(old.day()).withMerging(rules);
   }
 
   /**

@@ -10,6 +10,8 @@ import dev.ladle.common.storage.Storage;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
+import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.Catalog;
 import dev.ladle.tables.hive.HiveTable;
 import dev.ladle.tables.hive.Registrar;
@@ -81,8 +83,9 @@ public record HiveLocator(
   /** The newest partition that Hive knows can lie outside the table's directory. */
   private Table open(HiveTable table) throws IOException {
     Table stored = tables.open(storage.resolve(requireNonNull(table.location())));
-    PeriodPartition own = stored.latest().orElse(null);
-    boolean ownIsLadles = own != null && stored.read(own).isPresent();
+    TableState state = stored.state();
+    PeriodPartition own = state.latest();
+    boolean ownIsLadles = state.manifest() != null;
     NavigableMap<SyncPeriod, PeriodPartition> registered = registeredDays(table, stored);
     if (own != null
         && !ownIsLadles
@@ -101,7 +104,13 @@ public record HiveLocator(
           storage.resolve(catalog.partition(table.name(), day.values()).orElseThrow().location());
       PeriodPartition found = new PeriodPartition(day.period(), day.layout(), location);
       if (stored.isFinished(found)) {
-        return stored.including(found);
+        if (stored instanceof DirectoryTable directories) {
+          return directories.including(found);
+        }
+        throw new LadleException(
+            "The Hive table %s has partitions, and its directory %s holds an Iceberg table. Name"
+                + " another table.",
+            table.name(), stored);
       }
     }
     return stored;

@@ -114,13 +114,14 @@ record DynamicPartitions(ImportTarget destination, ImportLayout rows, RunContext
             add(destination.partition(part.getKey()), scratch, part.getValue(), provenance));
       } catch (LadleException | IOException e) {
         throw new LadleException(
-            e,
-            "%s The first %s of %s, in the order of their values and before %s, have their rows"
-                + " already: leave those out when you run again.",
-            Words.sentence(Storage.reason(e)),
-            Words.count(published.size(), "partition"),
-            parts.size(),
-            String.join("/", part.getKey()));
+                e,
+                "%s The first %s of %s, in the order of their values and before %s, have their rows"
+                    + " already: leave those out when you run again.",
+                Words.sentence(Storage.reason(e)),
+                Words.count(published.size(), "partition"),
+                parts.size(),
+                String.join("/", part.getKey()))
+            .like(e);
       }
     }
     return published;

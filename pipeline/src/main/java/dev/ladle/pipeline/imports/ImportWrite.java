@@ -13,27 +13,33 @@ import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.pipeline.feed.ChangeSet;
-import dev.ladle.pipeline.write.WriteMode;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
+import dev.ladle.tables.Transaction;
 import dev.ladle.tables.directory.AppendingWrite;
 import dev.ladle.tables.directory.Staging;
-import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How an import's rows reach its target. It is chosen, and can be refused, before a row is read.
  *
+ * @param base the rows to merge onto, by {@code key}; null unless it is a merge
  * @param nextNumber the number of the file that an append adds
  */
 record ImportWrite(
-    PendingWrite write, WriteMode mode, ImportResult.Outcome outcome, int nextNumber) {
+    PendingWrite write,
+    @Nullable MergeBase base,
+    List<String> key,
+    ImportResult.Outcome outcome,
+    int nextNumber) {
   static ImportWrite choose(
       Staging staging, IfExists ifExists, ImportLayout rows, Reporter reporter) throws IOException {
-    WriteMode asRead = new WriteMode.AsRead(MergeRules.PLAIN);
-    ImportWrite replacing = new ImportWrite(staging, asRead, ImportResult.Outcome.IMPORTED, 0);
+
+    ImportWrite replacing =
+        new ImportWrite(staging, null, List.of(), ImportResult.Outcome.IMPORTED, 0);
     if (!ifExists.keepsRows()) {
       staging.checkFree(ifExists.action() == IfExists.Action.REPLACE);
       return replacing;
@@ -46,12 +52,11 @@ record ImportWrite(
     old.checkAccepts(rows);
     if (ifExists.action() == IfExists.Action.MERGE) {
       MergeBase base = old.asBase(rows, ifExists.oldText(), staging, reporter);
-      WriteMode merge =
-          new WriteMode.Merge(base, MergeSpec.upsert(ifExists.key()), PartNames.MERGED_TEXT);
-      return new ImportWrite(staging, merge, ImportResult.Outcome.MERGED, 0);
+      return new ImportWrite(staging, base, ifExists.key(), ImportResult.Outcome.MERGED, 0);
     }
     PendingWrite append = new AppendingWrite(staging, old.manifestToExtend(rows, reporter));
-    return new ImportWrite(append, asRead, ImportResult.Outcome.APPENDED, old.nextNumber());
+    return new ImportWrite(
+        append, null, List.of(), ImportResult.Outcome.APPENDED, old.nextNumber());
   }
 
   /** Fails as {@link #choose} would, and writes nothing. */
@@ -82,17 +87,24 @@ record ImportWrite(
   Partition commit(
       PartSpec spec, ReadResult read, Provenance made, ImportTarget destination, RunContext context)
       throws IOException {
+    ChangeSet rows = ChangeSet.of(assemble(spec, read, context), read, made.startedAt());
     MergeResult written =
-        mode.write(
-            ChangeSet.of(assemble(spec, read, context), read, made.startedAt()), write, context);
+        base == null
+            ? rows.asRead(MergeRules.PLAIN)
+            : rows.mergeOnto(
+                base,
+                MergeSpec.upsert(key).at(made.startedAt()),
+                write,
+                PartNames.MERGED_TEXT,
+                context);
     List<Location> inputs =
         outcome == ImportResult.Outcome.MERGED ? List.of(write.target()) : List.of();
+    Provenance provenance =
+        Provenance.of(made.command(), made.startedAt(), context.clock(), inputs)
+            .withRead(made.source(), made.window())
+            .withMerging(written.rules());
     Partition published =
-        write.commit(
-            Manifest.of(
-                written,
-                Provenance.ofFiles(made.command(), made.startedAt(), inputs)
-                    .withRead(made.source(), made.window())));
+        new Transaction(write).commit(written.data(), written.counts(), provenance, null);
     destination.announce(
         outcome == ImportResult.Outcome.APPENDED
             ? ExistingData.of(write.target()).published(published.manifest())

@@ -186,7 +186,7 @@ public record Importer(SourceDatabase database, RunContext context) {
                   Manifest.of(
                       Dataset.empty(target, reading.rows.format(), reading.rows.schema()),
                       Counts.NONE,
-                      Provenance.ofFiles("import", reading.startedAt, List.of()))));
+                      Provenance.of("import", reading.startedAt, context.clock(), List.of()))));
         }
       }
     }
@@ -194,7 +194,7 @@ public record Importer(SourceDatabase database, RunContext context) {
 
   private Reading plan(ImportRequest request, ImportTarget destination, IfExists ifExists)
       throws IOException {
-    Instant startedAt = Instant.now();
+    Instant startedAt = context.clock().instant();
     Reporter reporter = context.reporter();
     Selection source = request.source().select(database);
     ImportLayout rows =
@@ -269,19 +269,14 @@ public record Importer(SourceDatabase database, RunContext context) {
     return read;
   }
 
-  private static Provenance provenance(Reading reading, ReadResult read, @Nullable String jobRun) {
+  private Provenance provenance(Reading reading, ReadResult read, @Nullable String jobRun) {
     Slice.Bounds bounds = reading.bounds;
-    return Provenance.ofFiles("import", reading.startedAt, List.of())
+    return Provenance.of("import", reading.startedAt, context.clock(), List.of())
         .withRead(
             describe(reading),
-            new Provenance.Window(
-                bounds.from(),
-                bounds.to(),
-                bounds.openAt(),
-                null,
-                read.consistency(),
-                bounds.nextLastValue(),
-                jobRun));
+            Provenance.Window.of(
+                    bounds.from(), bounds.to(), bounds.openAt(), null, read.consistency())
+                .ofImport(bounds.nextLastValue(), jobRun));
   }
 
   /** A query is left out, since its text is no table's name. */

@@ -6,14 +6,11 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Relation;
-import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -25,26 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** Checks the user's choices of columns against the table. */
 final class ColumnWarnings {
   private ColumnWarnings() {}
-
-  /** Leaves out the names that are meant for other tables. */
-  static ColumnChoices applicable(
-      SourceTable table,
-      ColumnChoices choices,
-      Provenance.@Nullable Source was,
-      @Nullable MergeBase old,
-      SyncRequest.SharedColumns shared)
-      throws IOException {
-    List<String> others = new ArrayList<>();
-    for (String name : choices.hiddenNames()) {
-      if (table.first().relation().find(choices.storedName(name)).isEmpty()
-          && (was == null || !was.choices().hiddenNames().contains(name))
-          && (old == null || old.data().schema().indexOf(name) < 0)
-          && shared.isUsedElsewhere(name)) {
-        others.add(name);
-      }
-    }
-    return others.isEmpty() ? choices : choices.without(others);
-  }
 
   static void report(
       SourceTable table,

@@ -12,8 +12,9 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.merge.MergeSpec;
-import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.source.DeleteLimit;
+import dev.ladle.pipeline.source.SourceTable;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,7 @@ public record DailyRules(
     MergeRules rules, boolean keepsHistory, @Nullable DeleteLimit maxDeleted, boolean chosen) {
   private static final String DELETED_DAY = "deleted_dt";
 
-  DeleteLimit limit() {
+  public DeleteLimit limit() {
     return requireNonNullElse(maxDeleted, DeleteLimit.DEFAULT);
   }
 
@@ -74,7 +75,7 @@ public record DailyRules(
     return this;
   }
 
-  WhenMissing deletes() {
+  public WhenMissing deletes() {
     return rules.whenMissing();
   }
 
@@ -127,17 +128,18 @@ public record DailyRules(
   }
 
   /** Only a read of the whole table says anything about the rows that it lacks. */
-  MergeSpec spec(List<String> key, LocalDate day, boolean wholeTable) {
+  public MergeSpec spec(List<String> key, LocalDate day, boolean wholeTable, Instant now) {
     return MergeSpec.of(
-        key,
-        rules
-            .withWhenMissing(wholeTable ? deletes() : WhenMissing.KEEP)
-            .withMarks(marksDay() ? Map.of(DELETED_DAY, day.toString()) : rules.marks())
-            .withHistory(keepsHistory ? day : null));
+            key,
+            rules
+                .withWhenMissing(wholeTable ? deletes() : WhenMissing.KEEP)
+                .withMarks(marksDay() ? Map.of(DELETED_DAY, day.toString()) : rules.marks())
+                .withHistory(keepsHistory ? day : null))
+        .at(now);
   }
 
   /** Under a rule such as {@code *=keep}, old rows would never get a new column's values. */
-  DailyRules filling(List<String> newColumns) {
+  public DailyRules filling(List<String> newColumns) {
     if (!rules.columnRules().containsKey("*")) {
       return this;
     }

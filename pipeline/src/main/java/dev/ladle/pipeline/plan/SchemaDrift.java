@@ -11,7 +11,6 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.TypeChange;
-import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.Provenance;
 import java.util.ArrayList;
@@ -26,14 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** How a table's columns differ from those of its snapshot, and what the snapshot's must become. */
 final class SchemaDrift {
   private final List<Column> columns;
-  private final List<String> changes = new ArrayList<>();
-  private final List<String> incompatibleChanges = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
-  private final List<String> added = new ArrayList<>();
-  private final List<String> retyped = new ArrayList<>();
-  private PeriodPlan.ShardChanges shards = PeriodPlan.ShardChanges.NONE;
-  private boolean reload;
-  private boolean rebuild;
+  private final List<TableChange> changes = new ArrayList<>();
 
   SchemaDrift(Schema stored, Provenance.@Nullable Source was, SourceTable table) {
     columns = new ArrayList<>(stored.columns());
@@ -46,11 +38,11 @@ final class SchemaDrift {
       int index = stored.indexOf(column.name());
       String before = typesBefore.remove(column.name());
       if (index < 0 || (was != null && before == null)) {
-        if (was == null || (was.selected().isEmpty() && !was.choices().excludes(column.name()))) {
-          changes.add("column " + column.name() + " was added");
-        } else {
-          notes.add("column " + column.name() + " is copied from now on");
-        }
+        changes.add(
+            new TableChange.Added(
+                column.name(),
+                was == null
+                    || (was.selected().isEmpty() && !was.choices().excludes(column.name()))));
         add(column, column.storedType(mapping.style()), index);
       } else if (was != null && column.name().equals(was.shardColumn())) {
         noteShards(was, table.source());
@@ -63,19 +55,15 @@ final class SchemaDrift {
         alter(column, column.declaredAs(before), table, index);
       }
     }
-    int dropped = 0;
-    for (String name : typesBefore.keySet()) {
-      if (table.first().relation().find(name).isPresent()) {
-        notes.add(
-            "--columns now leaves out " + name + ", which becomes NULL in the rows that are read");
-      } else {
-        changes.add("column " + name + " was dropped");
-        dropped++;
-      }
-    }
+    typesBefore
+        .keySet()
+        .forEach(
+            name ->
+                changes.add(
+                    new TableChange.Dropped(name, table.first().relation().find(name).isEmpty())));
     if (was != null) {
       noteMovedColumns(was, table.source());
-      noteNewVersions(was, table, dropped);
+      noteNewVersions(was, table);
     }
   }
 
@@ -89,12 +77,16 @@ final class SchemaDrift {
         && now.selected().isEmpty()
         && now.shardColumn() == null
         && !before.equals(after)) {
-      changes.add("its columns are in another order, so one may have been replaced");
-      reload = true;
+      changes.add(
+          new TableChange.Restated(
+              "its columns are in another order, so one may have been replaced", true));
     }
   }
 
-  private void noteNewVersions(Provenance.Source was, SourceTable table, int columnsDropped) {
+  private void noteNewVersions(Provenance.Source was, SourceTable table) {
+    int columnsDropped =
+        (int) changes().of(TableChange.Dropped.class).filter(TableChange::ofSource).count();
+    List<String> added = changes().added();
     Map<String, TableVersion> before = requireNonNullElse(was.versions(), Map.of());
     Set<String> regenerated = new TreeSet<>();
     List<String> replaced = new ArrayList<>();
@@ -118,65 +110,66 @@ final class SchemaDrift {
     regenerated.forEach(
         name ->
             changes.add(
-                table.shards().size() > 1
-                    ? "an ALTER of column " + name + " has reached a shard"
-                    : "column "
-                        + name
-                        + " was replaced, or the expression or the labels behind it changed"));
-    reload |= !regenerated.isEmpty();
-    if (!reload && !replaced.isEmpty()) {
-      notes.add(
-          replaced.get(0)
-              + " was altered, rebuilt, truncated or swapped in a way that can change rows without"
-              + " a new stamp");
-      reload = true;
+                new TableChange.Restated(
+                    table.shards().size() > 1
+                        ? "an ALTER of column " + name + " has reached a shard"
+                        : "column "
+                            + name
+                            + " was replaced, or the expression or the labels behind it changed",
+                    true)));
+    if (!changes().has(TableChange.Cost.RELOAD) && !replaced.isEmpty()) {
+      changes.add(
+          new TableChange.Restated(
+              replaced.get(0)
+                  + " was altered, rebuilt, truncated or swapped in a way that can change rows"
+                  + " without a new stamp",
+              false));
     }
   }
 
   /** {@code index} is not negative if a column of this name was dropped earlier. */
   private void add(SourceColumn column, ColumnType type, int index) {
-    added.add(column.name());
-    reload = true;
+
     if (index < 0) {
       columns.add(new Column(column.name(), type));
     } else if (!widen(index, type) && !Projection.widens(type, columns.get(index).type())) {
-      incompatibleChanges.add(
-          "column "
-              + column.name()
-              + " is back as "
-              + column.type()
-              + ", but is stored as "
-              + columns.get(index).type());
-      rebuild = true;
+      changes.add(
+          new TableChange.Returned(column.name(), column.type(), columns.get(index).type()));
     }
   }
 
   private void noteShards(Provenance.Source was, Provenance.Source now) {
     List<String> before = SourceTable.shardNames(was);
     List<String> after = SourceTable.shardNames(now);
-    shards =
-        new PeriodPlan.ShardChanges(
-            after.stream().filter(shard -> !before.contains(shard)).toList(),
-            before.stream().filter(shard -> !after.contains(shard)).toList());
-  }
-
-  PeriodPlan.ShardChanges shards() {
-    return shards;
+    after.stream()
+        .filter(shard -> !before.contains(shard))
+        .map(TableChange.ShardAdded::new)
+        .forEach(changes::add);
+    before.stream()
+        .filter(shard -> !after.contains(shard))
+        .map(TableChange.ShardDropped::new)
+        .forEach(changes::add);
   }
 
   private void alter(SourceColumn now, SourceColumn was, SourceTable table, int index) {
     RowMapping mapping = table.mapping();
     ColumnType typeWas = was.storedType(mapping.style());
     ColumnType typeNow = now.storedType(mapping.style());
-    retyped.add(now.name());
-    String change = "column " + now.name() + " changed from " + was.type() + " to " + now.type();
+
     TypeChange kind = now.type().changeFrom(was.type(), typeWas, typeNow);
     // Each row would come back under a new key, beside its old one.
     boolean rekeys =
         kind == TypeChange.RESTATED && table.key().contains(now.name()) && now.type().pads(typeNow);
-    (kind == TypeChange.NARROWED || rekeys ? incompatibleChanges : changes).add(change);
-    rebuild |= rekeys || !Projection.widens(typeWas, typeNow);
-    reload |= kind == TypeChange.RESTATED;
+    TableChange.Cost cost =
+        rekeys || !Projection.widens(typeWas, typeNow)
+            ? TableChange.Cost.FRESH_START
+            : switch (kind) {
+              case NARROWED -> TableChange.Cost.ASKED_RELOAD;
+              case RESTATED -> TableChange.Cost.RELOAD;
+              case WIDENED ->
+                  typeWas.equals(typeNow) ? TableChange.Cost.NONE : TableChange.Cost.REWRITE;
+            };
+    changes.add(new TableChange.Retyped(now.name(), was.type(), now.type(), cost));
     widen(index, typeNow);
   }
 
@@ -193,37 +186,7 @@ final class SchemaDrift {
     return new Schema(columns);
   }
 
-  /** Returns those that a run follows by itself. */
-  List<String> changes() {
-    return changes;
-  }
-
-  /** Returns what a run should mention, though the table's columns are as they were. */
-  List<String> notes() {
-    return notes;
-  }
-
-  /** Returns those that need {@code --full}. */
-  List<String> incompatibleChanges() {
-    return incompatibleChanges;
-  }
-
-  List<String> added() {
-    return added;
-  }
-
-  /** Returns the columns whose type has changed in the source. */
-  List<String> retyped() {
-    return retyped;
-  }
-
-  /** True if rows may have changed without a new stamp. */
-  boolean needsReload() {
-    return reload;
-  }
-
-  /** True if the old rows cannot be kept beside the new. */
-  boolean needsRebuild() {
-    return rebuild;
+  TableChanges changes() {
+    return new TableChanges(changes);
   }
 }

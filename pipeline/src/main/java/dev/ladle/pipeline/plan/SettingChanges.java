@@ -8,7 +8,6 @@ import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.formats.FileFormat;
-import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
@@ -19,44 +18,42 @@ import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How a run's settings differ from those of the latest snapshot.
- *
- * @param ofTable those of the changes that were made in the source
- * @param rebuild whether the old rows cannot be kept beside the new
- */
-record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuild) {
-  static final SettingChanges NONE = new SettingChanges(List.of(), List.of(), false);
+/** Finds how a run's settings differ from those of the latest snapshot. */
+final class SettingChanges {
+  private final List<TableChange> changes = new ArrayList<>();
+
+  private SettingChanges() {}
 
   /**
-   * {@code formatIsHives} says that a Hive or Iceberg table chose the format, which a run then
-   * follows unasked.
+   * {@code was} describes the latest snapshot's source under the names that its columns now have.
    */
-  static SettingChanges between(
-      LatestSnapshot previous,
-      Provenance.@Nullable Source was,
-      SourceTable table,
-      FileFormat format,
-      boolean formatIsHives,
-      SyncRequest request) {
+  static TableChanges of(Observation seen, Provenance.Source was) {
+    SettingChanges found = new SettingChanges();
+    found.noteRows(seen, was);
+    found.noteValues(seen, was, requireNonNull(seen.previous()).published().manifest());
+    return new TableChanges(found.changes);
+  }
 
-    Manifest manifest = previous.manifest();
-    if (was == null || manifest == null) {
-      return NONE;
-    }
-    Provenance.Source now = table.source();
-    List<String> changes = new ArrayList<>();
-    note(changes, "the database", was.database(), now.database());
-    note(changes, "the table", was.table(), now.table());
-    note(changes, "--mode", previous.mode().toString(), request.mode().toString());
-    note(changes, "--where", was.filter(), now.filter());
-    List<String> ofTable = new ArrayList<>();
+  private void noteRows(Observation seen, Provenance.Source was) {
+    SyncRequest request = seen.request();
+    Provenance.Source now = seen.table().source();
+    TableChange.Cost cost = TableChange.Cost.FRESH_START;
+    note("the database", was.database(), now.database(), cost);
+    note("the table", was.table(), now.table(), cost);
     note(
-        request.source().key().isEmpty() ? ofTable : changes,
-        "the key",
-        names(was.key()),
-        names(now.key()));
-    note(changes, "--shard-column", was.shardColumn(), now.shardColumn());
+        "--mode",
+        requireNonNull(seen.previous()).mode().toString(),
+        request.mode().toString(),
+        cost);
+    note("--where", was.filter(), now.filter(), cost);
+    note("--shard-column", was.shardColumn(), now.shardColumn(), cost);
+    if (!Objects.equals(names(was.key()), names(now.key()))) {
+      changes.add(
+          new TableChange.Setting(
+              words("the key", names(was.key()), names(now.key())),
+              cost,
+              request.source().key().isEmpty()));
+    }
     List<String> shards = SourceTable.shardNames(now);
     SourceTable.shardNames(was).stream()
         .filter(
@@ -66,41 +63,55 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
                     && !wasDropped(shard, was, now))
         .forEach(
             shard ->
-                ofTable.add(
-                    "the shard "
-                        + shard
-                        + " is gone together with its server (--keep-dropped-shards goes on with"
-                        + " its rows)"));
-    changes.addAll(ofTable);
-    boolean rebuild =
-        !changes.isEmpty()
-            || retypes(
-                table,
-                (format.storesTypes() && manifest.format().storesTypes()) || formatIsHives
-                    ? format
-                    : manifest.format(),
-                was);
+                changes.add(
+                    new TableChange.Setting(
+                        "the shard "
+                            + shard
+                            + " is gone together with its server (--keep-dropped-shards goes on"
+                            + " with its rows)",
+                        cost,
+                        true)));
+  }
+
+  private void noteValues(Observation seen, Provenance.Source was, Manifest manifest) {
+    SourceTable table = seen.table();
+    Provenance.Source now = table.source();
+    FileFormat format = seen.format();
+    boolean retypes =
+        retypes(
+            table,
+            (format.storesTypes() && manifest.format().storesTypes()) || seen.formatIsImposed()
+                ? format
+                : manifest.format(),
+            was);
+    TableChange.Cost ofTypes =
+        retypes ? TableChange.Cost.FRESH_START : TableChange.Cost.ASKED_RELOAD;
     // A switch between a window and the log reads every row again anyway.
-    if (previous.log() == null && !request.changes().readsLog()) {
+    if (manifest.provenance().log() == null && !seen.request().changes().readsLog()) {
       note(
-          changes,
           "--check-column",
           names(was.checkColumns().stream().sorted().toList()),
-          names(now.checkColumns().stream().sorted().toList()));
-      note(changes, "--check-unit", was.checkUnit(), now.checkUnit());
+          names(now.checkColumns().stream().sorted().toList()),
+          TableChange.Cost.ASKED_RELOAD);
+      note("--check-unit", was.checkUnit(), now.checkUnit(), TableChange.Cost.ASKED_RELOAD);
     }
-    note(changes, "--timestamps", was.timestamps(), now.timestamps());
-    if (!Objects.equals(was.timeZone(), now.timeZone())
-        && !namesSameZone(was, manifest, table.zone())) {
-      note(changes, "--time-zone", was.timeZone(), now.timeZone());
+    note("--timestamps", was.timestamps(), now.timestamps(), ofTypes);
+    if (!namesSameZone(was, manifest, table.zone())) {
       // Stored times can move with the zone, and a key that moved would be a second row.
-      rebuild |= table.first().key().stream().anyMatch(column -> column.type().isDate());
+      note(
+          "--time-zone",
+          was.timeZone(),
+          now.timeZone(),
+          table.first().key().stream().anyMatch(column -> column.type().isDate())
+              ? TableChange.Cost.FRESH_START
+              : TableChange.Cost.ASKED_RELOAD);
     }
-    if (!formatIsHives
+    if (!seen.formatIsImposed()
         && !format.withInt96Zone(null).equals(manifest.format().withInt96Zone(null))) {
-      changes.add("the file format, its delimiters or its compression differs");
+      changes.add(
+          new TableChange.Setting(
+              "the file format, its delimiters or its compression differs", ofTypes, false));
     }
-    return new SettingChanges(changes, ofTable, rebuild);
   }
 
   /**
@@ -130,15 +141,18 @@ record SettingChanges(List<String> changes, List<String> ofTable, boolean rebuil
     return columns.isEmpty() ? null : String.join(",", columns).toLowerCase(Locale.ROOT);
   }
 
-  private static void note(
-      List<String> changes, String what, @Nullable String was, @Nullable String now) {
+  private void note(
+      String what, @Nullable String was, @Nullable String now, TableChange.Cost cost) {
     if (!Objects.equals(was, now)) {
-      changes.add(
-          what
-              + " was "
-              + (was == null ? "not set" : Words.quoted(was))
-              + " and is "
-              + (now == null ? "not set" : Words.quoted(now)));
+      changes.add(new TableChange.Setting(words(what, was, now), cost, false));
     }
+  }
+
+  private static String words(String what, @Nullable String was, @Nullable String now) {
+    return what
+        + " was "
+        + (was == null ? "not set" : Words.quoted(was))
+        + " and is "
+        + (now == null ? "not set" : Words.quoted(now));
   }
 }

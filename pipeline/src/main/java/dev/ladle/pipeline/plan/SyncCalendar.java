@@ -10,10 +10,9 @@ import dev.ladle.pipeline.feed.AskedPeriod;
 import dev.ladle.pipeline.feed.Timing;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.PeriodLayout;
-import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.SyncMode;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -23,7 +22,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which periods a run makes. */
-record SyncCalendar(
+public record SyncCalendar(
     SyncRequest request,
     SyncTarget target,
     @Nullable LatestSnapshot previous,
@@ -33,7 +32,7 @@ record SyncCalendar(
 
   private static final Duration CLOCK_STEP = Duration.ofMinutes(1);
 
-  PeriodLayout layout() {
+  public PeriodLayout layout() {
     PeriodLayout layout =
         target.layout(
             previous == null ? PeriodLayout.DEFAULT : previous.partition().layout(),
@@ -57,13 +56,18 @@ record SyncCalendar(
   }
 
   /** Returns the period that is asked for. */
-  SyncPeriod last() {
+  public SyncPeriod last() {
     AskedPeriod asked = request.timing().last();
     return asked == null ? current().plus(-1) : asked.last(now(), layout().isHourly());
   }
 
-  /** Returns the periods in order, or none if the requested one is finished. */
-  List<SyncPeriod> periods() throws IOException {
+  /**
+   * Returns the periods in order, or none if the requested one is finished.
+   *
+   * @param lastIsFinished whether that one is there, if it lies before the latest
+   * @param increments their table, if there is no snapshot
+   */
+  public List<SyncPeriod> periods(boolean lastIsFinished, @Nullable TableState increments) {
     Timing timing = request.timing();
     SyncPeriod last = last();
     if (last.isAfter(current())) {
@@ -84,7 +88,7 @@ record SyncCalendar(
       throw new UsageException("--from %s is after %s. Give an earlier one.", first, last);
     }
     if (previous == null) {
-      checkFirstRun();
+      checkFirstRun(increments);
       return first.through(last);
     }
     if (!timing.full() || last.isBefore(previous.period())) {
@@ -98,18 +102,13 @@ record SyncCalendar(
           .through(last);
     }
     if (last.isBefore(previous.period())) {
-      return past(last, previous, redo);
+      return !redo && lastIsFinished ? List.of() : past(last, previous, redo);
     }
     boolean again = previous.isOpen() || (redo && last.equals(previous.period()));
     return previous.period().plus(again ? 0 : 1).through(last);
   }
 
-  private List<SyncPeriod> past(SyncPeriod period, LatestSnapshot latest, boolean redo)
-      throws IOException {
-    PeriodPartition made = target.snapshots().periods().get(period);
-    if (!redo && made != null && latest.table().isFinished(made)) {
-      return List.of();
-    }
+  private List<SyncPeriod> past(SyncPeriod period, LatestSnapshot latest, boolean redo) {
     if (request.mode() == SyncMode.APPEND) {
       return List.of(period);
     }
@@ -137,18 +136,17 @@ record SyncCalendar(
     }
   }
 
-  private void checkFirstRun() throws IOException {
-    Table increments = target.increments();
+  private void checkFirstRun(@Nullable TableState increments) {
     if (increments != null && increments.isAppended()) {
       throw new LadleException(
           "%s is kept in the append mode. Add --mode append, or start new directories.",
-          increments);
+          increments.table());
     }
-    if (!request.timing().full() && increments != null && increments.latest().isPresent()) {
+    if (!request.timing().full() && increments != null && !increments.isEmpty()) {
       throw new LadleException(
           "%s has no snapshot, though %s has increments. Restore the latest snapshot or check"
               + " --snapshot-dir; to start again from the source, add --full.",
-          target.snapshots(), increments);
+          target.snapshots(), increments.table());
     }
   }
 }

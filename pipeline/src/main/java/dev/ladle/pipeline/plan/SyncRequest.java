@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.plan;
 
 import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -22,7 +23,7 @@ public record SyncRequest(
     SourceRequest source,
     Timing timing,
     ChangeFeed.Factory changes,
-    Storing storage,
+    StorageSettings storage,
     DailyRules policy,
     OldRows oldRows,
     ReadOptions reading,
@@ -33,12 +34,17 @@ public record SyncRequest(
   /**
    * What may become of rows that the source no longer has.
    *
-   * @param mayDiscard whether a rebuild may leave them behind
+   * @param mayDiscard whether a fresh start may leave them behind
    * @param keepsDroppedShards whether the rows of a shard that is gone simply stay
    * @param periodsKept how many partitions of the append mode stay; null for all
+   * @param startsAtFirst whether the user wants no appended rows from before the first period that
+   *     is asked for
    */
   public record OldRows(
-      boolean mayDiscard, boolean keepsDroppedShards, @Nullable Integer periodsKept) {}
+      boolean mayDiscard,
+      boolean keepsDroppedShards,
+      @Nullable Integer periodsKept,
+      boolean startsAtFirst) {}
 
   /** The masks and exclusions that are given for several tables at once. */
   public interface SharedColumns {
@@ -72,7 +78,7 @@ public record SyncRequest(
    * @param foreign describes a latest snapshot that is another tool's text
    * @param withholdsSuccess whether an open period gets no {@code _SUCCESS}
    */
-  public record Storing(
+  public record StorageSettings(
       UnaryOperator<FileFormat> format,
       ValueStyle.@Nullable Timestamps timestamps,
       ForeignText foreign,
@@ -87,9 +93,33 @@ public record SyncRequest(
     return with(timing.between(first, last), oldRows);
   }
 
-  SyncRequest afterLoad() {
+  /**
+   * Returns it for a past range of an append table, which starts there unless it has earlier
+   * periods.
+   */
+  public SyncRequest backfill(AskedPeriod first, @Nullable AskedPeriod last) {
     return with(
-        timing.plain(), new OldRows(false, oldRows.keepsDroppedShards, oldRows.periodsKept));
+        timing.between(first, last),
+        new OldRows(oldRows.mayDiscard, oldRows.keepsDroppedShards, oldRows.periodsKept, true));
+  }
+
+  /** Returns it for reading a stored period again. */
+  public SyncRequest redoing(SyncPeriod period) {
+    return with(
+        new Timing(
+            AskedPeriod.of(period),
+            null,
+            timing.hourly(),
+            timing.zone(),
+            timing.lookback(),
+            true,
+            false),
+        oldRows);
+  }
+
+  public SyncRequest afterLoad() {
+    return with(
+        timing.plain(), new OldRows(false, oldRows.keepsDroppedShards, oldRows.periodsKept, false));
   }
 
   private SyncRequest with(Timing days, OldRows rows) {
@@ -98,7 +128,7 @@ public record SyncRequest(
   }
 
   /** Returns it with the policy for deleted rows settled. */
-  SyncRequest following(@Nullable LatestSnapshot previous) {
+  public SyncRequest following(@Nullable LatestSnapshot previous) {
     settings.checkCurrent(previous);
     MergeRules stored =
         previous == null || previous.source() == null

@@ -43,7 +43,7 @@ public record SyncTarget(
     }
   }
 
-  List<Table> tables() {
+  public List<Table> tables() {
     return increments == null ? List.of(snapshots) : List.of(snapshots, increments);
   }
 

@@ -110,7 +110,7 @@ public record TableSettings(
    * A key that is the table's own is not stored as a choice, so that a new primary key is still
    * noticed.
    */
-  Map<String, List<String>> toStore(SourceTable table) {
+  public Map<String, List<String>> toStore(SourceTable table) {
     Shard first = table.first();
     return keyAssumed && Relation.names(first.key()).equals(first.relation().naturalKey())
         ? withoutKey(values)

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.run;
 
-import dev.ladle.pipeline.plan.SyncRequest;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.MergeRules;
@@ -11,6 +10,8 @@ import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceException;
 import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.pipeline.plan.Plan;
+import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
@@ -25,11 +26,19 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Keeps a rebuild from discarding, unasked, the rows that only the latest snapshot has. */
+/** Keeps a fresh start from discarding, unasked, the rows that only the latest snapshot has. */
 record FreshStartGuard(
     SyncRequest request, LatestSnapshot previous, MergeBase old, RunContext context) {
 
-  void check(SourceTable table, String reasons) throws IOException {
+  void run(Plan.Check check, SourceTable table) throws IOException {
+    if (check instanceof Plan.Check.NothingIsDiscarded discarded) {
+      checkNothingIsDiscarded(table, discarded.reasons());
+    } else {
+      checkNothingIsGone(table);
+    }
+  }
+
+  private void checkNothingIsDiscarded(SourceTable table, String reasons) throws IOException {
     if (request.oldRows().mayDiscard() || previous.mode() == SyncMode.REPLACE) {
       return;
     }
@@ -72,8 +81,7 @@ record FreshStartGuard(
     request.policy().limit().check(rows.gone(), rows.live());
   }
 
-  /** Another tool's snapshot does not say whether its rows were meant to outlive the source's. */
-  void checkNothingIsGone(SourceTable table) throws IOException {
+  private void checkNothingIsGone(SourceTable table) throws IOException {
     long gone =
         request.oldRows().mayDiscard()
             ? 0

@@ -7,6 +7,9 @@ import static java.util.Objects.requireNonNullElseGet;
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.WhenMissing;
+import dev.ladle.common.rows.Key;
+import dev.ladle.common.rows.MaskKey;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
@@ -19,15 +22,21 @@ import dev.ladle.formats.dataset.FormatConverter;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.pipeline.feed.ChangeSet;
+import dev.ladle.pipeline.plan.ColumnChanges;
+import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.Partition;
-import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
-import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.TableFormat;
+import dev.ladle.tables.TableState;
+import dev.ladle.tables.Transaction;
+import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.Replay;
 import java.io.IOException;
@@ -37,11 +46,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes snapshots again from the one before and the stored increments. It needs no database. */
-public record Rebuild(SyncCatalog catalog, RunContext context) {
+/**
+ * Makes snapshots again from the one before and the stored increments. It needs no database.
+ *
+ * @param maskKey is asked only if a night began to hash a column
+ */
+public record Rebuild(
+    SyncCatalog catalog, Supplier<@Nullable MaskKey> maskKey, RunContext context) {
   /** One snapshot to make. {@code existing} is the one that it replaces. */
   private record Step(
       PeriodPartition place, Partition increment, Replay replay, @Nullable Partition existing) {}
@@ -64,16 +79,17 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
     try (Lock lock = dryRun ? null : snapshots.lock(context.reporter());
         Lock other = dryRun ? null : increments.lock(context.reporter())) {
       List<Step> steps = steps(from, to, mayDiscard, now);
-      MergeBase base = base(steps.get(0));
+      LatestSnapshot onto = onto(steps.get(0));
       List<Partition> made = new ArrayList<>();
       for (Step step : steps) {
         if (lock == null) {
           made.add(new Partition(step.place.location(), step.increment.manifest()));
         } else {
           requireNonNull(other).checkHeld();
-          made.add(merge(base, step, lock));
-          catalog.refresh(step.place, made.get(made.size() - 1));
-          base = made.get(made.size() - 1).base();
+          Partition rebuilt = merge(onto, step, lock);
+          made.add(rebuilt);
+          catalog.refresh(step.place, rebuilt);
+          onto = new LatestSnapshot(snapshots, step.place, rebuilt.manifest());
         }
       }
       if (!dryRun && catalog.snapshotTable().isPresent()) {
@@ -88,15 +104,19 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
       throws IOException {
     Table snapshots = catalog.target().snapshots();
     Table increments = requireNonNull(catalog.target().increments());
-    NavigableMap<SyncPeriod, PeriodPartition> stored = increments.finishedPeriods();
-    if (stored.isEmpty() || increments.isAppended()) {
+    TableState changes = increments.state();
+    NavigableMap<SyncPeriod, PeriodPartition> stored = changes.readFinished();
+    if (stored.isEmpty() || changes.isAppended()) {
       throw new LadleException(
-          "%s holds no increments of a merge. Check the table and the directory; for a log, add"
-              + " --mode append.",
+          "%s holds no increments of a merge. Check the table and the directory; for an append"
+              + " table, add --mode append.",
           increments);
     }
     snapshots.checkUntouched(false, context.reporter());
-    if (snapshots.latest().filter(latest -> !snapshots.owns(latest)).isPresent()) {
+    TableState state = snapshots.state();
+    if (snapshots.format() == TableFormat.ICEBERG
+        && state.latest() != null
+        && !state.owns(state.latest())) {
       throw new LadleException(
           "%s is not an Iceberg table yet. Run ladle sync first, or leave out --table-format.",
           snapshots);
@@ -111,7 +131,7 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
     for (SyncPeriod period :
         Stream.concat(
                 Stream.of(first, last),
-                snapshots.finishedPeriods().subMap(first, true, last, true).keySet().stream())
+                state.readFinished().subMap(first, true, last, true).keySet().stream())
             .toList()) {
       if (!stored.containsKey(period)) {
         throw refusal(period, "it has no increment, as after a first load or --keep-increments");
@@ -143,7 +163,16 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
         requireNonNullElseGet(
             increment.provenance().replay(), () -> ofFirstRelease(period, increment, existing));
     if (replay.obstacle() != null) {
-      throw refusal(period, replay.obstacle());
+      throw refusal(
+          period,
+          switch (replay.obstacle()) {
+            case OTHER_TYPES -> "its increment has other types than the snapshot";
+            case SEVERAL_RUNS ->
+                "several runs made it, and their order matters under its rules or after what"
+                    + " changed between them";
+            case EARLIER_RELEASE ->
+                "an earlier release wrote its increment, and did not store all that the night did";
+          });
     }
     if (existing != null && existing.provenance().inputs().isEmpty()) {
       throw refusal(period, "it was started afresh from the source");
@@ -187,13 +216,16 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
         false,
         false,
         existing.provenance().rules().withWhenMissing(WhenMissing.KEEP),
+        null,
         List.of(),
+        false,
         null);
   }
 
-  private MergeBase base(Step first) throws IOException {
+  private LatestSnapshot onto(Step first) throws IOException {
     Table snapshots = catalog.target().snapshots();
-    PeriodPartition place = snapshots.finishedPeriods().get(SyncPeriod.parse(first.replay.onto()));
+    PeriodPartition place =
+        snapshots.state().readFinished().get(SyncPeriod.parse(first.replay.onto()));
     if (place == null) {
       throw refusal(
           first.place.period(),
@@ -202,52 +234,92 @@ public record Rebuild(SyncCatalog catalog, RunContext context) {
     LatestSnapshot onto =
         new LatestSnapshot(
             snapshots, place, snapshots.read(place).map(Partition::manifest).orElse(null));
+    open(onto);
+    return onto;
+  }
+
+  private MergeBase open(LatestSnapshot onto) throws IOException {
     return onto.open(catalog.describe(onto, ForeignText.UNDESCRIBED));
   }
 
-  private Partition merge(MergeBase old, Step step, Lock lock) throws IOException {
-    Instant startedAt = Instant.now();
+  private Partition merge(LatestSnapshot onto, Step step, Lock lock) throws IOException {
+    Instant startedAt = context.clock().instant();
     Provenance night = step.increment.provenance();
     Provenance.Source source = requireNonNull(night.source());
     MergeRules rules = requireNonNullElse(step.replay.rules(), MergeRules.PLAIN);
-    try (PendingWrite write = catalog.target().snapshots().begin(step.place, context.reporter())) {
-      MergeBase base = old;
+    try (Transaction transaction =
+        Transaction.begin(catalog.target().snapshots(), step.place, lock, context.reporter())) {
+      Workspace files = transaction.partition().files();
+      MergeBase old = open(onto);
+      MergeBase base = old.withData(underChoices(old.data(), onto.source(), step.increment, files));
       if (step.existing != null) {
-        FileLayout files = step.existing.manifest().layout();
+        FileLayout layout = step.existing.manifest().layout();
         Dataset retimed =
             FormatConverter.retime(
-                old.data(),
-                files,
+                base.data(),
+                layout,
                 () -> requireNonNullElse(source.timeZone(), "UTC"),
-                write.scratch("retimed"),
+                files.scratch("retimed"),
                 context.threads());
         base =
             new MergeBase(
-                files.recode(retimed, write.scratch("recoded"), context.threads()),
+                layout.recode(retimed, files.scratch("recoded"), context.threads()),
                 old.rules().withAddedColumns(step.existing.provenance().rules().addedColumns()),
-                files.schema());
+                layout.schema());
       }
       MergeResult merged =
           new Merger(context)
               .merge(
                   base,
-                  Replays.inputs(step.increment, step.replay),
+                  ChangeSet.inputs(
+                      StoredChanges.removals(step.increment),
+                      step.increment.data(),
+                      step.replay.marksLast()),
                   MergeSpec.of(source.key(), rules).at(night.startedAt()),
-                  write,
+                  files,
                   PartNames.unique());
       WhenMissing policy =
           step.existing != null
               ? step.existing.provenance().rules().whenMissing()
-              : step.replay.wholeTable() ? rules.whenMissing() : old.rules().whenMissing();
+              : requireNonNullElse(
+                  step.replay.deletes(),
+                  step.replay.wholeTable() ? rules.whenMissing() : old.rules().whenMissing());
       Provenance provenance =
-          Provenance.ofFiles(
-                  "rebuild", startedAt, List.of(old.data().directory(), step.increment.location()))
+          Provenance.of(
+                  "rebuild",
+                  startedAt,
+                  context.clock(),
+                  List.of(old.data().directory(), step.increment.location()))
               .withRead(source, night.window())
               .withDay(night.day())
-              .withMerging(merged.rules().withWhenMissing(policy));
-      lock.checkHeld();
-      return write.commit(Manifest.of(merged.data(), merged.counts(), provenance));
+              .withMerging(merged.under(policy).rules());
+      return transaction.commit(
+          merged.data(),
+          merged.counts(),
+          provenance,
+          (step.existing != null ? step.existing : step.increment).manifest().columnIds());
     }
+  }
+
+  /** Renames, masks and excludes the columns that the night did. */
+  private Dataset underChoices(
+      Dataset rows, Provenance.@Nullable Source was, Partition increment, Workspace files)
+      throws IOException {
+    Provenance.Source now = requireNonNull(increment.provenance().source());
+    ColumnChoices before = was == null ? ColumnChoices.NONE : was.choices();
+    if (before.equals(now.choices())) {
+      return rows;
+    }
+    boolean hashes =
+        now.choices().maskKey() != null && !before.masks().equals(now.choices().masks());
+    ColumnRequest request =
+        hashes
+            ? ColumnRequest.of(now, maskKey.get())
+            : new ColumnRequest(now.selected(), now.choices(), null, null);
+    Schema read =
+        new Key(increment.manifest().schema(), List.copyOf(now.mysqlTypes().keySet())).schema();
+    return new ColumnChanges(rows.schema(), was, read, now.key(), request)
+        .clean(rows, files.scratch("cleaned"), context.threads());
   }
 
   private static LadleException refusal(SyncPeriod period, String cause) {

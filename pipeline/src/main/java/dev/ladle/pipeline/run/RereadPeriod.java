@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.run;
 
-import dev.ladle.pipeline.plan.ColumnChanges;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.SyncPeriod;
@@ -11,7 +10,6 @@ import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.formats.dataset.DataFile;
@@ -20,31 +18,37 @@ import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.FormatConverter;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.ScratchWriter;
+import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.merger.diff.RowDiff;
+import dev.ladle.pipeline.plan.ColumnChanges;
 import dev.ladle.pipeline.source.AppendedPartitions;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
-import dev.ladle.tables.PendingWrite;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** Joins a new read of a log's period with its partition, so that no row is lost or doubled. */
-record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
+/**
+ * Joins a new read of an append table's period with its partition, so that no row is lost or
+ * doubled.
+ */
+record RereadPeriod(Night night, SyncPeriod period) {
   /** The rows that the source no longer has stay, since logs are purged and their copy is not. */
-  Dataset join(Dataset fresh, Partition earlier, PendingWrite write) throws IOException {
-    SourceTable table = plan.table();
+  Dataset join(Dataset fresh, Partition earlier, Workspace write) throws IOException {
+    SourceTable table = night.table();
     ColumnChanges changes =
         new ColumnChanges(
             earlier.manifest().schema(),
             requireNonNull(earlier.provenance().source()),
-            table,
-            plan.request().source().columns());
-    Dataset old = changes.clean(earlier.data(), write.scratch("cleaned"), context.threads());
+            table.schema(),
+            table.key(),
+            night.seen().columns());
+    Dataset old =
+        changes.clean(earlier.data(), write.scratch("cleaned"), night.context().threads());
     if (!new FileLayout(
             old.format(),
             new Key(
@@ -53,7 +57,7 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
                         .filter(name -> old.schema().indexOf(name) >= 0)
                         .toList())
                 .schema())
-        .fitsByName(plan.snapshot())) {
+        .fitsByName(night.shape().snapshot())) {
       throw new LadleException(
           "%s has other types than the table now has, so its rows cannot be told from new ones."
               + " Read it anew with --dt %s --full.",
@@ -94,7 +98,7 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
                 Formats.DEFAULT.withInt96Zone(fresh.format().int96Zone()),
                 all,
                 List.of()))) {
-      new RowDiff(all, byKey ? table.key() : alike, context, write.scratch("diff"))
+      new RowDiff(all, byKey ? table.key() : alike, night.context(), write.scratch("diff"))
           .run(
               old,
               fresh,
@@ -137,11 +141,11 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
    * one.
    */
   private boolean mayHaveLostInfinity(String name, Partition earlier) {
-    SourceTable table = plan.table();
+    SourceTable table = night.table();
     LatestSnapshot stored =
         new LatestSnapshot(
-            plan.target().snapshots(),
-            plan.target().snapshots().place(plan.layout(), period),
+            night.target().snapshots(),
+            night.target().snapshots().place(night.shape().layout(), period),
             earlier.manifest());
     return table.shards().stream()
         .anyMatch(
@@ -160,18 +164,17 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
 
   /** A row that has got its stamp since is in a later partition now, and must not stay here too. */
   private Dataset withoutStamped(
-      Dataset gone, List<String> identity, Partition earlier, PendingWrite write)
-      throws IOException {
+      Dataset gone, List<String> identity, Partition earlier, Workspace write) throws IOException {
     List<String> key =
         identity.stream()
-            .filter(name -> !plan.table().source().checkColumns().contains(name))
+            .filter(name -> !night.table().source().checkColumns().contains(name))
             .toList();
     List<Partition> later = new ArrayList<>();
     AppendedPartitions.newestFirst(
-        plan.target().snapshots(),
+        night.target().snapshots(),
         (place, partition) -> {
           if (partition.provenance().finishedAt().isAfter(earlier.provenance().finishedAt())
-              && partition.manifest().layout().fitsByName(plan.snapshot())) {
+              && partition.manifest().layout().fitsByName(night.shape().snapshot())) {
             later.add(partition);
           }
           return gone.rows() > 0 && !key.isEmpty();
@@ -185,7 +188,7 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
                   gone.format(),
                   gone.schema(),
                   List.of()))) {
-        new RowDiff(gone.schema(), key, context, write.scratch("diff-" + UUID.randomUUID()))
+        new RowDiff(gone.schema(), key, night.context(), write.scratch("diff-" + UUID.randomUUID()))
             .run(
                 rest,
                 partition.data(),
@@ -208,7 +211,7 @@ record RereadPeriod(SyncPlan plan, SyncPeriod period, RunContext context) {
             new Projection(rows.schema(), layout.schema()),
             layout.format(),
             scratch,
-            context.threads())
+            night.context().threads())
         .moveTo(beside.directory())
         .files();
   }

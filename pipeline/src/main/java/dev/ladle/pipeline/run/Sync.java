@@ -1,29 +1,46 @@
 package dev.ladle.pipeline.run;
 
-import dev.ladle.pipeline.plan.Retention;
-import dev.ladle.pipeline.plan.SyncTarget;
-import dev.ladle.pipeline.plan.SyncRequest;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.extractor.read.SavedLoad;
+import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.pipeline.feed.AskedPeriod;
+import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.plan.Observation;
+import dev.ladle.pipeline.plan.Plan;
+import dev.ladle.pipeline.plan.Planner;
+import dev.ladle.pipeline.plan.Retention;
+import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.plan.SyncTarget;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
+import dev.ladle.pipeline.verify.Verification;
+import dev.ladle.pipeline.verify.VerificationRecord;
+import dev.ladle.tables.Partition;
+import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One table's run. */
+/**
+ * One table's run: it reads the state, plans, and for each period reads a change set and commits
+ * it.
+ */
 public final class Sync {
   // An older load may have been stopped because its --dt was wrong.
   private static final int MOST_DAYS_TO_RESUME = 7;
@@ -31,172 +48,264 @@ public final class Sync {
   private final SyncRequest request;
   private final List<SourceServer> servers;
   private final SyncCatalog catalog;
+  private final SyncTarget target;
   private final RunContext context;
   private final Reporter reporter;
+  private final Listener listener;
 
   /** Receives each step once it has happened, so that a later failure hides none. */
   public interface Listener {
-    void published(PeriodResult day);
+    /** Is told which period the request asks for. */
+    default void asked(SyncPeriod period) {}
+
+    void published(PeriodResult period);
 
     /**
      * Is called when the latest snapshot is in place. It returns false to keep every old partition.
      */
-    boolean accept(LatestSnapshot latest) throws IOException;
+    default boolean accept(LatestSnapshot latest) throws IOException {
+      return true;
+    }
 
-    void removed(List<Location> partitions);
+    default void removed(List<Location> partitions) {}
   }
 
   public Sync(
-      SyncRequest request, List<SourceServer> servers, SyncCatalog catalog, RunContext context) {
+      SyncRequest request,
+      List<SourceServer> servers,
+      SyncCatalog catalog,
+      RunContext context,
+      Listener listener) {
     this.request = request;
     this.servers = servers;
     this.catalog = catalog;
+    this.target = catalog.target();
     this.context = context;
     this.reporter = context.reporter();
+    this.listener = listener;
   }
 
-  /** Returns the period that is asked for. */
-  public SyncPeriod lastPeriod() throws IOException {
-    return new SyncPlanner(request, servers, catalog, context).lastPeriod();
+  /** Writes nothing, and takes no lock. It returns empty if another tool has made the period. */
+  public Optional<DryRun> dryRun(Retention retention) throws IOException {
+    Night night = plan(request);
+    return night == null
+        ? Optional.empty()
+        : Optional.of(DryRun.of(night, new Expiration(retention, catalog, reporter)));
   }
 
-  /** Writes nothing, and takes no lock. */
-  public List<DryRunPlan> dryRun() throws IOException {
-    SyncPlan plan = plan(request).orElse(null);
-    if (plan == null) {
-      return List.of();
-    }
-    List<DryRunPlan> plans = new ArrayList<>();
-    for (PeriodPlan period : plan.periods()) {
-      List<ReadPlan> reads =
-          plan.mode() == SyncMode.MERGE
-              ? plan.changes().explain(period, plan.snapshot())
-              : new UnmergedSync(plan, period, context).explain();
-      plans.add(
-          new DryRunPlan(
-              period,
-              plan.table().zone(),
-              plan.rebuild() ? null : plan.incrementOf(period).location(),
-              plan.snapshotOf(period).location(),
-              plan.snapshot().schema(),
-              reads.stream().mapToLong(ReadPlan::rows).sum(),
-              reads.stream().flatMap(read -> read.statements().stream()).toList()));
-    }
-    return plans;
-  }
-
-  public void run(Retention retention, Listener listener) throws IOException {
-    SyncTarget target = catalog.target();
+  public void run(Retention retention) throws IOException {
     try (Lock snapshots = target.snapshots().lock(reporter);
         Lock increments = target.increments() == null ? null : target.increments().lock(reporter)) {
-      SyncPlan plan = plan(request).orElse(null);
+      Night night = plan(request);
       if (target.snapshots().adopt(reporter)) {
-        plan = plan(request).orElse(null);
+        night = plan(request);
       }
-      SyncPeriod begun = plan == null ? null : earlierLoad(plan).orElse(null);
+      SyncPeriod begun = night == null ? null : earlierLoad(night).orElse(null);
       if (begun != null) {
         reporter.notice("Finishing the load of " + begun + " first, and then catching up.");
         publish(
-            plan(request.between(null, AskedPeriod.of(begun))).orElseThrow(),
+            requireNonNull(plan(request.between(null, AskedPeriod.of(begun)))),
             snapshots,
-            increments,
-            listener);
-        plan = plan(request.afterLoad()).orElseThrow();
+            increments);
+        night = requireNonNull(plan(request.afterLoad()));
       }
-      if (plan == null) {
-        dropSavedLoad(snapshots);
+      LatestSnapshot latest = night == null ? null : publish(night, snapshots, increments);
+      dropSavedLoad(snapshots);
+      if (latest == null) {
         reporter.notice(
             "Another tool wrote the latest snapshot, so nothing is verified, registered or removed"
                 + " yet.");
-        return;
+      } else if (listener.accept(latest)) {
+        listener.removed(new Expiration(retention, catalog, reporter).apply(snapshots));
       }
-      LatestSnapshot last = publish(plan, snapshots, increments, listener);
-      dropSavedLoad(snapshots);
-      // Only a log can be given a period before its latest.
-      if (listener.accept(
-          requireNonNull(
-              plan.mode() == SyncMode.APPEND ? LatestSnapshot.find(target.snapshots()) : last))) {
-        listener.removed(retention.apply(catalog, snapshots, reporter));
+    }
+  }
+
+  /**
+   * Makes every check that could refuse the run. It returns null if another tool has made the
+   * period.
+   */
+  private @Nullable Night plan(SyncRequest asked) throws IOException {
+    if (target.tables().stream().anyMatch(table -> !table.location().renamesAtomically())) {
+      context.engine().checkReachesObjectStores();
+    }
+    Observer observer = new Observer(asked, servers, catalog);
+    listener.asked(observer.lastPeriod());
+    Observation seen = observer.observe(reporter).orElse(null);
+    if (seen == null) {
+      return null;
+    }
+    Plan plan = Planner.plan(seen);
+    for (Plan.Check check : plan.checks()) {
+      new FreshStartGuard(
+              seen.request(), requireNonNull(seen.previous()), requireNonNull(seen.old()), context)
+          .run(check, seen.table());
+    }
+    plan.messages().forEach(message -> message.tell(reporter));
+    catalog.checkLatest();
+    ChangeFeed feed =
+        asked
+            .changes()
+            .open(
+                new ChangeFeed.Request(
+                    seen.table(),
+                    seen.columns(),
+                    servers,
+                    asked.timing(),
+                    asked.reading(),
+                    seen.request().policy().deletes(),
+                    observer.state(),
+                    context));
+    Night night = new Night(seen, plan, feed, bounds(plan, seen.previous(), feed), target, context);
+    checkIncrementsAreOurs(night);
+    if (!plan.choices().newlyHidden().isEmpty()) {
+      for (Table table : target.tables()) {
+        ClearValues.warn(
+            plan.choices().newlyHidden(),
+            table,
+            asked.mode() == SyncMode.MERGE ? seen.periods() : List.of(),
+            reporter);
       }
+    }
+    if (!night.periods().isEmpty()) {
+      feed.warn(night.periods());
+    }
+    return night;
+  }
+
+  private static List<PeriodPlan> bounds(
+      Plan plan, @Nullable LatestSnapshot previous, ChangeFeed feed) throws IOException {
+    Plan.Step step = plan.step();
+    if (step instanceof Plan.Step.Merge merge) {
+      List<PeriodPlan> periods =
+          new ArrayList<>(feed.plan(step.periods(), previous, merge.reload()));
+      periods.set(0, periods.get(0).with(plan.changes().shards()));
+      return periods;
+    }
+    return step instanceof Plan.Step.None
+        ? List.of()
+        : feed.plan(step.periods(), step instanceof Plan.Step.Append ? previous : null, false);
+  }
+
+  private void checkIncrementsAreOurs(Night night) throws IOException {
+    if (!(night.plan().step() instanceof Plan.Step.Merge)) {
+      return;
+    }
+    Table increments = requireNonNull(target.increments());
+    for (PeriodPlan period : night.periods()) {
+      PeriodPartition place = night.incrementOf(period);
+      if (increments.isFinished(place)
+          && increments.read(place).map(found -> found.provenance().day()).isEmpty()) {
+        throw new LadleException(
+            place.location()
+                + " holds data that ladle sync did not write. Stop the job that writes it and move"
+                + " it away, or choose another --increment-dir.");
+      }
+    }
+  }
+
+  /** Returns the latest snapshot. */
+  private LatestSnapshot publish(Night night, Lock snapshots, @Nullable Lock increments)
+      throws IOException {
+    catalog.prepare(night);
+    LatestSnapshot latest = night.seen().previous();
+    MergeBase base = night.plan().base();
+    for (PeriodPlan period : night.periods()) {
+      PeriodResult result = write(night, period, base, latest, snapshots, increments);
+      listener.published(result);
+      // Only an append table can be given a period before its latest.
+      boolean early = latest != null && period.when().isBefore(latest.period());
+      if (early || (night.plan().step() instanceof Plan.Step.Append && !period.last())) {
+        catalog.refresh(night.snapshotOf(period), result.snapshot());
+      }
+      if (!early) {
+        latest =
+            new LatestSnapshot(
+                target.snapshots(), night.snapshotOf(period), result.snapshot().manifest());
+      }
+      if (night.plan().step() instanceof Plan.Step.Merge && !period.last()) {
+        catalog.update(reporter);
+        base = result.snapshot().base();
+      }
+    }
+    // A run that published the period earlier may have died before it registered it.
+    catalog.update(reporter);
+    return requireNonNull(latest);
+  }
+
+  private PeriodResult write(
+      Night night,
+      PeriodPlan period,
+      MergeBase base,
+      @Nullable LatestSnapshot before,
+      Lock snapshots,
+      @Nullable Lock increments)
+      throws IOException {
+    Instant startedAt = context.clock().instant();
+    Plan.Step step = night.plan().step();
+    try (Transaction transaction =
+        Transaction.begin(target.snapshots(), night.snapshotOf(period), snapshots, reporter)) {
+      Transaction.Side out = transaction.partition();
+      WriteMode mode =
+          step instanceof Plan.Step.Merge
+              ? new Merging(
+                  night,
+                  base,
+                  requireNonNull(before),
+                  transaction.beginIncrement(
+                      requireNonNull(target.increments()),
+                      night.incrementOf(period),
+                      requireNonNull(increments),
+                      reporter))
+              : step instanceof Plan.Step.Append
+                  ? new Appending(night)
+                  : step instanceof Plan.Step.Replace ? new Replacing(night) : new Loading(night);
+      WriteMode.Written written = mode.write(period, out, startedAt);
+      MergeResult result = written.result();
+      Partition staged =
+          out.stage(
+              result.data(),
+              result.counts(),
+              written.provenance().withMerging(result.rules()),
+              night.idsOf(period));
+      Dataset read = written.changes().forSnapshot().data();
+      Verification verified =
+          new GateKeeper(night, period.when(), out.files())
+              .check(written.before(), read.equals(result.data()) ? staged.data() : read, staged);
+      mode.passed(written);
+      Transaction.Committed done = transaction.commit();
+      if (verified != null) {
+        VerificationRecord.record(
+            verified,
+            new LatestSnapshot(target.snapshots(), night.snapshotOf(period), staged.manifest()),
+            context);
+      }
+      return new PeriodResult(written.changes().period(), done.increment(), done.partition());
     }
   }
 
   private void dropSavedLoad(Lock lock) throws IOException {
-    Location saved = catalog.target().snapshots().loadDirectory();
-    if (saved.exists()) {
+    SavedLoad saved = SavedLoad.in(target.snapshots().location());
+    if (saved.directory().exists()) {
       lock.checkHeld();
-      saved.delete();
+      saved.discard();
     }
   }
 
-  /** Returns the day of an interrupted load, if that is shortly before the last day of the plan. */
-  private static Optional<SyncPeriod> earlierLoad(SyncPlan plan) throws IOException {
-    if (plan.mode() != SyncMode.MERGE
-        || plan.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
+  /** Returns the period of an interrupted load, if that is shortly before the night's last. */
+  private static Optional<SyncPeriod> earlierLoad(Night night) throws IOException {
+    if (night.request().mode() != SyncMode.MERGE
+        || night.periods().stream().noneMatch(PeriodPlan::wholeTable)) {
       return Optional.empty();
     }
-    SyncPeriod last = plan.periods().get(plan.periods().size() - 1).when();
-    return plan.changes()
-        .unfinishedLoad(plan.snapshot())
+    SyncPeriod last = night.periods().get(night.periods().size() - 1).when();
+    return night
+        .feed()
+        .unfinishedLoad(night.shape().snapshot())
         .filter(
-            day ->
-                day.isBefore(last)
-                    && day.isHour() == last.isHour()
-                    && !day.day().isBefore(last.day().minusDays(MOST_DAYS_TO_RESUME)));
-  }
-
-  /** Returns the snapshot that it wrote last, or else the one before. */
-  private @Nullable LatestSnapshot publish(
-      SyncPlan plan, Lock snapshots, @Nullable Lock increments, Listener listener)
-      throws IOException {
-    catalog.prepare(plan);
-    MergeBase base = plan.base();
-    LatestSnapshot before = plan.previous();
-    for (PeriodPlan period : plan.periods()) {
-      if (increments != null) {
-        increments.checkHeld();
-      }
-      PeriodResult result;
-      if (plan.mode() == SyncMode.MERGE) {
-        PeriodSync run = new PeriodSync(plan, period, context);
-        result =
-            plan.rebuild()
-                ? run.firstLoad(snapshots)
-                : run.onto(base, requireNonNull(before), snapshots);
-      } else {
-        result = new UnmergedSync(plan, period, context).run(snapshots);
-      }
-      listener.published(result);
-      if (!period.last() && plan.mode() == SyncMode.APPEND && !period.when().isUnstamped()) {
-        catalog.refresh(plan.snapshotOf(period), result.snapshot());
-      } else {
-        catalog.update(reporter);
-      }
-      if (period.when().isUnstamped()) {
-        catalog.refresh(plan.snapshotOf(period), result.snapshot());
-      }
-      base = result.snapshot().base();
-      before =
-          new LatestSnapshot(
-              plan.target().snapshots(), plan.snapshotOf(period), result.snapshot().manifest());
-    }
-    if (plan.periods().isEmpty()) {
-      // The run that published the day may have died before it registered it.
-      catalog.update(reporter);
-    }
-    return before;
-  }
-
-  private Optional<SyncPlan> plan(SyncRequest request) throws IOException {
-    if (catalog.target().tables().stream()
-        .anyMatch(table -> !table.location().renamesAtomically())) {
-      context.engine().checkReachesObjectStores();
-    }
-    Optional<SyncPlan> plan = new SyncPlanner(request, servers, catalog, context).plan();
-    plan.ifPresent(catalog::check);
-    if (plan.isPresent() && !plan.get().periods().isEmpty() && request.mode() != SyncMode.APPEND) {
-      plan.get().changes().warn(plan.get().periods());
-    }
-    return plan;
+            begun ->
+                begun.isBefore(last)
+                    && begun.isHour() == last.isHour()
+                    && !begun.day().isBefore(last.day().minusDays(MOST_DAYS_TO_RESUME)));
   }
 }

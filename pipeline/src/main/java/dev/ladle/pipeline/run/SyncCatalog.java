@@ -1,38 +1,30 @@
 package dev.ladle.pipeline.run;
 
-import dev.ladle.pipeline.plan.SyncTarget;
 import static java.util.Objects.requireNonNull;
 
-import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
-import dev.ladle.extractor.schema.RowMapping;
-import dev.ladle.extractor.schema.ValueStyle;
-import dev.ladle.formats.FileFormat;
-import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.pipeline.hive.HiveLocator;
 import dev.ladle.pipeline.hive.HiveNames;
-import dev.ladle.pipeline.source.HiveColumns;
+import dev.ladle.pipeline.plan.HiveLayouts;
+import dev.ladle.pipeline.plan.Plan;
+import dev.ladle.pipeline.plan.SyncTarget;
 import dev.ladle.pipeline.source.LatestSnapshot;
-import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.Catalog;
 import dev.ladle.tables.hive.HiveColumn;
 import dev.ladle.tables.hive.HiveTable;
 import dev.ladle.tables.hive.Registrar;
-import dev.ladle.tables.hive.TableDefinition;
 import dev.ladle.tables.hive.TableName;
-import dev.ladle.tables.hive.WritePlan;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,24 +34,9 @@ import org.jspecify.annotations.Nullable;
 public final class SyncCatalog {
   /** One of the two tables, and where its partitions are stored. */
   private record Entry(Catalog catalog, TableName name, Table stored) {
-    TableDefinition wanted(
-        SourceTable table, FileLayout files, PeriodLayout layout, List<String> convertible) {
-      return new TableDefinition(
-          name,
-          table.first().relation().comment(),
-          HiveColumns.of(files.schema(), table.first().mapping().columns(), Map.of(), convertible),
-          files.format(),
-          stored.location(),
-          layout.columns(),
-          TableDefinition.Ownership.EXTERNAL,
-          TableDefinition.Growth.FOLLOW_SOURCE,
-          Map.of());
-    }
-
-    FileLayout plan(
-        SourceTable table, FileLayout files, PeriodLayout layout, List<String> convertible) {
-      WritePlan plan = catalog.plan(wanted(table, files, layout, convertible));
-      return new FileLayout(plan.format(), plan.schema());
+    HiveLayouts.Declared declared() {
+      return new HiveLayouts.Declared(
+          name, stored.location(), find().orElse(null), catalog.planner(name));
     }
 
     Optional<HiveTable> find() {
@@ -148,15 +125,17 @@ public final class SyncCatalog {
       @Nullable TableName latest,
       @Nullable Location asked)
       throws IOException {
-    return name == null
-        ? null
-        : new Entry(
-            hive.catalog(),
-            name,
-            hive.forWriting(name, asked)
-                .shownThrough(
-                    data ->
-                        new Registrar(hive.catalog(), hive.reporter()).follow(name, latest, data)));
+    if (name == null) {
+      return null;
+    }
+    Table stored = hive.forWriting(name, asked);
+    return new Entry(
+        hive.catalog(),
+        name,
+        stored instanceof DirectoryTable directories
+            ? directories.shownThrough(
+                data -> new Registrar(hive.catalog(), hive.reporter()).follow(name, latest, data))
+            : stored);
   }
 
   public SyncTarget target() {
@@ -189,92 +168,35 @@ public final class SyncCatalog {
             .description();
   }
 
-  /** Returns the most characters that both tables show of some columns. */
-  Map<String, Long> maxLengths() {
-    Map<String, Long> lengths = new TreeMap<>();
-    entries()
-        .forEach(
-            entry ->
-                entry
-                    .find()
-                    .ifPresent(
-                        table ->
-                            table
-                                .maxLengths()
-                                .forEach(
-                                    (column, most) -> lengths.merge(column, most, Math::min))));
-    return lengths;
+  HiveLayouts layouts() {
+    return new HiveLayouts(
+        snapshots == null ? null : snapshots.declared(),
+        increments == null ? null : increments.declared());
   }
 
-  /** Returns the layout in which the table of snapshots can show the wanted one. */
-  FileLayout snapshotLayout(
-      SourceTable table, FileLayout wanted, PeriodLayout layout, List<String> convertible) {
-    return snapshots == null ? wanted : snapshots.plan(table, wanted, layout, convertible);
-  }
-
-  FileLayout incrementLayout(
-      SourceTable table, FileLayout wanted, PeriodLayout layout, List<String> convertible) {
-    if (increments == null) {
-      return wanted;
-    }
-    FileLayout own =
-        increments.find().map(existing -> fromSource(existing, table, wanted)).orElse(wanted);
-    return increments.plan(table, own, layout, convertible);
-  }
-
-  /**
-   * Returns the source's columns with the types that their values have in this table's format. The
-   * types in {@code wanted} were chosen for the table of snapshots.
-   */
-  private static FileLayout fromSource(HiveTable existing, SourceTable table, FileLayout wanted) {
-    RowMapping mapping = table.first().mapping();
-    ValueStyle.Timestamps timestamps = mapping.style().timestamps();
-    FileFormat format =
-        existing
-            .formatFor(wanted.format())
-            .withInt96Zone(timestamps == ValueStyle.Timestamps.INT96 ? table.zone().name() : null);
-    return new FileLayout(
-        format,
-        new RowMapping(mapping.columns(), SourceTable.style(format, timestamps, table.zone()))
-            .schema());
-  }
-
-  /** Makes every check that could refuse a table, and changes nothing. */
-  void check(SyncPlan plan) {
+  /** Fails if the name for the latest partition is another table's. */
+  void checkLatest() {
     if (snapshots != null && latest != null) {
       snapshots
           .catalog
           .latestTables()
           .ifPresent(tables -> tables.checkLatest(snapshots.name, latest));
     }
-    for (Entry entry : entries()) {
-      // The first hour of a day is the one that a column of numbers would spell differently.
-
-      entry
-          .find()
-          .ifPresent(
-              table ->
-                  plan.periods()
-                      .forEach(
-                          period ->
-                              table.checkPartitionValues(
-                                  plan.layout()
-                                      .values(
-                                          SyncPeriod.containing(
-                                              period.when().day().atStartOfDay(),
-                                              period.when().isHour())))));
-    }
   }
 
   /** Creates or alters the tables. */
-  void prepare(SyncPlan plan) {
+  void prepare(Night night) {
+    HiveLayouts hive = night.seen().hive();
+    Plan.Shape shape = night.shape();
     for (Entry entry : entries()) {
+      boolean ofSnapshots = entry.equals(snapshots);
       entry.catalog.prepare(
-          entry.wanted(
-              plan.table(),
-              entry.equals(snapshots) ? plan.snapshot() : plan.increment(),
-              plan.layout(),
-              List.of()));
+          requireNonNull(ofSnapshots ? hive.snapshots() : hive.increments())
+              .wanted(
+                  night.table(),
+                  ofSnapshots ? shape.snapshot() : shape.increment(),
+                  shape.layout(),
+                  List.of()));
     }
   }
 
@@ -283,7 +205,7 @@ public final class SyncCatalog {
     if (!isUsed()) {
       return;
     }
-    LatestSnapshot newest = requireNonNull(LatestSnapshot.find(target.snapshots()));
+    LatestSnapshot newest = requireNonNull(LatestSnapshot.of(target.snapshots().state()));
     for (Entry entry : entries()) {
       new Registrar(entry.catalog, reporter)
           .registerDays(entry.name, entry.stored, newest.period());

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.source;
 
-import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.storage.Location;
@@ -12,10 +11,12 @@ import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.LogState;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -29,12 +30,10 @@ import org.jspecify.annotations.Nullable;
  */
 public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable Manifest manifest) {
 
-  public static @Nullable LatestSnapshot find(Table snapshots) throws IOException {
-    PeriodPartition latest = snapshots.latest().orElse(null);
-    return latest == null
+  public static @Nullable LatestSnapshot of(TableState state) {
+    return state.latest() == null
         ? null
-        : new LatestSnapshot(
-            snapshots, latest, snapshots.read(latest).map(Partition::manifest).orElse(null));
+        : new LatestSnapshot(state.table(), state.latest(), state.manifest());
   }
 
   /** Fails if another tool wrote it. */
@@ -46,9 +45,7 @@ public record LatestSnapshot(Table table, PeriodPartition partition, @Nullable M
   }
 
   public MergeBase open(ForeignText text) throws IOException {
-    return manifest == null
-        ? new MergeBase(table.openForeign(partition, text), MergeRules.PLAIN)
-        : published().base();
+    return manifest == null ? Tables.base(location(), "The snapshot", text) : published().base();
   }
 
   public SyncPeriod period() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.MaskKey;
@@ -30,8 +31,10 @@ import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -371,6 +374,25 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
                     mapping.columns().stream().sorted(order).toList(),
                     style(layout.format(), mapping.style().timestamps(), zone())))
         .storedAs(layout.schema());
+  }
+
+  /** True if one read serves files of both layouts. */
+  public boolean readsAlike(FileLayout one, FileLayout other) {
+    return one.format().equals(other.format())
+        && inLayout(one).schema().equals(inLayout(other).schema());
+  }
+
+  /** Returns the latest period before this one that has a row, or one in 1970 or before. */
+  public SyncPeriod newestBefore(SyncPeriod period) {
+    Instant newest =
+        shards.stream()
+            .map(shard -> shard.stamps().newest(shard.selection(), zone().startOf(period)))
+            .max(Comparator.naturalOrder())
+            .orElseThrow();
+    return Collections.min(
+        List.of(
+            period.plus(-1),
+            SyncPeriod.containing(zone().show(newest).toLocalDateTime(), period.isHour())));
   }
 
   public SourceTable mapped(UnaryOperator<RowMapping> change) {

@@ -36,9 +36,10 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
     period = period == null ? null : SyncPeriod.parse(period).toString();
   }
 
-  public static FailureRecord now(int exitCode, String error, @Nullable SyncPeriod asked) {
+  public static FailureRecord at(
+      Instant now, int exitCode, String error, @Nullable SyncPeriod asked) {
     return new FailureRecord(
-        Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+        now.truncatedTo(ChronoUnit.SECONDS).toString(),
         exitCode,
         error,
         asked == null ? null : asked.toString());

@@ -2,10 +2,11 @@ package dev.ladle.pipeline.status;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.plan.TableSettings;
+import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
@@ -39,12 +40,13 @@ public record TableStatus(
   public static TableStatus of(Table snapshots, boolean monthly, Reporter reporter)
       throws IOException {
     snapshots.checkUntouched(false, reporter);
-    LatestSnapshot latest = LatestSnapshot.find(snapshots);
+    TableState state = snapshots.state();
+    LatestSnapshot latest = LatestSnapshot.of(state);
     if (latest != null && latest.manifest() != null) {
       // Opening the data checks the files against the manifest.
       latest.published().data();
     }
-    NavigableMap<SyncPeriod, PeriodPartition> days = snapshots.finishedPeriods();
+    NavigableMap<SyncPeriod, PeriodPartition> days = state.readFinished();
     return new TableStatus(
         latest,
         gaps(
@@ -83,10 +85,10 @@ public record TableStatus(
    * Returns the moment that the latest snapshot claims, if a wrong clock has put that in the
    * future.
    */
-  public Optional<OffsetDateTime> futureClaim() {
+  public Optional<OffsetDateTime> futureClaim(Instant now) {
     return window()
         .map(Provenance.Window::completeUntil)
-        .filter(claimed -> claimed.toInstant().isAfter(Instant.now().plus(CLOCK_SKEW)));
+        .filter(claimed -> claimed.toInstant().isAfter(now.plus(CLOCK_SKEW)));
   }
 
   public Optional<String> heldBackBy() {

@@ -5,24 +5,23 @@ import static java.util.Objects.requireNonNull;
 import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.formats.dataset.ScratchWriter;
+import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
+import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
-import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.tables.Partition;
-import dev.ladle.tables.PendingWrite;
-import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.Provenance;
-import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,19 +36,18 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
   /** {@code repaired} is null if nothing differed. */
   public record Outcome(Verification found, @Nullable LatestSnapshot repaired) {}
 
+  /**
+   * False for a partition whose rows have no key, or outlive the source's. Reading it again
+   * corrects that.
+   */
+  public static boolean suits(Partition snapshot) {
+    return !ContentComparison.appliesTo(snapshot);
+  }
+
   public Outcome run(LatestSnapshot latest, Lock table) throws IOException {
     Partition snapshot = latest.published();
-    Instant startedAt = Instant.now();
-    Reporter reporter = verifier.context().reporter();
-    if (ContentComparison.appliesTo(snapshot)) {
-      throw new LadleException(
-          "%s is kept in the %s mode, in which a partition is mended by reading it again. Run %s.",
-          latest.table(),
-          latest.mode(),
-          latest.mode() == SyncMode.APPEND
-              ? "ladle rebuild --mode append for the days that differ"
-              : "ladle sync --force");
-    }
+    RunContext context = verifier.context();
+    Instant startedAt = context.clock().instant();
     ComparedColumns columns = ComparedColumns.ofRows(verifier.table(), snapshot.manifest());
     if (!columns.altered().isEmpty()) {
       throw new LadleException(
@@ -57,8 +55,10 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
           String.join(", ", columns.altered()), verifier.table().product(), snapshot.location());
     }
     checkShardsAreKnown(snapshot);
-    try (PendingWrite staging = latest.table().begin(latest.partition(), reporter);
+    try (Transaction transaction =
+            Transaction.begin(latest.table(), latest.partition(), table, context.reporter());
         Closer closer = new Closer()) {
+      Workspace staging = transaction.partition().files();
       ScratchSpace scratch =
           new ScratchSpace(
               staging.scratch("verify"), snapshot.manifest().format(), verifier.context());
@@ -72,7 +72,7 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
               scratch,
               new Differences.Corrections(rows::add, gone::add, unwanted::add));
       if (!found.differs()) {
-        VerificationRecord.record(found, latest, reporter);
+        VerificationRecord.record(found, latest, context);
         return new Outcome(found, null);
       }
       MergeBase base = snapshot.base();
@@ -100,20 +100,18 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
           MergeSpec.of(verifier.table().key(), base.rules().withWhenMissing(WhenMissing.KEEP));
       MergeResult merged =
           new Merger(scratch.context())
-              .merge(base, inputs, spec.continuingDay(), staging, PartNames.unique());
+              .merge(base, inputs, spec.continuingDay().at(startedAt), staging, PartNames.unique());
       Provenance was = snapshot.manifest().provenance();
       Provenance provenance =
-          Provenance.ofFiles("verify", startedAt, List.of(snapshot.location()))
+          Provenance.of("verify", startedAt, context.clock(), List.of(snapshot.location()))
               .withRead(was.source(), was.window())
               .withDay(was.day())
               .withMerging(base.rules());
-      table.checkHeld();
+      Partition repaired =
+          transaction.commit(
+              merged.data(), merged.counts(), provenance, snapshot.manifest().columnIds());
       return new Outcome(
-          found,
-          new LatestSnapshot(
-              latest.table(),
-              latest.partition(),
-              staging.commit(Manifest.of(merged.data(), merged.counts(), provenance)).manifest()));
+          found, new LatestSnapshot(latest.table(), latest.partition(), repaired.manifest()));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.ladle.pipeline.verify;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
@@ -64,11 +65,12 @@ public record VerificationRecord(
   }
 
   /** Verifying takes no lock and needs no right to write, so this may fail without harm. */
-  public static void record(Verification result, LatestSnapshot snapshot, Reporter reporter) {
+  public static void record(Verification result, LatestSnapshot snapshot, RunContext context) {
+    Reporter reporter = context.reporter();
     String identity = snapshot.published().manifest().identity();
     VerificationRecord note =
         new VerificationRecord(
-            Instant.now().truncatedTo(ChronoUnit.SECONDS).toString(),
+            context.clock().instant().truncatedTo(ChronoUnit.SECONDS).toString(),
             result.differs(),
             result.rows(),
             result.missing(),

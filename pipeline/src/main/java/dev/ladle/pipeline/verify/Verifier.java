@@ -10,7 +10,6 @@ import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.ScratchWriter;
-import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
@@ -93,13 +92,6 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
         rows,
         reading,
         new ScratchSpace(scratch, partition.manifest().format(), context));
-  }
-
-  /** Compares every row, and records the outcome beside the data. */
-  public Verification verify(LatestSnapshot latest, VerifyOptions options) throws IOException {
-    Verification verification = check(latest.published(), options);
-    VerificationRecord.record(verification, latest, context.reporter());
-    return verification;
   }
 
   /** Compares every row of files that need not be published yet. */

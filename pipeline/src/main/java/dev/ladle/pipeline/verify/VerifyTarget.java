@@ -19,30 +19,37 @@ import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
-import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Optional;
+import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A snapshot, and the table in the source that it is a copy of. */
 public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
   /** {@code name} is the table that the user takes it to be, if one was named. */
   public static VerifyTarget latest(
-      Table snapshots, @Nullable String name, List<SourceDatabase> servers, @Nullable MaskKey key)
+      TableState snapshots,
+      @Nullable String name,
+      List<SourceDatabase> servers,
+      @Nullable MaskKey key)
       throws IOException {
-    LatestSnapshot latest = LatestSnapshot.find(snapshots);
+    LatestSnapshot latest = LatestSnapshot.of(snapshots);
     if (latest == null) {
       throw new LadleException(
-          snapshots + " holds no snapshot. Check --table and the directory, or run sync first.");
+          snapshots.table()
+              + " holds no snapshot. Check --table and the directory, or run sync first.");
     }
     Partition snapshot = latest.published();
     Provenance.Source was = snapshot.manifest().provenance().source();
@@ -69,11 +76,14 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
     return new VerifyTarget(latest, table);
   }
 
+  /** What was found, and the periods in which rows differ or are missing. */
+  public record Outcome(Verification found, NavigableSet<SyncPeriod> differing) {}
+
   /**
    * Compares the snapshot. In the append mode no partition holds another's rows, so it compares all
    * from {@code since} on.
    */
-  public Verification verify(
+  public Outcome verify(
       @Nullable SyncPeriod since,
       @Nullable MaskKey key,
       ReadOptions reading,
@@ -81,6 +91,8 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
       RunContext context)
       throws IOException {
     Verification all = new Verifier(table, reading, context).check(snapshot.published(), options);
+    NavigableSet<SyncPeriod> differing =
+        new TreeSet<>(all.differs() ? Set.of(snapshot.period()) : Set.of());
     if (snapshot.mode() == SyncMode.APPEND) {
       NavigableMap<SyncPeriod, Partition> partitions = new TreeMap<>();
       AppendedPartitions.newestFirst(
@@ -92,37 +104,48 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
             }
             return wanted;
           });
-      Optional<Partition> unstamped = AppendedPartitions.unstamped(snapshot);
-      for (Partition partition :
-          Stream.concat(partitions.headMap(snapshot.period()).values().stream(), unstamped.stream())
-              .toList()) {
-        all =
-            all.plus(
-                new Verifier(
-                        SourceTable.behind(
-                            table.shards().stream().map(Shard::database).distinct().toList(),
-                            partition,
-                            key),
-                        reading,
-                        context)
-                    .check(partition, options));
+      SyncPeriod unstamped = SyncPeriod.unstamped(snapshot.period().isHour());
+      Map<SyncPeriod, Partition> others =
+          new LinkedHashMap<>(partitions.headMap(snapshot.period()));
+      AppendedPartitions.unstamped(snapshot)
+          .ifPresent(partition -> others.put(unstamped, partition));
+      for (Map.Entry<SyncPeriod, Partition> other : others.entrySet()) {
+        Verification found =
+            new Verifier(
+                    SourceTable.behind(
+                        table.shards().stream().map(Shard::database).distinct().toList(),
+                        other.getValue(),
+                        key),
+                    reading,
+                    context)
+                .check(other.getValue(), options);
+        all = all.plus(found);
+        if (found.differs()) {
+          differing.add(other.getKey());
+        }
+      }
+      long withoutStamp =
+          others.containsKey(unstamped) ? 0 : count(shard -> shard.within(unstamped, null));
+      if (withoutStamp > 0) {
+        differing.add(unstamped);
       }
       all =
           all.plusMissing(
-              (unstamped.isPresent()
+              withoutStamp
+                  + (since != null || table.first().counter() != null
                       ? 0
-                      : count(shard -> shard.within(SyncPeriod.unstamped(false), null)))
-                  + (since != null ? 0 : inNoPartition(partitions, context.reporter())));
+                      : inNoPartition(partitions, differing, context.reporter())));
     }
-    VerificationRecord.record(all, snapshot, context.reporter());
-    return all;
+    VerificationRecord.record(all, snapshot, context);
+    return new Outcome(all, differing);
   }
 
-  /** Counts the source's rows of the periods that have no partition, unless the user wants none. */
-  private long inNoPartition(NavigableMap<SyncPeriod, Partition> partitions, Reporter reporter) {
-    if (table.first().counter() != null) {
-      return 0;
-    }
+  /**
+   * Counts the source's rows of the periods that have no partition, unless the user wants none, and
+   * adds those periods to {@code lacking}.
+   */
+  private long inNoPartition(
+      NavigableMap<SyncPeriod, Partition> partitions, Set<SyncPeriod> lacking, Reporter reporter) {
     boolean skipsPast =
         partitions.firstEntry().getValue().provenance().skipsPast()
             || snapshot.published().provenance().skipsPast();
@@ -138,15 +161,20 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
                       shard
                           .selection()
                           .and(shard.stamps().between(from, table.zone().startOf(period))));
-      if (!skipsPast || !period.equals(partitions.firstKey())) {
-        rows += absent;
-      } else if (absent > 0) {
+      if (absent > 0 && skipsPast && period.equals(partitions.firstKey())) {
         reporter.warning(
             Warning.OLDER_ROWS,
-            "Not comparing %s from before %s, where a rebuild or retention has made the copy"
+            "Not comparing %s from before %s, where a backfill or retention has made the copy"
                 + " start.",
             Words.count(absent, "row"),
             period);
+      } else if (absent > 0) {
+        rows += absent;
+        for (SyncPeriod at = table.newestBefore(period);
+            !at.start().isBefore(next.start());
+            at = table.newestBefore(at)) {
+          lacking.add(at);
+        }
       }
       next = period.plus(1);
     }

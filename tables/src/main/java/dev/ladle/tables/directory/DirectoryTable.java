@@ -8,13 +8,12 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.formats.dataset.Dataset;
-import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -75,7 +74,7 @@ public record DirectoryTable(
     for (String name : names) {
       if (name.startsWith(INCREMENTS) && !tables.containsKey(name.substring(INCREMENTS.length()))) {
         Table table = opener.open(directory.child(name));
-        if (table.isAppended() || table.periods().isEmpty()) {
+        if (table.state().isAppended() || table.periods().isEmpty()) {
           tables.put(name.substring(INCREMENTS.length()), table);
         }
       }
@@ -86,14 +85,17 @@ public record DirectoryTable(
     return tables;
   }
 
-  @Override
-  public Table including(PeriodPartition day) {
+  /** Returns this table with a period that a catalog has registered at another location. */
+  public DirectoryTable including(PeriodPartition day) {
     return new DirectoryTable(
         location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList(), catalog);
   }
 
-  @Override
-  public Table shownThrough(Consumer<Partition> other) {
+  /**
+   * Returns this table with a catalog that is told where a period's files lie while they are being
+   * moved.
+   */
+  public DirectoryTable shownThrough(Consumer<Partition> other) {
     return new DirectoryTable(location, elsewhere, other);
   }
 
@@ -188,8 +190,13 @@ public record DirectoryTable(
   }
 
   @Override
-  public Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException {
-    return Datasets.open(day.location(), "The snapshot", description);
+  public TableFormat format() {
+    return TableFormat.HIVE;
+  }
+
+  @Override
+  public Location note(PeriodPartition place, String name) {
+    return place.location().child(name);
   }
 
   @Override
@@ -219,11 +226,6 @@ public record DirectoryTable(
     if (day.period().isHour() && day.location().parent().list().isEmpty()) {
       day.location().parent().deleteEmpty();
     }
-  }
-
-  @Override
-  public Location loadDirectory() {
-    return location.child(".ladle-load");
   }
 
   @Override

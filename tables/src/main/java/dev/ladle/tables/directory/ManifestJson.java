@@ -7,6 +7,7 @@ import com.google.gson.GsonBuilder;
 import com.google.gson.JsonDeserializationContext;
 import com.google.gson.JsonDeserializer;
 import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import com.google.gson.JsonPrimitive;
 import com.google.gson.JsonSerializationContext;
 import com.google.gson.JsonSerializer;
@@ -19,6 +20,7 @@ import dev.ladle.formats.SqoopRecord;
 import dev.ladle.formats.TextLayout;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Replay;
 import java.io.IOException;
 import java.lang.reflect.Type;
 import java.time.Instant;
@@ -37,6 +39,7 @@ public final class ManifestJson {
           .disableHtmlEscaping()
           .registerTypeHierarchyAdapter(FileFormat.class, new FormatAdapter())
           .registerTypeAdapter(ColumnType.class, new AsText<>(ColumnType::parse))
+          .registerTypeAdapter(Replay.Obstacle.class, new AsText<>(Replay.Obstacle::valueOf))
           .registerTypeAdapter(Instant.class, new AsText<>(Instant::parse))
           .registerTypeAdapter(LocalDate.class, new AsText<>(LocalDate::parse))
           .registerTypeAdapter(OffsetDateTime.class, new AsText<>(OffsetDateTime::parse))
@@ -61,7 +64,10 @@ public final class ManifestJson {
       Version header = requireNonNull(JSON.fromJson(text, Version.class), "it is empty");
       version = requireNonNull(header.formatVersion, "it has no formatVersion");
       if (version <= Manifest.FORMAT_VERSION) {
-        Manifest manifest = JSON.fromJson(text, Manifest.class);
+        Manifest manifest =
+            version == Manifest.FORMAT_VERSION
+                ? JSON.fromJson(text, Manifest.class)
+                : parseEarlier(text);
         ManifestCheck.check(manifest);
         return manifest;
       }
@@ -77,13 +83,25 @@ public final class ManifestJson {
         origin, version, Manifest.FORMAT_VERSION);
   }
 
+  private static Manifest parseEarlier(String text) {
+    JsonObject tree = JSON.fromJson(text, JsonObject.class);
+    EarlierManifests.upgrade(tree);
+    return JSON.fromJson(tree, Manifest.class);
+  }
+
   static void write(Manifest manifest, Location directory) throws IOException {
-    directory.child(Manifest.FILE_NAME).writeText(JSON.toJson(manifest) + "\n");
+    directory.child(Manifest.FILE_NAME).writeText(JSON.toJson(tree(manifest)) + "\n");
+  }
+
+  /** What an earlier release wrote is written again in the present version. */
+  private static JsonObject tree(Manifest manifest) {
+    JsonObject tree = JSON.toJsonTree(manifest).getAsJsonObject();
+    tree.addProperty("formatVersion", Manifest.FORMAT_VERSION);
+    return tree;
   }
 
   private record Version(@Nullable Integer formatVersion) {}
 
-  /** Version 1 has no {@code type}, since it knows only text and Parquet. */
   private record Format(
       @Nullable String type,
       @Nullable TextLayout text,
@@ -97,7 +115,7 @@ public final class ManifestJson {
     public JsonElement serialize(FileFormat value, Type type, JsonSerializationContext context) {
       return context.serialize(
           new Format(
-              value.manifestVersion() == 1 ? null : value.name().toLowerCase(Locale.ROOT),
+              value.name().toLowerCase(Locale.ROOT),
               value.textLayout(),
               value.compression(),
               value.int96Zone(),
@@ -108,7 +126,7 @@ public final class ManifestJson {
     public FileFormat deserialize(JsonElement json, Type type, JsonDeserializationContext context) {
       Format format = context.deserialize(json, Format.class);
       Compression codec = requireNonNull(format.compression, "it has no known format.compression");
-      return Formats.of(format.type, format.text)
+      return Formats.of(requireNonNull(format.type, "it has no format.type"), format.text)
           .withCompression(codec)
           .withInt96Zone(format.int96Zone)
           .withSqoopRecord(format.sqoopRecord);
@@ -130,6 +148,6 @@ public final class ManifestJson {
 
   /** Returns one line, for a table that keeps its manifests in its own metadata. */
   public static String compact(Manifest manifest) {
-    return JSON.toJsonTree(manifest).toString();
+    return tree(manifest).toString();
   }
 }

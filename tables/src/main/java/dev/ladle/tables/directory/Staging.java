@@ -7,6 +7,7 @@ import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Lock;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.tables.Partition;
@@ -49,6 +50,7 @@ public final class Staging implements PendingWrite {
   private final Reporter reporter;
   private boolean hasSettings;
   private boolean preparedToReplace;
+  private boolean keepsSideFiles;
   private boolean closed;
 
   private Staging(
@@ -106,6 +108,19 @@ public final class Staging implements PendingWrite {
       if (tableLock.exists()) {
         DirectoryLock.take(tableLock).close();
       }
+      return staging;
+    } catch (IOException | RuntimeException e) {
+      staging.close();
+      throw e;
+    }
+  }
+
+  /** Begins a write for a run that holds the table's lock. */
+  public static Staging beginUnder(Lock table, Location target, Reporter reporter)
+      throws IOException {
+    Staging staging = begin(target, reporter);
+    try {
+      table.checkHeld();
       return staging;
     } catch (IOException | RuntimeException e) {
       staging.close();
@@ -212,8 +227,16 @@ public final class Staging implements PendingWrite {
     }
   }
 
-  /** Keeps that record, and an increment's deleted keys, for an edit that keeps the manifest. */
-  public void keepSideFiles() throws IOException {
+  /**
+   * Makes the commit keep that record and an increment's deleted keys, for an edit that keeps the
+   * manifest.
+   */
+  public Staging keepingSideFiles() {
+    keepsSideFiles = true;
+    return this;
+  }
+
+  private void keepSideFiles() throws IOException {
     keepJobCommitLog();
     for (Replay.Removal removal :
         previous().map(old -> old.provenance().replay()).map(Replay::removals).orElse(List.of())) {
@@ -229,6 +252,9 @@ public final class Staging implements PendingWrite {
   public Partition commit(Manifest manifest) throws IOException {
     Tasks.checkNotStopped();
     lock.checkHeld();
+    if (keepsSideFiles) {
+      keepSideFiles();
+    }
     // Hidden files are working files, or the output of failed attempts.
     for (Location.Entry entry : directory().list()) {
       if (entry.name().startsWith(".") && !entry.name().startsWith(JOB_COMMIT_LOG)) {

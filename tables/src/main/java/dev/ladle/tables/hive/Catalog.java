@@ -5,6 +5,7 @@ import dev.ladle.tables.Partition;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * Where query engines learn of tables and partitions. Every method is safe to repeat, so the run
@@ -37,7 +38,12 @@ public interface Catalog extends AutoCloseable {
   }
 
   /** Returns what {@link #prepare} would do, or fails as it would, without changing anything. */
-  WritePlan plan(TableDefinition wanted);
+  default WritePlan plan(TableDefinition wanted) {
+    return planner(wanted.name()).apply(wanted);
+  }
+
+  /** Looks a table up once, and returns what plans for it without asking the catalog again. */
+  Function<TableDefinition, WritePlan> planner(TableName name);
 
   /** Creates the database and the table if they are absent, or else adds and widens columns. */
   WritePlan prepare(TableDefinition wanted);

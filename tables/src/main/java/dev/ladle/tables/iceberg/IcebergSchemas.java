@@ -7,7 +7,6 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.tables.manifest.Manifest;
-import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,18 +88,17 @@ final class IcebergSchemas {
     int id = lastId;
     for (Column column : columns.columns()) {
       Type.PrimitiveType type = of(column.type());
-      String origin = origin(manifest, column.name());
+
       NestedField before =
           left.stream()
-              .filter(
-                  field -> !origin.isEmpty() && origin(was, field.name()).equalsIgnoreCase(origin))
+              .filter(field -> was.isSameColumn(field.name(), manifest, column.name()))
               .findFirst()
               .or(
                   () ->
                       left.stream()
                           .filter(
                               field ->
-                                  origin(was, field.name()).isEmpty()
+                                  was.sourceName(field.name()).isEmpty()
                                       && field.name().equalsIgnoreCase(column.name()))
                           .findFirst())
               .orElse(null);
@@ -133,18 +131,6 @@ final class IcebergSchemas {
       fields.add(NestedField.from(field).withName(name).build());
     }
     return new org.apache.iceberg.Schema(fields);
-  }
-
-  /**
-   * Returns the name that a stored column has in the source, or nothing for one that Ladle added or
-   * the source has dropped.
-   */
-  private static String origin(Manifest manifest, String column) {
-    Provenance.Source source = manifest.provenance().source();
-    return source != null
-            && source.mysqlTypes().keySet().stream().anyMatch(column::equalsIgnoreCase)
-        ? source.choices().sourceName(column)
-        : "";
   }
 
   static PartitionSpec partitioning(org.apache.iceberg.Schema schema, Manifest manifest) {

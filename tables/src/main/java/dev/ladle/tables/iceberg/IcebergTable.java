@@ -8,15 +8,15 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
-import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
-import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
@@ -25,6 +25,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,11 +65,6 @@ public final class IcebergTable implements Table {
   }
 
   @Override
-  public Table including(PeriodPartition elsewhere) {
-    throw new UnsupportedOperationException("an Iceberg table has no registered partitions");
-  }
-
-  @Override
   public NavigableMap<SyncPeriod, PeriodPartition> periods() throws IOException {
     Versions versions = versions().orElse(null);
     if (versions == null) {
@@ -87,8 +83,7 @@ public final class IcebergTable implements Table {
     return new PeriodPartition(period, layout, Versions.path(location, period));
   }
 
-  @Override
-  public boolean owns(PeriodPartition day) {
+  private boolean owns(PeriodPartition day) {
     return day.location().equals(Versions.path(location, day.period()));
   }
 
@@ -109,18 +104,13 @@ public final class IcebergTable implements Table {
   }
 
   @Override
-  public Dataset openForeign(PeriodPartition day, ForeignText description) throws IOException {
-    return directories.openForeign(day, description);
-  }
-
-  @Override
   public Location note(PeriodPartition day, String name) {
     return location.child(".ladle-notes").child(day.period().toString()).child(name);
   }
 
   @Override
-  public boolean sharesFiles() {
-    return true;
+  public TableFormat format() {
+    return TableFormat.ICEBERG;
   }
 
   @Override
@@ -137,7 +127,7 @@ public final class IcebergTable implements Table {
           location);
     }
     if (mode == SyncMode.APPEND && versions().isEmpty()) {
-      for (PeriodPartition day : directories.finishedPeriods().values()) {
+      for (PeriodPartition day : directories.state().readFinished().values()) {
         if (adoptable(day)
             .filter(
                 found ->
@@ -152,8 +142,8 @@ public final class IcebergTable implements Table {
         }
       }
     }
-    for (String column : mode == SyncMode.APPEND ? layout.columns() : List.<String>of()) {
-      if (files.schema().indexOf(column) >= 0) {
+    for (String column : layout.columns()) {
+      if (mode == SyncMode.APPEND && files.schema().indexOf(column) >= 0) {
         throw new LadleException(
             "The rows have a column %s, which is also the name of their partition's. Give it"
                 + " another with --rename-column.",
@@ -209,27 +199,29 @@ public final class IcebergTable implements Table {
     if (versions != null) {
       // A run may have died while it copied a log.
       days =
-          isAppended()
+          state().isAppended()
               ? List.copyOf(
                   directories
-                      .finishedPeriods()
+                      .state()
+                      .readFinished()
                       .tailMap(versions.tagged().lastKey(), false)
                       .values())
               : List.of();
     } else {
+      TableState found = directories.state();
       days =
-          directories.isAppended()
-              ? List.copyOf(directories.finishedPeriods().values())
-              : directories.latest().stream().toList();
+          found.isAppended()
+              ? List.copyOf(found.readFinished().values())
+              : Stream.ofNullable(found.latest()).toList();
     }
     boolean adopted = false;
     for (PeriodPartition day : days) {
-      Partition found = adoptable(day).orElse(null);
-      if (found != null) {
+      Partition stored = adoptable(day).orElse(null);
+      if (stored != null) {
         reporter.notice(
             "Copied %s to %s. Ladle leaves the directory as it is, but Iceberg's"
                 + " remove_orphan_files would delete it.",
-            day.location(), commit(day.period(), found, reporter).location());
+            day.location(), commit(day.period(), stored, reporter).location());
         adopted = true;
       }
     }
@@ -261,11 +253,6 @@ public final class IcebergTable implements Table {
     held.checkHeld();
     new Expiry(location, committer, held, reporter).remove(day.period());
     note(day, "any").parent().delete();
-  }
-
-  @Override
-  public Location loadDirectory() {
-    return directories.loadDirectory();
   }
 
   @Override

@@ -9,24 +9,29 @@ import dev.ladle.formats.dataset.Counts;
 import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
-import dev.ladle.formats.dataset.MergeResult;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A partition's {@code _ladle.json}. These records are the on-disk format: see docs/format.md.
  *
+ * @param columnIds absent unless {@code sync} has given the table's columns ids
  * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none
  */
 public record Manifest(
     int formatVersion,
     FileFormat format,
     List<Column> columns,
+    @Nullable ColumnIds columnIds,
     List<String> sortedBy,
     Counts counts,
     List<DataFile> files,
     Provenance provenance) {
   public static final String FILE_NAME = "_ladle.json";
-  public static final int FORMAT_VERSION = 2;
+  public static final int FORMAT_VERSION = 3;
 
   public Manifest {
     requireNonNull(format, "it has no format");
@@ -37,14 +42,12 @@ public record Manifest(
     files = List.copyOf(requireNonNull(files, "it has no files"));
   }
 
-  /**
-   * The version is the lowest that describes the data, so that older releases can still read it.
-   */
   public static Manifest of(Dataset data, Counts counts, Provenance provenance) {
     return new Manifest(
-        Math.max(data.format().manifestVersion(), provenance.manifestVersion()),
+        FORMAT_VERSION,
         data.format(),
         data.schema().columns(),
+        null,
         data.sortedBy(),
         counts,
         data.files(),
@@ -66,11 +69,13 @@ public record Manifest(
   }
 
   public Manifest withFormat(FileFormat other) {
-    return new Manifest(formatVersion, other, columns, sortedBy, counts, files, provenance);
+    return new Manifest(
+        formatVersion, other, columns, columnIds, sortedBy, counts, files, provenance);
   }
 
   public Manifest withFiles(List<DataFile> others) {
-    return new Manifest(formatVersion, format, columns, sortedBy, counts, others, provenance);
+    return new Manifest(
+        formatVersion, format, columns, columnIds, sortedBy, counts, others, provenance);
   }
 
   public long rows() {
@@ -81,7 +86,61 @@ public record Manifest(
     return files.stream().mapToLong(DataFile::bytes).sum();
   }
 
-  public static Manifest of(MergeResult merged, Provenance provenance) {
-    return of(merged.data(), merged.counts(), provenance.withMerging(merged.rules()));
+  public Manifest withIds(@Nullable ColumnIds ids) {
+    return new Manifest(
+        formatVersion,
+        format,
+        columns,
+        ids == null ? null : ids.within(schema()),
+        sortedBy,
+        counts,
+        files,
+        provenance);
+  }
+
+  /**
+   * Returns the name that each column has in another partition of the same table, where that
+   * differs.
+   */
+  public Map<String, String> namesIn(Manifest other) {
+    Map<String, String> names = new HashMap<>();
+    for (String column : schema().names()) {
+      other.schema().names().stream()
+          .filter(name -> !name.equals(column) && isSameColumn(column, other, name))
+          .findFirst()
+          .ifPresent(name -> names.put(column, name));
+    }
+    // A column that the other lacks may still bear the name that a renamed one has there.
+    return schema().names().stream()
+            .anyMatch(
+                name ->
+                    !names.containsKey(name)
+                        && names.values().stream().anyMatch(name::equalsIgnoreCase))
+        ? Map.of()
+        : names;
+  }
+
+  /** Where an id is missing, it goes by the columns' names in the source. */
+  public boolean isSameColumn(String column, Manifest other, String otherColumn) {
+    Optional<Integer> own = columnIds == null ? Optional.empty() : columnIds.of(column);
+    Optional<Integer> others =
+        other.columnIds == null ? Optional.empty() : other.columnIds.of(otherColumn);
+    if (own.isPresent() && others.isPresent()) {
+      return own.equals(others);
+    }
+    return !sourceName(column).isEmpty()
+        && sourceName(column).equalsIgnoreCase(other.sourceName(otherColumn));
+  }
+
+  /**
+   * Returns a column's name in the source, or nothing for one that Ladle added or the source has
+   * dropped.
+   */
+  public String sourceName(String column) {
+    Provenance.Source source = provenance.source();
+    return source != null
+            && source.mysqlTypes().keySet().stream().anyMatch(column::equalsIgnoreCase)
+        ? source.choices().sourceName(column)
+        : "";
   }
 }

@@ -3,12 +3,12 @@ package dev.ladle.tables.manifest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.google.gson.annotations.SerializedName;
 import dev.ladle.common.model.Consistency;
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.rows.LengthCheck;
 import dev.ladle.common.storage.Location;
+import java.time.Clock;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -213,15 +213,23 @@ public record Provenance(
       @Nullable Map<String, IdRange> ids,
       @Nullable LogState log,
       @Nullable NewestStamps newest) {
-    public Window(
+    public static Window of(
         @Nullable OffsetDateTime from,
         @Nullable OffsetDateTime to,
         @Nullable OffsetDateTime completeUntil,
         @Nullable String heldBackBy,
-        Consistency consistency,
-        @Nullable String nextLastValue,
-        @Nullable String jobRun) {
-      this(
+        Consistency consistency) {
+      return new Window(
+          from, to, completeUntil, heldBackBy, consistency, null, null, null, null, null);
+    }
+
+    public Window ofImport(@Nullable String lastValue, @Nullable String run) {
+      return new Window(
+          from, to, completeUntil, heldBackBy, consistency, lastValue, run, ids, log, newest);
+    }
+
+    public Window withIds(Map<String, IdRange> ranges) {
+      return new Window(
           from,
           to,
           completeUntil,
@@ -229,9 +237,37 @@ public record Provenance(
           consistency,
           nextLastValue,
           jobRun,
-          null,
-          null,
-          null);
+          ranges,
+          log,
+          newest);
+    }
+
+    public Window withLog(LogState state) {
+      return new Window(
+          from,
+          to,
+          completeUntil,
+          heldBackBy,
+          consistency,
+          nextLastValue,
+          jobRun,
+          ids,
+          state,
+          newest);
+    }
+
+    public Window withNewest(@Nullable NewestStamps stamps) {
+      return new Window(
+          from,
+          to,
+          completeUntil,
+          heldBackBy,
+          consistency,
+          nextLastValue,
+          jobRun,
+          ids,
+          log,
+          stamps);
     }
   }
 
@@ -290,12 +326,13 @@ public record Provenance(
     inputs = List.copyOf(requireNonNull(inputs, "it has no provenance.inputs"));
   }
 
-  /** Describes a run that read only files and is finishing now. */
-  public static Provenance ofFiles(String command, Instant startedAt, List<Location> inputs) {
+  /** Describes a run that is finishing now. */
+  public static Provenance of(
+      String command, Instant startedAt, Clock clock, List<Location> inputs) {
     return new Provenance(
         command,
         startedAt,
-        Instant.now(),
+        clock.instant(),
         null,
         inputs.stream().map(Location::toString).toList(),
         null,
@@ -333,18 +370,9 @@ public record Provenance(
     return requireNonNullElse(merging, MergeRules.PLAIN);
   }
 
-  public Provenance editedNow() {
+  public Provenance edited(Instant at) {
     return new Provenance(
-        command,
-        startedAt,
-        finishedAt,
-        Instant.now(),
-        inputs,
-        source,
-        window,
-        day,
-        merging,
-        replay);
+        command, startedAt, finishedAt, at, inputs, source, window, day, merging, replay);
   }
 
   public Provenance withReplay(Replay other) {
@@ -367,16 +395,6 @@ public record Provenance(
   /** True if its rows are no longer just what {@code sync} made. */
   public boolean isEdited() {
     return editedAt != null || !Set.of("sync", "rebuild").contains(command);
-  }
-
-  /** Release 0.1.0 would drop what it does not know, and so merge clear values onto masked ones. */
-  int manifestVersion() {
-    boolean newer =
-        (source != null && source.columnChoices != null)
-            || log() != null
-            || (day != null
-                && (day.hour != null || day.mode != null || day.withholdsSuccess != null));
-    return newer ? 2 : 1;
   }
 
   /**

@@ -3,18 +3,25 @@ package dev.ladle.tables.manifest;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.Schema;
 import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.registry.Formats;
+import dev.ladle.tables.Partition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code rebuild} needs beside an increment's rows to make its snapshot again.
+ * All of an increment's change set but its rows, which is what {@code rebuild} needs beside them.
  *
  * @param onto the period of the snapshot that it was merged onto
  * @param ontoEdited whether that had been repaired or edited since its own night
  * @param wholeTable whether the rows are all that the source had
- * @param removals the keys that were taken out before the rows were merged
+ * @param deletes the table's policy for deleted rows; absent before version 3
+ * @param removals the keys that were deleted or marked
+ * @param marksLast whether keys are marked after the rows are merged, and not before
  * @param obstacle why the snapshot cannot be made again; absent if it can
  */
 public record Replay(
@@ -22,14 +29,34 @@ public record Replay(
     boolean ontoEdited,
     boolean wholeTable,
     @Nullable MergeRules rules,
+    @Nullable WhenMissing deletes,
     List<Removal> removals,
-    @Nullable String obstacle) {
+    boolean marksLast,
+    @Nullable Obstacle obstacle) {
   /** A Parquet file of keys in the increment's directory, which readers skip for its name. */
   public record Removal(DataFile file, List<Column> columns, boolean marks) {
     public Removal {
       requireNonNull(file, "a removal has no file");
       columns = List.copyOf(columns);
     }
+
+    public Dataset keys(Partition increment) {
+      return Dataset.empty(
+              increment.location(),
+              Formats.DEFAULT.withInt96Zone(increment.manifest().format().int96Zone()),
+              new Schema(columns))
+          .only(List.of(file));
+    }
+  }
+
+  /** The ways in which an increment can say less than its night did. */
+  public enum Obstacle {
+    /** Hive declares the increment's columns with types that the snapshot's do not hold. */
+    OTHER_TYPES,
+    /** Several runs made it, and no one change set has their effect. */
+    SEVERAL_RUNS,
+    /** A release before version 3 did not store all that the night did. */
+    EARLIER_RELEASE
   }
 
   public Replay {

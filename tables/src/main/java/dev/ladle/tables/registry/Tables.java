@@ -40,33 +40,38 @@ public final class Tables {
     return version.isPresent() || !path.isDirectory() ? version : Datasets.partitionAt(path);
   }
 
-  /** An Iceberg table's own directory stands for its latest period. */
   private static Optional<Partition> version(Location path) throws IOException {
+    Table table = icebergAround(path).orElse(null);
+    return table == null ? Optional.empty() : table.read(periodAt(table, path));
+  }
+
+  /** Returns the Iceberg table that a path names, with or without a period. */
+  public static Optional<Table> icebergAround(Location path) throws IOException {
     Location directory =
         IcebergDirectory.isTable(path) ? path : IcebergDirectory.tableOfVersion(path).orElse(null);
-    if (directory == null) {
-      return Optional.empty();
-    }
-    Table table = IcebergTable.at(directory);
-    PeriodPartition day =
+    return directory == null ? Optional.empty() : Optional.of(IcebergTable.at(directory));
+  }
+
+  /** An Iceberg table's own directory stands for its latest period. */
+  public static PeriodPartition periodAt(Table table, Location path) throws IOException {
+    boolean latest = table.location().equals(path);
+    PeriodPartition place =
         table.periods().descendingMap().values().stream()
-            .filter(each -> directory.equals(path) || each.location().equals(path))
+            .filter(each -> latest || each.location().equals(path))
             .findFirst()
             .orElseThrow(
                 () ->
                     new LadleException(
                         "The Iceberg table %s has no %s. Check the path, or see its periods with"
                             + " ladle status.",
-                        directory,
-                        directory.equals(path)
-                            ? "period"
-                            : "period " + path.name().replaceFirst(".*@", "")));
-    if (directory.equals(path) && table.isAppended()) {
+                        table,
+                        latest ? "period" : "period " + path.name().replaceFirst(".*@", "")));
+    if (latest && table.state().isAppended()) {
       throw new LadleException(
-          "%s is a log, which Ladle reads one period at a time. Name one, as in %s.",
-          directory, day.location());
+          "%s is an append table, which Ladle reads one period at a time. Name one, as in %s.",
+          table, place.location());
     }
-    return table.read(day);
+    return place;
   }
 
   /** Opens a path as the old side of a merge. */

@@ -22,6 +22,7 @@ import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -172,7 +173,7 @@ class StagingTest {
       return Manifest.of(
           PartAssembler.pack(spec, List.of(out.finish()), "part-", 1),
           Counts.NONE,
-          Provenance.ofFiles("merge", Instant.EPOCH, List.of()));
+          Provenance.of("merge", Instant.EPOCH, Clock.systemUTC(), List.of()));
     }
   }
 

@@ -1,20 +1,24 @@
 package dev.ladle.pipeline.feed.append;
 
-import dev.ladle.pipeline.plan.SyncRequest;
-import dev.ladle.pipeline.plan.SyncCalendar;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.Position;
+import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.feed.TableWatermark;
 import dev.ladle.pipeline.feed.ZoneGuard;
 import dev.ladle.pipeline.source.AppendedPartitions;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.Provenance;
@@ -24,7 +28,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,29 +37,33 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans the periods of the append mode: those that are asked for, a new table's past, and the
+ * Reads an append table's rows by period: those that are asked for, a new table's past, and the
  * earlier ones that have gained rows.
  *
- * @param was how the latest partition's source was described
+ * @param periodsKept how many partitions stay; null for all
  */
-record AppendedRows(
-    SyncRequest request,
-    ChangeFeed.Request reading,
-    SyncCalendar calendar,
-    Provenance.@Nullable Source was) {
+public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periodsKept)
+    implements ChangeFeed {
   /**
    * A longer stretch without rows gets no partitions, so that one stray stamp does not make
    * thousands.
    */
   private static final int MOST_EMPTY_PERIODS = 31;
 
-  List<PeriodPlan> plan(List<SyncPeriod> asked) throws IOException {
+  private @Nullable LatestSnapshot previous() {
+    return LatestSnapshot.of(reading.snapshots());
+  }
+
+  @Override
+  public List<PeriodPlan> plan(
+      List<SyncPeriod> asked, @Nullable LatestSnapshot previous, boolean reload)
+      throws IOException {
     SourceTable table = reading.table();
     Zone zone = table.zone();
-    LatestSnapshot previous = calendar.previous();
+    Instant clock = SourceServer.clock(reading.servers());
     check(asked);
     boolean restarts =
-        byId() && previous != null && !new ReusedIds(request, reading, previous).find().isEmpty();
+        byId() && previous != null && !new ReusedIds(reading, previous).find().isEmpty();
     // The watermark comes first, so that what is found below holds for every row before it.
     SyncPeriod end =
         Collections.max(
@@ -82,7 +89,7 @@ record AppendedRows(
                             period,
                             zone,
                             byId() ? null : zone.startOf(period),
-                            calendar.clock(),
+                            clock,
                             !byId(),
                             false,
                             period.equals(all.last())))
@@ -91,22 +98,40 @@ record AppendedRows(
     if (needsUnstamped(!all.isEmpty())) {
       plans.add(
           committedUntil.plan(
-              SyncPeriod.unstamped(end.isHour()),
-              zone,
-              null,
-              calendar.clock(),
-              false,
-              false,
-              false));
+              SyncPeriod.unstamped(end.isHour()), zone, null, clock, false, false, false));
     }
-    if (!plans.isEmpty() && !byId()) {
-      table
+    return plans;
+  }
+
+  @Override
+  public void warn(List<PeriodPlan> periods) {
+    if (!byId()) {
+      reading
+          .table()
           .shards()
           .forEach(
               shard ->
                   shard.stamps().warnIfUnindexed(shard.relation(), reading.context().reporter()));
     }
-    return plans;
+  }
+
+  @Override
+  public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
+    Map<String, Provenance.IdRange> ids = new IdRanges(reading).of(period);
+    return new TableReader(reading, layout).explain(shard -> shard.within(period.when(), ids));
+  }
+
+  @Override
+  public Changes read(PeriodPlan period, Output partition, @Nullable Onto onto) throws IOException {
+    Map<String, Provenance.IdRange> ids = new IdRanges(reading).of(period);
+    ChangeSet rows =
+        new TableReader(reading, partition.layout())
+            .read(
+                period,
+                shard -> shard.within(period.when(), ids),
+                partition.write().scratch("read"));
+    return Changes.of(
+        period, ids == null ? rows : rows.at(new Position.Ids(period.completeUntil(), ids)));
   }
 
   private boolean byId() {
@@ -114,8 +139,8 @@ record AppendedRows(
   }
 
   private void check(List<SyncPeriod> asked) {
-    LatestSnapshot previous = calendar.previous();
-    if (calendar.layout().isHourly()
+    LatestSnapshot previous = previous();
+    if (asked.stream().anyMatch(SyncPeriod::isHour)
         && !byId()
         && reading.table().first().checks().columns().get(0).type().family()
             == SourceType.Family.DATE) {
@@ -129,7 +154,7 @@ record AppendedRows(
             : previous != null && !asked.isEmpty() && asked.get(0).isBefore(previous.period()))) {
       throw noPastById();
     }
-    if (byId() && previous != null && was == null) {
+    if (byId() && previous != null && previous.source() == null) {
       throw new LadleException(
           "Another tool wrote %s, so the last id that it holds is unknown. Choose a --check-column"
               + " with a time, or another --increment-dir.",
@@ -144,7 +169,7 @@ record AppendedRows(
   }
 
   private List<SyncPeriod> wanted(List<SyncPeriod> asked) throws IOException {
-    LatestSnapshot previous = calendar.previous();
+    LatestSnapshot previous = previous();
     if (asked.isEmpty()) {
       return asked;
     }
@@ -167,13 +192,13 @@ record AppendedRows(
         || (previous != null && asked.size() <= MOST_EMPTY_PERIODS)) {
       return asked.stream().filter(period -> !period.isUnstamped()).toList();
     }
-    Integer kept = request.oldRows().periodsKept();
+
     return backFrom(
         last,
         previous != null
             ? asked.get(0)
-            : kept != null
-                ? last.plus(-kept + 1)
+            : periodsKept != null
+                ? last.plus(1 - periodsKept)
                 : SyncPeriod.containing(LocalDate.EPOCH.plusDays(1).atStartOfDay(), last.isHour()),
         previous != null);
   }
@@ -183,20 +208,9 @@ record AppendedRows(
    * just before it.
    */
   private List<SyncPeriod> backFrom(SyncPeriod last, SyncPeriod first, boolean joins) {
-    Zone zone = reading.table().zone();
     List<SyncPeriod> periods = new ArrayList<>(List.of(last));
     for (SyncPeriod at = last; at.isAfter(first); ) {
-      Zone.Moment limit = zone.startOf(at);
-      Instant newest =
-          reading.table().shards().stream()
-              .map(shard -> shard.stamps().newest(shard.selection(), limit))
-              .max(Comparator.naturalOrder())
-              .orElseThrow();
-      SyncPeriod found =
-          Collections.min(
-              List.of(
-                  at.plus(-1),
-                  SyncPeriod.containing(zone.show(newest).toLocalDateTime(), last.isHour())));
+      SyncPeriod found = reading.table().newestBefore(at);
       if (found.isBefore(first) && !joins) {
         break;
       }
@@ -280,7 +294,7 @@ record AppendedRows(
 
   /** Equal counts prove nothing, so a run that reads anything reads these rows too. */
   private boolean needsUnstamped(boolean readsOthers) throws IOException {
-    LatestSnapshot previous = calendar.previous();
+    LatestSnapshot previous = previous();
     Partition stored =
         previous == null ? null : AppendedPartitions.unstamped(previous).orElse(null);
     long rows = count(SyncPeriod.unstamped(false), null);

@@ -1,7 +1,5 @@
 package dev.ladle.pipeline.feed.append;
 
-import dev.ladle.pipeline.plan.SyncRequest;
-import dev.ladle.pipeline.plan.ColumnChanges;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +16,7 @@ import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.diff.DiffSummary;
 import dev.ladle.merger.diff.RowDiff;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.plan.ColumnChanges;
 import dev.ladle.pipeline.source.AppendedPartitions;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
@@ -40,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds out whether a table that is appended by id was emptied, and gives its ids to other rows.
  */
-record ReusedIds(SyncRequest request, ChangeFeed.Request reading, LatestSnapshot latest) {
+record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
   private static final int IDS_COMPARED = 100;
 
   /**
@@ -50,10 +49,10 @@ record ReusedIds(SyncRequest request, ChangeFeed.Request reading, LatestSnapshot
     Map<String, Provenance.IdRange> copied =
         requireNonNullElse(latest.published().provenance().ids(), Map.of());
     List<String> shards = new ArrayList<>();
-    for (Shard shard : request.timing().force() ? List.<Shard>of() : reading.table().shards()) {
+    for (Shard shard : reading.timing().force() ? List.<Shard>of() : reading.table().shards()) {
       String upTo = copied.getOrDefault(shard.id(), new Provenance.IdRange(null, null)).upTo();
       String sign = upTo == null ? null : sign(shard, new BigInteger(upTo));
-      if (sign != null && !request.timing().full()) {
+      if (sign != null && !reading.timing().full()) {
         throw new LadleException(
             "%s. If the table was emptied and counts anew, run ladle sync once with --full; if only"
                 + " its newest rows were deleted or changed, with --force.",
@@ -113,8 +112,9 @@ record ReusedIds(SyncRequest request, ChangeFeed.Request reading, LatestSnapshot
         new ColumnChanges(
             partition.manifest().schema(),
             partition.provenance().source(),
-            table,
-            request.source().columns());
+            table.schema(),
+            table.key(),
+            reading.columns());
     Schema stored = partition.manifest().schema();
     Schema read = table.inLayout(partition.manifest().layout()).schema();
     Provenance.Source was = requireNonNull(partition.provenance().source());

@@ -20,11 +20,11 @@ import java.util.Optional;
  */
 record FormerColumns(
     Provenance.Source was, ColumnRequest request, List<LogRange> ranges, Schema stored) {
-  /** Returns the part's shard with those columns, each masked as before. */
-  Shard shardOf(LogRange part, ChangeLog log) {
-    Shard shard = part.shard();
+  /** Returns the range's shard with those columns, each masked as before. */
+  Shard shardOf(LogRange range, ChangeLog log) {
+    Shard shard = range.shard();
     List<SourceColumn> columns = new ArrayList<>(shard.mapping().columns());
-    for (LoggedTable.LoggedColumn logged : gone(part)) {
+    for (LoggedTable.LoggedColumn logged : gone(range)) {
       if (canRead(logged.name())) {
         ColumnChoices choices =
             request.choices().maskOf(logged.name()).isPresent() ? request.choices() : was.choices();
@@ -39,19 +39,19 @@ record FormerColumns(
   }
 
   /** Returns one whose values cannot be given. */
-  Optional<String> lost(LogRange part) {
-    return gone(part).stream()
+  Optional<String> lost(LogRange range) {
+    return gone(range).stream()
         .map(LoggedTable.LoggedColumn::name)
         .filter(name -> !canRead(name))
         .findFirst();
   }
 
-  private List<LoggedTable.LoggedColumn> gone(LogRange part) {
-    return part.definition().columns().stream()
+  private List<LoggedTable.LoggedColumn> gone(LogRange range) {
+    return range.definition().columns().stream()
         .filter(
             column ->
                 stored.indexOf(was.choices().storedName(column.name())) >= 0
-                    && !isPresent(column.name(), part.shard()))
+                    && !isPresent(column.name(), range.shard()))
         .toList();
   }
 
@@ -73,9 +73,9 @@ record FormerColumns(
         && (was.choices().maskKey() == null || request.key() != null)
         && ranges.stream()
             .allMatch(
-                part ->
-                    part.shard().relation().find(request.choices().storedName(column)).isEmpty()
-                        && part.definition().columns().stream()
+                range ->
+                    range.shard().relation().find(request.choices().storedName(column)).isEmpty()
+                        && range.definition().columns().stream()
                             .anyMatch(logged -> logged.name().equals(column)));
   }
 }

@@ -20,8 +20,8 @@ import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
-import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.feed.TableWatermark;
@@ -59,8 +59,8 @@ public final class LogChanges implements ChangeFeed {
   private Provenance.@Nullable Source was;
   private boolean reloadAsked;
 
-  private LogChanges(Request request, ColumnRequest columns, LogCache cache) {
-    this.columns = columns;
+  private LogChanges(Request request, LogCache cache) {
+    this.columns = request.columns();
     this.request = request;
     this.table = request.table();
     this.cache = cache;
@@ -82,7 +82,7 @@ public final class LogChanges implements ChangeFeed {
     return new Factory() {
       @Override
       public ChangeFeed open(Request request) {
-        return new LogChanges(request, source.columns(), cache);
+        return new LogChanges(request, cache);
       }
 
       @Override
@@ -192,13 +192,10 @@ public final class LogChanges implements ChangeFeed {
   }
 
   @Override
-  public Optional<SyncPeriod> unfinishedLoad(FileLayout layout) {
-    return Optional.empty();
-  }
-
-  @Override
-  public ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException {
-    return load(period, List.of(snapshot)).get(0);
+  public Changes read(PeriodPlan period, Output snapshot, @Nullable Onto onto) throws IOException {
+    return onto == null
+        ? Changes.of(period, load(period, List.of(snapshot)).get(0))
+        : readSince(onto.rows(), period, onto.increment(), snapshot);
   }
 
   /** Returns the whole table as it was at the period's end, in each layout. */
@@ -234,27 +231,22 @@ public final class LogChanges implements ChangeFeed {
                         new MergeInput(logged.absent(), MergeInput.Role.DELETE_KEYS),
                         new MergeInput(logged.rows(), MergeInput.Role.TABLE_ROWS)),
                     MergeSpec.upsert(table.key()),
-                    output.write(),
+                    output.write().aside(),
                     PartNames.unique())
-                .data()
-                .moveTo(output.write().scratch("corrected"));
+                .data();
       }
       corrected.add(progress.changeSet(rows, loaded.invalidDates(), period));
     }
     return corrected;
   }
 
-  @Override
-  public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
-      throws IOException {
+  private Changes readSince(
+      MergeBase previous, PeriodPlan period, Output increment, Output snapshot) throws IOException {
     period.shards().dropped().stream().findFirst().ifPresent(progress::noteDropped);
     List<MergeInput> gone = new ArrayList<>();
     long ofDroppedShards = Removals.ofDroppedShards(request, previous, period, snapshot, gone);
     List<Output> outputs =
-        new FileLayout(increment.layout().format(), table.inLayout(increment.layout()).schema())
-                .equals(
-                    new FileLayout(
-                        snapshot.layout().format(), table.inLayout(snapshot.layout()).schema()))
+        table.readsAlike(increment.layout(), snapshot.layout())
             ? List.of(increment)
             : List.of(increment, snapshot);
     List<LogRange> ranges = period.wholeTable() ? null : next(period);
@@ -264,16 +256,14 @@ public final class LogChanges implements ChangeFeed {
       ChangeSet rows = all.get(all.size() - 1);
       return new Changes(
           period.withoutWindow(),
-          all.get(0),
+          all.get(0).data(),
           withRemovals(rows, gone, ofDroppedShards, previous, snapshot),
           unfilled);
     }
     FormerColumns former =
         new FormerColumns(requireNonNull(was), columns, ranges, snapshot.layout().schema());
     progress.reach(
-        ranges.stream()
-            .map(part -> former.lost(part).map(part::lacking).orElse(part))
-            .toList(),
+        ranges.stream().map(range -> former.lost(range).map(range::lacking).orElse(range)).toList(),
         period,
         retention());
     LoggedRows first = logged(ranges, former, increment);
@@ -283,7 +273,7 @@ public final class LogChanges implements ChangeFeed {
     }
     return new Changes(
         period,
-        progress.changeSet(first.rows(), first.losses().allInvalidDates(), period),
+        first.rows(),
         withRemovals(
             progress.changeSet(last.rows(), last.losses().allInvalidDates(), period),
             gone,
@@ -296,9 +286,7 @@ public final class LogChanges implements ChangeFeed {
   private LoggedRows logged(List<LogRange> ranges, FormerColumns former, Output output)
       throws IOException {
     List<Shard> shards =
-        ranges.stream()
-            .map(part -> former.shardOf(part, logOf(part.shard()).log()))
-            .toList();
+        ranges.stream().map(range -> former.shardOf(range, logOf(range.shard()).log())).toList();
     return LoggedRows.of(
         ranges,
         new SourceTable(shards, table.source()).inLayout(output.layout()),

@@ -9,6 +9,7 @@ import dev.ladle.extractor.source.Watermark;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.Position;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.LogState;
@@ -75,7 +76,7 @@ final class LogProgress {
   /** Notes where the period's snapshot will stand, which is where the next one starts. */
   void reach(List<LogRange> ranges, PeriodPlan period, Optional<Duration> retention) {
     LogRange inexact =
-        ranges.stream().filter(part -> part.notExact() != null).findFirst().orElse(null);
+        ranges.stream().filter(range -> range.notExact() != null).findFirst().orElse(null);
     // When a shard went is unknown, so that counts against every period of this run.
     String notExact =
         inexact != null
@@ -85,7 +86,7 @@ final class LogProgress {
                 : "the shard " + droppedShard + " is gone, and its last changes with it";
     Instant oldest =
         ranges.stream()
-            .map(part -> part.cut().position().at())
+            .map(range -> range.cut().position().at())
             .min(Comparator.naturalOrder())
             .orElseThrow();
     state =
@@ -118,9 +119,10 @@ final class LogProgress {
         entries.stream().anyMatch(LogState.Entry::needsReload)
             ? Consistency.PER_SPLIT
             : Consistency.ONE_MOMENT,
-        entries.stream()
-            .map(entry -> entry.position().at())
-            .reduce(period.completeUntil(), Watermark::earlier),
-        state);
+        new Position.Log(
+            entries.stream()
+                .map(entry -> entry.position().at())
+                .reduce(period.completeUntil(), Watermark::earlier),
+            requireNonNull(state)));
   }
 }

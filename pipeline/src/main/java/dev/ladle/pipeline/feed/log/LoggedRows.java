@@ -74,18 +74,18 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
       this.schema = schema;
     }
 
-    ValueLosses add(LogRange part, RowMapping mapping, ChangeLog.Image image, long from, long to)
+    ValueLosses add(LogRange range, RowMapping mapping, ChangeLog.Image image, long from, long to)
         throws IOException {
       masker = mapping.masker();
       step = image == ChangeLog.Image.AFTER ? 2 : -2;
-      Shard shard = part.shard();
+      Shard shard = range.shard();
       return from >= to
           ? ValueLosses.NONE
-          : part
+          : range
               .range()
               .read(
                   new ChangeLog.Decoding(
-                      part.definition(), shard.selection(), mapping, shard.key(), image),
+                      range.definition(), shard.selection(), mapping, shard.key(), image),
                   from,
                   to,
                   this);
@@ -129,23 +129,23 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
     try (PartWriter out = new PartWriter(all, ".changes")) {
       Changes changes = new Changes(out, ranked);
       for (int i = 0; i < ranges.size(); i++) {
-        LogRange part = ranges.get(i);
+        LogRange range = ranges.get(i);
         Shard shard = table.shards().get(i);
         ValueLosses own =
             changes
                 .add(
-                    part,
+                    range,
                     shard.mapping(),
                     ChangeLog.Image.AFTER,
-                    part.from(),
-                    part.cut().order())
+                    range.from(),
+                    range.cut().order())
                 .plus(
                     changes.add(
-                        part,
+                        range,
                         shard.mapping(),
                         ChangeLog.Image.BEFORE,
-                        part.cut().order(),
-                        part.undoUntil()));
+                        range.cut().order(),
+                        range.undoUntil()));
         shard.database().checkKeyCollisions(shard.selection(), shard.key(), own);
         losses = losses.plus(own);
       }
@@ -183,10 +183,9 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
                   new MergeBase(rows, MergeRules.PLAIN),
                   List.of(new MergeInput(respelled, MergeInput.Role.DELETE_KEYS)),
                   MergeSpec.upsert(table.key()),
-                  output.write(),
+                  output.write().aside(),
                   PartNames.unique())
-              .data()
-              .moveTo(scratch(output));
+              .data();
     }
     return new LoggedRows(rows, last.absent, losses);
   }

@@ -11,7 +11,6 @@ import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Watermarks;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.PeriodPlan;
-import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
@@ -63,7 +62,7 @@ final class SourceWarnings {
     }
     if (!first.checks().isEmpty()) {
       table.shards().forEach(shard -> shard.stamps().warnIfUnindexed(shard.relation(), reporter));
-      if (LatestSnapshot.find(request.snapshots()) == null) {
+      if (request.snapshots().isEmpty()) {
         first.stamps().warnIfZoneIsAssumed(reporter);
       }
       reportStamps(table, clock, reporter);

@@ -12,17 +12,22 @@ import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.merge.MergeInput;
-import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.Position;
 import dev.ladle.pipeline.feed.TableReader;
+import dev.ladle.pipeline.feed.ZoneGuard;
 import dev.ladle.pipeline.feed.removals.Removals;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.verify.ReturnedKeys;
 import dev.ladle.pipeline.verify.Verifier;
+import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,45 +76,59 @@ public final class WindowChanges implements ChangeFeed {
   }
 
   @Override
-  public ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException {
-    return new TableReader(request, snapshot.layout())
-        .readAll(period, snapshot.write().scratch("read"));
-  }
-
-  @Override
-  public Changes readSince(MergeBase previous, PeriodPlan period, Output increment, Output snapshot)
-      throws IOException {
+  public Changes read(PeriodPlan period, Output snapshot, @Nullable Onto onto) throws IOException {
+    if (onto == null) {
+      return Changes.of(period, positioned(readAll(period, snapshot), period));
+    }
+    MergeBase previous = onto.rows();
     List<MergeInput> gone = new ArrayList<>();
     // Keys are compared before the read, so that a row which returns in between is not removed.
     ReturnedKeys returned = compareKeys(previous, period, snapshot, gone);
     long ofDroppedShards = Removals.ofDroppedShards(request, previous, period, snapshot, gone);
     PeriodPlan done = returned.needWholeTable() ? period.readingWholeTable() : period;
-    Function<Shard, Selection> rows = shard -> changed(period, shard, returned.in(shard));
-    ChangeSet forIncrement = read(period, rows, increment);
+    Function<Shard, Selection> rows =
+        shard -> done.wholeTable() ? shard.selection() : changed(period, shard, returned.in(shard));
+    boolean alike = table.readsAlike(snapshot.layout(), onto.increment().layout());
     ChangeSet forSnapshot;
+    Dataset forIncrement;
     if (done.wholeTable() && period.from() != null) {
+      // A reload can be resumed, so its files lie beside the snapshots.
       forSnapshot = readAll(period, snapshot);
+      forIncrement =
+          alike
+              ? forSnapshot.data().copyTo(onto.increment().write().scratch("read"))
+              : read(period, rows, onto.increment()).data();
     } else {
-      FileLayout needed =
-          new FileLayout(snapshot.layout().format(), table.inLayout(snapshot.layout()).schema());
-      forSnapshot =
-          FileLayout.of(forIncrement.data()).equals(needed)
-              ? forIncrement
-              : read(period, rows, snapshot);
+      ChangeSet first = read(period, rows, onto.increment());
+      forIncrement = first.data();
+      forSnapshot = alike ? first : read(period, rows, snapshot);
     }
+    Dataset respelled =
+        Removals.respelled(request, previous, forSnapshot.data(), windowStart(period), snapshot);
     return new Changes(
         done,
         forIncrement,
-        forSnapshot.withRemovals(
-            gone, respelled(forSnapshot, previous, period, snapshot), ofDroppedShards),
+        positioned(forSnapshot.withRemovals(gone, respelled, ofDroppedShards), period),
         List.of());
   }
 
-  @Override
-  public ChangeSet replay(MergeBase previous, PeriodPlan period, Dataset rows, Output snapshot)
-      throws IOException {
-    ChangeSet earlier = ChangeFeed.super.replay(previous, period, rows, snapshot);
-    return earlier.withRemovals(List.of(), respelled(earlier, previous, period, snapshot), 0);
+  private ChangeSet readAll(PeriodPlan period, Output snapshot) throws IOException {
+    return new TableReader(request, snapshot.layout())
+        .readAll(period, snapshot.write().scratch("read"));
+  }
+
+  /**
+   * Nothing is known of the stamps at the time when a resumed load began, and no count equals -1.
+   */
+  private ChangeSet positioned(ChangeSet rows, PeriodPlan period) {
+    Instant until = rows.position().completeUntil();
+    Duration lag = new ZoneGuard(table, Duration.ZERO).greatestLag(until);
+    return rows.at(
+        new Position.Stamp(
+            until,
+            until.equals(period.completeUntil()) || lag.isZero()
+                ? period.newest()
+                : new Provenance.NewestStamps(table.zone().show(until.minus(lag)), -1)));
   }
 
   private ChangeSet read(PeriodPlan period, Function<Shard, Selection> rows, Output output)
@@ -123,9 +142,7 @@ public final class WindowChanges implements ChangeFeed {
    * meet {@code also}.
    */
   private static Selection changed(PeriodPlan period, Shard shard, Sql also) {
-    if (period.from() == null) {
-      return shard.selection();
-    }
+
     // A new shard has no earlier window, so it alone is read from its first row.
 
     Sql window =
@@ -168,11 +185,6 @@ public final class WindowChanges implements ChangeFeed {
                   + " has with an old stamp and the snapshot lacks or marks as gone.");
     }
     return keys.returned();
-  }
-
-  private Dataset respelled(ChangeSet rows, MergeBase previous, PeriodPlan period, Output snapshot)
-      throws IOException {
-    return Removals.respelled(request, previous, rows.data(), windowStart(period), snapshot);
   }
 
   private @Nullable OffsetDateTime windowStart(PeriodPlan period) {

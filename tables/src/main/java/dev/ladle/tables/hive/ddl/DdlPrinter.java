@@ -22,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -47,10 +48,12 @@ public final class DdlPrinter implements Catalog {
   }
 
   @Override
-  public WritePlan plan(TableDefinition wanted) {
-    return find(wanted.name())
-        .map(table -> TablePlanner.forExisting(table, wanted, TableDefinition.Growth.FIXED))
-        .orElseGet(() -> WritePlan.forNewTable(wanted));
+  public Function<TableDefinition, WritePlan> planner(TableName name) {
+    HiveTable table = tables.get(name);
+    return wanted ->
+        table == null
+            ? WritePlan.forNewTable(wanted)
+            : TablePlanner.forExisting(table, wanted, TableDefinition.Growth.FIXED);
   }
 
   @Override

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
@@ -131,10 +132,9 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
   }
 
   @Override
-  public WritePlan plan(TableDefinition wanted) {
-    return fetch(wanted.name())
-        .map(table -> plan(table, wanted))
-        .orElseGet(() -> WritePlan.forNewTable(wanted));
+  public Function<TableDefinition, WritePlan> planner(TableName name) {
+    Table table = fetch(name).orElse(null);
+    return wanted -> table == null ? WritePlan.forNewTable(wanted) : plan(table, wanted);
   }
 
   private static WritePlan plan(Table table, TableDefinition wanted) {

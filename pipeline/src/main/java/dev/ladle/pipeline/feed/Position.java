@@ -1,0 +1,38 @@
+package dev.ladle.pipeline.feed;
+
+import dev.ladle.tables.manifest.LogState;
+import dev.ladle.tables.manifest.Provenance;
+import java.time.Instant;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How far a feed has read. The next run goes on from there. */
+public sealed interface Position {
+  /** Every change stamped before this is included. A resumed load makes it earlier. */
+  Instant completeUntil();
+
+  /** Adds what only this kind of feed needs to a manifest's window. */
+  Provenance.Window storedIn(Provenance.Window window);
+
+  record Stamp(Instant completeUntil, Provenance.@Nullable NewestStamps newest)
+      implements Position {
+    @Override
+    public Provenance.Window storedIn(Provenance.Window window) {
+      return window.withNewest(newest);
+    }
+  }
+
+  record Ids(Instant completeUntil, Map<String, Provenance.IdRange> byShard) implements Position {
+    @Override
+    public Provenance.Window storedIn(Provenance.Window window) {
+      return window.withIds(byShard);
+    }
+  }
+
+  record Log(Instant completeUntil, LogState state) implements Position {
+    @Override
+    public Provenance.Window storedIn(Provenance.Window window) {
+      return window.withLog(state);
+    }
+  }
+}

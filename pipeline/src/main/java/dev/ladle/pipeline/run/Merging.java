@@ -1,0 +1,168 @@
+package dev.ladle.pipeline.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.model.WhenMissing;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.formats.dataset.Counts;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.formats.dataset.FormatConverter;
+import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.dataset.MergeResult;
+import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.WallClocks;
+import dev.ladle.formats.dataset.Workspace;
+import dev.ladle.merger.diff.MissingKeys;
+import dev.ladle.merger.merge.MergeInput;
+import dev.ladle.merger.merge.MergeSpec;
+import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.ChangeSet;
+import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.plan.ColumnChanges;
+import dev.ladle.pipeline.plan.DailyRules;
+import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.tables.Transaction;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Merges one period's changes onto the snapshot before, and stores them as its increment. */
+final class Merging implements WriteMode {
+  private final Night night;
+  private final MergeBase old;
+  private final LatestSnapshot before;
+  private final Transaction.Side increment;
+  private final DailyRules policy;
+  private final RunContext context;
+  private @Nullable IncrementWriter stored;
+
+  /** {@code before} is the snapshot that {@code old} comes from. */
+  Merging(Night night, MergeBase old, LatestSnapshot before, Transaction.Side increment) {
+    this.night = night;
+    this.old = old;
+    this.before = before;
+    this.increment = increment;
+    this.policy = night.request().policy();
+    this.context = night.context();
+  }
+
+  @Override
+  public Written write(PeriodPlan planned, Transaction.Side out, Instant startedAt)
+      throws IOException {
+    Workspace files = out.files();
+    MergeBase base = old.withData(inSnapshotFormat(files));
+    Dataset yesterday = base.data();
+    boolean repeats = before.period().equals(planned.when());
+    EarlierRun earlier = EarlierRun.find(night, planned, increment, before);
+    MergeResult replayed =
+        earlier == null
+            ? null
+            : earlier.applyIfUnpublished(
+                base, spec(policy, planned, false, startedAt, repeats), files);
+    if (replayed != null) {
+      base = new MergeBase(replayed.data(), replayed.rules());
+    }
+    ChangeFeed.Changes read =
+        night
+            .feed()
+            .read(
+                planned,
+                new ChangeFeed.Output(night.shape().snapshot(), files),
+                new ChangeFeed.Onto(
+                    base, new ChangeFeed.Output(night.shape().increment(), increment.files())));
+    // The feed may have found that it must read the whole table.
+    PeriodPlan period = read.period();
+    ChangeSet rows = read.forSnapshot();
+    if (period.wholeTable() && policy.deletes() != WhenMissing.KEEP) {
+      rows =
+          rows.removing(
+              new MergeInput(
+                  MissingKeys.of(base, rows.data(), night.table().key(), files.aside(), context),
+                  MergeInput.Role.ofKeys(policy.deletes())));
+    }
+    MergeSpec spec =
+        spec(
+            policy
+                .filling(period.wholeTable() ? night.plan().changes().added() : List.of())
+                .filling(read.unfilled()),
+            period,
+            period.wholeTable(),
+            startedAt,
+            repeats || replayed != null);
+    MergeResult merged =
+        rows.mergeOnto(night.shape().fit(base), spec, files, PartNames.unique(), context);
+    long lost = merged.counts().deleted() - rows.replacedKeys();
+    if (policy.deletes() != WhenMissing.KEEP && lost > 0) {
+      policy.limit().check(lost, liveRowsBefore(base, merged.counts()));
+    }
+    ChangeFeed.Changes changes =
+        new ChangeFeed.Changes(period, read.forIncrement(), rows, read.unfilled());
+    stored = new IncrementWriter(night, changes, spec, before, earlier, startedAt);
+    return new Written(
+        changes,
+        (replayed == null ? merged : merged.plus(replayed.counts())).under(policy.deletes()),
+        yesterday,
+        night.provenance(
+            changes,
+            out.previous().orElse(null),
+            startedAt,
+            List.of(old.data().directory(), increment.target()),
+            false));
+  }
+
+  @Override
+  public void passed(Written written) throws IOException {
+    requireNonNull(stored).stage(increment);
+  }
+
+  private MergeSpec spec(
+      DailyRules rules, PeriodPlan period, boolean wholeTable, Instant startedAt, boolean sameDay) {
+    MergeSpec spec = rules.spec(night.table().key(), period.when().day(), wholeTable, startedAt);
+    return sameDay ? spec.continuingDay() : spec;
+  }
+
+  private Dataset inSnapshotFormat(Workspace files) throws IOException {
+    ColumnChanges choices = night.plan().choices();
+    FileLayout layout = night.shape().snapshot();
+    // Most nights convert nothing, and each working directory costs calls to the file system.
+    Dataset rows =
+        before.equals(night.seen().previous()) && choices.changesRows()
+            ? choices.clean(old.data(), files.scratch("cleaned"), context.threads())
+            : old.data();
+    if (rows.format().equals(layout.format())
+        && !WallClocks.differ(rows.schema(), layout.schema())) {
+      return rows;
+    }
+    Dataset retimed =
+        FormatConverter.retime(
+            rows,
+            layout,
+            () ->
+                night
+                    .table()
+                    .zone()
+                    .require("the times of " + rows.directory() + " must be converted")
+                    .getId(),
+            files.scratch("retimed"),
+            context.threads());
+    return layout.recode(retimed, files.scratch("recoded"), context.threads());
+  }
+
+  /**
+   * Marked rows and past versions would hide a large loss, and another tool's text is uncounted.
+   */
+  private long liveRowsBefore(MergeBase base, Counts counts) {
+    long rows = base.data().rows();
+    if (rows > 0 && base.rules().marks().isEmpty() && base.rules().history() == null) {
+      return rows;
+    }
+    long now =
+        night.table().shards().stream()
+            .mapToLong(shard -> shard.database().metadata().count(shard.selection()))
+            .sum();
+    long live = Math.max(0, now - counts.inserted()) + counts.deleted();
+    return rows > 0 ? Math.min(rows, live) : live;
+  }
+}
