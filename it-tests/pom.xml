@@ -103,12 +103,10 @@
             <configuration>
               <!-- The tests mostly wait for their servers, and each JVM starts its own. -->
               <forkCount>2</forkCount>
-              <!-- These belong to the cluster profile. -->
-              <excludes>
-                <exclude>**/cluster/*IT.java</exclude>
-                <exclude>**/Spark*IT.java</exclude>
-                <exclude>**/*$*</exclude>
-              </excludes>
+              <includes>
+                <include>**/everyday/*IT.java</include>
+                <include>**/simulation/*IT.java</include>
+              </includes>
             </configuration>
           </execution>
         </executions>
@@ -118,13 +116,31 @@
 
   <profiles>
     <profile>
-      <!-- Adds the tests on real Hive, Kerberos and Spark, which fetch their servers when first run. -->
-      <id>cluster</id>
+      <!-- Adds every other test. They fetch their servers when first run. -->
+      <id>all</id>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
             <executions>
+              <execution>
+                <id>servers</id>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
+                <configuration>
+                  <forkCount>2</forkCount>
+                  <excludes>
+                    <exclude>**/everyday/*IT.java</exclude>
+                    <exclude>**/simulation/*IT.java</exclude>
+                    <exclude>**/cluster/*IT.java</exclude>
+                    <exclude>**/Spark*IT.java</exclude>
+                    <exclude>**/*$*</exclude>
+                  </excludes>
+                  <summaryFile>${project.build.directory}/failsafe-reports/servers-summary.xml</summaryFile>
+                </configuration>
+              </execution>
               <execution>
                 <id>cluster</id>
                 <goals>
@@ -138,6 +154,7 @@
                   </includes>
                   <!-- Hadoop's login and the Kerberos settings are the whole JVM's. -->
                   <reuseForks>false</reuseForks>
+                  <forkCount>2</forkCount>
                   <summaryFile>${project.build.directory}/failsafe-reports/cluster-summary.xml</summaryFile>
                 </configuration>
               </execution>

@@ -4,14 +4,11 @@ import dev.ladle.testkit.servers.LocalMySql;
 import dev.ladle.testkit.servers.MySqlInstallation;
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -19,7 +16,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -62,12 +58,6 @@ public final class Bench implements Callable<Integer> {
   private boolean noSlowPeers;
 
   @Option(
-      names = "--baseline",
-      paramLabel = "PATH",
-      description = "The bin/ladle of release 0.1.0, for the section tables to compare with.")
-  private @Nullable Path baseline;
-
-  @Option(
       names = {"-h", "--help"},
       usageHelp = true,
       description = "Show this help.")
@@ -84,10 +74,6 @@ public final class Bench implements Callable<Integer> {
       throw new ParameterException(
           spec.commandLine(),
           "--rows must be from %d to %d, and --runs at least 1.".formatted(FEWEST_ROWS, MOST_ROWS));
-    }
-    if (baseline != null && !Files.isExecutable(baseline)) {
-      throw new ParameterException(
-          spec.commandLine(), "--baseline names " + baseline + ", which is not a program.");
     }
 
     Report report = new Report(rows, runs);
@@ -146,8 +132,7 @@ public final class Bench implements Callable<Integer> {
                 report));
       }
       if (sections.contains(Section.TABLES) || sections.contains(Section.DISTANT)) {
-        experiments.add(
-            new ManyTables(server, sections, Optional.ofNullable(baseline), race, report));
+        experiments.add(new ManyTables(server, sections, race, report));
       }
       if (sections.contains(Section.BINLOG)) {
         experiments.add(new LogNight(rows, race, report));

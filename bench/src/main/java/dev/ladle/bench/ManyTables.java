@@ -9,21 +9,13 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/**
- * A night of many small tables: nearby against an older release, and over a long line in turn and
- * side by side.
- *
- * @param baseline the launcher of release 0.1.0
- */
-record ManyTables(
-    MySqlServer server, Set<Section> sections, Optional<Path> baseline, Race race, Report report)
+/** A night of many small tables: nearby, and over a long line in turn and side by side. */
+record ManyTables(MySqlServer server, Set<Section> sections, Race race, Report report)
     implements Experiment {
   private static final int TABLES = 200;
   private static final String DATABASE = "many";
@@ -38,11 +30,7 @@ record ManyTables(
   public void run() throws IOException, SQLException {
     Table model = new Table(server, DATABASE, 1000).load();
     onEach("CREATE TABLE %1$s LIKE orders; INSERT INTO %1$s SELECT * FROM orders;");
-    Site current = Site.loaded("ladle sync", Ladle.LAUNCHER, model);
-    List<Site> sites = new ArrayList<>(List.of(current));
-    if (baseline.isPresent() && sections.contains(Section.TABLES)) {
-      sites.add(Site.loaded("Release 0.1.0", baseline.get().toAbsolutePath().toString(), model));
-    }
+    Site site = Site.loaded(model);
 
     String change = "UPDATE %s SET lastmodify_time = '" + DAY + " 12:00' WHERE id MOD 100 = 0;";
     onEach(change);
@@ -50,24 +38,14 @@ record ManyTables(
     Rows expected = model.rows();
 
     if (sections.contains(Section.TABLES)) {
-      raceNearby(sites.stream().map(site -> site.night(model.url(), expected)).toList());
+      race.run(TABLES + " small tables", List.of(site.night(model.url(), expected)));
     }
     if (sections.contains(Section.DISTANT)) {
       try (DistantServer distant = new DistantServer(server, Duration.ofMillis(20))) {
-        raceDistant(current.night(distant.url(DATABASE), expected));
+        raceDistant(site.night(distant.url(DATABASE), expected));
       }
     }
-    for (Site site : sites) {
-      site.root().delete();
-    }
-  }
-
-  private void raceNearby(List<Contender> releases) throws IOException, SQLException {
-    List<Usage> usages = race.run(TABLES + " small tables", releases);
-    if (usages.size() > 1) {
-      report.atMost(
-          TABLES + " small tables: Ladle / release 0.1.0", usages.get(0).over(usages.get(1)), 0.5);
-    }
+    site.root().delete();
   }
 
   private void raceDistant(Contender inTurn) throws IOException, SQLException {
@@ -88,9 +66,11 @@ record ManyTables(
     server.execute(DATABASE, names().map(statement::formatted).collect(joining()));
   }
 
-  /** One release of Ladle with a warehouse and a config file of its own. */
-  private record Site(String name, String launcher, Store root, Path config) {
-    static Site loaded(String name, String launcher, Table model) throws IOException, SQLException {
+  /** A warehouse with its config file. */
+  private record Site(Store root, Path config) {
+    private static final String NAME = "ladle sync";
+
+    static Site loaded(Table model) throws IOException, SQLException {
       Store root = LocalStore.temporary();
       Path config =
           Files.writeString(
@@ -99,8 +79,8 @@ record ManyTables(
                   + root.address()
                   + "\ntables:\n"
                   + names().map(table -> "  - " + table + "\n").collect(joining()));
-      Site site = new Site(name, launcher, root, config);
-      new Contender(name, site.sync(model.url(), Night.EVE)).run();
+      Site site = new Site(root, config);
+      new Contender(NAME, site.sync(model.url(), Night.EVE)).run();
       return site;
     }
 
@@ -109,7 +89,7 @@ record ManyTables(
           names()
               .map(table -> new Output(partition("dwd_" + table), Format.PARQUET, expected))
               .toList();
-      Contender night = new Contender(name, sync(url, DAY), snapshots);
+      Contender night = new Contender(NAME, sync(url, DAY), snapshots);
       for (String table : names().toList()) {
         night = night.clearing(partition("ods_" + table));
       }
@@ -122,7 +102,7 @@ record ManyTables(
 
     private List<String> sync(String url, LocalDate day) {
       return List.of(
-          launcher,
+          Ladle.LAUNCHER,
           "sync",
           "--config",
           config.toString(),

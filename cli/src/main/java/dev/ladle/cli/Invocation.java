@@ -133,7 +133,8 @@ public final class Invocation {
           name);
     }
     return command.run(
-        new CommandContext(environment, out, terminal, arguments, host, remedies, json));
+        new CommandContext(
+            environment, out, terminal, arguments, Parsers.given(parser), host, remedies, json));
   }
 
   private String asJson(String command, Result result, double seconds) {

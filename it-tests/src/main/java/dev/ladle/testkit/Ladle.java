@@ -37,19 +37,7 @@ public final class Ladle {
 
     /** Asserts exit code 1, and a message that has all these words and no stack trace. */
     public Run refused(String... words) {
-      /*REC*/ try {
-        var at = new Throwable().getStackTrace()[1];
-        Files.writeString(
-            Path.of("/tmp/t/refused.log"),
-            HOME + " " + at.getClassName() + " " + at.getLineNumber() + " " + exitCode + "\n",
-            java.nio.file.StandardOpenOption.CREATE,
-            java.nio.file.StandardOpenOption.APPEND);
-      } catch (IOException e) {
-        throw new AssertionError(e);
-      }
-      if (exitCode == 2) {
-        return misused(words);
-      } /*END*/
+
       return exited(1).explained(words);
     }
 

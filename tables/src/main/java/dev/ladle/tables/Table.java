@@ -50,6 +50,13 @@ public interface Table {
    */
   Lock lock(Reporter reporter) throws IOException;
 
+  /**
+   * True if a crash may have hidden the latest period, which taking the {@link #lock} brings back.
+   */
+  default boolean isInterrupted(TableState state) throws IOException {
+    return false;
+  }
+
   /** Starts to write a period. The caller holds the {@link #lock}. */
   PendingWrite begin(PeriodPartition place, Reporter reporter) throws IOException;
 

@@ -13,6 +13,7 @@ import java.util.Map;
  *
  * @param out for results too large to return
  * @param arguments the command's name and options, as typed
+ * @param options the values of each option that was given, by its longest name
  * @param json whether standard output is to hold one JSON object and nothing else
  */
 public record CommandContext(
@@ -20,6 +21,7 @@ public record CommandContext(
     PrintWriter out,
     Reporter reporter,
     List<String> arguments,
+    Map<String, List<String>> options,
     Host host,
     Remedies remedies,
     boolean json) {

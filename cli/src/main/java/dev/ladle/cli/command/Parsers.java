@@ -7,9 +7,12 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -119,5 +122,21 @@ public final class Parsers {
   /** Returns the options that a mixin declares. */
   public static CommandSpec specOf(Object mixin) {
     return CommandSpec.forAnnotatedObject(mixin);
+  }
+
+  /** Returns the values of the options that it has parsed, by their longest names. */
+  public static Map<String, List<String>> given(CommandLine parser) {
+    Map<String, List<String>> options = new LinkedHashMap<>();
+    parser
+        .getParseResult()
+        .matchedOptionsSet()
+        .forEach(
+            option ->
+                options.put(
+                    option.longestName(),
+                    option.arity().max() == 0
+                        ? List.of(String.valueOf(option.<Object>getValue()))
+                        : option.originalStringValues()));
+    return Collections.unmodifiableMap(options);
   }
 }

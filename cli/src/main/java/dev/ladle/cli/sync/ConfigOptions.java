@@ -11,6 +11,7 @@ import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
 import dev.ladle.cli.config.TablePatterns;
 import dev.ladle.cli.options.CopyFinder;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
@@ -61,6 +62,7 @@ public final class ConfigOptions {
         Supplier<C> blank,
         Function<C, CopyFinder> copy,
         Storage storage,
+        @Nullable Reporter recovery,
         Reading<StoredSettings<C>, T> reading)
         throws IOException {
       Iterator<List<Map<String, List<String>>>> given = levels.iterator();
@@ -71,7 +73,7 @@ public final class ConfigOptions {
                       command,
                       blank,
                       given.next(),
-                      StoredSettings.latest(() -> copy.apply(command)),
+                      StoredSettings.latest(() -> copy.apply(command), recovery),
                       storage)));
     }
 
@@ -108,7 +110,7 @@ public final class ConfigOptions {
   <C extends Subcommand> Tables<C> tables(
       CommandContext context, C typed, Supplier<C> blank, Reading<C, List<String>> lister)
       throws IOException {
-    Map<String, List<String>> overrides = typedOptions(context, blank.get());
+    Map<String, List<String>> overrides = context.options();
     boolean byPattern = overrides.containsKey(TablePatterns.OPTION);
     if (file == null && only != null) {
       throw new UsageException(
@@ -204,23 +206,6 @@ public final class ConfigOptions {
     ModeOptions.unusedIn(mode)
         .forEach(option -> List.of(0, 2).forEach(level -> levels.get(level).remove(option)));
     return levels;
-  }
-
-  static Map<String, List<String>> typedOptions(CommandContext context, Subcommand blank) {
-    CommandLine parser = Parsers.of(blank);
-    Parsers.parse(parser, context.arguments().subList(1, context.arguments().size()));
-    Map<String, List<String>> options = new LinkedHashMap<>();
-    parser
-        .getParseResult()
-        .matchedOptionsSet()
-        .forEach(
-            option ->
-                options.put(
-                    option.longestName(),
-                    option.arity().max() == 0
-                        ? List.of(String.valueOf(option.<Object>getValue()))
-                        : option.originalStringValues()));
-    return options;
   }
 
   private List<ConfigFile.Table> choose(List<ConfigFile.Table> tables) {

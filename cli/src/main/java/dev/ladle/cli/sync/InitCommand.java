@@ -151,9 +151,7 @@ public final class InitCommand extends Subcommand {
     ConfigReader reader = ConfigOptions.reader(output, context, new InitCommand());
     ConfigFile config = reader.read();
     InitCommand all =
-        ConfigOptions.parse(
-            new InitCommand(),
-            List.of(config.defaults(), ConfigOptions.typedOptions(context, new InitCommand())));
+        ConfigOptions.parse(new InitCommand(), List.of(config.defaults(), context.options()));
     ConfigUpdater updater = new ConfigUpdater(reader);
     Set<String> leftOut = updater.commentedOut();
     List<TableAdvice> tables;

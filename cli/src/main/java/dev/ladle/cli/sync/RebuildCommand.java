@@ -102,7 +102,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
     CommandSpec ofNights = Parsers.specOf(new TableOptions());
     CommandSpec ofPlaces = Parsers.specOf(new WarehouseOptions());
     List<String> unused =
-        ConfigOptions.typedOptions(context, new RebuildCommand()).keySet().stream()
+        context.options().keySet().stream()
             .filter(
                 name ->
                     ofNights.findOption(name) != null
@@ -142,6 +142,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
             RebuildCommand::new,
             command -> command.table.copy(context, storage),
             storage,
+            null,
             stored -> {
               TableOptions options = stored.command().table;
               return options.mode() == SyncMode.APPEND

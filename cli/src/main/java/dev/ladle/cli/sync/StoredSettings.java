@@ -7,6 +7,8 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.plan.TableSettings;
+import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
@@ -65,11 +67,18 @@ record StoredSettings<C>(
 
   /**
    * Returns null if the table is new. If it cannot be read, the table's own run says why, and
-   * stops.
+   * stops. {@code recovery} is null for a run that must write nothing.
    */
-  static @Nullable Manifest latest(Supplier<CopyFinder> copy) throws IOException {
+  static @Nullable Manifest latest(Supplier<CopyFinder> copy, @Nullable Reporter recovery)
+      throws IOException {
     try {
-      return copy.get().open(Reporter.NONE).state().manifest();
+      Table table = copy.get().open(Reporter.NONE);
+      TableState state = table.state();
+      if (recovery == null || !table.isInterrupted(state)) {
+        return state.manifest();
+      }
+      table.lock(recovery).close();
+      return table.state().manifest();
     } catch (LadleException | IOException | UncheckedIOException unreadable) {
       Tasks.checkNotStopped();
       return null;

@@ -98,6 +98,7 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
           SyncCommand::new,
           command -> command.table.copy(context, storage),
           storage,
+          tables.shared().dryRun ? null : context.reporter(),
           stored -> stored.command().table.job(context, storage, logs, columns, stored));
     } catch (LadleException e) {
       // A secret's file that has gone missing costs every table its night.

@@ -94,6 +94,7 @@ public final class VerifyCommand extends Subcommand {
             VerifyCommand::new,
             command -> command.warehouse.finder(context, storage, command.connection::database),
             storage,
+            null,
             stored -> stored.command().job(context, storage, stored));
     try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
       return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);

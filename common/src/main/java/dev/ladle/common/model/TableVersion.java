@@ -70,6 +70,14 @@ public record TableVersion(
     return Math.abs(innoDb.columnChanges - was.columnChanges) > columnsDropped;
   }
 
+  /** True if the keys of the rows from before may now belong to others. */
+  public boolean mayHaveBeenEmptied(TableVersion earlier) {
+    return replaces(earlier, Integer.MAX_VALUE)
+        || (server.equals(earlier.server)
+            && earlier.partitions != null
+            && newPartitions(earlier).stream().anyMatch(earlier.partitions::containsKey));
+  }
+
   /** Returns the partitions that have been added, truncated or swapped since. */
   public List<String> newPartitions(TableVersion earlier) {
     Map<String, Long> before = requireNonNullElse(earlier.partitions, Map.of());

@@ -2,7 +2,7 @@ package dev.ladle.common.run;
 
 import java.util.Locale;
 
-/** The kinds of warning. Their codes are stable, and docs/troubleshooting.md lists them. */
+/** The kinds of warning. Their codes are stable, and docs/operating.md lists them. */
 public enum Warning {
   BROKEN_ROWS,
   CHARACTERS_LOST,

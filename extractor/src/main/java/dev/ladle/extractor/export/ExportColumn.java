@@ -101,7 +101,7 @@ public abstract class ExportColumn {
         } catch (UnfitException e) {
           throw new LadleException(
               e,
-              "%s, column %s: %s is not %s. Mend it, or check --columns and"
+              "%s, column %s: %s is not %s. Correct it, or check --columns and"
                   + " --input-null-non-string.",
               batch.place().apply(row),
               field.column().name(),

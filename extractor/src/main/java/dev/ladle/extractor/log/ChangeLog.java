@@ -79,7 +79,10 @@ public interface ChangeLog {
 
     Optional<Gaps> gaps(LoggedTable definition, long from, long to) throws IOException;
 
-    /** The stretch must have no gap. */
+    /** True if the log holds a change of some row of the table there. */
+    boolean hasRows(long from, long to) throws IOException;
+
+    /** That part must have no gap. */
     ValueLosses read(Decoding decoding, long from, long to, Listener listener) throws IOException;
   }
 

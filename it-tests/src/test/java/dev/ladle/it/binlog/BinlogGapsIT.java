@@ -235,10 +235,10 @@ class BinlogGapsIT {
         "CREATE TABLE t (id INT PRIMARY KEY, z INT(5) ZEROFILL); CREATE TABLE vip (id INT); CREATE"
             + " FUNCTION isvip(n INT) RETURNS INT READS SQL DATA RETURN n IN (SELECT id FROM vip)");
     shop.root = root.resolve("new");
-    shop.sync("--where", "id IN (TABLE vip)").refused("--where", "subquery");
-    shop.sync("--where", "`IsVip` (id)").refused("--where", "stored function");
-    shop.sync("--add-column", "n=(SELECT COUNT(*) FROM vip)").refused("--add-column n", "subquery");
-    shop.sync("--add-column", "n=CONCAT(z)").refused("ZEROFILL column z");
+    shop.sync("--where", "id IN (TABLE vip)").misused("--where", "subquery");
+    shop.sync("--where", "`IsVip` (id)").misused("--where", "stored function");
+    shop.sync("--add-column", "n=(SELECT COUNT(*) FROM vip)").misused("--add-column n", "subquery");
+    shop.sync("--add-column", "n=CONCAT(z)").misused("ZEROFILL column z");
   }
 
   @Test

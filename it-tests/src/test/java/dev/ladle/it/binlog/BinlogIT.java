@@ -285,12 +285,12 @@ tables:
   void refusesByNameWhatTheLogCannotHonour() throws Exception {
     shop.root = root;
     shop.db = TestDatabase.on(shop.server).execute(Shop.TABLE);
-    shop.sync("--where", "id IN (SELECT 1)").refused("--where", "subquery");
-    shop.sync("--where", "id < DAY(NOW())").refused("--where");
-    shop.sync("--merge-key", "name").refused("--merge-key");
-    shop.sync("--mode", "replace").refused("--changes");
+    shop.sync("--where", "id IN (SELECT 1)").misused("--where", "subquery");
+    shop.sync("--where", "id < DAY(NOW())").misused("--where");
+    shop.sync("--merge-key", "name").misused("--merge-key");
+    shop.sync("--mode", "replace").misused("--changes");
     shop.db.execute("ALTER TABLE t ADD j JSON");
-    shop.sync("--where", "j->>'$.k' > 1").refused("--where", "JSON column j");
+    shop.sync("--where", "j->>'$.k' > 1").misused("--where", "JSON column j");
     shop.db.execute("ALTER TABLE t ENGINE = MyISAM");
     shop.sync().refused("InnoDB");
     Ladle.run(

@@ -324,4 +324,18 @@ class BinlogProofIT {
             Shop.periods(shop.run("sync", "--changes", "window")).get(0).get("binlog").isJsonNull())
         .isTrue();
   }
+
+  @Test
+  void aReloadThatPassesOverADeletedRowsLastStateIsNotExact() throws Exception {
+    shop.load(root, Shop.TABLE, "--deletes", "keep");
+    shop.db.execute("UPDATE t SET name = 'last' WHERE id = 1; TRUNCATE t");
+    shop.midnight();
+    Ladle.Run run = shop.sync();
+    assertThat(Shop.periods(run)).noneMatch(Shop::isExact);
+    assertThat(run.err()).contains("may lack its last state");
+
+    shop.db.execute("ALTER TABLE t ADD n INT");
+    shop.midnight();
+    Shop.assertExact(shop.sync(), true);
+  }
 }

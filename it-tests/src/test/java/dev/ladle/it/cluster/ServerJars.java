@@ -8,9 +8,11 @@ import dev.ladle.testkit.servers.Programs;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +28,11 @@ final class ServerJars {
     Path listing = cache.resolve(profile + "-" + Integer.toHexString(pom.hashCode()));
     if (!Files.exists(listing) || !read(listing).stream().allMatch(Files::exists)) {
       Path work = Files.createTempDirectory(cache, "resolving");
-      try {
+      // Two Mavens must not fill one local repository at once.
+      try (FileChannel lock =
+          FileChannel.open(
+              cache.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        lock.lock();
         resolve(Files.writeString(work.resolve("pom.xml"), pom), profile, work.resolve("listing"));
         Files.move(work.resolve("listing"), listing, StandardCopyOption.ATOMIC_MOVE);
       } finally {

@@ -88,7 +88,7 @@ class SparkPairsIT {
 
   private static Set<Set<String>> refusedPairs() throws IOException {
     String table =
-        Files.readString(Ladle.HOME.resolve("docs/modes.md"))
+        Files.readString(Ladle.HOME.resolve("docs/sync.md"))
             .replaceFirst("(?s).*## What works together", "");
     Set<Set<String>> pairs = new HashSet<>();
     for (String row : table.lines().filter(line -> line.startsWith("| `")).toList()) {

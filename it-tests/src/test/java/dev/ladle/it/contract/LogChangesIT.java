@@ -9,7 +9,7 @@ import dev.ladle.tables.manifest.SyncMode;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 
-class LogChangesIT extends ChangeFeedContract {
+class LogChangesIT extends MergeFeedContract {
   @AutoClose private final LogCache cache = new LogCache();
 
   @Override

@@ -5,7 +5,7 @@ import dev.ladle.testkit.Servers;
 import java.util.Map;
 
 /**
- * Runs on Derby, or on the database that {@code LADLE_TEST_URL} names. docs/databases.md has the
+ * Runs on Derby, or on the database that {@code LADLE_TEST_URL} names. docs/sources.md has the
  * command.
  */
 class PlainSourceIT extends SourceDatabaseContract {

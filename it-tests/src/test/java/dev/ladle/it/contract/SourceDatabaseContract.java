@@ -27,6 +27,7 @@ import dev.ladle.extractor.source.BucketSums;
 import dev.ladle.extractor.source.Buckets;
 import dev.ladle.extractor.source.Checksums;
 import dev.ladle.extractor.source.Connector;
+import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.RowHash;
@@ -94,10 +95,7 @@ abstract class SourceDatabaseContract {
       connection.commit();
     }
     database =
-        Sources.connect(
-            Sources.login(server.url(), server.user(), server.password(), Map.of(), connector()),
-            4,
-            Reporter.NONE);
+        open(Sources.login(server.url(), server.user(), server.password(), Map.of(), connector()));
     table = database.metadata().table(TABLE);
     mapping =
         new RowMapping(
@@ -244,6 +242,10 @@ abstract class SourceDatabaseContract {
   }
 
   abstract JdbcDatabase newDatabase() throws Exception;
+
+  SourceDatabase open(Login login) {
+    return Sources.connect(login, 4, Reporter.NONE);
+  }
 
   Connector connector() {
     return Connector.NONE;

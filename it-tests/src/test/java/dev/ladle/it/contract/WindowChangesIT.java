@@ -4,7 +4,7 @@ import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.window.WindowChanges;
 import java.util.List;
 
-class WindowChangesIT extends ChangeFeedContract {
+class WindowChangesIT extends MergeFeedContract {
   @Override
   ChangeFeed.Factory factory() {
     return WindowChanges::new;

@@ -59,13 +59,13 @@ class ColumnNamesIT {
       quoteCharacter = '"',
       textBlock =
           """
-          --map-column maxScore=score                  | Write NEW=OLD
-          --map-column score=best                      | best
-          --map-column score=id                        | id
-          --change-column op --delete-when op='updated' | --delete-when
+          --map-column maxScore=score                  | 1 | Write NEW=OLD
+          --map-column score=best                      | 1 | best
+          --map-column score=id                        | 1 | id
+          --change-column op --delete-when op='updated' | 2 | --delete-when
           """)
-  void anOptionThatCouldMatchNothingIsRefused(String options, String words) {
-    merge("new", List.of(options.split(" "))).refused(words);
+  void anOptionThatCouldMatchNothingIsRefused(String options, int exitCode, String words) {
+    assertThat(merge("new", List.of(options.split(" "))).exited(exitCode).err()).contains(words);
 
     assertThat(root.resolve("out")).doesNotExist();
   }

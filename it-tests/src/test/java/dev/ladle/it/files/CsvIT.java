@@ -70,11 +70,13 @@ class CsvIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {";", "\\t"})
+  @ValueSource(strings = {";", "\\t", "|"})
   void anotherSeparatorIsAnOption(String separator) throws IOException, SQLException {
     String content =
         "id;name;born\n2;Zoë, Z;2001-02-03\n3;;\n".replace(";", separator.translateEscapes());
-    fix(content, UTF_8).refused("--csv-separator");
+    if (separator.equals("|")) {
+      fix(content, UTF_8).refused("--csv-separator");
+    }
     fix(content, UTF_8, "--csv-separator", separator).succeeded();
     assertThat(Duck.rows(snapshot)).isEqualTo(FIXED);
   }

@@ -76,10 +76,10 @@ class EditIT {
   @Test
   void aMistakeChangesNoPartition(@TempDir Path elsewhere) throws IOException, SQLException {
     Ladle.run("update", day(3), "--set", "id = 5", "--where", "id = 1").refused("part of the key");
-    Ladle.run("update", day(3), "--set", "a = concat(a, b)", "--where", "id = 1").refused("concat");
-    Ladle.run("delete", day(3)).refused("--where");
-    Ladle.run("delete", table, "--where", "TRUE").refused("add --all-partitions");
-    Ladle.run("delete", day(3), "--all-partitions", "--where", "TRUE").refused("leave out");
+    Ladle.run("update", day(3), "--set", "a = concat(a, b)", "--where", "id = 1").misused("concat");
+    Ladle.run("delete", day(3)).misused("--where");
+    Ladle.run("delete", table, "--where", "TRUE").misused("add --all-partitions");
+    Ladle.run("delete", day(3), "--all-partitions", "--where", "TRUE").misused("leave out");
     Path link = Files.createSymbolicLink(elsewhere.resolve("latest"), day(3));
     Ladle.run("delete", link, "--where", "TRUE").refused("symbolic link");
     Files.delete(link);

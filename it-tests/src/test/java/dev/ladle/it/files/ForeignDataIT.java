@@ -184,16 +184,16 @@ class ForeignDataIT {
     merge(fresh, "--delete-target-dir").refused("--schema");
     merge(fresh, "--schema", SCHEMA).refused("already exists", "--delete-target-dir");
     merge(fresh, described, "--fields-terminated-by", ";", "--input-fields-terminated-by", ",")
-        .refused("disagrees");
-    merge(fresh, described, "--csv-separator", ";").refused("Add --csv");
-    merge(fresh, described, "--dt", "2024-01-01").refused("--history");
-    merge(fresh, described, "--history").refused("--dt");
-    merge(fresh, described, "--mark", "gone=Y").refused("--when-missing mark");
-    merge(fresh, described, "--when-missing", "mark").refused("--mark");
-    merge(fresh, described, "--when-new", "skip").refused("--onto");
+        .misused("disagrees");
+    merge(fresh, described, "--csv-separator", ";").misused("Add --csv");
+    merge(fresh, described, "--dt", "2024-01-01").misused("--history");
+    merge(fresh, described, "--history").misused("--dt");
+    merge(fresh, described, "--mark", "gone=Y").misused("--when-missing mark");
+    merge(fresh, described, "--when-missing", "mark").misused("--mark");
+    merge(fresh, described, "--when-new", "skip").misused("--onto");
     merge(fresh, described, "--rule", "nme=keep").refused("nme", "name");
-    merge(fresh, described, "--rule", "name=newest").refused("newest", "coalesce");
-    merge(fresh, described, "--rule", "*=follow:name").refused("follow itself");
+    merge(fresh, described, "--rule", "name=newest").misused("newest", "coalesce");
+    merge(fresh, described, "--rule", "*=follow:name").misused("follow itself");
     merge(fresh, described, "--stamp", "name").refused("overwrite column name");
     merge(Files.createFile(directory.resolve("empty")), described).refused("empty file");
     assertThat(Duck.rows(directory.resolve("out"))).hasSize(3000);

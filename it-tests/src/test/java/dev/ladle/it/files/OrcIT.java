@@ -101,7 +101,7 @@ class OrcIT {
                 root,
                 "CREATE TABLE t (id INT PRIMARY KEY, u TIMESTAMP); INSERT INTO t VALUES (1,"
                     + " '2024-02-01'), (2, '2024-02-02')")
-            .loaded("--time-zone", "Asia/Tokyo")
+            .loaded("--time-zone", "Asia/Tokyo", Nightly.KEEP)
             .execute("DELETE FROM t WHERE id = 1");
     table.sync(Nightly.FIRST, "--as-orcfile").refused("--full");
     table.sync(Nightly.FIRST, "--as-orcfile", "--full", "--verify").succeeded();

@@ -137,4 +137,21 @@ class SpreadsheetIT {
         .refused("b.csv, line 4");
     assertThat(db.rows("SELECT * FROM t")).isEmpty();
   }
+
+  @Test
+  void aLineWithNoValueIsNeverDroppedIfItCouldBeARow() throws Exception {
+    TestDatabase db =
+        TestDatabase.create()
+            .execute("CREATE TABLE t (a TEXT, b TEXT); CREATE TABLE k (a INT NOT NULL, b TEXT)");
+    List<Object> export =
+        List.of("export", db.login(), "--csv", "--export-dir", root.resolve("a.csv"), "--table");
+    Files.writeString(root.resolve("a.csv"), "a,b\n1,x\n,\n");
+
+    Ladle.run(export, "t").refused("line 3", "row of NULLs");
+    Ladle.run(export, "k").succeeded();
+    Files.writeString(root.resolve("a.csv"), "a,b\n\"\",\"\"\n\n");
+    Ladle.run(export, "t").succeeded();
+    assertThat(db.rows("SELECT LENGTH(a), LENGTH(b) FROM t")).containsExactly("0|0");
+    assertThat(db.rows("SELECT * FROM k")).containsExactly("1|x");
+  }
 }

@@ -120,7 +120,7 @@ class ArgumentsIT extends Shop {
   void aBadOptionsFileIsRefusedWithoutQuotingIt(String lines, String words) throws Exception {
     Path file = Files.writeString(directory.resolve("options"), lines.replace('/', '\n'));
 
-    assertThat(load("--options-file " + file).refused(words).err()).doesNotContain(TELLTALE);
+    assertThat(load("--options-file " + file).misused(words).err()).doesNotContain(TELLTALE);
   }
 
   @Test
@@ -139,7 +139,7 @@ class ArgumentsIT extends Shop {
   void onlyAnOptionThatCouldBeMeantIsSuggested() {
     assertThat(Ladle.run("cat", out, "--zzz").exited(2).err()).doesNotContain("nearest");
     assertThat(Ladle.run("status", out, "--all").exited(2).err()).doesNotContain("nearest");
-    load("--tabel orders").refused("The nearest is --table");
+    load("--tabel orders").misused("The nearest is --table");
   }
 
   @Test
@@ -148,9 +148,9 @@ class ArgumentsIT extends Shop {
         Files.writeString(directory.resolve("wide"), "--table\norders\n", StandardCharsets.UTF_16);
     Path large = Files.writeString(directory.resolve("large"), "#".repeat(2 << 20));
 
-    load("--options-file " + wide).refused("UTF-8");
-    load("--options-file " + large).refused("limit");
-    load("--options-file " + directory.resolve("none")).refused("no such file");
+    load("--options-file " + wide).misused("UTF-8");
+    load("--options-file " + large).misused("limit");
+    load("--options-file " + directory.resolve("none")).misused("no such file");
     load("--table orders --password-file " + wide).refused("UTF-8");
     load("--table orders --password-file " + large).refused("limit of 4 KiB");
   }
@@ -256,7 +256,7 @@ class ArgumentsIT extends Shop {
                     "-D",
                     "fs.s3a.secret.key=" + TELLTALE,
                     user)
-                .refused("stores none"),
+                .misused("stores none"),
             Ladle.runWith(
                     jobs,
                     "job",
@@ -271,7 +271,7 @@ class ArgumentsIT extends Shop {
                     "--as-parquetfile")
                 .succeeded(),
             Ladle.runWith(jobs, "job", "--show", "j").succeeded(),
-            Ladle.runWith(jobs, "job", "--exec", "j").refused("LADLE_PASSWORD"),
+            Ladle.runWith(jobs, "job", "--exec", "j").misused("LADLE_PASSWORD"),
             Ladle.runWith(jobs, "job", "--exec", "j", "--", "--password", PASSWORD).succeeded(),
             Ladle.runWith(
                     Map.of("LADLE_PASSWORD", PASSWORD),

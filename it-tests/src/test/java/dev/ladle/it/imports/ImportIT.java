@@ -193,7 +193,7 @@ class ImportIT extends Shop {
         " -m 1 --incremental append --check-column id --last-value 2 --query"
             + " SELECT~id~FROM~orders~WHERE~";
 
-    load(window + "($CONDITIONS)~limit~2").refused("LIMIT");
+    load(window + "($CONDITIONS)~limit~2").misused("LIMIT");
     assertThat(load(window + "$CONDITIONS~GROUP~BY~id").succeeded().err()).contains("GROUP BY");
     assertThat(
             load(window + "$CONDITIONS~AND~city~<>~'limit~1'~AND~id~>~(SELECT~1~LIMIT~1)")
@@ -382,7 +382,7 @@ class ImportIT extends Shop {
           --table orders --colums id | 2 | The nearest is --columns
           """)
   void refusesAndChangesNothing(String options, int exitCode, String words) {
-    load(options).exited(exitCode).refused(words);
+    assertThat(load(options).exited(exitCode).err()).contains(words).doesNotContain("\tat ");
 
     assertThat(directory).isEmptyDirectory();
   }
@@ -394,7 +394,7 @@ class ImportIT extends Shop {
     Ladle.run(
             "import", "--connect", "jdbc:mysql://127.0.0.1:" + Programs.freePort() + "/shop", rest)
         .refused("Cannot reach MySQL");
-    Ladle.run("import", "--connect", "mysql://127.0.0.1/shop", rest).refused("not a JDBC URL");
+    Ladle.run("import", "--connect", "mysql://127.0.0.1/shop", rest).misused("not a JDBC URL");
     assertThat(directory).isEmptyDirectory();
 
     Files.writeString(out.getParent(), "a file");

@@ -200,10 +200,10 @@ class JobIT extends Shop {
     job("--create", "nightly", "--", "import", database.login(), "--table", "t")
         .refused("already exists");
     job("--create", "../up", "--", "import", database.login(), "--table", "t")
-        .refused("cannot name a job");
-    job("--create", "bad", "--", "import", database.login()).refused("--table");
-    job("--create", "bad", "--", "sync").refused("Sqoop's tools");
-    job("--list", "--show", "nightly").refused("exactly one");
+        .misused("cannot name a job");
+    job("--create", "bad", "--", "import", database.login()).misused("--table");
+    job("--create", "bad", "--", "sync").misused("Sqoop's tools");
+    job("--list", "--show", "nightly").misused("exactly one");
     assertThat(job("--list").out()).isEqualTo("nightly\n");
 
     Files.writeString(file(), "{\"formatVersion\": 1");

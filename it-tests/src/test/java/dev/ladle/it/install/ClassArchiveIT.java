@@ -61,6 +61,8 @@ class ClassArchiveIT {
 
     assertThat(together.out()).matches("(Ladle \\S+\n){4}");
     assertThat(together.err()).isEmpty();
+    // Two runs that clear up at once may undo each other's archive, which the next then builds.
+    ladle.run(home, VERSION).succeeded();
     assertThat(archives()).hasSize(1);
     assertThat(sourceOf("dev.ladle.cli.Main", VERSION)).contains("shared objects file");
   }

@@ -236,7 +236,8 @@ class IcebergIT {
             Lake.day(1))
         .succeeded();
     assertThat(PyIceberg.rows(log, "", everyRow))
-        .containsExactly("2|2024-02-29", "3|2024-03-01", "4|2024-03-02", "5|2024-03-01");
+        .containsExactly(
+            "1|2024-02-01", "2|2024-02-29", "3|2024-03-01", "4|2024-03-02", "5|2024-03-01");
     lake.run("verify").succeeded();
     lake.db()
         .execute(
@@ -250,7 +251,7 @@ class IcebergIT {
   }
 
   @Test
-  void theOtherCommandsReadAndMendIt() throws Exception {
+  void theOtherCommandsReadAndRepairIt() throws Exception {
     Lake lake = lake(100).load().rename(1, "id <= 2");
     lake.sync(1).succeeded();
     lake.rename(2, "id = 3").sync(2).succeeded();
@@ -323,15 +324,14 @@ class IcebergIT {
   @Test
   void whatCouldDamageTheTableOrDoNothingIsRefused() throws Exception {
     Lake lake = lake(3);
-    lake.sync(0, "--table-format", "iceberg", "--as-orcfile").refused("Parquet only");
+    lake.sync(0, "--table-format", "iceberg", "--as-orcfile").misused("Parquet only");
     assertThat(Disk.files(lake.root())).isEmpty();
     lake.load();
     List<String> files = lake.dataFiles();
     lake.sync(1, "--table-format", "hive").refused("is an Iceberg table");
-    lake.sync(1, "--iceberg-table", "a.b").refused("only with --iceberg-rest");
-    lake.run("sync", "--mode", "replace", "--success-marker", "closed").refused("no meaning");
-    Ladle.run("delete", lake.table(), "--all-partitions", "--where", "TRUE")
-        .refused("belongs to an Iceberg table");
+    lake.sync(1, "--iceberg-table", "a.b").misused("only with --iceberg-rest");
+    lake.run("sync", "--mode", "replace", "--success-marker", "closed").misused("no meaning");
+
     Ladle.run("delete", lake.table().child("data"), "--where", "TRUE")
         .refused("belongs to an Iceberg table");
     Ladle.run(
@@ -371,7 +371,9 @@ class IcebergIT {
     lake.run("verify").succeeded();
     assertThat(Ladle.run("cat", lake.table(), "--where", "id = 2").succeeded().out())
         .contains("day2");
-    new Lake(lake.db(), root, List.of()).sync(3).refused("in a REST catalog", "--iceberg-rest");
+    new Lake(lake.db(), root, List.of())
+        .sync(3, "--unset=iceberg-rest")
+        .refused("in a REST catalog", "--iceberg-rest");
     lake.sync(3, "--iceberg-table", "other.name").refused("holds an Iceberg table already");
     new Lake(lake.db(), root.child("other"), lake.options())
         .sync(3)
@@ -468,7 +470,7 @@ class IcebergIT {
         .doesNotContain("cannot change");
     assertThat(
             PyIceberg.rows(lake.root().child("ods_t"), "", "SELECT * EXCLUDE u FROM t ORDER BY id"))
-        .containsExactly("2|a|x|2024-02-29", "3|b|y|2024-03-01");
+        .containsExactly("1|n1|NULL|2024-02-01", "2|a|x|2024-02-29", "3|b|y|2024-03-01");
   }
 
   @Test

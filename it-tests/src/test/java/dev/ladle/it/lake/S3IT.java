@@ -170,7 +170,7 @@ class S3IT {
                 .refused("credentials")
                 .err())
         .doesNotContain("marker-");
-    assertThat(Ladle.run("status", "s3://etl:marker-Pw1@lake/x").refused("s3://BUCKET/PATH").err())
+    assertThat(Ladle.run("status", "s3://etl:marker-Pw1@lake/x").misused("s3://BUCKET/PATH").err())
         .doesNotContain("marker-");
     Ladle.run("status", "s3://absent/x").refused("bucket absent does not exist");
     Ladle.run("status", root, "-D", "fs.s3a.encryption.algorithm=SSE-C").refused("does not write");

@@ -71,6 +71,6 @@ class EvalIT {
                 .out()
                 .lines())
         .contains("information_schema", database.name());
-    Ladle.run("list-tables", server).refused("names no database");
+    Ladle.run("list-tables", server).misused("names no database");
   }
 }

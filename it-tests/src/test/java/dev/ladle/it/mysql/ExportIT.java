@@ -321,7 +321,7 @@ class ExportIT {
     export(database, file(lines(3) + "0,a,1,null\n"), staged)
         .refused("Duplicate entry", "t is untouched");
     export(database, file(lines(3)), "--staging-table", "t", "--clear-staging-table")
-        .refused("the target itself");
+        .misused("the target itself");
     assertThat(rows(database)).hasSize(1);
     export(database, file(lines(9000)), staged, "--validate").succeeded();
     assertThat(database.rows("SELECT COUNT(*), MAX(id), (SELECT COUNT(*) FROM stage) FROM t"))
@@ -423,7 +423,7 @@ class ExportIT {
     file(lines(1));
     export(database, root.resolve("in*")).refused("one directory at a time");
     export(database, files.resolve("none*")).refused("matches nothing");
-    export(database, files.resolve("part-[")).refused("brackets");
+    export(database, files.resolve("part-[")).misused("brackets");
   }
 
   @Test
@@ -433,10 +433,10 @@ class ExportIT {
     export(database, root.resolve("absent")).refused("--export-dir", "does not exist");
     export(database, file("id,name,score,born\n" + lines(1))).refused("header");
     export(database, files, "--columns", "id,nome").refused("'nome'", "Choose from");
-    export(database, files, "--update-mode", "allowinsert").refused("--update-key");
+    export(database, files, "--update-mode", "allowinsert").misused("--update-key");
     export(database, files, "--update-key", "id", "--staging-table", "s")
-        .refused("can only add rows");
-    export(database, files, "--hcatalog-table", "h").refused("--hcatalog-table");
+        .misused("can only add rows");
+    export(database, files, "--hcatalog-table", "h").misused("--hcatalog-table");
     assertThat(rows(database)).isEmpty();
   }
 

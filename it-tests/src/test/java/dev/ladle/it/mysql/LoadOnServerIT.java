@@ -99,7 +99,7 @@ class LoadOnServerIT {
 
   @ParameterizedTest
   @EnumSource
-  void anUnindexedCheckColumnGetsTheStatementThatMendsIt(Copier copier) throws Exception {
+  void anUnindexedCheckColumnGetsTheStatementThatAddsOne(Copier copier) throws Exception {
     TestDatabase database =
         Tables.numbered(10).execute("ALTER TABLE t ADD `changed at` DATETIME DEFAULT '2024-12-01'");
     List<Object> options =

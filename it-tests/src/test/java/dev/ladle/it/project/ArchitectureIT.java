@@ -17,13 +17,18 @@ import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.MemoryBudget;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.extractor.source.SourceMetadata;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.ManifestJson;
 import dev.ladle.tables.hive.Catalog;
+import dev.ladle.tables.manifest.Manifest;
+import java.time.Clock;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -155,9 +160,50 @@ class ArchitectureIT {
         .dependOnClassesThat()
         .belongToAnyOf(ManifestJson.class)
         .check(PRODUCT);
-    for (String user : List.of("sync", "changes", "source", "status", "verify", "write")) {
+    for (String user : List.of("plan", "feed", "run", "source", "status", "verify")) {
       checkNeverSees("dev.ladle.pipeline." + user + "..", "dev.ladle.tables.directory", ICEBERG);
     }
+  }
+
+  @Test
+  void onlyATransactionCommits() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.ladle.tables..")
+        .should()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "commit a write or make a manifest",
+                call ->
+                    (call.getTargetOwner().isAssignableTo(PendingWrite.class)
+                            && call.getName().equals("commit"))
+                        || (call.getTargetOwner().isEquivalentTo(Manifest.class)
+                            && call.getName().equals("of"))))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void thePlannerReadsNoFileServerOrClock() {
+    noClasses()
+        .that()
+        .haveNameMatching(
+            ".*\\.plan\\.(Planner|SchemaDrift|SettingChanges|TableChange|HiddenColumns|ColumnWarnings|Retention).*")
+        .should()
+        .callMethodWhere(
+            DescribedPredicate.describe(
+                "read",
+                call ->
+                    Stream.of(
+                                Location.class,
+                                Table.class,
+                                SourceDatabase.class,
+                                SourceMetadata.class,
+                                Catalog.class,
+                                Clock.class)
+                            .anyMatch(call.getTargetOwner()::isAssignableTo)
+                        || (call.getName().equals("now")
+                            && call.getTargetOwner().getPackageName().equals("java.time"))))
+        .check(PRODUCT);
   }
 
   @Test

@@ -34,7 +34,7 @@ class ManualIT {
     }
     List<String> messages =
         Pattern.compile("(?m)^\\| `([^`]+)` \\|")
-            .matcher(Files.readString(Ladle.HOME.resolve("docs/troubleshooting.md")))
+            .matcher(Files.readString(Ladle.HOME.resolve("docs/operating.md")))
             .results()
             .map(row -> row.group(1))
             .toList();

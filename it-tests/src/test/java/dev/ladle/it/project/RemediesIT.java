@@ -50,19 +50,19 @@ class RemediesIT {
       delimiter = '|',
       textBlock =
           """
-          pipeline/sync    | sync rebuild
+          pipeline/plan    | sync rebuild
+          pipeline/run     | sync rebuild
           pipeline/imports | import
           pipeline/exports | export
           pipeline/verify  | verify sync
           pipeline/source  | verify sync
-          pipeline/changes/window | sync
+          pipeline/feed/window | sync
           extractor/mysql/export | export
           extractor/read   | import sync
           extractor/schema | sync
           extractor/mysql/connection | sync
           extractor/mysql/window | sync
           merger/csv       | merge
-          merger/update    | update
           merger/merge     | merge
           formats/dataset  | merge
           common/storage   | cat
@@ -108,7 +108,7 @@ class RemediesIT {
                                   && problem != Problem.NO_SUCH_TABLE
                                   && problem != Problem.NO_SHARD_COLUMN
                               || remedies.options().contains("--connect"))
-                  .map(problem -> remedies.after("", problem, List.of("x"))),
+                  .map(problem -> remedies.after("", problem, List.of(" x"))),
               Stream.of(Warning.values()).map(kind -> remedies.after("", kind)))
           .forEach(remedy -> Messages.assertOffered(List.of(command), "Error: " + remedy));
     }

@@ -5,19 +5,13 @@ import static dev.ladle.testkit.Nightly.SECOND;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
-import dev.ladle.common.storage.LocalLocation;
-import dev.ladle.common.storage.Storage;
 import dev.ladle.it.lake.Lake;
-import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
-import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
-import dev.ladle.testkit.servers.LocalS3;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -116,21 +110,13 @@ class SecondFormatIT {
     Nightly table = new Nightly(db, root.resolve("binlog"));
     assertThat(Ladle.run("status", table.root()).succeeded().out()).contains("at binlog.000001:");
     db.execute("DELETE FROM t WHERE id = 2");
-    table.sync(SECOND, "--verify").succeeded();
+    table.sync(SECOND, "--changes=window", "--verify").succeeded();
     assertThat(table.names(SECOND)).containsExactly("1|李", "2|B", "4|d");
   }
 
-  /** An Iceberg table names its files in full, so it goes back to the path at which it was made. */
   @Test
   void anIcebergTableWithDeletesTakesANightAndARebuild() throws Exception {
-    LocalS3 s3 = Servers.s3();
-    for (String file : Disk.files(new LocalLocation(root.resolve("iceberg")))) {
-      s3.client()
-          .putObject(
-              request -> request.bucket("lake").key("format-2/" + file),
-              root.resolve("iceberg").resolve(file));
-    }
-    Lake lake = new Lake(db, new Storage(Map.of()).resolve("s3://lake/format-2"), List.of());
+    Lake lake = StoredFormatsIT.restoreIceberg(2, root, db);
     lake.sync(2, "--verify").succeeded();
     lake.run("rebuild", "--from", FIRST).succeeded();
     assertThat(lake.rows(0, Lake.EVERY_ROW)).containsExactly("1|李", "2|b", "3|c", "5|e", "6|f");

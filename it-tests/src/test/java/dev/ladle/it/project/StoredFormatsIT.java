@@ -5,13 +5,21 @@ import static dev.ladle.testkit.Nightly.SECOND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Storage;
+import dev.ladle.it.lake.Lake;
+import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
 import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.servers.LocalS3;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.file.PathUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,6 +50,19 @@ class StoredFormatsIT {
     return new TestDatabase(Servers.mysql(), name)
         .execute(Files.readString(into.resolve("table.sql")))
         .execute("INSERT INTO t (id, name, u) VALUES (4, 'd', '2024-03-02 10:00')");
+  }
+
+  /** An Iceberg table names its files in full, so it goes back to the path at which it was made. */
+  static Lake restoreIceberg(int version, Path restored, TestDatabase db) throws IOException {
+    LocalS3 s3 = Servers.s3();
+    Path files = restored.resolve("iceberg");
+    for (String file : Disk.files(new LocalLocation(files))) {
+      s3.client()
+          .putObject(
+              request -> request.bucket("lake").key("format-" + version + "/" + file),
+              files.resolve(file));
+    }
+    return new Lake(db, new Storage(Map.of()).resolve("s3://lake/format-" + version), List.of());
   }
 
   @Test

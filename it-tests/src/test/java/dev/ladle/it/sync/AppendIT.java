@@ -153,7 +153,7 @@ class AppendIT {
     table.sync(Nightly.FIRST).succeeded();
     List<String> before = table.files();
     append(table, Nightly.SECOND).refused("increments of a merge");
-    append(table, Nightly.SECOND, "--history").refused("--history does not apply");
+    append(table, Nightly.SECOND, "--history").misused("--history does not apply");
     assertThat(table.files()).isEqualTo(before);
   }
 

@@ -13,10 +13,12 @@ import dev.ladle.testkit.Nightly;
 import dev.ladle.testkit.PyIceberg;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An appended table holds every row of its source once. */
@@ -153,5 +155,141 @@ class AppendedPastIT {
     run("verify", table.execute("INSERT INTO t VALUES (2, 'late')")).exited(3);
     run("rebuild", table, "--check-column", "id", "--from", EVE, "--to", THIRD).succeeded();
     assertThat(stored()).containsExactly("1|a|" + EVE, "2|late|" + EVE, "3|c|" + EVE);
+  }
+
+  private List<String> values(String columns) throws SQLException {
+    return Duck.query(
+        "SELECT "
+            + columns
+            + " FROM read_parquet('"
+            + root
+            + "/ods_t/dt=*/*.parquet', union_by_name = true) ORDER BY ALL");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "DATETIME, TRUNCATE t, '''2024-03-01 09:00''', '''2024-03-01 11:00'''",
+    "DATETIME, DELETE FROM t, '''2024-03-01 09:00''', '''2024-03-01 11:00'''",
+    "DATE, TRUNCATE t, '''2024-03-01''', '''2024-03-01'''",
+    "DATETIME, TRUNCATE t, NULL, NULL"
+  })
+  void aKeyThatIsUsedAgainOverwritesNoRow(String type, String emptying, String before, String after)
+      throws Exception {
+    Nightly table =
+        Nightly.of(
+            root,
+            "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u %s, KEY (u)); INSERT INTO t VALUES (1, 'old', %2$s), (2, 'old', %2$s)"
+                .formatted(type, before));
+    List<Object> today = List.of(table.commandAt("2024-03-01T12:00:00Z"), APPEND, "--dt", FIRST);
+    Ladle.run(today).succeeded();
+    table.execute(emptying);
+    Ladle.run(today).succeeded();
+    table.execute("INSERT INTO t VALUES (1, 'new', " + after + ")");
+    Ladle.run(today).succeeded();
+    Ladle.run(today).succeeded();
+
+    assertThat(values("id, name")).containsExactly("1|new", "1|old", "2|old");
+  }
+
+  @Test
+  void aChangedRowOfAnOpenDayIsCountedAsUpdated() throws Exception {
+    Nightly table =
+        Nightly.of(
+            root,
+            "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME, KEY (u)); INSERT INTO t"
+                + " VALUES (1, 'old', '2024-03-01 09:00')");
+    List<Object> today = List.of(table.commandAt("2024-03-01T12:00:00Z"), APPEND, "--dt", FIRST);
+    Ladle.run(today).succeeded();
+    table.execute("UPDATE t SET name = 'new'");
+
+    assertThat(Ladle.run(today).succeeded().out()).contains("0 inserted, 1 updated");
+    assertThat(values("id, name")).containsExactly("1|new");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'(1, ''a''), (2, ''x''), (3, ''c''), (4, ''d'')', name, 5",
+    "'(1), (2), (3), (4)', '', 4"
+  })
+  void aTruncatedTableMustProveThatItsRowsAreTheSame(String rows, String column, int distinct)
+      throws Exception {
+    Nightly table =
+        Nightly.of(
+            root,
+            column.isEmpty()
+                ? "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2), (3)"
+                : "CREATE TABLE t (id INT PRIMARY KEY, name TEXT); INSERT INTO t VALUES (1, 'a'),"
+                    + " (2, 'b'), (3, 'c')");
+    List<Object> today =
+        List.of(
+            "sync",
+            table.db().loginAt(Instant.parse("2024-03-01T12:00:00Z")),
+            "--table",
+            "t",
+            "--warehouse-dir",
+            root,
+            BY_ID,
+            FIRST);
+    Ladle.run(today).succeeded();
+    table.execute("TRUNCATE t; INSERT INTO t VALUES " + rows);
+
+    Ladle.run(today).refused("was truncated", "--full");
+    Ladle.run(today, "--full").succeeded();
+    assertThat(values("*")).hasSize(distinct).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aTableThatIsFoundEmptyCountsAnew() throws Exception {
+    Nightly table =
+        Nightly.of(root, "CREATE TABLE t (id INT PRIMARY KEY); INSERT INTO t VALUES (1), (2)");
+    Ladle.run(table.command(), BY_ID, EVE).succeeded();
+    Ladle.run(table.execute("TRUNCATE t").command(), BY_ID, FIRST).succeeded();
+    Ladle.run(table.execute("INSERT INTO t VALUES (1), (2), (3)").command(), BY_ID, SECOND)
+        .succeeded();
+
+    assertThat(values("id")).containsExactly("1", "1", "2", "2", "3");
+  }
+
+  @Test
+  void unstampedRowsFollowAChangeOfColumns() throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, n INT, gone TEXT, u DATETIME, KEY"
+                    + " (u)); INSERT INTO t VALUES (1, 'a', 7, 'kept', NULL), (2, 'b', 8, NULL,"
+                    + " NULL)")
+            .loaded(APPEND);
+    table.execute(
+        "ALTER TABLE t MODIFY n VARCHAR(9), DROP COLUMN gone; UPDATE t SET name = 'A' WHERE id = 1;"
+            + " INSERT INTO t VALUES (3, 'c', 'x', NULL)");
+    table.sync(FIRST).succeeded();
+
+    assertThat(values("id, name, n, gone"))
+        .containsExactly("1|A|7|kept", "2|b|8|NULL", "3|c|x|NULL");
+  }
+
+  @Test
+  void unstampedRowsThatNoLongerFitAreGivenUpOnlyOnRequest() throws Exception {
+    Nightly table =
+        Nightly.of(root, TABLE)
+            .loaded(APPEND)
+            .execute(
+                "DELETE FROM t WHERE id >= 5; UPDATE t SET name = id; ALTER TABLE t MODIFY name"
+                    + " INT");
+
+    table.sync(FIRST).refused("other types", "--dt 1970-01-01 --full");
+    table.sync("1970-01-01", "--full").succeeded();
+    table.sync(SECOND).succeeded();
+    assertThat(Nightly.names(table.increment("1970-01-01"))).containsExactly("4|4");
+    assertThat(Nightly.names(table.increment(EVE))).containsExactly("3|c");
+  }
+
+  @Test
+  void aBackfillFrom1970MakesNoEmptyDecades() throws Exception {
+    Nightly table = Nightly.of(root, TABLE);
+    run("rebuild", table, "--check-column", "u", "--from", "1970-01-01", "--to", EVE).succeeded();
+
+    assertThat(table.list("ods_t")).hasSize(6);
+    run("verify", table.execute("INSERT INTO t VALUES (9, 'backdated', '1990-01-01')")).exited(3);
   }
 }

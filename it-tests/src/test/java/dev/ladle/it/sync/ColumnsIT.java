@@ -110,9 +110,9 @@ class ColumnsIT {
   }
 
   @Test
-  void anotherKeyOrAForgottenMaskStopsTheRun() throws Exception {
+  void anotherKeyOrARemovedMaskStopsTheRun() throws Exception {
     table.loaded(key, "--mask", "phone=hash");
-    table.sync(Nightly.FIRST).refused("phone was masked", "--full");
+    table.sync(Nightly.FIRST, "--unset=mask").refused("phone was masked", "--full");
     Files.writeString(home.resolve("mask.key"), "another-secret-of-enough-length-here");
     table.sync(Nightly.FIRST, key, "--mask", "phone=hash").refused("another key");
     assertThat(table.snapshot(Nightly.FIRST)).doesNotExist();
@@ -124,8 +124,8 @@ class ColumnsIT {
   @Test
   void aMistypedMaskIsRefusedBeforeAnythingIsWritten() throws Exception {
     table.sync(Nightly.EVE, "--mask", "fone=null").refused("--mask", "fone");
-    table.sync(Nightly.EVE, "--mask", "phone=blur").refused("hash", "last4");
-    table.sync(Nightly.EVE, "--mask", "phone=hash").refused("--mask-key-file");
+    table.sync(Nightly.EVE, "--mask", "phone=blur").misused("hash", "last4");
+    table.sync(Nightly.EVE, "--mask", "phone=hash").misused("--mask-key-file");
     assertThat(table.snapshot(Nightly.EVE)).doesNotExist();
   }
 
@@ -153,7 +153,7 @@ class ColumnsIT {
       assertThat(Nightly.manifest(table.snapshot(day)).get("columns").toString())
           .doesNotContain("passport");
     }
-    table.sync(Nightly.THIRD).succeeded();
+    table.sync(Nightly.THIRD, "--new-columns=add").succeeded();
     assertThat(Duck.rows(table.snapshot(Nightly.THIRD), "SELECT passport FROM t"))
         .containsExactly("X1", "X1");
   }
@@ -190,7 +190,7 @@ class ColumnsIT {
   void aHiddenColumnThatIsDroppedCanBeTakenOutOfItsOption() throws Exception {
     Nightly table = Nightly.ofThreeRows(root.resolve("w")).loaded("--mask=name=last4");
     table.execute("ALTER TABLE t DROP COLUMN name, ADD COLUMN n INT DEFAULT 7");
-    table.sync(Nightly.FIRST, "--verify").succeeded();
+    table.sync(Nightly.FIRST, "--unset=mask", "--verify").succeeded();
     assertThat(Duck.rows(table.snapshot(Nightly.FIRST), "SELECT DISTINCT n FROM t"))
         .containsExactly("7");
   }

@@ -42,7 +42,7 @@ class DriftIT {
     }
     assertThat(Duck.rows(table.snapshot(SECOND), "SELECT tier FROM t ORDER BY id"))
         .containsExactly("7", "7", "7", "8");
-    assertThat(names(table.increment(FIRST))).containsExactly("4|d");
+    assertThat(names(table.increment(FIRST))).containsExactly("1|a", "2|b", "3|c", "4|d");
     assertThat(table.sync(THIRD).succeeded().err()).isEmpty();
   }
 

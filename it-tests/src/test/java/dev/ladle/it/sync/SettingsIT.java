@@ -128,8 +128,8 @@ class SettingsIT {
     assertThat(settings(table))
         .hasToString(
             "{\"check-column\":[\"u\"],\"exclude-columns\":[\"card\"],\"merge-key\":[\"id\"]}");
-    bare(table, THIRD, "--unset", "histroy").exited(2).refused("nearest is history");
-    bare(table, THIRD, "--unset", "deletes").exited(2).refused("another value");
+    bare(table, THIRD, "--unset", "histroy").exited(2).misused("nearest is history");
+    bare(table, THIRD, "--unset", "deletes").exited(2).misused("another value");
   }
 
   @Test

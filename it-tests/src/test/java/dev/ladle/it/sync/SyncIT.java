@@ -141,7 +141,7 @@ class SyncIT {
 
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");
     assertThat(table.names(SECOND)).containsExactly("1|quiet", "2|b", "3|c", "4|d");
-    assertThat(names(table.increment(SECOND))).containsExactly("4|d");
+    assertThat(names(table.increment(SECOND))).containsExactly("1|quiet", "2|b", "4|d");
   }
 
   @ParameterizedTest
@@ -278,9 +278,9 @@ class SyncIT {
     Ladle.run(table.command(), "--check-column", "name").refused("varchar(20)", "DATETIME");
     table.sync(EVE, "--delete-when", "gone = 1").refused("gone");
     table.sync(EVE, "--split-by", "nope").refused("--split-by");
-    table.sync(EVE, "--fields-terminated-by", ";").exited(2).refused("--as-textfile");
-    table.sync(EVE, "--lookback", "soon").exited(2).refused("10m");
-    assertThat(table.sync(EVE, "--pasword=hunter2").exited(2).refused("--password").err())
+    table.sync(EVE, "--fields-terminated-by", ";").exited(2).misused("--as-textfile");
+    table.sync(EVE, "--lookback", "soon").exited(2).misused("10m");
+    assertThat(table.sync(EVE, "--pasword=hunter2").exited(2).misused("--password").err())
         .doesNotContain("hunter2");
     assertThat(table.sync(EVE, "-P=hunter2").exited(2).err()).doesNotContain("hunter2");
     assertThat(table.root()).doesNotExist();
@@ -345,7 +345,10 @@ class SyncIT {
             "3|c|updated|2024-03-01|9999-12-31");
     assertThat(Duck.rows(table.snapshot(SECOND), "SELECT op, count(*) FROM t GROUP BY op"))
         .containsExactly("unchanged|5");
-    table.sync(THIRD).refused("--history");
+    table.sync(THIRD, "--unset=history").refused("--history");
+    table.sync(THIRD).succeeded();
+    assertThat(Duck.rows(table.snapshot(THIRD), "SELECT count(valid_to) FROM t"))
+        .containsExactly("5");
   }
 
   @Test
@@ -428,7 +431,7 @@ class SyncIT {
 
     table
         .sync(EVE, "--change-column", "op", "--delete-when", "op = 'updated'")
-        .refused("--delete-when", "op");
+        .misused("--delete-when", "op");
     table.sync(EVE, "--rule", "score=greatest").refused("--rule", "score");
 
     assertThat(table.files()).isEmpty();

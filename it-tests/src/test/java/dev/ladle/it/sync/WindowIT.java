@@ -99,7 +99,7 @@ class WindowIT {
             "2 rows with NULL or zero in u",
             "second --check-column",
             "1 row stamped over a day in the future");
-    assertThat(table.names(FIRST)).endsWith("4|changed", "5|changed");
+    assertThat(table.names(FIRST)).endsWith("4|changed", "5|changed", "6|far");
   }
 
   @Test

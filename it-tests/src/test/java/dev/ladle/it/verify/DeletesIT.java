@@ -107,7 +107,7 @@ class DeletesIT {
     copy.execute("INSERT INTO bad VALUES (700), (700)");
     copy.sync(2, "--deletes", "drop", "--max-deleted", "100%").refused("more than 1 row");
     assertThat(copy.snapshot(2)).doesNotExist();
-    copy.synced(2);
+    copy.synced(2, "--deletes=keep");
   }
 
   @Test

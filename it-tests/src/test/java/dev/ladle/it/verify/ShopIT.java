@@ -89,7 +89,7 @@ class ShopIT {
         .succeeded();
     Files.writeString(
         config,
-        "deletes: drop\n"
+        "max-deleted: 100%\n"
             + Files.readString(config)
                 .replace(
                     "- table: orders\n",

@@ -104,7 +104,8 @@ class SpellingsIT {
                 "--timestamps",
                 "int96",
                 "--time-zone",
-                "+09:00")
+                "+09:00",
+                "--deletes=keep")
             .synced(1);
     copy.execute(
             "DELETE FROM t WHERE n = 5 AND (f = 1 OR a = '2024-01-01'); UPDATE t SET k = 'Bob', u ="
@@ -132,6 +133,6 @@ class SpellingsIT {
     copy.execute("DELETE FROM t_0; UPDATE t_1 SET k = 'Bob', u = '2024-03-02 10:00'")
         .synced(2, "--verify");
     assertThat(copy.rows(2, "SELECT right(shard, 1), k, valid_to FROM t ORDER BY ALL"))
-        .containsExactly("0|bob|9999-12-31", "1|Bob|9999-12-31", "1|bob|2024-03-01");
+        .containsExactly("0|bob|2024-03-01", "1|Bob|9999-12-31", "1|bob|2024-03-01");
   }
 }

@@ -271,7 +271,9 @@ class VerifyIT {
 
   @Test
   void repairLeavesKeptRowsAlone() throws Exception {
-    Copy copy = copy().execute("DELETE FROM t WHERE id = 1; UPDATE t SET n = 0 WHERE id = 2");
+    Copy copy =
+        copy("--deletes=keep")
+            .execute("DELETE FROM t WHERE id = 1; UPDATE t SET n = 0 WHERE id = 2");
     assertThat(Copy.counts(copy.found(0, "--repair"))).isEqualTo("different=1 kept=1");
     assertThat(copy.rows(1, "SELECT id, n FROM t WHERE id < 3 ORDER BY id"))
         .containsExactly("1|1", "2|0");
@@ -417,7 +419,7 @@ class VerifyIT {
   void refusesWhatItCannotCompareOrShouldNotRepair() throws Exception {
     Copy copy = Copy.of(warehouse, TABLE, "--deletes", "drop");
     copy.verify().refused("holds no snapshot");
-    copy.synced(1).verify("--max-deleted", 5).refused("--repair");
+    copy.synced(1).verify("--max-deleted", 5).misused("--repair");
     Copy.of(warehouse, TABLE)
         .verify("--repair")
         .refused("is a copy of " + copy.database().name() + ".t");

@@ -78,7 +78,7 @@ class ConfigIT {
     assertThat(json.getAsJsonArray("tables")).hasSize(1);
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");
     assertThat(table.list("dwd_other")).hasSize(1);
-    run("sync", config, "--only", "othre").exited(2).refused("nearest is other");
+    run("sync", config, "--only", "othre").exited(2).misused("nearest is other");
     assertThat(Ladle.run("status", "--config", config).exited(1).out())
         .containsPattern("absent +missing")
         .containsPattern("t +ok +" + FIRST);
@@ -105,7 +105,7 @@ class ConfigIT {
     Ladle.Run run =
         run("sync", config("tables:\n  - table: t\n  - table: other\n    " + line + "\n"))
             .exited(2)
-            .refused("line 8", words);
+            .misused("line 8", words);
     assertThat(run.err()).doesNotContain("hunter2");
     assertThat(table.root()).doesNotExist();
   }
@@ -129,16 +129,16 @@ class ConfigIT {
   void optionsThatContradictAreFoundBeforeAnythingRuns() throws Exception {
     run("sync", config("tables:\n  - t\n  - table: other\n    keep-monthly: yes\n"))
         .exited(2)
-        .refused("line 7", "--keep-snapshots");
+        .misused("line 7", "--keep-snapshots");
     for (String line :
         List.of("compression-codec: snapy", "dt-format: yyyyMM", "shard-tables: t(")) {
       run("sync", config("tables:\n  - t\n  - table: other\n    " + line + "\n"))
           .exited(2)
-          .refused("line 7", line.replaceFirst(".*: ", ""));
+          .misused("line 7", line.replaceFirst(".*: ", ""));
     }
-    run("sync", config("tables: [t, t]\n")).exited(2).refused("Two entries");
-    run("sync", config("tables: " + "[".repeat(100_000))).exited(2).refused("limit of 8 levels");
-    run("sync", config("#".repeat(3 << 20))).exited(2).refused("limit of 2 MiB");
+    run("sync", config("tables: [t, t]\n")).exited(2).misused("Two entries");
+    run("sync", config("tables: " + "[".repeat(100_000))).exited(2).misused("limit of 8 levels");
+    run("sync", config("#".repeat(3 << 20))).exited(2).misused("limit of 2 MiB");
     assertThat(table.root()).doesNotExist();
   }
 
@@ -229,7 +229,7 @@ class ConfigIT {
 
   @Test
   void aFileThatWouldTakeLongToReadIsRefusedByItsLimit() throws Exception {
-    run("sync", config("where: " + "x".repeat(1 << 20))).refused("line 5", "limit of 256 KiB");
+    run("sync", config("where: " + "x".repeat(1 << 20))).misused("line 5", "limit of 256 KiB");
     run(
             "sync",
             config(
@@ -237,7 +237,7 @@ class ConfigIT {
                     + IntStream.range(0, 150_000)
                         .mapToObj(n -> "- t" + n + "\n")
                         .collect(joining())))
-        .refused("nightly.yaml, line", "limit of");
+        .misused("nightly.yaml, line", "limit of");
     run(
             "sync",
             config(
@@ -245,7 +245,7 @@ class ConfigIT {
                     + IntStream.range(0, 10_001)
                         .mapToObj(n -> "- t" + n + "\n")
                         .collect(joining())))
-        .refused("nightly.yaml", "limit of 10,000");
+        .misused("nightly.yaml", "limit of 10,000");
     run(
             "sync",
             config(
@@ -253,7 +253,7 @@ class ConfigIT {
                     + "c,".repeat(5000)
                     + "c]\ntables:\n"
                     + "- {table: t, columns: *a}\n".repeat(40)))
-        .refused("nightly.yaml, line", "alias");
+        .misused("nightly.yaml, line", "alias");
   }
 
   @Test

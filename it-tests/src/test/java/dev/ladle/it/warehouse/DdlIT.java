@@ -91,7 +91,7 @@ class DdlIT {
 
     Ladle.run("ddl", table.resolve("dt=4")).refused("nothing that Ladle wrote");
     Ladle.run("ddl", table.resolve("absent")).refused("not a directory");
-    Ladle.run("ddl", table, "--hive-table", "a;b").exited(2).refused("--hive-table");
+    Ladle.run("ddl", table, "--hive-table", "a;b").exited(2).misused("--hive-table");
     publish(table.resolve("ds=5"), "id int");
     Ladle.run("ddl", table).refused("one partition column");
   }

@@ -107,7 +107,7 @@ deletes: drop
   }
 
   @Test
-  void oneTablesFailureStopsNoOtherAndShowsUntilItIsMended() throws Exception {
+  void oneTablesFailureStopsNoOtherAndShowsUntilItIsCorrected() throws Exception {
     db.execute(
         IntStream.range(0, 12).mapToObj(n -> table("many" + (char) ('a' + n))).collect(joining()));
     configure(
@@ -174,8 +174,8 @@ tables:
     configure("check-column: u\ntables:\n  - table: other\n");
     sync(Nightly.EVE).succeeded();
     assertThat(sync(Nightly.FIRST).succeeded().err()).contains("[no-index]");
-    sync(Nightly.SECOND, "--silence-warnings", "no-indx").refused("no-indx");
-    assertThat(Ladle.HOME.resolve("docs/troubleshooting.md"))
+    sync(Nightly.SECOND, "--silence-warnings", "no-indx").misused("no-indx");
+    assertThat(Ladle.HOME.resolve("docs/operating.md"))
         .content()
         .contains(Stream.of(Warning.values()).map(warning -> "`" + warning.code() + "`").toList());
   }

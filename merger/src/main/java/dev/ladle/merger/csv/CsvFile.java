@@ -36,6 +36,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -57,9 +59,15 @@ public final class CsvFile {
    *
    * @param key the columns that every row must fill
    * @param option the one that names the file
+   * @param takesNulls the columns that may be NULL in a row that has no key
    * @param numbered whether the rows get a {@link #LINE}
    */
-  public record Target(FileLayout table, List<String> key, String option, boolean numbered) {}
+  public record Target(
+      FileLayout table,
+      List<String> key,
+      String option,
+      List<String> takesNulls,
+      boolean numbered) {}
 
   private static final int LONGEST_HEADER = 1 << 20;
   private static final long MAX_BYTES = 1L << 30;
@@ -194,7 +202,7 @@ public final class CsvFile {
     FileLayout snapshot = target.table;
     List<String> key = target.key;
     Iterator<CSVRecord> records = parser.iterator();
-    CSVRecord header = nextFilled(parser, records);
+    CSVRecord header = next(parser, records, record -> filledWidth(record) > 0);
     if (header == null) {
       throw new LadleException(file + " is empty. It needs a header line that names its columns.");
     }
@@ -218,10 +226,12 @@ public final class CsvFile {
     Vector number = new Vector(LINE.type());
     Literals literals = new Literals(snapshot.format());
     Batch row = new Batch(schema);
+    Predicate<CSVRecord> isRow =
+        record -> filledWidth(record) > 0 || (key.isEmpty() && isEmptyRow(record, schema, target));
     try (PartWriter out = new PartWriter(spec, "rows")) {
-      for (CSVRecord record = nextFilled(parser, records);
+      for (CSVRecord record = next(parser, records, isRow);
           record != null;
-          record = nextFilled(parser, records)) {
+          record = next(parser, records, isRow)) {
         row.clear();
         addRow(record, header.size(), row, literals, key);
         number.clear();
@@ -236,8 +246,24 @@ public final class CsvFile {
     }
   }
 
-  /** Spreadsheets leave lines that are empty, or hold only separators. */
-  private @Nullable CSVRecord nextFilled(CSVParser parser, Iterator<CSVRecord> records) {
+  /**
+   * Spreadsheets leave lines that are empty, or hold only separators. Without a key, such a line
+   * could be a row too.
+   */
+  private boolean isEmptyRow(CSVRecord record, Schema columns, Target target) {
+    if (record.stream().anyMatch(Objects::nonNull)) {
+      return true;
+    }
+    if (record.size() == columns.size() && target.takesNulls.containsAll(columns.names())) {
+      throw error(
+          " has no value, and could be a blank line or a row of NULLs. Remove it, or for such a row"
+              + " add a column that has a value.");
+    }
+    return false;
+  }
+
+  private @Nullable CSVRecord next(
+      CSVParser parser, Iterator<CSVRecord> records, Predicate<CSVRecord> wanted) {
     while (true) {
       line = parser.getCurrentLineNumber() + 1;
       charactersInRow = 0;
@@ -245,7 +271,7 @@ public final class CsvFile {
         return null;
       }
       CSVRecord record = records.next();
-      if (filledWidth(record) > 0) {
+      if (wanted.test(record)) {
         return record;
       }
     }
@@ -303,7 +329,7 @@ public final class CsvFile {
               + Words.count(record.size(), "field")
               + " where the header has "
               + schema.size()
-              + ". Mend the line; a value that holds the separator needs quotes.");
+              + ". Correct the line; a value that holds the separator needs quotes.");
     }
     for (int column = 0; column < schema.size(); column++) {
       String field = record.get(column);

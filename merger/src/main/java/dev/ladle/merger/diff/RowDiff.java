@@ -30,6 +30,9 @@ public record RowDiff(Schema schema, List<String> key, RunContext context, Locat
     /** {@code repeated} says that the new side has the key too, but less often. */
     default void removed(Batch rows, int row, boolean repeated) throws IOException {}
 
+    /** Receives {@code count} rows that both sides have. */
+    default void same(Batch rows, int row, int count) throws IOException {}
+
     default void added(Batch rows, int row) throws IOException {}
 
     default void changed(Batch old, int oldRow, Batch rows, int row) throws IOException {}
@@ -90,6 +93,8 @@ public record RowDiff(Schema schema, List<String> key, RunContext context, Locat
         int same = sameRows(old, now, run);
         if (same == 0) {
           listener.changed(old.rows(), old.row(), now.rows(), now.row());
+        } else {
+          listener.same(now.rows(), now.row(), same);
         }
         int step = Math.max(1, same);
         paired.clear();

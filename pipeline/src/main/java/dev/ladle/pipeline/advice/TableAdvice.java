@@ -243,7 +243,7 @@ public record TableAdvice(
           null,
           rows,
           SyncMode.APPEND,
-          "it looks like a log, whose rows never change. If they do, use replace.",
+          "it looks like a table of events, whose rows never change. If they do, use replace.",
           List.of(growing.name()),
           null,
           false);

@@ -8,6 +8,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.export.ExportTarget;
+import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.formats.TextLayout;
@@ -100,7 +101,14 @@ public sealed interface ExportSource {
           new CsvFile(file, dialect, new ColumnRenames(Map.of()), reporter)
               .convert(
                   new CsvFile.Target(
-                      new FileLayout(Formats.DEFAULT, table), List.of(), "--export-dir", true),
+                      new FileLayout(Formats.DEFAULT, table),
+                      List.of(),
+                      "--export-dir",
+                      Relation.names(
+                          target.relation().columns().stream()
+                              .filter(SourceColumn::nullable)
+                              .toList()),
+                      true),
                   scratch);
       List<SourceColumn> columns =
           !named.isEmpty()

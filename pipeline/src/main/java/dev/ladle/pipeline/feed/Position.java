@@ -22,7 +22,9 @@ public sealed interface Position {
     }
   }
 
-  record Ids(Instant completeUntil, Map<String, Provenance.IdRange> byShard) implements Position {
+  /** {@code restarted} says that some shard's ids have begun anew. */
+  record Ids(Instant completeUntil, Map<String, Provenance.IdRange> byShard, boolean restarted)
+      implements Position {
     @Override
     public Provenance.Window storedIn(Provenance.Window window) {
       return window.withIds(byShard);

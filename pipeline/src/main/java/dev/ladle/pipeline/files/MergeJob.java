@@ -198,7 +198,7 @@ public record MergeJob(
                 new CsvFile(location, csv, renames, reporter)
                     .convert(
                         new CsvFile.Target(
-                            FileLayout.of(base.data()), spec.key(), "--new-data", false),
+                            FileLayout.of(base.data()), spec.key(), "--new-data", List.of(), false),
                         scratch),
                 MergeInput.Role.CORRECTIONS));
       }

@@ -310,6 +310,7 @@ public record Importer(SourceDatabase database, RunContext context) {
         null,
         null,
         null,
+        null,
         null);
   }
 }

@@ -2,7 +2,6 @@ package dev.ladle.pipeline.plan;
 
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Glob;
-import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Relation;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the user's choices of columns against the table. */
@@ -42,10 +40,6 @@ final class ColumnWarnings {
     check(choices.excluded(), before.excluded(), nowhere, "--exclude-columns", relation);
     check(
         choices.renamed().keySet(), before.renamed().keySet(), absent, "--rename-column", relation);
-    if (was != null) {
-      checkNotRenamed(table, choices, was);
-    }
-    warnOfDerivedValues(choices, before, reporter);
 
     List<String> ignored =
         Relation.names(relation.columns()).stream().filter(request::isIgnored).toList();
@@ -69,80 +63,6 @@ final class ColumnWarnings {
             deviations.containsValue("absent") ? " An absent column is NULL in its rows." : "");
       }
     }
-  }
-
-  /**
-   * A hidden column that the source renames looks like one that went and one that came, in clear.
-   */
-  private static void checkNotRenamed(
-      SourceTable table, ColumnChoices choices, Provenance.Source was) {
-    List<String> known = was.mysqlTypes().keySet().stream().map(was.choices()::sourceName).toList();
-    List<String> arrived =
-        table.schema().names().stream()
-            .map(choices::sourceName)
-            .filter(
-                name ->
-                    known.stream().noneMatch(name::equalsIgnoreCase)
-                        && choices.maskOf(name).isEmpty()
-                        && choices.maskOf(choices.storedName(name)).isEmpty()
-                        && !choices.added().containsKey(name)
-                        && !was.choices().excludes(name))
-            .toList();
-    Stream.concat(
-            known.stream()
-                .filter(
-                    name ->
-                        choices.maskOf(name).isPresent() && was.choices().maskOf(name).isPresent()),
-            choices.excluded().stream()
-                .filter(name -> !Glob.isPattern(name) && was.choices().excluded().contains(name)))
-        .filter(name -> !arrived.isEmpty() && isGone(table, choices.storedName(name)))
-        .findFirst()
-        .ifPresent(
-            name -> {
-              throw new LadleException(
-                  "The source lacks the masked or excluded column %s, and has gained %s, which"
-                      + " would be copied in clear. If it was renamed, add the new name to --mask"
-                      + " or --exclude-columns. Otherwise give that option without %s, and name the"
-                      + " option in --unset too.",
-                  name, String.join(", ", arrived), name);
-            });
-  }
-
-  private static boolean isGone(SourceTable table, String column) {
-    return table.shards().stream()
-        .anyMatch(
-            shard ->
-                shard.relation().find(column).isEmpty()
-                    || "absent".equals(table.deviations(shard).get(column)));
-  }
-
-  private static void warnOfDerivedValues(
-      ColumnChoices choices, ColumnChoices before, Reporter reporter) {
-    choices
-        .added()
-        .forEach(
-            (name, sql) -> {
-              if (choices.maskOf(name).isEmpty()
-                  && !(sql.equals(before.added().get(name))
-                      && choices.masks().equals(before.masks()))) {
-                Stream.of(sql.replaceAll("'[^']*'", "").split("[^\\p{L}\\p{N}_$]+", -1))
-                    .filter(
-                        word ->
-                            !word.isEmpty()
-                                && choices.masks().keySet().stream()
-                                    .anyMatch(masked -> Glob.matches(masked, word)))
-                    .findFirst()
-                    .ifPresent(
-                        word ->
-                            reporter.warning(
-                                Warning.CLEAR_VALUES,
-                                "--add-column %s is computed from the clear values of %s, which its"
-                                    + " result can show. Mask %s too, unless that is meant.",
-                                name,
-                                word,
-                                name));
-              }
-            });
   }
 
   private static void check(

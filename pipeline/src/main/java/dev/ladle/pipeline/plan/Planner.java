@@ -58,6 +58,8 @@ public final class Planner {
     Provenance.Source described = previous == null ? null : previous.source();
     Schema stored = old == null ? new Schema(List.of()) : old.data().schema();
     ColumnWarnings.report(table, seen.columns(), described, stored, out);
+    new HiddenColumns(table, seen.columns().choices(), described)
+        .check(request.timing().full(), out);
     choices = new ColumnChanges(stored, described, table.schema(), table.key(), seen.columns());
     was = described == null ? null : choices.apply(described);
     settings = was == null ? TableChanges.NONE : SettingChanges.of(seen, was);

@@ -13,10 +13,13 @@ import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.FormatConverter;
 import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.Position;
 import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.Transaction;
+import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Instant;
@@ -29,69 +32,80 @@ record Appending(Night night) implements WriteMode {
   public Written write(PeriodPlan period, Transaction.Side out, Instant startedAt)
       throws IOException {
     FileLayout layout = night.shape().snapshot();
-    Partition stored = out.previous().orElse(null);
-    Partition earlier = earlier(period, stored, out);
-    ChangeFeed.Changes changes =
-        night.feed().read(period, new ChangeFeed.Output(layout, out.files()), null);
-    Dataset fresh =
-        FormatConverter.project(
-            changes.forSnapshot().data(),
-            layout,
-            out.files().scratch("columns"),
-            night.context().threads());
-    MergeResult result = changes.forSnapshot().withData(fresh).asRead(MergeRules.PLAIN);
-    if (earlier != null) {
-      Dataset all = new RereadPeriod(night, period.when()).join(fresh, earlier, out.files());
-      long added = all.rows() - earlier.manifest().rows();
-      Counts read = result.counts();
-      result =
-          new MergeResult(
-              all,
-              new Counts(
-                  read.read(),
-                  Math.max(0, added),
-                  0,
-                  read.read() - Math.max(0, added),
-                  Math.max(0, -added),
-                  read.invalidDates()),
-              MergeRules.PLAIN);
-      if (added > 0
-          && !period.when().isUnstamped()
-          && !requireNonNull(earlier.provenance().day()).open()) {
-        night
-            .reporter()
-            .warning(
-                Warning.LATE_ROWS,
-                "Adding %s to %s, which was published without. Run again whatever has read it.",
-                Words.count(added, "row"),
-                earlier.location());
-      }
-      // The joined files lie beside the fresh ones, which go into the partition with them.
-      changes = ChangeFeed.Changes.of(period, changes.forSnapshot().withData(all));
-    }
-    return new Written(
-        changes,
-        result,
-        earlier == null ? null : earlier.data(),
-        night.provenance(changes, null, startedAt, List.of(), skipsPast(period, stored)));
-  }
-
-  /** Returns the partition whose rows must stay, which is none under {@code --full}. */
-  private @Nullable Partition earlier(
-      PeriodPlan period, @Nullable Partition stored, Transaction.Side out) throws IOException {
-    if (night.request().timing().full() && period.last()) {
-      return null;
-    }
-    if (stored != null && stored.provenance().mode() == SyncMode.APPEND) {
-      return stored;
-    }
-    if (night.target().snapshots().isFinished(night.snapshotOf(period))) {
+    Partition stored =
+        out.previous().filter(found -> found.provenance().mode() == SyncMode.APPEND).orElse(null);
+    boolean replaces = isAskedInFull(period.when());
+    if (stored == null
+        && !replaces
+        && night.target().snapshots().isFinished(night.snapshotOf(period))) {
       throw new LadleException(
           "%s holds data that the append mode did not write. Move it away, or replace it with --dt"
               + " %s --full.",
           out.target(), period.when());
     }
-    return null;
+    ChangeFeed.Changes changes =
+        night.feed().read(period, new ChangeFeed.Output(layout, out.files()), null);
+    ChangeSet rows = changes.forSnapshot();
+    Dataset fresh =
+        FormatConverter.project(
+            rows.data(), layout, out.files().scratch("columns"), night.context().threads());
+    boolean restarted = rows.position() instanceof Position.Ids ids && ids.restarted();
+    // The source no longer has the rows from before its ids began anew, so --full cannot replace
+    // them.
+    Partition earlier = replaces && !restarted ? null : stored;
+    boolean reusedKeys = false;
+    MergeResult result = rows.withData(fresh).asRead(MergeRules.PLAIN);
+    if (earlier != null) {
+      RereadPeriod.Joined all =
+          new RereadPeriod(night, period.when(), earlier, out.files()).join(fresh, restarted);
+      result = joined(period.when(), result, earlier, all);
+      reusedKeys = all.reusedKeys();
+      // The joined files lie beside the fresh ones, which go into the partition with them.
+      changes = ChangeFeed.Changes.of(period, rows.withData(result.data()));
+    }
+    Provenance provenance = night.provenance(changes, null, startedAt, List.of());
+    return new Written(
+        changes,
+        result,
+        earlier == null ? null : earlier.data(),
+        provenance.withDay(
+            requireNonNull(provenance.day()).appended(skipsPast(period, stored), reusedKeys)));
+  }
+
+  private MergeResult joined(
+      SyncPeriod period, MergeResult fresh, Partition earlier, RereadPeriod.Joined all) {
+    Counts read = fresh.counts();
+    if (all.added() > 0
+        && !period.isUnstamped()
+        && !requireNonNull(earlier.provenance().day()).open()) {
+      night
+          .reporter()
+          .warning(
+              Warning.LATE_ROWS,
+              "Adding %s to %s, which was published without. Run again whatever has read it.",
+              Words.count(all.added(), "row"),
+              earlier.location());
+    }
+    return new MergeResult(
+        all.rows(),
+        new Counts(
+            read.read(),
+            all.added(),
+            all.changed(),
+            read.read() - all.added() - all.changed(),
+            earlier.manifest().rows() + all.added() - all.rows().rows(),
+            read.invalidDates()),
+        MergeRules.PLAIN);
+  }
+
+  /** True for the one period that {@code --full} replaces. */
+  private boolean isAskedInFull(SyncPeriod period) {
+    List<SyncPeriod> asked = night.seen().periods();
+    if (!night.request().timing().full() || asked.isEmpty()) {
+      return false;
+    }
+    SyncPeriod last = asked.get(asked.size() - 1);
+    return period.isUnstamped() ? last.isUnstamped() : period.equals(last);
   }
 
   /** True if retention or the start of a backfill says that the user wants no earlier rows. */
@@ -101,6 +115,7 @@ record Appending(Night night) implements WriteMode {
         || (stored != null && stored.provenance().skipsPast())
         || (request.oldRows().startsAtFirst()
             && period.equals(night.periods().get(0))
+            && night.seen().periods().stream().noneMatch(SyncPeriod::isUnstamped)
             && night.target().snapshots().periods().headMap(period.when()).keySet().stream()
                 .allMatch(SyncPeriod::isUnstamped));
   }

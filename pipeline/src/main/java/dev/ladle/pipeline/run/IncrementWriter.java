@@ -72,8 +72,7 @@ record IncrementWriter(
                   night.context());
     }
     Provenance provenance =
-        night.provenance(
-            changes, joined == null ? null : joined.increment(), startedAt, List.of(), false);
+        night.provenance(changes, joined == null ? null : joined.increment(), startedAt, List.of());
     out.stage(
         rows.data(),
         rows.counts(),

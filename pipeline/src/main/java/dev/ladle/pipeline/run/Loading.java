@@ -43,6 +43,6 @@ record Loading(Night night) implements WriteMode {
         changes,
         result.under(policy.deletes()),
         null,
-        night.provenance(changes, null, startedAt, List.of(), false));
+        night.provenance(changes, null, startedAt, List.of()));
   }
 }

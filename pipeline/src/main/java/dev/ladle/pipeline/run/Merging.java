@@ -108,8 +108,7 @@ final class Merging implements WriteMode {
             changes,
             out.previous().orElse(null),
             startedAt,
-            List.of(old.data().directory(), increment.target()),
-            false));
+            List.of(old.data().directory(), increment.target())));
   }
 
   @Override

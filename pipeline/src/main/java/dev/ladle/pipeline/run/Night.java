@@ -66,8 +66,7 @@ record Night(
       ChangeFeed.Changes changes,
       @Nullable Partition earlier,
       Instant startedAt,
-      List<Location> inputs,
-      boolean skipsPast) {
+      List<Location> inputs) {
     PeriodPlan period = changes.period();
     ChangeSet rows = changes.forSnapshot();
     Zone zone = table().zone();
@@ -100,7 +99,8 @@ record Night(
                 period.when().hour(),
                 mode == SyncMode.MERGE ? null : mode,
                 withholds ? true : null,
-                skipsPast ? true : null));
+                null,
+                null));
   }
 
   /**

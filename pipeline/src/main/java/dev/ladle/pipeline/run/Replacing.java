@@ -58,7 +58,7 @@ record Replacing(Night night) implements WriteMode {
               result.rules());
     }
     return new Written(
-        changes, result, before, night.provenance(changes, null, startedAt, List.of(), false));
+        changes, result, before, night.provenance(changes, null, startedAt, List.of()));
   }
 
   /**

@@ -56,11 +56,19 @@ public final class StoredChanges {
       if (increment.location().child(removal.file().name()).exists()) {
         inputs.add(
             new MergeInput(
-                removal.keys(increment),
+                keys(increment, removal),
                 removal.marks() ? MergeInput.Role.MARK_KEYS : MergeInput.Role.DELETE_KEYS));
       }
     }
     return inputs;
+  }
+
+  private static Dataset keys(Partition increment, Replay.Removal removal) {
+    return Dataset.empty(
+            increment.location(),
+            Formats.DEFAULT.withInt96Zone(increment.manifest().format().int96Zone()),
+            new Schema(removal.columns()))
+        .only(List.of(removal.file()));
   }
 
   /** Returns the keys of the rows that a period deleted or marked. */

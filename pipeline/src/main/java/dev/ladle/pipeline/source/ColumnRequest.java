@@ -121,4 +121,12 @@ public record ColumnRequest(
   public ColumnRequest withChoices(ColumnChoices others) {
     return new ColumnRequest(selected, others, key, known);
   }
+
+  /** Returns the names that the source has for a shaped table's own columns. */
+  List<String> sourceNames(Relation shaped) {
+    return Relation.names(shaped.columns()).stream()
+        .filter(name -> !choices.added().containsKey(name))
+        .map(choices::sourceName)
+        .toList();
+  }
 }

@@ -6,6 +6,8 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueStyle;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -33,7 +35,10 @@ final class ShardColumns {
                         () ->
                             unlike(
                                 shard,
-                                shards.get(0),
+                                shards.stream()
+                                    .filter(each -> each.relation().columns().contains(one))
+                                    .findFirst()
+                                    .orElseThrow(),
                                 "its column "
                                     + other.name()
                                     + " is "
@@ -52,7 +57,8 @@ final class ShardColumns {
               if (2 * own.columns().size() <= all.size()) {
                 throw unlike(
                     shard,
-                    shards.get(0),
+                    Collections.max(
+                        shards, Comparator.comparing(each -> each.relation().columns().size())),
                     "it has only "
                         + own.columns().size()
                         + " of the "

@@ -107,6 +107,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             null,
             null,
             columns.choices().equals(ColumnChoices.NONE) ? null : columns.choices(),
+            columns.choices().hidesValues() ? columns.sourceNames(first.relation()) : null,
             null));
   }
 
@@ -172,6 +173,13 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
 
   public TableVersion versionOf(Shard shard) {
     return requireNonNull(requireNonNull(source.versions()).get(shard.id()));
+  }
+
+  /** True if the catalog shows that a shard may have been emptied since it was described so. */
+  public boolean mayHaveBeenEmptied(Shard shard, Provenance.@Nullable Source was) {
+    TableVersion then =
+        was == null || was.versions() == null ? null : was.versions().get(shard.id());
+    return then != null && versionOf(shard).mayHaveBeenEmptied(then);
   }
 
   public SourceTable withChoices(ColumnChoices choices) {

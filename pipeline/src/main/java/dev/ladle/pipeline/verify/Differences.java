@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Counts findings under the snapshot's delete policy, keeps a few, and passes on what would mend
+ * Counts findings under the snapshot's delete policy, keeps a few, and passes on what would correct
  * them.
  */
 final class Differences implements Findings {

@@ -1,5 +1,7 @@
 package dev.ladle.tables.directory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Problem;
@@ -14,9 +16,11 @@ import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.TableFormat;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -231,5 +235,25 @@ public record DirectoryTable(
   @Override
   public String toString() {
     return location.toString();
+  }
+
+  @Override
+  public boolean isInterrupted(TableState state) throws IOException {
+    if (!location.renamesAtomically()) {
+      return !state.periods().isEmpty()
+          && !state.periods().lastEntry().getValue().equals(state.latest());
+    }
+    List<Location> parents = new ArrayList<>(List.of(location));
+    if (state.isEmpty() || requireNonNull(state.latest()).period().isHour()) {
+      dayDirectories().stream()
+          .max(Comparator.comparing(PeriodPartition::period))
+          .ifPresent(day -> parents.add(day.location()));
+    }
+    for (Location parent : location.exists() ? parents : List.<Location>of()) {
+      if (parent.list().stream().anyMatch(entry -> entry.name().endsWith(".ladle-old"))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

@@ -166,7 +166,7 @@ final class Versions {
               .period();
       if (!tagged.containsKey(period)) {
         throw new LadleException(
-            "The log %s has rows of %s, whose tag was dropped. %s",
+            "The append table %s has rows of %s, whose tag was dropped. %s",
             table,
             period,
             metadata.snapshots().stream()

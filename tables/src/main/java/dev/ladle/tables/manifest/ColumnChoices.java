@@ -76,6 +76,12 @@ public record ColumnChoices(
         .orElse(stored);
   }
 
+  /** True if the source's column of this name is masked or excluded. */
+  public boolean hides(String column) {
+    return Stream.of(column, storedName(column))
+        .anyMatch(name -> excludes(name) || maskOf(name).isPresent());
+  }
+
   /** True if the source holds values that must not be shown. */
   public boolean hidesValues() {
     return !masks.isEmpty() || !excluded.isEmpty();

@@ -50,6 +50,7 @@ public record Provenance(
    * @param shardColumn set if the database and table are patterns, or there are several servers
    * @param versions by shard, or under an empty name for a single table
    * @param maxLengths the most characters that Hive shows of some columns
+   * @param allColumns the source's own names in its order, if some column is masked or excluded
    * @param settings the options that the next night takes over unless it is given others
    */
   public record Source(
@@ -67,6 +68,7 @@ public record Provenance(
       @Nullable Map<String, TableVersion> versions,
       @Nullable Map<String, Long> maxLengths,
       @Nullable ColumnChoices columnChoices,
+      @Nullable List<String> allColumns,
       @Nullable Map<String, List<String>> settings) {
     public Source {
       if (settings != null) {
@@ -90,6 +92,7 @@ public record Provenance(
           versions,
           maxLengths,
           columnChoices,
+          allColumns,
           others);
     }
 
@@ -109,6 +112,7 @@ public record Provenance(
           others,
           maxLengths,
           columnChoices,
+          allColumns,
           settings);
     }
 
@@ -128,6 +132,7 @@ public record Provenance(
           versions,
           maxLengths,
           others.equals(ColumnChoices.NONE) ? null : others,
+          allColumns,
           settings);
     }
 
@@ -162,6 +167,7 @@ public record Provenance(
           versions,
           maxLengths,
           columnChoices,
+          allColumns,
           settings);
     }
 
@@ -181,6 +187,7 @@ public record Provenance(
           versions,
           others.isEmpty() ? null : others,
           columnChoices,
+          allColumns,
           settings);
     }
 
@@ -200,7 +207,7 @@ public record Provenance(
    * @param jobRun the run of a saved job that made this read
    * @param ids what a partition of the append mode covers, by shard, if it goes by an id
    * @param newest set if the newest stamp, which names no zone, was older than {@code
-   *     completeUntil}
+   *     completeUntil}, and for a partition of the append mode that goes by time
    */
   public record Window(
       @Nullable OffsetDateTime from,
@@ -309,6 +316,7 @@ public record Provenance(
    * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open
    * @param skipsPast true if the user wants no rows from before the first partition of the append
    *     mode
+   * @param reusedKeys true if the table was emptied after rows of this partition were read
    */
   public record Day(
       LocalDate date,
@@ -319,7 +327,22 @@ public record Provenance(
       @Nullable Integer hour,
       @Nullable SyncMode mode,
       @Nullable Boolean withholdsSuccess,
-      @Nullable Boolean skipsPast) {}
+      @Nullable Boolean skipsPast,
+      @Nullable Boolean reusedKeys) {
+    public Day appended(boolean withoutPast, boolean keysReused) {
+      return new Day(
+          date,
+          open,
+          partitionColumn,
+          dtFormat,
+          freshStart,
+          hour,
+          mode,
+          withholdsSuccess,
+          withoutPast ? true : null,
+          keysReused ? true : null);
+    }
+  }
 
   public Provenance {
     requireNonNull(command, "it has no provenance.command");
@@ -417,6 +440,10 @@ public record Provenance(
 
   public boolean skipsPast() {
     return day != null && Boolean.TRUE.equals(day.skipsPast);
+  }
+
+  public boolean hasReusedKeys() {
+    return day != null && Boolean.TRUE.equals(day.reusedKeys);
   }
 
   /** Returns null unless its changes came from the source's log. */

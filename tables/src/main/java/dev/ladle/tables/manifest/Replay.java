@@ -5,11 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Column;
-import dev.ladle.common.rows.Schema;
 import dev.ladle.formats.dataset.DataFile;
-import dev.ladle.formats.dataset.Dataset;
-import dev.ladle.formats.registry.Formats;
-import dev.ladle.tables.Partition;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +34,6 @@ public record Replay(
     public Removal {
       requireNonNull(file, "a removal has no file");
       columns = List.copyOf(columns);
-    }
-
-    public Dataset keys(Partition increment) {
-      return Dataset.empty(
-              increment.location(),
-              Formats.DEFAULT.withInt96Zone(increment.manifest().format().int96Zone()),
-              new Schema(columns))
-          .only(List.of(file));
     }
   }
 

@@ -23,6 +23,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -140,6 +141,15 @@ record BinlogRange(
           decoder.add(type, rows);
         });
     return decoder.finish();
+  }
+
+  @Override
+  public boolean hasRows(long from, long to) throws IOException {
+    AtomicBoolean found = new AtomicBoolean();
+    pass.spool()
+        .forEach(
+            EventSorter.rowsOf(table), from, to, (order, bytes, offset, length) -> found.set(true));
+    return found.get();
   }
 
   private void forEachEvent(long from, long to, RowsVisitor visitor) throws IOException {

@@ -92,7 +92,7 @@ public final class BinlogServer {
     }
     if (!remedies.isEmpty()) {
       throw new LadleException(
-          "--changes binlog cannot use the binary log of %s as it is. To mend that: %s;",
+          "--changes binlog cannot use the binary log of %s as it is. To correct that: %s;",
           database.login(), String.join("; ", remedies));
     }
     first = status();

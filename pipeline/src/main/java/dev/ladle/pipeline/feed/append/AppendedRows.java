@@ -26,8 +26,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -39,16 +41,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads an append table's rows by period: those that are asked for, a new table's past, and the
  * earlier ones that have gained rows.
- *
- * @param periodsKept how many partitions stay; null for all
  */
-public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periodsKept)
-    implements ChangeFeed {
+public final class AppendedRows implements ChangeFeed {
   /**
    * A longer stretch without rows gets no partitions, so that one stray stamp does not make
    * thousands.
    */
   private static final int MOST_EMPTY_PERIODS = 31;
+
+  private final ChangeFeed.Request reading;
+  private final @Nullable Integer periodsKept;
+
+  /** The shards whose ids have begun anew. */
+  private List<String> restarted = List.of();
+
+  /** {@code periodsKept} is how many partitions stay; null for all. */
+  public AppendedRows(ChangeFeed.Request reading, @Nullable Integer periodsKept) {
+    this.reading = reading;
+    this.periodsKept = periodsKept;
+  }
 
   private @Nullable LatestSnapshot previous() {
     return LatestSnapshot.of(reading.snapshots());
@@ -62,8 +73,7 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
     Zone zone = table.zone();
     Instant clock = SourceServer.clock(reading.servers());
     check(asked);
-    boolean restarts =
-        byId() && previous != null && !new ReusedIds(reading, previous).find().isEmpty();
+    restarted = byId() && previous != null ? new ReusedIds(reading, previous).find() : List.of();
     // The watermark comes first, so that what is found below holds for every row before it.
     SyncPeriod end =
         Collections.max(
@@ -76,7 +86,7 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
             previous == null ? null : previous.completeUntil(zone),
             zone.endOf(end).instant());
     SortedSet<SyncPeriod> all = new TreeSet<>(wanted(asked));
-    if (previous != null && !restarts) {
+    if (previous != null && restarted.isEmpty()) {
       all.addAll(withLateRows(previous, all));
       all.addAll(withInfinity(previous));
     }
@@ -95,7 +105,7 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
                             period.equals(all.last())))
                 .toList());
     // It comes last, so that a row which has since got a stamp is in its own period first.
-    if (needsUnstamped(!all.isEmpty())) {
+    if (needsUnstamped(!all.isEmpty() || !asked.isEmpty())) {
       plans.add(
           committedUntil.plan(
               SyncPeriod.unstamped(end.isHour()), zone, null, clock, false, false, false));
@@ -117,13 +127,16 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
 
   @Override
   public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
-    Map<String, Provenance.IdRange> ids = new IdRanges(reading).of(period);
+    Map<String, Provenance.IdRange> ids = new IdRanges(reading, restarted).of(period);
     return new TableReader(reading, layout).explain(shard -> shard.within(period.when(), ids));
   }
 
   @Override
   public Changes read(PeriodPlan period, Output partition, @Nullable Onto onto) throws IOException {
-    Map<String, Provenance.IdRange> ids = new IdRanges(reading).of(period);
+    Map<String, Provenance.IdRange> ids = new IdRanges(reading, restarted).of(period);
+    // It is asked first, so that a row which comes during the read counts as late.
+    Provenance.NewestStamps newest =
+        ids != null || period.when().isUnstamped() ? null : newestIn(period.when());
     ChangeSet rows =
         new TableReader(reading, partition.layout())
             .read(
@@ -131,7 +144,12 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
                 shard -> shard.within(period.when(), ids),
                 partition.write().scratch("read"));
     return Changes.of(
-        period, ids == null ? rows : rows.at(new Position.Ids(period.completeUntil(), ids)));
+        period,
+        rows.at(
+            ids == null
+                ? new Position.Stamp(rows.position().completeUntil(), newest)
+                : new Position.Ids(
+                    period.completeUntil(), ids, period.last() && !restarted.isEmpty())));
   }
 
   private boolean byId() {
@@ -151,7 +169,10 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
     if (byId()
         && (reading.timing().first() != null
             ? previous == null
-            : previous != null && !asked.isEmpty() && asked.get(0).isBefore(previous.period()))) {
+            : previous != null
+                && !asked.isEmpty()
+                && !asked.get(0).isUnstamped()
+                && asked.get(0).isBefore(previous.period()))) {
       throw noPastById();
     }
     if (byId() && previous != null && previous.source() == null) {
@@ -170,8 +191,8 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
 
   private List<SyncPeriod> wanted(List<SyncPeriod> asked) throws IOException {
     LatestSnapshot previous = previous();
-    if (asked.isEmpty()) {
-      return asked;
+    if (asked.stream().allMatch(SyncPeriod::isUnstamped)) {
+      return List.of();
     }
     SyncPeriod last = asked.get(asked.size() - 1);
     if (byId() && reading.timing().first() != null) {
@@ -188,19 +209,17 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
     if (byId()) {
       return List.of(last);
     }
-    if (reading.timing().first() != null
-        || (previous != null && asked.size() <= MOST_EMPTY_PERIODS)) {
-      return asked.stream().filter(period -> !period.isUnstamped()).toList();
+    boolean hasStart =
+        (reading.timing().first() != null || previous != null) && !asked.get(0).isUnstamped();
+    if (hasStart) {
+      return asked.size() <= MOST_EMPTY_PERIODS ? asked : backFrom(last, asked.get(0), true);
     }
-
     return backFrom(
         last,
-        previous != null
-            ? asked.get(0)
-            : periodsKept != null
-                ? last.plus(1 - periodsKept)
-                : SyncPeriod.containing(LocalDate.EPOCH.plusDays(1).atStartOfDay(), last.isHour()),
-        previous != null);
+        periodsKept != null
+            ? last.plus(1 - periodsKept)
+            : SyncPeriod.containing(LocalDate.EPOCH.plusDays(1).atStartOfDay(), last.isHour()),
+        false);
   }
 
   /**
@@ -260,12 +279,51 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
           // Equal counts prove nothing if a transaction was seen open, since a purge could hide its
           // rows.
           boolean heldBack = requireNonNull(partition.provenance().window()).heldBackBy() != null;
-          if (rows > 0 && (heldBack || rows != partition.manifest().counts().read())) {
+          if (rows > 0
+              && (heldBack
+                  || rows != partition.manifest().counts().read()
+                  || hasNewer(
+                      place.period(), requireNonNull(partition.provenance().window()).newest()))) {
             late.add(place.period());
           }
           return true;
         });
     return late;
+  }
+
+  private Provenance.NewestStamps newestIn(SyncPeriod period) {
+    Zone zone = reading.table().zone();
+    Instant newest =
+        reading.table().shards().stream()
+            .map(shard -> shard.stamps().newest(shard.within(period, null), zone.endOf(period)))
+            .max(Comparator.naturalOrder())
+            .orElseThrow();
+    OffsetDateTime at = zone.show(Collections.max(List.of(newest, zone.startOf(period).instant())));
+    return new Provenance.NewestStamps(
+        at,
+        reading.table().shards().stream()
+            .mapToLong(
+                shard ->
+                    shard
+                        .database()
+                        .metadata()
+                        .count(
+                            shard
+                                .within(period, null)
+                                .and(shard.stamps().between(zone.from(at), null))))
+            .sum());
+  }
+
+  /**
+   * A writer in another zone adds rows at a period's end, and a purge takes as many from its start.
+   */
+  private boolean hasNewer(SyncPeriod period, Provenance.@Nullable NewestStamps noted) {
+    if (noted == null) {
+      return false;
+    }
+    Provenance.NewestStamps now = newestIn(period);
+    return now.at().isAfter(noted.at())
+        || (now.at().isEqual(noted.at()) && now.rows() > noted.rows());
   }
 
   private List<SyncPeriod> withInfinity(LatestSnapshot previous) throws IOException {
@@ -301,7 +359,15 @@ public record AppendedRows(ChangeFeed.Request reading, @Nullable Integer periods
     return stored == null
         ? rows > 0
         : rows != stored.manifest().counts().read()
-            || (readsOthers && rows + stored.manifest().rows() > 0);
+            || ((readsOthers || isBehind(stored, requireNonNull(previous)))
+                && rows + stored.manifest().rows() > 0);
+  }
+
+  /** True if a run died after its last period, and before it came to the unstamped rows. */
+  private static boolean isBehind(Partition unstamped, LatestSnapshot latest) {
+    return !latest.period().isUnstamped()
+        && latest.manifest() != null
+        && unstamped.provenance().startedAt().isBefore(latest.published().provenance().startedAt());
   }
 
   private long count(SyncPeriod period, @Nullable Map<String, Provenance.IdRange> ids) {

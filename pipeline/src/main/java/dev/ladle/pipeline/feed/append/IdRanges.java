@@ -18,8 +18,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Decides which values of a growing id a period covers. */
-record IdRanges(ChangeFeed.Request reading) {
+/**
+ * Decides which values of a growing id a period covers. {@code restarted} are the shards that count
+ * anew.
+ */
+record IdRanges(ChangeFeed.Request reading, List<String> restarted) {
   /** Returns them by shard, or null if the period goes by time. */
   @Nullable Map<String, Provenance.IdRange> of(PeriodPlan period) throws IOException {
     if (reading.table().first().counter() == null || period.when().isUnstamped()) {
@@ -55,8 +58,7 @@ record IdRanges(ChangeFeed.Request reading) {
         (shard, range) ->
             ids.put(
                 shard, own != null ? range : new Provenance.IdRange(range.upTo(), range.upTo())));
-    List<String> restarted =
-        latest != null && timing.full() ? new ReusedIds(reading, latest).find() : List.of();
+
     for (Shard shard : reading.table().shards()) {
       Provenance.IdRange known = ids.getOrDefault(shard.id(), new Provenance.IdRange(null, null));
       String greatest =
@@ -65,11 +67,11 @@ record IdRanges(ChangeFeed.Request reading) {
               .watermarks()
               .counter(requireNonNull(shard.counter()))
               .greatest(Selection.all(shard.relation()))
-              .orElse(known.upTo());
+              .orElse(null);
       boolean fellBack =
-          known.upTo() != null
-              && new BigInteger(requireNonNull(greatest)).compareTo(new BigInteger(known.upTo()))
-                  < 0;
+          greatest == null
+              || (known.upTo() != null
+                  && new BigInteger(greatest).compareTo(new BigInteger(known.upTo())) < 0);
       ids.put(
           shard.id(),
           restarted.contains(shard.id())

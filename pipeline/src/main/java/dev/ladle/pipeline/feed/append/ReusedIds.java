@@ -42,6 +42,14 @@ import org.jspecify.annotations.Nullable;
 record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
   private static final int IDS_COMPARED = 100;
 
+  /** How many of the source's rows equal those that are stored under their ids. */
+  private enum Likeness {
+    ALL,
+    SOME,
+    NONE,
+    UNKNOWN
+  }
+
   /**
    * Returns the shards in which that is so. It fails for them, unless the user has said what to do.
    */
@@ -51,7 +59,20 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
     List<String> shards = new ArrayList<>();
     for (Shard shard : reading.timing().force() ? List.<Shard>of() : reading.table().shards()) {
       String upTo = copied.getOrDefault(shard.id(), new Provenance.IdRange(null, null)).upTo();
-      String sign = upTo == null ? null : sign(shard, new BigInteger(upTo));
+      if (upTo == null) {
+        continue;
+      }
+      boolean emptied = reading.table().mayHaveBeenEmptied(shard, latest.source());
+      // Every row that it now has is new, so counting anew can neither lose nor repeat one.
+      if (emptied
+          && !shard
+              .database()
+              .metadata()
+              .exists(shard.within(new Provenance.IdRange(null, upTo)))) {
+        shards.add(shard.id());
+        continue;
+      }
+      String sign = sign(shard, new BigInteger(upTo), emptied);
       if (sign != null && !reading.timing().full()) {
         throw new LadleException(
             "%s. If the table was emptied and counts anew, run ladle sync once with --full; if only"
@@ -64,7 +85,7 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
     return shards;
   }
 
-  private @Nullable String sign(Shard shard, BigInteger upTo) throws IOException {
+  private @Nullable String sign(Shard shard, BigInteger upTo, boolean emptied) throws IOException {
     SourceColumn counter = requireNonNull(shard.counter());
     BigInteger greatest =
         shard
@@ -96,16 +117,22 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
           }
           return range != null && newest.isEmpty();
         });
-    return greatest != null && !newest.isEmpty() && allDiffer(shard, newest.get(0), upTo)
-        ? shard.relation().name()
-            + " has other rows under the newest values of "
-            + counter.name()
-            + " that are copied already, up to "
-            + upTo
-        : null;
+    Likeness found =
+        greatest == null || newest.isEmpty()
+            ? Likeness.UNKNOWN
+            : compare(shard, newest.get(0), upTo);
+    String ids =
+        " under the newest values of " + counter.name() + " that are copied already, up to " + upTo;
+    return found == Likeness.NONE
+        ? shard.relation().name() + " has other rows" + ids
+        : emptied && found != Likeness.ALL
+            ? shard.relation().name()
+                + " was truncated, rebuilt or swapped, and may have other rows"
+                + ids
+            : null;
   }
 
-  private boolean allDiffer(Shard shard, Partition partition, BigInteger upTo) throws IOException {
+  private Likeness compare(Shard shard, Partition partition, BigInteger upTo) throws IOException {
     SourceTable table = new SourceTable(List.of(shard), reading.table().source());
     String id = requireNonNull(shard.counter()).name();
     ColumnChanges changes =
@@ -131,12 +158,19 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
                                 .equals(table.source().choices().maskOf(column.name()))
                             && (column.name().equals(id)
                                 || column.name().equals(was.shardColumn())
+                                || table
+                                    .schema()
+                                    .columns()
+                                    .contains(stored.columns().get(stored.indexOf(column.name())))
                                 || Objects.equals(
                                     was.mysqlTypes().get(column.name()),
                                     table.source().mysqlTypes().get(column.name()))))
                 .toList());
-    if (alike.indexOf(id) < 0 || !Objects.equals(was.timeZone(), table.source().timeZone())) {
-      return false;
+    List<String> key = Stream.concat(Stream.ofNullable(was.shardColumn()), Stream.of(id)).toList();
+    if (alike.indexOf(id) < 0
+        || key.containsAll(alike.names())
+        || !Objects.equals(was.timeZone(), table.source().timeZone())) {
+      return Likeness.UNKNOWN;
     }
     Location scratch = LocalLocation.temporary("ladle-ids-");
     try {
@@ -156,8 +190,6 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
                   reading.reading(),
                   reading.context().local())
               .fetch(partition, each -> each.within(newest), scratch.child("source"));
-      List<String> key =
-          Stream.concat(Stream.ofNullable(was.shardColumn()), Stream.of(id)).toList();
       RowDiff diff = new RowDiff(alike, key, reading.context().local(), scratch.child("diff"));
       DiffSummary found =
           diff.run(
@@ -166,8 +198,10 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
                   new DiffSummary(diff, fresh.format()))
               .listeners()
               .get(0);
-      return found.count("changed") > 0
-          && found.count("changed") + found.count("added") == fresh.rows();
+      long same = fresh.rows() - found.count("changed") - found.count("added");
+      return found.count("changed") == 0
+          ? (same > 0 ? Likeness.ALL : Likeness.UNKNOWN)
+          : same > 0 ? Likeness.SOME : Likeness.NONE;
     } finally {
       scratch.delete();
     }

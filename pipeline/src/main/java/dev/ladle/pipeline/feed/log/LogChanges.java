@@ -252,6 +252,9 @@ public final class LogChanges implements ChangeFeed {
     List<LogRange> ranges = period.wholeTable() ? null : next(period);
     if (ranges == null) {
       List<String> unfilled = progress.unfilled();
+      if (request.deletes() != WhenMissing.DELETE && !period.wholeTable() && mayHaveRows(period)) {
+        progress.noteSkipped(period.when());
+      }
       List<ChangeSet> all = load(period, outputs);
       ChangeSet rows = all.get(all.size() - 1);
       return new Changes(
@@ -281,6 +284,16 @@ public final class LogChanges implements ChangeFeed {
             previous,
             snapshot),
         List.of());
+  }
+
+  private boolean mayHaveRows(PeriodPlan period) throws IOException {
+    for (Shard shard : table.shards()) {
+      LogState.Entry known = progress.entryOf(shard).orElse(null);
+      if (known != null && logOf(shard).mayHaveRows(known, period)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private LoggedRows logged(List<LogRange> ranges, FormerColumns former, Output output)

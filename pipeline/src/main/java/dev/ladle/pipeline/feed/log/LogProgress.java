@@ -3,6 +3,7 @@ package dev.ladle.pipeline.feed.log;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.Consistency;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.source.Watermark;
@@ -26,6 +27,7 @@ final class LogProgress {
   private final Reporter reporter;
   private @Nullable LogState state;
   private @Nullable String droppedShard;
+  private @Nullable SyncPeriod skipped;
 
   LogProgress(SourceTable table, Reporter reporter) {
     this.table = table;
@@ -38,6 +40,11 @@ final class LogProgress {
 
   void noteDropped(String shard) {
     droppedShard = shard;
+  }
+
+  /** Notes a period whose logged changes are not applied, though its deleted rows stay. */
+  void noteSkipped(SyncPeriod period) {
+    skipped = period;
   }
 
   Optional<LogState.Entry> entryOf(Shard shard) {
@@ -81,9 +88,12 @@ final class LogProgress {
     String notExact =
         inexact != null
             ? inexact.notExact()
-            : droppedShard == null
-                ? null
-                : "the shard " + droppedShard + " is gone, and its last changes with it";
+            : droppedShard != null
+                ? "the shard " + droppedShard + " is gone, and its last changes with it"
+                : period.when().equals(skipped)
+                    ? "the table was read again, so a row that was deleted in that period may lack"
+                        + " its last state"
+                    : null;
     Instant oldest =
         ranges.stream()
             .map(range -> range.cut().position().at())

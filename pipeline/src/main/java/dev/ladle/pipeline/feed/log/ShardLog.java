@@ -71,6 +71,13 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String 
         "");
   }
 
+  /** True unless the log shows that no row changed between a position and the period's end. */
+  boolean mayHaveRows(LogState.Entry known, PeriodPlan period) throws IOException {
+    ChangeLog.Range range = log.since(known.position(), shard.relation()).orElse(null);
+    return range == null
+        || range.hasRows(range.start(), Math.max(range.start(), cut(range, period).order()));
+  }
+
   private boolean canDecode(LoggedTable then, LoggedTable now) {
     return then.cascades().equals(now.cascades()) && log.holds(then, shard.key());
   }

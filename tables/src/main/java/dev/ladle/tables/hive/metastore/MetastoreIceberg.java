@@ -46,7 +46,7 @@ record MetastoreIceberg(MetastoreSite site, TableName name) implements IcebergCa
       throw name.refusal(
           "it exists, and is not an Iceberg table",
           "Rename it, or give the Iceberg table another name with --hive-snapshot-table, or"
-              + " --hive-increment-table for a log");
+              + " --hive-increment-table for an append table");
     }
     return table;
   }
