@@ -9,6 +9,7 @@ import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * A stored table with a partition for each period: a source table's snapshots, or its increments. A
@@ -86,5 +87,13 @@ public interface Table {
    */
   default boolean adopt(Reporter reporter) throws IOException {
     return false;
+  }
+
+  /**
+   * Returns this table with a catalog that is told where a period's files lie while a commit moves
+   * them.
+   */
+  default Table shownThrough(Consumer<Partition> catalog) {
+    return this;
   }
 }

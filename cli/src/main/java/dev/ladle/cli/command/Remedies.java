@@ -199,7 +199,9 @@ public record Remedies(Set<String> options) {
           "Name the columns that identify a row with "
               + with(
                   "--merge-key",
-                  "--merge-key, or choose --mode append or --mode replace.",
+                  "--merge-key"
+                      + with("--mode", ", or choose --mode append or --mode replace")
+                      + ".",
                   "ladle sync --merge-key.");
       case NO_SHARD_COLUMN ->
           with(
@@ -236,7 +238,7 @@ public record Remedies(Set<String> options) {
               "--delete-target-dir",
               "Add --delete-target-dir to replace it once the new data is complete, or choose"
                   + " another directory.",
-              "Remove it, or choose another --warehouse-dir.");
+              "Remove it" + with("--warehouse-dir", ", or choose another --warehouse-dir") + ".");
       case TEXT_LAYOUT ->
           has("--enclosed-by") || has("--export-dir")
               ? "Check " + ofText("--enclosed-by", "--escaped-by", "--lines-terminated-by") + "."

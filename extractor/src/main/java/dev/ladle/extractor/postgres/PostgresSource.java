@@ -28,7 +28,6 @@ import java.io.Reader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.Snapshot;
 import org.postgresql.core.BaseConnection;
 
 /** PostgreSQL 12 or later as a source. */

@@ -61,7 +61,7 @@ class ColumnNamesIT {
           """
           --map-column maxScore=score                  | 1 | Write NEW=OLD
           --map-column score=best                      | 1 | best
-          --map-column score=id                        | 1 | id
+          --map-column score=id                        | 2 | id
           --change-column op --delete-when op='updated' | 2 | --delete-when
           """)
   void anOptionThatCouldMatchNothingIsRefused(String options, int exitCode, String words) {

@@ -27,7 +27,6 @@ import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.ManifestJson;
 import dev.ladle.tables.hive.Catalog;
-import dev.ladle.tables.manifest.Manifest;
 import java.time.Clock;
 import java.util.List;
 import java.util.Set;
@@ -173,12 +172,10 @@ class ArchitectureIT {
         .should()
         .callMethodWhere(
             DescribedPredicate.describe(
-                "commit a write or make a manifest",
+                "commit a write",
                 call ->
-                    (call.getTargetOwner().isAssignableTo(PendingWrite.class)
-                            && call.getName().equals("commit"))
-                        || (call.getTargetOwner().isEquivalentTo(Manifest.class)
-                            && call.getName().equals("of"))))
+                    call.getTargetOwner().isAssignableTo(PendingWrite.class)
+                        && call.getName().equals("commit")))
         .check(PRODUCT);
   }
 

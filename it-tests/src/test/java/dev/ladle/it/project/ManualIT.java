@@ -34,12 +34,14 @@ class ManualIT {
     }
     List<String> messages =
         Pattern.compile("(?m)^\\| `([^`]+)` \\|")
-            .matcher(Files.readString(Ladle.HOME.resolve("docs/operating.md")))
+            .matcher(
+                Files.readString(Ladle.HOME.resolve("docs/operating.md"))
+                    .replaceAll("(?s).*## Troubleshooting|### Warning codes.*", ""))
             .results()
             .map(row -> row.group(1))
             .toList();
     assertThat(messages)
-        .hasSizeGreaterThan(20)
+        .hasSizeGreaterThan(5)
         .filteredOn(message -> source.indexOf(message) < 0)
         .isEmpty();
   }

@@ -2,6 +2,7 @@ package dev.ladle.it.project;
 
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.ladle.cli.Commands;
 import dev.ladle.cli.command.Remedies;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -98,6 +100,7 @@ class RemediesIT {
 
   @Test
   void noCommandIsGivenARemedyThatItCannotFollow() {
+    List<Executable> checks = new ArrayList<>();
     for (String command : Commands.NAMES) {
       Remedies remedies = new Remedies(Messages.optionsOf(command));
       Stream.concat(
@@ -110,7 +113,10 @@ class RemediesIT {
                               || remedies.options().contains("--connect"))
                   .map(problem -> remedies.after("", problem, List.of(" x"))),
               Stream.of(Warning.values()).map(kind -> remedies.after("", kind)))
-          .forEach(remedy -> Messages.assertOffered(List.of(command), "Error: " + remedy));
+          .forEach(
+              remedy ->
+                  checks.add(() -> Messages.assertOffered(List.of(command), "Error: " + remedy)));
     }
+    assertAll(checks);
   }
 }

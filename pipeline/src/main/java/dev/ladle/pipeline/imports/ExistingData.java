@@ -240,8 +240,7 @@ record ExistingData(Location directory, List<Location.Entry> entries, @Nullable 
         oldText != null
             ? oldText
             : requireNonNullElse(rows.format().textLayout(), TextLayout.DEFAULT);
-    MergeBase base =
-        Tables.base(directory, "--target-dir", new ForeignText(rows.schema(), layout));
+    MergeBase base = Tables.base(directory, "--target-dir", new ForeignText(rows.schema(), layout));
     Dataset old = base.data();
     List<String> unread =
         old.schema().names().stream()

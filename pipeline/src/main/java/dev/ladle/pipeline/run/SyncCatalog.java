@@ -15,7 +15,6 @@ import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
-import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.Catalog;
 import dev.ladle.tables.hive.HiveColumn;
 import dev.ladle.tables.hive.HiveTable;
@@ -132,10 +131,8 @@ public final class SyncCatalog {
     return new Entry(
         hive.catalog(),
         name,
-        stored instanceof DirectoryTable directories
-            ? directories.shownThrough(
-                data -> new Registrar(hive.catalog(), hive.reporter()).follow(name, latest, data))
-            : stored);
+        stored.shownThrough(
+            data -> new Registrar(hive.catalog(), hive.reporter()).follow(name, latest, data)));
   }
 
   public SyncTarget target() {

@@ -95,10 +95,7 @@ public record DirectoryTable(
         location, Stream.concat(elsewhere.stream(), Stream.of(day)).toList(), catalog);
   }
 
-  /**
-   * Returns this table with a catalog that is told where a period's files lie while they are being
-   * moved.
-   */
+  @Override
   public DirectoryTable shownThrough(Consumer<Partition> other) {
     return new DirectoryTable(location, elsewhere, other);
   }

@@ -1,6 +1,5 @@
 package dev.ladle.pipeline.feed.window;
 
-import dev.ladle.pipeline.feed.ZoneGuard;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.SyncPeriod;
@@ -13,6 +12,7 @@ import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableWatermark;
 import dev.ladle.pipeline.feed.Timing;
+import dev.ladle.pipeline.feed.ZoneGuard;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceServer;
