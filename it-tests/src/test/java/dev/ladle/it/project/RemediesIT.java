@@ -107,9 +107,9 @@ class RemediesIT {
               Stream.of(Problem.values())
                   .filter(
                       problem ->
-                          problem != Problem.NOT_A_BOOLEAN
+                          (problem != Problem.NOT_A_BOOLEAN
                                   && problem != Problem.NO_SUCH_TABLE
-                                  && problem != Problem.NO_SHARD_COLUMN
+                                  && problem != Problem.NO_SHARD_COLUMN)
                               || remedies.options().contains("--connect"))
                   .map(problem -> remedies.after("", problem, List.of(" x"))),
               Stream.of(Warning.values()).map(kind -> remedies.after("", kind)))

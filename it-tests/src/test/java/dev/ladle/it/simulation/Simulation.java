@@ -148,7 +148,8 @@ final class Simulation implements AutoCloseable {
 
   private Client.Fault fault(boolean mayPause) {
     return new Client.Fault(
-        Client.Kind.values()[random.nextInt(mayPause ? 4 : 3)],
+        List.of(Client.Kind.CRASH, Client.Kind.ERROR, Client.Kind.LOST_REPLY, Client.Kind.PAUSE)
+            .get(random.nextInt(mayPause ? 4 : 3)),
         random.nextLong(),
         10 + random.nextInt(60),
         paused -> {
