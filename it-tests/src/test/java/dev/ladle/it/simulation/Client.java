@@ -17,10 +17,10 @@ final class Client {
   }
 
   /**
-   * @param oneIn the odds for each call that writes; a read is hit less often
+   * @param spared how many writes go well first
    * @param whilePaused what others do during a {@link Kind#PAUSE}
    */
-  record Fault(Kind kind, long seed, int oneIn, Consumer<Client> whilePaused) {}
+  record Fault(Kind kind, long seed, int spared, Consumer<Client> whilePaused) {}
 
   interface Call<T> {
     T run() throws IOException;
@@ -31,6 +31,7 @@ final class Client {
   private final Map<String, Integer> calls = new HashMap<>();
   private String struck;
   private boolean dead;
+  private int writesDone;
 
   /** {@code fault} is null for none. */
   Client(Fault fault) {
@@ -65,17 +66,16 @@ final class Client {
   }
 
   /**
-   * The choice goes by a call's name and not by its number, so neither threads nor random file
-   * names change it.
+   * Iceberg reads on several threads, so the choice goes by a call's name and not by its number.
    */
   private boolean strikes(String verb, String path, boolean writes) {
-    if (fault == null || struck != null) {
+    writesDone += writes ? 1 : 0;
+    if (fault == null || struck != null || writesDone < fault.spared) {
       return false;
     }
     String name = verb + " " + RANDOM_PART.matcher(path).replaceAll("*");
     int repeat = calls.merge(name, 1, Integer::sum);
-    if (new SplittableRandom(fault.seed + 31L * name.hashCode() + repeat)
-            .nextInt(fault.oneIn * (writes ? 1 : 8))
+    if (new SplittableRandom(fault.seed + 31L * name.hashCode() + repeat).nextInt(writes ? 2 : 8)
         == 0) {
       struck = fault.kind + " at " + name + " #" + repeat;
     }

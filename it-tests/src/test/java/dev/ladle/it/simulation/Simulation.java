@@ -151,7 +151,7 @@ final class Simulation implements AutoCloseable {
         List.of(Client.Kind.CRASH, Client.Kind.ERROR, Client.Kind.LOST_REPLY, Client.Kind.PAUSE)
             .get(random.nextInt(mayPause ? 4 : 3)),
         random.nextLong(),
-        10 + random.nextInt(60),
+        random.nextInt(60),
         paused -> {
           try {
             story.add("  is paused, and loses its leases");
