@@ -16,6 +16,7 @@ import dev.ladle.cli.imports.CodegenCommand;
 import dev.ladle.cli.imports.ImportAllTablesCommand;
 import dev.ladle.cli.imports.ImportCommand;
 import dev.ladle.cli.imports.JobCommand;
+import dev.ladle.cli.sync.EraseCommand;
 import dev.ladle.cli.sync.InitCommand;
 import dev.ladle.cli.sync.RebuildCommand;
 import dev.ladle.cli.sync.StatusCommand;
@@ -36,6 +37,7 @@ public final class Commands {
           "status",
           "init",
           "rebuild",
+          "erase",
           "import",
           "merge",
           "update",
@@ -62,6 +64,7 @@ public final class Commands {
               case "status" -> new StatusCommand();
               case "init" -> new InitCommand();
               case "rebuild" -> new RebuildCommand();
+              case "erase" -> new EraseCommand();
               case "diff" -> new DiffCommand();
               case "import" -> new ImportCommand();
               case "merge" -> new MergeCommand();

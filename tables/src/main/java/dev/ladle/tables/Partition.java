@@ -1,14 +1,19 @@
 package dev.ladle.tables;
 
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.registry.Formats;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.Replay;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
@@ -65,5 +70,27 @@ public record Partition(Location location, Manifest manifest) {
   /** Returns its rows, with the rules under which they were merged. */
   public MergeBase base() throws IOException {
     return new MergeBase(data(), provenance().rules());
+  }
+
+  /**
+   * Returns an increment's files of keys, but for those that an earlier release's edit has lost.
+   */
+  public List<Replay.Removal> removals() throws IOException {
+    List<Replay.Removal> found = new ArrayList<>();
+    Replay replay = provenance().replay();
+    for (Replay.Removal removal : replay == null ? List.<Replay.Removal>of() : replay.removals()) {
+      if (location.child(removal.file().name()).exists()) {
+        found.add(removal);
+      }
+    }
+    return found;
+  }
+
+  public Dataset keys(Replay.Removal removal) {
+    return Dataset.empty(
+            location,
+            Formats.DEFAULT.withInt96Zone(manifest.format().int96Zone()),
+            new Schema(removal.columns()))
+        .only(List.of(removal.file()));
   }
 }

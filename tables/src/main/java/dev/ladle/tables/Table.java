@@ -2,11 +2,16 @@ package dev.ladle.tables;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -63,6 +68,27 @@ public interface Table {
 
   /** Removes a period in one step, unless the table's {@code lock} has been lost. */
   void expire(PeriodPartition place, Lock lock, Reporter reporter) throws IOException;
+
+  /**
+   * Replaces files of its periods, and then removes every other version of them that it has. Each
+   * period changes in one step, and a repeat finishes what a crash has left.
+   */
+  void rewrite(List<Rewrite> rewrites, Lock lock, RunContext context) throws IOException;
+
+  /** Fails if the table forbids Ladle to remove its own. */
+  Remains remains() throws IOException;
+
+  /**
+   * Returns the manifest of every stored version of each finished period. One that another tool
+   * wrote has none.
+   */
+  default Map<PeriodPartition, List<Manifest>> manifests() throws IOException {
+    Map<PeriodPartition, List<Manifest>> manifests = new LinkedHashMap<>();
+    for (PeriodPartition place : state().readFinished().values()) {
+      manifests.put(place, read(place).map(Partition::manifest).stream().toList());
+    }
+    return manifests;
+  }
 
   /**
    * Returns a small file that belongs to a period and is no part of its data. Its directory may not

@@ -9,9 +9,9 @@ import dev.ladle.cli.options.ConnectionOptions;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.StorageOptions;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportResult;
 import dev.ladle.extractor.source.SourceDatabase;
@@ -94,7 +94,7 @@ public final class ExportCommand extends Subcommand {
     Storage storage = storageOptions.open(context);
     ExportMode mode = destination.read();
     SqoopLog log = new SqoopLog(context);
-    Location scratch = LocalLocation.temporary("ladle-export-");
+    Location scratch = TemporaryFiles.directory("ladle-export-");
     try (Catalog catalog = source.connect(context, storage)) {
       ExportJob job =
           new ExportJob(

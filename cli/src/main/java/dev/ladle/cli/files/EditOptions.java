@@ -54,7 +54,7 @@ final class EditOptions {
   Result run(List<String> assignments, CommandContext context) throws IOException {
     EditJob job =
         new EditJob(
-            new RowEdit(where, assignments, Map.of()),
+            new RowEdit(where, assignments),
             text.describe(),
             dryRun,
             context.tasks(Engine.THREADS, context.reporter()));

@@ -91,6 +91,12 @@ final class Metrics {
         "1 if the last verification found differences.",
         table ->
             table.lastVerification() == null ? null : table.lastVerification().equal() ? 0 : 1);
+    gauge(
+        lines,
+        tables,
+        "clear_periods",
+        "The periods that hold clear values of masked or excluded columns.",
+        StatusSummary::clearPeriods);
     return lines;
   }
 

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's line of {@code status}. The names of the components are JSON fields.
  *
- * @param status ok, failed, late, future, missing or damaged
+ * @param status ok, failed, late, future, missing, damaged or unmasked
  * @param snapshot the latest, with the changes and seconds of the night that made it
  */
 record StatusSummary(
@@ -55,7 +55,8 @@ record StatusSummary(
     List<String> excludedColumns,
     @Nullable LogSummary binlog,
     @Nullable String deletes,
-    Map<String, List<String>> settings) {
+    Map<String, List<String>> settings,
+    int clearPeriods) {
   record Gap(String from, String to) {
     String text() {
       return from.equals(to) ? from : from + ".." + to;
@@ -98,7 +99,9 @@ record StatusSummary(
                 ? "failed"
                 : age == null
                     ? "missing"
-                    : maxAge != null && age.compareTo(maxAge) > 0 ? "late" : "ok",
+                    : maxAge != null && age.compareTo(maxAge) > 0
+                        ? "late"
+                        : found.clearPeriods() > 0 ? "unmasked" : "ok",
         future == null
             ? null
             : "its latest snapshot claims to be complete up to "
@@ -124,7 +127,8 @@ record StatusSummary(
         manifest == null || source == null
             ? null
             : policy(manifest.provenance().rules().whenMissing()),
-        manifest == null ? Map.of() : TableSettings.of(manifest));
+        manifest == null ? Map.of() : TableSettings.of(manifest),
+        found.clearPeriods());
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -144,7 +148,7 @@ record StatusSummary(
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
-        null, null, Map.of(), List.of(), null, null, Map.of());
+        null, null, Map.of(), List.of(), null, null, Map.of(), 0);
   }
 
   /** Returns what is said of the table below the columns. */
@@ -163,6 +167,9 @@ record StatusSummary(
     }
     masks.forEach((column, mask) -> choices.add(column + " masked by " + mask));
     excludedColumns.forEach(column -> choices.add(column + " excluded"));
+    if (clearPeriods > 0) {
+      choices.add("but clear in " + Words.count(clearPeriods, "period"));
+    }
     return Stream.concat(
             choices.isEmpty()
                 ? Stream.empty()
@@ -176,6 +183,12 @@ record StatusSummary(
   String problem() {
     if (error != null) {
       return table + " is " + (status.equals("future") ? "in the future" : status) + ": " + error;
+    }
+    if (status.equals("unmasked")) {
+      return table
+          + " holds clear values of masked or excluded columns in "
+          + Words.count(clearPeriods, "period")
+          + ". ladle erase --clear-values removes them for good.";
     }
     if (lastFailure != null) {
       return table + " failed at " + lastFailure.failedAt() + ".";

@@ -33,7 +33,7 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
   static final String GROUPS =
       """
       : --from --to --connect --username --password-file --table --check-column --changes --warehouse-dir --mode --deletes --hive-database --config --unset --dry-run
-      Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --rename-column --add-column
+      Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --person-column --rename-column --add-column
       Days and hours: --dt --period --time-zone --lookback --force --full --success-marker
       Checks: --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
       Merge rules: --rule --mark --delete-when --change-column --stamp --history

@@ -20,6 +20,7 @@ import dev.ladle.pipeline.feed.append.AppendedRows;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.plan.Retention;
 import dev.ladle.pipeline.plan.SyncRequest;
+import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.status.FailureRecord;
@@ -44,6 +45,7 @@ final class TableOptions {
   @Mixin private WarehouseOptions warehouse;
   @Mixin PatternOptions pattern;
   @Mixin private SyncSourceOptions source;
+  @Mixin PersonColumnOption person;
   @Mixin private DayOptions days;
   @Mixin private ReadingOptions reading;
   @Mixin private PolicyOptions policy;
@@ -197,5 +199,9 @@ final class TableOptions {
 
   @Nullable MaskKey maskKey(Storage storage) {
     return source.maskKey(storage);
+  }
+
+  ColumnRequest columns(Storage storage) {
+    return source.request(warehouse.table(), mode(), 1, storage).columns();
   }
 }

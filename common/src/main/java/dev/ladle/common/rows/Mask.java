@@ -15,7 +15,7 @@ public record Mask(@Nullable MaskKey key) {
   private static final int SHOWN = 4;
   private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
 
-  Vector apply(Vector clear) {
+  public Vector apply(Vector clear) {
     Vector masked = new Vector(ColumnType.of(ColumnType.Kind.STRING));
     Mac mac = key == null ? null : key.newMac();
     masked.reserve(clear.size(), mac == null ? 0 : clear.size() * 2 * mac.getMacLength());
@@ -41,6 +41,18 @@ public record Mask(@Nullable MaskKey key) {
       }
     }
     return masked;
+  }
+
+  /** True for what a hash looks like. */
+  public static boolean isHash(String text) {
+    return text.matches("[0-9a-f]{64}");
+  }
+
+  /** Returns what it stores for a value of these bytes. */
+  public String apply(byte[] value) {
+    Vector one = new Vector(ColumnType.of(ColumnType.Kind.BINARY));
+    one.addBytes(value);
+    return ValuePrinter.show(apply(one), 0);
   }
 
   // A short value would be shown whole, so it shows nothing.

@@ -4,6 +4,7 @@ import java.util.Locale;
 
 /** The kinds of warning. Their codes are stable, and docs/operating.md lists them. */
 public enum Warning {
+  BEYOND_REACH,
   BROKEN_ROWS,
   CHARACTERS_LOST,
   CHECK_UNIT,

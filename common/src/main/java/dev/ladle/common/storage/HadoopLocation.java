@@ -180,6 +180,17 @@ record HadoopLocation(FileSystem fileSystem, Path path) implements Location {
   }
 
   @Override
+  public Optional<String> keeperOfDeleted() throws IOException {
+    for (Path above = path; above != null; above = above.getParent()) {
+      if (fileSystem.getFileStatus(above).isSnapshotEnabled()
+          && fileSystem.listStatus(new Path(above, ".snapshot")).length > 0) {
+        return Optional.of("the HDFS snapshots of " + above);
+      }
+    }
+    return Optional.empty();
+  }
+
+  @Override
   public boolean isWritable() throws IOException {
     try {
       hdfs().access(path, FsAction.WRITE_EXECUTE);

@@ -35,11 +35,6 @@ public record LocalLocation(Path path) implements Location {
     path = path.toAbsolutePath().normalize();
   }
 
-  /** Makes a new directory among the system's temporary files. The caller deletes it. */
-  public static Location temporary(String prefix) throws IOException {
-    return new LocalLocation(Files.createTempDirectory(prefix));
-  }
-
   @Override
   public String name() {
     return String.valueOf(path.getFileName());

@@ -103,6 +103,11 @@ public interface Location {
    */
   default void abortUploads(Lock lock) throws IOException {}
 
+  /** Says what may still hold the files that are deleted here, such as a versioned bucket. */
+  default Optional<String> keeperOfDeleted() throws IOException {
+    return Optional.empty();
+  }
+
   /** Makes a small file appear whole. Of several callers, all but one get false. */
   default boolean createIfAbsent(byte[] content) throws IOException {
     Location temporary = parent().child("." + name() + "." + UUID.randomUUID());

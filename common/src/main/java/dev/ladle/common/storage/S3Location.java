@@ -211,6 +211,29 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
   }
 
   @Override
+  public Optional<String> keeperOfDeleted() throws IOException {
+    String versions = "the earlier versions of objects in the bucket " + bucket.name();
+    try {
+      // A bucket whose versioning is suspended still has those from before.
+      return Optional.ofNullable(
+              bucket
+                  .call(
+                      key,
+                      () ->
+                          bucket
+                              .client()
+                              .getBucketVersioning(request -> request.bucket(bucket.name())))
+                  .status())
+          .map(status -> versions + ", which is versioned");
+    } catch (IOException e) {
+      if (S3Bucket.hasStatus(e, 403, 405, 501)) {
+        return Optional.of(versions + ", which does not say whether it is versioned");
+      }
+      throw e;
+    }
+  }
+
+  @Override
   public void abortUploads(Lock lock) throws IOException {
     List<MultipartUpload> uploads;
     try {

@@ -60,6 +60,16 @@ public interface ChangeLog {
    */
   interface Listener {
     void changed(Batch rows, BitSet absent) throws IOException;
+
+    /**
+     * Is asked before each row is added to a batch, and returns false to leave it out.
+     *
+     * @param transaction its order in the range
+     * @param image counts the table's row images in that transaction, old and new ones alike
+     */
+    default boolean wants(long transaction, int image) {
+      return true;
+    }
   }
 
   /** One table's part of the log, from some place up to where the log has been read. */
@@ -81,6 +91,9 @@ public interface ChangeLog {
 
     /** True if the log holds a change of some row of the table there. */
     boolean hasRows(long from, long to) throws IOException;
+
+    /** Returns a name for a transaction that holds in every read of this server's log. */
+    String nameOf(long transaction);
 
     /** That part must have no gap. */
     ValueLosses read(Decoding decoding, long from, long to, Listener listener) throws IOException;

@@ -1,6 +1,8 @@
 package dev.ladle.extractor.read;
 
 import dev.ladle.common.model.Consistency;
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
@@ -17,8 +19,11 @@ import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.extractor.source.SnapshotExport;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.extractor.source.Throttle;
+import dev.ladle.formats.dataset.Dataset;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Reads selections into files, in parallel. */
 public final class Extractor {
@@ -93,6 +98,54 @@ public final class Extractor {
                     : ""));
       }
       reporter.warning(Warning.RELOAD, cause + ", so it is read again.");
+    }
+  }
+
+  /**
+   * Shows every row to visitors, masked, and writes no file. Each thread asks for its own visitor.
+   * After a lost connection a row may come again.
+   */
+  public void scan(
+      Selection rows,
+      RowMapping mapping,
+      List<SourceColumn> splitBy,
+      Supplier<Dataset.Visitor> visitors)
+      throws IOException {
+    ReadPlan plan = plan(rows, mapping, splitBy, ReadPlan.FileCount.BY_BYTES);
+    Throttle throttle = new Throttle((double) options.maxRowsPerSecond());
+    try (Reporter.Progress progress =
+        reporter.progress("Reading " + rows.relation().name(), plan.rows())) {
+      Tasks.run(
+          plan.tasks(),
+          options.readers(),
+          task ->
+              database.read(
+                  reporter,
+                  reader -> {
+                    Batch batch = new Batch(mapping.schema());
+                    Dataset.Visitor visitor = visitors.get();
+                    long[] bytes = {0};
+                    ValueLosses losses =
+                        reader.read(
+                            task.splits(),
+                            mapping,
+                            batch,
+                            added -> {
+                              bytes[0] += added;
+                              if (batch.size() >= BatchLimit.STEP.rows()
+                                  || bytes[0] >= BatchLimit.STEP.bytes()) {
+                                visitor.visit(mapping.masker().apply(batch));
+                                progress.advance(batch.size());
+                                throttle.pass(batch.size());
+                                Tasks.checkNotStopped();
+                                batch.clear();
+                                bytes[0] = 0;
+                              }
+                            });
+                    visitor.visit(mapping.masker().apply(batch));
+                    return losses;
+                  }),
+          database::abortInterrupted);
     }
   }
 

@@ -56,6 +56,24 @@ public record DataFile(
     return shared == null ? rows : shared.storedRows();
   }
 
+  /** Returns it with the rows that its version of the table has deleted. */
+  public DataFile withDeletedRows() {
+    return shared == null
+        ? this
+        : new DataFile(
+            name,
+            bytes,
+            shared.storedRows(),
+            new SharedFile(
+                shared.location(),
+                shared.address(),
+                shared.version(),
+                shared.columns(),
+                shared.storedRows(),
+                null),
+            checksum);
+  }
+
   /** Returns a name for a working file that is made from this one. */
   public String flatName() {
     return name.replace('/', '-');

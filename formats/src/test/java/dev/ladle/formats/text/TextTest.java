@@ -13,6 +13,7 @@ import dev.ladle.common.rows.RandomRows;
 import dev.ladle.common.rows.RandomRows.Nulls;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.formats.TextLayout;
 import java.io.ByteArrayInputStream;
@@ -122,7 +123,9 @@ class TextTest {
   void aValueThatWouldBreakItsRowIsNamed() throws IOException {
     for (String value : List.of("a,b", "a\nb", "a\rb")) {
       assertThatThrownBy(() -> written(RandomRows.parse(PAIR, "7", value), TextLayout.DEFAULT))
-          .hasMessageContainingAll("Column note", "id is '7'", "--escaped-by");
+          .hasMessageContainingAll("Column note", "id is '7'")
+          .extracting(e -> ((LadleException) e).problem())
+          .isEqualTo(Problem.BROKEN_TEXT_ROW);
     }
     assertThat(
             write(
@@ -189,7 +192,7 @@ class TextTest {
   void aMalformedRowIsNamedByFileAndLine() {
     Map.of(
             "2",
-            "has 1 field where the schema has 2",
+            "has 1 field where there are 2 columns",
             "2,a,b",
             "has 3 fields",
             "x,a",

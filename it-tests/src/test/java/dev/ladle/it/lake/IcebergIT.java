@@ -247,7 +247,7 @@ class IcebergIT {
         .contains("name_2");
     assertThat(PyIceberg.rows(log, "", "SELECT id, name, name_2 FROM t ORDER BY id"))
         .containsExactly("4|NULL|c", "6|9|NULL");
-    Ladle.run("cat", log).refused("is a log", "ods_t@2024-03-03");
+    Ladle.run("cat", log).refused("is an append table", "ods_t@2024-03-03");
   }
 
   @Test

@@ -46,7 +46,7 @@ record Copy(NavigableMap<SyncPeriod, Copy.Period> periods) {
     return new Copy(periods);
   }
 
-  private static List<Map<String, String>> rows(Dataset data) throws IOException {
+  static List<Map<String, String>> rows(Dataset data) throws IOException {
     List<Map<String, String>> rows = new ArrayList<>();
     data.forEach(
         batch -> {

@@ -4,7 +4,10 @@ import dev.ladle.cli.command.Host;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.MemoryBudget;
 import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.tables.manifest.SyncMode;
+import dev.ladle.tables.registry.Tables;
+import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.StandingClock;
 import java.io.IOException;
@@ -12,12 +15,15 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 
@@ -43,6 +49,9 @@ final class Simulation implements AutoCloseable {
 
   /** Each period as it was last seen. One that a crash has hidden stays here. */
   private final NavigableMap<SyncPeriod, Copy.Period> published = new TreeMap<>();
+
+  /** The versions that have been erased. */
+  private final Set<Integer> gone = new HashSet<>();
 
   private boolean loaded;
   private boolean edited;
@@ -73,6 +82,7 @@ final class Simulation implements AutoCloseable {
         case 3 -> deleteEverywhere();
         case 4 -> rebuild();
         case 5 -> verify();
+        case 6, 7 -> erase();
         default -> {}
       }
     }
@@ -83,6 +93,7 @@ final class Simulation implements AutoCloseable {
     expect(
         Copy.read(table(), Copy.EMPTY).periods().equals(published),
         "a published period has changed");
+    expectNoTrace();
     return nights;
   }
 
@@ -129,10 +140,14 @@ final class Simulation implements AutoCloseable {
         scenario.options().stream().filter(option -> !loaded || random.nextInt(3) == 0).toList();
     Client client = new Client(mayFail && random.nextInt(3) == 0 ? fault(true) : null);
     Ladle.Run run = command(client, "sync", source.database().login(), options, more);
-    Copy copy = judgeNewPeriods();
     if (client.struck() != null && client.struck().startsWith("PAUSE")) {
-      return attempts.isEmpty();
+      // One that slept before it took the lock goes on as a new run would.
+      attempts.add(new Attempt(application.state(), published.lastKey()));
+      judgeNewPeriods();
+      attempts.clear();
+      return true;
     }
+    Copy copy = judgeNewPeriods();
     expect(run.exitCode() == 0 || client.struck() != null, "it failed with no fault");
     if (run.exitCode() == 0) {
       loaded = true;
@@ -252,7 +267,7 @@ final class Simulation implements AutoCloseable {
     }
   }
 
-  /** Runs a command that reads no source until it succeeds, and returns false if it is refused. */
+  /** Runs a command that makes no period until it succeeds, and returns false if it is refused. */
   private boolean untilDone(String name, Object... options) {
     Client client = new Client(random.nextBoolean() ? fault(false) : null);
     int exitCode = command(client, name, options).exitCode();
@@ -282,6 +297,56 @@ final class Simulation implements AutoCloseable {
         untilDone("delete", "--all-partitions", "--where", "id = " + id), "the edit was refused");
     expectOnly(rows -> rows.stream().filter(cells -> Model.id(cells) != id).toList());
     edited = true;
+  }
+
+  /** It names one version of a row, or the row's key. The source must have let go of it. */
+  private void erase() throws SQLException, IOException {
+    List<Map<String, String>> stored =
+        published.values().stream().flatMap(period -> period.rows().stream()).toList();
+    if (stored.isEmpty()) {
+      return;
+    }
+    Map<String, String> chosen = stored.get(random.nextInt(stored.size()));
+    int id = Model.id(chosen);
+    boolean byKey = random.nextBoolean();
+    List<Object> request =
+        List.of(
+            source.database().login(),
+            "--where",
+            byKey ? "id = " + id : "v = " + Model.version(chosen));
+    Row present = application.state().rows().get(id);
+    if (present != null && present.version() == Model.version(chosen)) {
+      expect(
+          command(new Client(null), "erase", request.toArray()).exitCode() == 1,
+          "it erased a row that the source holds");
+      expectOnly(rows -> rows);
+    }
+    application.retire(id);
+    expect(untilDone("erase", request.toArray()), "the erasure was refused");
+    // An append table's ids can begin anew, so its rows have no versions.
+    Predicate<Map<String, String>> erased =
+        cells ->
+            byKey || scenario.mode() != SyncMode.APPEND
+                ? Model.id(cells) == id
+                : Model.version(cells) == Model.version(chosen);
+    expectOnly(rows -> rows.stream().filter(erased.negate()).toList());
+    stored.stream().filter(erased).forEach(cells -> gone.add(Model.version(cells)));
+    expectNoTrace();
+  }
+
+  /** Reads every Parquet file by itself, whether or not a period has it. */
+  private void expectNoTrace() throws IOException {
+    for (String name : gone.isEmpty() ? List.<String>of() : Disk.files(store.root())) {
+      if (name.endsWith(".parquet")) {
+        Location file = store.root().at(MemoryStore.SCHEME + ":/" + name);
+        Copy.rows(Tables.data(file, "The file", ForeignText.UNDESCRIBED))
+            .forEach(
+                cells ->
+                    expect(
+                        !cells.containsKey("v") || !gone.contains(Model.version(cells)),
+                        name + " holds the erased " + cells));
+      }
+    }
   }
 
   private void rebuild() throws IOException {

@@ -130,14 +130,14 @@ class ColumnsIT {
   }
 
   @Test
-  void aLaterMaskOrExclusionCleansTheSnapshotAndNamesTheOlderPartitions() throws Exception {
+  void aLaterMaskOrExclusionCleansTheSnapshotAndWarnsOfTheOlderPartitions() throws Exception {
     table.loaded(Nightly.KEEP).execute("DELETE FROM t WHERE id = 1");
     assertThat(
             table
                 .sync(Nightly.FIRST, key, "--mask", "phone=hash", "--exclude-columns", "card")
                 .succeeded()
                 .err())
-        .contains("phone, card", "dwd_t", Nightly.EVE, "[clear-values]");
+        .contains("phone, card", "erase --clear-values", "[clear-values]");
     assertThat(Duck.rows(table.snapshot(Nightly.FIRST), "SELECT * EXCLUDE (u) FROM t ORDER BY id"))
         .containsExactly("1|Anna|" + hash(PHONE) + "|1", "2|Bert|NULL|2");
   }

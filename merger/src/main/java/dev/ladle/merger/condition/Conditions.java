@@ -1,5 +1,8 @@
 package dev.ladle.merger.condition;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
@@ -12,6 +15,7 @@ import dev.ladle.formats.FileFormat;
 import dev.ladle.merger.edit.RowView;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
@@ -51,7 +55,10 @@ public final class Conditions {
   private final SqlText sql;
   private final Operands operands;
 
-  private Conditions(SqlText sql, Schema schema, FileFormat format) {
+  private final HiddenValues hidden;
+
+  private Conditions(SqlText sql, Schema schema, FileFormat format, HiddenValues hidden) {
+    this.hidden = hidden;
     this.sql = sql;
     this.operands = new Operands(sql, schema, new Literals(format));
   }
@@ -59,20 +66,30 @@ public final class Conditions {
   /** Returns a test that passes only where the condition is true. Errors name {@code option}. */
   public static Predicate<RowView> compile(
       String text, String option, Schema schema, FileFormat format) {
-    return compile(text, option, schema, format, TRUE);
+    return compile(text, option, schema, format, HiddenValues.NONE);
+  }
+
+  public static Predicate<RowView> compile(
+      String text, String option, Schema schema, FileFormat format, HiddenValues hidden) {
+    return compile(text, option, schema, format, hidden, TRUE);
   }
 
   /** Returns a test that passes only where the condition is false. */
   public static Predicate<RowView> compileNegated(
       String text, String option, Schema schema, FileFormat format) {
-    return compile(text, option, schema, format, FALSE);
+    return compile(text, option, schema, format, HiddenValues.NONE, FALSE);
   }
 
   private static Predicate<RowView> compile(
-      String text, String option, Schema schema, FileFormat format, int wanted) {
+      String text,
+      String option,
+      Schema schema,
+      FileFormat format,
+      HiddenValues hidden,
+      int wanted) {
     SqlText sql = new SqlText(text, option);
     try {
-      Truth truth = new Conditions(sql, schema, format).compile(sql.condition());
+      Truth truth = new Conditions(sql, schema, format, hidden).compile(sql.condition());
       sql.checkWords(schema);
       return row -> truth.of(row) == wanted;
     } catch (StackOverflowError e) {
@@ -95,6 +112,9 @@ public final class Conditions {
     }
     if (expression instanceof IsNullExpression test) {
       Operand column = operands.column(test.getLeftExpression());
+      if (hidden.absent().contains(name(column))) {
+        return row -> UNKNOWN;
+      }
       return ((Truth) row -> column.isNull(row) ? TRUE : FALSE)
           .negatedIf(test.isNot() || test.isUseNotNull());
     }
@@ -156,7 +176,13 @@ public final class Conditions {
   private Truth compare(Expression left, String operator, Expression right) {
     boolean columnFirst = Operands.isColumn(left) || !Operands.isColumn(right);
     Operand column = operands.column(columnFirst ? left : right);
-    Operand other = operands.meeting(column, columnFirst ? right : left, false);
+    Expression value = columnFirst ? right : left;
+    if (!Set.of("=", "<>", "!=").contains(operator)) {
+      checkNotHashed(column, operator);
+    } else if (isMaskedValue(column, value)) {
+      return in(columnFirst ? left : right, List.of(value)).negatedIf(!operator.equals("="));
+    }
+    Operand other = operands.meeting(column, value, false);
     ToIntFunction<RowView> order =
         column
             .comparing(other)
@@ -183,6 +209,24 @@ public final class Conditions {
             : holds.test(direction * Integer.signum(order.applyAsInt(row))) ? TRUE : FALSE;
   }
 
+  private String name(Operand column) {
+    return operands.schema().name(column.column());
+  }
+
+  private boolean isMaskedValue(Operand column, Expression value) {
+    return hidden.spellings().containsKey(name(column))
+        && !Operands.isColumn(value)
+        && !(Operands.withoutBrackets(value) instanceof NullValue);
+  }
+
+  private void checkNotHashed(Operand column, String operator) {
+    if (hidden.hashed().contains(name(column))) {
+      throw new UsageException(
+          "%s uses %s on %s, which is stored as a hash. Use = or IN with whole values.",
+          sql.option(), operator, name(column));
+    }
+  }
+
   /** An erasure request can list thousands of keys, so plain values are searched, not scanned. */
   private Truth in(Expression left, List<? extends Expression> list) {
     if (list.isEmpty()) {
@@ -196,6 +240,12 @@ public final class Conditions {
     Batch values = new Batch(one);
     List<Truth> parts = new ArrayList<>();
     for (Expression item : list) {
+      if (isMaskedValue(column, item)) {
+        requireNonNull(hidden.spellings().get(name(column)))
+            .apply(operands.typed(item, column))
+            .forEach(spelling -> values.column(0).addBytes(spelling.getBytes(UTF_8)));
+        continue;
+      }
       Vector literal = operands.meeting(column, item, false).literal();
       if (literal != null
           && literal.type().equals(column.type())
@@ -223,6 +273,7 @@ public final class Conditions {
 
   private Truth like(LikeExpression like) {
     Operand column = operands.column(like.getLeftExpression());
+    checkNotHashed(column, "LIKE");
     if (!column.type().isText()
         || !(like.getRightExpression() instanceof StringValue written)
         || like.getEscape() != null) {

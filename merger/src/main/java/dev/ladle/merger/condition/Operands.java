@@ -75,6 +75,14 @@ record Operands(SqlText sql, Schema schema, Literals literals) {
     }
   }
 
+  /** Returns a literal as it was typed, whatever the column's type. */
+  String typed(Expression literal, Operand column) {
+    return text(
+        withoutBrackets(literal),
+        new Operand(ColumnType.of(ColumnType.Kind.BIGINT), column.column(), null),
+        schema.name(column.column()));
+  }
+
   private String text(Expression literal, Operand other, String name) {
     if (literal instanceof StringValue quoted && quoted.getPrefix() == null) {
       return quoted.getNotExcapedValue();

@@ -21,6 +21,7 @@ import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.PartWriter;
 import dev.ladle.merger.condition.Assignments;
 import dev.ladle.merger.condition.Conditions;
+import dev.ladle.merger.condition.HiddenValues;
 import dev.ladle.merger.edit.BatchEditor;
 import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.edit.RowView;
@@ -36,10 +37,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param assignments empty to delete the rows
  * @param names the statement's names for the stored columns that have others
+ * @param hidden by the statement's names
  */
-public record RowEdit(String where, List<String> assignments, Map<String, String> names) {
-  public RowEdit withNames(Map<String, String> others) {
-    return new RowEdit(where, assignments, others);
+public record RowEdit(
+    String where, List<String> assignments, Map<String, String> names, HiddenValues hidden) {
+  public RowEdit(String where, List<String> assignments) {
+    this(where, assignments, Map.of(), HiddenValues.NONE);
+  }
+
+  public RowEdit on(Map<String, String> otherNames, HiddenValues masked) {
+    return new RowEdit(where, assignments, otherNames, masked);
   }
 
   private record Edited(Part part, Counts counts) {}
@@ -146,7 +153,7 @@ public record RowEdit(String where, List<String> assignments, Map<String, String
 
     Visitor(Dataset data) {
       Schema named = new Renamer(names).schema(data.schema());
-      matches = Conditions.compile(where, "--where", named, data.format());
+      matches = Conditions.compile(where, "--where", named, data.format(), hidden);
       values = new Assignments(assignments, named, data.format());
       before = new RowView(data.schema());
       after = new RowView(data.schema());

@@ -9,8 +9,8 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
-import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.Int96Zones;
 import dev.ladle.formats.dataset.Dataset;
@@ -77,7 +77,7 @@ public record DiffJob(
     Dataset before = Tables.data(old, "OLD", foreign).assumingZone(zone);
     Dataset after = Tables.data(now, "NEW", foreign).assumingZone(zone);
     text.warnIfUnused(List.of(before, after), context.reporter());
-    Location scratch = LocalLocation.temporary("ladle-diff-");
+    Location scratch = TemporaryFiles.directory("ladle-diff-");
     try {
       Dataset first =
           withTimesOf(

@@ -3,6 +3,8 @@ package dev.ladle.pipeline.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.Mask;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
@@ -12,6 +14,7 @@ import dev.ladle.extractor.read.SavedLoad;
 import dev.ladle.formats.dataset.Counts;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.merger.condition.HiddenValues;
 import dev.ladle.merger.update.RowEdit;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodPartition;
@@ -28,8 +31,12 @@ import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -163,13 +170,35 @@ public record EditJob(RowEdit edit, ForeignText text, boolean dryRun, RunContext
 
   /** A column is known by the name that it has in the latest partition. */
   private RowEdit statement(Target target, @Nullable Manifest latest) throws IOException {
-    return latest == null
-        ? edit
-        : target
+    Manifest own =
+        target
             .described()
-            .filter(own -> own.provenance().day() != null)
-            .map(own -> edit.withNames(own.manifest().namesIn(latest)))
-            .orElse(edit);
+            .map(Partition::manifest)
+            .filter(manifest -> manifest.provenance().day() != null)
+            .orElse(null);
+    if (own == null) {
+      return edit;
+    }
+    Map<String, String> names = latest == null ? Map.of() : own.namesIn(latest);
+    Map<String, Function<String, List<String>>> spellings = new HashMap<>();
+    for (Column column : own.columns()) {
+      String name = names.getOrDefault(column.name(), column.name());
+      own.maskOf(column.name())
+          .filter(mask -> !mask.equals("null") && column.type().isText())
+          .ifPresent(mask -> spellings.put(name, typed -> List.of(asMasked(typed, name, mask))));
+    }
+    return edit.on(names, new HiddenValues(Set.of(), Set.of(), spellings));
+  }
+
+  /** A clear value would match no row, and the user would take the rows for gone. */
+  private static String asMasked(String typed, String column, String mask) {
+    if (mask.equals("hash") ? !Mask.isHash(typed) : !typed.startsWith("****")) {
+      throw new LadleException(
+          "--where gives a clear value for %s, which is stored masked by %s, so no row would match."
+              + " Give the stored value, or remove a person with ladle erase.",
+          column, mask);
+    }
+    return typed;
   }
 
   private Dataset open(Target target) throws IOException {

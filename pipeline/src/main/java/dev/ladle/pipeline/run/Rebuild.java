@@ -251,7 +251,13 @@ public record Rebuild(
         Transaction.begin(catalog.target().snapshots(), step.place, lock, context.reporter())) {
       Workspace files = transaction.partition().files();
       MergeBase old = open(onto);
-      MergeBase base = old.withData(underChoices(old.data(), onto.source(), step.increment, files));
+      MergeBase base =
+          old.withData(
+              underChoices(
+                  old.data(),
+                  onto.manifest() == null ? null : onto.manifest().provenance().source(),
+                  step.increment,
+                  files));
       if (step.existing != null) {
         FileLayout layout = step.existing.manifest().layout();
         Dataset retimed =

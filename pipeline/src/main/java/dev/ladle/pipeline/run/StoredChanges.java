@@ -15,7 +15,6 @@ import dev.ladle.tables.manifest.Replay;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /** Writes a change set's keys beside its increment's rows, and reads them back. */
 public final class StoredChanges {
@@ -46,29 +45,14 @@ public final class StoredChanges {
     return stored;
   }
 
-  /** Leaves out the files that an earlier release's edit has lost. */
   static List<MergeInput> removals(Partition increment) throws IOException {
-    List<MergeInput> inputs = new ArrayList<>();
-    for (Replay.Removal removal :
-        Optional.ofNullable(increment.provenance().replay())
-            .map(Replay::removals)
-            .orElse(List.of())) {
-      if (increment.location().child(removal.file().name()).exists()) {
-        inputs.add(
-            new MergeInput(
-                keys(increment, removal),
-                removal.marks() ? MergeInput.Role.MARK_KEYS : MergeInput.Role.DELETE_KEYS));
-      }
-    }
-    return inputs;
-  }
-
-  private static Dataset keys(Partition increment, Replay.Removal removal) {
-    return Dataset.empty(
-            increment.location(),
-            Formats.DEFAULT.withInt96Zone(increment.manifest().format().int96Zone()),
-            new Schema(removal.columns()))
-        .only(List.of(removal.file()));
+    return increment.removals().stream()
+        .map(
+            removal ->
+                new MergeInput(
+                    increment.keys(removal),
+                    removal.marks() ? MergeInput.Role.MARK_KEYS : MergeInput.Role.DELETE_KEYS))
+        .toList();
   }
 
   /** Returns the keys of the rows that a period deleted or marked. */

@@ -6,6 +6,7 @@ import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.extractor.read.SavedLoad;
@@ -159,13 +160,11 @@ public final class Sync {
     Night night = new Night(seen, plan, feed, bounds(plan, seen.previous(), feed), target, context);
     checkIncrementsAreOurs(night);
     if (!plan.choices().newlyHidden().isEmpty()) {
-      for (Table table : target.tables()) {
-        ClearValues.warn(
-            plan.choices().newlyHidden(),
-            table,
-            asked.mode() == SyncMode.MERGE ? seen.periods() : List.of(),
-            reporter);
-      }
+      reporter.warning(
+          Warning.CLEAR_VALUES,
+          "What is stored of earlier periods still has the clear values of %s, and ladle status"
+              + " fails until ladle erase --clear-values has removed them.",
+          String.join(", ", plan.choices().newlyHidden()));
     }
     if (!night.periods().isEmpty()) {
       feed.warn(night.periods());

@@ -15,6 +15,7 @@ import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableState;
 import dev.ladle.tables.hive.Catalog;
 import dev.ladle.tables.hive.HiveColumn;
 import dev.ladle.tables.hive.HiveTable;
@@ -24,6 +25,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -152,17 +154,52 @@ public final class SyncCatalog {
     return snapshots == null ? Optional.empty() : snapshots.find();
   }
 
-  /** Adds what the catalog knows about another tool's snapshot. */
-  ForeignText describe(LatestSnapshot previous, ForeignText given) {
+  /** Adds what the catalog knows about another tool's partition. */
+  public ForeignText describe(LatestSnapshot stored, ForeignText given) {
+    Entry entry = entryOf(stored.table());
     HiveTable table =
-        given.schema() != null || previous.manifest() != null ? null : snapshotTable().orElse(null);
+        given.schema() != null || stored.manifest() != null || entry == null
+            ? null
+            : entry.find().orElse(null);
     return table == null
         ? given
-        : requireNonNull(snapshots)
+        : requireNonNull(entry)
             .catalog
-            .partition(table.name(), previous.partition().values())
+            .partition(table.name(), stored.partition().values())
             .orElse(table.whole())
             .description();
+  }
+
+  private @Nullable Entry entryOf(Table table) {
+    return table.equals(target.snapshots())
+        ? snapshots
+        : table.equals(target.increments()) ? increments : null;
+  }
+
+  /**
+   * Brings the figures of the registered partitions up to date after an erasure, and registers no
+   * other.
+   */
+  public void refreshErased() throws IOException {
+    for (Entry entry : entries()) {
+      Set<List<String>> registered =
+          entry.find().isEmpty() ? Set.of() : Set.copyOf(entry.catalog.partitions(entry.name));
+      TableState state = entry.stored.state();
+      for (PeriodPartition place : state.readFinished().values()) {
+        Partition data =
+            registered.contains(place.values()) ? entry.stored.read(place).orElse(null) : null;
+        if (data != null && data.provenance().erasedAt() != null) {
+          entry.catalog.refresh(entry.name, place.values(), data);
+          TableName shown = latest;
+          if (entry.equals(snapshots) && shown != null && place.equals(state.latest())) {
+            entry
+                .catalog
+                .latestTables()
+                .ifPresent(tables -> tables.pointLatest(entry.name, shown, data));
+          }
+        }
+      }
+    }
   }
 
   HiveLayouts layouts() {
@@ -223,7 +260,7 @@ public final class SyncCatalog {
   }
 
   void forget(Table table, PeriodPartition day) {
-    Entry entry = table.equals(target.snapshots()) ? snapshots : increments;
+    Entry entry = entryOf(table);
     if (entry != null) {
       entry.catalog.dropPartition(entry.name, day.values());
     }

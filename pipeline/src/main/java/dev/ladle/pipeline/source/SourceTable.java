@@ -214,7 +214,7 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
         .storedAs(manifest.schema());
   }
 
-  static LadleException notMadeBySync(Location snapshot) {
+  public static LadleException notMadeBySync(Location snapshot) {
     return new LadleException(
         snapshot
             + " was not made by ladle sync, so its source is unknown. Run sync on the table"

@@ -97,4 +97,22 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
       table.location().child(FILE_NAME).delete();
     }
   }
+
+  /** An error may quote any row, so an erasure keeps only the fact of the failure. */
+  public static void dropMessage(Table table) throws IOException {
+    FailureRecord failure = read(table).orElse(null);
+    if (failure != null) {
+      table
+          .location()
+          .child(FILE_NAME)
+          .writeText(
+              JSON.toJson(
+                      new FailureRecord(
+                          failure.failedAt,
+                          failure.exitCode,
+                          "The message has been erased. Run ladle sync for a new one.",
+                          failure.period))
+                  + "\n");
+    }
+  }
 }

@@ -9,6 +9,7 @@ import dev.ladle.tables.Table;
 import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,13 +25,15 @@ import org.jspecify.annotations.Nullable;
  * The state of one table's snapshots.
  *
  * @param latest null if {@code sync} has made none
+ * @param clearPeriods how many hold values that the table now masks or excludes
  * @param gaps the stretches of days that have no snapshot, between the first and the last
  */
 public record TableStatus(
     @Nullable LatestSnapshot latest,
     List<Gap> gaps,
     List<PeriodPartition> newestFirst,
-    @Nullable FailureRecord failure) {
+    @Nullable FailureRecord failure,
+    int clearPeriods) {
   /** Both days are inside the gap. */
   public record Gap(SyncPeriod from, SyncPeriod to) {}
 
@@ -56,7 +59,10 @@ public record TableStatus(
                     && latest.manifest() != null
                     && TableSettings.of(latest.manifest()).containsKey("keep-monthly"))),
         List.copyOf(days.descendingMap().values()),
-        FailureRecord.read(snapshots).orElse(null));
+        FailureRecord.read(snapshots).orElse(null),
+        state.manifest() == null || !state.manifest().choices().hidesValues()
+            ? 0
+            : new ClearValues(state.manifest()).periods(Tables.ofCopy(snapshots, null)).size());
   }
 
   public @Nullable Manifest manifest() {

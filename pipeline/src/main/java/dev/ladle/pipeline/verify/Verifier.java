@@ -3,8 +3,8 @@ package dev.ladle.pipeline.verify;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
-import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.formats.dataset.Dataset;
@@ -56,7 +56,7 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
   }
 
   private static Location temporaryDirectory() throws IOException {
-    return LocalLocation.temporary("ladle-verify-");
+    return TemporaryFiles.directory("ladle-verify-");
   }
 
   /**

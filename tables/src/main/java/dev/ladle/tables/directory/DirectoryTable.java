@@ -6,6 +6,7 @@ import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
@@ -14,9 +15,12 @@ import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Remains;
+import dev.ladle.tables.Rewrite;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.TableState;
+import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -227,6 +231,35 @@ public record DirectoryTable(
     if (day.period().isHour() && day.location().parent().list().isEmpty()) {
       day.location().parent().deleteEmpty();
     }
+  }
+
+  @Override
+  public void rewrite(List<Rewrite> rewrites, Lock lock, RunContext context) throws IOException {
+    for (Rewrite rewrite : rewrites) {
+      Staging staging = Staging.begin(rewrite.place().location(), catalog, context.reporter());
+      try (Transaction transaction = new Transaction(staging)) {
+        lock.checkHeld();
+        staging.keepJobCommitLog();
+        new PartitionRewrite(rewrite, transaction).commit(context.threads());
+      }
+    }
+  }
+
+  @Override
+  public Remains remains() throws IOException {
+    return DirectoryRemains.of(this);
+  }
+
+  /**
+   * Returns where a table's increments usually lie, or its snapshots if these are the increments.
+   */
+  public static Optional<Location> sibling(Location table) {
+    String name = table.name();
+    return name.startsWith(SNAPSHOTS)
+        ? Optional.of(increments(table.parent(), name.substring(SNAPSHOTS.length())))
+        : name.startsWith(INCREMENTS)
+            ? Optional.of(snapshots(table.parent(), name.substring(INCREMENTS.length())))
+            : Optional.empty();
   }
 
   @Override

@@ -44,8 +44,8 @@ public final class IcebergDirectory {
     Location table = inside ? target.parent() : target;
     if (isTable(table) || tableOfVersion(target).isPresent()) {
       throw new LadleException(
-          "%s belongs to an Iceberg table, which only ladle sync, rebuild, verify, update and"
-              + " delete can change. Use one of those, or name another directory.",
+          "%s belongs to an Iceberg table, which only ladle sync, rebuild, verify, erase, update"
+              + " and delete can change. Use one of those, or name another directory.",
           target);
     }
   }

@@ -39,8 +39,7 @@ public final class Staging implements PendingWrite {
   static final String JOB_COMMIT_LOG = ".ladle-job-";
 
   static final String TABLE_LOCK = ".ladle-table-lock";
-  private static final Pattern LEFTOVER =
-      Pattern.compile("\\.(.+)\\.ladle-(lock|old|new-[0-9a-f]+)");
+  static final Pattern LEFTOVER = Pattern.compile("\\.(.+)\\.ladle-(lock|old|new-[0-9a-f]+)");
 
   private final Location target;
   private final Location root;
@@ -238,13 +237,9 @@ public final class Staging implements PendingWrite {
 
   private void keepSideFiles() throws IOException {
     keepJobCommitLog();
-    for (Replay.Removal removal :
-        previous().map(old -> old.provenance().replay()).map(Replay::removals).orElse(List.of())) {
-      Location keys = target.child(removal.file().name());
-      // An earlier release's edit may have lost them.
-      if (keys.exists()) {
-        keys.copyTo(directory.child(keys.name()));
-      }
+    Partition old = previous().orElse(null);
+    for (Replay.Removal removal : old == null ? List.<Replay.Removal>of() : old.removals()) {
+      target.child(removal.file().name()).copyTo(directory.child(removal.file().name()));
     }
   }
 

@@ -62,6 +62,13 @@ public interface Catalog extends AutoCloseable {
    */
   boolean register(TableName name, List<String> values, Partition data);
 
+  /**
+   * Points a registered partition at a new version of its files, which may be of an older layout.
+   */
+  default void refresh(TableName name, List<String> values, Partition data) {
+    register(name, values, data);
+  }
+
   /** Points a table without partitions at data that holds all of its rows. */
   void registerWhole(TableName name, Partition data);
 

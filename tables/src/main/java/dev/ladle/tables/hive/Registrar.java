@@ -54,7 +54,7 @@ public record Registrar(Catalog catalog, Reporter reporter) {
             .values(new SyncPeriod(day.date(), day.hour()));
     List<List<String>> registered = catalog.partitions(name);
     if (registered.contains(values)) {
-      catalog.register(name, values, data);
+      catalog.refresh(name, values, data);
       if (latest != null
           && registered.stream()
               .allMatch(

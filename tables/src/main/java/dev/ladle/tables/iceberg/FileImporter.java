@@ -35,6 +35,7 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.parquet.ParquetUtil;
@@ -54,13 +55,27 @@ final class FileImporter {
   private final Location directory;
   private final String prefix;
   private final TableMetadata table;
+  private final org.apache.iceberg.Schema schema;
+  private final SortOrder order;
   private final PartitionData partition;
   private final List<String> values;
   private final List<Location> written = new ArrayList<>();
 
   /** {@code table} has the schema and the sort order that the files get. */
   FileImporter(Location directory, SyncPeriod period, TableMetadata table, List<String> values) {
+    this(directory, period, table, values, table.schema(), table.sortOrder());
+  }
+
+  FileImporter(
+      Location directory,
+      SyncPeriod period,
+      TableMetadata table,
+      List<String> values,
+      org.apache.iceberg.Schema schema,
+      SortOrder order) {
     this.directory = directory;
+    this.schema = schema;
+    this.order = order;
     this.prefix = OrphanFiles.OWN + period + "-" + UUID.randomUUID() + "-";
     this.table = table;
     this.values = values;
@@ -89,9 +104,7 @@ final class FileImporter {
   org.apache.iceberg.DataFile data(Dataset staged, DataFile file, Schema columns)
       throws IOException {
     List<Integer> ids =
-        columns.names().stream()
-            .map(name -> table.schema().asStruct().field(name).fieldId())
-            .toList();
+        columns.names().stream().map(name -> schema.asStruct().field(name).fieldId()).toList();
     DataFile copy;
     try (PartWriter out = create(staged.format().compression(), columns, ids, staged.sortedBy())) {
       if (columns.equals(staged.schema())) {
@@ -114,7 +127,7 @@ final class FileImporter {
         .withFileSizeInBytes(copy.bytes())
         .withMetrics(ParquetUtil.footerMetrics(footer, Stream.empty(), statistics()))
         .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
-        .withSortOrder(table.sortOrder())
+        .withSortOrder(order)
         .build();
   }
 
@@ -143,13 +156,13 @@ final class FileImporter {
    */
   private MetricsConfig statistics() {
     Map<String, String> settings = new HashMap<>(table.properties());
-    table.schema().columns().stream()
+    schema.columns().stream()
         .filter(field -> Set.of("float", "double").contains(field.type().toString()))
         .forEach(
             field ->
                 settings.put(
                     TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + field.name(), "counts"));
-    return MetricsConfig.from(settings, table.schema(), table.sortOrder());
+    return MetricsConfig.from(settings, schema, order);
   }
 
   DeleteFile deletes(SharedFile of) throws IOException {

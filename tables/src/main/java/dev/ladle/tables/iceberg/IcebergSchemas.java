@@ -50,7 +50,7 @@ final class IcebergSchemas {
         : List.of();
   }
 
-  private static Type.PrimitiveType of(ColumnType type) {
+  static Type.PrimitiveType of(ColumnType type) {
     return switch (type.isText() ? ColumnType.Kind.STRING : type.kind()) {
       case BOOLEAN -> Types.BooleanType.get();
       case TINYINT, SMALLINT, INT -> Types.IntegerType.get();
@@ -144,12 +144,16 @@ final class IcebergSchemas {
    * before them.
    */
   static SortOrder order(org.apache.iceberg.Schema schema, Manifest manifest) {
+    return ordering(schema, manifest).build();
+  }
+
+  static SortOrder.Builder ordering(org.apache.iceberg.Schema schema, Manifest manifest) {
     SortOrder.Builder order = SortOrder.builderFor(schema);
     new Key(manifest.schema(), manifest.sortedBy())
         .schema().columns().stream()
             .takeWhile(
                 column -> !column.type().isText() || column.type().kind() == ColumnType.Kind.STRING)
             .forEach(column -> order.asc(column.name()));
-    return order.build();
+    return order;
   }
 }

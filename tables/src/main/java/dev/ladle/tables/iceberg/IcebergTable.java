@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
@@ -14,15 +15,21 @@ import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.Remains;
+import dev.ladle.tables.Rewrite;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.TableState;
 import dev.ladle.tables.directory.DirectoryTable;
+import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -253,6 +260,48 @@ public final class IcebergTable implements Table {
     held.checkHeld();
     new Expiry(location, committer, held, reporter).remove(day.period());
     note(day, "any").parent().delete();
+  }
+
+  @Override
+  public void rewrite(List<Rewrite> rewrites, Lock held, RunContext context) throws IOException {
+    Versions versions = versions().orElse(null);
+    if (versions == null) {
+      // Only a first commit that died can have left these, and none may land once they are gone.
+      if (!OrphanFiles.unlisted(location, Set.of()).own().isEmpty()) {
+        throw new LadleException(
+            "%s has the files of a first commit that did not finish. Run ladle sync first.",
+            location);
+      }
+    } else if (!rewrites.isEmpty() || !remains().own().isEmpty()) {
+      Location staging = location.child(IcebergWrite.STAGING + UUID.randomUUID());
+      try {
+        new HistoryRewrite(location, committer, versions, staging).run(rewrites, held, context);
+      } finally {
+        staging.delete();
+      }
+    }
+  }
+
+  @Override
+  public Remains remains() throws IOException {
+    Versions versions = versions().orElse(null);
+    return versions == null
+        ? OrphanFiles.unlisted(location, Set.of())
+        : IcebergRemains.of(location, versions);
+  }
+
+  @Override
+  public Map<PeriodPartition, List<Manifest>> manifests() throws IOException {
+    Map<PeriodPartition, List<Manifest>> manifests = new LinkedHashMap<>();
+    versions()
+        .ifPresent(
+            versions ->
+                versions
+                    .manifests()
+                    .forEach(
+                        (period, all) ->
+                            manifests.put(place(Versions.layout(all.get(0)), period), all)));
+    return manifests;
   }
 
   @Override

@@ -1,12 +1,16 @@
 package dev.ladle.tables.iceberg;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
+import dev.ladle.tables.Remains;
 import dev.ladle.tables.directory.IcebergDirectory;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -30,6 +34,7 @@ final class OrphanFiles {
   private final Lock lock;
   private final List<Location> earlierMarkers;
   private final Location marker;
+  private List<String> others = List.of();
 
   private OrphanFiles(Location table, Lock lock) throws IOException {
     this.table = table;
@@ -45,30 +50,88 @@ final class OrphanFiles {
     return orphans;
   }
 
+  /** Is called before a commit that lets go of these files, which may be another engine's. */
+  void expectUnused(Set<String> addresses) throws IOException {
+    others = addresses.stream().filter(address -> !isOwn(nameOf(address))).toList();
+    marker.writeText(others.stream().map(address -> address + "\n").collect(joining()));
+  }
+
   /**
    * Is called after a commit that moved the head. No earlier commit whose outcome was unknown can
    * land after that, so its files can go.
    */
   void sweep(Committer committer) throws IOException {
     if (!earlierMarkers.isEmpty() || committer.hasLostRace()) {
-      List<Location> candidates = new ArrayList<>();
-      for (Location directory :
-          List.of(table.child("data"), table.child(IcebergDirectory.METADATA))) {
-        directory.child(OWN).abortUploads(lock);
-        candidates.addAll(lock.list(directory, ""));
-      }
-      // The table is read after the listing, so it accounts for every listed file that is in use.
-      Set<String> used = used(committer.reload().orElseThrow().metadata());
-      for (Location file : candidates) {
-        if (isOwn(file.name()) && !used.contains(file.name())) {
-          file.delete();
-        }
-      }
-      for (Location earlier : earlierMarkers) {
-        earlier.delete();
+      sweepAll(committer);
+    } else {
+      settle();
+    }
+  }
+
+  void sweepAll(Committer committer) throws IOException {
+    List<Location> candidates = new ArrayList<>();
+    for (Location directory : directories(table)) {
+      directory.child(OWN).abortUploads(lock);
+      lock.list(directory, "").stream().filter(file -> isOwn(file.name())).forEach(candidates::add);
+    }
+    List<String> named = new ArrayList<>(others);
+    for (Location earlier : earlierMarkers) {
+      // A line that a crash cut short could name a directory.
+      named.addAll(
+          (earlier.exists() ? earlier.readText() : "")
+              .replaceFirst("[^\n]*\\z", "")
+              .lines()
+              .toList());
+    }
+    for (String address : named) {
+      candidates.add(table.at(address));
+    }
+    // The table is read after the listing, so it accounts for every listed file that is in use.
+    TableMetadata metadata = committer.reload().orElseThrow().metadata();
+    Set<String> used = names(reachable(table, metadata, metadata.snapshots()));
+    for (Location file : candidates) {
+      if (!used.contains(file.name())) {
+        file.delete();
       }
     }
+    for (Location earlier : earlierMarkers) {
+      earlier.delete();
+    }
     settle();
+  }
+
+  private static List<Location> directories(Location table) {
+    return List.of(table.child("data"), table.child(IcebergDirectory.METADATA));
+  }
+
+  /** Returns the data files and manifests that are not among the {@code used}. */
+  static Remains unlisted(Location table, Set<String> used) throws IOException {
+    Remains found = new Remains(new ArrayList<>(), new ArrayList<>());
+    Set<String> names = names(used);
+    Deque<Location> left = new ArrayDeque<>(directories(table));
+    for (Location directory = left.poll(); directory != null; directory = left.poll()) {
+      for (Location.Entry entry :
+          directory.exists() ? directory.list() : List.<Location.Entry>of()) {
+        if (entry.directory()) {
+          left.add(directory.child(entry.name()));
+        } else if (!names.contains(entry.name())
+            && entry.bytes() > 0
+            && !entry
+                .name()
+                .matches(
+                    ".*\\.metadata\\.json.*|.*\\.crc|version-hint\\.text|"
+                        + IcebergDirectory.POINTER)) {
+          (isOwn(entry.name()) ? found.own() : found.foreign())
+              .add(directory.child(entry.name()).toString());
+        }
+      }
+    }
+    for (Location.Entry entry : used.isEmpty() ? List.<Location.Entry>of() : table.list()) {
+      if (entry.name().startsWith(MARKER)) {
+        found.own().add(table.child(entry.name()).toString());
+      }
+    }
+    return found;
   }
 
   /** Is called when this run has removed all that it left. */
@@ -83,11 +146,15 @@ final class OrphanFiles {
             + ".*\\.(parquet|avro|json)|\\.v\\d+(\\.gz)?\\.metadata\\.json\\.[\\da-f-]{36}");
   }
 
-  private Set<String> used(TableMetadata metadata) throws IOException {
+  /** Returns the addresses of the files that these snapshots need, and of the table's metadata. */
+  static Set<String> reachable(Location table, TableMetadata metadata, List<Snapshot> snapshots)
+      throws IOException {
     FileIO files = new LocationFiles(table);
     Set<String> used = new HashSet<>(Set.of(String.valueOf(metadata.metadataFileLocation())));
     metadata.previousFiles().forEach(entry -> used.add(entry.file()));
-    for (Snapshot snapshot : metadata.snapshots()) {
+    metadata.statisticsFiles().forEach(file -> used.add(file.path()));
+    metadata.partitionStatisticsFiles().forEach(file -> used.add(file.path()));
+    for (Snapshot snapshot : snapshots) {
       used.add(snapshot.manifestListLocation());
       boolean unseen = false;
       for (ManifestFile manifest : snapshot.allManifests(files)) {
@@ -97,8 +164,14 @@ final class OrphanFiles {
         SnapshotFiles.read(snapshot, metadata, files).addresses().forEach(used::add);
       }
     }
-    return used.stream()
-        .map(address -> address.substring(address.lastIndexOf('/') + 1))
-        .collect(toSet());
+    return used;
+  }
+
+  private static Set<String> names(Set<String> addresses) {
+    return addresses.stream().map(OrphanFiles::nameOf).collect(toSet());
+  }
+
+  private static String nameOf(String address) {
+    return address.substring(address.lastIndexOf('/') + 1);
   }
 }

@@ -80,7 +80,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
                               .forEach(delta::removeDeletes);
                           added.data().forEach(delta::addRows);
                           added.deletes().forEach(delta::addDeletes);
-                          summary(manifest).forEach(delta::set);
+                          summary(period, manifest, manifest.rows()).forEach(delta::set);
                         });
                 draft.tag(period.toString(), snapshot);
                 if (!current) {
@@ -159,7 +159,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
         new org.apache.iceberg.Schema(commented), metadata.lastColumnId(), was, manifest, reporter);
   }
 
-  private static void reshape(Draft draft, org.apache.iceberg.Schema schema, Manifest manifest) {
+  static void reshape(Draft draft, org.apache.iceberg.Schema schema, Manifest manifest) {
     int lastId = Math.max(draft.current().lastColumnId(), schema.highestFieldId());
     draft.change(
         next ->
@@ -190,7 +190,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
     return added;
   }
 
-  private Map<String, String> summary(Manifest manifest) {
+  static Map<String, String> summary(SyncPeriod period, Manifest manifest, long rows) {
     Map<String, String> summary =
         new HashMap<>(
             Map.of(
@@ -199,7 +199,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
                 "ladle.period",
                 period.toString(),
                 "ladle.rows",
-                Long.toString(manifest.rows())));
+                Long.toString(rows)));
     manifest
         .provenance()
         .completeUntil()

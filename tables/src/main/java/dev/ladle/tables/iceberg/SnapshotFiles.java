@@ -1,11 +1,14 @@
 package dev.ladle.tables.iceberg;
 
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -23,11 +26,18 @@ record SnapshotFiles(List<DataFile> data, List<DeleteFile> deletes) {
 
   static SnapshotFiles read(Snapshot snapshot, TableMetadata table, FileIO files)
       throws IOException {
+    return read(snapshot, table, files, DataFile::copyWithoutStats);
+  }
+
+  /** {@code copy} makes what is kept of each data file's entry. */
+  static SnapshotFiles read(
+      Snapshot snapshot, TableMetadata table, FileIO files, UnaryOperator<DataFile> copy)
+      throws IOException {
     List<DataFile> data = new ArrayList<>();
     List<DeleteFile> deletes = new ArrayList<>();
     for (ManifestFile manifest : snapshot.dataManifests(files)) {
       try (ManifestReader<DataFile> in = ManifestFiles.read(manifest, files, table.specsById())) {
-        in.forEach(file -> data.add(file.copyWithoutStats()));
+        in.forEach(file -> data.add(copy.apply(file)));
       }
     }
     for (ManifestFile manifest : snapshot.deleteManifests(files)) {
@@ -66,5 +76,17 @@ record SnapshotFiles(List<DataFile> data, List<DeleteFile> deletes) {
   Stream<String> addresses() {
     return Stream.concat(
         data.stream().map(DataFile::location), deletes.stream().map(DeleteFile::location));
+  }
+
+  long rows() {
+    return data.stream().mapToLong(DataFile::recordCount).sum()
+        - deletes.stream().mapToLong(DeleteFile::recordCount).sum();
+  }
+
+  SnapshotFiles without(SnapshotFiles other) {
+    Set<String> addresses = other.addresses().collect(toSet());
+    return new SnapshotFiles(
+        data.stream().filter(file -> !addresses.contains(file.location())).toList(),
+        deletes.stream().filter(file -> !addresses.contains(file.location())).toList());
   }
 }

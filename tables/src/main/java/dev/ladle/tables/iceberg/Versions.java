@@ -1,6 +1,7 @@
 package dev.ladle.tables.iceberg;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.Schema;
@@ -23,10 +24,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 
 /** Ladle's periods in one state of an Iceberg table: the tags whose snapshots hold a manifest. */
@@ -83,6 +86,36 @@ final class Versions {
     return ManifestJson.parse(
         requireNonNull(tagged.get(period)).summary().getOrDefault(MANIFEST, ""),
         path(table, period));
+  }
+
+  /**
+   * Returns those of all of Ladle's snapshots, but for what only another engine's branch or tag
+   * keeps.
+   */
+  NavigableMap<SyncPeriod, List<Manifest>> manifests() {
+    Set<Long> pinned =
+        foreignRefs().values().stream().map(SnapshotRef::snapshotId).collect(toSet());
+    NavigableMap<SyncPeriod, List<Manifest>> manifests = new TreeMap<>();
+    for (Snapshot snapshot : metadata.snapshots()) {
+      String text = snapshot.summary().get(MANIFEST);
+      if (text != null
+          && (!pinned.contains(snapshot.snapshotId()) || tagged.containsValue(snapshot))) {
+        SyncPeriod period =
+            SyncPeriod.parse(requireNonNull(snapshot.summary().get("ladle.period")));
+        manifests
+            .computeIfAbsent(period, absent -> new ArrayList<>())
+            .add(ManifestJson.parse(text, path(table, period)));
+      }
+    }
+    return manifests;
+  }
+
+  /** Returns the branches and tags that are not Ladle's. */
+  Map<String, SnapshotRef> foreignRefs() {
+    Map<String, SnapshotRef> refs = new TreeMap<>(metadata.refs());
+    refs.keySet().removeAll(Set.of(HEAD, SnapshotRef.MAIN_BRANCH));
+    tagged.keySet().forEach(period -> refs.remove(period.toString()));
+    return refs;
   }
 
   static PeriodLayout layout(Manifest manifest) {

@@ -57,7 +57,8 @@ public record Manifest(
   /** Differs between any two versions of a partition. */
   public String identity() {
     return provenance.finishedAt()
-        + (provenance.editedAt() == null ? "" : "/" + provenance.editedAt());
+        + (provenance.editedAt() == null ? "" : "/" + provenance.editedAt())
+        + (provenance.erasedAt() == null ? "" : "/" + provenance.erasedAt());
   }
 
   public Schema schema() {
@@ -142,5 +143,15 @@ public record Manifest(
             && source.mysqlTypes().keySet().stream().anyMatch(column::equalsIgnoreCase)
         ? source.choices().sourceName(column)
         : "";
+  }
+
+  /** Returns the mask under which a column's values are stored. */
+  public Optional<String> maskOf(String column) {
+    ColumnChoices choices = choices();
+    return choices.maskOf(choices.sourceName(column)).or(() -> choices.maskOf(column));
+  }
+
+  public ColumnChoices choices() {
+    return provenance.source() == null ? ColumnChoices.NONE : provenance.source().choices();
   }
 }

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param inputs the directories that were merged
  * @param editedAt when {@code update} or {@code delete} last rewrote its files
+ * @param erasedAt when {@code erase} last did, which also changes all that it was made from
  * @param day the partition's place in a table that {@code sync} keeps
  */
 public record Provenance(
@@ -35,6 +36,7 @@ public record Provenance(
     Instant startedAt,
     Instant finishedAt,
     @Nullable Instant editedAt,
+    @Nullable Instant erasedAt,
     List<String> inputs,
     @Nullable Source source,
     @Nullable Window window,
@@ -357,6 +359,7 @@ public record Provenance(
         startedAt,
         clock.instant(),
         null,
+        null,
         inputs.stream().map(Location::toString).toList(),
         null,
         null,
@@ -367,12 +370,32 @@ public record Provenance(
 
   public Provenance withRead(@Nullable Source table, @Nullable Window read) {
     return new Provenance(
-        command, startedAt, finishedAt, editedAt, inputs, table, read, day, merging, replay);
+        command,
+        startedAt,
+        finishedAt,
+        editedAt,
+        erasedAt,
+        inputs,
+        table,
+        read,
+        day,
+        merging,
+        replay);
   }
 
   public Provenance withDay(@Nullable Day other) {
     return new Provenance(
-        command, startedAt, finishedAt, editedAt, inputs, source, window, other, merging, replay);
+        command,
+        startedAt,
+        finishedAt,
+        editedAt,
+        erasedAt,
+        inputs,
+        source,
+        window,
+        other,
+        merging,
+        replay);
   }
 
   public Provenance withMerging(MergeRules other) {
@@ -381,6 +404,7 @@ public record Provenance(
         startedAt,
         finishedAt,
         editedAt,
+        erasedAt,
         inputs,
         source,
         window,
@@ -395,12 +419,39 @@ public record Provenance(
 
   public Provenance edited(Instant at) {
     return new Provenance(
-        command, startedAt, finishedAt, at, inputs, source, window, day, merging, replay);
+        command, startedAt, finishedAt, at, erasedAt, inputs, source, window, day, merging, replay);
+  }
+
+  public Provenance erased(Instant at) {
+    // Each version needs an identity of its own, whatever the clock says.
+    Instant later = erasedAt == null || at.isAfter(erasedAt) ? at : erasedAt.plusNanos(1000);
+    return new Provenance(
+        command,
+        startedAt,
+        finishedAt,
+        editedAt,
+        later,
+        inputs,
+        source,
+        window,
+        day,
+        merging,
+        replay);
   }
 
   public Provenance withReplay(Replay other) {
     return new Provenance(
-        command, startedAt, finishedAt, editedAt, inputs, source, window, day, merging, other);
+        command,
+        startedAt,
+        finishedAt,
+        editedAt,
+        erasedAt,
+        inputs,
+        source,
+        window,
+        day,
+        merging,
+        other);
   }
 
   public SyncMode mode() {

@@ -51,4 +51,8 @@ public record Replay(
     requireNonNull(onto, "it has no replay.onto");
     removals = List.copyOf(requireNonNull(removals, "it has no replay.removals"));
   }
+
+  public Replay withRemovals(List<Removal> others) {
+    return new Replay(onto, ontoEdited, wholeTable, rules, deletes, others, marksLast, obstacle);
+  }
 }

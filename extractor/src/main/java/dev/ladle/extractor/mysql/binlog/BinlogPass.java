@@ -244,6 +244,12 @@ final class BinlogPass {
         files.get((int) (order >> OFFSET_BITS) - 1), order & (1L << OFFSET_BITS) - 1);
   }
 
+  /** A reset log uses its files' names again, so each goes with the time that it was made. */
+  synchronized String nameOf(long order) {
+    LogPosition.Place place = place(order);
+    return created.get(place.file()) + "/" + place;
+  }
+
   private ChangeLog.Cut cutAt(
       long order,
       @Nullable String before,

@@ -138,9 +138,14 @@ record BinlogRange(
           if (newMap) {
             decoder.describe(map);
           }
-          decoder.add(type, rows);
+          decoder.add(order, type, rows);
         });
     return decoder.finish();
+  }
+
+  @Override
+  public String nameOf(long transaction) {
+    return pass.nameOf(transaction);
   }
 
   @Override

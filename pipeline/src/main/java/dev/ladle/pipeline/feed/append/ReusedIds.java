@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
 import dev.ladle.common.run.LadleException;
-import dev.ladle.common.storage.LocalLocation;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.formats.dataset.Dataset;
@@ -172,7 +172,7 @@ record ReusedIds(ChangeFeed.Request reading, LatestSnapshot latest) {
         || !Objects.equals(was.timeZone(), table.source().timeZone())) {
       return Likeness.UNKNOWN;
     }
-    Location scratch = LocalLocation.temporary("ladle-ids-");
+    Location scratch = TemporaryFiles.directory("ladle-ids-");
     try {
       Provenance.IdRange newest =
           new Provenance.IdRange(

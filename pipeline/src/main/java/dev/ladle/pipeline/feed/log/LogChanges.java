@@ -22,6 +22,7 @@ import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.ChangeSet;
+import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.feed.TableWatermark;
@@ -58,6 +59,7 @@ public final class LogChanges implements ChangeFeed {
   private final ColumnRequest columns;
   private Provenance.@Nullable Source was;
   private boolean reloadAsked;
+  private List<Erasure> erasures = List.of();
 
   private LogChanges(Request request, LogCache cache) {
     this.columns = request.columns();
@@ -95,7 +97,11 @@ public final class LogChanges implements ChangeFeed {
   private ShardLog logOf(Shard shard) {
     ChangeLog log = shard.database().changeLog(cache);
     return new ShardLog(
-        shard, log, request.timing().lookback(), log.isFiltered() ? unlogged(shard) : null);
+        shard,
+        log,
+        request.timing().lookback(),
+        log.isFiltered() ? unlogged(shard) : null,
+        erasures);
   }
 
   /**
@@ -131,6 +137,7 @@ public final class LogChanges implements ChangeFeed {
     LogState state = previous == null ? null : previous.log();
     was = previous == null ? null : previous.source();
     progress.startAt(state);
+    erasures = Erasure.readAll(request.snapshots().table());
     reloadAsked = reload;
     Instant clock = SourceServer.clock(request.servers());
     // What stopped an earlier period, such as a gate, would stop it again, so --full passes over

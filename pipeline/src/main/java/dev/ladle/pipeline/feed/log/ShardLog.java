@@ -1,14 +1,17 @@
 package dev.ladle.pipeline.feed.log;
 
+import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.source.Watermark;
+import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.tables.manifest.LogState;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +19,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unlogged why the table may have changed since the last run with no trace in the log
  */
-record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String unlogged) {
+record ShardLog(
+    Shard shard,
+    ChangeLog log,
+    Duration lookback,
+    @Nullable String unlogged,
+    List<Erasure> erasures) {
   /** The changes to apply, or else why the table must be read again. */
   record Step(@Nullable LogRange changes, String reason) {
     static Step reload(String reason) {
@@ -30,7 +38,7 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String 
   /** {@code reloadAsked} says that the table's definition or the user's choices have changed. */
   Step next(LogState.Entry known, PeriodPlan period, boolean reloadAsked, boolean mayPostpone)
       throws IOException {
-    ChangeLog.Range range = log.since(known.position(), shard.relation()).orElse(null);
+    ChangeLog.Range range = since(known.position());
     if (range == null) {
       return Step.reload(
           "the log after "
@@ -73,9 +81,19 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String 
 
   /** True unless the log shows that no row changed between a position and the period's end. */
   boolean mayHaveRows(LogState.Entry known, PeriodPlan period) throws IOException {
-    ChangeLog.Range range = log.since(known.position(), shard.relation()).orElse(null);
+    ChangeLog.Range range = since(known.position());
     return range == null
         || range.hasRows(range.start(), Math.max(range.start(), cut(range, period).order()));
+  }
+
+  private ChangeLog.@Nullable Range since(LogPosition position) throws IOException {
+    return log.since(position, shard.relation())
+        .map(range -> ErasedRange.of(range, shard.id(), erasures))
+        .orElse(null);
+  }
+
+  private ChangeLog.Range since(Instant moment) throws IOException {
+    return ErasedRange.of(log.since(moment, shard.relation()), shard.id(), erasures);
   }
 
   private boolean canDecode(LoggedTable then, LoggedTable now) {
@@ -101,7 +119,7 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String 
 
   private @Nullable String obstacleToRewind(PeriodPlan period, LoggedTable definition)
       throws IOException {
-    ChangeLog.Range range = log.since(period.to().instant(), shard.relation());
+    ChangeLog.Range range = since(period.to().instant());
     range.advance();
     return obstacleToRewind(range, range.cut(period.to().instant()), period, definition);
   }
@@ -119,9 +137,7 @@ record ShardLog(Shard shard, ChangeLog log, Duration lookback, @Nullable String 
   }
 
   BeforeLoad beforeLoad(PeriodPlan period, Instant clock) throws IOException {
-    ChangeLog.Range range =
-        log.since(
-            Watermark.earlier(period.to().instant(), clock.minus(lookback)), shard.relation());
+    ChangeLog.Range range = since(Watermark.earlier(period.to().instant(), clock.minus(lookback)));
     range.advance();
     return new BeforeLoad(range, range.cut(period.to().instant()), range.end());
   }

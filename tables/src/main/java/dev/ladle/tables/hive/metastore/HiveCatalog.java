@@ -2,6 +2,7 @@ package dev.ladle.tables.hive.metastore;
 
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Problem;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.tables.Partition;
@@ -237,6 +238,22 @@ public final class HiveCatalog implements Catalog, Catalog.LatestTables {
     metastore.run(
         purpose, client -> client.alter_partition(name.database(), name.table(), partition));
     return true;
+  }
+
+  @Override
+  public void refresh(TableName name, List<String> values, Partition data) {
+    var partition = fetchPartition(name, values).orElse(null);
+    if (partition == null
+        || ThriftTables.fromThrift(require(name)).readsOrWarns(data, Reporter.NONE)) {
+      register(name, values, data);
+      return;
+    }
+    // It keeps the format and the columns with which it was registered.
+    partition.getSd().setLocation(HiveTable.address(data.location()));
+    partition.setParameters(Statistics.renewed(partition.getParameters(), data));
+    metastore.run(
+        "alter the partition " + String.join("/", values) + " of " + name,
+        client -> client.alter_partition(name.database(), name.table(), partition));
   }
 
   @Override

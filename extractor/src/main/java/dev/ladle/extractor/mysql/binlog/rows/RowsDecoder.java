@@ -53,6 +53,8 @@ public final class RowsDecoder {
   private JsonArray forServer = new JsonArray();
   private int rows;
   private long bytes;
+  private long transaction;
+  private int imagesRead;
   private LoggedValue[] values = {};
   private RowImage[] images = {};
 
@@ -150,7 +152,11 @@ public final class RowsDecoder {
    * {@code in} stands at the event's first row. A changed key gives one absent row and one that is
    * there.
    */
-  public void add(int type, EventBytes in) throws IOException {
+  public void add(long order, int type, EventBytes in) throws IOException {
+    if (order != transaction) {
+      transaction = order;
+      imagesRead = 0;
+    }
     boolean after = decoding.image() == ChangeLog.Image.AFTER;
     while (in.remaining() > 0) {
       int start = in.position();
@@ -158,12 +164,13 @@ public final class RowsDecoder {
       if (type == EventType.UPDATE_ROWS) {
         images[1].read(in);
         if (!images[0].sameIn(key, images[1])) {
-          add(images[after ? 0 : 1], false);
+          add(after ? 0 : 1, false);
         }
-        add(images[after ? 1 : 0], true);
+        add(after ? 1 : 0, true);
       } else {
-        add(images[0], after == (type == EventType.WRITE_ROWS));
+        add(0, after == (type == EventType.WRITE_ROWS));
       }
+      imagesRead += type == EventType.UPDATE_ROWS ? 2 : 1;
       bytes += in.position() - start;
       if (rows >= BatchLimit.STEP.rows()
           || bytes >= (server == null ? BatchLimit.STEP.bytes() : MOST_BYTES_FOR_THE_SERVER)) {
@@ -172,7 +179,11 @@ public final class RowsDecoder {
     }
   }
 
-  private void add(RowImage row, boolean present) {
+  private void add(int image, boolean present) {
+    if (!listener.wants(transaction, imagesRead + image)) {
+      return;
+    }
+    RowImage row = images[image];
     absent.set(rows++, !present);
     for (int i = 0; i < positions.length; i++) {
       if (positions[i] < 0 || !(present || ofKey[i]) || values[positions[i]].isNull(row)) {

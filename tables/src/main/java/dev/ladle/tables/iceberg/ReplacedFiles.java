@@ -1,0 +1,197 @@
+package dev.ladle.tables.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
+import dev.ladle.formats.dataset.DataFile;
+import dev.ladle.formats.dataset.SharedFile;
+import dev.ladle.formats.parquet.ParquetFormat;
+import dev.ladle.tables.Rewrite;
+import dev.ladle.tables.manifest.Manifest;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** Writes new data files in the place of some old ones, each once however many periods have it. */
+final class ReplacedFiles {
+  /** {@code file} is null if no row is left. */
+  private record Replacement(
+      org.apache.iceberg.@Nullable DataFile file, int[] removed, FileImporter importer) {}
+
+  private final Location table;
+  private final Versions versions;
+  private final Location staging;
+  private final Map<String, Replacement> byAddress = new java.util.concurrent.ConcurrentHashMap<>();
+  private final Map<String, Optional<DeleteFile>> deletes = new HashMap<>();
+
+  ReplacedFiles(Location table, Versions versions, Location staging) {
+    this.table = table;
+    this.versions = versions;
+    this.staging = staging;
+  }
+
+  /** {@code manifest} is the period's new one. */
+  void write(Rewrite rewrite, Manifest manifest, int threads) throws IOException {
+    staging.makeDirectories();
+    Tasks.run(
+        rewrite.data().files().stream()
+            .filter(
+                file ->
+                    rewrite.touches(file)
+                        && !byAddress.containsKey(requireNonNull(file.shared()).address()))
+            .toList(),
+        threads,
+        file -> {
+          byAddress.put(requireNonNull(file.shared()).address(), write(rewrite, manifest, file));
+          return file;
+        });
+  }
+
+  private Replacement write(Rewrite rewrite, Manifest manifest, DataFile file) throws IOException {
+    SyncPeriod period = rewrite.place().period();
+    org.apache.iceberg.Schema schema =
+        fields(storedFields(requireNonNull(file.shared())), period, manifest);
+    Rewrite.Written written = rewrite.write(rewrite.data(), file, staging, file.flatName());
+    FileImporter importer =
+        new FileImporter(
+            table.at(versions.metadata().location()).child("data"),
+            period,
+            versions.metadata(),
+            Versions.partitionValues(manifest, period),
+            schema,
+            order(schema, manifest));
+    org.apache.iceberg.DataFile imported =
+        written.file().rows() == 0
+            ? null
+            : importer.data(
+                rewrite.shape(rewrite.data(), staging),
+                written.file(),
+                IcebergSchemas.stored(manifest));
+    staging.child(written.file().name()).delete();
+    return new Replacement(imported, written.removed().stream().toArray(), importer);
+  }
+
+  /** A log's file may be older than any name that the table now has, so its own ids count. */
+  private static org.apache.iceberg.Schema storedFields(SharedFile file) throws IOException {
+    List<org.apache.parquet.schema.Type> stored =
+        ParquetFormat.footer(file.location(), file.columns())
+            .getFileMetaData()
+            .getSchema()
+            .getFields();
+    return new org.apache.iceberg.Schema(
+        IntStream.range(0, stored.size())
+            .mapToObj(
+                i ->
+                    NestedField.optional(
+                        stored.get(i).getId().intValue(),
+                        file.columns().name(i),
+                        IcebergSchemas.of(file.columns().type(i))))
+            .toList());
+  }
+
+  /** A column that has become text takes the id that it has had since it was masked. */
+  org.apache.iceberg.Schema fields(
+      org.apache.iceberg.Schema old, SyncPeriod period, Manifest manifest) {
+    Map<String, String> latestNames =
+        manifest.namesIn(versions.manifest(versions.tagged().lastKey()));
+    List<NestedField> fields = new ArrayList<>();
+    for (Column column : IcebergSchemas.stored(manifest).columns()) {
+      NestedField field = old.asStruct().field(column.name());
+      if (field == null || !field.type().equals(IcebergSchemas.of(column.type()))) {
+        field =
+            versions
+                .metadata()
+                .schema()
+                .asStruct()
+                .field(latestNames.getOrDefault(column.name(), column.name()));
+      }
+      if (field == null || !field.type().equals(IcebergSchemas.of(column.type()))) {
+        throw new LadleException(
+            "The Iceberg table %s has no column for the masked values of %s in %s. Run ladle sync"
+                + " first.",
+            table, column.name(), period);
+      }
+      fields.add(NestedField.from(field).withName(column.name()).build());
+    }
+    return new org.apache.iceberg.Schema(fields);
+  }
+
+  /** A file can only claim an order that the table has. */
+  private SortOrder order(org.apache.iceberg.Schema schema, Manifest manifest) {
+    SortOrder order = IcebergSchemas.order(schema, manifest);
+    return versions.metadata().sortOrders().stream()
+        .filter(known -> known.isSorted() && known.sameOrder(order))
+        .findFirst()
+        .map(
+            known -> IcebergSchemas.ordering(schema, manifest).withOrderId(known.orderId()).build())
+        .orElse(SortOrder.unsorted());
+  }
+
+  /** Returns a snapshot's files with the new ones in place of the old. */
+  SnapshotFiles apply(SnapshotFiles old) throws IOException {
+    Map<String, DeleteFile> oldDeletes = old.deletesByFile();
+    SnapshotFiles files = new SnapshotFiles(new ArrayList<>(), new ArrayList<>());
+    for (org.apache.iceberg.DataFile file : old.data()) {
+      Replacement replacement = byAddress.get(file.location());
+      DeleteFile gone = oldDeletes.get(file.location());
+      org.apache.iceberg.DataFile now = replacement == null ? file : replacement.file;
+      if (now != null) {
+        files.data().add(now);
+        if (gone != null) {
+          (replacement == null ? Optional.of(gone) : moved(gone, replacement, now))
+              .ifPresent(files.deletes()::add);
+        }
+      }
+    }
+    return files;
+  }
+
+  /** Returns the deletes at the positions that their rows have in the new file. */
+  private Optional<DeleteFile> moved(
+      DeleteFile old, Replacement replacement, org.apache.iceberg.DataFile file)
+      throws IOException {
+    Optional<DeleteFile> moved = deletes.get(old.location());
+    if (moved == null) {
+      SharedFile shared =
+          new SharedFile(
+              table.at(file.location()),
+              file.location(),
+              0,
+              SharedFile.POSITIONS,
+              file.recordCount(),
+              table.at(old.location()));
+      BitSet positions = new BitSet();
+      shared.deleted().stream()
+          .forEach(
+              position -> {
+                int found = Arrays.binarySearch(replacement.removed, position);
+                if (found < 0) {
+                  positions.set(position + found + 1);
+                }
+              });
+      moved =
+          positions.isEmpty()
+              ? Optional.empty()
+              : Optional.of(
+                  replacement.importer.deletes(
+                      shared.withDeleted(positions, staging.child(UUID.randomUUID().toString()))));
+      deletes.put(old.location(), moved);
+    }
+    return moved;
+  }
+}
