@@ -15,6 +15,10 @@ groups:
         expr: ladle_table_differs == 1
         annotations:
           summary: "The copy of {{ $labels.table }} differs from its source."
+      - alert: LadleClearValues
+        expr: ladle_table_clear_periods > 0
+        annotations:
+          summary: "Earlier periods of {{ $labels.table }} hold clear values of a masked column."
       - alert: LadleLogExpires
         expr: ladle_table_log_expiry_timestamp_seconds - time() < 2 * 86400
         annotations:

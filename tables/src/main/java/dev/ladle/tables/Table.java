@@ -108,6 +108,14 @@ public interface Table {
   default void checkUntouched(boolean mayDiscard, Reporter reporter) throws IOException {}
 
   /**
+   * Returns empty unless another engine has changed rows, and nothing else, in a way that Ladle can
+   * read.
+   */
+  default Optional<ForeignChange> foreignChange() throws IOException {
+    return Optional.empty();
+  }
+
+  /**
    * Takes over the periods that were stored here in another table format, and says whether there
    * were any. The caller holds the {@link #lock}.
    */

@@ -17,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -149,9 +150,12 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
       OptionSpec option = at(entry, () -> keys.option(key, inTable));
       // A monitor that runs status should not need the password's variable.
       List<String> values =
-          keys.isUsed(option) || ConfigKeys.namesTables(option)
-              ? values(entry.getValueNode(), keys.isOptional(option))
-              : List.of();
+          values(
+              entry.getValueNode(),
+              !ConfigKeys.namesTables(option) && (!keys.isUsed(option) || keys.isOptional(option)));
+      if (values == null) {
+        continue;
+      }
       if (options.put(option.longestName(), at(entry, () -> keys.check(option, values))) != null) {
         throw error(
             entry.getKeyNode(),
@@ -171,12 +175,16 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     }
   }
 
-  private List<String> values(Node node, boolean optional) {
+  /**
+   * Returns null for an optional value that cannot be read, since an empty one would remove a
+   * stored setting.
+   */
+  private @Nullable List<String> values(Node node, boolean optional) {
     try {
       return values(node);
     } catch (UsageException e) {
       if (optional) {
-        return List.of();
+        return null;
       }
       throw e;
     }

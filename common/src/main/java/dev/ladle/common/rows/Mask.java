@@ -3,6 +3,8 @@ package dev.ladle.common.rows;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Instant;
+import java.time.ZoneId;
 import javax.crypto.Mac;
 import org.jspecify.annotations.Nullable;
 
@@ -10,10 +12,34 @@ import org.jspecify.annotations.Nullable;
  * Turns a column's values into text that hides them. NULL stays NULL.
  *
  * @param key for HMAC-SHA256 of the value's text, in hex; null keeps just the last four characters
+ * @param times null if no value is a time, as in a read, which takes the source's own text
  */
-public record Mask(@Nullable MaskKey key) {
+public record Mask(@Nullable MaskKey key, @Nullable Times times) {
+  /**
+   * How the source spells a stored time: with this many digits of a second, as a wall clock in this
+   * zone.
+   */
+  public record Times(int digits, String zone) {
+    public long wallClock(Vector values, int row) {
+      long micros = values.value(row);
+      return !values.type().isInstant()
+          ? micros
+          : micros
+              + Days.MICROS_PER_SECOND
+                  * ZoneId.of(zone, ZoneId.SHORT_IDS)
+                      .getRules()
+                      .getOffset(
+                          Instant.ofEpochSecond(Math.floorDiv(micros, Days.MICROS_PER_SECOND)))
+                      .getTotalSeconds();
+    }
+  }
+
   private static final int SHOWN = 4;
   private static final byte[] DIGITS = "0123456789abcdef".getBytes(US_ASCII);
+
+  public Mask(@Nullable MaskKey key) {
+    this(key, null);
+  }
 
   public Vector apply(Vector clear) {
     Vector masked = new Vector(ColumnType.of(ColumnType.Kind.STRING));
@@ -30,6 +56,12 @@ public record Mask(@Nullable MaskKey key) {
 
       if (clear.type().kind() == ColumnType.Kind.BINARY) {
         text.add(clear.bytes(row));
+      } else if (times != null
+          && (clear.type().isInstant() || clear.type().kind() == ColumnType.Kind.TIMESTAMP)) {
+        long micros = times.wallClock(clear, row);
+        ValuePrinter.wholeSeconds(micros, text);
+        ValuePrinter.fixedFraction(
+            (int) Math.floorMod(micros, Days.MICROS_PER_SECOND), times.digits, text);
       } else {
         ValuePrinter.print(clear, row, text);
       }

@@ -124,6 +124,39 @@ class HiveSyncIT {
   }
 
   @Test
+  void anErasureAndALateMaskReachHiveAndItsFigures() throws Exception {
+    database.execute("ALTER TABLE orders ADD card BIGINT DEFAULT 411122223333");
+    sync(1).succeeded();
+    database.execute("UPDATE orders SET note = 'b', changed = '2024-03-02 12:00:00'");
+    sync(2).succeeded();
+    sync(3, "--mask", "card=last4").succeeded();
+    database.execute("DELETE FROM orders WHERE id = 2");
+    for (List<Object> request :
+        List.<List<Object>>of(
+            List.of(database.login(), "--where", "id = 2"), List.of("--clear-values"))) {
+      Ladle.runWith(
+              metastore.site().environment(),
+              "erase",
+              "--table",
+              "orders",
+              "--warehouse-dir",
+              files,
+              request)
+          .succeeded();
+    }
+    assertThat(hive.run("select id, card from dwd_orders"))
+        .containsOnly(row("1", "****3333"))
+        .hasSize(3);
+    for (String table :
+        List.of(
+            "dwd_orders partition (dt='2024-03-01')",
+            "ods_orders partition (dt='2024-03-02')",
+            "dwd_orders_latest")) {
+      assertThat(hive.run("describe extended " + table).toString()).contains("numRows=1");
+    }
+  }
+
+  @Test
   void aRunThatLostItsMetastoreAfterPublishingIsHealedByTheNext() throws Exception {
     sync(1).succeeded();
     database.execute("INSERT INTO orders VALUES (3, 'c', '2024-03-02 12:00:00')");
@@ -134,7 +167,7 @@ class HiveSyncIT {
     assertThat(published.resolve("_SUCCESS")).exists();
     assertThat(partitions("dwd_orders")).containsExactly("dt=2024-03-01");
 
-    sync(2).succeeded();
+    sync(2, "--unset=hive-metastore").succeeded();
     assertThat(partitions("dwd_orders")).containsExactly("dt=2024-03-01", "dt=2024-03-02");
     assertThat(hive.run("select id from ods_orders")).containsExactly(row("3"));
     assertThat(hive.run("select id from dwd_orders_latest")).hasSize(3);

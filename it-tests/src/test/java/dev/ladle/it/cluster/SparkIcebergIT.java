@@ -9,6 +9,7 @@ import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.Traces;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Iceberg tables and S3 as real Spark and a real metastore see and change them. */
 class SparkIcebergIT {
@@ -181,9 +183,51 @@ class SparkIcebergIT {
         .succeeded();
     assertThat(lake.db().rows("SELECT id, name FROM back ORDER BY id"))
         .isEqualTo(lake.db().rows(Lake.EVERY_ROW));
-    own.sync(3).refused("in the Hive metastore");
+    own.sync(3, "--unset=hive-database").refused("in the Hive metastore");
+    lake.db().execute("DELETE FROM t WHERE id = 6");
+    own.run("erase", "--where", "id = 6").succeeded();
+    own.run("erase", "--clear-values").succeeded();
+    spark.run("REFRESH TABLE " + table);
+    assertEqual(lake, table);
     spark.run("DELETE FROM " + table + " WHERE id = 1");
     lake.run("verify").refused("changed its rows");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"copy-on-write", "merge-on-read"})
+  void anErasureCompletesSparksDeleteAndNamesItsBranch(String mode) throws Exception {
+    Lake lake = Lake.of(Disk.LOCAL.newDirectory(temporary), 100).load("--deletes", "keep");
+    String catalog = spark.addIcebergCatalog(lake.root());
+    String table = catalog + ".dwd_t";
+    lake.rename(1, "id <= 5").sync(1).succeeded();
+    spark.run("ALTER TABLE " + table + " SET TBLPROPERTIES ('write.delete.mode' = '" + mode + "')");
+    spark.run("ALTER TABLE " + table + " CREATE BRANCH audit");
+    spark.run("DELETE FROM " + table + " WHERE id IN (77, 99)");
+    spark.run(
+        "CALL "
+            + catalog
+            + ".system.rewrite_data_files(table => '"
+            + table
+            + "', options => map('rewrite-all', '"
+            + mode.startsWith("copy")
+            + "'))");
+    lake.db().execute("DELETE FROM t WHERE id IN (77, 99)");
+    lake.sync(2).refused("ladle erase");
+    lake.run("erase", "--where", "id = 99").refused("other rows");
+    assertThat(lake.run("erase", "--where", "id IN (77, 99)").succeeded().out())
+        .contains("beyond reach: the branch audit");
+    assertThat(spark.lines("SELECT count(*) FROM " + table + " VERSION AS OF 'audit'"))
+        .containsExactly("100");
+    spark.run("ALTER TABLE " + table + " DROP BRANCH audit");
+    assertThat(lake.run("erase", "--where", "id IN (77, 99)").succeeded().out())
+        .doesNotContain("beyond reach");
+    assertThat(Traces.of(lake.root(), temporary, "|n77|", "|n99|", ": \"n99\"")).isEmpty();
+    lake.sync(2, "--full", "--verify").succeeded();
+    spark.run("REFRESH TABLE " + table);
+    assertEqual(lake, table);
+    assertThat(
+            spark.lines("SELECT count(*) FROM " + table + " VERSION AS OF '" + Lake.day(0) + "'"))
+        .containsExactly("98");
   }
 
   @Test
@@ -192,6 +236,8 @@ class SparkIcebergIT {
         Lake.of(Disk.S3.newDirectory(temporary), 100, "--iceberg-rest", Servers.s3().catalog())
             .load();
     lake.rename(1, "id <= 5").sync(1).succeeded();
+    lake.db().execute("DELETE FROM t WHERE id = 3");
+    lake.run("erase", "--where", "id = 3").succeeded();
     assertEqual(
         lake,
         spark.addIcebergCatalog(

@@ -3,9 +3,12 @@ package dev.ladle.it.erase;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonParser;
+import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
 import dev.ladle.testkit.PyIceberg;
+import dev.ladle.testkit.Servers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -179,5 +182,51 @@ class ClearValuesIT {
             temporary.resolve("c.yaml"),
             "warehouse-dir: %s\nmask: {name: 'null'}\ntables: [t]\n".formatted(table.root()));
     Ladle.run("erase", "--config", config, "--clear-values").refused("name", "sync --force");
+  }
+
+  @Test
+  void aRepairByTheConfigFileKeepsTheMasks() throws Exception {
+    Path config =
+        Files.writeString(
+            temporary.resolve("c.yaml"),
+            "connect: %s\nusername: root\nwarehouse-dir: %s\nmode: replace\nmask: {name: 'null'}\ntables: [t]\n"
+                .formatted(table.db().url(), table.root()));
+    Ladle.run("sync", "--config", config).succeeded();
+    table.execute("UPDATE t SET n = 1");
+    assertThat(Ladle.run("verify", "--config", config, "--repair").succeeded().out())
+        .contains("repaired");
+    assertThat(people.traces("Zoe")).isEmpty();
+  }
+
+  @Test
+  void postgresTimesAreHashedAlike() throws Exception {
+    JdbcDatabase postgres = Servers.newPostgresDatabase();
+    postgres.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, a timestamp, b timestamptz(3), c date, d numeric(6,"
+            + " 2)); INSERT INTO t VALUES (1, '1990-05-06 07:08:09.1', '1990-05-06 07:08:09+02',"
+            + " '1990-05-06', 1.5)");
+    List<Object> sync =
+        List.of(
+            "sync",
+            postgres.login(),
+            "--table",
+            "t",
+            "--warehouse-dir",
+            table.root(),
+            "--time-zone",
+            "Asia/Shanghai",
+            "--dt");
+    Ladle.run(sync, Nightly.EVE).succeeded();
+    Ladle.run(
+            sync,
+            Nightly.FIRST,
+            "--mask",
+            "a=hash,b=hash,c=hash,d=hash",
+            "--mask-key-file",
+            people.key())
+        .succeeded();
+    clear().succeeded();
+    assertThat(Duck.rows(table.snapshot(Nightly.EVE)))
+        .isEqualTo(Duck.rows(table.snapshot(Nightly.FIRST)));
   }
 }

@@ -386,13 +386,7 @@ class EraseIT {
   void theReceiptNamesStoresThatKeepDeletedFiles() throws Exception {
     Location hdfs = Disk.HDFS.newDirectory(temporary);
     Servers.s3().client().createBucket(request -> request.bucket("versioned"));
-    Servers.s3()
-        .client()
-        .putBucketVersioning(
-            request ->
-                request
-                    .bucket("versioned")
-                    .versioningConfiguration(versions -> versions.status("Enabled")));
+
     Map<String, String> keepers =
         Map.of(hdfs.toString(), "HDFS snapshots of", "s3a://versioned/w", "which is versioned");
     keepers
@@ -401,6 +395,13 @@ class EraseIT {
             root ->
                 Ladle.run("sync", table.db().login(), "--table", "t", "--warehouse-dir", root)
                     .succeeded());
+    Servers.s3()
+        .client()
+        .putBucketVersioning(
+            request ->
+                request
+                    .bucket("versioned")
+                    .versioningConfiguration(versions -> versions.status("Enabled")));
     Servers.hdfs().fileSystem().allowSnapshot(Disk.hadoopPath(hdfs));
     Servers.hdfs().fileSystem().createSnapshot(Disk.hadoopPath(hdfs));
     table.execute(People.LEAVE);
@@ -414,7 +415,8 @@ class EraseIT {
                             "t",
                             "--warehouse-dir",
                             root,
-                            FIRST_ADDRESS)
+                            FIRST_ADDRESS,
+                            "--dry-run")
                         .succeeded()
                         .out())
                 .contains(keeper));

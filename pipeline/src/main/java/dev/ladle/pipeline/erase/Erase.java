@@ -92,6 +92,7 @@ public record Erase(
       Search search = new Search(subjects, present, context);
       List<Receipt.Period> found = search.count(periods);
       checkGone(present);
+      ForeignDeletes.accept(copy.snapshots(), subjects, context.reporter());
       if (!dryRun) {
         remember(copy, logged);
         remove(copy, periods, search);

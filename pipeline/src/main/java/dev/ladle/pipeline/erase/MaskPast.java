@@ -43,6 +43,7 @@ public record MaskPast(
     try (Closer locks = new Closer()) {
       LatestSnapshot snapshot = copy.open(dryRun ? null : locks);
       Manifest latest = snapshot == null ? null : snapshot.published().manifest();
+      copy.snapshots().checkUntouched(false, context.reporter());
       if (latest != null) {
         checkTakenOver(latest);
       }

@@ -66,7 +66,10 @@ final class StoredCopy {
     tables = Tables.ofCopy(snapshots(), catalog.target().increments());
     lock(held);
     for (Table table : tables) {
-      table.checkUntouched(false, context.reporter());
+      // The caller decides on another engine's change of rows.
+      if (table.foreignChange().isEmpty()) {
+        table.checkUntouched(false, context.reporter());
+      }
     }
     LatestSnapshot latest = LatestSnapshot.of(snapshots().state());
     if (latest != null && latest.source() == null) {

@@ -14,6 +14,7 @@ import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FormatConverter;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.source.ColumnRequest;
+import dev.ladle.pipeline.source.SourceTimes;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
@@ -39,6 +40,7 @@ public final class ColumnChanges {
   private final List<String> removed = new ArrayList<>();
   private final List<TableChange> changes = new ArrayList<>();
   private final Schema stored;
+  private final Provenance.@Nullable Source was;
 
   /**
    * @param was null for another tool's rows, which are taken to be clear
@@ -53,6 +55,7 @@ public final class ColumnChanges {
     this.read = read;
     this.key = key;
     this.stored = stored;
+    this.was = was;
     ColumnChoices before = was == null ? ColumnChoices.NONE : was.choices();
     ColumnChoices now = request.choices();
     for (Column column : stored.columns()) {
@@ -132,9 +135,20 @@ public final class ColumnChanges {
   }
 
   /** Returns what turns the stored rows into rows under the new choices. */
-  BatchTransform cleaner() {
+  BatchTransform cleaner(@Nullable String int96Zone) {
     Renamer renamer = new Renamer(renamed);
-    Masker masker = new Masker(masked);
+    Map<String, Mask> masks = new HashMap<>();
+    for (Column column : stored.columns()) {
+      String name = renamed.getOrDefault(column.name(), column.name());
+      if (masked.containsKey(name)) {
+        masks.put(
+            name,
+            new Mask(
+                masked.get(name).key(),
+                SourceTimes.of(column.name(), column.type(), was, int96Zone)));
+      }
+    }
+    Masker masker = new Masker(masks);
     Schema clear = new Schema(kept);
     return new Chain(
         List.of(
@@ -148,7 +162,7 @@ public final class ColumnChanges {
     return changesRows()
         ? FormatConverter.transform(
             rows,
-            cleaner(),
+            cleaner(rows.format().int96Zone()),
             Formats.DEFAULT.withInt96Zone(rows.format().int96Zone()),
             scratch,
             threads)

@@ -298,7 +298,7 @@ public final class Planner {
    */
   private Schema storedColumns(MergeBase base) {
     FileFormat format = seen.format();
-    Schema stored = choices.cleaner().schema(base.data().schema());
+    Schema stored = choices.cleaner(null).schema(base.data().schema());
     if (base.data().format().isSameKind(format)) {
       return stored;
     }

@@ -174,7 +174,8 @@ final class Committer {
     if (change != null && !mayDiscard) {
       throw new NotCommittedException(
           problem
-              + "To undo that, run ladle sync --full once"
+              + "If it deleted a person, run ladle erase for that person, which completes that. To"
+              + " undo the change instead, run ladle sync --full once"
               + state
                   .head()
                   .map(

@@ -28,7 +28,7 @@ final class ForeignChanges {
           ? Optional.empty()
           : Optional.of(head == null ? "it has rows, and none of Ladle's tags" : "it was replaced");
     }
-    if (!columns(table, table.currentSchemaId()).equals(columns(table, head.schemaId()))) {
+    if (alteredColumns(table, head)) {
       return Optional.of("its columns were altered");
     }
     while (snapshot.snapshotId() != head.snapshotId()) {
@@ -56,6 +56,10 @@ final class ForeignChanges {
       snapshot = parent;
     }
     return Optional.empty();
+  }
+
+  static boolean alteredColumns(TableMetadata table, Snapshot head) {
+    return !columns(table, table.currentSchemaId()).equals(columns(table, head.schemaId()));
   }
 
   private static Set<String> columns(TableMetadata table, int schema) {

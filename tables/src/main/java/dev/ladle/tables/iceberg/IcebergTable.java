@@ -11,6 +11,7 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.registry.Formats;
+import dev.ladle.tables.ForeignChange;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodLayout;
@@ -172,6 +173,12 @@ public final class IcebergTable implements Table {
       versions.checkLogIsTagged();
       committer.checkUntouched(versions, mayDiscard, reporter);
     }
+  }
+
+  @Override
+  public Optional<ForeignChange> foreignChange() throws IOException {
+    Versions versions = versions().orElse(null);
+    return versions == null ? Optional.empty() : ChangedRows.of(location, versions);
   }
 
   @Override
