@@ -139,12 +139,12 @@ class HCatalogIT {
             "import",
             "--table orders --drop-and-create-hcatalog-table --hcatalog-storage-stanza",
             "stored as rcfile")
-        .refused("rcfile", "ORC");
+        .misused("rcfile", "ORC");
     ladle(
             "import",
             "--table orders --drop-and-create-hcatalog-table --hcatalog-storage-stanza",
             "clustered by (id) into 2 buckets")
-        .refused("clustered by");
+        .misused("clustered by");
     assertThat(select("id")).hasSize(2);
   }
 

@@ -127,7 +127,7 @@ class KerberosIT {
         .refused("no key for that principal");
     run(Map.of(), sync, "--principal", "etl", "--keytab", files.resolve("absent"))
         .refused("absent is not a local file");
-    run(Map.of(), sync, "--principal", "etl").exited(2).refused("go together");
+    run(Map.of(), sync, "--principal", "etl").exited(2).misused("go together");
     Ladle.start(Map.of(), "cat", files, keytab()).finish().refused("do not turn Kerberos on");
   }
 

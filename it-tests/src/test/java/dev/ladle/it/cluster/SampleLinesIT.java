@@ -70,7 +70,7 @@ class SampleLinesIT {
                 ? line.replace("--target-dir DIR", "--target-dir LDIR")
                 : line);
     if (line.contains("--hbase-")) {
-      run.refused("HBase");
+      run.misused("HBase");
     } else if (line.startsWith("merge")) {
       // Sqoop's text has no schema but the generated class.
 

@@ -191,12 +191,12 @@ class SparkEngineIT {
                     + " VALUES (1, NULL)");
     List<Object> sync = List.of(Orders.sync(files, Orders.FIRST_DAY), database.login());
     List<Object> onSpark = List.of(sync, "--engine", "spark");
-    Ladle.run(sync, "--master", "yarn").exited(2).refused("--master needs --engine spark");
-    Ladle.run(sync, "--conf", "spark.a=b").exited(2).refused("--conf needs --engine spark");
-    Ladle.run(onSpark, "--consistent").exited(2).refused("--consistent cannot work");
+    Ladle.run(sync, "--master", "yarn").exited(2).misused("--master needs --engine spark");
+    Ladle.run(sync, "--conf", "spark.a=b").exited(2).misused("--conf needs --engine spark");
+    Ladle.run(onSpark, "--consistent").exited(2).misused("--consistent cannot work");
     Ladle.run(onSpark).refused("no spark-submit", "SPARK_HOME");
     Ladle.runWith(Map.of("LADLE_SPARK_JAR", "/absent.jar"), onSpark).refused("/absent.jar");
-    Ladle.run(onSpark, "--conf", "spark.executor.memory").exited(2).refused("has no value");
+    Ladle.run(onSpark, "--conf", "spark.executor.memory").exited(2).misused("has no value");
     for (String setting :
         List.of(
             "dfs.replication=1",
@@ -204,13 +204,13 @@ class SparkEngineIT {
             "spark.speculation.task.duration.threshold=1s")) {
       Ladle.run(onSpark, "--conf", setting)
           .exited(2)
-          .refused(setting.substring(0, setting.indexOf('=')));
+          .misused(setting.substring(0, setting.indexOf('=')));
     }
     try (SparkHome spark = new SparkHome(SparkVersion.SPARK_4)) {
       Ladle.runWith(
               spark.environment(), onSpark, "--master", "spark://127.0.0.1:" + Programs.freePort())
           .exited(2)
-          .refused("cannot reach the local path " + files);
+          .misused("cannot reach the local path " + files);
       Ladle.start(spark.environment(), onSpark, "--master", "local[none]")
           .finish()
           .exited(1)

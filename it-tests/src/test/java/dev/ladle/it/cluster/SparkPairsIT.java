@@ -278,11 +278,16 @@ class SparkPairsIT {
   @MethodSource("refused")
   void aPairThatCannotWorkWritesNothing(List<String> features) throws Exception {
     Location root = Disk.valueOf(features.get(6)).newDirectory(temporary);
-    sync(features, source(features), root, day.atTime(23, 30))
-        .refused(
-            features.contains("--engine spark")
-                ? "S3"
-                : features.contains("--changes binlog") ? "--changes" : "Parquet only");
+    Ladle.Run run = sync(features, source(features), root, day.atTime(23, 30));
+    if (features.contains("--engine spark")) {
+      run.misused("S3");
+    } else if (!features.contains("--changes binlog")) {
+      run.misused("Parquet only");
+    } else if (features.contains("--mode merge")) {
+      run.refused("--changes");
+    } else {
+      run.misused("--changes");
+    }
     assertThat(Disk.files(root)).isEmpty();
   }
 }
