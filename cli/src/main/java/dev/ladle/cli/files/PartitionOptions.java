@@ -78,6 +78,11 @@ final class PartitionOptions {
       if (increments == null) {
         throw WarehouseOptions.missing("--increment-dir");
       }
+      if (Tables.open(increments).state().isEmpty()) {
+        throw new LadleException(
+            "%s has no increments. Only the merge mode writes them, from its second night on.",
+            increments);
+      }
       place = CopyFinder.find(Tables.open(increments), period(context)).location();
     }
     Location named = place;

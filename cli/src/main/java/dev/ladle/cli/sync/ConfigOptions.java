@@ -73,7 +73,7 @@ public final class ConfigOptions {
                       command,
                       blank,
                       given.next(),
-                      StoredSettings.latest(() -> copy.apply(command), recovery),
+                      StoredSettings.find(() -> copy.apply(command), recovery),
                       storage)));
     }
 

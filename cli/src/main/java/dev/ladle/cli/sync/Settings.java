@@ -155,12 +155,12 @@ final class Settings {
   }
 
   /**
-   * An entry for the same column replaces the earlier one, and an empty value takes all back on
-   * purpose.
+   * An entry for the same column replaces the earlier one. No value takes all back, but empty text
+   * does not: it may be an empty variable.
    */
   private static List<String> added(List<String> earlier, List<String> later) {
     List<String> columns = entries(later).map(Settings::columnOf).toList();
-    return columns.isEmpty()
+    return later.isEmpty()
         ? List.of()
         : Stream.concat(
                 entries(earlier)

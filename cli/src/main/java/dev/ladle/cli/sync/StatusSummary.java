@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.Words;
-import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.status.FailureRecord;
 import dev.ladle.pipeline.status.TableStatus;
@@ -127,7 +126,7 @@ record StatusSummary(
         manifest == null || source == null
             ? null
             : policy(manifest.provenance().rules().whenMissing()),
-        manifest == null ? Map.of() : TableSettings.of(manifest),
+        found.settings(),
         found.clearPeriods());
   }
 

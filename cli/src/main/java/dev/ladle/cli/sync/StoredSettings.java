@@ -1,11 +1,15 @@
 package dev.ladle.cli.sync;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.pipeline.plan.RememberedSettings;
 import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.TableState;
@@ -35,23 +39,53 @@ record StoredSettings<C>(
     Map<String, List<String>> stored,
     Map<String, List<String>> applied,
     List<Map<String, List<String>>> levels) {
+  /** Stored with an increment directory, which belongs to the table in just this place. */
+  private static final String HOME = "snapshot-dir";
+
+  /** What was found of a table. */
+  record Found(
+      @Nullable Location location,
+      @Nullable Manifest latest,
+      RememberedSettings settings,
+      boolean toWrite) {}
+
   static <C extends Subcommand> StoredSettings<C> of(
       C typed,
       Supplier<C> blank,
       List<Map<String, List<String>>> levels,
-      @Nullable Manifest latest,
+      Found table,
       Storage storage) {
-    Map<String, List<String>> stored = latest == null ? Map.of() : TableSettings.of(latest);
+    Manifest latest = table.latest;
+    Map<String, List<String>> stored = table.settings.values();
     Map<String, List<String>> given = Settings.join(levels);
+    Map<String, List<String>> options = new LinkedHashMap<>(stored);
+    List<String> home = options.remove(HOME);
     List<Map<String, List<String>>> all =
-        Stream.concat(Stream.of(Settings.level(stored, given)), levels.stream()).toList();
+        Stream.concat(Stream.of(Settings.level(options, given)), levels.stream()).toList();
     Map<String, List<String>> settings = Settings.toStore(Settings.join(all), storage);
     Map<String, List<String>> own = Settings.toStore(given, storage);
     Map<String, List<String>> applied = new TreeMap<>(settings);
     applied.entrySet().removeIf(setting -> setting.getValue().equals(own.get(setting.getKey())));
-    Provenance.Source source = latest == null ? null : latest.provenance().source();
+    List<String> here = List.of(String.valueOf(table.location));
+    if (home != null
+        && !home.equals(here)
+        && table.toWrite
+        && applied.containsKey("increment-dir")) {
+      throw new LadleException(
+          "%s was copied or moved from %s, whose increments are in %s. Say where its own are, once,"
+              + " with --increment-dir.",
+          here.get(0), home.get(0), requireNonNull(applied.get("increment-dir")).get(0));
+    }
+    if (table.location != null && !settings.getOrDefault("increment-dir", here).equals(here)) {
+      settings.put(HOME, here);
+    }
+    Manifest made = table.settings.manifest();
+    Provenance.Source source = made == null ? null : made.provenance().source();
     boolean keyAssumed =
-        source != null && source.settings() == null && applied.remove(TableSettings.KEY) != null;
+        source != null
+            && source.settings() == null
+            && stored.equals(TableSettings.of(requireNonNull(made)))
+            && applied.remove(TableSettings.KEY) != null;
     // Parsing is most of what a small table costs before it runs.
     boolean asTyped =
         applied.isEmpty()
@@ -59,30 +93,31 @@ record StoredSettings<C>(
             && levels.stream().noneMatch(level -> level.containsKey(Settings.UNSET));
     return new StoredSettings<>(
         asTyped ? typed : ConfigOptions.parse(blank.get(), all),
-        new TableSettings(settings, latest == null ? null : latest.identity(), keyAssumed),
+        new TableSettings(settings, latest == null ? null : latest.identity(), keyAssumed, stored),
         stored,
         applied,
         all);
   }
 
   /**
-   * Returns null if the table is new. If it cannot be read, the table's own run says why, and
-   * stops. {@code recovery} is null for a run that must write nothing.
+   * If the table cannot be read, its own run says why, and stops. {@code recovery} is null for a
+   * run that must write nothing.
    */
-  static @Nullable Manifest latest(Supplier<CopyFinder> copy, @Nullable Reporter recovery)
-      throws IOException {
+  static Found find(Supplier<CopyFinder> copy, @Nullable Reporter recovery) throws IOException {
+    TableState state;
     try {
       Table table = copy.get().open(Reporter.NONE);
-      TableState state = table.state();
-      if (recovery == null || !table.isInterrupted(state)) {
-        return state.manifest();
+      state = table.state();
+      if (recovery != null && table.isInterrupted(state)) {
+        table.lock(recovery).close();
+        state = table.state();
       }
-      table.lock(recovery).close();
-      return table.state().manifest();
     } catch (LadleException | IOException | UncheckedIOException unreadable) {
       Tasks.checkNotStopped();
-      return null;
+      return new Found(null, null, RememberedSettings.NONE, false);
     }
+    return new Found(
+        state.table().location(), state.manifest(), RememberedSettings.of(state), recovery != null);
   }
 
   /**
@@ -113,7 +148,7 @@ record StoredSettings<C>(
             List.of("--dt", "--force", "--full", "--allow-discard", "--verify", Settings.UNSET));
     return new StoredSettings<>(
         ConfigOptions.parse(new SyncCommand(), List.of(options)),
-        new TableSettings(stored, settings.basis(), settings.keyAssumed()),
+        new TableSettings(stored, settings.basis(), settings.keyAssumed(), stored),
         stored,
         Map.of(),
         List.of(options));

@@ -77,7 +77,7 @@ final class TableOptions {
   @Option(
       names = Settings.UNSET,
       paramLabel = "NAME",
-      description = "Remove a setting that the table has stored, as in --unset history.")
+      description = "Remove a setting that the table has stored, as in --unset rule.")
   List<String> unset = new ArrayList<>();
 
   @Mixin private FileOptions files;

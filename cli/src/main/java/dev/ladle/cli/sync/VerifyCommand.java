@@ -114,7 +114,8 @@ public final class VerifyCommand extends Subcommand {
             lookback,
             repair ? limit : null,
             maskKey.read(storage),
-            warnings.silenced()),
+            warnings.silenced(),
+            stored.settings()),
         (table, mode) -> {
           StoredSettings<SyncCommand> night = stored.asNight(table, mode);
           return night.command().table.job(context, storage, new LogCache(), name -> false, night);

@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.common.rows.MaskKey;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.ReadOptions;
+import dev.ladle.pipeline.plan.TableSettings;
 import dev.ladle.pipeline.source.DeleteLimit;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
@@ -61,7 +63,8 @@ final class VerifyJob implements TableTask {
       Duration lookback,
       @Nullable DeleteLimit repair,
       @Nullable MaskKey key,
-      Set<Warning> silenced) {}
+      Set<Warning> silenced,
+      TableSettings settings) {}
 
   /** Makes the night that the table has stored. */
   interface StoredNight {
@@ -76,6 +79,7 @@ final class VerifyJob implements TableTask {
   private @Nullable VerificationSummary afterRepair;
 
   private boolean hidesValues;
+  private List<String> unapplied = List.of();
 
   VerifyJob(Request request, StoredNight night) {
     this.night = night;
@@ -111,6 +115,15 @@ final class VerifyJob implements TableTask {
     LatestSnapshot corrected = null;
     try (Lock lock = request.repair == null ? null : snapshots.lock(context.reporter())) {
       subject = subject(snapshots, servers, context);
+      unapplied =
+          request.settings.protectionsMissingFrom(subject.snapshot().published().manifest());
+      hidesValues |= !unapplied.isEmpty();
+      if (lock != null && !unapplied.isEmpty() && subject.snapshot().mode() == SyncMode.MERGE) {
+        throw new LadleException(
+            "%s was made before %s changed, and a repair would not obey that. Run ladle sync"
+                + " --force first.",
+            subject.snapshot().location(), String.join(" and ", unapplied));
+      }
       Verification first;
       if (lock != null && Repair.suits(subject.snapshot().published())) {
         Repair.Outcome repair =
@@ -186,7 +199,7 @@ final class VerifyJob implements TableTask {
     VerificationSummary summary =
         VerificationSummary.of(
             subject.snapshot().published(),
-            result,
+            unapplied.isEmpty() ? result : result.withoutSamples(),
             Duration.between(startedAt, context.clock().instant()));
     List<String> text = summary.lines();
     lines.add(title + text.get(0));

@@ -251,6 +251,22 @@ class IcebergIT {
   }
 
   @Test
+  void anEditOfALogReachesEveryTag() throws Exception {
+    Lake lake = lake(1);
+    Location log = lake.table().parent().child("ods_t");
+    lake.db()
+        .execute(
+            "INSERT INTO t VALUES (2, 'a', '2024-02-29'), (3, 'b', '2024-03-01'), (4, 'c',"
+                + " '2024-03-02')");
+    lake.sync(2, "--mode", "append", "--table-format", "iceberg").succeeded();
+    Ladle.run("delete", log, "--all-partitions", "--where", "id IN (2, 3)").succeeded();
+    assertThat(PyIceberg.rows(log, Lake.day(2), "SELECT id FROM t ORDER BY id"))
+        .containsExactly("1", "4");
+    assertThat(PyIceberg.rows(log, Lake.day(1), "SELECT id FROM t")).containsExactly("1");
+    lake.sync(3, "--mode", "append").succeeded();
+  }
+
+  @Test
   void theOtherCommandsReadAndRepairIt() throws Exception {
     Lake lake = lake(100).load().rename(1, "id <= 2");
     lake.sync(1).succeeded();

@@ -39,7 +39,6 @@ class SettingsIT {
 
   private static JsonObject settings(Nightly table) {
     return Ladle.run("status", table.root(), "--json")
-        .succeeded()
         .json()
         .getAsJsonArray("tables")
         .get(0)
@@ -181,6 +180,126 @@ class SettingsIT {
         .content()
         .contains("mask-key-file")
         .doesNotContain("0123456789abcdef", "jdbc:", "username");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"on a finished day", "with a snapshot that is lost", "and then as empty text"})
+  void aProtectionThatIsGivenOnceStays(String when) throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded("--merge-key", "id");
+    if (when.contains("finished")) {
+      bare(table, FIRST).succeeded();
+    }
+    bare(table, FIRST, "--mask", "card=last4", "--exclude-columns", "secret", "--deletes", "keep")
+        .succeeded();
+    if (when.contains("lost")) {
+      Files.move(table.snapshot(FIRST), root.resolve("lost"));
+    }
+    assertThat(settings(table).keySet()).contains("mask", "exclude-columns", "deletes");
+    table.execute("DELETE FROM t WHERE id = 2");
+    bare(
+            table,
+            SECOND,
+            when.contains("empty") ? List.of("--exclude-columns", "", "--mask", "") : List.of())
+        .succeeded();
+    assertThat(Duck.rows(table.snapshot(SECOND), "SELECT column_name FROM (DESCRIBE t)"))
+        .doesNotContain("secret");
+    assertThat(Duck.rows(table.snapshot(SECOND), "SELECT count(*) || right(max(card), 8) FROM t"))
+        .containsExactly("3****1234");
+  }
+
+  @Test
+  void aRepairWaitsForAProtectionThatNoNightHasApplied() throws Exception {
+    Nightly table =
+        Nightly.of(root.resolve("w"), TABLE)
+            .loaded("--merge-key", "id")
+            .execute("DELETE FROM t WHERE id = 2");
+    Path file =
+        Files.writeString(
+            root.resolve("nightly.yaml"), "tables:\n  - table: t\n    deletes: keep\n");
+    assertThat(
+            Ladle.run(
+                    "verify",
+                    table.db().login(),
+                    "--config",
+                    file,
+                    "--warehouse-dir",
+                    table.root(),
+                    "--repair")
+                .exited(1)
+                .err())
+        .contains("--deletes changed");
+  }
+
+  @Test
+  void verifyShowsNoValueThatWasMaskedLater() throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded("--mode", "append");
+    bare(table, FIRST, "--mask", "card=last4", "--full").succeeded();
+    table.execute("INSERT INTO t VALUES (9, 'z', 1, 's', '5500000000000004', '2024-02-01')");
+    assertThat(
+            Ladle.run("verify", table.db().login(), "--table", "t", "--warehouse-dir", root)
+                .exited(3)
+                .out())
+        .contains("1 missing")
+        .doesNotContain("5500000000000004");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aPartitionThatMergeWroteLosesNoSetting(boolean masked) throws Exception {
+    Nightly table =
+        Nightly.of(root.resolve("w"), TABLE)
+            .loaded(
+                "--merge-key",
+                "id",
+                "--exclude-columns",
+                "secret",
+                masked ? List.of("--mask", "card=last4") : List.of());
+    bare(table, FIRST).succeeded();
+    Ladle.run(
+            "merge",
+            "--new-data",
+            Files.writeString(root.resolve("fix.csv"), "id,name\n1,z\n"),
+            "--csv",
+            "--onto",
+            table.snapshot(FIRST),
+            "--target-dir",
+            table.snapshot(SECOND),
+            "--merge-key",
+            "id")
+        .succeeded();
+    if (masked) {
+      assertThat(bare(table, THIRD).exited(1).err())
+          .contains("whether the table's masks were applied");
+    } else {
+      bare(table, THIRD).succeeded();
+      assertThat(Duck.rows(table.snapshot(THIRD), "SELECT column_name FROM (DESCRIBE t)"))
+          .doesNotContain("secret");
+    }
+  }
+
+  @Test
+  void aCopyOfATableDoesNotWriteTheIncrementsOfTheOriginal() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root.resolve("w"))
+            .loaded("--increment-dir", root.resolve("increments"));
+    Nightly moved = new Nightly(table.db(), Files.move(table.root(), root.resolve("moved")));
+    assertThat(bare(moved, FIRST).exited(1).err()).contains("copied or moved", "--increment-dir");
+    bare(moved, FIRST, "--increment-dir", root.resolve("others")).succeeded();
+    bare(moved, SECOND).succeeded();
+    assertThat(root.resolve("others/dt=" + SECOND)).isDirectory();
+  }
+
+  @Test
+  void historyIsGivenUpOnlyOnPurpose() throws Exception {
+    Nightly table =
+        Nightly.of(root, TABLE).loaded("--merge-key", "id", "--history").execute(CHANGE);
+    bare(table, FIRST).succeeded();
+    assertThat(bare(table, SECOND, "--unset", "history").exited(1).err()).contains("--full");
+    assertThat(bare(table, SECOND, "--unset", "history", "--full").exited(1).err())
+        .contains("--allow-discard");
+    bare(table, SECOND, "--unset", "history", "--full", "--allow-discard").succeeded();
+    assertThat(Duck.rows(table.snapshot(SECOND))).hasSize(4);
   }
 
   @Test

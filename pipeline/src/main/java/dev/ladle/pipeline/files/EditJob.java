@@ -121,6 +121,10 @@ public record EditJob(RowEdit edit, ForeignText text, boolean dryRun, RunContext
                   .filter(place -> only == null || place.period().equals(only))
                   .map(place -> period(table, place, lock))
                   .toList());
+      if (lock != null && state.isAppended()) {
+        // Each tag of a log also shows the periods before its own.
+        table.rewrite(List.of(), lock, context);
+      }
       dropSavedLoad(table.location(), only == null ? lock : null);
       return reports;
     }

@@ -47,6 +47,9 @@ final class SettingChanges {
         cost);
     note("--where", was.filter(), now.filter(), cost);
     note("--shard-column", was.shardColumn(), now.shardColumn(), cost);
+    if (requireNonNull(seen.old()).rules().history() != null && !request.policy().keepsHistory()) {
+      changes.add(new TableChange.Setting("--history is no longer given", cost, false));
+    }
     if (!Objects.equals(names(was.key()), names(now.key()))) {
       changes.add(
           new TableChange.Setting(

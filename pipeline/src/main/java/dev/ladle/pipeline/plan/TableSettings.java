@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.pipeline.source.LatestSnapshot;
@@ -13,10 +14,14 @@ import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +32,13 @@ import org.jspecify.annotations.Nullable;
  *     found
  * @param keyAssumed whether the key was taken from a manifest that does not say if the user chose
  *     it
+ * @param before what the table remembered when the run began
  */
 public record TableSettings(
-    Map<String, List<String>> values, @Nullable String basis, boolean keyAssumed) {
+    Map<String, List<String>> values,
+    @Nullable String basis,
+    boolean keyAssumed,
+    Map<String, List<String>> before) {
   public static final String KEY = "merge-key";
 
   /** Returns what a partition has stored, or else what the manifest of an earlier release shows. */
@@ -115,6 +124,46 @@ public record TableSettings(
     return keyAssumed && Relation.names(first.key()).equals(first.relation().naturalKey())
         ? withoutKey(values)
         : values;
+  }
+
+  /**
+   * Returns those of the settings that protect rows and values, and that {@code manifest}'s rows
+   * were not made under.
+   */
+  public List<String> protectionsMissingFrom(Manifest manifest) {
+    Provenance.Source source = manifest.provenance().source();
+    Map<String, List<String>> made = of(manifest);
+    List<String> missing = new ArrayList<>();
+    for (String name : List.of("mask", "exclude-columns")) {
+      // An earlier release did not note the entries that are meant for other tables.
+      if (source != null
+          && source.settings() != null
+          && !entries(made, name).containsAll(entries(values, name))) {
+        missing.add("--" + name);
+      }
+    }
+    if (manifest.provenance().mode() == SyncMode.MERGE
+        && manifest.provenance().rules().whenMissing() == WhenMissing.DELETE
+        && entries(values, "deletes").stream().anyMatch(policy -> policy.matches("keep|mark"))) {
+      missing.add("--deletes");
+    }
+    return missing;
+  }
+
+  private static List<String> entries(Map<String, List<String>> settings, String name) {
+    return settings.getOrDefault(name, List.of()).stream()
+        .flatMap(list -> Stream.of(list.split(",", -1)))
+        .map(entry -> entry.strip().toLowerCase(Locale.ROOT))
+        .toList();
+  }
+
+  /** Keeps a change also where no commit of the latest period does. */
+  public void remember(SourceTable table, LatestSnapshot latest) throws IOException {
+    Map<String, List<String>> now = toStore(table);
+    if (!before.isEmpty()
+        && !now.equals(keyAssumed && !now.containsKey(KEY) ? withoutKey(before) : before)) {
+      RememberedSettings.record(now, latest);
+    }
   }
 
   private static Map<String, List<String>> withoutKey(Map<String, List<String>> settings) {

@@ -11,6 +11,7 @@ import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.pipeline.plan.FileChoice;
 import dev.ladle.pipeline.plan.HiveLayouts;
 import dev.ladle.pipeline.plan.Observation;
+import dev.ladle.pipeline.plan.RememberedSettings;
 import dev.ladle.pipeline.plan.SyncCalendar;
 import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.source.ColumnRequest;
@@ -77,6 +78,9 @@ final class Observer {
     warnOfUnfinishedPeriods(reporter);
     if (periods.isEmpty() && was == null) {
       return Optional.empty();
+    }
+    if (previous != null && was == null && request.mode() == SyncMode.MERGE) {
+      RememberedSettings.checkNoMasksBehind(state);
     }
     HiveLayouts hive = catalog.layouts();
     // Only a merge reads another tool's rows, so only a merge needs them described.

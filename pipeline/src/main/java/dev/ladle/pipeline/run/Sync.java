@@ -111,6 +111,10 @@ public final class Sync {
         night = requireNonNull(plan(request.afterLoad()));
       }
       LatestSnapshot latest = night == null ? null : publish(night, snapshots, increments);
+      if (night != null && latest != null) {
+        snapshots.checkHeld();
+        request.settings().remember(night.table(), latest);
+      }
       dropSavedLoad(snapshots);
       if (latest == null) {
         reporter.notice(
@@ -162,8 +166,8 @@ public final class Sync {
     if (!plan.choices().newlyHidden().isEmpty()) {
       reporter.warning(
           Warning.CLEAR_VALUES,
-          "What is stored of earlier periods still has the clear values of %s, and ladle status"
-              + " fails until ladle erase --clear-values has removed them.",
+          "What is stored already still has the clear values of %s. Remove them with ladle erase"
+              + " --clear-values.",
           String.join(", ", plan.choices().newlyHidden()));
     }
     if (!night.periods().isEmpty()) {

@@ -2,7 +2,7 @@ package dev.ladle.pipeline.status;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.pipeline.plan.TableSettings;
+import dev.ladle.pipeline.plan.RememberedSettings;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
@@ -17,6 +17,7 @@ import java.time.OffsetDateTime;
 import java.time.YearMonth;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,8 @@ public record TableStatus(
     List<Gap> gaps,
     List<PeriodPartition> newestFirst,
     @Nullable FailureRecord failure,
-    int clearPeriods) {
+    int clearPeriods,
+    Map<String, List<String>> settings) {
   /** Both days are inside the gap. */
   public record Gap(SyncPeriod from, SyncPeriod to) {}
 
@@ -50,19 +52,18 @@ public record TableStatus(
       latest.published().data();
     }
     NavigableMap<SyncPeriod, PeriodPartition> days = state.readFinished();
+    Map<String, List<String>> settings = RememberedSettings.of(state).values();
     return new TableStatus(
         latest,
         gaps(
             days.keySet().stream().filter(day -> !day.isUnstamped()).toList(),
-            monthly
-                || (latest != null
-                    && latest.manifest() != null
-                    && TableSettings.of(latest.manifest()).containsKey("keep-monthly"))),
+            monthly || settings.containsKey("keep-monthly")),
         List.copyOf(days.descendingMap().values()),
         FailureRecord.read(snapshots).orElse(null),
         state.manifest() == null || !state.manifest().choices().hidesValues()
             ? 0
-            : new ClearValues(state.manifest()).periods(Tables.ofCopy(snapshots, null)).size());
+            : new ClearValues(state.manifest()).periods(Tables.ofCopy(snapshots, null)).size(),
+        settings);
   }
 
   public @Nullable Manifest manifest() {

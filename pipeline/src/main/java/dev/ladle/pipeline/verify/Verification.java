@@ -45,6 +45,20 @@ public record Verification(
     return missing + extra + different > 0;
   }
 
+  /** A sample is read under its partition's masks, and may show what is masked since. */
+  public Verification withoutSamples() {
+    return new Verification(
+        rows,
+        missing,
+        extra,
+        different,
+        pending,
+        fetched,
+        differentColumns,
+        skippedColumns,
+        List.of());
+  }
+
   Verification plusMissing(long more) {
     return new Verification(
         rows,

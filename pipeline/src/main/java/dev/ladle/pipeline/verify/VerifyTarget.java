@@ -1,5 +1,6 @@
 package dev.ladle.pipeline.verify;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.SyncPeriod;
@@ -20,6 +21,7 @@ import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.TableState;
+import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
@@ -119,7 +121,13 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
                     reading,
                     context)
                 .check(other.getValue(), options);
-        all = all.plus(found);
+        ColumnChoices then = requireNonNull(other.getValue().provenance().source()).choices();
+        ColumnChoices now = table.source().choices();
+        all =
+            all.plus(
+                then.masks().equals(now.masks()) && then.excluded().equals(now.excluded())
+                    ? found
+                    : found.withoutSamples());
         if (found.differs()) {
           differing.add(other.getKey());
         }

@@ -153,7 +153,7 @@ class PlannerTest {
             new ReadOptions(1, List.of(), false, 0),
             new Gates(List.of(), null, false),
             name -> false,
-            new TableSettings(Map.of(), null, false));
+            new TableSettings(Map.of(), null, false, Map.of()));
     return Planner.plan(
         new Observation(
             request,

@@ -15,7 +15,7 @@ record DirectoryRemains(Set<Location> periods, Remains found) {
   private static final Pattern HARMLESS =
       Pattern.compile(
           "_ladle\\.json|_verified\\.json|_removed-\\d+|\\..*\\.crc|.*\\.lzo\\.index|\\..+\\.ladle-lock"
-              + "|\\.ladle-(table-lock|failure\\.json|notes|erased|job-.*|unswept.*)");
+              + "|\\.ladle-(table-lock|failure\\.json|settings\\.json|notes|erased|job-.*|unswept.*)");
 
   private static final Pattern WORKING = Pattern.compile("\\.ladle-(load|new-.*)");
 

@@ -11,6 +11,7 @@ import dev.ladle.tables.Rewrite;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -69,10 +70,19 @@ record HistoryRewrite(Location table, Committer committer, Versions start, Locat
     NavigableMap<SyncPeriod, SnapshotFiles> waiting = new TreeMap<>(ofLog);
     List<SyncPeriod> periods = new ArrayList<>(start.tagged().keySet());
     if (log) {
-      // The columns have the names that the last commit gave them.
-      periods.sort(
-          Comparator.comparingLong(
-              period -> requireNonNull(start.tagged().get(period)).sequenceNumber()));
+      // The next commit takes the columns to have the names that the last one gave them.
+      SyncPeriod newest =
+          Collections.max(
+              periods,
+              Comparator.comparingLong(
+                  period -> requireNonNull(start.tagged().get(period)).sequenceNumber()));
+      if (!start
+          .manifest(newest)
+          .schema()
+          .equals(start.manifest(start.tagged().lastKey()).schema())) {
+        periods.remove(newest);
+        periods.add(newest);
+      }
     }
     SnapshotFiles before = SnapshotFiles.NONE;
     for (SyncPeriod period : periods) {
