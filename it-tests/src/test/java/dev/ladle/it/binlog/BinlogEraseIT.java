@@ -161,6 +161,27 @@ class BinlogEraseIT {
   }
 
   @Test
+  void aRowIsFollowedThroughTheChangesOfItsKey() throws Exception {
+    load(Disk.LOCAL, "--deletes", "mark", "--max-deleted", "100%");
+    shop.db.execute(
+        "UPDATE t SET email = 'a-new77@x.org' WHERE email LIKE 'AAA%'; UPDATE t SET email ="
+            + " 'b-new77@x.org' WHERE email LIKE 'a-new%'; DELETE FROM t WHERE owner = 77");
+    run("erase", "--where", "email IN ('b-new77@x.org', 'zzz77@x.org')").succeeded();
+    night();
+    assertThat(traces()).isEmpty();
+  }
+
+  @Test
+  void aWiderFilterDoesNotBringBackWhatTheOldOneLeftOut() throws Exception {
+    load(Disk.LOCAL, "--where", "owner < 50");
+    shop.midnight();
+    shop.db.execute("DELETE FROM t WHERE owner = 77");
+    run("erase", "--person", 77).succeeded();
+    run("sync", "--unset", "where", "--full").succeeded();
+    assertThat(traces()).isEmpty();
+  }
+
+  @Test
   void anAnonymousStateAndALaterRowOfTheSameKeyArrive() throws Exception {
     load(Disk.LOCAL, "--deletes", "keep");
     shop.db.execute("UPDATE t SET name = 'second77' WHERE owner = 1");

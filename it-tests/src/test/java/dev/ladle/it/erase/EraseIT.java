@@ -192,6 +192,56 @@ class EraseIT {
   }
 
   @Test
+  void aRowThatWasAnonymisedWithoutANewStampIsReadAgain() throws Exception {
+    people
+        .threeDays(Nightly.KEEP)
+        .table()
+        .execute("UPDATE t SET email = 'gone', name = NULL, phone = NULL WHERE id = 77");
+    people.erase("--where", "id = 77").succeeded();
+    table.sync(Nightly.THIRD, "--verify").succeeded();
+    assertThat(people.rows(Nightly.THIRD, People.CELLS)).contains("77|gone|NULL|NULL");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "merge | UPDATE t SET name = 'closed' WHERE id = 77",
+        "replace | ALTER TABLE t DROP PRIMARY KEY, DROP KEY email; UPDATE t SET n = 5 WHERE id ="
+            + " 77",
+        "append | UPDATE t SET n = 5 WHERE id = 77"
+      })
+  void aChangeThatLeavesThePersonKnownStopsIt(String mode, String change) throws Exception {
+    table.execute(mode.equals("replace") ? change.split(";", -1)[0] : "SELECT 1");
+    people
+        .run(
+            "sync",
+            "--mode",
+            mode,
+            "--dt",
+            Nightly.EVE,
+            mode.equals("append") ? List.of("--check-column", "u") : List.of())
+        .succeeded();
+    table.execute(change.replaceFirst(".*;", ""));
+    people.erase("--where", "id = 77").refused("source still holds 1 row");
+  }
+
+  @Test
+  void theReceiptNamesAColumnThatMayBeTheSameUnderAFormerName() throws Exception {
+    table
+        .loaded()
+        .execute(People.LEAVE + "; ALTER TABLE t RENAME COLUMN email TO mail")
+        .sync(Nightly.FIRST)
+        .succeeded();
+    assertThat(people.erase("--where", "mail = 'u77@x.org'").succeeded().out())
+        .contains("beyond reach: the column email in 1 partition");
+    assertThat(
+            people.erase("--where", "mail = 'u77@x.org' OR email = 'u77@x.org'").succeeded().out())
+        .doesNotContain("beyond reach");
+    assertThat(people.traces()).isEmpty();
+  }
+
+  @Test
   void aValueIsHashedWhereItsColumnIs() throws Exception {
     people
         .threeDays()
@@ -236,6 +286,8 @@ class EraseIT {
         .sync(Nightly.FIRST)
         .succeeded();
     assertThat(people.traces()).containsExactly("ods_t/dt=2024-03-01/_removed-0");
+    assertThat(people.erase("--where", "id = 77").succeeded().out())
+        .contains("beyond reach: the deleted keys");
     assertThat(people.erase(FIRST_ADDRESS).succeeded().out()).contains("1 deleted key");
     assertThat(people.traces()).isEmpty();
   }

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -103,9 +104,12 @@ record CommonColumns(
               period.place().location(),
               column,
               mask,
-              mask.equals("hash")
-                  ? "Give the --mask-key-file with which it was made, or use another column."
-                  : "Use another column.");
+              !mask.equals("hash")
+                  ? "Use another column."
+                  : Objects.equals(own.choices().maskKey(), latest.choices().maskKey())
+                      ? "Give the table's --mask-key-file, or use another column."
+                      : "It was hashed under an earlier key. Use another column, or remove the"
+                          + " partitions from before the change of key.");
         }
       }
       for (String column : columns) {

@@ -2,12 +2,14 @@ package dev.ladle.pipeline.erase;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.source.ReadOptions;
@@ -21,6 +23,7 @@ import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.verify.VerifyTarget;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -30,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Removes every version of some rows from all that is stored of one table. */
@@ -93,8 +97,15 @@ public record Erase(
       List<Receipt.Period> found = search.count(periods);
       checkGone(present);
       ForeignDeletes.accept(copy.snapshots(), subjects, context.reporter());
+      warnOfGuesses(search, present, latest);
       if (!dryRun) {
-        remember(copy, logged);
+        // Only a comparison of keys would show the next night that a row is missing.
+        boolean lacksRows =
+            present.size() > 0
+                && latest.log() == null
+                && latest.mode() == SyncMode.MERGE
+                && latest.published().provenance().rules().whenMissing() == WhenMissing.KEEP;
+        remember(copy, logged, lacksRows ? latest.published().provenance().startedAt() : null);
         remove(copy, periods, search);
       }
       return new Receipt(
@@ -105,7 +116,35 @@ public record Erase(
               .sum(),
           present.size(),
           request.selector.found(),
-          dryRun ? beyondReach : copy.beyondReach());
+          Stream.concat(
+                  (dryRun ? beyondReach : copy.beyondReach()).stream(),
+                  new BlindSpots(latest.published().manifest(), periods)
+                      .ofSearch(subjects.columns()).stream())
+              .toList());
+    }
+  }
+
+  private void warnOfGuesses(Search search, PresentRows present, LatestSnapshot latest) {
+    if (search.byKeyAlone() > 0) {
+      context
+          .reporter()
+          .notice(
+              "%s of these do not match, but have the key of a row that does.",
+              Words.number(search.byKeyAlone()));
+    }
+    if (!present.unchangedText().isEmpty()) {
+      context
+          .reporter()
+          .warning(
+              Warning.CLEAR_VALUES,
+              "The source still has the same text in %s, and the copy follows it. If that is"
+                  + " personal, change it there and erase again.",
+              String.join(", ", present.unchangedText()));
+    }
+    if (present.size() > 0 && latest.mode() == SyncMode.APPEND) {
+      context
+          .reporter()
+          .notice("To copy the rows as the source now has them, run ladle verify --repair.");
     }
   }
 
@@ -119,7 +158,7 @@ public record Erase(
           copy.snapshots(), periods.get(0).place().location());
     }
     if (!dryRun) {
-      remember(copy, Map.of());
+      remember(copy, Map.of(), null);
       copy.removeRemains();
     }
     return new Receipt(List.of(), 0, 0, Set.of(), beyondReach);
@@ -186,14 +225,19 @@ public record Erase(
     }
   }
 
-  private void remember(StoredCopy copy, Map<String, Erasure.Searched> logged) throws IOException {
+  private void remember(
+      StoredCopy copy, Map<String, Erasure.Searched> logged, @Nullable Instant lacking)
+      throws IOException {
     Instant now =
         servers.get().stream()
             .map(server -> server.database().watermarks().clock())
             .max(Comparator.naturalOrder())
             .orElseThrow();
     // The log is cut at whole seconds.
-    new Erasure(now.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1).toString(), logged)
+    new Erasure(
+            now.truncatedTo(ChronoUnit.SECONDS).plusSeconds(1).toString(),
+            logged,
+            lacking == null ? null : lacking.toString())
         .write(copy.snapshots(), copy.lockOf(copy.snapshots()));
   }
 

@@ -6,6 +6,7 @@ import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.source.LatestSnapshot;
@@ -136,6 +137,31 @@ final class LoggedImages {
             }
           });
     }
+    for (long known = 0; known < subjects.keyCount(); ) {
+      known = subjects.keyCount();
+      followKeyChanges(shard, stretches);
+    }
+  }
+
+  /**
+   * Going back, a changed key gives its new image just before its old one. Nothing else is out of
+   * order.
+   */
+  private void followKeyChanges(Shard shard, List<Stretch> stretches) throws IOException {
+    List<Image> last = new ArrayList<>(List.of(new Image("", 0)));
+    read(
+        shard,
+        stretches,
+        ChangeLog.Image.BEFORE,
+        (finder, row, absent, matches, image) -> {
+          Image now = image.get();
+          if (last.set(0, now).equals(new Image(now.transaction, now.number + 1))
+              && row > 0
+              && (finder.hasKnownKey(row) || finder.hasKnownKey(row - 1))) {
+            finder.noteKeys(row);
+            finder.noteKeys(row - 1);
+          }
+        });
   }
 
   /**
@@ -193,8 +219,13 @@ final class LoggedImages {
       List<Long> transactions = new ArrayList<>();
       List<Integer> numbers = new ArrayList<>();
       stretch.range.read(
+          // A later night may have a wider filter.
           new ChangeLog.Decoding(
-              stretch.definition, shard.selection(), shard.mapping(), shard.key(), side),
+              stretch.definition,
+              Selection.all(shard.relation()),
+              shard.mapping(),
+              shard.key(),
+              side),
           stretch.from,
           stretch.to,
           new ChangeLog.Listener() {

@@ -27,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,8 +53,9 @@ public record MaskPast(
       }
       ClearValues clear = new ClearValues(latest);
       List<String> beyondReach = copy.beyondReach();
+      List<StoredPeriod> all = copy.periods(clear::mayHold);
       List<StoredPeriod> periods =
-          copy.periods(clear::mayHold).stream()
+          all.stream()
               .filter(period -> period.manifest() == null || !masksOf(period, clear).isEmpty())
               .toList();
       if (!dryRun) {
@@ -81,7 +83,10 @@ public record MaskPast(
           0,
           0,
           Set.of(),
-          dryRun ? beyondReach : copy.beyondReach());
+          Stream.concat(
+                  (dryRun ? beyondReach : copy.beyondReach()).stream(),
+                  new BlindSpots(latest, all).ofMasks().stream())
+              .toList());
     }
   }
 

@@ -42,6 +42,7 @@ final class PresentRows {
   private final Map<List<String>, Map<List<@Nullable Object>, Row>> indexes =
       new java.util.concurrent.ConcurrentHashMap<>();
   private final Map<String, String> masks = new HashMap<>();
+  private final Set<String> unchangedText = new java.util.concurrent.ConcurrentSkipListSet<>();
 
   /** The columns that change by themselves, and hold nothing of a person. */
   private final Set<String> stamps = new HashSet<>();
@@ -110,6 +111,11 @@ final class PresentRows {
     };
   }
 
+  /** Returns the columns in which the source still has a text that was stored of the person. */
+  List<String> unchangedText() {
+    return List.copyOf(unchangedText);
+  }
+
   int size() {
     return rows.size();
   }
@@ -125,12 +131,12 @@ final class PresentRows {
             .anyMatch(
                 name ->
                     common.all().type(common.all().indexOf(name)).kind() == ColumnType.Kind.STRING);
-    boolean keyed = !CommonColumns.keyOf(common.latest(), common.latest()).isEmpty();
+
     return rows.stream()
         .filter(
             row ->
                 unchanged.contains(row)
-                    || (row.matches && (namedByText || (keyed && !everStored.contains(row)))))
+                    || (row.matches && (namedByText || !everStored.contains(row))))
         .count();
   }
 
@@ -197,7 +203,24 @@ final class PresentRows {
                       stored.value(name, row) != null
                           && (present.values.get(name) == null
                               || TEXT.contains(stored.type(name).kind())));
-      if (matches && (changed.isEmpty() || (present.matches && !cleared))) {
+      List<String> sameText =
+          compared.stream()
+              .filter(
+                  name ->
+                      !changed.contains(name)
+                          && stored.type(name).kind() == ColumnType.Kind.STRING
+                          && stored.value(name, row) != null)
+              .toList();
+      if (matches) {
+        unchangedText.addAll(sameText);
+      }
+      boolean hasAddress =
+          sameText.stream()
+              .anyMatch(
+                  name ->
+                      !stored.key().contains(name)
+                          && String.valueOf(stored.value(name, row)).contains("@"));
+      if (matches && (changed.isEmpty() || (present.matches && (!cleared || hasAddress)))) {
         unchanged.add(present);
       }
       return !changed.isEmpty()

@@ -143,6 +143,11 @@ final class Search {
     return counts;
   }
 
+  /** Counts the stored rows and keys that are known only by the key of a match. */
+  long byKeyAlone() {
+    return read.values().stream().mapToLong(Hits::unmatched).sum();
+  }
+
   private Hits hitsOf(Source file) {
     return requireNonNull(read.get(file.identity()));
   }

@@ -34,6 +34,10 @@ final class Subjects {
     return common;
   }
 
+  long keyCount() {
+    return keys.values().stream().mapToLong(Set::size).sum();
+  }
+
   /** Returns the columns that the selector reads. */
   List<String> columns() {
     return columns;

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a table remembers of an erasure, so that no read of the source's log undoes it. It holds no
@@ -25,8 +26,10 @@ import java.util.stream.Stream;
  *
  * @param at in ISO 8601. The erased rows were committed before this
  * @param logs by shard. All of another shard's log up to {@code at} may hold erased rows
+ * @param lacking the {@code startedAt} of a snapshot that has lost rows which the source still has
+ *     in another state
  */
-public record Erasure(String at, Map<String, Searched> logs) {
+public record Erasure(String at, Map<String, Searched> logs, @Nullable String lacking) {
   private static final String DIRECTORY = ".ladle-erased";
   private static final Gson JSON = new Gson();
 
@@ -96,7 +99,8 @@ public record Erasure(String at, Map<String, Searched> logs) {
             .min(Comparator.naturalOrder())
             .orElseThrow();
     for (Map.Entry<Location, Erasure> old : earlier.entrySet()) {
-      if (!Instant.parse(old.getValue().at).isAfter(ruledOut)) {
+      if (!Instant.parse(old.getValue().at).isAfter(ruledOut)
+          && (old.getValue().lacking == null || lacking != null)) {
         old.getKey().delete();
       }
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param periods those to make; none if the one that is asked for is finished
  * @param formatIsImposed whether a Hive or Iceberg table chose the format, which a run then follows
  *     unasked
- * @param lostInfinity whether the source has an infinity for which an earlier release stored NULL
+ * @param lackingRows why the latest snapshot lacks what no window would read again, if it does
  */
 public record Observation(
     SyncRequest request,
@@ -33,4 +33,4 @@ public record Observation(
     FileFormat format,
     boolean formatIsImposed,
     HiveLayouts hive,
-    boolean lostInfinity) {}
+    @Nullable String lackingRows) {}

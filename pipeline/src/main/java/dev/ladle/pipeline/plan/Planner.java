@@ -354,10 +354,9 @@ public final class Planner {
       return TableChanges.NONE.plus(
           new TableChange.RowsLacking(base.data().directory() + " has no rows"));
     }
-    return seen.lostInfinity()
-        ? TableChanges.NONE.plus(
-            new TableChange.RowsLacking("an earlier release stored NULL for infinity"))
-        : TableChanges.NONE;
+    return seen.lackingRows() == null
+        ? TableChanges.NONE
+        : TableChanges.NONE.plus(new TableChange.RowsLacking(seen.lackingRows()));
   }
 
   private MergeBase preview(Schema columns, MergeRules before) {

@@ -8,6 +8,7 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.plan.FileChoice;
 import dev.ladle.pipeline.plan.HiveLayouts;
 import dev.ladle.pipeline.plan.Observation;
@@ -23,6 +24,7 @@ import dev.ladle.tables.Table;
 import dev.ladle.tables.TableState;
 import dev.ladle.tables.hive.HiveTable;
 import dev.ladle.tables.manifest.ColumnChoices;
+import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
@@ -106,12 +108,10 @@ final class Observer {
     snapshots.checkAccepts(
         new FileLayout(files.format(), table.schema()), calendar.layout(), request.mode());
     columns = columns.withChoices(applicable(table, columns.choices(), old));
-    boolean lostInfinity =
-        previous != null
-            && request.mode() == SyncMode.MERGE
-            && !periods.isEmpty()
-            && table.shards().stream()
-                .anyMatch(shard -> shard.hasRows(requireNonNull(previous).lostInfinity(shard)));
+    String lackingRows =
+        previous != null && request.mode() == SyncMode.MERGE && !periods.isEmpty()
+            ? lackingRows(previous, table)
+            : null;
     return Optional.of(
         new Observation(
             request,
@@ -125,7 +125,23 @@ final class Observer {
             files.format(),
             files.imposed(),
             hive,
-            lostInfinity));
+            lackingRows));
+  }
+
+  private static @Nullable String lackingRows(LatestSnapshot latest, SourceTable table)
+      throws IOException {
+    Manifest manifest = latest.manifest();
+    if (manifest != null
+        && manifest.provenance().erasedAt() != null
+        && Erasure.readAll(latest.table()).stream()
+            .anyMatch(
+                erasure ->
+                    manifest.provenance().startedAt().toString().equals(erasure.lacking()))) {
+      return "an erasure has removed rows that the source still has in another state";
+    }
+    return table.shards().stream().anyMatch(shard -> shard.hasRows(latest.lostInfinity(shard)))
+        ? "an earlier release stored NULL for infinity"
+        : null;
   }
 
   private List<SyncPeriod> periods() throws IOException {

@@ -167,7 +167,7 @@ class PlannerTest {
             Formats.DEFAULT,
             false,
             HiveLayouts.NONE,
-            false));
+            null));
   }
 
   @Test
