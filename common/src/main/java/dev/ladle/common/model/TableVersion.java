@@ -3,9 +3,11 @@ package dev.ladle.common.model;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -47,10 +49,10 @@ public record TableVersion(
       long leastId, long greatestId, boolean partitioned, @Nullable Long columnChanges) {}
 
   /**
-   * True if rows may have changed since {@code earlier}. Dropping a column changes no other, so
-   * {@code columnsDropped} explains that many changes.
+   * True if rows may have changed since {@code earlier}. Adding or dropping a column changes no
+   * other, so {@code explained} such changes do not count.
    */
-  public boolean replaces(TableVersion earlier, int columnsDropped) {
+  public boolean replaces(TableVersion earlier, int explained) {
     if (!server.equals(earlier.server)) {
       return false;
     }
@@ -67,7 +69,7 @@ public record TableVersion(
     if (innoDb.columnChanges == null || was.columnChanges == null) {
       return recreated && !innoDb.partitioned;
     }
-    return Math.abs(innoDb.columnChanges - was.columnChanges) > columnsDropped;
+    return Math.abs(innoDb.columnChanges - was.columnChanges) > explained;
   }
 
   /** True if the keys of the rows from before may now belong to others. */
@@ -87,6 +89,35 @@ public record TableVersion(
             .filter(part -> !part.getValue().equals(before.get(part.getKey())))
             .map(Map.Entry::getKey)
             .toList();
+  }
+
+  /**
+   * Returns the new name of each renamed column. Only PostgreSQL shows that, by the number that
+   * starts a column's expression.
+   */
+  public Map<String, String> renamedSince(TableVersion earlier) {
+    Map<String, String> renamed = new TreeMap<>();
+    if (keepsInfinity != null && view == null && Objects.equals(created, earlier.created)) {
+      Map<String, String> byNumber = new HashMap<>();
+      generated.forEach(
+          (name, expression) -> byNumber.put(expression.replaceFirst("(?s) .*", ""), name));
+      earlier.generated.forEach(
+          (name, expression) ->
+              renamed.put(
+                  name, byNumber.getOrDefault(expression.replaceFirst("(?s) .*", ""), name)));
+      renamed.entrySet().removeIf(column -> column.getKey().equals(column.getValue()));
+    }
+    return renamed;
+  }
+
+  public TableVersion renamed(Map<String, String> names) {
+    Map<String, String> all = new TreeMap<>(generated);
+    all.keySet().removeAll(names.keySet());
+    names.forEach(
+        (old, now) ->
+            Optional.ofNullable(generated.get(old))
+                .ifPresent(expression -> all.put(now, expression)));
+    return new TableVersion(server, created, innoDb, view, all, partitions, keepsInfinity);
   }
 
   /** True if the catalog shows no change at all. */

@@ -13,7 +13,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A server's log of committed changes. */
@@ -45,14 +47,32 @@ public interface ChangeLog {
    * What to decode, and where to put it.
    *
    * @param definition the table as it was in that stretch of the log
+   * @param fills the values of the columns that it gained later. Any other that it lacks is NULL
    * @param rows a row that does not meet its condition counts as absent
    */
   record Decoding(
       LoggedTable definition,
+      Map<String, Alteration.Fill> fills,
       Selection rows,
       RowMapping mapping,
       List<SourceColumn> key,
-      Image image) {}
+      Image image) {
+    public Decoding(
+        LoggedTable definition,
+        Selection rows,
+        RowMapping mapping,
+        List<SourceColumn> key,
+        Image image) {
+      this(definition, Map.of(), rows, mapping, key, image);
+    }
+  }
+
+  /** What a statement did to a row. */
+  enum Operation {
+    INSERT,
+    UPDATE,
+    DELETE
+  }
 
   /**
    * Receives changes in commit order. Where {@code absent} is set, no row has the key, and only the
@@ -60,6 +80,20 @@ public interface ChangeLog {
    */
   interface Listener {
     void changed(Batch rows, BitSet absent) throws IOException;
+
+    /**
+     * Is told of each event before its rows.
+     *
+     * @param event orders the events of all tables in the transaction
+     * @param cascades false if the session had turned foreign keys off
+     */
+    default void begins(int event, Operation operation, boolean cascades) {}
+
+    /**
+     * Is told that a row of the coming batch kept a value which the log leaves out, and so has NULL
+     * in that column. If it has {@code moved}, the row before it has its former key.
+     */
+    default void keeps(int row, int column, boolean moved) {}
 
     /**
      * Is asked before each row is added to a batch, and returns false to leave it out.
@@ -87,7 +121,14 @@ public interface ChangeLog {
     /** Returns the place before the first transaction at or after this moment, or else the end. */
     Cut cut(Instant moment) throws IOException;
 
+    /** Finds all that keeps the rows there from being read under this one definition. */
     Optional<Gaps> gaps(LoggedTable definition, long from, long to) throws IOException;
+
+    /** Returns the table's DDL there, up to the first that is not understood. */
+    List<Alteration> alterations(LoggedTable start, long from, long to) throws IOException;
+
+    /** Returns the same part of the log for a table above this one. */
+    Range of(LoggedTable.Ancestor ancestor);
 
     /** True if the log holds a change of some row of the table there. */
     boolean hasRows(long from, long to) throws IOException;
@@ -100,12 +141,45 @@ public interface ChangeLog {
   }
 
   /** Fails, with the remedy, unless the settings, the account and this table suit the log. */
-  void check(Selection rows, RowMapping mapping) throws IOException;
+  void check(Selection rows, RowMapping mapping, List<SourceColumn> key) throws IOException;
+
+  /** Is called before a load, from which on the log must hold the table's changes. */
+  default void prepare(Relation table) throws IOException {}
+
+  /**
+   * Returns once a load will see each transaction that the log had at its last reading. It returns
+   * false if it cannot tell.
+   */
+  default boolean awaitWriters(Relation table) throws IOException {
+    return false;
+  }
+
+  /** Is told that the copy needs nothing from before this position. */
+  default void confirm(Relation table, LogPosition position) throws IOException {}
+
+  /** True if it has each changed row's former state, so that a load can be taken back. */
+  boolean canUndo();
+
+  /** Returns one row of constants. */
+  Batch evaluate(Relation table, RowMapping constants) throws IOException;
+
+  /** True if the two give rows the same columns and values. */
+  default boolean isAlike(LoggedTable one, LoggedTable other) {
+    Function<LoggedTable, List<List<String>>> columns =
+        table ->
+            table.columns().stream()
+                .map(
+                    column ->
+                        List.of(
+                            column.name(),
+                            column(column).type().canonicalName(),
+                            column.collation().replaceFirst("(mb3)?_.*", "")))
+                .toList();
+    return one.cascades().equals(other.cascades())
+        && columns.apply(one).equals(columns.apply(other));
+  }
 
   LoggedTable describe(Relation table);
-
-  /** True if rows that were logged under this definition have each of these columns. */
-  boolean holds(LoggedTable definition, List<SourceColumn> columns);
 
   /** Returns how long the server keeps its log, unless that is for ever. */
   Optional<Retention> retention();

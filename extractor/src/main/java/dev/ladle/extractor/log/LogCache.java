@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 
 /**
  * Keeps what one run has read of its servers' logs, so that all its tables share one pass over
@@ -18,6 +19,7 @@ public final class LogCache implements Closeable {
   private final Map<String, List<Object>> passes = new HashMap<>();
   private final Closer spools = new Closer();
   private boolean secret;
+  private Predicate<String> hidden = column -> false;
 
   /**
    * Names tables that will be asked for, by database and name. {@code hidesColumns} keeps their
@@ -34,8 +36,17 @@ public final class LogCache implements Closeable {
     return (database, table) -> all.stream().anyMatch(tables -> tables.test(database, table));
   }
 
-  public synchronized Spool newSpool() {
-    return spools.add(new Spool(secret));
+  /** Names columns that some table of the run masks or excludes. */
+  public synchronized void hide(Predicate<String> columns) {
+    hidden = hidden.or(columns);
+  }
+
+  public synchronized boolean isHidden(String column) {
+    return hidden.test(column);
+  }
+
+  public synchronized Spool newSpool(boolean encrypted) {
+    return spools.add(new Spool(secret || encrypted));
   }
 
   /** Returns a server's passes, which the caller adds to while it holds the list's lock. */

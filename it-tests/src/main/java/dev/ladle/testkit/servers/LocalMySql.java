@@ -1,11 +1,14 @@
 package dev.ladle.testkit.servers;
 
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A {@code mysqld} process with its data in a temporary directory. */
 public final class LocalMySql implements MySqlServer {
@@ -57,15 +60,19 @@ public final class LocalMySql implements MySqlServer {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log().toFile());
     builder.environment().putAll(environment);
+    builder.environment().put("LD_LIBRARY_PATH", libraries(mysqld));
     process = builder.start();
     Programs.closeAtExit(this);
     Programs.awaitServer(process, log(), () -> connect("").close());
   }
 
   private static void initialise(Path mysqld, List<String> common) throws IOException {
-    boolean mariaDb = Programs.run(List.of(mysqld.toString(), "--version")).contains("MariaDB");
+    List<String> command = new ArrayList<>(List.of("env", "LD_LIBRARY_PATH=" + libraries(mysqld)));
+    boolean mariaDb =
+        Programs.run(
+                Stream.concat(command.stream(), Stream.of(mysqld.toString(), "--version")).toList())
+            .contains("MariaDB");
     Path base = mysqld.toRealPath().resolve("../..").normalize();
-    List<String> command = new ArrayList<>();
     command.add((mariaDb ? base.resolve("bin/mariadb-install-db") : mysqld).toString());
     command.addAll(common);
     command.addAll(
@@ -74,6 +81,20 @@ public final class LocalMySql implements MySqlServer {
                 "--basedir=" + base, "--auth-root-authentication-method=normal", "--skip-test-db")
             : List.of("--initialize-insecure"));
     Programs.run(command);
+  }
+
+  /** Debian's packages are only unpacked, so theirs are not where the system looks. */
+  private static String libraries(Path mysqld) throws IOException {
+    String machine = System.getProperty("os.arch").replace("amd64", "x86_64");
+    return Stream.concat(
+            Stream.of(
+                mysqld
+                    .toRealPath()
+                    .resolve("../../lib/" + machine + "-linux-gnu")
+                    .normalize()
+                    .toString()),
+            Stream.ofNullable(System.getenv("LD_LIBRARY_PATH")))
+        .collect(joining(":"));
   }
 
   private Path log() {

@@ -43,6 +43,14 @@ public final class MySqlInstallation {
         : fromCondaForge("mysql-server=8.4").resolve("bin/mysqld");
   }
 
+  /** Returns Debian's build, which finds its libraries beside itself. */
+  public static Path mariaDb() throws IOException {
+    return Debian.unpack(
+            "mariadb",
+            "mariadb-server-core mariadb-server mariadb-client-core liburing2 libnuma1 ^libaio1")
+        .resolve("usr/sbin/mariadbd");
+  }
+
   private static Path program(String setting, String path) throws IOException {
     if (!Files.isExecutable(Path.of(path))) {
       throw new IOException(setting + " names " + path + ", which is not a program.");

@@ -33,6 +33,7 @@ class BinlogValuesIT {
 
   @AutoClose private static Shop shop;
   @TempDir Path root;
+  private String index = "(id + 1)";
   private final Random random = new Random(Long.getLong("ladle.seed", 1));
   private final Map<String, Supplier<String>> columns = new LinkedHashMap<>();
 
@@ -192,7 +193,9 @@ class BinlogValuesIT {
             .mapToObj(i -> ", c" + i + " " + types.get(i))
             .collect(
                 joining(
-                    "", "CREATE TABLE t (id INT PRIMARY KEY", ", KEY ((id + 1))) ENGINE = InnoDB")),
+                    "",
+                    "CREATE TABLE t (id INT PRIMARY KEY",
+                    ", KEY (" + index + ")) ENGINE = InnoDB")),
         options);
     String insert =
         IntStream.range(0, types.size())
@@ -246,6 +249,26 @@ class BinlogValuesIT {
   void everyTypeInEachFormat(String options) throws Exception {
     everyType();
     assertSame((Object[]) (options.isEmpty() ? new String[0] : options.split(" ")));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MariaDB", "5.7"})
+  void everyTypeFromAnotherServer(String make) throws Exception {
+    Shop usual = shop;
+    try (Shop other = Shop.of(make, "--default-time-zone=+05:45")) {
+      shop = other;
+      index = "id";
+      everyType();
+      columns
+          .keySet()
+          .removeIf(
+              type ->
+                  type.endsWith("INVISIBLE")
+                      || (type.startsWith("JSON") && make.equals("MariaDB")));
+      assertSame();
+    } finally {
+      shop = usual;
+    }
   }
 
   @Test

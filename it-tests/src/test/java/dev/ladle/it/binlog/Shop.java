@@ -17,6 +17,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * A MySQL whose clock the test moves through 2021, and the table {@code t} in a new database for
@@ -39,9 +40,28 @@ final class Shop implements AutoCloseable {
   }
 
   Shop(SettableClock clock, String... options) throws IOException {
+    this(MySqlInstallation.findServer(), clock, options);
+  }
+
+  private Shop(Path mysqld, SettableClock clock, String... options) throws IOException {
     this.clock = clock;
     at("00:30");
-    server = new LocalMySql(MySqlInstallation.findServer(), clock, options);
+    server = new LocalMySql(mysqld, clock, options);
+  }
+
+  /** {@code make} is MySQL, MariaDB or 5.7. */
+  static Shop of(String make, String... options) throws IOException {
+    return make.equals("MySQL")
+        ? new Shop(options)
+        : new Shop(
+            make.equals("MariaDB")
+                ? MySqlInstallation.mariaDb()
+                : MySqlInstallation.fromCondaForge("mysql=5.7").resolve("bin/mysqld"),
+            new SettableClock(),
+            Stream.concat(
+                    Stream.of("--log-bin=binlog", "--binlog-format=ROW", "--server-id=1"),
+                    Stream.of(options))
+                .toArray(String[]::new));
   }
 
   Shop at(String time) throws IOException {

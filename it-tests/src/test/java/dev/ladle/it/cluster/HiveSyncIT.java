@@ -125,7 +125,7 @@ class HiveSyncIT {
 
   @Test
   void anErasureAndALateMaskReachHiveAndItsFigures() throws Exception {
-    database.execute("ALTER TABLE orders ADD card BIGINT DEFAULT 411122223333");
+    database.execute("ALTER TABLE orders ADD card VARCHAR(20) DEFAULT '411122223333'");
     sync(1).succeeded();
     database.execute("UPDATE orders SET note = 'b', changed = '2024-03-02 12:00:00'");
     sync(2).succeeded();

@@ -100,7 +100,8 @@ abstract class ChangeFeedContract {
                 new ReadOptions(2, List.of(), false, 0),
                 WhenMissing.DELETE,
                 snapshots.state(),
-                CONTEXT));
+                CONTEXT,
+                null));
   }
 
   ChangeFeed.Output output(PendingWrite write) {

@@ -54,7 +54,8 @@ abstract class MergeFeedContract extends ChangeFeedContract {
         PendingWrite increment =
             begin(new DirectoryTable(snapshots.location().parent().child("increments")), today)) {
       ChangeFeed.Changes changes =
-          source.read(period, output(snapshot), new ChangeFeed.Onto(base, output(increment)));
+          source.read(
+              period, output(snapshot), new ChangeFeed.Onto(base, output(increment), List.of()));
       assertThat(Batches.show(changes.forIncrement())).containsExactly("2|B", "4|d");
       assertThat(
               Batches.show(
@@ -75,7 +76,8 @@ abstract class MergeFeedContract extends ChangeFeedContract {
           source.read(
               period,
               output(snapshot),
-              new ChangeFeed.Onto(previous.open(ForeignText.UNDESCRIBED), output(increment)));
+              new ChangeFeed.Onto(
+                  previous.open(ForeignText.UNDESCRIBED), output(increment), List.of()));
       assertThat(changes.period().wholeTable()).isTrue();
       assertThat(Batches.show(changes.forSnapshot().data())).containsExactly("1|a", "2|b", "3|c");
     }

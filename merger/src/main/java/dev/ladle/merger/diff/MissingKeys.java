@@ -12,8 +12,6 @@ import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.formats.registry.Formats;
-import dev.ladle.merger.edit.RowView;
-import dev.ladle.merger.merge.DeleteMarks;
 import dev.ladle.merger.merge.History;
 import java.io.IOException;
 import java.util.Collection;
@@ -49,17 +47,7 @@ public final class MissingKeys {
             new Key(stored, states.stream().filter(name -> stored.indexOf(name) >= 0).toList())
                 .schema(),
             "the snapshot");
-    History history = rules.history() == null ? null : History.of(compared, rules.history());
-    DeleteMarks marks =
-        rules.marksRows()
-            ? new DeleteMarks(
-                compared,
-                rules.withAddedColumns(
-                    rules.addedColumns().stream()
-                        .filter(name -> compared.indexOf(name) >= 0)
-                        .toList()))
-            : null;
-    RowView view = new RowView(compared);
+    LiveRows live = new LiveRows(compared, rules);
     try (ScratchWriter out =
         new ScratchWriter(
             new PartSpec(
@@ -74,10 +62,7 @@ public final class MissingKeys {
               new RowDiff.Listener() {
                 @Override
                 public void removed(Batch rows, int row, boolean repeated) throws IOException {
-                  view.pointAt(rows, row);
-                  if (!repeated
-                      && (history == null || history.isCurrent(rows, row))
-                      && (marks == null || !marks.isMarked(view))) {
+                  if (!repeated && live.isLive(rows, row)) {
                     out.add(rows, row);
                   }
                 }

@@ -102,9 +102,10 @@ public record Erase(
         // Only a comparison of keys would show the next night that a row is missing.
         boolean lacksRows =
             present.size() > 0
-                && latest.log() == null
                 && latest.mode() == SyncMode.MERGE
-                && latest.published().provenance().rules().whenMissing() == WhenMissing.KEEP;
+                && (latest.log() != null
+                    ? log.mayHidePresentRows()
+                    : latest.published().provenance().rules().whenMissing() == WhenMissing.KEEP);
         remember(copy, logged, lacksRows ? latest.published().provenance().startedAt() : null);
         remove(copy, periods, search);
       }

@@ -9,9 +9,11 @@ import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.Erasure;
+import dev.ladle.pipeline.feed.log.Course;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.LogState;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
@@ -39,8 +41,8 @@ final class LoggedImages {
   /** Commit times are a little out of order around any position. */
   private static final Duration MARGIN = Duration.ofMinutes(1);
 
-  /** A stretch with no gap. No night applies the rows between a first gap and a last one. */
-  private record Stretch(ChangeLog.Range range, LoggedTable definition, long from, long to) {}
+  /** A part with no gap. No night applies the rows between a first gap and a last one. */
+  private record Stretch(ChangeLog.Range range, Course course) {}
 
   private record Image(String transaction, int number) {}
 
@@ -54,6 +56,7 @@ final class LoggedImages {
   private final List<Shard> shards;
   private final Instant periodEnd;
   private final LogCache cache;
+  private boolean followed;
 
   /** {@code source} is null if the source no longer has the table. */
   LoggedImages(
@@ -93,29 +96,51 @@ final class LoggedImages {
     List<Stretch> stretches = new ArrayList<>();
     LogState.Entry known = requireNonNull(latest.log()).entryOf(shard.id()).orElse(null);
     ChangeLog.Range next =
-        known == null || !log.holds(known.table(), shard.key())
-            ? null
-            : log.since(known.position(), shard.relation()).orElse(null);
+        known == null ? null : log.since(known.position(), shard.relation()).orElse(null);
     if (known != null && next != null) {
       next.advance();
-      long last = next.end().order();
-      stretches.add(
-          new Stretch(
+      Course course =
+          Course.of(
               next,
               known.table(),
+              List.of(),
               next.start(),
-              next.gaps(known.table(), next.start(), last)
-                  .map(gaps -> gaps.first().order())
-                  .orElse(last)));
+              next.end().order(),
+              Course.Losses.ARE_IGNORED,
+              false);
+      ColumnChoices choices = subjects.common().latest().choices();
+      if (shard.key().stream()
+          .allMatch(column -> course.last().find(choices.sourceName(column.name())).isPresent())) {
+        stretches.add(new Stretch(next, course));
+      }
+      followed |=
+          course.altered()
+              || next.gaps(known.table(), next.start(), next.end().order()).isPresent();
     }
     long from = recent.cut(since(shard)).order();
-    stretches.add(
-        new Stretch(
-            recent,
-            now,
-            recent.gaps(now, from, end).map(gaps -> gaps.last().order() + 1).orElse(from),
-            end));
+    long afterGaps = recent.gaps(now, from, end).map(gaps -> gaps.last().order() + 1).orElse(from);
+    if (!now.cascades().isEmpty()) {
+      stretches.add(
+          new Stretch(
+              recent,
+              Course.unchanged(
+                  now,
+                  recent
+                      .gaps(now.withoutCascades(), from, end)
+                      .map(gaps -> gaps.last().order() + 1)
+                      .orElse(from),
+                  afterGaps)));
+    }
+    stretches.add(new Stretch(recent, Course.unchanged(now, afterGaps, end)));
     return stretches;
+  }
+
+  /**
+   * True if a row's present state may have been taken for an erased one, since DDL or a cascade
+   * came after it.
+   */
+  boolean mayHidePresentRows() {
+    return followed;
   }
 
   /** Notes the keys of the logged rows that match. */
@@ -218,16 +243,13 @@ final class LoggedImages {
     for (Stretch stretch : stretches) {
       List<Long> transactions = new ArrayList<>();
       List<Integer> numbers = new ArrayList<>();
-      stretch.range.read(
-          // A later night may have a wider filter.
-          new ChangeLog.Decoding(
-              stretch.definition,
-              Selection.all(shard.relation()),
-              shard.mapping(),
-              shard.key(),
-              side),
-          stretch.from,
-          stretch.to,
+      // A later night may have a wider filter.
+      stretch.course.read(
+          stretch.range,
+          Selection.all(shard.relation()),
+          shard.mapping(),
+          shard.key(),
+          side,
           new ChangeLog.Listener() {
             @Override
             public boolean wants(long transaction, int image) {
@@ -238,7 +260,7 @@ final class LoggedImages {
 
             @Override
             public void changed(Batch rows, BitSet absent) {
-              finder.rows.open(shard.mapping().masker().apply(rows)::column);
+              finder.rows.open(rows::column);
               IntStream.range(0, rows.size())
                   .forEach(
                       row ->

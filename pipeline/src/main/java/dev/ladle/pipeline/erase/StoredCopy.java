@@ -11,6 +11,7 @@ import dev.ladle.common.storage.Lock;
 import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.extractor.read.SavedLoad;
 import dev.ladle.formats.dataset.ForeignText;
+import dev.ladle.pipeline.feed.log.Links;
 import dev.ladle.pipeline.run.SyncCatalog;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
@@ -147,6 +148,7 @@ final class StoredCopy {
     for (Table table : tables) {
       lockOf(table).checkHeld();
       SavedLoad.in(table.location()).discard();
+      Links.directory(table).delete();
       FailureRecord.dropMessage(table);
       table.rewrite(List.of(), lockOf(table), context);
       List<String> left = table.remains().own();

@@ -32,6 +32,15 @@ public interface ChangeFeed {
     default boolean readsLog() {
       return false;
     }
+
+    /**
+     * Returns empty unless the table's definition has changed, and the log shows what it was at the
+     * first period's end.
+     */
+    default Optional<FollowedTable> follow(
+        SourceTable present, LatestSnapshot previous, List<SyncPeriod> periods) throws IOException {
+      return Optional.empty();
+    }
   }
 
   /**
@@ -39,6 +48,7 @@ public interface ChangeFeed {
    *
    * @param deletes what happens to rows that are gone; under KEEP they are not looked for
    * @param snapshots the table that the changes are for, as it was before the run
+   * @param followed set if {@code table} is as the log shows it
    */
   record Request(
       SourceTable table,
@@ -48,13 +58,22 @@ public interface ChangeFeed {
       ReadOptions reading,
       WhenMissing deletes,
       TableState snapshots,
-      RunContext context) {}
+      RunContext context,
+      @Nullable FollowedTable followed) {
+    public Request of(SourceTable other) {
+      return new Request(
+          other, columns, servers, timing, reading, deletes, snapshots, context, followed);
+    }
+  }
 
   /** Where rows go, and the layout that they must have. */
   record Output(FileLayout layout, Workspace write) {}
 
-  /** The rows that changes will be merged onto, and where the increment's go. */
-  record Onto(MergeBase rows, Output increment) {}
+  /**
+   * The rows that changes will be merged onto, and where the increment's go. {@code toFill} are new
+   * columns that those rows need values for.
+   */
+  record Onto(MergeBase rows, Output increment, List<String> toFill) {}
 
   /**
    * One period's changes. The increment and the snapshot may need the rows in different layouts.
@@ -95,4 +114,7 @@ public interface ChangeFeed {
    * period's rows.
    */
   Changes read(PeriodPlan period, Output snapshot, @Nullable Onto onto) throws IOException;
+
+  /** Is told that the last period which it read has been committed. */
+  default void committed() throws IOException {}
 }

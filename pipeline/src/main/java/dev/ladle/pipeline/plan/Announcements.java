@@ -50,12 +50,17 @@ final class Announcements implements Reporter {
             change ->
                 !change.ofSource()
                     && (change.cost() == TableChange.Cost.RELOAD
+                        || change.cost() == TableChange.Cost.FILL
                         || change instanceof TableChange.Dropped));
     // A log says for itself in which period that happens.
     String reload =
-        !seen.request().changes().readsLog() && followed.has(TableChange.Cost.RELOAD)
-            ? " Every row is read again, so that old rows get their true values."
-            : "";
+        seen.request().changes().readsLog()
+            ? ""
+            : followed.has(TableChange.Cost.RELOAD)
+                ? " Every row is read again, so that old rows get their true values."
+                : followed.has(TableChange.Cost.FILL)
+                    ? " The new values are read for every row."
+                    : "";
     ofSource(followed, others.isEmpty() ? reload : "");
     if (!others.isEmpty()) {
       warning(

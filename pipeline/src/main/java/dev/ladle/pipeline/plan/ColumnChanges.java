@@ -1,5 +1,6 @@
 package dev.ladle.pipeline.plan;
 
+import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.rows.BatchTransform;
 import dev.ladle.common.rows.Chain;
 import dev.ladle.common.rows.Column;
@@ -9,6 +10,7 @@ import dev.ladle.common.rows.Masker;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Renamer;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FormatConverter;
@@ -17,17 +19,22 @@ import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.SourceTimes;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SourceChanges;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What the user's new choices of columns mean for the rows that are stored already. */
+/**
+ * What the user's new choices of columns, and the source's changes of them, mean for the rows that
+ * are stored already.
+ */
 public final class ColumnChanges {
   private final Schema read;
   private final List<String> key;
@@ -40,6 +47,7 @@ public final class ColumnChanges {
   private final List<String> removed = new ArrayList<>();
   private final List<TableChange> changes = new ArrayList<>();
   private final Schema stored;
+  private final SourceChanges ofSource;
   private final Provenance.@Nullable Source was;
 
   /**
@@ -52,6 +60,17 @@ public final class ColumnChanges {
       Schema read,
       List<String> key,
       ColumnRequest request) {
+    this(stored, was, read, key, request, SourceChanges.NONE);
+  }
+
+  public ColumnChanges(
+      Schema stored,
+      Provenance.@Nullable Source was,
+      Schema read,
+      List<String> key,
+      ColumnRequest request,
+      SourceChanges ofSource) {
+    this.ofSource = ofSource;
     this.read = read;
     this.key = key;
     this.stored = stored;
@@ -59,23 +78,31 @@ public final class ColumnChanges {
     ColumnChoices before = was == null ? ColumnChoices.NONE : was.choices();
     ColumnChoices now = request.choices();
     for (Column column : stored.columns()) {
-      String source = before.sourceName(column.name());
+      String former = before.sourceName(column.name());
+      boolean wasRead = was != null && was.mysqlTypes().containsKey(column.name());
+      String source = wasRead ? ofSource.nameOf(former) : former;
+      if (ofSource.dropped().contains(column.name())
+          || ofSource.cleared().contains(column.name())) {
+        drop(column, request);
+        continue;
+      }
 
       // A column that Ladle added is not the source's new one of the same name.
       boolean namesake =
           was != null
+              && !wasRead
               && source.equals(column.name())
               && was.mysqlTypes().keySet().stream().noneMatch(source::equalsIgnoreCase)
               && read.indexOf(now.storedName(source)) >= 0;
       String name =
-          !namesake && stored.indexOf(now.storedName(source)) < 0
+          !source.equals(former) || (!namesake && stored.indexOf(now.storedName(source)) < 0)
               ? now.storedName(source)
               : column.name();
       if (!name.equals(column.name())) {
         renamed.put(column.name(), name);
-        changes.add(new TableChange.Renamed(column.name(), name));
+        changes.add(new TableChange.Renamed(column.name(), name, !source.equals(former)));
       }
-      String wasMask = before.maskOf(source).or(() -> before.maskOf(column.name())).orElse(null);
+      String wasMask = before.maskOf(former).or(() -> before.maskOf(column.name())).orElse(null);
       String mask = now.maskOf(source).or(() -> now.maskOf(name)).orElse(null);
       if (now.added().containsKey(source)
           || (wasMask != null
@@ -84,7 +111,7 @@ public final class ColumnChanges {
                       && !Objects.equals(before.maskKey(), now.maskKey()))))) {
         recomputed.add(name);
       }
-      if (request.isExcluded(name) && !before.excludes(source) && !before.excludes(column.name())) {
+      if (request.isExcluded(name) && !before.excludes(former) && !before.excludes(column.name())) {
         removed.add(column.name());
         changes.add(new TableChange.Excluded(column.name()));
         hidden.add(column.name());
@@ -103,6 +130,12 @@ public final class ColumnChanges {
         changes.add(new TableChange.Restated("the SQL of column " + name + " has changed", false));
       }
     }
+    ofSource.added().forEach(name -> result.add(new Column(name, read.type(read.indexOf(name)))));
+    if (result.stream().map(column -> column.name().toLowerCase(Locale.ROOT)).distinct().count()
+        < result.size()) {
+      throw new LadleException(
+          "A column of the source has taken the name of a stored one. Run once with --full.");
+    }
     if (before.maskKey() != null
         && now.maskKey() != null
         && !before.maskKey().equals(now.maskKey())) {
@@ -111,6 +144,17 @@ public final class ColumnChanges {
               "--mask-key-file holds another key, under which no hash would match the stored ones",
               TableChange.Cost.FRESH_START,
               false));
+    }
+  }
+
+  private void drop(Column column, ColumnRequest request) {
+    if (ofSource.cleared().contains(column.name())) {
+      result.add(column);
+    } else {
+      removed.add(column.name());
+    }
+    if (request.isExcluded(column.name())) {
+      hidden.add(column.name());
     }
   }
 
@@ -136,6 +180,11 @@ public final class ColumnChanges {
 
   /** Returns what turns the stored rows into rows under the new choices. */
   BatchTransform cleaner(@Nullable String int96Zone) {
+    Schema survivors =
+        new Schema(
+            stored.columns().stream()
+                .filter(column -> !ofSource.dropped().contains(column.name()))
+                .toList());
     Renamer renamer = new Renamer(renamed);
     Map<String, Mask> masks = new HashMap<>();
     for (Column column : stored.columns()) {
@@ -152,10 +201,12 @@ public final class ColumnChanges {
     Schema clear = new Schema(kept);
     return new Chain(
         List.of(
+            new Projection(stored, survivors),
             renamer,
-            new Projection(renamer.schema(stored), clear),
+            new Projection(renamer.schema(survivors), clear),
             masker,
-            new Projection(masker.schema(clear), new Schema(result))));
+            new Projection(masker.schema(clear), new Schema(result)),
+            new FilledColumns(ofSource.filled(), Formats.DEFAULT.withInt96Zone(int96Zone))));
   }
 
   public Dataset clean(Dataset rows, Location scratch, int threads) throws IOException {
@@ -175,15 +226,23 @@ public final class ColumnChanges {
   }
 
   public boolean changesRows() {
-    return !masked.isEmpty() || !kept.equals(stored.columns());
+    return !masked.isEmpty() || !ofSource.filled().isEmpty() || !kept.equals(stored.columns());
   }
 
   /** Returns the earlier source under the new names. */
   Provenance.Source apply(Provenance.Source was) {
-    return was.renamed(this::nameOf);
+    Provenance.Source now = was.renamed(this::nameOf);
+    TableVersion version = now.versions() == null ? null : now.versions().get("");
+    return version == null
+        ? now
+        : now.withVersions(Map.of("", version.renamed(ofSource.renamed())));
   }
 
-  /** Returns null for a stored column that is now excluded. */
+  public SourceChanges ofSource() {
+    return ofSource;
+  }
+
+  /** Returns null for a stored column that is now excluded or dropped. */
   @Nullable String nameOf(String column) {
     return removed.contains(column) ? null : renamed.getOrDefault(column, column);
   }

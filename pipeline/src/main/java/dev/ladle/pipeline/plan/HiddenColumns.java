@@ -17,9 +17,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the values of masked and excluded columns from reaching the copy under another name. */
 record HiddenColumns(SourceTable table, ColumnChoices choices, Provenance.@Nullable Source was) {
-  /** {@code confirmed} says that the user has looked at a change in the columns' order. */
-  void check(boolean confirmed, Reporter reporter) {
-    if (was != null) {
+  /**
+   * @param renamesAreKnown whether the source has shown each, so that none need be guessed
+   * @param confirmed whether the user has looked at a change in the columns' order
+   */
+  void check(boolean renamesAreKnown, boolean confirmed, Reporter reporter) {
+    if (was != null && !renamesAreKnown) {
       checkNotRenamed(was);
       if (!confirmed && was.allColumns() != null && table.shards().size() == 1) {
         checkNotSwapped(

@@ -29,6 +29,12 @@ public record Plan(
     MergeBase base,
     ColumnChanges choices,
     List<Message> messages) {
+  /** True if it merges onto the stored rows, or appends to them, and reads no table. */
+  public boolean goesOn() {
+    return changes.all().stream()
+        .allMatch(change -> change.cost().compareTo(TableChange.Cost.RELOAD) < 0);
+  }
+
   /** A comparison of the latest snapshot's keys with the source's. */
   public sealed interface Check {
     String words();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
@@ -22,11 +23,14 @@ import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.ColumnIds;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SourceChanges;
+import dev.ladle.tables.manifest.SyncMode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +63,71 @@ public final class Planner {
     Schema stored = old == null ? new Schema(List.of()) : old.data().schema();
     ColumnWarnings.report(table, seen.columns(), described, stored, out);
     new HiddenColumns(table, seen.columns().choices(), described)
-        .check(request.timing().full(), out);
-    choices = new ColumnChanges(stored, described, table.schema(), table.key(), seen.columns());
+        .check(
+            seen.followed() != null || !seen.changes().renamed().isEmpty(),
+            request.timing().full(),
+            out);
+    choices =
+        new ColumnChanges(
+            stored,
+            described,
+            table.schema(),
+            table.key(),
+            seen.columns(),
+            sourceChanges(stored, described));
     was = described == null ? null : choices.apply(described);
     settings = was == null ? TableChanges.NONE : SettingChanges.of(seen, was);
+  }
+
+  /**
+   * A column that is no longer read goes from a merge, unless it may hold values that no read can
+   * give again.
+   */
+  private SourceChanges sourceChanges(Schema stored, Provenance.@Nullable Source described) {
+    SourceChanges known = seen.changes();
+    if (described == null || request.mode() != SyncMode.MERGE) {
+      return known;
+    }
+    UnaryOperator<String> now =
+        name ->
+            seen.columns().choices().storedName(known.nameOf(described.choices().sourceName(name)));
+    List<String> former =
+        described.mysqlTypes().keySet().stream()
+            .filter(name -> stored.indexOf(name) >= 0 && !name.equals(described.shardColumn()))
+            .toList();
+    List<String> gone =
+        former.stream()
+            .filter(
+                name ->
+                    known.dropped().contains(name)
+                        || (table.schema().indexOf(now.apply(name)) < 0
+                            && !seen.columns().isExcluded(now.apply(name))))
+            .map(name -> stored.name(stored.indexOf(name)))
+            .toList();
+    boolean mayBeRenamed =
+        seen.followed() == null
+            && former.size() - gone.size()
+                < table.schema().size() - (table.source().shardColumn() == null ? 0 : 1);
+    boolean stay =
+        request.policy().keepsHistory()
+            || (mayBeRenamed && request.policy().deletes() != WhenMissing.DELETE)
+            || gone.size() == former.size();
+    return known.removing(stay ? List.of() : gone, !seen.format().matchesColumnsByName());
+  }
+
+  private SchemaDrift drift() {
+    boolean fills =
+        request.mode() == SyncMode.MERGE
+            && !request.changes().readsLog()
+            && table.source().shardColumn() == null
+            && !table.first().checks().isEmpty();
+    return new SchemaDrift(
+        old == null ? table.schema() : storedColumns(old),
+        was,
+        table,
+        choices.ofSource(),
+        seen.followed() != null,
+        fills);
   }
 
   public static Plan plan(Observation seen) {
@@ -116,8 +181,7 @@ public final class Planner {
 
   /** Plans the modes in which a partition owes nothing to the one before. */
   private Plan unmerged(Plan.Step step) {
-    SchemaDrift drift =
-        new SchemaDrift(old == null ? table.schema() : storedColumns(old), was, table);
+    SchemaDrift drift = drift();
     refuseSchemaChange(drift.changes());
     boolean appends = step instanceof Plan.Step.Append;
     boolean otherMode = was != null && requireNonNull(previous).mode() != request.mode();
@@ -131,7 +195,7 @@ public final class Planner {
     if (otherMode) {
       checks.add(new Plan.Check.NothingIsDiscarded("--mode is another one"));
     }
-    out.ofSource(drift.changes(), "");
+    out.ofSource(choices.changes().plus(drift.changes()), "");
     // Readers that go by position need each column to keep its place.
     Schema columns =
         seen.format().matchesColumnsByName()
@@ -162,8 +226,7 @@ public final class Planner {
       checks.add(new Plan.Check.NothingIsGone());
     }
     TableChanges chosen = settings.plus(choices.changes());
-    SchemaDrift drift =
-        new SchemaDrift(old == null ? table.schema() : storedColumns(old), was, table);
+    SchemaDrift drift = drift();
     refuseSchemaChange(drift.changes());
     request
         .policy()
@@ -266,7 +329,8 @@ public final class Planner {
   }
 
   private void refuseSchemaChange(TableChanges drift) {
-    TableChanges ofSource = drift.plus(settings).only(TableChange::ofSource);
+    TableChanges ofSource =
+        drift.plus(settings).plus(choices.changes()).only(TableChange::ofSource);
     if (request.storage().failsOnSchemaChange() && !ofSource.isEmpty()) {
       throw new LadleException(
           "The table has changed: %s. To follow it, run with --on-schema-change evolve%s The table"

@@ -12,7 +12,9 @@ import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.TypeChange;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SourceChanges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +29,25 @@ final class SchemaDrift {
   private final List<Column> columns;
   private final List<TableChange> changes = new ArrayList<>();
 
-  SchemaDrift(Schema stored, Provenance.@Nullable Source was, SourceTable table) {
+  /**
+   * @param known what the stored columns have followed already
+   * @param logged whether the log shows all that has been done to the table
+   * @param fills whether one column can be read for the stored rows
+   */
+  SchemaDrift(
+      Schema stored,
+      Provenance.@Nullable Source was,
+      SourceTable table,
+      SourceChanges known,
+      boolean logged,
+      boolean fills) {
+    known
+        .dropped()
+        .forEach(
+            name ->
+                changes.add(
+                    new TableChange.Dropped(
+                        name, logged || table.first().relation().find(name).isEmpty(), false)));
     columns = new ArrayList<>(stored.columns());
     Map<String, String> typesBefore = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (was != null) {
@@ -41,8 +61,10 @@ final class SchemaDrift {
         changes.add(
             new TableChange.Added(
                 column.name(),
-                was == null
-                    || (was.selected().isEmpty() && !was.choices().excludes(column.name()))));
+                was == null || (was.selected().isEmpty() && !was.choices().excludes(column.name())),
+                known.added().contains(column.name())
+                    ? TableChange.Cost.REWRITE
+                    : fills ? TableChange.Cost.FILL : TableChange.Cost.RELOAD));
         add(column, column.storedType(mapping.style()), index);
       } else if (was != null && column.name().equals(was.shardColumn())) {
         noteShards(was, table.source());
@@ -60,8 +82,11 @@ final class SchemaDrift {
         .forEach(
             name ->
                 changes.add(
-                    new TableChange.Dropped(name, table.first().relation().find(name).isEmpty())));
-    if (was != null) {
+                    new TableChange.Dropped(
+                        name,
+                        table.first().relation().find(name).isEmpty(),
+                        !known.cleared().contains(name))));
+    if (was != null && !logged) {
       noteMovedColumns(was, table.source());
       noteNewVersions(was, table);
     }
@@ -84,11 +109,20 @@ final class SchemaDrift {
   }
 
   private void noteNewVersions(Provenance.Source was, SourceTable table) {
-    int columnsDropped =
-        (int) changes().of(TableChange.Dropped.class).filter(TableChange::ofSource).count();
+    // One ALTER may have added them all, and a second could hide a column that was replaced.
+    int explained =
+        (int)
+            Math.max(
+                changes().of(TableChange.Dropped.class).filter(TableChange::ofSource).count(),
+                changes()
+                    .of(TableChange.Added.class)
+                    .filter(TableChange::ofSource)
+                    .limit(1)
+                    .count());
     List<String> added = changes().added();
     Map<String, TableVersion> before = requireNonNullElse(was.versions(), Map.of());
     Set<String> regenerated = new TreeSet<>();
+    ColumnChoices choices = table.source().choices();
     List<String> replaced = new ArrayList<>();
     requireNonNull(table.source().versions())
         .forEach(
@@ -100,9 +134,10 @@ final class SchemaDrift {
                         name ->
                             !added.contains(name)
                                 && !Objects.equals(
-                                    then.generated().get(name), now.generated().get(name)))
+                                    then.generated().get(choices.sourceName(name)),
+                                    now.generated().get(choices.sourceName(name))))
                     .forEach(regenerated::add);
-                if (now.replaces(then, columnsDropped)) {
+                if (now.replaces(then, explained)) {
                   replaced.add(shard.isEmpty() ? "the table" : "the shard " + shard);
                 }
               }

@@ -10,6 +10,7 @@ public sealed interface TableChange {
   enum Cost {
     NONE("costs nothing"),
     REWRITE("rewrites the stored rows"),
+    FILL("reads the key and that column of every row"),
     RELOAD("reads every row again"),
     /** The user must ask for it, since the change may be a mistake. */
     ASKED_RELOAD("needs --full, which reads every row again"),
@@ -45,11 +46,7 @@ public sealed interface TableChange {
   }
 
   /** {@code ofSource} is false if the source had it before, and the user now chooses it. */
-  record Added(String column, boolean ofSource) implements TableChange {
-    @Override
-    public Cost cost() {
-      return Cost.RELOAD;
-    }
+  record Added(String column, boolean ofSource, Cost cost) implements TableChange {
 
     @Override
     public String words() {
@@ -75,17 +72,20 @@ public sealed interface TableChange {
     }
   }
 
-  record Dropped(String column, boolean ofSource) implements TableChange {
+  /** A column that {@code stays} keeps its values only in the rows that are not read again. */
+  record Dropped(String column, boolean ofSource, boolean stays) implements TableChange {
     @Override
     public Cost cost() {
-      return Cost.NONE;
+      return stays ? Cost.NONE : Cost.REWRITE;
     }
 
     @Override
     public String words() {
-      return ofSource
-          ? "column " + column + " was dropped"
-          : "--columns now leaves out " + column + ", which becomes NULL in the rows that are read";
+      return (ofSource ? "column " + column + " was dropped" : "--columns now leaves out " + column)
+          + (stays
+              ? ", and stays for the rows and versions that the source no longer has, with NULL in"
+                  + " those that are read"
+              : "");
     }
   }
 
@@ -101,7 +101,7 @@ public sealed interface TableChange {
     }
   }
 
-  record Renamed(String column, String name) implements TableChange {
+  record Renamed(String column, String name, boolean ofSource) implements TableChange {
     @Override
     public Cost cost() {
       return Cost.REWRITE;

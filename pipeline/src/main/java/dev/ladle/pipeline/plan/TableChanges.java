@@ -48,6 +48,11 @@ public record TableChanges(List<TableChange> all) {
     return of(TableChange.Added.class).map(TableChange.Added::column).toList();
   }
 
+  /** Returns those of them whose values must be read for every row. */
+  public List<String> toFill() {
+    return only(change -> change.cost() == TableChange.Cost.FILL).added();
+  }
+
   public PeriodPlan.ShardChanges shards() {
     return new PeriodPlan.ShardChanges(
         of(TableChange.ShardAdded.class).map(TableChange.ShardAdded::shard).toList(),

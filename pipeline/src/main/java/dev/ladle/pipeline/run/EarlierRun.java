@@ -1,6 +1,8 @@
 package dev.ladle.pipeline.run;
 
 import dev.ladle.common.run.Warning;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.formats.dataset.PartNames;
@@ -10,11 +12,13 @@ import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.plan.ColumnChanges;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.Replay;
+import dev.ladle.tables.manifest.SourceChanges;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -24,12 +28,18 @@ import org.jspecify.annotations.Nullable;
 /**
  * The increment that an earlier run stored for the same period.
  *
+ * @param rows its rows, with what the source has since done to the columns
  * @param published whether that run went on to publish its snapshot
  * @param joins whether its rows can stay beside the new ones
  * @param removals its keys, unless they were removed under another policy
  */
 record EarlierRun(
-    Night night, Partition increment, boolean published, boolean joins, List<MergeInput> removals) {
+    Night night,
+    Partition increment,
+    Dataset rows,
+    boolean published,
+    boolean joins,
+    List<MergeInput> removals) {
   /** Returns null if there is none, or a log gives all its changes again. */
   static @Nullable EarlierRun find(
       Night night, PeriodPlan period, Transaction.Side out, LatestSnapshot before)
@@ -42,14 +52,6 @@ record EarlierRun(
     }
     Provenance.Source was = stored.provenance().source();
     Provenance.Source now = night.table().source();
-    boolean joins =
-        was != null
-            && was.table().equals(now.table())
-            && was.database().equals(now.database())
-            && Objects.equals(was.filter(), now.filter())
-            && was.key().equals(now.key())
-            && was.choices().equals(now.choices())
-            && stored.manifest().layout().growsInto(night.shape().increment());
     boolean published =
         logged
             || (repeats
@@ -57,11 +59,38 @@ record EarlierRun(
                     .provenance()
                     .startedAt()
                     .isAfter(before.published().provenance().startedAt()));
+    SourceChanges columns = night.plan().choices().ofSource();
+    Dataset rows = stored.data();
+    if (published && was != null && !columns.equals(SourceChanges.NONE)) {
+      rows =
+          new ColumnChanges(
+                  rows.schema(),
+                  was,
+                  night.table().schema(),
+                  now.key(),
+                  night.seen().columns(),
+                  columns)
+              .clean(rows, out.files().scratch("cleaned"), 1);
+    }
+    boolean joins =
+        was != null
+            && was.table().equals(now.table())
+            && was.database().equals(now.database())
+            && Objects.equals(was.filter(), now.filter())
+            && was.key().equals(now.key())
+            && was.choices().equals(now.choices())
+            && new FileLayout(stored.manifest().format(), rows.schema())
+                .growsInto(night.shape().increment());
     Replay replay = stored.provenance().replay();
     boolean keysHold =
         joins && replay != null && replay.deletes() == night.request().policy().deletes();
     return new EarlierRun(
-        night, stored, published, joins, keysHold ? StoredChanges.removals(stored) : List.of());
+        night,
+        stored,
+        rows,
+        published,
+        joins,
+        keysHold ? StoredChanges.removals(stored) : List.of());
   }
 
   boolean marksLast() {

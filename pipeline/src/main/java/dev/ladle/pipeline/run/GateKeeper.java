@@ -21,6 +21,8 @@ import dev.ladle.merger.edit.RowView;
 import dev.ladle.pipeline.plan.Gates;
 import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.source.DeleteLimit;
+import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.verify.Verification;
 import dev.ladle.pipeline.verify.Verifier;
 import dev.ladle.pipeline.verify.VerifyOptions;
@@ -153,11 +155,15 @@ record GateKeeper(Night night, SyncPeriod period, Workspace files) {
 
   private Verification verify(Partition staged) throws IOException {
     SyncRequest request = night.request();
+    SourceTable table =
+        night.seen().followed() == null
+            ? night.table().inLayout(staged.manifest().layout())
+            : SourceTable.behind(
+                night.table().shards().stream().map(Shard::database).distinct().toList(),
+                staged,
+                request.source().columns().key());
     Verification found =
-        new Verifier(
-                night.table().inLayout(staged.manifest().layout()),
-                request.reading(),
-                night.context())
+        new Verifier(table, request.reading(), night.context())
             .check(staged, new VerifyOptions(request.timing().lookback(), true));
     if (found.differs()) {
       throw new GateException(

@@ -23,6 +23,7 @@ import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.Replay;
+import dev.ladle.tables.manifest.SourceChanges;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,10 +34,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stores a change set as its period's increment. After several runs, that is the one change set
  * which has the effect of them all.
+ *
+ * @param everyRow whether the changes hold all of the source's rows
  */
 record IncrementWriter(
     Night night,
     ChangeFeed.Changes changes,
+    boolean everyRow,
     MergeSpec spec,
     LatestSnapshot before,
     @Nullable EarlierRun earlier,
@@ -54,8 +58,7 @@ record IncrementWriter(
     if (keepsEarlier || !rows.data().schema().equals(layout.schema())) {
       Dataset old =
           keepsEarlier
-              ? layout.recode(
-                  requireNonNull(joined).increment().data(), files.scratch("recoded"), 1)
+              ? layout.recode(requireNonNull(joined).rows(), files.scratch("recoded"), 1)
               : layout.empty(out.target());
       List<MergeInput> deleted =
           keepsEarlier && hasSnapshotsKey()
@@ -90,8 +93,7 @@ record IncrementWriter(
 
   /** True if the snapshot now holds just what this run read. */
   private boolean supersedes() {
-    return changes.period().wholeTable()
-        && night.request().policy().deletes() == WhenMissing.DELETE;
+    return everyRow && night.request().policy().deletes() == WhenMissing.DELETE;
   }
 
   private boolean hasSnapshotsKey() {
@@ -107,8 +109,7 @@ record IncrementWriter(
   private List<MergeInput> joinedKeys(EarlierRun first, Workspace files) throws IOException {
     ChangeSet now = changes.forSnapshot();
     List<MergeInput> layers =
-        new ArrayList<>(
-            ChangeSet.inputs(first.removals(), first.increment().data(), first.marksLast()));
+        new ArrayList<>(ChangeSet.inputs(first.removals(), first.rows(), first.marksLast()));
     layers.addAll(ChangeSet.inputs(now.removals(), now.data(), now.marksLast()));
     if (!hasSnapshotsKey()) {
       return Stream.concat(first.removals().stream(), now.removals().stream()).toList();
@@ -150,8 +151,14 @@ record IncrementWriter(
   private Replay replay(List<Replay.Removal> removals, boolean joined, boolean keepsEarlier) {
     Replay first = earlier == null || !repeats() ? null : earlier.increment().provenance().replay();
     boolean edited = before.manifest() != null && before.manifest().provenance().isEdited();
-    boolean whole = changes.period().wholeTable() && !keepsEarlier;
+    boolean whole = everyRow && !keepsEarlier;
     MergeRules rules = whole ? spec.rules() : spec.rules().withWhenMissing(WhenMissing.KEEP);
+    SourceChanges own =
+        before.equals(night.seen().previous())
+            ? night.plan().choices().ofSource()
+            : SourceChanges.NONE;
+    SourceChanges earlierOnes = first == null ? null : first.columns();
+    boolean twice = earlierOnes != null && !own.equals(SourceChanges.NONE);
     return new Replay(
         first == null ? before.period().toString() : first.onto(),
         first == null ? edited : first.ontoEdited(),
@@ -160,7 +167,8 @@ record IncrementWriter(
         night.request().policy().deletes(),
         removals,
         joined || changes.forSnapshot().marksLast(),
-        obstacle(first, joined, edited));
+        twice ? Replay.Obstacle.SEVERAL_RUNS : obstacle(first, joined, edited),
+        own.equals(SourceChanges.NONE) ? earlierOnes : own);
   }
 
   private Replay.@Nullable Obstacle obstacle(

@@ -13,6 +13,7 @@ import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.formats.dataset.WallClocks;
 import dev.ladle.formats.dataset.Workspace;
+import dev.ladle.merger.diff.LiveRows;
 import dev.ladle.merger.diff.MissingKeys;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.merger.merge.MergeSpec;
@@ -26,6 +27,7 @@ import dev.ladle.tables.Transaction;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Merges one period's changes onto the snapshot before, and stores them as its increment. */
@@ -56,6 +58,7 @@ final class Merging implements WriteMode {
     Dataset yesterday = base.data();
     boolean repeats = before.period().equals(planned.when());
     EarlierRun earlier = EarlierRun.find(night, planned, increment, before);
+    boolean first = before.equals(night.seen().previous());
     MergeResult replayed =
         earlier == null
             ? null
@@ -71,7 +74,9 @@ final class Merging implements WriteMode {
                 planned,
                 new ChangeFeed.Output(night.shape().snapshot(), files),
                 new ChangeFeed.Onto(
-                    base, new ChangeFeed.Output(night.shape().increment(), increment.files())));
+                    base,
+                    new ChangeFeed.Output(night.shape().increment(), increment.files()),
+                    first ? night.plan().changes().toFill() : List.of()));
     // The feed may have found that it must read the whole table.
     PeriodPlan period = read.period();
     ChangeSet rows = read.forSnapshot();
@@ -85,7 +90,7 @@ final class Merging implements WriteMode {
     MergeSpec spec =
         spec(
             policy
-                .filling(period.wholeTable() ? night.plan().changes().added() : List.of())
+                .filling(period.wholeTable() || first ? night.plan().changes().added() : List.of())
                 .filling(read.unfilled()),
             period,
             period.wholeTable(),
@@ -97,9 +102,20 @@ final class Merging implements WriteMode {
     if (policy.deletes() != WhenMissing.KEEP && lost > 0) {
       policy.limit().check(lost, liveRowsBefore(base, merged.counts()));
     }
+    boolean reduced =
+        period.wholeTable() && earlier == null && !repeats && canCompare(base, read.forIncrement());
     ChangeFeed.Changes changes =
-        new ChangeFeed.Changes(period, read.forIncrement(), rows, read.unfilled());
-    stored = new IncrementWriter(night, changes, spec, before, earlier, startedAt);
+        new ChangeFeed.Changes(
+            period,
+            reduced
+                ? LiveRows.differing(
+                    base, read.forIncrement(), night.table().key(), increment.files(), context)
+                : read.forIncrement(),
+            rows,
+            read.unfilled());
+    stored =
+        new IncrementWriter(
+            night, changes, period.wholeTable() && !reduced, spec, before, earlier, startedAt);
     return new Written(
         changes,
         (replayed == null ? merged : merged.plus(replayed.counts())).under(policy.deletes()),
@@ -109,6 +125,17 @@ final class Merging implements WriteMode {
             out.previous().orElse(null),
             startedAt,
             List.of(old.data().directory(), increment.target())));
+  }
+
+  /**
+   * A reload's increment needs only the rows that differ. A table that is always read whole keeps
+   * whole increments.
+   */
+  private boolean canCompare(MergeBase base, Dataset read) {
+    return (night.request().changes().readsLog() || !night.table().first().checks().isEmpty())
+        && !base.data().foreign()
+        && Objects.equals(base.data().format().int96Zone(), read.format().int96Zone())
+        && LiveRows.fit(base.data().schema(), read.schema());
   }
 
   @Override

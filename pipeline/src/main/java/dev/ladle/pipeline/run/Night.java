@@ -2,6 +2,7 @@ package dev.ladle.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
@@ -26,12 +27,16 @@ import java.time.OffsetDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A plan whose periods the feed has given their bounds. */
+/**
+ * A plan whose periods the feed has given their bounds. They end before the one that is {@code
+ * asked} for if the columns change again.
+ */
 record Night(
     Observation seen,
     Plan plan,
     ChangeFeed feed,
     List<PeriodPlan> periods,
+    SyncPeriod asked,
     SyncTarget target,
     RunContext context) {
   SyncRequest request() {

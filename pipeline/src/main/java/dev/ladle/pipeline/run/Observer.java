@@ -26,6 +26,7 @@ import dev.ladle.tables.hive.HiveTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SourceChanges;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -125,14 +126,16 @@ final class Observer {
             files.format(),
             files.imposed(),
             hive,
-            lackingRows));
+            lackingRows,
+            SourceChanges.NONE,
+            null));
   }
 
   private static @Nullable String lackingRows(LatestSnapshot latest, SourceTable table)
       throws IOException {
     Manifest manifest = latest.manifest();
     if (manifest != null
-        && manifest.provenance().erasedAt() != null
+        && (manifest.provenance().erasedAt() != null || latest.log() != null)
         && Erasure.readAll(latest.table()).stream()
             .anyMatch(
                 erasure ->

@@ -39,6 +39,7 @@ import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.Replay;
+import dev.ladle.tables.manifest.SourceChanges;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -46,6 +47,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -219,6 +221,7 @@ public record Rebuild(
         null,
         List.of(),
         false,
+        null,
         null);
   }
 
@@ -307,13 +310,17 @@ public record Rebuild(
     }
   }
 
-  /** Renames, masks and excludes the columns that the night did. */
+  /** Does to the columns what the night did. */
   private Dataset underChoices(
       Dataset rows, Provenance.@Nullable Source was, Partition increment, Workspace files)
       throws IOException {
     Provenance.Source now = requireNonNull(increment.provenance().source());
     ColumnChoices before = was == null ? ColumnChoices.NONE : was.choices();
-    if (before.equals(now.choices())) {
+    SourceChanges columns =
+        Optional.ofNullable(increment.provenance().replay())
+            .map(Replay::columns)
+            .orElse(SourceChanges.NONE);
+    if (before.equals(now.choices()) && columns.equals(SourceChanges.NONE)) {
       return rows;
     }
     boolean hashes =
@@ -324,7 +331,7 @@ public record Rebuild(
             : new ColumnRequest(now.selected(), now.choices(), null, null);
     Schema read =
         new Key(increment.manifest().schema(), List.copyOf(now.mysqlTypes().keySet())).schema();
-    return new ColumnChanges(rows.schema(), was, read, now.key(), request)
+    return new ColumnChanges(rows.schema(), was, read, now.key(), request, columns)
         .clean(rows, files.scratch("cleaned"), context.threads());
   }
 

@@ -9,6 +9,7 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
+import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.read.SavedLoad;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
@@ -110,7 +111,20 @@ public final class Sync {
             increments);
         night = requireNonNull(plan(request.afterLoad()));
       }
-      LatestSnapshot latest = night == null ? null : publish(night, snapshots, increments);
+      LatestSnapshot latest = null;
+      // Each plan reaches as far as the table's columns stay the same.
+      while (night != null && latest == null) {
+        try {
+          LatestSnapshot reached = publish(night, snapshots, increments);
+          if (night.seen().followed() != null && reached.period().isBefore(night.asked())) {
+            night = requireNonNull(plan(request.afterLoad()));
+          } else {
+            latest = reached;
+          }
+        } catch (ReloadNeededException e) {
+          night = requireNonNull(plan(request, false));
+        }
+      }
       if (night != null && latest != null) {
         snapshots.checkHeld();
         request.settings().remember(night.table(), latest);
@@ -131,16 +145,27 @@ public final class Sync {
    * period.
    */
   private @Nullable Night plan(SyncRequest asked) throws IOException {
+    return plan(asked, true);
+  }
+
+  private @Nullable Night plan(SyncRequest asked, boolean mayFollow) throws IOException {
     if (target.tables().stream().anyMatch(table -> !table.location().renamesAtomically())) {
       context.engine().checkReachesObjectStores();
     }
     Observer observer = new Observer(asked, servers, catalog);
     listener.asked(observer.lastPeriod());
-    Observation seen = observer.observe(reporter).orElse(null);
-    if (seen == null) {
+    Observation present = observer.observe(reporter).orElse(null);
+    if (present == null) {
       return null;
     }
-    Plan plan = Planner.plan(seen);
+    ColumnHistory.Planned planned =
+        (mayFollow
+                ? new ColumnHistory(present, servers.stream().map(SourceServer::database).toList())
+                    .plan()
+                : Optional.<ColumnHistory.Planned>empty())
+            .orElseGet(() -> new ColumnHistory.Planned(present, Planner.plan(present)));
+    Observation seen = planned.seen();
+    Plan plan = planned.plan();
     for (Plan.Check check : plan.checks()) {
       new FreshStartGuard(
               seen.request(), requireNonNull(seen.previous()), requireNonNull(seen.old()), context)
@@ -160,8 +185,17 @@ public final class Sync {
                     asked.reading(),
                     seen.request().policy().deletes(),
                     observer.state(),
-                    context));
-    Night night = new Night(seen, plan, feed, bounds(plan, seen.previous(), feed), target, context);
+                    context,
+                    seen.followed()));
+    Night night =
+        new Night(
+            seen,
+            plan,
+            feed,
+            bounds(plan, seen.previous(), feed),
+            observer.lastPeriod(),
+            target,
+            context);
     checkIncrementsAreOurs(night);
     if (!plan.choices().newlyHidden().isEmpty()) {
       reporter.warning(
@@ -216,6 +250,7 @@ public final class Sync {
     for (PeriodPlan period : night.periods()) {
       PeriodResult result = write(night, period, base, latest, snapshots, increments);
       listener.published(result);
+      night.feed().committed();
       // Only an append table can be given a period before its latest.
       boolean early = latest != null && period.when().isBefore(latest.period());
       if (early || (night.plan().step() instanceof Plan.Step.Append && !period.last())) {

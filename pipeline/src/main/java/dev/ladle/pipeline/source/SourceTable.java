@@ -57,9 +57,29 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
 
   public static SourceTable open(
       List<SourceDatabase> servers, SourceRequest request, ValueStyle style) throws IOException {
+    return open(servers, request, style, Map.of());
+  }
+
+  /** {@code former} has the definitions to use in place of the catalog's, by shard. */
+  public static SourceTable open(
+      List<SourceDatabase> servers,
+      SourceRequest request,
+      ValueStyle style,
+      Map<String, Relation> former)
+      throws IOException {
+    List<ShardFinder.Found> all =
+        ShardFinder.find(servers, request).stream()
+            .map(
+                found ->
+                    new ShardFinder.Found(
+                        found.name(),
+                        found.database(),
+                        former.getOrDefault(
+                            requireNonNullElse(found.name(), ""), found.relation())))
+            .toList();
     ColumnRequest columns = request.columns();
     List<Shard> shards = new ArrayList<>();
-    for (ShardFinder.Found found : ShardColumns.align(ShardFinder.find(servers, request), style)) {
+    for (ShardFinder.Found found : ShardColumns.align(all, style)) {
       shards.add(
           shard(
               new ShardFinder.Found(

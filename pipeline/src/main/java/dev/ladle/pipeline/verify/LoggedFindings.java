@@ -7,12 +7,12 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
-import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.Ordering;
+import dev.ladle.pipeline.feed.log.Course;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.tables.manifest.LogState;
 import java.io.Closeable;
@@ -78,28 +78,41 @@ final class LoggedFindings implements Findings, Closeable {
               : "the log after " + known.position().place() + " is gone";
       return;
     }
-    ChangeLog.Gap first =
-        range
-            .gaps(known.table(), range.start(), range.end().order())
-            .map(ChangeLog.Gaps::first)
-            .orElse(null);
-    gap = first == null ? gap : first.cause();
-    RowMapping mapping = ComparedColumns.only(shard.mapping(), columns.key());
-    range.read(
-        new ChangeLog.Decoding(
+    Course course =
+        Course.of(
+            range,
             known.table(),
-            Selection.all(shard.relation()),
-            mapping,
-            shard.key(),
-            ChangeLog.Image.AFTER),
-        range.start(),
-        first == null ? range.end().order() : first.order(),
-        (rows, absent) -> {
-          Batch masked = mapping.masker().apply(rows);
-          for (int row = 0; row < masked.size(); row++) {
-            keys.add(masked, row);
-          }
-        });
+            List.of(),
+            range.start(),
+            range.end().order(),
+            Course.Losses.ARE_GAPS,
+            true);
+    List<String> key =
+        shard.key().stream()
+            .map(column -> columns.table().source().choices().sourceName(column.name()))
+            .toList();
+    if (course.gap() != null) {
+      gap = course.gap().cause();
+    } else if (course.first().columns().stream()
+        .anyMatch(
+            column ->
+                course.last().find(column.name()).isPresent()
+                    && !column.name().equals(course.origins().get(column.name())))) {
+      gap = "a column has taken another's name";
+    }
+    if (key.stream().allMatch(name -> course.last().find(name).isPresent())) {
+      course.read(
+          range,
+          Selection.all(shard.relation()),
+          ComparedColumns.only(shard.mapping(), columns.key()),
+          shard.key(),
+          ChangeLog.Image.AFTER,
+          (rows, absent) -> {
+            for (int row = 0; row < rows.size(); row++) {
+              keys.add(rows, row);
+            }
+          });
+    }
   }
 
   private boolean isSettled(Batch rows, int row) throws IOException {
@@ -150,8 +163,8 @@ final class LoggedFindings implements Findings, Closeable {
           .warning(
               Warning.NOT_EXACT,
               "Could not judge %s that the source has otherwise, because since the snapshot %s."
-                  + " They count as pending, since a later sync reads every row again. Verify after"
-                  + " that.",
+                  + " They count as pending, since a later sync makes up for that. Verify after"
+                  + " it.",
               Words.count(unjudged, "row"),
               gap);
     }

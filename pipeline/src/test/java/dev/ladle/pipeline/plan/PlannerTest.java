@@ -32,6 +32,7 @@ import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
+import dev.ladle.tables.manifest.SourceChanges;
 import dev.ladle.tables.manifest.SyncMode;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -167,6 +168,8 @@ class PlannerTest {
             Formats.DEFAULT,
             false,
             HiveLayouts.NONE,
+            null,
+            SourceChanges.NONE,
             null));
   }
 

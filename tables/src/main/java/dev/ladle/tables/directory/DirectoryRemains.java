@@ -17,7 +17,7 @@ record DirectoryRemains(Set<Location> periods, Remains found) {
           "_ladle\\.json|_verified\\.json|_removed-\\d+|\\..*\\.crc|.*\\.lzo\\.index|\\..+\\.ladle-lock"
               + "|\\.ladle-(table-lock|failure\\.json|settings\\.json|notes|erased|job-.*|unswept.*)");
 
-  private static final Pattern WORKING = Pattern.compile("\\.ladle-(load|new-.*)");
+  private static final Pattern WORKING = Pattern.compile("\\.ladle-(load|links|new-.*)");
 
   static Remains of(DirectoryTable table) throws IOException {
     Set<Location> periods = new HashSet<>();

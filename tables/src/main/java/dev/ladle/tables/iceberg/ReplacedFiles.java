@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Writes new data files in the place of some old ones, each once however many periods have it. */
 final class ReplacedFiles {
   /** {@code file} is null if no row is left. */
+  @SuppressWarnings("ArrayRecordComponent") // No two are compared.
   private record Replacement(
       org.apache.iceberg.@Nullable DataFile file, int[] removed, FileImporter importer) {}
 

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param removals the keys that were deleted or marked
  * @param marksLast whether keys are marked after the rows are merged, and not before
  * @param obstacle why the snapshot cannot be made again; absent if it can
+ * @param columns what was done to the old rows first; absent for nothing
  */
 public record Replay(
     String onto,
@@ -28,7 +29,8 @@ public record Replay(
     @Nullable WhenMissing deletes,
     List<Removal> removals,
     boolean marksLast,
-    @Nullable Obstacle obstacle) {
+    @Nullable Obstacle obstacle,
+    @Nullable SourceChanges columns) {
   /** A Parquet file of keys in the increment's directory, which readers skip for its name. */
   public record Removal(DataFile file, List<Column> columns, boolean marks) {
     public Removal {
@@ -53,6 +55,7 @@ public record Replay(
   }
 
   public Replay withRemovals(List<Removal> others) {
-    return new Replay(onto, ontoEdited, wholeTable, rules, deletes, others, marksLast, obstacle);
+    return new Replay(
+        onto, ontoEdited, wholeTable, rules, deletes, others, marksLast, obstacle, columns);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.model.LoggedTable;
+import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
@@ -11,8 +12,11 @@ import dev.ladle.extractor.jdbc.connection.JdbcException;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.mysql.binlog.ddl.LoggedDdl;
 import dev.ladle.extractor.mysql.binlog.events.RefusedFileException;
 import dev.ladle.extractor.mysql.binlog.rows.RowsDecoder;
+import dev.ladle.extractor.mysql.binlog.rows.ServerValues;
+import dev.ladle.extractor.mysql.metadata.MySqlMetadata;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
@@ -20,9 +24,12 @@ import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
+import dev.ladle.pipeline.plan.Retention;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -31,7 +38,7 @@ import java.util.stream.Stream;
 /** MySQL's binary log, read through the passes that a run shares. */
 public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) implements ChangeLog {
   @Override
-  public void check(Selection rows, RowMapping mapping) throws IOException {
+  public void check(Selection rows, RowMapping mapping, List<SourceColumn> key) throws IOException {
     Relation table = rows.relation();
     if (!table.isTransactional()) {
       throw new LadleException(
@@ -57,12 +64,20 @@ public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) imp
       }
     }
     checkOwnSql(rows, mapping);
+    checkMariaDbFeatures(table);
     try {
-      new RowsDecoder(
+      RowsDecoder decoder =
+          new RowsDecoder(
               database,
               new Decoding(describe(table), rows, mapping, List.of(), Image.AFTER),
-              (batch, absent) -> {})
-          .check();
+              (batch, absent) -> {});
+      if (decoder.needsServer() && !server.hasJsonTable()) {
+        throw new LadleException(
+            "MySQL 5.7 cannot work out --where, --add-column, or text in other character sets than"
+                + " UTF-8, latin1 and ascii, for a row from the log. Use a --check-column for %s.",
+            table.name());
+      }
+      decoder.check();
     } catch (JdbcException e) {
       if (e.isTransient()) {
         throw e;
@@ -73,6 +88,45 @@ public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) imp
               + " table's own columns, each without its database.",
           e.said());
     }
+  }
+
+  private void checkMariaDbFeatures(Relation table) {
+    if (server.isMariaDb() && tableTrait("table_type", name(table)).equals("SYSTEM VERSIONED")) {
+      throw new LadleException(
+          "--changes binlog cannot follow the system-versioned table %s, whose log holds its past"
+              + " rows too. Use a --check-column for it.",
+          table.name());
+    }
+    for (SourceColumn column : table.columns()) {
+      if (column.type().declared().endsWith("COMPRESSED*/")) {
+        throw new LadleException(
+            "--changes binlog cannot read the COMPRESSED column %s. Use a --check-column for %s.",
+            column.name(), table.name());
+      }
+    }
+  }
+
+  private String tableTrait(String trait, SourceMetadata.Name table) {
+    return String.join(
+        "",
+        database.list(
+            Sql.of(
+                "SELECT "
+                    + trait
+                    + " FROM information_schema.tables WHERE table_schema = ? AND table_name = ?",
+                table.database(),
+                table.table()),
+            row -> requireNonNullElse(row.getString(1), "")));
+  }
+
+  @Override
+  public boolean canUndo() {
+    return true;
+  }
+
+  @Override
+  public Batch evaluate(Relation table, RowMapping constants) throws IOException {
+    return ServerValues.constants(database, table, constants);
   }
 
   /** The log shows only the table's own rows, so the user's SQL may depend on nothing else. */
@@ -108,29 +162,81 @@ public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) imp
                             .find()));
   }
 
-  @Override
-  public boolean holds(LoggedTable definition, List<SourceColumn> columns) {
-    return columns.stream().allMatch(column -> RowsDecoder.position(definition, column) >= 0);
-  }
-
   private SourceMetadata.Name name(Relation table) {
     return server.name(table.database(), table.name());
   }
 
   @Override
   public LoggedTable describe(Relation table) {
+    Cascades.Lineage lineage = server.cascades().lineage(name(table));
+    LoggedTable own = describe(name(table), lineage);
     return new LoggedTable(
-        database.list(
-            Sql.of("SHOW FULL COLUMNS FROM " + table.from()),
-            row ->
-                new LoggedTable.LoggedColumn(
-                    row.getString("Field"),
-                    row.getString("Type"),
-                    requireNonNullElse(row.getString("Collation"), ""))),
-        server.cascades().causes(name(table)).stream()
-            .map(Cascades.Cause::toString)
-            .sorted()
-            .toList());
+        own.columns(),
+        lineage.causes().stream().map(Cascades.Cause::toString).sorted().toList(),
+        own.traits(),
+        own.foreignKeys(),
+        lineage
+            .ancestors(name(table))
+            .map(
+                names ->
+                    names.stream()
+                        .map(
+                            name -> {
+                              LoggedTable definition = describe(name, lineage);
+                              return new LoggedTable.Ancestor(
+                                  name.database(),
+                                  name.table(),
+                                  definition.keys().isEmpty()
+                                      ? List.of()
+                                      : new MySqlMetadata(database)
+                                          .table(name.database(), name.table())
+                                          .naturalKey(),
+                                  definition);
+                            })
+                        .toList())
+            .filter(all -> !all.isEmpty())
+            .orElse(null));
+  }
+
+  private LoggedTable describe(SourceMetadata.Name table, Cascades.Lineage lineage) {
+    String from = MySqlSyntax.quote(table.database()) + "." + MySqlSyntax.quote(table.table());
+    List<LoggedTable.LoggedColumn> columns =
+        new ArrayList<>(
+            database.list(
+                Sql.of("SHOW FULL COLUMNS FROM " + from),
+                row ->
+                    new LoggedTable.LoggedColumn(
+                        row.getString("Field"),
+                        row.getString("Type"),
+                        requireNonNullElse(row.getString("Collation"), ""),
+                        LoggedDdl.traits(
+                            row.getString("Null").equals("YES"),
+                            requireNonNullElse(row.getString("Extra"), "")))));
+    if (server.isMariaDb()) {
+      // It logs a hash for each unique index on long text.
+      database
+          .list(
+              Sql.of(
+                  "SHOW INDEX FROM "
+                      + from
+                      + " WHERE Index_type = 'HASH' AND Non_unique = 0 AND Seq_in_index = 1"),
+              row -> row.getString("Key_name"))
+          .forEach(
+              index ->
+                  columns.add(
+                      new LoggedTable.LoggedColumn(
+                          index + " hash ",
+                          "bigint unsigned",
+                          "",
+                          Map.of(LoggedTable.LoggedColumn.HIDDEN, ""))));
+    }
+    List<LoggedTable.ForeignKey> keys = lineage.keysOf(table);
+    return new LoggedTable(
+        columns,
+        List.of(),
+        Map.of(LoggedDdl.COLLATION, tableTrait("table_collation", table)),
+        keys.isEmpty() ? null : keys,
+        null);
   }
 
   @Override
@@ -151,7 +257,7 @@ public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) imp
 
   /** A file that the server will not send counts as purged, with all before it. */
   private <T> T inSendableFiles(Tasks.Work<List<BinlogPass>, T> work) throws IOException {
-    List<BinlogPass> passes = cache.passesOf(server.uuid());
+    List<BinlogPass> passes = cache.passesOf(server.instance());
     synchronized (passes) {
       while (true) {
         try {

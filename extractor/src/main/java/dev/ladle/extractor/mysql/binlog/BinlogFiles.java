@@ -3,7 +3,6 @@ package dev.ladle.extractor.mysql.binlog;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.LogPosition;
-import dev.ladle.common.rows.Days;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
@@ -68,7 +67,8 @@ final class BinlogFiles {
             times[0] = event.seconds();
           }
           if (EventType.beginsTransaction(event.type())) {
-            times[1] = Commit.of(event, server.id()).micros() / Days.MICROS_PER_SECOND;
+            long second = Commit.of(event, server.id()).second();
+            times[1] = server.hasCommitTimes() ? second : Math.max(second, times[0]);
           }
           return times[1] == Long.MAX_VALUE;
         });

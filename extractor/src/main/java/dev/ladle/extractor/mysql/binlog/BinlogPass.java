@@ -76,8 +76,9 @@ final class BinlogPass {
   BinlogPass(BinlogServer server, LogCache cache, LogPosition start) {
     this.server = server;
     this.start = start;
-    spool = cache.newSpool();
     wanted = cache.expected();
+    // A parent's rows wait there too, though the user has not asked for a copy of them.
+    spool = cache.newSpool(!server.cascades().ancestorsOf(wanted).isEmpty());
     sorter = new EventSorter(server, spool, wanted);
     reader = new EventReader(requireNonNullElse(start.prepared(), start.place()));
     gtids = start.gtids() == null || !server.hasGtids() ? null : GtidSet.parse(start.gtids());
@@ -187,7 +188,7 @@ final class BinlogPass {
       created.put(event.place().file(), event.seconds());
       // After a lost connection the server sends this again, perhaps inside a transaction.
       if (event.place().offset() == EventReader.FIRST_EVENT) {
-        sorter.begin(event.place(), order);
+        sorter.begin(event.place(), order, null);
       }
     } else if (!EventType.beginsTransaction(event.type())) {
       sorter.accept(event);
@@ -224,7 +225,7 @@ final class BinlogPass {
       } else if (gtids != null) {
         gtids.add(commit.source(), commit.number(), commit.number());
       }
-      sorter.begin(event.place(), order);
+      sorter.begin(event.place(), order, commit);
     }
   }
 
@@ -291,10 +292,12 @@ final class BinlogPass {
         (order, bytes, offset, length) -> {
           long second = ByteBuffer.wrap(bytes).getLong(offset);
           // A transaction from the future, or one that follows a later one, shows that a clock was
-          // wrong.
+          // wrong. But where a stamp is a statement's start, any long statement follows later ones.
 
           if (second > clock.getEpochSecond() + CLOCK_STEP_SECONDS
-              || (second < limit - USUAL_DISORDER_SECONDS && !first.isEmpty())) {
+              || (server.hasCommitTimes()
+                  && second < limit - USUAL_DISORDER_SECONDS
+                  && !first.isEmpty())) {
             disorder[0] = true;
             if (second < limit) {
               first.clear();

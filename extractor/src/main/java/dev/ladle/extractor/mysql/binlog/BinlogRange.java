@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.log.Alteration;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.Spool;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;
@@ -16,6 +17,7 @@ import dev.ladle.extractor.source.SourceMetadata;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +40,7 @@ record BinlogRange(
    * same.
    */
   private interface RowsVisitor {
-    void visit(long order, int type, TableMap map, boolean newMap, EventBytes rows)
+    void visit(long order, RowsDecoder.Head head, TableMap map, boolean newMap, EventBytes rows)
         throws IOException;
   }
 
@@ -73,7 +75,8 @@ record BinlogRange(
             ends.remove(ends.higherKey(ends.firstKey()));
           }
         };
-    Set<Cascades.Cause> causes = server.cascades().causes(table);
+    Set<Cascades.Cause> causes =
+        definition.cascades().isEmpty() ? Set.of() : server.cascades().causes(table);
     for (String stream :
         Stream.concat(
                 Stream.of(EventSorter.ANY_TABLE, EventSorter.gapsOf(table)),
@@ -97,6 +100,14 @@ record BinlogRange(
                   LoggedStatement.unpack(new String(bytes, offset, length, UTF_8));
               Stream.concat(Stream.of(table), causes.stream().map(Cascades.Cause::table))
                   .filter(ddl::mayChange)
+                  .filter(
+                      name -> {
+                        LoggedTable then =
+                            name.equals(table) ? definition : LoggedTable.of(List.of());
+                        return apply(ddl, order, name, then)
+                            .filter(change -> change.isNeutral(then))
+                            .isEmpty();
+                      })
                   .findFirst()
                   .ifPresent(
                       name ->
@@ -112,7 +123,7 @@ record BinlogRange(
     forEachEvent(
         from,
         to,
-        (order, type, map, newMap, rows) -> {
+        (order, head, map, newMap, rows) -> {
           if (newMap) {
             mismatch.set(map.mismatch(definition));
           }
@@ -126,6 +137,49 @@ record BinlogRange(
                 new ChangeLog.Gap(ends.lastKey(), ends.lastEntry().getValue())));
   }
 
+  private Optional<Alteration> apply(
+      LoggedStatement statement, long order, SourceMetadata.Name name, LoggedTable definition) {
+    return statement.isOfStorage()
+        ? Optional.of(Alteration.keeping(order, definition, List.of(), Alteration.Loss.NONE))
+        : Optional.ofNullable(statement.ddl())
+            .flatMap(
+                ddl ->
+                    ddl.apply(
+                        order,
+                        definition,
+                        named -> server.name(named.database(), named.table()).equals(name)));
+  }
+
+  @Override
+  public List<Alteration> alterations(LoggedTable start, long from, long to) throws IOException {
+    List<Alteration> found = new ArrayList<>();
+    AtomicBoolean understood = new AtomicBoolean(true);
+    pass.spool()
+        .forEach(
+            EventSorter.DDL,
+            from,
+            to,
+            (order, bytes, offset, length) -> {
+              LoggedStatement ddl =
+                  LoggedStatement.unpack(new String(bytes, offset, length, UTF_8));
+              if (understood.get() && ddl.mayChange(table)) {
+                apply(
+                        ddl,
+                        order,
+                        table,
+                        found.isEmpty() ? start : found.get(found.size() - 1).after())
+                    .ifPresentOrElse(found::add, () -> understood.set(false));
+              }
+            });
+    return found;
+  }
+
+  @Override
+  public ChangeLog.Range of(LoggedTable.Ancestor ancestor) {
+    return new BinlogRange(
+        database, server, pass, server.name(ancestor.database(), ancestor.table()), start);
+  }
+
   @Override
   public ValueLosses read(
       ChangeLog.Decoding decoding, long from, long to, ChangeLog.Listener listener)
@@ -134,11 +188,11 @@ record BinlogRange(
     forEachEvent(
         from,
         to,
-        (order, type, map, newMap, rows) -> {
+        (order, head, map, newMap, rows) -> {
           if (newMap) {
             decoder.describe(map);
           }
-          decoder.add(order, type, rows);
+          decoder.add(order, head, rows);
         });
     return decoder.finish();
   }
@@ -170,8 +224,11 @@ record BinlogRange(
               @Override
               public void visit(long order, byte[] bytes, int offset, int length)
                   throws IOException {
-                int at = offset + 5;
-                int end = at + ByteBuffer.wrap(bytes).getInt(offset + 1);
+                ByteBuffer fields = ByteBuffer.wrap(bytes, offset, length);
+                RowsDecoder.Head head =
+                    new RowsDecoder.Head(fields.get(), fields.get(), fields.getInt());
+                int at = offset + EventSorter.ROWS_HEAD_BYTES;
+                int end = at + fields.getInt();
                 boolean newMap = !Arrays.equals(bytes, at, end, description, 0, description.length);
                 if (newMap) {
                   description = Arrays.copyOfRange(bytes, at, end);
@@ -179,7 +236,7 @@ record BinlogRange(
                 }
                 visitor.visit(
                     order,
-                    bytes[offset],
+                    head,
                     requireNonNull(map),
                     newMap,
                     new EventBytes(bytes, end, offset + length - end));

@@ -46,18 +46,21 @@ public final class BinlogServer {
         .list(
             Sql.of(
                 "SHOW GLOBAL VARIABLES WHERE Variable_name REGEXP"
-                    + " '^(version|server_(id|uuid)|log_bin|log_(replica|slave)_updates|binlog_.*|expire_logs_days|gtid_mode|lower_case_table_names|innodb_native_foreign_keys)$'"),
+                    + " '^(version|hostname|port|datadir|server_(id|uuid)|log_bin|log_(replica|slave)_updates|binlog_.*|expire_logs_days|gtid_mode|lower_case_table_names|innodb_native_foreign_keys)$'"),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
-    if (setting("version").matches("(?i)5\\..*|.*mariadb.*")) {
+    if (setting("version").matches("(5\\.[0-6]|10\\.[0-5])\\..*")) {
       throw new LadleException(
-          "--changes binlog cuts days by commit time, and the log of %s records only when each"
-              + " statement began. So no day from it could be called exact. Use a --check-column,"
-              + " or MySQL 8.0 or later.",
-          setting("version").startsWith("5.") && !setting("version").contains("Maria")
-              ? "MySQL " + setting("version")
-              : "MariaDB");
+          "--changes binlog needs MySQL 5.7 or MariaDB 10.6 at least, and this is %s. Use a"
+              + " --check-column.",
+          setting("version"));
     }
+    if (!setting("binlog_storage_engine").isEmpty()) {
+      throw new LadleException(
+          "--changes binlog cannot read a log that binlog_storage_engine keeps in InnoDB. Use a"
+              + " --check-column.");
+    }
+    String set = hasCommitTimes() ? "SET PERSIST" : "in my.cnf too, SET GLOBAL";
     List<String> remedies = new ArrayList<>();
     if (!setting("log_bin").equals("ON")) {
       remedies.add("start the server with log_bin");
@@ -68,10 +71,13 @@ public final class BinlogServer {
         .forEach(
             (name, needed) -> {
               if (!settings.getOrDefault(name, needed).equals(needed)) {
-                remedies.add("SET PERSIST " + name + " = '" + needed + "'");
+                remedies.add(set + " " + name + " = '" + needed + "'");
               }
             });
     List<String> grants = new ArrayList<>();
+    if (isMariaDb() && isDenied("SHOW SLAVE STATUS")) {
+      grants.add("SLAVE MONITOR");
+    }
     if (isDenied("SHOW BINLOG EVENTS LIMIT 1")) {
       grants.add("REPLICATION SLAVE");
     }
@@ -85,7 +91,10 @@ public final class BinlogServer {
               + " ON *.* TO "
               + new MySqlWatermarks(database).account());
     }
-    replica = !grants.contains("REPLICATION CLIENT") && new MySqlWatermarks(database).isReplica();
+    replica =
+        !grants.contains("REPLICATION CLIENT")
+            && !grants.contains("SLAVE MONITOR")
+            && new MySqlWatermarks(database).isReplica();
     if (replica
         && setting("log_slave_updates").concat(setting("log_replica_updates")).contains("OFF")) {
       remedies.add("start this replica with log_replica_updates");
@@ -96,7 +105,7 @@ public final class BinlogServer {
           database.login(), String.join("; ", remedies));
     }
     first = status();
-    retention = LogRetention.of(database, settings);
+    retention = LogRetention.of(database, settings, set);
     cascades = new Cascades(database, setting("innodb_native_foreign_keys").equals("OFF"));
   }
 
@@ -117,7 +126,7 @@ public final class BinlogServer {
   }
 
   private String statusQuery() {
-    return setting("version").matches("8\\.[01]\\..*")
+    return !hasCommitTimes() || setting("version").matches("8\\.[01]\\..*")
         ? "SHOW MASTER STATUS"
         : "SHOW BINARY LOG STATUS";
   }
@@ -140,8 +149,27 @@ public final class BinlogServer {
     return first.only.isEmpty() ? !first.ignored.contains(schema) : first.only.contains(schema);
   }
 
+  boolean isMariaDb() {
+    return setting("version").toLowerCase(Locale.ROOT).contains("mariadb");
+  }
+
+  /** False if a transaction is stamped with the start of its last statement. */
+  boolean hasCommitTimes() {
+    return !isMariaDb() && hasJsonTable();
+  }
+
+  boolean hasJsonTable() {
+    return !setting("version").startsWith("5.");
+  }
+
+  /** MariaDB has none, so there the time at which a file was made tells two logs apart. */
   String uuid() {
-    return setting("server_uuid");
+    return isMariaDb() ? "mariadb-" + id() : setting("server_uuid");
+  }
+
+  /** Tells it from the run's other servers. */
+  String instance() {
+    return String.join(" ", uuid(), setting("hostname"), setting("port"), setting("datadir"));
   }
 
   long id() {

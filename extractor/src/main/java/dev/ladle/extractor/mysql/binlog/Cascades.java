@@ -2,6 +2,7 @@ package dev.ladle.extractor.mysql.binlog;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
@@ -11,8 +12,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The foreign keys through which MySQL changes rows without logging them. */
@@ -24,7 +29,8 @@ final class Cascades {
       FROM information_schema.referential_constraints r JOIN information_schema.key_column_usage k
         USING (constraint_schema, table_name, constraint_name)
       WHERE k.referenced_table_name IS NOT NULL
-        AND (r.delete_rule IN ('CASCADE', 'SET NULL') OR r.update_rule IN ('CASCADE', 'SET NULL'))\
+        AND (r.delete_rule IN ('CASCADE', 'SET NULL') OR r.update_rule IN ('CASCADE', 'SET NULL'))
+      ORDER BY k.table_schema, k.table_name, k.constraint_name, k.ordinal_position\
       """;
 
   /** A delete from a table, or an update of one of its columns. */
@@ -40,6 +46,7 @@ final class Cascades {
 
   /** One column of a foreign key. */
   private record Link(
+      String constraint,
       String column,
       SourceMetadata.Name parent,
       String referenced,
@@ -60,6 +67,7 @@ final class Cascades {
                 Map.entry(
                     new SourceMetadata.Name(row.getString(1), row.getString(2)),
                     new Link(
+                        row.getString(3),
                         row.getString(4),
                         new SourceMetadata.Name(row.getString(5), row.getString(6)),
                         row.getString(7),
@@ -104,27 +112,104 @@ final class Cascades {
     return referenced.getOrDefault(table, Map.of());
   }
 
-  /** Returns all that can change a table's rows through a chain of such keys. */
-  Set<Cause> causes(SourceMetadata.Name table) {
-    Set<Cause> found = new HashSet<>();
-    follow(table, true, column -> true, found);
-    return found;
-  }
+  /** All that can change a table's rows through a chain of such keys. */
+  final class Lineage {
+    private final Set<Cause> causes = new HashSet<>();
+    private final Map<SourceMetadata.Name, Set<String>> constraints = new HashMap<>();
 
-  private void follow(
-      SourceMetadata.Name table, boolean deletes, Predicate<String> updates, Set<Cause> found) {
-    for (Link link : byChild.getOrDefault(table, List.of())) {
-      String column = link.referenced.toLowerCase(Locale.ROOT);
-      boolean watched = updates.test(link.column);
-      if ((link.onDelete.equals("CASCADE") ? deletes : link.onDelete.equals("SET NULL") && watched)
-          && found.add(new Cause(link.parent, null))) {
-        follow(link.parent, true, other -> false, found);
-      }
-      if (link.onUpdate.matches("CASCADE|SET NULL")
-          && watched
-          && found.add(new Cause(link.parent, column))) {
-        follow(link.parent, false, column::equalsIgnoreCase, found);
+    Set<Cause> causes() {
+      return causes;
+    }
+
+    private void follow(SourceMetadata.Name table, boolean deletes, Predicate<String> updates) {
+      for (Link link : byChild.getOrDefault(table, List.of())) {
+        String column = link.referenced.toLowerCase(Locale.ROOT);
+        // SET NULL reaches every column of its key.
+        boolean watched =
+            links(table, link.constraint).stream().map(Link::column).anyMatch(updates);
+        boolean byDelete =
+            link.onDelete.equals("CASCADE") ? deletes : link.onDelete.equals("SET NULL") && watched;
+        boolean byUpdate = link.onUpdate.matches("CASCADE|SET NULL") && watched;
+        if (byDelete || byUpdate) {
+          constraints.computeIfAbsent(table, absent -> new TreeSet<>()).add(link.constraint);
+        }
+        if (byDelete && causes.add(new Cause(link.parent, null))) {
+          follow(link.parent, true, other -> false);
+        }
+        if (byUpdate && causes.add(new Cause(link.parent, column))) {
+          follow(link.parent, false, column::equalsIgnoreCase);
+        }
       }
     }
+
+    private Stream<List<Link>> keys(SourceMetadata.Name table) {
+      return constraints.getOrDefault(table, Set.of()).stream().map(name -> links(table, name));
+    }
+
+    List<LoggedTable.ForeignKey> keysOf(SourceMetadata.Name table) {
+      return keys(table)
+          .map(
+              links ->
+                  new LoggedTable.ForeignKey(
+                      links.stream().map(Link::column).toList(),
+                      links.get(0).parent.database() + "." + links.get(0).parent.table(),
+                      links.stream().map(Link::referenced).toList(),
+                      action(links.get(0).onDelete),
+                      action(links.get(0).onUpdate)))
+          .toList();
+    }
+
+    /** Returns the tables above one, parents first. It is empty if several form a ring. */
+    Optional<List<SourceMetadata.Name>> ancestors(SourceMetadata.Name table) {
+      List<SourceMetadata.Name> sorted = new ArrayList<>();
+      return sort(table, new HashSet<>(), sorted)
+          ? Optional.of(
+              sorted.stream()
+                  .filter(name -> causes.stream().anyMatch(cause -> cause.table.equals(name)))
+                  .toList())
+          : Optional.empty();
+    }
+
+    private boolean sort(
+        SourceMetadata.Name table,
+        Set<SourceMetadata.Name> begun,
+        List<SourceMetadata.Name> sorted) {
+      return sorted.contains(table)
+          || (begun.add(table)
+              && keys(table)
+                  .map(links -> links.get(0).parent)
+                  .allMatch(parent -> parent.equals(table) || sort(parent, begun, sorted))
+              && sorted.add(table));
+    }
+  }
+
+  private List<Link> links(SourceMetadata.Name table, String constraint) {
+    return byChild.getOrDefault(table, List.of()).stream()
+        .filter(link -> link.constraint.equals(constraint))
+        .toList();
+  }
+
+  private static LoggedTable.Action action(String rule) {
+    return rule.equals("CASCADE")
+        ? LoggedTable.Action.CASCADE
+        : rule.equals("SET NULL") ? LoggedTable.Action.SET_NULL : LoggedTable.Action.NONE;
+  }
+
+  Lineage lineage(SourceMetadata.Name table) {
+    Lineage lineage = new Lineage();
+    lineage.follow(table, true, column -> true);
+    return lineage;
+  }
+
+  Set<Cause> causes(SourceMetadata.Name table) {
+    return lineage(table).causes;
+  }
+
+  Set<SourceMetadata.Name> ancestorsOf(BiPredicate<String, String> tables) {
+    return byChild.keySet().stream()
+        .filter(child -> tables.test(child.database(), child.table()))
+        .flatMap(child -> causes(child).stream())
+        .map(Cause::table)
+        .collect(toSet());
   }
 }

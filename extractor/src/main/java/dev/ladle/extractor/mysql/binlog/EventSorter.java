@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.extractor.log.Spool;
+import dev.ladle.extractor.mysql.binlog.events.Commit;
 import dev.ladle.extractor.mysql.binlog.events.Event;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;
 import dev.ladle.extractor.mysql.binlog.events.EventType;
@@ -37,6 +38,12 @@ final class EventSorter {
 
   static final String ANY_TABLE = "any";
 
+  /**
+   * An event of rows is kept behind its type, flags and number, and the length of its table's
+   * description.
+   */
+  static final int ROWS_HEAD_BYTES = 10;
+
   private static final byte[] NO_BYTES = {};
 
   /** A table whose rows are wanted, or whose changes cascade. */
@@ -61,11 +68,15 @@ final class EventSorter {
   private @Nullable String xa;
   private LogPosition.Place began = new LogPosition.Place("", 0);
   private long order;
+  private int events;
+  private boolean twoPhaseDdl;
+  private final Set<SourceMetadata.Name> ancestors;
 
   EventSorter(BinlogServer server, Spool spool, BiPredicate<String, String> wanted) {
     this.server = server;
     this.spool = spool;
     this.wanted = wanted;
+    ancestors = server.cascades().ancestorsOf(wanted);
   }
 
   static String rowsOf(SourceMetadata.Name table) {
@@ -84,10 +95,12 @@ final class EventSorter {
     return prepared.values().stream().findFirst().orElse(null);
   }
 
-  void begin(LogPosition.Place place, long key) {
+  void begin(LogPosition.Place place, long key, @Nullable Commit commit) {
     began = place;
     order = key;
-    xa = null;
+    events = 0;
+    xa = commit == null ? null : commit.xa();
+    twoPhaseDdl = commit != null && commit.twoPhaseDdl();
     tables.clear();
     otherTables.clear();
     noted.clear();
@@ -111,7 +124,7 @@ final class EventSorter {
           EventType.DELETE_ROWS,
           EventType.PARTIAL_UPDATE ->
           rows(event.type(), event.body());
-      case EventType.QUERY -> statement(LoggedStatement.of(event));
+      case EventType.QUERY -> statement(LoggedStatement.of(event, server.isMariaDb()));
       case EventType.LOAD_QUERY ->
           statement(new LoggedStatement(LoggedStatement.Kind.WRITE, "LOAD", Set.of()));
       case EventType.XA_PREPARE -> {
@@ -164,19 +177,23 @@ final class EventSorter {
       }
       return;
     }
+    byte flags = in.array()[in.position()];
     boolean whole = RowImage.skipHeader(in, type);
-    if (table.wanted && whole) {
+    boolean kept = table.wanted || ancestors.contains(table.name);
+    if (kept && whole) {
       add(
           rowsOf(table.name),
-          ByteBuffer.allocate(5 + table.description.length)
+          ByteBuffer.allocate(ROWS_HEAD_BYTES + table.description.length)
               .put((byte) type)
+              .put(flags)
+              .putInt(events++)
               .putInt(table.description.length)
               .put(table.description)
               .array(),
           in.array(),
           in.position(),
           in.remaining());
-    } else if (table.wanted) {
+    } else if (kept) {
       note(
           gapsOf(table.name),
           type == EventType.PARTIAL_UPDATE
@@ -219,7 +236,7 @@ final class EventSorter {
   private void statement(LoggedStatement statement) throws IOException {
     switch (statement.kind()) {
       case NOTHING -> {}
-      case DDL -> note(DDL, statement.pack());
+      case DDL -> note(DDL, (twoPhaseDdl ? statement.withoutText() : statement).pack());
       case WRITE ->
           note(
               ANY_TABLE,

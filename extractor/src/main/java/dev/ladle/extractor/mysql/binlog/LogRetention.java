@@ -20,9 +20,11 @@ final class LogRetention {
 
   private LogRetention() {}
 
-  static Optional<ChangeLog.Retention> of(JdbcPool database, Map<String, String> settings) {
+  static Optional<ChangeLog.Retention> of(
+      JdbcPool database, Map<String, String> settings, String set) {
     long seconds = Long.parseLong(settings.getOrDefault("binlog_expire_logs_seconds", "0"));
-    long days = Long.parseLong(settings.getOrDefault("expire_logs_days", "0"));
+    // MariaDB gives a fraction, and the seconds too.
+    long days = (long) Double.parseDouble(settings.getOrDefault("expire_logs_days", "0"));
     Duration kept =
         "OFF".equals(settings.get("binlog_expire_logs_auto_purge"))
             ? Duration.ZERO
@@ -34,8 +36,8 @@ final class LogRetention {
                 new ChangeLog.Retention(
                     kept,
                     seconds > 0
-                        ? "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds()
-                        : "SET PERSIST expire_logs_days = " + ADVISED.toDays()));
+                        ? set + "  binlog_expire_logs_seconds = " + ADVISED.toSeconds()
+                        : set + "  expire_logs_days = " + ADVISED.toDays()));
     return Stream.concat(
             own,
             onRds(database)

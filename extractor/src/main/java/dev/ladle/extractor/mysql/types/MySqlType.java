@@ -129,7 +129,10 @@ public record MySqlType(String declared, Family family, int size, int scale, boo
       case TEXT, BINARY ->
           capacity() < was.capacity()
               ? NARROWED
-              : declared.matches("(?i)(char|binary).*") ? RESTATED : WIDENED;
+              : declared.startsWith("binary")
+                      || (declared.startsWith("char") && !was.declared().startsWith("char"))
+                  ? RESTATED
+                  : WIDENED;
       case ENUM ->
           declared.startsWith(was.declared().replaceFirst("\\)$", ",")) ? WIDENED : RESTATED;
       case DATETIME, TIMESTAMP, TIME -> size < was.size() ? NARROWED : RESTATED;

@@ -1,13 +1,12 @@
 package dev.ladle.pipeline.feed.log;
 
 import dev.ladle.common.model.LoggedTable;
-import dev.ladle.common.rows.Batch;
+import dev.ladle.extractor.log.Alteration;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.pipeline.feed.Erasure;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,7 +71,7 @@ record ErasedRange(ChangeLog.Range log, String shard, List<Erasure> erasures)
         decoding,
         from,
         to,
-        new ChangeLog.Listener() {
+        new Relay(listener) {
           private long current = -1;
           private Set<Integer> skipped = Set.of();
 
@@ -84,12 +83,17 @@ record ErasedRange(ChangeLog.Range log, String shard, List<Erasure> erasures)
             }
             return !skipped.contains(image) && listener.wants(transaction, image);
           }
-
-          @Override
-          public void changed(Batch rows, BitSet absent) throws IOException {
-            listener.changed(rows, absent);
-          }
         });
+  }
+
+  @Override
+  public List<Alteration> alterations(LoggedTable start, long from, long to) throws IOException {
+    return log.alterations(start, from, to);
+  }
+
+  @Override
+  public ChangeLog.Range of(LoggedTable.Ancestor ancestor) {
+    return log.of(ancestor);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.ladle.pipeline.feed.log;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.SyncPeriod;
@@ -11,23 +11,22 @@ import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
-import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.merger.diff.MissingKeys;
 import dev.ladle.merger.merge.MergeInput;
-import dev.ladle.merger.merge.MergeSpec;
-import dev.ladle.merger.merge.Merger;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.Erasure;
+import dev.ladle.pipeline.feed.FollowedTable;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.feed.TableWatermark;
 import dev.ladle.pipeline.feed.removals.Removals;
-import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
@@ -41,10 +40,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,17 +58,26 @@ public final class LogChanges implements ChangeFeed {
   private final SourceTable table;
   private final LogCache cache;
   private final LogProgress progress;
-  private final ColumnRequest columns;
+  private final Map<String, Course> planned = new HashMap<>();
+  private final @Nullable Links links;
+  private List<String> key = List.of();
   private Provenance.@Nullable Source was;
   private boolean reloadAsked;
   private List<Erasure> erasures = List.of();
 
   private LogChanges(Request request, LogCache cache) {
-    this.columns = request.columns();
+
     this.request = request;
     this.table = request.table();
     this.cache = cache;
     this.progress = new LogProgress(table, request.context().reporter());
+    // Shards would each need their own.
+    this.links =
+        table.source().shardColumn() == null
+            ? new Links(request, table.first().database().changeLog(cache), cache)
+            : null;
+    Optional.ofNullable(request.followed())
+        .ifPresent(followed -> planned.putAll(followed.courses()));
   }
 
   /** Tells the cache of the table, so that the pass which another table begins serves it too. */
@@ -81,7 +92,27 @@ public final class LogChanges implements ChangeFeed {
         !source.columns().selected().isEmpty()
             || !source.columns().choices().equals(ColumnChoices.NONE)
             || source.filter() != null);
+    cache.hide(source.columns().choices()::hides);
     return new Factory() {
+      @Override
+      public Optional<FollowedTable> follow(
+          SourceTable present, LatestSnapshot previous, List<SyncPeriod> periods)
+          throws IOException {
+        WhenMissing deletes =
+            previous.manifest() == null
+                ? WhenMissing.KEEP
+                : previous.published().provenance().rules().whenMissing();
+        return PastTable.of(
+            present,
+            previous,
+            periods,
+            shard -> {
+              ChangeLog log = shard.database().changeLog(cache);
+              return new ShardLog(
+                  shard, log, Duration.ZERO, losses(present, log, deletes), null, List.of(), null);
+            });
+      }
+
       @Override
       public ChangeFeed open(Request request) {
         return new LogChanges(request, cache);
@@ -94,14 +125,26 @@ public final class LogChanges implements ChangeFeed {
     };
   }
 
+  /**
+   * Where a load can be taken back, it costs little for a table that has just been emptied, and
+   * proves more.
+   */
+  private static Course.Losses losses(SourceTable table, ChangeLog log, WhenMissing deletes) {
+    return !log.canUndo() && deletes == WhenMissing.DELETE && table.source().shardColumn() == null
+        ? Course.Losses.EMPTYING_IS_FOLLOWED
+        : Course.Losses.ARE_GAPS;
+  }
+
   private ShardLog logOf(Shard shard) {
     ChangeLog log = shard.database().changeLog(cache);
     return new ShardLog(
         shard,
         log,
         request.timing().lookback(),
+        losses(table, log, request.deletes()),
         log.isFiltered() ? unlogged(shard) : null,
-        erasures);
+        erasures,
+        links);
   }
 
   /**
@@ -125,10 +168,10 @@ public final class LogChanges implements ChangeFeed {
   public List<PeriodPlan> plan(
       List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
     for (Shard shard : table.shards()) {
-      logOf(shard).log().check(shard.selection(), shard.mapping());
+      logOf(shard).log().check(shard.selection(), shard.mapping(), shard.key());
       if (!shard.relation().isUnique(Relation.names(shard.key()))) {
         throw new UsageException(
-            "--changes binlog follows each row by its key, and no unique index on NOT NULL columns"
+            "The log is followed by each row's key, and no unique index on NOT NULL columns"
                 + " backs --merge-key %s. Add one, or use a --check-column.",
             String.join(",", Relation.names(shard.key())));
       }
@@ -137,6 +180,7 @@ public final class LogChanges implements ChangeFeed {
     LogState state = previous == null ? null : previous.log();
     was = previous == null ? null : previous.source();
     progress.startAt(state);
+    key = PastTable.keyOf(requireNonNullElse(was, table.source()));
     erasures = Erasure.readAll(request.snapshots().table());
     reloadAsked = reload;
     Instant clock = SourceServer.clock(request.servers());
@@ -217,34 +261,48 @@ public final class LogChanges implements ChangeFeed {
           new TableReader(request, output.layout())
               .read(period, Shard::selection, output.write().scratch("read")));
     }
+    if (links != null) {
+      links.load(
+          logOf(table.first()).log().describe(table.first().relation()),
+          period,
+          outputs.get(0).write());
+    }
+    reloadAsked = false;
+    try {
+      return corrected(loads, before, period, outputs, true);
+    } catch (ReloadNeededException e) {
+      return corrected(loads, before, period, outputs, false);
+    }
+  }
+
+  private List<ChangeSet> corrected(
+      List<ChangeSet> loads,
+      List<ShardLog.BeforeLoad> before,
+      PeriodPlan period,
+      List<Output> outputs,
+      boolean mayApply)
+      throws IOException {
     List<LogRange> ranges = new ArrayList<>();
     for (Shard shard : table.shards()) {
-      ranges.add(logOf(shard).afterLoad(before.get(ranges.size()), period));
+      ranges.add(logOf(shard).afterLoad(before.get(ranges.size()), period, mayApply));
+    }
+    List<Dataset> corrected = new ArrayList<>();
+    for (Output output : outputs) {
+      Dataset loaded = loads.get(corrected.size()).data();
+      corrected.add(
+          LoggedRows.of(
+                  ranges,
+                  table.inLayout(output.layout()),
+                  new OldRows(new MergeBase(loaded, MergeRules.PLAIN), true, false),
+                  false,
+                  request,
+                  output)
+              .applyTo(loaded, table.key(), output.write(), request.context()));
     }
     progress.reach(ranges, period, retention());
-    reloadAsked = false;
-    List<ChangeSet> corrected = new ArrayList<>();
-    for (Output output : outputs) {
-      ChangeSet loaded = loads.get(corrected.size());
-      LoggedRows logged =
-          LoggedRows.of(ranges, table.inLayout(output.layout()), false, request, output);
-      Dataset rows = loaded.data();
-      if (logged.rows().rows() + logged.absent().rows() > 0) {
-        rows =
-            new Merger(request.context())
-                .merge(
-                    new MergeBase(rows, MergeRules.PLAIN),
-                    List.of(
-                        new MergeInput(logged.absent(), MergeInput.Role.DELETE_KEYS),
-                        new MergeInput(logged.rows(), MergeInput.Role.TABLE_ROWS)),
-                    MergeSpec.upsert(table.key()),
-                    output.write().aside(),
-                    PartNames.unique())
-                .data();
-      }
-      corrected.add(progress.changeSet(rows, loaded.invalidDates(), period));
-    }
-    return corrected;
+    return IntStream.range(0, loads.size())
+        .mapToObj(i -> progress.changeSet(corrected.get(i), loads.get(i).invalidDates(), period))
+        .toList();
   }
 
   private Changes readSince(
@@ -256,41 +314,107 @@ public final class LogChanges implements ChangeFeed {
         table.readsAlike(increment.layout(), snapshot.layout())
             ? List.of(increment)
             : List.of(increment, snapshot);
-    List<LogRange> ranges = period.wholeTable() ? null : next(period);
-    if (ranges == null) {
-      List<String> unfilled = progress.unfilled();
-      if (request.deletes() != WhenMissing.DELETE && !period.wholeTable() && mayHaveRows(period)) {
-        progress.noteSkipped(period.when());
+    if (!period.wholeTable()) {
+      try {
+        List<LoggedRows> logged = logged(period, previous, outputs, gone);
+        LoggedRows last = logged.get(logged.size() - 1);
+        return new Changes(
+            period,
+            logged.get(0).rows(),
+            withRemovals(
+                progress.changeSet(last.rows(), last.losses().allInvalidDates(), period),
+                gone,
+                ofDroppedShards,
+                previous,
+                snapshot),
+            List.of());
+      } catch (ReloadNeededException e) {
+        // The table can only be read as it is now, which needs another plan.
+        if (request.followed() != null && !request.followed().atPresent()) {
+          throw e;
+        }
+        request
+            .context()
+            .reporter()
+            .warning(
+                Warning.RELOAD,
+                "Every row is read again for %s, because %s.",
+                period.when(),
+                e.reason());
       }
-      List<ChangeSet> all = load(period, outputs);
-      ChangeSet rows = all.get(all.size() - 1);
-      return new Changes(
-          period.withoutWindow(),
-          all.get(0).data(),
-          withRemovals(rows, gone, ofDroppedShards, previous, snapshot),
-          unfilled);
     }
-    FormerColumns former =
-        new FormerColumns(requireNonNull(was), columns, ranges, snapshot.layout().schema());
-    progress.reach(
-        ranges.stream().map(range -> former.lost(range).map(range::lacking).orElse(range)).toList(),
-        period,
-        retention());
-    LoggedRows first = logged(ranges, former, increment);
-    LoggedRows last = outputs.size() == 1 ? first : logged(ranges, former, snapshot);
-    if (request.deletes() != WhenMissing.KEEP) {
-      gone.add(new MergeInput(last.absent(), MergeInput.Role.ofKeys(request.deletes())));
+    List<String> unfilled = progress.unfilled();
+    if (request.deletes() != WhenMissing.DELETE && !period.wholeTable() && mayHaveRows(period)) {
+      progress.noteSkipped(period.when());
     }
+    List<ChangeSet> all = load(period, outputs);
     return new Changes(
-        period,
-        first.rows(),
-        withRemovals(
-            progress.changeSet(last.rows(), last.losses().allInvalidDates(), period),
-            gone,
-            ofDroppedShards,
-            previous,
-            snapshot),
-        List.of());
+        period.withoutWindow(),
+        all.get(0).data(),
+        withRemovals(all.get(all.size() - 1), gone, ofDroppedShards, previous, snapshot),
+        unfilled);
+  }
+
+  /**
+   * Returns the period's changes in each layout, and adds the keys that it removes to {@code gone}.
+   */
+  private List<LoggedRows> logged(
+      PeriodPlan period, MergeBase previous, List<Output> outputs, List<MergeInput> gone)
+      throws IOException {
+    List<LogRange> ranges = new ArrayList<>();
+    for (Shard shard : table.shards()) {
+      LogState.Entry known =
+          progress
+              .entryOf(shard)
+              .orElseThrow(() -> new ReloadNeededException("the shard " + shard.id() + " is new"));
+      ranges.add(logOf(shard).next(known, key, period, planned.get(shard.id()), reloadAsked));
+    }
+    boolean emptied = ranges.get(0).course().emptied();
+    OldRows old =
+        new OldRows(
+            emptied ? previous.withData(previous.data().only(List.of())) : previous,
+            false,
+            request.deletes() == WhenMissing.KEEP);
+    List<LoggedRows> logged = new ArrayList<>();
+    for (Output output : outputs) {
+      logged.add(
+          LoggedRows.of(
+              ranges,
+              table.inLayout(output.layout()),
+              old,
+              request.deletes() != WhenMissing.DELETE,
+              request,
+              output));
+    }
+    progress.reach(ranges, period, retention());
+    LoggedRows last = logged.get(logged.size() - 1);
+    if (request.deletes() != WhenMissing.KEEP) {
+      gone.add(
+          new MergeInput(
+              emptied
+                  ? MissingKeys.of(
+                      previous,
+                      last.rows(),
+                      table.key(),
+                      outputs.get(outputs.size() - 1).write().aside(),
+                      request.context())
+                  : last.absent(),
+              MergeInput.Role.ofKeys(request.deletes())));
+    }
+    return logged;
+  }
+
+  @Override
+  public void committed() throws IOException {
+    key = PastTable.keyOf(table.source());
+    for (Shard shard : table.shards()) {
+      LogState.Entry reached = progress.entryOf(shard).orElseThrow();
+      planned.computeIfPresent(shard.id(), (name, course) -> Course.unchanged(course.last(), 0, 0));
+      logOf(shard).log().confirm(shard.relation(), reached.position());
+    }
+    if (links != null) {
+      links.removeOthers();
+    }
   }
 
   private boolean mayHaveRows(PeriodPlan period) throws IOException {
@@ -301,18 +425,6 @@ public final class LogChanges implements ChangeFeed {
       }
     }
     return false;
-  }
-
-  private LoggedRows logged(List<LogRange> ranges, FormerColumns former, Output output)
-      throws IOException {
-    List<Shard> shards =
-        ranges.stream().map(range -> former.shardOf(range, logOf(range.shard()).log())).toList();
-    return LoggedRows.of(
-        ranges,
-        new SourceTable(shards, table.source()).inLayout(output.layout()),
-        request.deletes() != WhenMissing.DELETE,
-        request,
-        output);
   }
 
   /** Under {@code --deletes drop}, the log itself removes a key's old spelling. */
@@ -329,31 +441,5 @@ public final class LogChanges implements ChangeFeed {
             ? rows.data().only(List.of())
             : Removals.respelled(request, previous, rows.data(), null, snapshot),
         ofDroppedShards);
-  }
-
-  /** Returns null, and says why, if the table must be read again. */
-  private @Nullable List<LogRange> next(PeriodPlan period) throws IOException {
-    List<LogRange> ranges = new ArrayList<>();
-    for (Shard shard : table.shards()) {
-      LogState.Entry known = progress.entryOf(shard).orElse(null);
-      ShardLog.Step step =
-          known == null
-              ? ShardLog.Step.reload("the shard " + shard.id() + " is new")
-              : logOf(shard)
-                  .next(known, period, reloadAsked, table.source().choices().added().isEmpty());
-      if (step.changes() == null) {
-        request
-            .context()
-            .reporter()
-            .warning(
-                Warning.RELOAD,
-                "Every row is read again for %s, because %s.",
-                period.when(),
-                step.reason());
-        return null;
-      }
-      ranges.add(step.changes());
-    }
-    return ranges;
   }
 }

@@ -10,37 +10,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * The part of a shard's log that one period needs.
  *
- * @param from where the changes start that are applied
+ * @param course the changes that are applied
  * @param cut where they end, and the snapshot will stand
+ * @param definition the table as it is there
  * @param undoUntil where the changes end that a load has seen and that are taken back
  * @param notExact why the cut is not the period's end
+ * @param ancestry set if cascades are followed
  */
 record LogRange(
     Shard shard,
     ChangeLog.Range range,
-    LoggedTable definition,
-    long from,
+    Course course,
     ChangeLog.Cut cut,
+    LoggedTable definition,
     long undoUntil,
     @Nullable String notExact,
-    boolean needsReload) {
+    boolean needsReload,
+    @Nullable Ancestry ancestry) {
   LogState.Entry entry() {
     return new LogState.Entry(List.of(shard.id()), cut.position(), definition, needsReload);
   }
 
-  LogRange lacking(String column) {
-    return new LogRange(
-        shard,
-        range,
-        definition,
-        from,
-        cut,
-        undoUntil,
-        notExact != null
-            ? notExact
-            : "column "
-                + column
-                + " has been dropped or renamed since, so values of it are missing",
-        needsReload);
+  Course undone() {
+    return Course.unchanged(course.last(), cut.order(), undoUntil);
   }
 }

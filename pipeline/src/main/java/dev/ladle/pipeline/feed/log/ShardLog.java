@@ -1,8 +1,11 @@
 package dev.ladle.pipeline.feed.log;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.feed.PeriodPlan;
@@ -18,75 +21,128 @@ import org.jspecify.annotations.Nullable;
  * Decides, for one shard, which part of the log makes a period.
  *
  * @param unlogged why the table may have changed since the last run with no trace in the log
+ * @param links null if cascades are not followed
  */
 record ShardLog(
     Shard shard,
     ChangeLog log,
     Duration lookback,
+    Course.Losses losses,
     @Nullable String unlogged,
-    List<Erasure> erasures) {
-  /** The changes to apply, or else why the table must be read again. */
-  record Step(@Nullable LogRange changes, String reason) {
-    static Step reload(String reason) {
-      return new Step(null, reason);
-    }
-  }
+    List<Erasure> erasures,
+    @Nullable Links links) {
+  /**
+   * What was known of the log just before a load began. The load sees all that was logged before
+   * {@code seen}.
+   */
+  record BeforeLoad(ChangeLog.Range range, ChangeLog.Cut wanted, ChangeLog.Cut now, long seen) {}
 
-  /** What was known of the log just before a load began. */
-  record BeforeLoad(ChangeLog.Range range, ChangeLog.Cut wanted, ChangeLog.Cut now) {}
-
-  /** {@code reloadAsked} says that the table's definition or the user's choices have changed. */
-  Step next(LogState.Entry known, PeriodPlan period, boolean reloadAsked, boolean mayPostpone)
+  /**
+   * @param key the source's names of the key's columns at the position
+   * @param planned the changes of columns that the stored rows have followed, and the columns that
+   *     the period must end with
+   * @param reloadAsked whether the table's definition or the user's choices have changed in some
+   *     other way
+   * @throws ReloadNeededException if the table must be read again
+   */
+  LogRange next(
+      LogState.Entry known,
+      List<String> key,
+      PeriodPlan period,
+      @Nullable Course planned,
+      boolean reloadAsked)
       throws IOException {
     ChangeLog.Range range = since(known.position());
     if (range == null) {
-      return Step.reload(
+      throw new ReloadNeededException(
           "the log after "
               + known.position().place()
               + " has been purged or reset, or the server cannot send all of it");
     }
     if (known.needsReload()) {
-      return Step.reload("the last load ran beside a change that the log does not show");
+      throw new ReloadNeededException(
+          "the last load ran beside a change that the log does not show");
     }
-    ChangeLog.Cut cut = cut(range, period);
-    LoggedTable now = log.describe(shard.relation());
+    ChangeLog.Cut cut = cut(range, known, period.to().instant());
     boolean ahead = known.position().at().isAfter(period.to().instant());
-    if (ahead || cut.order() < range.start()) {
-      cut = new ChangeLog.Cut(range.start(), known.position(), null);
-    }
     if (unlogged != null && !ahead) {
-      return Step.reload(unlogged);
+      throw new ReloadNeededException(unlogged);
     }
-    ChangeLog.Gaps gaps = range.gaps(known.table(), range.start(), cut.order()).orElse(null);
-    if (gaps != null) {
-      return Step.reload(gaps.first().cause());
+    Ancestry ancestry =
+        links == null || !links.areAt(known)
+            ? null
+            : Ancestry.of(links, range, known.table(), range.start(), cut.order());
+    Course course =
+        Course.of(
+            range,
+            known.table(),
+            key,
+            range.start(),
+            cut.order(),
+            losses,
+            ancestry == null && losses != Course.Losses.ARE_IGNORED);
+    if (course.gap() != null) {
+      throw new ReloadNeededException(course.gap().cause());
     }
-    // An ALTER that came after the period is no reason to reload it: the period that holds the
-    // ALTER will be.
-
-    if ((reloadAsked || !now.equals(known.table()))
-        && !(mayPostpone
-            && canDecode(known.table(), now)
-            && range.gaps(known.table(), cut.order(), range.end().order()).isPresent())) {
-      return Step.reload("the table's definition or the choice of its columns has changed");
+    LoggedTable now = log.describe(shard.relation());
+    Course expected = planned != null ? planned : Course.unchanged(now, 0, 0);
+    if (reloadAsked
+        || !log.isAlike(course.last(), expected.last())
+        || !course.touched().equals(expected.touched())
+        || !course.origins().equals(expected.origins())
+        || !course.fills().equals(expected.fills())) {
+      throw new ReloadNeededException(
+          "the table's definition or the choice of its columns has changed");
     }
     String notExact = ahead ? obstacleToRewind(period, now) : doubt(cut, period);
     if (ahead && notExact == null) {
-      return Step.reload("the snapshot before holds a later state than this period's");
+      throw new ReloadNeededException("the snapshot before holds a later state than this period's");
     }
-    return new Step(
-        new LogRange(shard, range, known.table(), range.start(), cut, cut.order(), notExact, false),
-        "");
+    LoggedTable then = course.last().withAncestors(ancestry == null ? null : ancestry.last());
+    return new LogRange(
+        shard,
+        range,
+        course,
+        cut,
+        holdsSince(now, then, range, cut) ? now : then,
+        cut.order(),
+        notExact,
+        false,
+        ancestry);
+  }
+
+  /** The catalog knows more than the log can show, so it is taken wherever no DDL lies between. */
+  private boolean holdsSince(
+      LoggedTable now, LoggedTable then, ChangeLog.Range range, ChangeLog.Cut cut)
+      throws IOException {
+    if (now.equals(then) || !log.isAlike(now, then) || !isUnaltered(range, now, cut)) {
+      return false;
+    }
+    for (LoggedTable.Ancestor ancestor :
+        requireNonNullElse(now.ancestors(), List.<LoggedTable.Ancestor>of())) {
+      if (!isUnaltered(range.of(ancestor), ancestor.definition(), cut)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean isUnaltered(
+      ChangeLog.Range range, LoggedTable definition, ChangeLog.Cut since) throws IOException {
+    range.advance();
+    long end = range.end().order();
+    return range.alterations(definition, since.order(), end).isEmpty()
+        && range.gaps(definition.withoutCascades(), since.order(), end).isEmpty();
   }
 
   /** True unless the log shows that no row changed between a position and the period's end. */
   boolean mayHaveRows(LogState.Entry known, PeriodPlan period) throws IOException {
     ChangeLog.Range range = since(known.position());
     return range == null
-        || range.hasRows(range.start(), Math.max(range.start(), cut(range, period).order()));
+        || range.hasRows(range.start(), cut(range, known, period.to().instant()).order());
   }
 
-  private ChangeLog.@Nullable Range since(LogPosition position) throws IOException {
+  ChangeLog.@Nullable Range since(LogPosition position) throws IOException {
     return log.since(position, shard.relation())
         .map(range -> ErasedRange.of(range, shard.id(), erasures))
         .orElse(null);
@@ -96,17 +152,18 @@ record ShardLog(
     return ErasedRange.of(log.since(moment, shard.relation()), shard.id(), erasures);
   }
 
-  private boolean canDecode(LoggedTable then, LoggedTable now) {
-    return then.cascades().equals(now.cascades()) && log.holds(then, shard.key());
-  }
-
-  private static ChangeLog.Cut cut(ChangeLog.Range range, PeriodPlan period)
-      throws IOException { // Another table may have read the log before this period ended.
-
-    if (!period.open() && range.end().position().at().isBefore(period.to().instant())) {
+  /** Returns the place of a moment, or the position if that lies later. */
+  ChangeLog.Cut cut(ChangeLog.Range range, LogState.Entry known, Instant moment)
+      throws IOException {
+    // Another table may have read the log before this period ended.
+    if (range.end().position().at().isBefore(moment)
+        && !shard.database().watermarks().clock().isBefore(moment)) {
       range.advance();
     }
-    return range.cut(period.to().instant());
+    ChangeLog.Cut cut = range.cut(moment);
+    return known.position().at().isAfter(moment) || cut.order() < range.start()
+        ? new ChangeLog.Cut(range.start(), known.position(), null)
+        : cut;
   }
 
   private static @Nullable String doubt(ChangeLog.Cut cut, PeriodPlan period) {
@@ -127,6 +184,11 @@ record ShardLog(
   private @Nullable String obstacleToRewind(
       ChangeLog.Range range, ChangeLog.Cut wanted, PeriodPlan period, LoggedTable definition)
       throws IOException {
+    if (!log.canUndo()) {
+      return range.end().position().at().isBefore(period.to().instant())
+          ? null
+          : "the table was read after the period's end, and this log cannot take a change back";
+    }
     return range
         .gaps(definition, wanted.order(), range.end().order())
         .map(gaps -> "after the period's end, " + gaps.last().cause())
@@ -137,42 +199,77 @@ record ShardLog(
   }
 
   BeforeLoad beforeLoad(PeriodPlan period, Instant clock) throws IOException {
+    log.prepare(shard.relation());
     ChangeLog.Range range = since(Watermark.earlier(period.to().instant(), clock.minus(lookback)));
     range.advance();
-    return new BeforeLoad(range, range.cut(period.to().instant()), range.end());
+    ChangeLog.Cut now = range.end();
+    // A transaction is logged before any query sees it, so the last ones before the load are
+    // applied again.
+    return new BeforeLoad(
+        range,
+        range.cut(period.to().instant()),
+        now,
+        log.awaitWriters(shard.relation())
+            ? now.order()
+            : range.cut(now.position().at().minus(lookback)).order());
   }
 
   /**
    * A load sees each row at some moment while it runs. Taking back every change since the period's
    * end leaves the table as it was then. Where that cannot be done, the snapshot stands at the
-   * load's start.
+   * load's start, or else at its end with every change applied.
+   *
+   * @param mayApply false if applying them has failed
    */
-  LogRange afterLoad(BeforeLoad before, PeriodPlan period) throws IOException {
+  LogRange afterLoad(BeforeLoad before, PeriodPlan period, boolean mayApply) throws IOException {
     LoggedTable definition = log.describe(shard.relation());
     ChangeLog.Range range = before.range;
     range.advance();
-    long end = range.end().order();
+    ChangeLog.Cut end = range.end();
     String obstacle = obstacleToRewind(range, before.wanted, period, definition);
-    ChangeLog.Cut cut = obstacle == null ? before.wanted : before.now;
-    boolean unsure = obstacle != null && range.gaps(definition, cut.order(), end).isPresent();
-    // A transaction is logged before any query sees it, so the last ones before the load are
-    // applied again.
-
-    long recent =
-        Math.min(cut.order(), range.cut(before.now.position().at().minus(lookback)).order());
+    ChangeLog.Cut cut = obstacle == null && log.canUndo() ? before.wanted : before.now;
+    boolean unsure =
+        !log.canUndo()
+            || (obstacle != null && range.gaps(definition, cut.order(), end.order()).isPresent());
+    long recent = Math.min(cut.order(), before.seen);
     long from =
         range
             .gaps(definition, recent, cut.order())
             .map(gaps -> gaps.last().order() + 1)
             .orElse(recent);
+    Ancestry ancestry =
+        links == null
+            ? null
+            : Ancestry.of(links, range, definition, from, unsure ? end.order() : cut.order());
+    if (unsure
+        && mayApply
+        && range
+            .gaps(ancestry == null ? definition : definition.withoutCascades(), from, end.order())
+            .isEmpty()) {
+      return new LogRange(
+          shard,
+          range,
+          Course.unchanged(definition, from, end.order()),
+          end,
+          definition,
+          end.order(),
+          obstacle,
+          false,
+          ancestry);
+    }
     return new LogRange(
         shard,
         range,
-        definition,
-        from,
+        Course.unchanged(definition, from, cut.order()),
         cut,
-        unsure ? cut.order() : end,
-        obstacle != null ? obstacle : doubt(cut, period),
-        unsure);
+        definition,
+        unsure ? cut.order() : end.order(),
+        obstacle != null
+            ? obstacle
+            : unsure
+                ? "the table changed during its load in a way that the log does not show"
+                : doubt(cut, period),
+        unsure,
+        unsure ? null : ancestry);
   }
 }

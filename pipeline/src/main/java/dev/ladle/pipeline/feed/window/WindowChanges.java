@@ -80,6 +80,10 @@ public final class WindowChanges implements ChangeFeed {
     if (onto == null) {
       return Changes.of(period, positioned(readAll(period, snapshot), period));
     }
+    NewColumns columns = new NewColumns(request, onto);
+    if (!onto.toFill().isEmpty() && !period.wholeTable() && !columns.canBeRead(snapshot.layout())) {
+      return read(period.readingWholeTable(), snapshot, onto);
+    }
     MergeBase previous = onto.rows();
     List<MergeInput> gone = new ArrayList<>();
     // Keys are compared before the read, so that a row which returns in between is not removed.
@@ -99,7 +103,11 @@ public final class WindowChanges implements ChangeFeed {
               ? forSnapshot.data().copyTo(onto.increment().write().scratch("read"))
               : read(period, rows, onto.increment()).data();
     } else {
+      Dataset filled = onto.toFill().isEmpty() || done.wholeTable() ? null : columns.read(period);
       ChangeSet first = read(period, rows, onto.increment());
+      if (filled != null) {
+        first = first.withData(columns.under(filled, first.data()));
+      }
       forIncrement = first.data();
       forSnapshot = alike ? first : read(period, rows, snapshot);
     }

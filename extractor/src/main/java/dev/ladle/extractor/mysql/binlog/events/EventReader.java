@@ -34,6 +34,12 @@ public final class EventReader {
 
   private static final int DUMP_COMMAND = 0x12;
   private static final int STOP_AT_END = 1;
+
+  /**
+   * MariaDB would otherwise leave these out, and the places of later events could not be counted.
+   */
+  private static final int WITH_ANNOTATIONS = 2;
+
   private static final int HEADER_BYTES = 19;
   private static final int CHECKSUM_BYTES = 4;
   private static final int ARTIFICIAL = 0x20;
@@ -95,7 +101,9 @@ public final class EventReader {
     session.discardAfterUse();
     // The server sends checksums only to a client which says that it knows of them.
 
-    session.execute("SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE'");
+    session.execute(
+        "SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE',"
+            + " @mariadb_slave_capability = 4");
     session.use(
         connection -> {
           NativeProtocol protocol =
@@ -108,7 +116,7 @@ public final class EventReader {
                   .order(ByteOrder.LITTLE_ENDIAN)
                   .put((byte) DUMP_COMMAND)
                   .putInt((int) (place.offset() - bytesToSkip))
-                  .putShort((short) STOP_AT_END)
+                  .putShort((short) (STOP_AT_END | WITH_ANNOTATIONS))
                   .putInt(0)
                   .put(name)
                   .array();
@@ -169,7 +177,7 @@ public final class EventReader {
         checksum.update(body.array(), 0, length);
         verify(body.array(), length);
       }
-      Event event = event(header, length);
+      Event event = MariaDbEvents.translate(event(header, length));
       if (type == EventType.ROTATE) {
         long offset = event.body().fixed(8);
         place = new LogPosition.Place(event.body().text(length - 8), offset);

@@ -20,11 +20,12 @@ public final class EventType {
   public static final int PARTIAL_UPDATE = 39;
   public static final int PAYLOAD = 40;
   public static final int TAGGED_GTID = 42;
+  public static final int MARIADB_GTID = 162;
 
   // These end a transaction or a file, give a statement its context, or serve replicas.
 
   private static final Set<Integer> WITHOUT_CHANGES =
-      Set.of(3, 5, 9, 11, 13, 14, 16, 17, 27, 28, 29, 35, 36, 37, 41);
+      Set.of(3, 5, 9, 11, 13, 14, 16, 17, 27, 28, 29, 35, 36, 37, 41, 160, 161, 163, 164);
 
   private EventType() {}
 
@@ -33,6 +34,6 @@ public final class EventType {
   }
 
   public static boolean beginsTransaction(int type) {
-    return type == GTID || type == ANONYMOUS_GTID || type == TAGGED_GTID;
+    return type == GTID || type == ANONYMOUS_GTID || type == TAGGED_GTID || type == MARIADB_GTID;
   }
 }

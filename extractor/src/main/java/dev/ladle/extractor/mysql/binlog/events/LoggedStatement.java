@@ -3,6 +3,8 @@ package dev.ladle.extractor.mysql.binlog.events;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.gson.Gson;
+import dev.ladle.extractor.mysql.binlog.ddl.LoggedDdl;
 import dev.ladle.extractor.source.SourceMetadata;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -12,8 +14,8 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A statement that the log holds as text, reduced to what it can have changed. Its text is never
@@ -22,8 +24,15 @@ import java.util.stream.Stream;
  * @param verb its first word
  * @param tables those that DDL may have changed, in lower case. An empty name stands for all of a
  *     database
+ * @param ddl absent if its text is too long, or may mean something else in its session than it
+ *     seems to
  */
-public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> tables) {
+public record LoggedStatement(
+    Kind kind, String verb, Set<SourceMetadata.Name> tables, @Nullable LoggedDdl ddl) {
+  public LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> tables) {
+    this(kind, verb, tables, null);
+  }
+
   /** What a statement does to rows. */
   public enum Kind {
     NOTHING,
@@ -39,13 +48,12 @@ public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> t
     XA_ROLLBACK
   }
 
-  // A new unique index is not harmless: before it, two rows may have shared the key.
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(begin|commit|savepoint|release savepoint|xa"
-              + " (end|prepare)|analyze|optimize|flush|grant|revoke|install|uninstall|set"
+              + " (end|prepare)|analyze|flush|grant|revoke|install|uninstall|set"
               + " (password|default role)|(create|alter) (database|schema)|(create( or"
-              + " replace)?|alter|drop|rename) (user|role|(fulltext |spatial )?index|instance|(undo"
+              + " replace)?|alter|drop|rename) (user|role|sequence|instance|(undo"
               + " )?tablespace|server|resource"
               + " group|trigger|view|procedure|function|event|library|definer|algorithm|sql"
               + " security|spatial reference)|drop temporary)( .*)?",
@@ -59,21 +67,79 @@ public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> t
           Pattern.DOTALL);
 
   private static final Pattern OF_ONE_TABLE =
-      Pattern.compile("((create( temporary)?|alter) table( if not exists)?)( .*)", Pattern.DOTALL);
+      Pattern.compile(
+          "((create( or replace)?( temporary)?|alter( online)?) table( if not exists)?)( .*)",
+          Pattern.DOTALL);
   private static final Pattern OF_TABLES =
       Pattern.compile(
           "((drop|rename) tables?|create unique index|truncate|repair) .*", Pattern.DOTALL);
-  private static final int LEADING_WORDS = 9;
+  // These change no row, and are followed only because they renew what the catalog shows of a
+  // table's storage.
+  private static final Pattern OF_STORAGE =
+      Pattern.compile("(optimize|create (fulltext |spatial )?index|drop index) .*", Pattern.DOTALL);
 
-  public static LoggedStatement of(Event event) {
+  private static final int LEADING_WORDS = 9;
+  private static final int LONGEST_DDL = 1 << 16;
+  private static final long STRICT_MODES = 3L << 21;
+
+  /**
+   * These give types or constants other meanings: POSTGRESQL, ORACLE, MSSQL, DB2, MAXDB and
+   * EMPTY_STRING_IS_NULL.
+   */
+  private static final long FOREIGN_MODES = 0x1F00L | 1L << 32;
+
+  private static final Gson JSON = new Gson();
+
+  public static LoggedStatement of(Event event, boolean mariaDb) {
     EventBytes in = event.body();
     in.skip(8);
     int databaseLength = in.oneByte();
     in.skip(2);
-    in.skip((int) in.fixed(2));
+    int length = (int) in.fixed(2);
+    EventBytes session = new EventBytes(in.array(), in.skip(length), length);
     String database = in.text(databaseLength);
     in.skip(1);
-    return of(database, in.text(in.remaining()));
+    String text = in.text(in.remaining());
+    LoggedStatement statement = of(database, text);
+    return statement.kind != Kind.DDL || text.length() > LONGEST_DDL
+        ? statement
+        : new LoggedStatement(
+            Kind.DDL,
+            statement.verb,
+            statement.tables,
+            inSession(session, database, text, mariaDb));
+  }
+
+  /**
+   * The session's settings start with its flags, SQL mode, catalog, step of counters and character
+   * set.
+   */
+  private static @Nullable LoggedDdl inSession(
+      EventBytes in, String database, String text, boolean mariaDb) {
+    long mode = FOREIGN_MODES;
+    while (in.remaining() > 0) {
+      switch (in.oneByte()) {
+        case 0, 3 -> in.skip(4);
+        case 1 -> mode = in.fixed(8);
+        case 6 -> in.skip(in.oneByte());
+        case 4 -> {
+          long collation = in.fixed(2);
+          boolean utf8 = Set.of(33L, 45L, 46L, 83L, 192L, 224L, 255L, 2304L).contains(collation);
+          return (mode & (mariaDb ? FOREIGN_MODES : (int) FOREIGN_MODES)) == 0
+                  && (utf8 || text.matches("\\p{ASCII}*"))
+              ? new LoggedDdl(database, text, (mode & STRICT_MODES) != 0, mariaDb)
+              : null;
+        }
+        default -> {
+          return null;
+        }
+      }
+    }
+    return null;
+  }
+
+  public LoggedStatement withoutText() {
+    return new LoggedStatement(kind, verb, tables);
   }
 
   static LoggedStatement of(String database, String text) {
@@ -117,6 +183,9 @@ public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> t
           .map(name -> new SourceMetadata.Name(name, ""))
           .collect(toSet());
     }
+    if (OF_STORAGE.matcher(start).matches()) {
+      return names(database, SqlWords.of(text).toList(), false).collect(toSet());
+    }
     Matcher one = OF_ONE_TABLE.matcher(start);
     boolean creates = start.startsWith("create");
     if (one.matches() ? creates && holdsQuery(text) : !OF_TABLES.matcher(start).matches()) {
@@ -127,8 +196,12 @@ public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> t
     // rest is left out.
     if (one.matches()
         && readings.stream()
-            .flatMap(List::stream)
-            .noneMatch(Set.of("rename", "exchange")::contains)) {
+            .noneMatch(
+                words ->
+                    String.join(" ", words)
+                        .matches(
+                            "(?s).*\\b(exchange|convert (table|partition)|rename(?!"
+                                + " (column|index|key) ))\\b.*"))) {
       List<String> name =
           SqlWords.of(text).skip(one.group(1).split(" ", -1).length).limit(3).toList();
       return Set.of(
@@ -164,20 +237,16 @@ public record LoggedStatement(Kind kind, String verb, Set<SourceMetadata.Name> t
 
   /** Returns DDL as one text, which {@link #unpack} reads. */
   public String pack() {
-    return verb
-        + tables.stream()
-            .map(name -> "\0" + name.database() + "\0" + name.table())
-            .collect(joining());
+    return JSON.toJson(this);
   }
 
   public static LoggedStatement unpack(String text) {
-    String[] parts = text.split("\0", -1);
-    return new LoggedStatement(
-        Kind.DDL,
-        parts[0],
-        IntStream.range(0, parts.length / 2)
-            .mapToObj(i -> new SourceMetadata.Name(parts[2 * i + 1], parts[2 * i + 2]))
-            .collect(toSet()));
+    return JSON.fromJson(text, LoggedStatement.class);
+  }
+
+  /** True if it changes no row, even where its text is not understood. */
+  public boolean isOfStorage() {
+    return verb.equals("OPTIMIZE");
   }
 
   public boolean mayChange(SourceMetadata.Name table) {

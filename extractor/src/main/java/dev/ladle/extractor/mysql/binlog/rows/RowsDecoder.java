@@ -3,7 +3,6 @@ package dev.ladle.extractor.mysql.binlog.rows;
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.JsonArray;
-import com.google.gson.JsonParser;
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
@@ -11,13 +10,13 @@ import dev.ladle.common.rows.Bytes;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
+import dev.ladle.extractor.log.Alteration;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.mysql.binlog.events.EventBytes;
 import dev.ladle.extractor.mysql.binlog.events.EventType;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.RowDecoder;
 import dev.ladle.extractor.schema.RowMapping;
-import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.extractor.schema.ValueStyle;
@@ -27,12 +26,18 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one table's row events into batches, with the same decoders as a SELECT. */
 public final class RowsDecoder {
   private static final int MOST_BYTES_FOR_THE_SERVER = 256 << 10;
+
+  private static final int NO_FOREIGN_KEY_CHECKS = 2;
+
+  /** What an event says before its rows. {@code number} orders it in its transaction. */
+  public record Head(int type, int flags, int number) {}
 
   private final JdbcPool database;
   private final ChangeLog.Decoding decoding;
@@ -82,7 +87,15 @@ public final class RowsDecoder {
     List<SourceColumn> constant = new ArrayList<>();
     for (SourceColumn column : decoding.mapping().columns()) {
       int position = position(column);
-      if (position >= 0) {
+      Alteration.Fill fill =
+          decoding.fills().entrySet().stream()
+              .filter(each -> MySqlSyntax.quote(each.getKey()).equalsIgnoreCase(column.sql()))
+              .map(Map.Entry::getValue)
+              .findFirst()
+              .orElse(null);
+      if (fill != null) {
+        constant.add(column.declaredAs(fill.type()).selectedAs(column.name(), fill.sql()));
+      } else if (position >= 0) {
         (LoggedValue.needsServer(logged.get(position)) ? remote : local)
             .add(
                 column
@@ -113,11 +126,8 @@ public final class RowsDecoder {
     constants =
         constant.isEmpty()
             ? null
-            : new ServerValues(
-                    new LoggedTable(List.of(), List.of()),
-                    Selection.all(decoding.rows().relation()),
-                    new RowMapping(constant, asked))
-                .evaluate(database, JsonParser.parseString("[[]]").getAsJsonArray());
+            : ServerValues.constants(
+                database, decoding.rows().relation(), new RowMapping(constant, asked));
   }
 
   private int position(SourceColumn column) {
@@ -130,6 +140,10 @@ public final class RowsDecoder {
         .map(each -> MySqlSyntax.quote(each.name()).toLowerCase(Locale.ROOT))
         .toList()
         .indexOf(column.sql().toLowerCase(Locale.ROOT));
+  }
+
+  public boolean needsServer() {
+    return server != null;
   }
 
   /** Fails unless the server takes the statement for the user's SQL. */
@@ -152,7 +166,16 @@ public final class RowsDecoder {
    * {@code in} stands at the event's first row. A changed key gives one absent row and one that is
    * there.
    */
-  public void add(long order, int type, EventBytes in) throws IOException {
+  public void add(long order, Head head, EventBytes in) throws IOException {
+    int type = head.type;
+    listener.begins(
+        head.number,
+        type == EventType.WRITE_ROWS
+            ? ChangeLog.Operation.INSERT
+            : type == EventType.UPDATE_ROWS
+                ? ChangeLog.Operation.UPDATE
+                : ChangeLog.Operation.DELETE,
+        (head.flags & NO_FOREIGN_KEY_CHECKS) == 0);
     if (order != transaction) {
       transaction = order;
       imagesRead = 0;

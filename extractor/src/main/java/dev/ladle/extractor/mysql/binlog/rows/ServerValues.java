@@ -11,6 +11,7 @@ import dev.ladle.extractor.mysql.connection.MySqlDialect;
 import dev.ladle.extractor.mysql.types.MySqlSyntax;
 import dev.ladle.extractor.mysql.types.MySqlType;
 import dev.ladle.extractor.mysql.types.RowDecoder;
+import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -91,6 +92,29 @@ public final class ServerValues {
     decoder = new RowDecoder(outputs);
   }
 
+  /** Returns one row of values that depend on no column. */
+  public static Batch constants(JdbcPool database, Relation table, RowMapping wanted)
+      throws IOException {
+    RowDecoder decoder = new RowDecoder(wanted);
+    return database.retrying(
+        session -> {
+          Batch result = new Batch(wanted.schema());
+          session.stream(
+              Sql.of(
+                  "SELECT "
+                      + MySqlSyntax.selectList(wanted)
+                      + " FROM (SELECT 1) AS "
+                      + MySqlSyntax.quote(table.name())),
+              values -> {
+                decoder.begin(values);
+                while (values.next()) {
+                  decoder.addRow(values, result);
+                }
+              });
+          return result;
+        });
+  }
+
   private static void checkCanBeSent(LoggedTable.LoggedColumn column) {
     if (column.type().contains("zerofill")) {
       throw altered("ZEROFILL", column, "which MySQL would not pad");
@@ -140,11 +164,15 @@ public final class ServerValues {
       case TEXT ->
           LoggedValue.isUnicode(column.collation())
               ? given
-              : "CONVERT(UNHEX(%s) USING %s) COLLATE %s"
-                  .formatted(
-                      given,
-                      column.collation().replaceFirst("_.*", ""),
-                      MySqlSyntax.quote(column.collation()));
+              // MariaDB's UUID and addresses are logged as bytes, without their trailing zeros.
+              : column.collation().isEmpty()
+                  ? "CAST(UNHEX(RPAD(%s, %d, '0')) AS %s)"
+                      .formatted(given, column.type().equals("inet4") ? 8 : 32, column.type())
+                  : "CONVERT(UNHEX(%s) USING %s) COLLATE %s"
+                      .formatted(
+                          given,
+                          column.collation().replaceFirst("_.*", ""),
+                          MySqlSyntax.quote(column.collation()));
 
       case BINARY, SPATIAL -> "UNHEX(" + given + ")";
       default -> given;
