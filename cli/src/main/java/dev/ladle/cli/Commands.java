@@ -16,6 +16,7 @@ import dev.ladle.cli.imports.CodegenCommand;
 import dev.ladle.cli.imports.ImportAllTablesCommand;
 import dev.ladle.cli.imports.ImportCommand;
 import dev.ladle.cli.imports.JobCommand;
+import dev.ladle.cli.sync.DropSlotCommand;
 import dev.ladle.cli.sync.EraseCommand;
 import dev.ladle.cli.sync.InitCommand;
 import dev.ladle.cli.sync.RebuildCommand;
@@ -38,6 +39,7 @@ public final class Commands {
           "init",
           "rebuild",
           "erase",
+          "drop-slot",
           "import",
           "merge",
           "update",
@@ -65,6 +67,7 @@ public final class Commands {
               case "init" -> new InitCommand();
               case "rebuild" -> new RebuildCommand();
               case "erase" -> new EraseCommand();
+              case "drop-slot" -> new DropSlotCommand();
               case "diff" -> new DiffCommand();
               case "import" -> new ImportCommand();
               case "merge" -> new MergeCommand();

@@ -40,7 +40,7 @@ public final class Duck {
     return rows(partition, "SELECT COLUMNS(*)::VARCHAR FROM (FROM t ORDER BY ALL)");
   }
 
-  static List<String> rows(Connection connection, String query) throws SQLException {
+  public static List<String> rows(Connection connection, String query) throws SQLException {
     List<String> rows = new ArrayList<>();
     try (Statement statement = connection.createStatement();
         ResultSet result = statement.executeQuery(query)) {

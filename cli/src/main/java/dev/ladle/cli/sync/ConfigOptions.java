@@ -205,6 +205,12 @@ public final class ConfigOptions {
             new LinkedHashMap<>(overrides));
     ModeOptions.unusedIn(mode)
         .forEach(option -> List.of(0, 2).forEach(level -> levels.get(level).remove(option)));
+    // An append table that has a check column keeps to it, unless its own entry says otherwise.
+    if (mode == SyncMode.APPEND
+        && levels.stream()
+            .anyMatch(level -> !level.getOrDefault("--check-column", List.of()).isEmpty())) {
+      List.of(0, 2).forEach(level -> levels.get(level).remove("--changes"));
+    }
     return levels;
   }
 

@@ -73,7 +73,7 @@ final class Metrics {
         lines,
         tables,
         "exact",
-        "1 if the latest snapshot from the binary log is exact.",
+        "1 if the latest snapshot from a log is exact.",
         table -> table.binlog() == null ? null : table.binlog().exact() ? 1 : 0);
     gauge(
         lines,
@@ -97,6 +97,24 @@ final class Metrics {
         "clear_periods",
         "The periods that hold clear values of masked or excluded columns.",
         StatusSummary::clearPeriods);
+    gauge(
+        lines,
+        tables,
+        "slot_held_bytes",
+        "The log that the table's replication slots held at the last run.",
+        table ->
+            table.slots().isEmpty()
+                ? null
+                : table.slots().stream().mapToLong(StatusSummary.Slot::heldBytes).sum());
+    gauge(
+        lines,
+        tables,
+        "slot_filling",
+        "1 if one holds half of what the server allows, or has not moved for three days.",
+        table ->
+            table.slots().isEmpty()
+                ? null
+                : table.slots().stream().anyMatch(StatusSummary.Slot::filling) ? 1 : 0);
     return lines;
   }
 

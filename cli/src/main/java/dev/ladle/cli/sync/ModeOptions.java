@@ -11,7 +11,6 @@ import picocli.CommandLine.Model.CommandSpec;
 final class ModeOptions {
   private static final List<String> OF_MERGES =
       List.of(
-          "--changes",
           "--when-missing",
           "--keep-dropped-shards",
           "--rule",
@@ -44,6 +43,7 @@ final class ModeOptions {
           Stream.concat(
                   OF_MERGES.stream().filter(option -> !option.equals("--hive-latest-table")),
                   Stream.of(
+                      "--changes",
                       "--check-column",
                       "--check-unit",
                       "--lookback",

@@ -201,9 +201,9 @@ final class Settings {
             "--max-deleted",
             value.apply("--when-missing").equals("keep"),
             "--check-column",
-            value.apply("--changes").equals("binlog"),
+            value.apply("--changes").matches("binlog|wal"),
             "--check-unit",
-            value.apply("--changes").equals("binlog")
+            value.apply("--changes").matches("binlog|wal")
                 || !Objects.equals(level.get("--check-column"), all.get("--check-column")),
             "--keep-monthly",
             value.apply("--keep-snapshots").isEmpty(),

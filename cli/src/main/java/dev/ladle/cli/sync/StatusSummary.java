@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's line of {@code status}. The names of the components are JSON fields.
  *
- * @param status ok, failed, late, future, missing, damaged or unmasked
+ * @param status ok, failed, late, future, missing, damaged, unmasked or filling
  * @param snapshot the latest, with the changes and seconds of the night that made it
  */
 record StatusSummary(
@@ -55,7 +55,32 @@ record StatusSummary(
     @Nullable LogSummary binlog,
     @Nullable String deletes,
     Map<String, List<String>> settings,
-    int clearPeriods) {
+    int clearPeriods,
+    List<Slot> slots) {
+  /**
+   * {@code filling} says that it holds half of what the server allows, or has not moved for days.
+   */
+  record Slot(
+      String name,
+      long heldBytes,
+      @Nullable Long limitBytes,
+      String heldBy,
+      String heldSince,
+      boolean filling) {
+    String text() {
+      return "the slot "
+          + name
+          + " held "
+          + Words.bytes(heldBytes)
+          + " of log at the last run"
+          + (limitBytes == null ? "" : " and may hold " + Words.bytes(limitBytes))
+          + ", for "
+          + heldBy
+          + " since "
+          + heldSince;
+    }
+  }
+
   record Gap(String from, String to) {
     String text() {
       return from.equals(to) ? from : from + ".." + to;
@@ -90,6 +115,18 @@ record StatusSummary(
     Provenance.Source source = latest == null ? null : latest.source();
     ColumnChoices choices = source == null ? ColumnChoices.NONE : source.choices();
     OffsetDateTime future = found.futureClaim(now).orElse(null);
+    List<Slot> slots =
+        found.slots().stream()
+            .map(
+                slot ->
+                    new Slot(
+                        slot.name(),
+                        slot.held().bytes(),
+                        slot.held().limit(),
+                        slot.heldBy(),
+                        slot.heldSince().toString(),
+                        slot.isFilling(now)))
+            .toList();
     return new StatusSummary(
         table,
         future != null
@@ -100,7 +137,9 @@ record StatusSummary(
                     ? "missing"
                     : maxAge != null && age.compareTo(maxAge) > 0
                         ? "late"
-                        : found.clearPeriods() > 0 ? "unmasked" : "ok",
+                        : found.clearPeriods() > 0
+                            ? "unmasked"
+                            : slots.stream().anyMatch(Slot::filling) ? "filling" : "ok",
         future == null
             ? null
             : "its latest snapshot claims to be complete up to "
@@ -127,7 +166,8 @@ record StatusSummary(
             ? null
             : policy(manifest.provenance().rules().whenMissing()),
         found.settings(),
-        found.clearPeriods());
+        found.clearPeriods(),
+        slots);
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -147,7 +187,7 @@ record StatusSummary(
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
-        null, null, Map.of(), List.of(), null, null, Map.of(), 0);
+        null, null, Map.of(), List.of(), null, null, Map.of(), 0, List.of());
   }
 
   /** Returns what is said of the table below the columns. */
@@ -160,10 +200,11 @@ record StatusSummary(
     }
     if (binlog != null) {
       choices.add(
-          "from the binary log, "
+          (slots.isEmpty() ? "from the binary log, " : "from the log, ")
               + binlog.text()
               + (binlog.exact() ? "" : ", because " + binlog.notExact()));
     }
+    slots.forEach(slot -> choices.add(slot.text()));
     masks.forEach((column, mask) -> choices.add(column + " masked by " + mask));
     excludedColumns.forEach(column -> choices.add(column + " excluded"));
     if (clearPeriods > 0) {
@@ -188,6 +229,12 @@ record StatusSummary(
           + " holds clear values of masked or excluded columns in "
           + Words.count(clearPeriods, "period")
           + ". ladle erase --clear-values removes them for good.";
+    }
+    if (status.equals("filling")) {
+      return table
+          + " may fill PostgreSQL's disk: "
+          + slots.stream().filter(Slot::filling).map(Slot::text).collect(joining("; "))
+          + ". Sync that table, or let it go with ladle drop-slot --table.";
     }
     if (lastFailure != null) {
       return table + " failed at " + lastFailure.failedAt() + ".";

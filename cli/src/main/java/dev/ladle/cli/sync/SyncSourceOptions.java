@@ -9,12 +9,13 @@ import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.pipeline.feed.ChangeFeed;
-import dev.ladle.pipeline.feed.log.LogChanges;
+import dev.ladle.pipeline.feed.log.LogFeeds;
 import dev.ladle.pipeline.feed.window.WindowChanges;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -24,14 +25,16 @@ import picocli.CommandLine.Option;
 final class SyncSourceOptions {
   private enum Changes {
     WINDOW,
-    BINLOG
+    BINLOG,
+    WAL
   }
 
   @Option(
       names = "--changes",
       paramLabel = "HOW",
       description =
-          "window (the default) goes by the check column, and binlog by MySQL's binary log.")
+          "window (the default) goes by the check column, binlog by the log of MySQL or MariaDB,"
+              + " and wal by PostgreSQL's.")
   private Changes changes = Changes.WINDOW;
 
   @Option(
@@ -92,14 +95,18 @@ final class SyncSourceOptions {
         filter == null || filter.isBlank() ? null : filter.strip(),
         columns.request(storage),
         Values.names(key),
-        changes == Changes.BINLOG
+        readsLog()
             ? List.of()
             : checkColumns.stream()
                 .flatMap(list -> Values.names(list).stream())
                 .distinct()
                 .toList(),
-        changes == Changes.BINLOG ? null : checkUnit,
+        readsLog() ? null : checkUnit,
         mode);
+  }
+
+  boolean readsLog() {
+    return changes != Changes.WINDOW;
   }
 
   ChangeFeed.Factory changes(SourceRequest request, LogCache logs, Reporter reporter) {
@@ -107,10 +114,9 @@ final class SyncSourceOptions {
       return WindowChanges::new;
     }
     if (!checkColumns.isEmpty() || checkUnit != null) {
-      reporter.notice(
-          request.table() + ": --changes binlog needs no check column, so that is ignored.");
+      reporter.notice(request.table() + ": the log needs no check column, so that is ignored.");
     }
-    return LogChanges.factory(request, logs);
+    return LogFeeds.of(changes.name().toLowerCase(Locale.ROOT), request, logs);
   }
 
   @Nullable MaskKey maskKey(Storage storage) {

@@ -173,7 +173,9 @@ final class TableOptions {
         new SyncRequest(
             rows,
             days.timing(),
-            mode == SyncMode.APPEND ? appended() : source.changes(rows, logs, context.reporter()),
+            mode == SyncMode.APPEND && !source.readsLog()
+                ? appended()
+                : source.changes(rows, logs, context.reporter()),
             files.storage(),
             policy.policy(mode),
             policy.oldRows(mode == SyncMode.APPEND ? keepIncrements : null),

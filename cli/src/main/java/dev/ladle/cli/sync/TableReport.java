@@ -219,7 +219,7 @@ final class TableReport {
     lines.add(
         title(period)
             + (log && !period.wholeTable()
-                ? ": would read the binary log"
+                ? ": would read the log"
                 : ": would read about "
                     + Words.count(day.estimatedRows(), "row")
                     + " in "

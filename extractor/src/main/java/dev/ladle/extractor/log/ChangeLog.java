@@ -67,6 +67,11 @@ public interface ChangeLog {
     }
   }
 
+  /** Finds the name of whoever reads the log. */
+  interface Reader {
+    String name() throws IOException;
+  }
+
   /** What a statement did to a row. */
   enum Operation {
     INSERT,
@@ -154,8 +159,23 @@ public interface ChangeLog {
     return false;
   }
 
-  /** Is told that the copy needs nothing from before this position. */
-  default void confirm(Relation table, LogPosition position) throws IOException {}
+  /** Returns what {@code --changes} calls it. */
+  String name();
+
+  /**
+   * Returns it for one reader, if the server keeps a log for each.
+   *
+   * @param reader gives a name of lower-case letters, digits and underscores
+   * @param insertsOnly whether updates and deletes of the table do not matter
+   */
+  default ChangeLog readBy(Reader reader, boolean insertsOnly) throws IOException {
+    return this;
+  }
+
+  /** Returns what keeps the log for that reader. */
+  default Optional<ReplicationSlot> slot() {
+    return Optional.empty();
+  }
 
   /** True if it has each changed row's former state, so that a load can be taken back. */
   boolean canUndo();

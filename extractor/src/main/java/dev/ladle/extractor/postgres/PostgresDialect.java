@@ -118,6 +118,13 @@ final class PostgresDialect extends Dialect {
             + PostgresText.literal(requireNonNull(zone)));
   }
 
+  /** Returns the same settings for a connection that is used for nothing else. */
+  String sessionSettings() {
+    return settings.replace("SET LOCAL", "SET")
+        + "; SET TIME ZONE "
+        + PostgresText.literal(requireNonNull(zone));
+  }
+
   private static @Nullable String first(Statement statement, String query) throws SQLException {
     try (ResultSet row = statement.executeQuery(query)) {
       row.next();

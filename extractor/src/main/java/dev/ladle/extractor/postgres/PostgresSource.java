@@ -2,6 +2,7 @@ package dev.ladle.extractor.postgres;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Reporter;
@@ -12,7 +13,12 @@ import dev.ladle.extractor.jdbc.JdbcSource;
 import dev.ladle.extractor.jdbc.connection.JdbcLogin;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
+import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.extractor.log.LogCache;
+import dev.ladle.extractor.postgres.wal.Wal;
+import dev.ladle.extractor.postgres.wal.WalServer;
 import dev.ladle.extractor.schema.Relation;
+import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
@@ -28,6 +34,8 @@ import java.io.Reader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
 /** PostgreSQL 12 or later as a source. */
@@ -37,11 +45,16 @@ public final class PostgresSource extends JdbcSource implements SnapshotExport {
       Pattern.compile("(jdbc:postgresql://)([^/?]*,[^/?]*)(.*)", Pattern.DOTALL);
 
   private final PostgresMetadata metadata;
+  private final PostgresDialect dialect;
+  private final Reporter reporter;
+  private @Nullable WalServer wal;
   private final PostgresWatermarks watermarks;
 
   private PostgresSource(
       JdbcPool pool, PostgresDialect dialect, String address, Reporter reporter) {
     super(pool, address);
+    this.dialect = dialect;
+    this.reporter = reporter;
     int version =
         pool.ask(
             session ->
@@ -209,6 +222,31 @@ public final class PostgresSource extends JdbcSource implements SnapshotExport {
               key.stream().map(SourceColumn::name).filter(losses::touch).collect(joining(" and ")))
           .as(Problem.KEY_COLLISION, "PostgreSQL");
     }
+  }
+
+  @Override
+  public synchronized ChangeLog changeLog(LogCache cache) {
+    if (wal == null) {
+
+      wal = new WalServer(pool, metadata, dialect.sessionSettings(), this::select, reporter);
+    }
+    return new Wal(wal, cache, null, false);
+  }
+
+  /** Returns the few rows of a query, as a read of a table would give them. */
+  private Batch select(RowMapping mapping, String from) throws IOException {
+    Sql query =
+        Sql.of(
+            mapping.columns().stream()
+                .map(WireForm::select)
+                .collect(joining(", ", "SELECT ", " FROM " + from)));
+    return read(
+        reporter,
+        reader -> {
+          Batch rows = new Batch(mapping.schema());
+          reader.read(List.of(query), mapping, rows, bytes -> {});
+          return rows;
+        });
   }
 
   @Override

@@ -10,10 +10,10 @@ import java.util.HexFormat;
 import java.util.Locale;
 
 /** Writes values and names as PostgreSQL reads them. */
-final class PostgresText {
+public final class PostgresText {
   private PostgresText() {}
 
-  static String quote(String name) {
+  public static String quote(String name) {
     return '"' + name.replace("\"", "\"\"") + '"';
   }
 
@@ -21,7 +21,7 @@ final class PostgresText {
    * Returns a constant that takes the type of what it is compared with. It means the same under any
    * setting.
    */
-  static String literal(String text) {
+  public static String literal(String text) {
     return (text.contains("\\") ? "E'" : "'") + text.replace("\\", "\\\\").replace("'", "''") + "'";
   }
 

@@ -23,7 +23,7 @@ public record PostgresType(String declared, Family family, int size, int scale, 
   private static final int MONEY_DIGITS = 19;
 
   /** Reads a type as {@code format_type} prints it. */
-  static PostgresType parse(String declared) {
+  public static PostgresType parse(String declared) {
     Matcher parts = DECLARED.matcher(declared);
     boolean plain = parts.matches();
     String name = plain ? parts.group(1) + requireNonNullElse(parts.group(4), "") : "";
@@ -105,7 +105,7 @@ public record PostgresType(String declared, Family family, int size, int scale, 
                 + " (interval.*|numeric\\[]|jsonb\\[]|(.*\\.)?citext\\[]|num(multi)?range)");
   }
 
-  static boolean isMoney(SourceType type) {
+  public static boolean isMoney(SourceType type) {
     return type.declared().startsWith("money(");
   }
 

@@ -115,7 +115,8 @@ public interface SourceDatabase extends AutoCloseable {
   /** Returns the server's log of changes, or fails if Ladle cannot read one from this database. */
   default ChangeLog changeLog(LogCache cache) {
     throw new LadleException(
-        "--changes binlog reads MySQL's binary log, which %s does not have. Use a --check-column.",
+        "--changes binlog and --changes wal read the logs of MySQL, MariaDB and PostgreSQL, and not"
+            + " that of %s. Use a --check-column.",
         login().product());
   }
 }

@@ -85,6 +85,26 @@ public final class FormatConverter {
             threads);
   }
 
+  /**
+   * Returns the rows of one after another, in one file. A column that some lack is NULL in their
+   * rows.
+   */
+  public static Dataset concatenate(List<Dataset> all, FileLayout layout, Location directory)
+      throws IOException {
+    PartSpec spec = new PartSpec(directory, layout.format(), layout.schema(), List.of());
+    try (PartWriter out = new PartWriter(spec, ".joined")) {
+      for (Dataset each : all) {
+        Projection shown = new Projection(each.schema(), layout.schema());
+        each.forEach(
+            rows -> {
+              out.append(shown.apply(rows), 0, rows.size());
+              out.endOfBatch();
+            });
+      }
+      return PartAssembler.keepApart(spec, List.of(out.finish()), PartNames.unique());
+    }
+  }
+
   public static Dataset transform(
       Dataset data, BatchTransform change, FileFormat format, Location scratch, int threads)
       throws IOException {

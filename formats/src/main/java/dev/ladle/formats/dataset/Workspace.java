@@ -6,6 +6,22 @@ import java.util.UUID;
 
 /** Where new data files are written. */
 public interface Workspace {
+  /** Returns one for working files alone. */
+  static Workspace in(Location directory) {
+    return new Workspace() {
+      @Override
+      public Location directory() {
+        return directory;
+      }
+
+      @Override
+      public Location scratch(String name) throws IOException {
+        directory.child(name).makeDirectories();
+        return directory.child(name);
+      }
+    };
+  }
+
   /** Returns where the new data files go. */
   Location directory() throws IOException;
 

@@ -30,7 +30,14 @@ public final class LocalPostgres implements AutoCloseable {
 
   /** Starts a server whose clock stands where {@link #setClock} puts it. */
   public static LocalPostgres withSettableClock() throws IOException {
-    return new LocalPostgres(null, true, List.of("autovacuum=off"));
+    return new LocalPostgres(
+        null,
+        true,
+        List.of(
+            "autovacuum=off",
+            "wal_level=logical",
+            "max_replication_slots=200",
+            "wal_sender_timeout=0"));
   }
 
   public LocalPostgres standby() throws IOException {
@@ -118,6 +125,11 @@ public final class LocalPostgres implements AutoCloseable {
 
   public void setClock(Instant moment) throws IOException {
     clock.standAt(moment);
+  }
+
+  /** The clock goes on from here. */
+  public void runClockFrom(Instant moment) throws IOException {
+    clock.runFrom(moment);
   }
 
   public int port() {

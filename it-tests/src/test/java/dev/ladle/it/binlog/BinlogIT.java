@@ -276,8 +276,7 @@ tables:
     dry.refused(
         "SET PERSIST binlog_row_image = 'FULL'",
         "GRANT REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO 'plain'@'%'");
-    assertThat(Ladle.run(sync, "--dry-run").succeeded().out())
-        .contains("would read the binary log");
+    assertThat(Ladle.run(sync, "--dry-run").succeeded().out()).contains("would read the log");
     assertThat(Ladle.run(sync).succeeded().out()).contains("binlog     exact");
   }
 

@@ -2,7 +2,7 @@ package dev.ladle.it.contract;
 
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.pipeline.feed.ChangeFeed;
-import dev.ladle.pipeline.feed.log.LogChanges;
+import dev.ladle.pipeline.feed.log.LogFeeds;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.tables.manifest.SyncMode;
@@ -14,7 +14,8 @@ class LogChangesIT extends MergeFeedContract {
 
   @Override
   ChangeFeed.Factory factory() {
-    return LogChanges.factory(
+    return LogFeeds.of(
+        "binlog",
         new SourceRequest(
             "t",
             null,

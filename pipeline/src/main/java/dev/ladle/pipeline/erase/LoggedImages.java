@@ -89,10 +89,7 @@ final class LoggedImages {
   /** The last stretch reaches the log's present end. */
   private List<Stretch> stretches(Shard shard) throws IOException {
     ChangeLog log = shard.database().changeLog(cache);
-    ChangeLog.Range recent = log.since(since(shard), shard.relation());
-    recent.advance();
-    LoggedTable now = log.describe(shard.relation());
-    long end = recent.end().order();
+
     List<Stretch> stretches = new ArrayList<>();
     LogState.Entry known = requireNonNull(latest.log()).entryOf(shard.id()).orElse(null);
     ChangeLog.Range next =
@@ -117,6 +114,14 @@ final class LoggedImages {
           course.altered()
               || next.gaps(known.table(), next.start(), next.end().order()).isPresent();
     }
+    // Only a load that is taken back can reach the log before the position.
+    if (!log.canUndo()) {
+      return stretches;
+    }
+    ChangeLog.Range recent = log.since(since(shard), shard.relation());
+    recent.advance();
+    LoggedTable now = log.describe(shard.relation());
+    long end = recent.end().order();
     long from = recent.cut(since(shard)).order();
     long afterGaps = recent.gaps(now, from, end).map(gaps -> gaps.last().order() + 1).orElse(from);
     if (!now.cascades().isEmpty()) {
@@ -197,6 +202,9 @@ final class LoggedImages {
     Map<String, Erasure.Searched> logs = new TreeMap<>();
     for (Shard shard : shards) {
       List<Stretch> stretches = stretches(shard);
+      if (stretches.isEmpty()) {
+        continue;
+      }
       noteKeys(shard, stretches);
       Set<Image> erased = new HashSet<>();
       Map<List<@Nullable Object>, Image> present = new HashMap<>();
@@ -209,9 +217,10 @@ final class LoggedImages {
               List.of(stretch),
               side,
               (finder, row, absent, matches, image) -> {
-                if (finder.hasKnownKey(row)) {
+                boolean keyed = !finder.rows.key().isEmpty();
+                if (keyed ? finder.hasKnownKey(row) : matches) {
                   erased.add(image.get());
-                  if (endsLog) {
+                  if (endsLog && keyed) {
                     present.compute(
                         finder.rows.values(finder.rows.key(), row),
                         (key, earlier) -> absent ? null : image.get());

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public interface ChangeFeed {
   /** Opens a feed for one run. */
   interface Factory {
-    ChangeFeed open(Request request);
+    ChangeFeed open(Request request) throws IOException;
 
     /**
      * True if the changes come from a log. It needs no check column, and gives a period the same

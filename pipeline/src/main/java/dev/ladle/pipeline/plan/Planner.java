@@ -191,6 +191,12 @@ public final class Planner {
               + " another --increment-dir.",
           seen.directory());
     }
+    if (appends && previous != null && previous.log() != null && !request.changes().readsLog()) {
+      throw new LadleException(
+          "%s has its rows under the period of their commit, so a check column would repeat or miss"
+              + " some. Go on with the log, or choose another --increment-dir.",
+          seen.directory());
+    }
     refuseUnlessFull(appends || otherMode ? settings.plus(choices.changes()) : choices.changes());
     if (otherMode) {
       checks.add(new Plan.Check.NothingIsDiscarded("--mode is another one"));

@@ -54,10 +54,20 @@ public record SyncRequest(
   }
 
   public SyncRequest {
-    if (source.mode() == SyncMode.APPEND && source.checkColumns().size() != 1) {
+    if (source.mode() == SyncMode.APPEND
+        && changes.readsLog()
+        && (oldRows.periodsKept != null || gates.verifyFirst())) {
+      throw new UsageException(
+          "%s does not work for an append table that follows the log, whose rows only all its"
+              + " partitions together account for. Leave it out, or use a --check-column.",
+          gates.verifyFirst() ? "--verify-first" : "--keep-increments");
+    }
+    if (source.mode() == SyncMode.APPEND
+        && !changes.readsLog()
+        && source.checkColumns().size() != 1) {
       throw new UsageException(
           "--mode append needs one --check-column: the time at which a row was made, or an id that"
-              + " grows. Name it.");
+              + " grows. Name it, or follow the log with --changes.");
     }
     if (oldRows.mayDiscard && !timing.full()) {
       throw new UsageException(

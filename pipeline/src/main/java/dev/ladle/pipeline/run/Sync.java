@@ -17,6 +17,7 @@ import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.pipeline.feed.AskedPeriod;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.log.SlotPins;
 import dev.ladle.pipeline.plan.Observation;
 import dev.ladle.pipeline.plan.Plan;
 import dev.ladle.pipeline.plan.Planner;
@@ -128,6 +129,7 @@ public final class Sync {
       if (night != null && latest != null) {
         snapshots.checkHeld();
         request.settings().remember(night.table(), latest);
+        warnOfSlots(night, latest);
       }
       dropSavedLoad(snapshots);
       if (latest == null) {
@@ -296,7 +298,9 @@ public final class Sync {
                       requireNonNull(increments),
                       reporter))
               : step instanceof Plan.Step.Append
-                  ? new Appending(night)
+                  ? (request.changes().readsLog()
+                      ? new LoggedAppending(night)
+                      : new Appending(night))
                   : step instanceof Plan.Step.Replace ? new Replacing(night) : new Loading(night);
       WriteMode.Written written = mode.write(period, out, startedAt);
       MergeResult result = written.result();
@@ -319,6 +323,20 @@ public final class Sync {
             context);
       }
       return new PeriodResult(written.changes().period(), done.increment(), done.partition());
+    }
+  }
+
+  private void warnOfSlots(Night night, LatestSnapshot latest) throws IOException {
+    LatestSnapshot previous = night.seen().previous();
+    if (previous != null && previous.log() != null && latest.log() == null) {
+      SlotPins pins = SlotPins.of(target.snapshots());
+      for (SlotPins.Status slot : pins.statusOf(target.snapshots())) {
+        reporter.warning(
+            Warning.LOG_HELD,
+            "The table no longer reads the replication slot %s, which keeps PostgreSQL's log for it"
+                + " until you run ladle drop-slot --table.",
+            slot.name());
+      }
     }
   }
 

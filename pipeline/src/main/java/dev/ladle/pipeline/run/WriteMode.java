@@ -11,7 +11,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** How one period's change set becomes its partition's files. It commits nothing. */
-sealed interface WriteMode permits Loading, Merging, Appending, Replacing {
+sealed interface WriteMode permits LoggedAppending, Loading, Merging, Appending, Replacing {
   /** {@code before} are the rows that the partition follows or replaces, if any. */
   record Written(
       ChangeFeed.Changes changes,

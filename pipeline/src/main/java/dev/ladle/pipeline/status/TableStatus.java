@@ -2,6 +2,7 @@ package dev.ladle.pipeline.status;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.pipeline.feed.log.SlotPins;
 import dev.ladle.pipeline.plan.RememberedSettings;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.PeriodPartition;
@@ -35,7 +36,8 @@ public record TableStatus(
     List<PeriodPartition> newestFirst,
     @Nullable FailureRecord failure,
     int clearPeriods,
-    Map<String, List<String>> settings) {
+    Map<String, List<String>> settings,
+    List<SlotPins.Status> slots) {
   /** Both days are inside the gap. */
   public record Gap(SyncPeriod from, SyncPeriod to) {}
 
@@ -63,7 +65,8 @@ public record TableStatus(
         state.manifest() == null || !state.manifest().choices().hidesValues()
             ? 0
             : new ClearValues(state.manifest()).periods(Tables.ofCopy(snapshots, null)).size(),
-        settings);
+        settings,
+        SlotPins.of(snapshots).statusOf(snapshots));
   }
 
   public @Nullable Manifest manifest() {

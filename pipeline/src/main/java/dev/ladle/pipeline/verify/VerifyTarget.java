@@ -92,10 +92,15 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
       VerifyOptions options,
       RunContext context)
       throws IOException {
-    Verification all = new Verifier(table, reading, context).check(snapshot.published(), options);
+    Verifier verifier = new Verifier(table, reading, context);
+    boolean appendsFromLog = snapshot.mode() == SyncMode.APPEND && snapshot.log() != null;
+    Verification all =
+        appendsFromLog
+            ? new LoggedAppendCheck(verifier, snapshot).run()
+            : verifier.check(snapshot.published(), options);
     NavigableSet<SyncPeriod> differing =
         new TreeSet<>(all.differs() ? Set.of(snapshot.period()) : Set.of());
-    if (snapshot.mode() == SyncMode.APPEND) {
+    if (snapshot.mode() == SyncMode.APPEND && !appendsFromLog) {
       NavigableMap<SyncPeriod, Partition> partitions = new TreeMap<>();
       AppendedPartitions.newestFirst(
           snapshot.table(),

@@ -17,6 +17,8 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.WeakHashMap;
 
@@ -148,6 +150,28 @@ public final class JdbcPool implements AutoCloseable {
 
   public <R> R retrying(Tasks.Work<JdbcSession, R> work) throws IOException {
     return retrying(reporter, work);
+  }
+
+  /**
+   * The same on a connection of its own, which has these further settings of the driver and none of
+   * Ladle's.
+   */
+  public <R> R retryingApart(Map<String, String> settings, Tasks.Work<JdbcSession, R> work)
+      throws IOException {
+    Properties properties = login.driverProperties(dialect.driverDefaults());
+    properties.putAll(settings);
+    return Retries.run(
+        reporter,
+        () -> {
+          try (Connection connection =
+              Drivers.find(login, dialect.driver()).connect(login.url(), properties)) {
+            JdbcSession session = new JdbcSession(this, connection, connection);
+            session.keepServersSettings();
+            return work.run(session);
+          } catch (SQLException e) {
+            throw failure(e);
+          }
+        });
   }
 
   /** The same for a short question, which only a stop can interrupt. */

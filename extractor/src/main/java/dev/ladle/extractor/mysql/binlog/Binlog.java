@@ -120,6 +120,11 @@ public record Binlog(JdbcPool database, BinlogServer server, LogCache cache) imp
   }
 
   @Override
+  public String name() {
+    return "binlog";
+  }
+
+  @Override
   public boolean canUndo() {
     return true;
   }

@@ -190,7 +190,7 @@ record BinlogRange(
         to,
         (order, head, map, newMap, rows) -> {
           if (newMap) {
-            decoder.describe(map);
+            decoder.describe(map, server.spelling());
           }
           decoder.add(order, head, rows);
         });

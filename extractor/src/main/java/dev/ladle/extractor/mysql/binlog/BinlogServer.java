@@ -6,6 +6,7 @@ import dev.ladle.extractor.jdbc.connection.JdbcException;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.mysql.binlog.events.GtidSet;
+import dev.ladle.extractor.mysql.binlog.rows.Spelling;
 import dev.ladle.extractor.mysql.window.MySqlWatermarks;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
@@ -34,6 +35,7 @@ public final class BinlogServer {
   private final Map<String, String> settings = new HashMap<>();
   private final boolean replica;
   private final Status first;
+  private final Spelling spelling;
   private final Cascades cascades;
   private @Nullable List<String> storedFunctions;
   private final Set<String> refusedFiles = ConcurrentHashMap.newKeySet();
@@ -105,6 +107,13 @@ public final class BinlogServer {
           database.login(), String.join("; ", remedies));
     }
     first = status();
+    spelling =
+        new Spelling(
+            hasJsonTable()
+                || database
+                    .one(Sql.of("SELECT CAST(JSON_ARRAY(1e0) AS CHAR)"), row -> row.getString(1))
+                    .contains("."),
+            !isMariaDb());
     retention = LogRetention.of(database, settings, set);
     cascades = new Cascades(database, setting("innodb_native_foreign_keys").equals("OFF"));
   }
@@ -147,6 +156,10 @@ public final class BinlogServer {
 
   boolean logs(String schema) {
     return first.only.isEmpty() ? !first.ignored.contains(schema) : first.only.contains(schema);
+  }
+
+  Spelling spelling() {
+    return spelling;
   }
 
   boolean isMariaDb() {

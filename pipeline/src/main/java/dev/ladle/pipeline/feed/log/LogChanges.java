@@ -1,16 +1,9 @@
 package dev.ladle.pipeline.feed.log;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.model.SyncPeriod;
-import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.run.UsageException;
-import dev.ladle.common.run.Warning;
-import dev.ladle.common.run.Words;
-import dev.ladle.extractor.log.ChangeLog;
-import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.ReadPlan;
@@ -21,218 +14,53 @@ import dev.ladle.merger.diff.MissingKeys;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.ChangeSet;
-import dev.ladle.pipeline.feed.Erasure;
-import dev.ladle.pipeline.feed.FollowedTable;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableReader;
-import dev.ladle.pipeline.feed.TableWatermark;
 import dev.ladle.pipeline.feed.removals.Removals;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
-import dev.ladle.pipeline.source.SourceRequest;
-import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
-import dev.ladle.tables.manifest.ColumnChoices;
-import dev.ladle.tables.manifest.LogState;
-import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes changes from the source's log, cut by commit time. Where the log does not show a change, it
- * reads the table again.
+ * Takes a merge's changes from the source's log, cut by commit time. Where the log does not show a
+ * change, it reads the table again.
  */
-public final class LogChanges implements ChangeFeed {
+final class LogChanges implements ChangeFeed {
   private final Request request;
   private final SourceTable table;
-  private final LogCache cache;
+  private final LogReading log;
   private final LogProgress progress;
-  private final Map<String, Course> planned = new HashMap<>();
-  private final @Nullable Links links;
-  private List<String> key = List.of();
-  private Provenance.@Nullable Source was;
-  private boolean reloadAsked;
-  private List<Erasure> erasures = List.of();
 
-  private LogChanges(Request request, LogCache cache) {
-
+  LogChanges(Request request, LogReading log) {
     this.request = request;
     this.table = request.table();
-    this.cache = cache;
-    this.progress = new LogProgress(table, request.context().reporter());
-    // Shards would each need their own.
-    this.links =
-        table.source().shardColumn() == null
-            ? new Links(request, table.first().database().changeLog(cache), cache)
-            : null;
-    Optional.ofNullable(request.followed())
-        .ifPresent(followed -> planned.putAll(followed.courses()));
-  }
-
-  /** Tells the cache of the table, so that the pass which another table begins serves it too. */
-  public static Factory factory(SourceRequest source, LogCache cache) {
-    Predicate<String> names =
-        Pattern.compile(
-                source.shardColumn() == null ? Pattern.quote(source.table()) : source.table(),
-                Pattern.CASE_INSENSITIVE)
-            .asMatchPredicate();
-    cache.expect(
-        (database, name) -> names.test(name) || names.test(database + "." + name),
-        !source.columns().selected().isEmpty()
-            || !source.columns().choices().equals(ColumnChoices.NONE)
-            || source.filter() != null);
-    cache.hide(source.columns().choices()::hides);
-    return new Factory() {
-      @Override
-      public Optional<FollowedTable> follow(
-          SourceTable present, LatestSnapshot previous, List<SyncPeriod> periods)
-          throws IOException {
-        WhenMissing deletes =
-            previous.manifest() == null
-                ? WhenMissing.KEEP
-                : previous.published().provenance().rules().whenMissing();
-        return PastTable.of(
-            present,
-            previous,
-            periods,
-            shard -> {
-              ChangeLog log = shard.database().changeLog(cache);
-              return new ShardLog(
-                  shard, log, Duration.ZERO, losses(present, log, deletes), null, List.of(), null);
-            });
-      }
-
-      @Override
-      public ChangeFeed open(Request request) {
-        return new LogChanges(request, cache);
-      }
-
-      @Override
-      public boolean readsLog() {
-        return true;
-      }
-    };
-  }
-
-  /**
-   * Where a load can be taken back, it costs little for a table that has just been emptied, and
-   * proves more.
-   */
-  private static Course.Losses losses(SourceTable table, ChangeLog log, WhenMissing deletes) {
-    return !log.canUndo() && deletes == WhenMissing.DELETE && table.source().shardColumn() == null
-        ? Course.Losses.EMPTYING_IS_FOLLOWED
-        : Course.Losses.ARE_GAPS;
-  }
-
-  private ShardLog logOf(Shard shard) {
-    ChangeLog log = shard.database().changeLog(cache);
-    return new ShardLog(
-        shard,
-        log,
-        request.timing().lookback(),
-        losses(table, log, request.deletes()),
-        log.isFiltered() ? unlogged(shard) : null,
-        erasures,
-        links);
-  }
-
-  /**
-   * Such a filter goes by a session's database, so only the catalog can prove that no TRUNCATE or
-   * ALTER was left out.
-   */
-  private @Nullable String unlogged(Shard shard) {
-    TableVersion now = table.versionOf(shard);
-    TableVersion before =
-        was == null || was.versions() == null ? null : was.versions().get(shard.id());
-    String filter =
-        "binlog-do-db or binlog-ignore-db can keep a TRUNCATE or an ALTER out of the log, and ";
-    return !now.isProof()
-        ? filter + "only GRANT PROCESS lets this account see one"
-        : before != null && now.isSameAs(before)
-            ? null
-            : filter + "the table is new or has been altered";
+    this.log = log;
+    this.progress = log.progress();
   }
 
   @Override
   public List<PeriodPlan> plan(
       List<SyncPeriod> days, @Nullable LatestSnapshot previous, boolean reload) throws IOException {
+    List<PeriodPlan> periods = log.plan(days, previous, false, reload);
     for (Shard shard : table.shards()) {
-      logOf(shard).log().check(shard.selection(), shard.mapping(), shard.key());
       if (!shard.relation().isUnique(Relation.names(shard.key()))) {
         throw new UsageException(
-            "The log is followed by each row's key, and no unique index on NOT NULL columns"
-                + " backs --merge-key %s. Add one, or use a --check-column.",
+            "The log is followed by each row's key, and no unique index on NOT NULL columns backs"
+                + " --merge-key %s. Add one, or use a --check-column.",
             String.join(",", Relation.names(shard.key())));
       }
     }
-    table.zone().require("the log is cut at its midnight");
-    LogState state = previous == null ? null : previous.log();
-    was = previous == null ? null : previous.source();
-    progress.startAt(state);
-    key = PastTable.keyOf(requireNonNullElse(was, table.source()));
-    erasures = Erasure.readAll(request.snapshots().table());
-    reloadAsked = reload;
-    Instant clock = SourceServer.clock(request.servers());
-    // What stopped an earlier period, such as a gate, would stop it again, so --full passes over
-    // those.
-
-    List<SyncPeriod> wanted =
-        request.timing().full() ? days.subList(days.size() - 1, days.size()) : days;
-    return wanted.stream()
-        .map(
-            day -> {
-              boolean load =
-                  day.equals(wanted.get(0)) && (state == null || request.timing().full());
-              return new TableWatermark(clock, null)
-                  .plan(
-                      day,
-                      table.zone(),
-                      load ? null : table.zone().startOf(day),
-                      clock,
-                      false,
-                      load,
-                      day.equals(wanted.get(wanted.size() - 1)));
-            })
-        .toList();
+    return periods;
   }
 
   @Override
   public void warn(List<PeriodPlan> periods) {
-    Duration needed = periods.get(0).when().isHour() ? Duration.ofHours(2) : Duration.ofDays(2);
-    shortestRetention()
-        .filter(retention -> retention.kept().compareTo(needed) < 0)
-        .ifPresent(
-            retention ->
-                request
-                    .context()
-                    .reporter()
-                    .warning(
-                        Warning.LOG_EXPIRY,
-                        "The source keeps its log for only %s, so one late run can lose the"
-                            + " position. To keep it longer: %s;",
-                        Words.count(retention.kept().toMinutes(), "minute"),
-                        retention.remedy()));
-  }
-
-  private Optional<ChangeLog.Retention> shortestRetention() {
-    return table.shards().stream()
-        .flatMap(shard -> logOf(shard).log().retention().stream())
-        .min(Comparator.comparing(ChangeLog.Retention::kept));
-  }
-
-  private Optional<Duration> retention() {
-    return shortestRetention().map(ChangeLog.Retention::kept);
+    log.warn(periods);
   }
 
   @Override
@@ -249,57 +77,41 @@ public final class LogChanges implements ChangeFeed {
         : readSince(onto.rows(), period, onto.increment(), snapshot);
   }
 
-  /** Returns the whole table as it was at the period's end, in each layout. */
-  private List<ChangeSet> load(PeriodPlan period, List<Output> outputs) throws IOException {
-    List<ShardLog.BeforeLoad> before = new ArrayList<>();
-    for (Shard shard : table.shards()) {
-      before.add(logOf(shard).beforeLoad(period, SourceServer.clock(request.servers())));
-    }
-    List<ChangeSet> loads = new ArrayList<>();
-    for (Output output : outputs) {
-      loads.add(
-          new TableReader(request, output.layout())
-              .read(period, Shard::selection, output.write().scratch("read")));
-    }
-    if (links != null) {
-      links.load(
-          logOf(table.first()).log().describe(table.first().relation()),
-          period,
-          outputs.get(0).write());
-    }
-    reloadAsked = false;
-    try {
-      return corrected(loads, before, period, outputs, true);
-    } catch (ReloadNeededException e) {
-      return corrected(loads, before, period, outputs, false);
-    }
+  @Override
+  public void committed() throws IOException {
+    log.committed();
   }
 
-  private List<ChangeSet> corrected(
-      List<ChangeSet> loads,
-      List<ShardLog.BeforeLoad> before,
-      PeriodPlan period,
-      List<Output> outputs,
-      boolean mayApply)
-      throws IOException {
-    List<LogRange> ranges = new ArrayList<>();
-    for (Shard shard : table.shards()) {
-      ranges.add(logOf(shard).afterLoad(before.get(ranges.size()), period, mayApply));
-    }
-    List<Dataset> corrected = new ArrayList<>();
-    for (Output output : outputs) {
-      Dataset loaded = loads.get(corrected.size()).data();
-      corrected.add(
-          LoggedRows.of(
-                  ranges,
-                  table.inLayout(output.layout()),
-                  new OldRows(new MergeBase(loaded, MergeRules.PLAIN), true, false),
-                  false,
-                  request,
-                  output)
-              .applyTo(loaded, table.key(), output.write(), request.context()));
-    }
-    progress.reach(ranges, period, retention());
+  /** Returns the whole table as it was at the period's end, in each layout. */
+  private List<ChangeSet> load(PeriodPlan period, List<Output> outputs) throws IOException {
+    List<ChangeSet> loads = new ArrayList<>();
+    List<Dataset> corrected =
+        log.load(
+            period,
+            outputs.get(0).write(),
+            planned -> {
+              for (Output output : outputs) {
+                loads.add(
+                    new TableReader(request, output.layout())
+                        .read(planned, Shard::selection, output.write().scratch("read")));
+              }
+              return ranges -> {
+                List<Dataset> rows = new ArrayList<>();
+                for (Output output : outputs) {
+                  Dataset loaded = loads.get(rows.size()).data();
+                  rows.add(
+                      LoggedRows.of(
+                              ranges,
+                              table.inLayout(output.layout()),
+                              new OldRows(new MergeBase(loaded, MergeRules.PLAIN), true, false),
+                              false,
+                              request,
+                              output)
+                          .applyTo(loaded, table.key(), output.write(), request.context()));
+                }
+                return rows;
+              };
+            });
     return IntStream.range(0, loads.size())
         .mapToObj(i -> progress.changeSet(corrected.get(i), loads.get(i).invalidDates(), period))
         .toList();
@@ -329,22 +141,13 @@ public final class LogChanges implements ChangeFeed {
                 snapshot),
             List.of());
       } catch (ReloadNeededException e) {
-        // The table can only be read as it is now, which needs another plan.
-        if (request.followed() != null && !request.followed().atPresent()) {
-          throw e;
-        }
-        request
-            .context()
-            .reporter()
-            .warning(
-                Warning.RELOAD,
-                "Every row is read again for %s, because %s.",
-                period.when(),
-                e.reason());
+        log.announce(e, period);
       }
     }
     List<String> unfilled = progress.unfilled();
-    if (request.deletes() != WhenMissing.DELETE && !period.wholeTable() && mayHaveRows(period)) {
+    if (request.deletes() != WhenMissing.DELETE
+        && !period.wholeTable()
+        && log.mayHaveRows(period)) {
       progress.noteSkipped(period.when());
     }
     List<ChangeSet> all = load(period, outputs);
@@ -361,14 +164,7 @@ public final class LogChanges implements ChangeFeed {
   private List<LoggedRows> logged(
       PeriodPlan period, MergeBase previous, List<Output> outputs, List<MergeInput> gone)
       throws IOException {
-    List<LogRange> ranges = new ArrayList<>();
-    for (Shard shard : table.shards()) {
-      LogState.Entry known =
-          progress
-              .entryOf(shard)
-              .orElseThrow(() -> new ReloadNeededException("the shard " + shard.id() + " is new"));
-      ranges.add(logOf(shard).next(known, key, period, planned.get(shard.id()), reloadAsked));
-    }
+    List<LogRange> ranges = log.next(period);
     boolean emptied = ranges.get(0).course().emptied();
     OldRows old =
         new OldRows(
@@ -386,7 +182,7 @@ public final class LogChanges implements ChangeFeed {
               request,
               output));
     }
-    progress.reach(ranges, period, retention());
+    log.reach(ranges, period);
     LoggedRows last = logged.get(logged.size() - 1);
     if (request.deletes() != WhenMissing.KEEP) {
       gone.add(
@@ -402,29 +198,6 @@ public final class LogChanges implements ChangeFeed {
               MergeInput.Role.ofKeys(request.deletes())));
     }
     return logged;
-  }
-
-  @Override
-  public void committed() throws IOException {
-    key = PastTable.keyOf(table.source());
-    for (Shard shard : table.shards()) {
-      LogState.Entry reached = progress.entryOf(shard).orElseThrow();
-      planned.computeIfPresent(shard.id(), (name, course) -> Course.unchanged(course.last(), 0, 0));
-      logOf(shard).log().confirm(shard.relation(), reached.position());
-    }
-    if (links != null) {
-      links.removeOthers();
-    }
-  }
-
-  private boolean mayHaveRows(PeriodPlan period) throws IOException {
-    for (Shard shard : table.shards()) {
-      LogState.Entry known = progress.entryOf(shard).orElse(null);
-      if (known != null && logOf(shard).mayHaveRows(known, period)) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Under {@code --deletes drop}, the log itself removes a key's old spelling. */

@@ -98,8 +98,8 @@ final class PastTable {
     LoggedTable now = log.describe(shard.shard().relation());
     range.advance();
     long cut = shard.cut(range, known, endOf(0)).order();
-    Course first =
-        Course.of(range, known.table(), keyOf(was), range.start(), cut, shard.losses(), false);
+    List<String> key = shard.losses() == Course.Losses.ARE_IGNORED ? List.of() : keyOf(was);
+    Course first = Course.of(range, known.table(), key, range.start(), cut, shard.losses(), false);
     if (first.gap() != null
         || !now.cascades().equals(known.table().cascades())
         || !isAllowed(first)) {
@@ -120,7 +120,7 @@ final class PastTable {
     int alike = 1;
     for (long from = cut; alike < periods.size(); alike++) {
       long to = shard.cut(range, known, endOf(alike)).order();
-      Course next = Course.of(range, first.last(), keyOf(was), from, to, shard.losses(), false);
+      Course next = Course.of(range, first.last(), key, from, to, shard.losses(), false);
       if (next.gap() != null || next.altered()) {
         break;
       }

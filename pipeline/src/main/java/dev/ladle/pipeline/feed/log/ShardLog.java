@@ -31,11 +31,19 @@ record ShardLog(
     @Nullable String unlogged,
     List<Erasure> erasures,
     @Nullable Links links) {
+  private static final String CANNOT_UNDO =
+      "the table was read after the period's end, and this log cannot take a change back";
+
   /**
    * What was known of the log just before a load began. The load sees all that was logged before
    * {@code seen}.
    */
-  record BeforeLoad(ChangeLog.Range range, ChangeLog.Cut wanted, ChangeLog.Cut now, long seen) {}
+  record BeforeLoad(
+      ChangeLog.Range range,
+      ChangeLog.Cut wanted,
+      ChangeLog.Cut now,
+      long seen,
+      LoggedTable definition) {}
 
   /**
    * @param key the source's names of the key's columns at the position
@@ -55,9 +63,16 @@ record ShardLog(
     ChangeLog.Range range = since(known.position());
     if (range == null) {
       throw new ReloadNeededException(
-          "the log after "
-              + known.position().place()
-              + " has been purged or reset, or the server cannot send all of it");
+          log.slot()
+              .map(
+                  slot ->
+                      "the replication slot "
+                          + slot.name()
+                          + " was lost, dropped or advanced by something else")
+              .orElse(
+                  "the log after "
+                      + known.position().place()
+                      + " has been purged or reset, or the server cannot send all of it"));
     }
     if (known.needsReload()) {
       throw new ReloadNeededException(
@@ -115,7 +130,11 @@ record ShardLog(
   private boolean holdsSince(
       LoggedTable now, LoggedTable then, ChangeLog.Range range, ChangeLog.Cut cut)
       throws IOException {
-    if (now.equals(then) || !log.isAlike(now, then) || !isUnaltered(range, now, cut)) {
+    // A log without DDL follows the catalog by itself.
+    if (!log.canUndo()
+        || now.equals(then)
+        || !log.isAlike(now, then)
+        || !isUnaltered(range, now, cut)) {
       return false;
     }
     for (LoggedTable.Ancestor ancestor :
@@ -176,6 +195,9 @@ record ShardLog(
 
   private @Nullable String obstacleToRewind(PeriodPlan period, LoggedTable definition)
       throws IOException {
+    if (!log.canUndo()) {
+      return CANNOT_UNDO;
+    }
     ChangeLog.Range range = since(period.to().instant());
     range.advance();
     return obstacleToRewind(range, range.cut(period.to().instant()), period, definition);
@@ -185,9 +207,7 @@ record ShardLog(
       ChangeLog.Range range, ChangeLog.Cut wanted, PeriodPlan period, LoggedTable definition)
       throws IOException {
     if (!log.canUndo()) {
-      return range.end().position().at().isBefore(period.to().instant())
-          ? null
-          : "the table was read after the period's end, and this log cannot take a change back";
+      return range.end().position().at().isBefore(period.to().instant()) ? null : CANNOT_UNDO;
     }
     return range
         .gaps(definition, wanted.order(), range.end().order())
@@ -211,7 +231,8 @@ record ShardLog(
         now,
         log.awaitWriters(shard.relation())
             ? now.order()
-            : range.cut(now.position().at().minus(lookback)).order());
+            : range.cut(now.position().at().minus(lookback)).order(),
+        log.describe(shard.relation()));
   }
 
   /**
@@ -222,7 +243,11 @@ record ShardLog(
    * @param mayApply false if applying them has failed
    */
   LogRange afterLoad(BeforeLoad before, PeriodPlan period, boolean mayApply) throws IOException {
-    LoggedTable definition = log.describe(shard.relation());
+    // A log without DDL shows a change during the load only by how the catalog differs from what it
+    // was.
+    LoggedTable described = log.canUndo() ? log.describe(shard.relation()) : before.definition;
+    LoggedTable definition =
+        losses == Course.Losses.ARE_IGNORED ? described.withoutCascades() : described;
     ChangeLog.Range range = before.range;
     range.advance();
     ChangeLog.Cut end = range.end();
@@ -233,10 +258,12 @@ record ShardLog(
             || (obstacle != null && range.gaps(definition, cut.order(), end.order()).isPresent());
     long recent = Math.min(cut.order(), before.seen);
     long from =
-        range
-            .gaps(definition, recent, cut.order())
-            .map(gaps -> gaps.last().order() + 1)
-            .orElse(recent);
+        recent == cut.order()
+            ? recent
+            : range
+                .gaps(definition, recent, cut.order())
+                .map(gaps -> gaps.last().order() + 1)
+                .orElse(recent);
     Ancestry ancestry =
         links == null
             ? null
@@ -251,7 +278,7 @@ record ShardLog(
           range,
           Course.unchanged(definition, from, end.order()),
           end,
-          definition,
+          described,
           end.order(),
           obstacle,
           false,
@@ -262,7 +289,7 @@ record ShardLog(
         range,
         Course.unchanged(definition, from, cut.order()),
         cut,
-        definition,
+        described,
         unsure ? cut.order() : end.order(),
         obstacle != null
             ? obstacle

@@ -26,13 +26,16 @@ final class JsonText {
   private final byte[] bytes;
   private final Bytes out;
 
-  private JsonText(byte[] bytes, Bytes out) {
+  private final boolean wholeHavePoint;
+
+  private JsonText(byte[] bytes, Bytes out, boolean wholeHavePoint) {
+    this.wholeHavePoint = wholeHavePoint;
     this.bytes = bytes;
     this.out = out;
   }
 
-  static void print(byte[] bytes, int at, int length, Bytes out) {
-    JsonText text = new JsonText(bytes, out);
+  static void print(byte[] bytes, int at, int length, Bytes out, Spelling spelling) {
+    JsonText text = new JsonText(bytes, out, spelling.wholeDoublesHavePoint());
     // A NOT NULL column that was given no value holds no bytes.
 
     if (length == 0) {
@@ -153,18 +156,18 @@ final class JsonText {
                     + Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'})
                         .encodeToString(Arrays.copyOfRange(bytes, at, at + length)))
                 .getBytes(US_ASCII);
-        new JsonText(text, out).string(0, text.length);
+        new JsonText(text, out, wholeHavePoint).string(0, text.length);
       }
     }
   }
 
-  private static String floating(double value) {
+  private String floating(double value) {
     String sign = Double.doubleToRawLongBits(value) < 0 ? "-" : "";
     BigDecimal number = shortest(Math.abs(value));
     String digits = number.unscaledValue().toString();
     int point = digits.length() - number.scale();
     if (point > -MOST_PLAIN_DIGITS && (point <= MOST_PLAIN_DIGITS || digits.length() > point)) {
-      return sign + number.toPlainString() + (number.scale() > 0 ? "" : ".0");
+      return sign + number.toPlainString() + (number.scale() > 0 || !wholeHavePoint ? "" : ".0");
     }
     return sign
         + digits.charAt(0)

@@ -36,13 +36,15 @@ final class LoggedValue {
           .toArray(byte[][]::new);
 
   private final int column;
+  private final Spelling spelling;
   private final SourceType declared;
   private final String charset;
   private final boolean unicode;
   private final LoggedType type;
   private final List<byte[]> labels;
 
-  LoggedValue(TableMap map, int column, LoggedTable.LoggedColumn described) {
+  LoggedValue(TableMap map, int column, LoggedTable.LoggedColumn described, Spelling spelling) {
+    this.spelling = spelling;
     this.column = column;
     declared = MySqlType.parse(described.type());
     charset = described.collation().replaceFirst("_.*", "");
@@ -78,9 +80,16 @@ final class LoggedValue {
       case TIMESTAMP -> addFixed(PackedTime.instant(bytes, at, type), Long.BYTES, out);
       case DATE, DATETIME, TIME -> sendTime(time(row), wire, out);
       case ENUM -> addLabels(integer(row), out);
-      case JSON -> JsonText.print(bytes, at, length, out);
+      case JSON -> JsonText.print(bytes, at, length, out, spelling);
+      case FLOAT -> {
+        int bits = (int) EventBytes.littleEndian(bytes, at, length);
+        addFixed(
+            bits == Integer.MIN_VALUE && !spelling.floatsHaveNegativeZero() ? 0 : bits,
+            length,
+            out);
+      }
       case TEXT -> addText(bytes, at, length, out);
-      case FLOAT, DOUBLE, BINARY, SPATIAL -> {
+      case DOUBLE, BINARY, SPATIAL -> {
         out.add(bytes, at, length);
         // The log leaves out a BINARY's padding.
 

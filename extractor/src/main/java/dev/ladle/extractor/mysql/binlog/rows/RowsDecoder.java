@@ -154,10 +154,11 @@ public final class RowsDecoder {
   }
 
   /** Sets the description of the events that follow. */
-  public void describe(TableMap map) {
+  public void describe(TableMap map, Spelling spelling) {
     values =
         IntStream.range(0, map.size())
-            .mapToObj(i -> new LoggedValue(map, i, decoding.definition().columns().get(i)))
+            .mapToObj(
+                i -> new LoggedValue(map, i, decoding.definition().columns().get(i), spelling))
             .toArray(LoggedValue[]::new);
     images = new RowImage[] {new RowImage(map), new RowImage(map)};
   }

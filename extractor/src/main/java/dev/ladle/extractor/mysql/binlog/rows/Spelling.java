@@ -1,0 +1,9 @@
+package dev.ladle.extractor.mysql.binlog.rows;
+
+/**
+ * Where servers differ in what a SELECT shows of the same logged bytes.
+ *
+ * @param wholeDoublesHavePoint in JSON; false for early releases of MySQL 5.7
+ * @param floatsHaveNegativeZero false for MariaDB
+ */
+public record Spelling(boolean wholeDoublesHavePoint, boolean floatsHaveNegativeZero) {}
