@@ -23,6 +23,10 @@ groups:
         expr: ladle_table_log_expiry_timestamp_seconds - time() < 2 * 86400
         annotations:
           summary: "The binary log that {{ $labels.table }} needs may be purged within two days."
+      - alert: LadleSlotFills
+        expr: ladle_table_slot_filling == 1
+        annotations:
+          summary: "The replication slot of {{ $labels.table }} may fill PostgreSQL's disk."
       - alert: LadleMetricsMissing
         expr: absent(ladle_table_ok)
         for: 1h

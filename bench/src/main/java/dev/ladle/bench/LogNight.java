@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -62,28 +63,40 @@ DELETE FROM orders WHERE id % 250 = 3;
       fromLog(table, log, Night.EVE).run();
       Ladle.sync(table, window, Night.EVE).run();
       Ladle.sync(table, dropping, Night.EVE).run();
-      for (Map.Entry<String, String> night : NIGHTS) {
-        String work = night.getKey();
-        table.change(night.getValue());
-        clock.runFrom(at(day.plusDays(1)));
-        Rows all = table.rows();
-        List<Usage> usages =
-            race.run(
-                work,
-                List.of(
-                    fromLog(table, log, day, log.snapshotOf(day, all)).clearing(log.increment(day)),
-                    Ladle.sync(table, window, day)
-                        .clearing(window.snapshot(day))
-                        .clearing(window.increment(day)),
-                    Ladle.syncByDefault(table, dropping, day, dropping.snapshotOf(day, all))
-                        .with("ladle sync --deletes drop", "--deletes", "drop")
-                        .clearing(dropping.increment(day))));
-        report.atMost(
-            work + ": the log / a window without deletes", usages.get(0).over(usages.get(1)), 1.3);
-        report.atLeast(
-            work + ": a window with deletes / the log", usages.get(2).over(usages.get(0)), 4);
-        day = day.plusDays(1);
+      try (WalNight wal = new WalNight(table, day)) {
+        for (Map.Entry<String, String> night : NIGHTS) {
+          String work = night.getKey();
+          table.change(night.getValue());
+          wal.change(night.getValue(), day);
+          clock.runFrom(at(day.plusDays(1)));
+          Rows all = table.rows();
+          List<Usage> usages =
+              race.run(
+                  work,
+                  List.of(
+                      fromLog(table, log, day, log.snapshotOf(day, all))
+                          .clearing(log.increment(day)),
+                      Ladle.sync(table, window, day)
+                          .clearing(window.snapshot(day))
+                          .clearing(window.increment(day)),
+                      Ladle.syncByDefault(table, dropping, day, dropping.snapshotOf(day, all))
+                          .with("ladle sync --deletes drop", "--deletes", "drop")
+                          .clearing(dropping.increment(day))));
+          report.atMost(
+              work + ": the log / a window without deletes",
+              usages.get(0).over(usages.get(1)),
+              1.3);
+          report.atLeast(
+              work + ": a window with deletes / the log", usages.get(2).over(usages.get(0)), 4);
+          Usage fromPostgres = wal.night(race, work + ", PostgreSQL", day);
+          report.atMost(
+              work + ": PostgreSQL's log / MySQL's", fromPostgres.over(usages.get(0)), 1.3);
+          day = day.plusDays(1);
+        }
+        wal.change("UPDATE orders SET quantity = quantity + 1", day);
+        wal.night(race, "One transaction of every row, PostgreSQL", day);
       }
+      day = altered(table, log, clock, day);
       table.change("UPDATE orders SET quantity = quantity + 1;");
       clock.runFrom(at(day.plusDays(1)));
       race.run(
@@ -95,7 +108,35 @@ DELETE FROM orders WHERE id % 250 = 3;
     }
   }
 
-  private static Instant at(LocalDate day) {
+  /** Times three like nights, of which the later ones have an ALTER, and returns the next day. */
+  private LocalDate altered(Table table, Warehouse log, SettableClock clock, LocalDate first)
+      throws IOException, SQLException {
+    List<String> alters =
+        List.of(
+            "",
+            "ALTER TABLE orders ADD INDEX by_quantity (quantity);",
+            "ALTER TABLE orders RENAME COLUMN amount TO total;");
+    List<Usage> usages = new ArrayList<>();
+    for (String alter : alters) {
+      LocalDate day = first.plusDays(usages.size());
+      table.change("UPDATE orders SET quantity = quantity + 1 WHERE id % 50 = 7;" + alter);
+      clock.runFrom(at(day.plusDays(1)));
+      usages.add(
+          race.run(
+                  "Log, "
+                      + List.of("no ALTER", "an added index", "a renamed column")
+                          .get(usages.size()),
+                  List.of(
+                      fromLog(table, log, day, log.snapshotOf(day, table.rows()))
+                          .clearing(log.increment(day))))
+              .get(0));
+    }
+    report.atMost("Log: an added index / no ALTER", usages.get(1).over(usages.get(0)), 1.2);
+    report.atMost("Log: a renamed column / no ALTER", usages.get(2).over(usages.get(0)), 1.2);
+    return first.plusDays(alters.size());
+  }
+
+  static Instant at(LocalDate day) {
     return day.atTime(2, 0).toInstant(ZoneOffset.UTC);
   }
 

@@ -28,7 +28,7 @@ record PostgresLoad(Table table, boolean slowPeers, Race race, Report report)
     try (LocalPostgres server =
         LocalPostgres.start("shared_buffers=2GB", "max_wal_size=8GB", "autovacuum=off")) {
       JdbcDatabase database = server.create("shop");
-      fill(database);
+      fill(table, database);
       Output output = new Output(LocalStore.temporary(), Format.PARQUET, table.rows());
       Contender ladle = importing(database, "orders", output);
       List<Contender> contenders =
@@ -75,7 +75,7 @@ record PostgresLoad(Table table, boolean slowPeers, Race race, Report report)
     }
   }
 
-  private void fill(JdbcDatabase database) throws IOException, SQLException {
+  static void fill(Table table, JdbcDatabase database) throws IOException, SQLException {
     Path rows = table.dump("TRUE");
     database.execute(
         table.columns().entrySet().stream()

@@ -128,6 +128,6 @@ public record Nightly(TestDatabase db, Path root) {
   }
 
   private static boolean isData(Path path) {
-    return !path.endsWith(".ladle-failure.json");
+    return !path.endsWith(".ladle-failure.json") && !path.endsWith(".ladle-settings.json");
   }
 }

@@ -29,15 +29,18 @@ public final class LocalPostgres implements AutoCloseable {
   }
 
   /** Starts a server whose clock stands where {@link #setClock} puts it. */
-  public static LocalPostgres withSettableClock() throws IOException {
+  public static LocalPostgres withSettableClock(String... settings) throws IOException {
     return new LocalPostgres(
         null,
         true,
-        List.of(
-            "autovacuum=off",
-            "wal_level=logical",
-            "max_replication_slots=200",
-            "wal_sender_timeout=0"));
+        Stream.concat(
+                Stream.of(
+                    "autovacuum=off",
+                    "wal_level=logical",
+                    "max_replication_slots=200",
+                    "wal_sender_timeout=0"),
+                Stream.of(settings))
+            .toList());
   }
 
   public LocalPostgres standby() throws IOException {

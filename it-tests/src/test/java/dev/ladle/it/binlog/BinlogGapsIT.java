@@ -102,9 +102,8 @@ class BinlogGapsIT {
         "ALTER TABLE t ADD n INT DEFAULT 7 FIRST, MODIFY id BIGINT; UPDATE t SET name = 'after'");
     Shop.assertExact(shop.sync("--rule", "*=coalesce"), false);
     LocalDate second = shop.midnight();
-    Shop.assertExact(shop.sync("--rule", "*=keep"), true);
-    assertThat(shop.stored(first, "SELECT id, name, n FROM t"))
-        .containsExactly("1|before|NULL", "2|b|NULL", "3|c|NULL");
+    Shop.assertExact(shop.sync("--rule", "*=keep"), false);
+    assertThat(shop.stored(first, "FROM t")).containsExactly("1|before", "2|b", "3|c");
     assertThat(shop.stored(second, "SELECT DISTINCT n FROM t")).containsExactly("7");
   }
 

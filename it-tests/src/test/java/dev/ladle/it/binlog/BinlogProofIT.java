@@ -334,7 +334,7 @@ class BinlogProofIT {
     assertThat(Shop.periods(run)).noneMatch(Shop::isExact);
     assertThat(run.err()).contains("may lack its last state");
 
-    shop.db.execute("ALTER TABLE t ADD n INT");
+    shop.db.execute("ALTER TABLE t ADD n INT AS (id + 1)");
     shop.midnight();
     Shop.assertExact(shop.sync(), true);
   }

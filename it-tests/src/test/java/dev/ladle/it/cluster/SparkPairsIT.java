@@ -13,9 +13,9 @@ import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.PyIceberg;
-import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
 import dev.ladle.testkit.servers.LocalMySql;
+import dev.ladle.testkit.servers.LocalPostgres;
 import dev.ladle.testkit.servers.MySqlInstallation;
 import dev.ladle.testkit.servers.SettableClock;
 import java.io.File;
@@ -53,7 +53,7 @@ class SparkPairsIT {
       List.of(
           List.of("--as-parquetfile", "--as-orcfile", "--as-avrodatafile", "--as-textfile"),
           List.of("MySQL", "PostgreSQL", "JDBC"),
-          List.of("--changes window", "--changes binlog"),
+          List.of("--changes window", "--changes binlog", "--changes wal"),
           List.of("--mode merge", "--mode append", "--mode replace"),
           List.of("--period day", "--period hour"),
           List.of("--table-format hive", "--table-format iceberg"),
@@ -64,6 +64,8 @@ class SparkPairsIT {
 
   private static SettableClock clock;
   private static LocalMySql mysql;
+  private static LocalPostgres postgres;
+  private static int databases;
   private static SparkHome spark;
   private static LocalDate day = LocalDate.of(2021, 1, 1);
   @TempDir Path temporary;
@@ -71,6 +73,7 @@ class SparkPairsIT {
   @BeforeAll
   static void start() throws IOException {
     clock = new SettableClock();
+    postgres = LocalPostgres.withSettableClock();
     at(day.atStartOfDay());
     mysql = new LocalMySql(MySqlInstallation.findServer(), clock);
     spark = new SparkHome(SparkVersion.SPARK_3_5);
@@ -80,10 +83,12 @@ class SparkPairsIT {
   static void stop() throws IOException {
     spark.close();
     mysql.close();
+    postgres.close();
   }
 
   private static void at(LocalDateTime time) throws IOException {
     clock.runFrom(time.toInstant(ZoneOffset.UTC));
+    postgres.runClockFrom(time.toInstant(ZoneOffset.UTC));
   }
 
   private static Set<Set<String>> refusedPairs() throws IOException {
@@ -134,6 +139,7 @@ class SparkPairsIT {
       chosen.add(best);
     }
     int choices = CHOICES.stream().mapToInt(List::size).sum();
+
     assertThat(tried.size() + refused.size())
         .isEqualTo(
             CHOICES.stream().mapToInt(each -> each.size() * (choices - each.size())).sum() / 2);
@@ -164,7 +170,7 @@ class SparkPairsIT {
     JdbcDatabase source =
         isMySql
             ? new JdbcDatabase(TestDatabase.on(mysql).url(), "root", "")
-            : Servers.newPostgresDatabase();
+            : postgres.create("test" + ++databases);
     source.execute(
         "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), u "
             + (isMySql ? "DATETIME)" : "TIMESTAMP)"),
@@ -281,7 +287,7 @@ class SparkPairsIT {
     Ladle.Run run = sync(features, source(features), root, day.atTime(23, 30));
     if (features.contains("--engine spark")) {
       run.misused("S3");
-    } else if (!features.contains("--changes binlog")) {
+    } else if (features.contains("--changes window")) {
       run.misused("Parquet only");
     } else if (features.contains("--mode merge")) {
       run.refused("--changes");

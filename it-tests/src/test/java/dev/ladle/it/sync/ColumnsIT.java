@@ -204,9 +204,14 @@ class ColumnsIT {
             .succeeded()
             .err();
     assertThat(err).contains("n is computed from the clear values of name");
-    Ladle.run(List.of(err.replaceFirst("(?s).*ladle (update .*? TRUE).*", "$1").split(" ", -1)))
+    Ladle.run(
+            List.of(err.replaceFirst("(?s).*ladle (erase \\S+)\\..*", "$1").split(" ", -1)),
+            "--table",
+            "t",
+            "--warehouse-dir",
+            table.root())
         .succeeded();
-    assertThat(table.names(Nightly.EVE)).containsExactly("1|NULL", "2|NULL", "3|NULL");
+    assertThat(table.names(Nightly.EVE)).containsExactly("1|****", "2|****", "3|****");
     assertThat(table.names(Nightly.FIRST)).containsExactly("1|****", "2|****", "3|****");
   }
 }

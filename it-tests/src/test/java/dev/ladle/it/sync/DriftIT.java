@@ -9,6 +9,7 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.testkit.Duck;
+import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,8 +33,7 @@ class DriftIT {
             .execute(
                 "ALTER TABLE t ADD tier INT NOT NULL DEFAULT 7 AFTER id; INSERT INTO t VALUES (4,"
                     + " 8, 'd', '2024-03-01 10:00')");
-    assertThat(table.sync(SECOND).succeeded().err())
-        .contains("column tier was added", "read again");
+    assertThat(table.sync(SECOND).succeeded().err()).contains("column tier was added");
 
     for (Path partition :
         List.of(table.snapshot(FIRST), table.increment(FIRST), table.increment(SECOND))) {
@@ -58,7 +58,7 @@ class DriftIT {
   }
 
   @Test
-  void aDroppedColumnStaysAndIsNullInNewRows() throws Exception {
+  void aDroppedColumnGoesAndCanComeBack() throws Exception {
     Nightly table =
         Nightly.ofThreeRows(root)
             .loaded()
@@ -66,9 +66,9 @@ class DriftIT {
                 "ALTER TABLE t DROP name; UPDATE t SET u = '2024-03-01 10:00' WHERE id = 2; INSERT"
                     + " INTO t VALUES (4, '2024-03-01 10:00')");
     assertThat(table.sync(FIRST).succeeded().err()).contains("column name was dropped");
-    assertThat(table.names(FIRST)).containsExactly("1|a", "2|NULL", "3|c", "4|NULL");
-    assertThat(Duck.rows(table.increment(FIRST), COLUMNS))
-        .containsExactly("id INTEGER", "name VARCHAR", "u TIMESTAMP");
+    for (Path partition : List.of(table.snapshot(FIRST), table.increment(FIRST))) {
+      assertThat(Duck.rows(partition, COLUMNS)).containsExactly("id INTEGER", "u TIMESTAMP");
+    }
 
     table
         .execute("ALTER TABLE t ADD name TINYTEXT; UPDATE t SET name = 'back'")
@@ -216,12 +216,38 @@ class DriftIT {
   }
 
   @Test
-  void aFullLoadEmptiesADroppedColumn() throws Exception {
-    Nightly table = Nightly.ofThreeRows(root).loaded().execute("ALTER TABLE t DROP name");
+  void textKeepsADroppedColumnsPlaceAndNoneOfItsValues() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root).loaded("--as-textfile").execute("ALTER TABLE t DROP name");
+    table.sync(FIRST).succeeded();
+    assertThat(Ladle.run("cat", table.snapshot(FIRST), "--format", "csv").out().lines())
+        .hasSize(4)
+        .allMatch(line -> line.matches("id,name,u|\\d,,.*"));
+  }
 
-    table.sync(FIRST, "--full").succeeded();
+  @Test
+  void aColumnThatMayHaveBeenRenamedStaysForKeptRows() throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded(Nightly.KEEP)
+            .execute("DELETE FROM t WHERE id = 2; ALTER TABLE t CHANGE name title VARCHAR(20)");
+    assertThat(table.sync(FIRST).succeeded().err()).contains("name was dropped, and stays");
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT id, name, title FROM t"))
+        .containsExactly("1|NULL|a", "2|b|NULL", "3|NULL|c");
+  }
 
-    assertThat(table.names(FIRST)).containsExactly("1|NULL", "2|NULL", "3|NULL");
+  @ParameterizedTest
+  @CsvSource({"--deletes=drop", "--deletes=mark", "--history", "--table-format=iceberg"})
+  void anAddedColumnReadsOnlyItselfAndTheKey(String option) throws Exception {
+    Nightly table =
+        Nightly.ofThreeRows(root)
+            .loaded(option)
+            .execute(
+                "ALTER TABLE t ADD tier INT; UPDATE t SET tier = 5, name = 'unstamped', u = u WHERE"
+                    + " id = 1");
+    table.sync(FIRST).succeeded();
+    assertThat(Duck.rows(table.increment(FIRST), "SELECT id, name, tier FROM t"))
+        .containsExactly("1|a|5");
   }
 
   @Test

@@ -172,7 +172,7 @@ class OnePathIT {
     assertThat(table.sync(FIRST, "--dry-run").succeeded().out())
         .contains(
             "column tier was added",
-            "reads every row again",
+            "reads the key and that column",
             "--keep-snapshots 1",
             table.snapshot(EVE).toString());
     assertThat(table.files()).isEqualTo(files);

@@ -116,7 +116,7 @@ class RecoveryIT {
 
   @Test
   void aCatchUpTakesNoStaleSplitsFromAKilledReload() throws Exception {
-    Nightly table = ofManyRows().loaded().execute("ALTER TABLE t ADD tier INT");
+    Nightly table = ofManyRows().loaded().execute("ALTER TABLE t FORCE");
     killLoadAtNoon(table);
     table.execute("UPDATE t SET name = 'meanwhile', u = '2024-03-01 13:00' WHERE id = 1");
     table.sync(SECOND).succeeded();

@@ -103,6 +103,36 @@ record ColumnHistory(Observation present, List<SourceDatabase> servers) {
                                 .choices()
                                 .storedName(names.nameOf(was.choices().sourceName(name))))
                     .toList());
+    if (followed != null) {
+      // The user may have named a column already that the table has gained since.
+      columns =
+          columns.withChoices(
+              columns
+                  .choices()
+                  .without(
+                      columns.choices().hiddenNames().stream()
+                          .filter(
+                              name ->
+                                  !was.choices().hiddenNames().contains(name)
+                                      && present
+                                          .table()
+                                          .first()
+                                          .relation()
+                                          .find(present.columns().choices().storedName(name))
+                                          .isPresent()
+                                      && followed.relations().values().stream()
+                                          .allMatch(
+                                              relation ->
+                                                  relation
+                                                      .find(
+                                                          present
+                                                              .columns()
+                                                              .choices()
+                                                              .sourceName(name))
+                                                      .isEmpty())
+                                      && !present.columns().choices().added().containsKey(name))
+                          .toList()));
+    }
     SourceTable table =
         SourceTable.open(
             servers,

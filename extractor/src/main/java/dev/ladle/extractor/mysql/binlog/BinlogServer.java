@@ -107,13 +107,13 @@ public final class BinlogServer {
           database.login(), String.join("; ", remedies));
     }
     first = status();
-    spelling =
-        new Spelling(
-            hasJsonTable()
-                || database
-                    .one(Sql.of("SELECT CAST(JSON_ARRAY(1e0) AS CHAR)"), row -> row.getString(1))
-                    .contains("."),
-            !isMariaDb());
+    String sample =
+        hasJsonTable()
+            ? "1.0"
+            : database.one(
+                Sql.of("SELECT CAST(JSON_ARRAY(1e0, CAST(REPEAT('x', 99) AS BINARY)) AS CHAR)"),
+                row -> row.getString(1));
+    spelling = new Spelling(sample.contains("1.0"), !sample.contains("\n"), !isMariaDb());
     retention = LogRetention.of(database, settings, set);
     cascades = new Cascades(database, setting("innodb_native_foreign_keys").equals("OFF"));
   }

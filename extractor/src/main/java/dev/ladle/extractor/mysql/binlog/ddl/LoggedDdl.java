@@ -50,10 +50,8 @@ public record LoggedDdl(String database, String text, boolean strict, boolean ma
       }
       if (in.accept("truncate")) {
         in.accept("table");
-        return Optional.of(
-            isTable.test(name(in))
-                ? Alteration.keeping(order, table, List.of(), Alteration.Loss.ALL)
-                : nothing);
+        Tokens.check(isTable.test(name(in)));
+        return Optional.of(Alteration.keeping(order, table, List.of(), Alteration.Loss.ALL));
       }
       if (in.accept("drop index")) {
         in.accept("if exists");

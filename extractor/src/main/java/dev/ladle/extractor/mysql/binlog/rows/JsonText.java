@@ -26,16 +26,16 @@ final class JsonText {
   private final byte[] bytes;
   private final Bytes out;
 
-  private final boolean wholeHavePoint;
+  private final Spelling spelling;
 
-  private JsonText(byte[] bytes, Bytes out, boolean wholeHavePoint) {
-    this.wholeHavePoint = wholeHavePoint;
+  private JsonText(byte[] bytes, Bytes out, Spelling spelling) {
+    this.spelling = spelling;
     this.bytes = bytes;
     this.out = out;
   }
 
   static void print(byte[] bytes, int at, int length, Bytes out, Spelling spelling) {
-    JsonText text = new JsonText(bytes, out, spelling.wholeDoublesHavePoint());
+    JsonText text = new JsonText(bytes, out, spelling);
     // A NOT NULL column that was given no value holds no bytes.
 
     if (length == 0) {
@@ -156,7 +156,11 @@ final class JsonText {
                     + Base64.getMimeEncoder(BASE64_LINE, new byte[] {'\n'})
                         .encodeToString(Arrays.copyOfRange(bytes, at, at + length)))
                 .getBytes(US_ASCII);
-        new JsonText(text, out, wholeHavePoint).string(0, text.length);
+        if (spelling.escapesBase64()) {
+          new JsonText(text, out, spelling).string(0, text.length);
+        } else {
+          add('"' + new String(text, US_ASCII) + '"');
+        }
       }
     }
   }
@@ -167,7 +171,9 @@ final class JsonText {
     String digits = number.unscaledValue().toString();
     int point = digits.length() - number.scale();
     if (point > -MOST_PLAIN_DIGITS && (point <= MOST_PLAIN_DIGITS || digits.length() > point)) {
-      return sign + number.toPlainString() + (number.scale() > 0 || !wholeHavePoint ? "" : ".0");
+      return sign
+          + number.toPlainString()
+          + (number.scale() > 0 || !spelling.wholeDoublesHavePoint() ? "" : ".0");
     }
     return sign
         + digits.charAt(0)
