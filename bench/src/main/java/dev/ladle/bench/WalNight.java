@@ -1,5 +1,8 @@
 package dev.ladle.bench;
 
+import dev.ladle.testkit.JdbcDatabase;
+import dev.ladle.testkit.servers.LocalPostgres;
+import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

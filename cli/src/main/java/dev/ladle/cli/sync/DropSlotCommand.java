@@ -12,7 +12,7 @@ import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.log.ReplicationSlot;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
-import dev.ladle.pipeline.feed.log.SlotPins;
+import dev.ladle.pipeline.logged.SlotPins;
 import dev.ladle.tables.directory.DirectoryTable;
 import java.io.IOException;
 import java.util.ArrayList;

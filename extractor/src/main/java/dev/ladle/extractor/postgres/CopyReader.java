@@ -3,6 +3,7 @@ package dev.ladle.extractor.postgres;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.extractor.jdbc.connection.Dialect;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
+import dev.ladle.extractor.postgres.types.PostgresText;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.ValueLosses;

@@ -4,6 +4,7 @@ import dev.ladle.common.run.Engine;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.jdbc.read.JdbcChecksums;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceType;

@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.jdbc.connection.Dialect;
 import dev.ladle.extractor.jdbc.connection.Errors;
+import dev.ladle.extractor.postgres.types.PostgresText;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;

@@ -13,6 +13,8 @@ import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.jdbc.export.JdbcColumn;
 import dev.ladle.extractor.jdbc.export.JdbcExporter;
+import dev.ladle.extractor.postgres.types.PostgresText;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;

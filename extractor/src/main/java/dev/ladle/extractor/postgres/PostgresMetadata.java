@@ -10,6 +10,8 @@ import dev.ladle.extractor.export.ExportMode;
 import dev.ladle.extractor.export.ExportTarget;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.read.StandardMetadata;
+import dev.ladle.extractor.postgres.types.PostgresText;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;

@@ -34,7 +34,6 @@ import java.io.Reader;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 

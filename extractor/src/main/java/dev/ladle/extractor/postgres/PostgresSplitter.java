@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.read.JdbcSplitter;
+import dev.ladle.extractor.postgres.types.PostgresText;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.Selection;

@@ -2,6 +2,7 @@ package dev.ladle.extractor.postgres;
 
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Days;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import java.sql.Types;

@@ -52,6 +52,12 @@ public record SourceColumn(
     return computed(name, sql, type.withDeclaration(declared)).maskedBy(mask);
   }
 
+  /** Takes from a later state of the column what a log does not tell. */
+  public SourceColumn describedLike(SourceColumn later) {
+    return new SourceColumn(
+        name, sql, type, later.nullable, collation, later.comment, later.stamping);
+  }
+
   public SourceColumn maskedBy(@Nullable Mask other) {
     return new SourceColumn(name, sql, type, nullable, collation, comment, stamping, other);
   }

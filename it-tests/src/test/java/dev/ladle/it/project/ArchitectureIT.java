@@ -115,7 +115,7 @@ class ArchitectureIT {
     checkUsedOnlyBy(
         "dev.ladle.extractor.jdbc..",
         "dev.ladle.extractor.registry",
-        "dev.ladle.extractor.postgres",
+        "dev.ladle.extractor.postgres..",
         "dev.ladle.extractor.mysql..");
     checkUsedOnlyBy("dev.ladle.extractor.mysql..", "dev.ladle.extractor.registry");
     checkUsedOnlyBy("com.mysql..", "dev.ladle.extractor.mysql..");
@@ -135,7 +135,7 @@ class ArchitectureIT {
         .that()
         .resideOutsideOfPackages(
             "dev.ladle.extractor.mysql..",
-            "dev.ladle.extractor.postgres",
+            "dev.ladle.extractor.postgres..",
             "dev.ladle.extractor.jdbc..",
             "dev.ladle.extractor.split",
             "dev.ladle.extractor.schema")

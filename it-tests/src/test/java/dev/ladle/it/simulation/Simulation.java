@@ -326,7 +326,7 @@ final class Simulation implements AutoCloseable {
     // An append table's ids can begin anew, so its rows have no versions.
     Predicate<Map<String, String>> erased =
         cells ->
-            byKey || scenario.mode() != SyncMode.APPEND
+            (byKey || scenario.mode() != SyncMode.APPEND)
                 ? Model.id(cells) == id
                 : Model.version(cells) == Model.version(chosen);
     expectOnly(rows -> rows.stream().filter(erased.negate()).toList());

@@ -43,6 +43,8 @@ public record Erase(
     Supplier<List<SourceServer>> servers,
     RunContext context) {
   /**
+   * What the user asked for.
+   *
    * @param table the source table that the user takes it to be a copy of, if one was named
    * @param keepsCurrent whether rows that the source still holds may stay as they are there
    * @param text describes another tool's partitions

@@ -9,7 +9,7 @@ import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.Erasure;
-import dev.ladle.pipeline.feed.log.Course;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;

@@ -11,7 +11,6 @@ import dev.ladle.common.storage.Lock;
 import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.extractor.read.SavedLoad;
 import dev.ladle.formats.dataset.ForeignText;
-import dev.ladle.pipeline.feed.log.Links;
 import dev.ladle.pipeline.run.SyncCatalog;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
@@ -22,6 +21,7 @@ import dev.ladle.tables.Rewrite;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.TableState;
+import dev.ladle.tables.registry.LinkStore;
 import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -148,7 +148,7 @@ final class StoredCopy {
     for (Table table : tables) {
       lockOf(table).checkHeld();
       SavedLoad.in(table.location()).discard();
-      Links.directory(table).delete();
+      LinkStore.of(table).directory().delete();
       FailureRecord.dropMessage(table);
       table.rewrite(List.of(), lockOf(table), context);
       List<String> left = table.remains().own();

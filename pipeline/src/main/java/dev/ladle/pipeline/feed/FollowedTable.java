@@ -10,7 +10,7 @@ import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.merger.condition.Literals;
-import dev.ladle.pipeline.feed.log.Course;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;

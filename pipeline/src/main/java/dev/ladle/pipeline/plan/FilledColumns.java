@@ -15,7 +15,8 @@ import java.util.stream.IntStream;
  * Gives some columns one value in every row. {@code values} are as a reader of files in this format
  * is shown them.
  */
-record FilledColumns(Map<String, String> values, FileFormat format) implements BatchTransform {
+public record FilledColumns(Map<String, String> values, FileFormat format)
+    implements BatchTransform {
   @Override
   public Schema schema(Schema input) {
     return input;

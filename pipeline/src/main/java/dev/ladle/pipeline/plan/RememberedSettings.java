@@ -108,8 +108,8 @@ public record RememberedSettings(Map<String, List<String>> values, @Nullable Man
         && !requireNonNull(earlier.provenance().source()).choices().masks().isEmpty()) {
       throw new LadleException(
           "ladle sync did not write %s, so it is not known whether the table's masks were applied"
-              + " to it. Move it away. To correct a snapshot, give ladle merge the same directory"
-              + " as --onto and --target-dir.",
+              + " to it. Move it away. To correct a snapshot, run ladle merge --onto it, with"
+              + " the same directory as the target.",
           requireNonNull(state.latest()).location());
     }
   }

@@ -17,7 +17,7 @@ import dev.ladle.formats.dataset.MergeResult;
 import dev.ladle.pipeline.feed.AskedPeriod;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.PeriodPlan;
-import dev.ladle.pipeline.feed.log.SlotPins;
+import dev.ladle.pipeline.logged.SlotPins;
 import dev.ladle.pipeline.plan.Observation;
 import dev.ladle.pipeline.plan.Plan;
 import dev.ladle.pipeline.plan.Planner;

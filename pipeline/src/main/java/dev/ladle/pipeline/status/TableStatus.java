@@ -2,7 +2,7 @@ package dev.ladle.pipeline.status;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Reporter;
-import dev.ladle.pipeline.feed.log.SlotPins;
+import dev.ladle.pipeline.logged.SlotPins;
 import dev.ladle.pipeline.plan.RememberedSettings;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.PeriodPartition;

@@ -12,7 +12,7 @@ import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.Ordering;
-import dev.ladle.pipeline.feed.log.Course;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.tables.manifest.LogState;
 import java.io.Closeable;

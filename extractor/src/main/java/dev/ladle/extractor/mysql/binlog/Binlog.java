@@ -24,7 +24,6 @@ import dev.ladle.extractor.schema.Selection;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.source.SourceMetadata;
-import dev.ladle.pipeline.plan.Retention;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

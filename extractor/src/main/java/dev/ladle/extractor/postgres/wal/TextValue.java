@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.Vector;
-import dev.ladle.extractor.postgres.PostgresType;
+import dev.ladle.extractor.postgres.types.PostgresType;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.values.StoredColumn;
 import java.math.BigDecimal;

@@ -8,7 +8,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.log.Alteration;
 import dev.ladle.extractor.log.ChangeLog;
-import dev.ladle.extractor.postgres.PostgresText;
+import dev.ladle.extractor.postgres.types.PostgresText;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.ValueLosses;
 import java.io.IOException;

@@ -11,7 +11,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.ReloadNeededException;
-import dev.ladle.extractor.postgres.PostgresText;
+import dev.ladle.extractor.postgres.types.PostgresText;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueLosses;
@@ -171,6 +171,7 @@ final class WalRows {
    * A changed key gives one absent row and one that is there. Going back, the log has nothing but
    * those two keys.
    */
+  @SuppressWarnings("ByteBufferBackingArray") // It wraps an array.
   void add(ByteBuffer in) throws IOException {
     bytes += in.remaining();
     long transaction = in.getLong();

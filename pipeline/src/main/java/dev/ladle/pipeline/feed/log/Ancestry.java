@@ -19,6 +19,7 @@ import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.formats.registry.Formats;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import java.io.IOException;

@@ -42,6 +42,7 @@ final class Cascade extends ParentChanges.Timed {
   private static final long MOST_BYTES = 64 << 20;
 
   /** One foreign key, the values of it that may be hit, and the rows that have each. */
+  @SuppressWarnings("ArrayRecordComponent") // No two are compared.
   private record Link(
       LoggedTable.ForeignKey key,
       int[] columns,

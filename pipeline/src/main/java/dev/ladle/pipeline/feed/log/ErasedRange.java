@@ -5,6 +5,7 @@ import dev.ladle.extractor.log.Alteration;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.schema.ValueLosses;
 import dev.ladle.pipeline.feed.Erasure;
+import dev.ladle.pipeline.logged.Relay;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Comparator;

@@ -7,7 +7,6 @@ import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.run.RunContext;
-import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.log.ReloadNeededException;
@@ -33,13 +32,11 @@ import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
-import dev.ladle.tables.Table;
 import dev.ladle.tables.Transaction;
-import dev.ladle.tables.directory.Datasets;
-import dev.ladle.tables.directory.Staging;
 import dev.ladle.tables.manifest.LogState;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
+import dev.ladle.tables.registry.LinkStore;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -55,7 +52,7 @@ import java.util.stream.Stream;
  * neither which of their rows a cascade removed, nor whose children those were. They are kept
  * beside the table, under the name of the position that they are of.
  */
-public final class Links {
+final class Links {
   private final ChangeFeed.Request request;
   private final ChangeLog log;
   private final LogCache cache;
@@ -68,8 +65,8 @@ public final class Links {
     this.cache = cache;
   }
 
-  public static Location directory(Table table) {
-    return table.location().child(".ladle-links");
+  private LinkStore stored() {
+    return LinkStore.of(request.snapshots().table());
   }
 
   ChangeFeed.Request request() {
@@ -142,7 +139,7 @@ public final class Links {
         SourceTable.style(Formats.DEFAULT, ValueStyle.Timestamps.INT64, request.table().zone()));
   }
 
-  private Location place(LogPosition position, LoggedTable.Ancestor ancestor, LoggedTable table) {
+  private String place(LogPosition position, LoggedTable.Ancestor ancestor, LoggedTable table) {
     String name =
         List.of(
                 position.server(),
@@ -151,8 +148,7 @@ public final class Links {
                 ancestor.name(),
                 columnsOf(ancestor, table))
             .toString();
-    return directory(request.snapshots().table())
-        .child(UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString());
+    return UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
   }
 
   /** Opens those of a position, and returns false if one is missing. */
@@ -160,7 +156,7 @@ public final class Links {
     loaded.clear();
     for (LoggedTable.Ancestor ancestor : between(known.table())) {
       Partition stored =
-          Datasets.partitionAt(place(known.position(), ancestor, known.table())).orElse(null);
+          stored().open(place(known.position(), ancestor, known.table())).orElse(null);
       if (stored == null) {
         return false;
       }
@@ -222,12 +218,11 @@ public final class Links {
       LoggedRows changes,
       boolean replace)
       throws IOException {
-    Location place = place(position, ancestor, table);
+    String place = place(position, ancestor, table);
     RunContext context = request.context().local();
-    current.add(place.name());
-    if (replace || Datasets.partitionAt(place).isEmpty()) {
-      try (Transaction transaction =
-          new Transaction(Staging.beginBesideOthers(place, context.reporter()))) {
+    current.add(place);
+    if (replace || stored().open(place).isEmpty()) {
+      try (Transaction transaction = stored().begin(place, context.reporter())) {
         MergeResult merged =
             new Merger(context)
                 .merge(
@@ -247,12 +242,7 @@ public final class Links {
 
   /** Removes all but those that were stored since the last call. */
   void removeOthers() throws IOException {
-    Location directory = directory(request.snapshots().table());
-    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
-      if (!current.contains(entry.name())) {
-        directory.child(entry.name()).delete();
-      }
-    }
+    stored().keepOnly(current);
     current.clear();
   }
 }

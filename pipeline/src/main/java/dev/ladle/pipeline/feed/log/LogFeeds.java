@@ -9,6 +9,8 @@ import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.FollowedTable;
+import dev.ladle.pipeline.logged.Course;
+import dev.ladle.pipeline.logged.SlotPins;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;

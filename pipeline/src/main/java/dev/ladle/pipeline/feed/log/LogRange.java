@@ -2,6 +2,7 @@ package dev.ladle.pipeline.feed.log;
 
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.extractor.log.ChangeLog;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.tables.manifest.LogState;
 import java.util.List;

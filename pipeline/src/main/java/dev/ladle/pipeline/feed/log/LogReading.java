@@ -16,6 +16,8 @@ import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableWatermark;
+import dev.ladle.pipeline.logged.Course;
+import dev.ladle.pipeline.logged.SlotPins;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceServer;

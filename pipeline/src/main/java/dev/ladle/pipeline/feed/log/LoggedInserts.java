@@ -14,6 +14,8 @@ import dev.ladle.formats.dataset.FormatConverter;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableReader;
+import dev.ladle.pipeline.logged.Course;
+import dev.ladle.pipeline.logged.Inserts;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.UnstoredRows;

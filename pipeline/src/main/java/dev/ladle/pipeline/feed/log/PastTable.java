@@ -8,6 +8,7 @@ import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.pipeline.feed.FollowedTable;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
@@ -167,16 +168,7 @@ final class PastTable {
                   return now.columns().stream()
                       .filter(later -> name.apply(later.name()).equals(logged.name()))
                       .findFirst()
-                      .map(
-                          later ->
-                              new SourceColumn(
-                                  column.name(),
-                                  column.sql(),
-                                  column.type(),
-                                  later.nullable(),
-                                  column.collation(),
-                                  later.comment(),
-                                  later.stamping()))
+                      .map(column::describedLike)
                       .orElse(column);
                 })
             .toList();

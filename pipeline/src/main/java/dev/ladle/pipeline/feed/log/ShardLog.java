@@ -9,6 +9,7 @@ import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.tables.manifest.LogState;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-package dev.ladle.extractor.postgres;
+package dev.ladle.extractor.postgres.types;
 
 import dev.ladle.extractor.jdbc.types.JdbcValues;
 import dev.ladle.extractor.schema.Sql;
@@ -25,7 +25,7 @@ public final class PostgresText {
     return (text.contains("\\") ? "E'" : "'") + text.replace("\\", "\\\\").replace("'", "''") + "'";
   }
 
-  static String literal(Sql.Value value) {
+  public static String literal(Sql.Value value) {
     Object typed = JdbcValues.objectOf(value);
     return switch (value.kind()) {
       case NUMBER -> "(" + of(typed) + ")";
@@ -35,7 +35,7 @@ public final class PostgresText {
   }
 
   /** Returns the text of a value that {@link JdbcValues#objectOf} or an export has made. */
-  static String of(Object value) {
+  public static String of(Object value) {
     if (value instanceof BigDecimal number) {
       return number.toPlainString();
     }

@@ -1,4 +1,4 @@
-package dev.ladle.pipeline.feed.log;
+package dev.ladle.pipeline.logged;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.LengthCheck;
@@ -58,11 +58,11 @@ public final class Inserts implements ChangeLog.Listener, Closeable {
     }
   }
 
-  long updated() {
+  public long updated() {
     return updated;
   }
 
-  ValueLosses losses() {
+  public ValueLosses losses() {
     return losses;
   }
 

@@ -1,4 +1,4 @@
-package dev.ladle.pipeline.feed.log;
+package dev.ladle.pipeline.logged;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
@@ -96,7 +96,7 @@ public record SlotPins(Location warehouse) {
   }
 
   /** Keeps the slot where it is for a table that is about to be loaded, unless that has a pin. */
-  void hold(ReplicationSlot slot, Table table, Instant now) throws IOException {
+  public void hold(ReplicationSlot slot, Table table, Instant now) throws IOException {
     if (pins(slot.name()).stream().noneMatch(pin -> pin.table.equals(table.location().name()))) {
       pin(slot, table, 0, now);
     }
@@ -117,7 +117,8 @@ public record SlotPins(Location warehouse) {
    * Notes that a table has committed all before an offset, and advances the slot as far as every
    * table has.
    */
-  Status move(ReplicationSlot slot, Table table, long offset, Instant now) throws IOException {
+  public Status move(ReplicationSlot slot, Table table, long offset, Instant now)
+      throws IOException {
     Location own = pin(slot, table, offset, now);
     for (Pin pin : pins(slot.name())) {
       if (pin.table.equals(table.location().name()) && !pin.file.equals(own)) {

@@ -1,4 +1,4 @@
-package dev.ladle.extractor.postgres;
+package dev.ladle.extractor.postgres.types;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -64,7 +64,7 @@ public record PostgresType(String declared, Family family, int size, int scale, 
   }
 
   /** Reads the type of a query's column. {@code moneyDigits} is the server's. */
-  static PostgresType of(ResultSetMetaData result, int column, int moneyDigits)
+  public static PostgresType of(ResultSetMetaData result, int column, int moneyDigits)
       throws SQLException {
     String name = result.getColumnTypeName(column);
     int precision = result.getPrecision(column);
@@ -98,7 +98,7 @@ public record PostgresType(String declared, Family family, int size, int scale, 
     return !collation.isEmpty() || hasSeveralSpellings(this);
   }
 
-  static boolean hasSeveralSpellings(SourceType type) {
+  public static boolean hasSeveralSpellings(SourceType type) {
     return type.declared()
         .matches(
             "numeric|bpchar|jsonb|other"

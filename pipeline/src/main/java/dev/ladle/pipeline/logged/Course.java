@@ -1,4 +1,4 @@
-package dev.ladle.pipeline.feed.log;
+package dev.ladle.pipeline.logged;
 
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.rows.Batch;
@@ -54,6 +54,8 @@ public record Course(
   }
 
   /**
+   * Follows a table from one place in the log to another.
+   *
    * @param key the names of the columns that identify a row at the start
    * @param cascades whether a cascade counts as a gap
    */
@@ -187,11 +189,11 @@ public record Course(
   }
 
   /** True if the SQL may name a column that has changed. */
-  boolean touches(String sql) {
+  public boolean touches(String sql) {
     return touched.stream().anyMatch(name -> mentions(sql, name));
   }
 
-  static boolean mentions(String sql, String column) {
+  public static boolean mentions(String sql, String column) {
     return Pattern.compile("(?iu)(?<![\\w$])" + Pattern.quote(column) + "(?![\\w$])")
         .matcher(sql)
         .find();

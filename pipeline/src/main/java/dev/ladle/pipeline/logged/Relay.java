@@ -1,4 +1,4 @@
-package dev.ladle.pipeline.feed.log;
+package dev.ladle.pipeline.logged;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.extractor.log.ChangeLog;
@@ -6,10 +6,10 @@ import java.io.IOException;
 import java.util.BitSet;
 
 /** Passes on to another listener whatever a subclass does not take itself. */
-class Relay implements ChangeLog.Listener {
+public class Relay implements ChangeLog.Listener {
   private final ChangeLog.Listener next;
 
-  Relay(ChangeLog.Listener next) {
+  public Relay(ChangeLog.Listener next) {
     this.next = next;
   }
 

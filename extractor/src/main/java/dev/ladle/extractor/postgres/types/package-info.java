@@ -1,0 +1,5 @@
+/** The types of PostgreSQL, and how it reads values. */
+@NullMarked
+package dev.ladle.extractor.postgres.types;
+
+import org.jspecify.annotations.NullMarked;
