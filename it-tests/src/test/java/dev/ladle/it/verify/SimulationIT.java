@@ -1,6 +1,5 @@
 package dev.ladle.it.verify;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.storage.LocalLocation;
