@@ -183,20 +183,20 @@ class PlannerTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "id INTEGER, n INTEGER, u TIMESTAMP            |         | false",
-        "id INTEGER, u TIMESTAMP                       | NONE    | false",
-        "id INTEGER, n BIGINT, u TIMESTAMP             | REWRITE | false",
-        "id INTEGER, m INTEGER, n INTEGER, u TIMESTAMP | RELOAD  | true",
-        "id INTEGER, u TIMESTAMP, n INTEGER            | RELOAD  | true"
+        "id INTEGER, n INTEGER, u TIMESTAMP            |         | id n u",
+        "id INTEGER, u TIMESTAMP                       | REWRITE | id u",
+        "id INTEGER, n BIGINT, u TIMESTAMP             | REWRITE | id n u",
+        "id INTEGER, m INTEGER, n INTEGER, u TIMESTAMP | FILL    | id n u m",
+        "id INTEGER, u TIMESTAMP, n INTEGER            | RELOAD  | id n u"
       })
-  void eachChangeOfColumnsHasItsCost(String columns, TableChange.Cost cost, boolean reload) {
+  void eachChangeOfColumnsHasItsCost(String columns, TableChange.Cost cost, String stored) {
     Plan plan = plan(table(COLUMNS, null), table(columns, null), false);
 
     assertThat(plan.changes().all())
         .map(TableChange::cost)
         .isEqualTo(Stream.ofNullable(cost).toList());
-    assertThat(plan.step()).isEqualTo(new Plan.Step.Merge(DAYS, reload));
-    assertThat(plan.shape().snapshot().schema().names()).startsWith("id", "n", "u");
+    assertThat(plan.step()).isEqualTo(new Plan.Step.Merge(DAYS, cost == TableChange.Cost.RELOAD));
+    assertThat(plan.shape().snapshot().schema().names()).containsExactly(stored.split(" "));
     assertThat(plan.shape().ids().of("u")).contains(3);
   }
 
