@@ -4,6 +4,7 @@ import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
+import java.util.Optional;
 
 /**
  * Stored rows that can be copied without decoding. Decoding overwrites the last group's vectors.
@@ -25,4 +26,9 @@ public interface RowGroup {
   Vector decode(int column, int from, int to);
 
   Batch decodeAll();
+
+  /** Returns what a writer copies under these names, if the format's bytes hold no names. */
+  default Optional<RowGroup> named(Schema names) {
+    return Optional.empty();
+  }
 }

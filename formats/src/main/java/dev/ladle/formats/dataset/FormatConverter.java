@@ -12,9 +12,12 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.formats.Compression;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.Int96Zones;
+import dev.ladle.formats.RowGroup;
+import dev.ladle.formats.RowGroupFile;
 import dev.ladle.formats.registry.Formats;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /** Writes the same rows, in the same order, in another file format or under other column names. */
@@ -38,6 +41,32 @@ public final class FormatConverter {
       throws IOException {
     FileFormat format = data.format().withCompression(Compression.NONE);
     return recode(data, new PartSpec(scratch, format, names, List.of()), threads);
+  }
+
+  /** As {@link #rename}, but copies row groups as bytes. The key must keep its names. */
+  public static Dataset relabel(Dataset data, Schema names, Location scratch, int threads)
+      throws IOException {
+    PartSpec spec = new PartSpec(scratch, data.format(), names, data.sortedBy());
+    List<Part> parts =
+        Tasks.run(
+            data.files(),
+            threads,
+            file -> {
+              try (RowGroupFile in = data.openGroups(file);
+                  PartWriter out = new PartWriter(spec, "." + file.flatName())) {
+                for (RowGroup group : in.groups()) {
+                  RowGroup named = group.named(names).filter(out::canCopy).orElse(null);
+                  if (named == null) {
+                    out.append(Batch.of(names, group.decodeAll()::column), 0, group.rows());
+                    out.endOfBatch();
+                  } else {
+                    out.copy(named, Map.of());
+                  }
+                }
+                return out.finish();
+              }
+            });
+    return PartAssembler.keepApart(spec, parts, PartNames.unique());
   }
 
   private static Dataset recode(Dataset data, PartSpec spec, int threads) throws IOException {

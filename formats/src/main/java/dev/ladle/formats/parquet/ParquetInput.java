@@ -150,7 +150,12 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
     }
   }
 
-  void copy(ColumnChunkMetaData metadata, ColumnDescriptor descriptor, ParquetFileWriter target)
+  /** {@code written} is {@code metadata} under the name that the column is to have. */
+  void copy(
+      ColumnChunkMetaData metadata,
+      ColumnChunkMetaData written,
+      ColumnDescriptor descriptor,
+      ParquetFileWriter target)
       throws IOException {
     ColumnIndex columnIndex = null;
     OffsetIndex offsetIndex;
@@ -171,7 +176,7 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
     target.appendColumnChunk(
         descriptor,
         ParquetStreams.input(chunk, metadata.getStartingPos()),
-        metadata,
+        written,
         null,
         columnIndex,
         offsetIndex);

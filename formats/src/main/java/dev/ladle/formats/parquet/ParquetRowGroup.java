@@ -2,17 +2,30 @@ package dev.ladle.formats.parquet;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
+import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.formats.RowGroup;
 import java.io.IOException;
+import java.util.Optional;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
 
-/** A row group of an open {@link ParquetInput}. */
-record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata) implements RowGroup {
+/** A row group of an open {@link ParquetInput}, whose columns are copied under {@code names}. */
+record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata, Schema names)
+    implements RowGroup {
+  ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata) {
+    this(file, index, metadata, file.schema());
+  }
+
+  @Override
+  public Optional<RowGroup> named(Schema others) {
+    return Optional.of(new ParquetRowGroup(file, index, metadata, others));
+  }
 
   @Override
   public int rows() {
@@ -61,12 +74,31 @@ record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata) imp
   }
 
   void copyColumn(ColumnDescriptor column, ParquetFileWriter target) throws IOException {
-    int position = file.schema().indexOf(column.getPath()[0]);
+    int position = names.indexOf(column.getPath()[0]);
     // parquet-java copies the bytes without checking their type.
     if (position < 0
-        || !ParquetTypes.fits(file.schema().columns().get(position), column.getPrimitiveType())) {
+        || !ParquetTypes.fits(
+            new Column(names.name(position), file.schema().type(position)),
+            column.getPrimitiveType())) {
       throw new IllegalArgumentException("no stored column can be copied as " + column);
     }
-    file.copy(metadata.getColumns().get(position), column, target);
+    ColumnChunkMetaData chunk = metadata.getColumns().get(position);
+    file.copy(chunk, names.equals(file.schema()) ? chunk : renamed(chunk, column), column, target);
+  }
+
+  private static ColumnChunkMetaData renamed(ColumnChunkMetaData chunk, ColumnDescriptor column) {
+    return ColumnChunkMetaData.get(
+        ColumnPath.get(column.getPath()),
+        column.getPrimitiveType(),
+        chunk.getCodec(),
+        chunk.getEncodingStats(),
+        chunk.getEncodings(),
+        chunk.getStatistics(),
+        chunk.getFirstDataPageOffset(),
+        chunk.getDictionaryPageOffset(),
+        chunk.getValueCount(),
+        chunk.getTotalSize(),
+        chunk.getTotalUncompressedSize(),
+        chunk.getSizeStatistics());
   }
 }

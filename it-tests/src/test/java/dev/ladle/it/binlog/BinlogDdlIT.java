@@ -158,6 +158,24 @@ class BinlogDdlIT {
   }
 
   @Test
+  void fullRowGroupsAreCopiedUnderTheirNewNames() throws Exception {
+    shop.load(
+        root,
+        TABLE
+            + ";INSERT INTO t (name, tax, code) SELECT concat('n', id), tax, code FROM t"
+                .repeat(16));
+    shop.db.execute(
+        "ALTER TABLE t RENAME COLUMN name TO code, RENAME COLUMN code TO name, RENAME COLUMN tax TO"
+            + " vat; UPDATE t SET vat = 9 WHERE id = 2");
+    String query =
+        "SELECT count(*), sum(vat), max(code), min(name), sum(length(code)) FROM t WHERE code >"
+            + " 'a'";
+    LocalDate day = shop.midnight();
+    Shop.assertExact(shop.sync("--verify"), false);
+    assertThat(shop.stored(day, query)).isEqualTo(shop.source(query));
+  }
+
+  @Test
   void anOpenDayKeepsTheChangesFromBeforeARename() throws Exception {
     shop.load(root, TABLE);
     shop.db.execute("UPDATE t SET tax = 11 WHERE id = 1");

@@ -210,6 +210,13 @@ public final class ColumnChanges {
   }
 
   public Dataset clean(Dataset rows, Location scratch, int threads) throws IOException {
+    if (onlyRenames()
+        && rows.schema().equals(stored)
+        && rows.hasRowGroups()
+        && rows.sortedBy().stream()
+            .allMatch(name -> stored.indexOf(name) == new Schema(result).indexOf(name))) {
+      return FormatConverter.relabel(rows, new Schema(result), scratch, threads);
+    }
     return changesRows()
         ? FormatConverter.transform(
             rows,
@@ -218,6 +225,14 @@ public final class ColumnChanges {
             scratch,
             threads)
         : rows;
+  }
+
+  private boolean onlyRenames() {
+    return !renamed.isEmpty()
+        && masked.isEmpty()
+        && ofSource.filled().isEmpty()
+        && kept.size() == stored.size()
+        && kept.equals(result);
   }
 
   /** True if a new read of an unchanged row gives the column's stored value again. */
