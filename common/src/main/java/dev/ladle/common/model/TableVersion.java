@@ -96,8 +96,13 @@ public record TableVersion(
    * starts a column's expression.
    */
   public Map<String, String> renamedSince(TableVersion earlier) {
+    return Objects.equals(created, earlier.created) ? namesByNumber(earlier) : Map.of();
+  }
+
+  /** As {@link #renamedSince}, also if the table has been rewritten, or is another. */
+  public Map<String, String> namesByNumber(TableVersion earlier) {
     Map<String, String> renamed = new TreeMap<>();
-    if (keepsInfinity != null && view == null && Objects.equals(created, earlier.created)) {
+    if (keepsInfinity != null && view == null) {
       Map<String, String> byNumber = new HashMap<>();
       generated.forEach(
           (name, expression) -> byNumber.put(expression.replaceFirst("(?s) .*", ""), name));

@@ -96,6 +96,22 @@ public record Relation(
         comment);
   }
 
+  /** As {@link #withColumns}, but without the indexes of columns that it then lacks. */
+  public Relation formerly(List<SourceColumn> others, UnaryOperator<String> renamed) {
+    return new Relation(
+        database,
+        name,
+        from,
+        others,
+        withColumns(others, renamed).indexes.stream()
+            .filter(index -> names(others).containsAll(index.columns))
+            .toList(),
+        keyParts,
+        kind,
+        rowBytes,
+        comment);
+  }
+
   public Optional<SourceColumn> find(String column) {
     return columns.stream().filter(each -> each.name().equalsIgnoreCase(column)).findFirst();
   }

@@ -207,6 +207,16 @@ class BinlogDdlIT {
   }
 
   @Test
+  void aMaskMustFollowItsColumnThroughAGap() throws Exception {
+    shop.load(root, TABLE, "--mask", "name=last4");
+    shop.db.execute(
+        "ALTER TABLE t RENAME COLUMN name TO title; ALTER TABLE t ADD name VARCHAR(20) DEFAULT"
+            + " (concat('x', 'y')) AFTER id");
+    shop.midnight();
+    shop.sync().refused("name to title", "--mask");
+  }
+
+  @Test
   void aReloadsIncrementHasOnlyWhatDiffers() throws Exception {
     shop.load(root, TABLE);
     shop.db.execute(

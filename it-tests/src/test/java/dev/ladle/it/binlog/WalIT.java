@@ -145,6 +145,28 @@ class WalIT {
     assertExactNights(CELLS, List.of("UPDATE t SET name = 'seen'"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"DROP e", "RENAME e TO f"})
+  void aNewColumnGetsNoValuesOfAnEarlierNamesake(String change) throws Exception {
+    shop.load(root, TABLE);
+    shop.db.execute(
+        "ALTER TABLE t ADD e int",
+        "UPDATE t SET e = 1",
+        "ALTER TABLE t " + change,
+        "ALTER TABLE t ADD e int");
+    LocalDate day = shop.midnight();
+    shop.sync("--verify").succeeded();
+    assertThat(shop.stored(day, "SELECT DISTINCT e FROM t")).containsExactly("NULL");
+  }
+
+  @Test
+  void aMaskMustFollowItsColumnThroughARewrite() throws Exception {
+    shop.load(root, TABLE, "--mask", "big=last4");
+    shop.db.execute("ALTER TABLE t RENAME big TO z", "ALTER TABLE t ADD big text", "VACUUM FULL t");
+    shop.midnight();
+    shop.sync().refused("column z", "column big", "in clear");
+  }
+
   @Test
   void filtersAndComputedColumnsFollowTheServersOwnRules() throws Exception {
     shop.load(

@@ -188,7 +188,8 @@ class EraseIT {
         .contains("still in the source");
     assertThat(people.traces()).isEmpty();
     table.sync(Nightly.THIRD, "--verify").succeeded();
-    assertThat(people.rows(Nightly.THIRD, People.CELLS)).contains("77|gone|NULL|NULL");
+    assertThat(people.rows(Nightly.THIRD, "SELECT id, email, name FROM t"))
+        .contains("77|gone|NULL");
   }
 
   @Test

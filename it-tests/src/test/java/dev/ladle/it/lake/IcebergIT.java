@@ -57,7 +57,8 @@ class IcebergIT {
         .containsExactly("12", "12", "0", "2024-03-02T00:00Z");
     assertThat(lake.metadata().get("format-version").getAsInt()).isEqualTo(2);
     assertThat(lake.metadata().getAsJsonArray("snapshots")).hasSize(2);
-    assertThat(Disk.names(lake.table())).containsExactly(".ladle-notes", "data", "metadata");
+    assertThat(Disk.names(lake.table()))
+        .containsExactly(".ladle-notes", ".ladle-settings.json", "data", "metadata");
   }
 
   @Test

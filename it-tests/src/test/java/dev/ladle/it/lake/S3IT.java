@@ -69,7 +69,8 @@ class S3IT {
     lake.rename(2, "id = 2").sync(2).succeeded();
     lake.rename(2, "id = 3").sync(2, "--force", "--verify", "--keep-snapshots", 2).succeeded();
     assertThat(rows(day)).isEqualTo(lake.db().rows(Lake.EVERY_ROW));
-    assertThat(Disk.names(lake.table())).containsExactly("dt=" + Lake.day(1), "dt=" + Lake.day(2));
+    assertThat(Disk.names(lake.table()))
+        .containsExactly(".ladle-settings.json", "dt=" + Lake.day(1), "dt=" + Lake.day(2));
     assertThat(Disk.names(day)).hasSize(4).contains("_SUCCESS", "_ladle.json");
     lake.run("rebuild", "--from", Lake.day(2)).succeeded();
     Ladle.run("status", root).succeeded();

@@ -57,6 +57,26 @@ class DriftIT {
         .containsExactly("a|7", "b|7", "c|7");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "DROP a; ALTER TABLE t RENAME COLUMN b TO a",
+        "RENAME COLUMN a TO z; ALTER TABLE t ADD a TEXT AFTER z",
+        "RENAME COLUMN a TO z; ALTER TABLE t ADD a TEXT AFTER u"
+      })
+  void aColumnThatMayHaveTakenAnothersNameIsReadAgain(String change) throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id INT PRIMARY KEY, u DATETIME, KEY (u), a TEXT, b TEXT); INSERT"
+                    + " INTO t VALUES (1, '2024-02-01', 'old', 'next')")
+            .loaded()
+            .execute("ALTER TABLE t " + change);
+    table.sync(FIRST, "--verify").succeeded();
+    assertThat(Duck.rows(table.snapshot(FIRST), "SELECT a FROM t"))
+        .containsExactly(change.startsWith("DROP") ? "next" : "NULL");
+  }
+
   @Test
   void aDroppedColumnGoesAndCanComeBack() throws Exception {
     Nightly table =

@@ -30,6 +30,7 @@ class HiddenColumnsIT {
         "--mask=email=null|RENAME COLUMN email TO note, RENAME COLUMN note TO email",
         "--exclude-columns=email|RENAME COLUMN email TO note, RENAME COLUMN note TO email",
         "--exclude-columns=email|DROP COLUMN note, RENAME COLUMN email TO note",
+        "--mask=email=last4|RENAME COLUMN email TO old_email, ADD COLUMN email TEXT AFTER n",
         "--mask=email=last4|RENAME COLUMN email TO old_email, ADD COLUMN email TEXT"
       })
   void aRenameStopsTheNight(String option, String change) throws Exception {
@@ -44,6 +45,7 @@ class HiddenColumnsIT {
       strings = {
         "ADD COLUMN city TEXT",
         "ADD COLUMN city TEXT AFTER n",
+        "ADD COLUMN mail_sent BOOL",
         "DROP COLUMN note",
         "DROP COLUMN email"
       })

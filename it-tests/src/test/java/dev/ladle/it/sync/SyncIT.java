@@ -141,7 +141,7 @@ class SyncIT {
 
     assertThat(table.names(FIRST)).containsExactly("1|a", "2|b", "3|c");
     assertThat(table.names(SECOND)).containsExactly("1|quiet", "2|b", "3|c", "4|d");
-    assertThat(names(table.increment(SECOND))).containsExactly("1|quiet", "2|b", "4|d");
+    assertThat(names(table.increment(SECOND))).containsExactly("1|quiet", "4|d");
   }
 
   @ParameterizedTest

@@ -152,7 +152,7 @@ tables:
 
   @Test
   void theExampleAlertsUseOnlyMetricsThatExist() throws Exception {
-    // Only a table that follows the binary log has every metric.
+    // Only a table that follows a log has every metric. WalIT has those of a slot.
     SettableClock clock = new SettableClock();
     clock.runFrom(Instant.now());
     try (LocalMySql logging = new LocalMySql(MySqlInstallation.findServer(), clock)) {
@@ -161,7 +161,7 @@ tables:
       sync(Nightly.EVE).succeeded();
     }
     assertThat(
-            Pattern.compile("ladle_table_(\\w+)")
+            Pattern.compile("ladle_table_(?!slot_)(\\w+)")
                 .matcher(Files.readString(Ladle.HOME.resolve("docs/ladle-alerts.yml")))
                 .results()
                 .map(found -> found.group(1)))

@@ -6,12 +6,15 @@ import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
+import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ record HiddenColumns(SourceTable table, ColumnChoices choices, Provenance.@Nulla
       if (!confirmed && was.allColumns() != null && table.shards().size() == 1) {
         checkNotSwapped(
             was.allColumns(), requireNonNullElse(table.source().allColumns(), List.of()));
+        checkNumbers(was);
       }
     }
     warnOfDerivedValues(reporter);
@@ -89,16 +93,23 @@ record HiddenColumns(SourceTable table, ColumnChoices choices, Provenance.@Nulla
     List<String> sharedNow = now.stream().filter(then::contains).toList();
     for (String name : then.stream().filter(this::staysHidden).toList()) {
       int place = now.indexOf(name);
-      String neighbour = place > 0 ? now.get(place - 1) : "";
       boolean moved =
           place < 0
               ? !sharedThen.equals(sharedNow)
               : !Set.copyOf(sharedThen.subList(0, sharedThen.indexOf(name)))
                   .equals(Set.copyOf(sharedNow.subList(0, sharedNow.indexOf(name))));
+      Predicate<String> namesake =
+          other ->
+              clear.contains(other)
+                  && !then.contains(other)
+                  && other.toLowerCase(Locale.ROOT).contains(name.toLowerCase(Locale.ROOT));
+      // A new column after it, such as email_verified, is common, so its type must fit too.
       boolean setAside =
-          clear.contains(neighbour)
-              && !then.contains(neighbour)
-              && neighbour.toLowerCase(Locale.ROOT).contains(name.toLowerCase(Locale.ROOT));
+          (place > 0 && namesake.test(now.get(place - 1)))
+              || (place >= 0
+                  && now.subList(place + 1, now.size()).stream()
+                      .limit(1)
+                      .anyMatch(namesake.and(other -> familyOf(other).equals(familyOf(name)))));
       if (moved || setAside) {
         throw new LadleException(
             "The source's columns were %s and are %s, so the values of the masked or excluded"
@@ -107,6 +118,35 @@ record HiddenColumns(SourceTable table, ColumnChoices choices, Provenance.@Nulla
             String.join(", ", then), String.join(", ", now), name);
       }
     }
+  }
+
+  private Optional<SourceType.Family> familyOf(String column) {
+    return table
+        .first()
+        .relation()
+        .find(choices.storedName(column))
+        .map(found -> found.type().family());
+  }
+
+  /** PostgreSQL's columns keep their numbers through a rewrite, which looks like a swap. */
+  private void checkNumbers(Provenance.Source was) {
+    TableVersion then = was.versions() == null ? null : was.versions().get(table.first().id());
+    if (then == null) {
+      return;
+    }
+    table
+        .versionOf(table.first())
+        .namesByNumber(then)
+        .forEach(
+            (old, now) -> {
+              if (staysHidden(old) && clear().contains(now)) {
+                throw new LadleException(
+                    "The source's column %s has the number that the masked or excluded column %s"
+                        + " had, and would be copied in clear. If it has those values, add it to"
+                        + " --mask or --exclude-columns. Then run once with --full.",
+                    now, old);
+              }
+            });
   }
 
   private boolean isGone(String column) {

@@ -121,13 +121,15 @@ public final class Planner {
             && !request.changes().readsLog()
             && table.source().shardColumn() == null
             && !table.first().checks().isEmpty();
+    Provenance.Source described = previous == null ? null : previous.source();
     return new SchemaDrift(
-        old == null ? table.schema() : storedColumns(old),
-        was,
-        table,
-        choices.ofSource(),
-        seen.followed() != null,
-        fills);
+            old == null ? table.schema() : storedColumns(old),
+            was,
+            table,
+            choices.ofSource(),
+            seen.followed() != null,
+            fills)
+        .doubting(fills && described != null ? Lookalikes.of(described, table) : List.of());
   }
 
   public static Plan plan(Observation seen) {

@@ -92,6 +92,16 @@ final class SchemaDrift {
     }
   }
 
+  /** A reload needs no such note, and a change of the user's choices renames nothing. */
+  SchemaDrift doubting(List<String> lookalikes) {
+    if (changes.stream().anyMatch(TableChange::ofSource)
+        && changes.stream()
+            .allMatch(change -> change.cost().compareTo(TableChange.Cost.FILL) <= 0)) {
+      lookalikes.forEach(name -> changes.add(new TableChange.Doubtful(name)));
+    }
+    return this;
+  }
+
   /** A column that is replaced under its own name most often comes back in another place. */
   private void noteMovedColumns(Provenance.Source was, Provenance.Source now) {
     List<String> before =

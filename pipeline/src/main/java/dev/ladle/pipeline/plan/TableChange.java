@@ -54,6 +54,24 @@ public sealed interface TableChange {
     }
   }
 
+  /** Another column may have been renamed to it. */
+  record Doubtful(String column) implements TableChange {
+    @Override
+    public Cost cost() {
+      return Cost.FILL;
+    }
+
+    @Override
+    public String words() {
+      return "column " + column + " is read again, in case it is a renamed one";
+    }
+
+    @Override
+    public boolean ofSource() {
+      return true;
+    }
+  }
+
   /** A dropped column is back, with a type that its stored values do not fit. */
   record Returned(String column, SourceType type, ColumnType stored) implements TableChange {
     @Override

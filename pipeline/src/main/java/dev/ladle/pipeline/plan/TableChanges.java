@@ -48,9 +48,12 @@ public record TableChanges(List<TableChange> all) {
     return of(TableChange.Added.class).map(TableChange.Added::column).toList();
   }
 
-  /** Returns those of them whose values must be read for every row. */
+  /** Returns the columns whose values must be read for every row. */
   public List<String> toFill() {
-    return only(change -> change.cost() == TableChange.Cost.FILL).added();
+    return Stream.concat(
+            only(change -> change.cost() == TableChange.Cost.FILL).added().stream(),
+            of(TableChange.Doubtful.class).map(TableChange.Doubtful::column))
+        .toList();
   }
 
   public PeriodPlan.ShardChanges shards() {

@@ -71,12 +71,7 @@ record ColumnHistory(Observation present, List<SourceDatabase> servers) {
 
   private void checkChoicesFollow(Provenance.Source was, String old, String now) {
     ColumnChoices choices = present.request().source().columns().choices();
-    if (was.choices().hides(old) && !choices.hides(now)) {
-      throw new LadleException(
-          "The source has renamed the masked or excluded column %s to %s, which would be copied in"
-              + " clear. Add the new name to --mask or --exclude-columns.",
-          old, now);
-    }
+    was.choices().checkStaysHidden(old, now, choices);
     Set<String> ruled = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     ruled.addAll(present.request().policy().rules().columnRules().keySet());
     if (ruled.contains(was.choices().storedName(old)) && !ruled.contains(choices.storedName(now))) {

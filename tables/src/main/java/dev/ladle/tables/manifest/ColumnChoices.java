@@ -1,6 +1,7 @@
 package dev.ladle.tables.manifest;
 
 import dev.ladle.common.run.Glob;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import java.util.Comparator;
@@ -104,5 +105,15 @@ public record ColumnChoices(
         rest.containsValue("hash") ? maskKey : null,
         renamed,
         added);
+  }
+
+  /** Fails if the source has renamed a column that these hide, and {@code later} would show it. */
+  public void checkStaysHidden(String old, String now, ColumnChoices later) {
+    if (hides(old) && !later.hides(now)) {
+      throw new LadleException(
+          "The source has renamed the masked or excluded column %s to %s, which would be copied in"
+              + " clear. Add the new name to --mask or --exclude-columns.",
+          old, now);
+    }
   }
 }

@@ -24,6 +24,9 @@ record WalCatalog(Slot slot) {
    */
   static final String LEAVES = "leaves";
 
+  /** The highest number that a column has ever had. */
+  static final String LAST_NUMBER = "lastNumber";
+
   static final String NUMBER = "number";
 
   /** The name and type that the log gives a column. */
@@ -56,7 +59,8 @@ record WalCatalog(Slot slot) {
             (SELECT COALESCE(string_agg(concat_ws('/', p.oid, p.xmin, r.oid), ',' ORDER BY p.oid), '') FROM pg_publication p
               LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = ?::regclass WHERE pubname IN (?, ?)),
             (SELECT COALESCE(string_agg(concat_ws(':', id, links, relfilenode), ',' ORDER BY id), '')
-              FROM tree JOIN pg_class c ON c.oid = id WHERE relkind <> 'p')\
+              FROM tree JOIN pg_class c ON c.oid = id WHERE relkind <> 'p'),
+            (SELECT relnatts FROM pg_class WHERE oid = ?::regclass)\
           """;
 
   private static final String COLUMNS =
@@ -132,12 +136,15 @@ record WalCatalog(Slot slot) {
                         IDENTITY,
                         row.getString(1) + " " + row.getString(2),
                         LEAVES,
-                        row.getString(3)),
+                        row.getString(3),
+                        LAST_NUMBER,
+                        row.getString(4)),
                 from,
                 from,
                 from,
                 slot.publication(false),
-                slot.publication(true))
+                slot.publication(true),
+                from)
             .get(0),
         null,
         null);

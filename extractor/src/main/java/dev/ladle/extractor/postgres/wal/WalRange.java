@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -124,6 +126,12 @@ final class WalRange implements ChangeLog.Range {
                 + " was replaced, or the expression or the labels behind it changed");
       }
     }
+    // The log names a column, and does not number it.
+    int known = Integer.parseInt(then.trait(WalCatalog.LAST_NUMBER));
+    long added = numbers(now).filter(number -> number > known).count();
+    if (added > 0 && added < Integer.parseInt(now.trait(WalCatalog.LAST_NUMBER)) - known) {
+      return Optional.of("a column came and went, and a new one may have its name");
+    }
     Map<String, WalCatalog.Leaf> before = WalCatalog.leaves(then);
     Map<String, WalCatalog.Leaf> after = WalCatalog.leaves(now);
     Set<String> truncated =
@@ -143,6 +151,10 @@ final class WalRange implements ChangeLog.Range {
         .filter(leaf -> !before.containsKey(leaf) && !new WalCatalog(pass.slot()).beganEmpty(leaf))
         .findFirst()
         .map(leaf -> "a partition was attached that may have had rows");
+  }
+
+  private static IntStream numbers(LoggedTable table) {
+    return byNumber(table).keySet().stream().mapToInt(Integer::parseInt);
   }
 
   private static List<String> versions(LoggedTable table) {
@@ -265,7 +277,13 @@ final class WalRange implements ChangeLog.Range {
         .filter(
             column -> column.is(LoggedTable.LoggedColumn.GENERATED) || layout.placeOf(column) >= 0)
         .forEach(column -> columns.put(Integer.valueOf(column.trait(WalCatalog.NUMBER)), column));
-    return Optional.of(now.withColumns(List.copyOf(columns.values()))).filter(layout::fits);
+    // A column that is older than one of those was there too, if under another name.
+    int newest = columns.keySet().stream().max(Comparator.naturalOrder()).orElse(0);
+    return Optional.of(now.withColumns(List.copyOf(columns.values())))
+        .filter(layout::fits)
+        .filter(
+            then ->
+                numbers(now).allMatch(number -> number > newest || columns.containsKey(number)));
   }
 
   private static Alteration step(long order, LoggedTable before, LoggedTable after) {

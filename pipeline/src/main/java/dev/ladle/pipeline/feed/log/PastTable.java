@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.LoggedTable;
 import dev.ladle.common.model.SyncPeriod;
+import dev.ladle.extractor.log.Alteration;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.SourceColumn;
@@ -12,6 +13,7 @@ import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
+import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.LogState;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
@@ -59,6 +61,7 @@ final class PastTable {
     }
     for (Shard shard : changed ? present.shards() : List.<Shard>of()) {
       if (!past.follow(logs.apply(shard), state.entryOf(shard.id()).orElseThrow(), previous)) {
+        past.checkHiddenNames(logs.apply(shard), state.entryOf(shard.id()).orElseThrow());
         return Optional.empty();
       }
     }
@@ -143,6 +146,35 @@ final class PastTable {
     return true;
   }
 
+  /** A reload must not take a hidden column for a new one, where the log shows its rename. */
+  private void checkHiddenNames(ShardLog shard, LogState.Entry known) throws IOException {
+    ChangeLog.Range range = shard.log().isFiltered() ? null : shard.since(known.position());
+    if (range == null) {
+      return;
+    }
+    Map<String, String> hidden = new TreeMap<>();
+    known.table().columns().stream()
+        .map(LoggedTable.LoggedColumn::name)
+        .filter(was.choices()::hides)
+        .forEach(name -> hidden.put(name, name));
+    for (Alteration next : range.alterations(known.table(), range.start(), range.end().order())) {
+      Map<String, String> before = Map.copyOf(hidden);
+      hidden.clear();
+      next.origins()
+          .forEach(
+              (now, old) ->
+                  Optional.ofNullable(before.get(old)).ifPresent(first -> hidden.put(now, first)));
+    }
+    ColumnChoices choices = present.source().choices();
+    hidden.forEach(
+        (now, first) -> {
+          if (!now.equalsIgnoreCase(first)
+              && present.schema().indexOf(choices.storedName(now)) >= 0) {
+            was.choices().checkStaysHidden(first, now, choices);
+          }
+        });
+  }
+
   private Instant endOf(int period) {
     return present.zone().endOf(periods.get(period)).instant();
   }
@@ -172,17 +204,6 @@ final class PastTable {
                       .orElse(column);
                 })
             .toList();
-    return new Relation(
-        now.database(),
-        now.name(),
-        now.from(),
-        columns,
-        now.withColumns(columns, name).indexes().stream()
-            .filter(index -> Relation.names(columns).containsAll(index.columns()))
-            .toList(),
-        now.keyParts(),
-        now.kind(),
-        now.rowBytes(),
-        now.comment());
+    return now.formerly(columns, name);
   }
 }
