@@ -72,6 +72,17 @@ public record TableVersion(
     return Math.abs(innoDb.columnChanges - was.columnChanges) > explained;
   }
 
+  /** True if MySQL has counted a column that came or went without a rebuild. */
+  public boolean hasAddedOrDroppedSince(TableVersion earlier) {
+    InnoDb was = earlier.innoDb;
+    return server.equals(earlier.server)
+        && innoDb != null
+        && was != null
+        && innoDb.leastId == was.leastId
+        && !Objects.equals(innoDb.columnChanges, was.columnChanges)
+        && was.columnChanges != null;
+  }
+
   /** True if the keys of the rows from before may now belong to others. */
   public boolean mayHaveBeenEmptied(TableVersion earlier) {
     return replaces(earlier, Integer.MAX_VALUE)

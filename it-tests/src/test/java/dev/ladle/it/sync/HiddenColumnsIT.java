@@ -29,6 +29,8 @@ class HiddenColumnsIT {
         "--mask=em*=null|RENAME COLUMN email TO contact",
         "--mask=email=null|RENAME COLUMN email TO note, RENAME COLUMN note TO email",
         "--exclude-columns=email|RENAME COLUMN email TO note, RENAME COLUMN note TO email",
+        "--mask=email=null|DROP n; ALTER TABLE t RENAME COLUMN email TO n; ALTER TABLE t ADD email"
+            + " TEXT",
         "--exclude-columns=email|DROP COLUMN note, RENAME COLUMN email TO note",
         "--mask=email=last4|RENAME COLUMN email TO old_email, ADD COLUMN email TEXT AFTER n",
         "--mask=email=last4|RENAME COLUMN email TO old_email, ADD COLUMN email TEXT"

@@ -128,14 +128,32 @@ record HiddenColumns(SourceTable table, ColumnChoices choices, Provenance.@Nulla
         .map(found -> found.type().family());
   }
 
-  /** PostgreSQL's columns keep their numbers through a rewrite, which looks like a swap. */
+  /**
+   * PostgreSQL's columns keep their numbers through a rewrite, which looks like a swap. MySQL only
+   * counts how often columns came and went.
+   */
   private void checkNumbers(Provenance.Source was) {
     TableVersion then = was.versions() == null ? null : was.versions().get(table.first().id());
     if (then == null) {
       return;
     }
-    table
-        .versionOf(table.first())
+    TableVersion version = table.versionOf(table.first());
+    List<String> all = requireNonNullElse(was.allColumns(), List.of());
+    if (all.equals(table.source().allColumns()) && version.hasAddedOrDroppedSince(then)) {
+      all.stream()
+          .filter(this::staysHidden)
+          .findFirst()
+          .ifPresent(
+              name -> {
+                throw new LadleException(
+                    "The source has dropped and added columns, and has the same names as before. If"
+                        + " the values of the masked or excluded column %s have another name now,"
+                        + " add that to --mask or --exclude-columns, or they would be copied in"
+                        + " clear. Then run once with --full.",
+                    name);
+              });
+    }
+    version
         .namesByNumber(then)
         .forEach(
             (old, now) -> {

@@ -111,9 +111,13 @@ public final class BinlogServer {
         hasJsonTable()
             ? "1.0"
             : database.one(
-                Sql.of("SELECT CAST(JSON_ARRAY(1e0, CAST(REPEAT('x', 99) AS BINARY)) AS CHAR)"),
+                Sql.of(
+                    "SELECT CAST(JSON_ARRAY(1e0, CHAR(31 USING utf8),  CAST(REPEAT('x', 99) AS"
+                        + " BINARY)) AS CHAR)"),
                 row -> row.getString(1));
-    spelling = new Spelling(sample.contains("1.0"), !sample.contains("\n"), !isMariaDb());
+    spelling =
+        new Spelling(
+            sample.contains("1.0"), !sample.contains("\n"), sample.indexOf(0x1F) < 0, !isMariaDb());
     retention = LogRetention.of(database, settings, set);
     cascades = new Cascades(database, setting("innodb_native_foreign_keys").equals("OFF"));
   }

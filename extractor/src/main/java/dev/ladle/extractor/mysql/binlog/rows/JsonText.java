@@ -125,7 +125,7 @@ final class JsonText {
       if (escape >= 0) {
         out.add('\\');
         out.add("\"\\bfnrt".charAt(escape));
-      } else if (sign < ' ') {
+      } else if (sign < 0x1F || (sign == 0x1F && spelling.escapesUnitSeparator())) {
         add("\\u00" + HexFormat.of().toHexDigits((byte) sign));
       } else {
         out.add(sign);
