@@ -207,7 +207,7 @@ class BinlogEraseIT {
     run("erase", "--person", 77).succeeded();
     assertThat(Shop.periods(run("sync")))
         .map(period -> period.get("fullRead").getAsBoolean())
-        .containsExactly(false, true);
+        .containsExactly(false, false);
     assertThat(traces()).isEmpty();
   }
 
