@@ -206,10 +206,11 @@ class LogSimulationIT {
           default -> null;
         };
     if (statement != null) {
-      // An ALTER can lose a deadlock to a writer.
+      // An ALTER can lose a deadlock to a writer, and one across kinds of locks ends by timeout.
       await()
+          .atMost(Duration.ofMinutes(3))
           .ignoreExceptionsMatching(
-              e -> e.getMessage().toLowerCase(Locale.ROOT).contains("deadlock"))
+              e -> e.getMessage().toLowerCase(Locale.ROOT).matches(".*(?s)(deadlock|lock wait).*"))
           .until(() -> db.execute("ALTER TABLE " + statement) != null);
     }
   }
