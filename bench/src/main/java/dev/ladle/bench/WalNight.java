@@ -14,15 +14,15 @@ import java.util.List;
 /** The same table and the same nights as in MySQL, from PostgreSQL's log. */
 final class WalNight implements AutoCloseable {
   private final LocalPostgres server =
-      LocalPostgres.withSettableClock("shared_buffers=2GB", "max_wal_size=8GB");
+      LocalPostgres.withLaggingClock("shared_buffers=2GB", "max_wal_size=8GB");
   private final Warehouse warehouse = new Warehouse(LocalStore.temporary());
   private final JdbcDatabase database;
   private final Table like;
 
   WalNight(Table like, LocalDate day) throws IOException, SQLException {
     this.like = like;
-    server.runClockFrom(LogNight.at(day));
     database = server.create("shop");
+    moveTo(day);
     PostgresLoad.fill(like, database);
     sync(day.minusDays(1)).run();
   }
@@ -31,7 +31,12 @@ final class WalNight implements AutoCloseable {
   void change(String script, LocalDate day) throws IOException, SQLException {
     String top = database.rows("SELECT max(id) FROM orders").get(0);
     database.execute(script.replaceFirst("SELECT MAX.*;", "").replace("@top", top), "CHECKPOINT");
-    server.runClockFrom(LogNight.at(day.plusDays(1)));
+    moveTo(day.plusDays(1));
+  }
+
+  private void moveTo(LocalDate day) throws IOException, SQLException {
+    server.runClockFrom(LogNight.at(day));
+    database.execute("SELECT pg_sleep(3)");
   }
 
   Usage night(Race race, String work, LocalDate day) throws IOException, SQLException {

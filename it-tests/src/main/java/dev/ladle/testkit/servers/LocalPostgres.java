@@ -25,14 +25,32 @@ public final class LocalPostgres implements AutoCloseable {
 
   /** Starts a server with these settings, such as {@code timezone=UTC}. */
   public static LocalPostgres start(String... settings) throws IOException {
-    return new LocalPostgres(null, false, List.of(settings));
+    return new LocalPostgres(null, Time.REAL, List.of(settings));
+  }
+
+  private enum Time {
+    REAL,
+    SETTABLE,
+    LAGGING
   }
 
   /** Starts a server whose clock stands where {@link #setClock} puts it. */
   public static LocalPostgres withSettableClock(String... settings) throws IOException {
+    return with(Time.SETTABLE, settings);
+  }
+
+  /**
+   * As that, but the clock takes two seconds to follow. Reading its file at every call would make
+   * logical decoding several times slower.
+   */
+  public static LocalPostgres withLaggingClock(String... settings) throws IOException {
+    return with(Time.LAGGING, settings);
+  }
+
+  private static LocalPostgres with(Time time, String... settings) throws IOException {
     return new LocalPostgres(
         null,
-        true,
+        time,
         Stream.concat(
                 Stream.of(
                     "autovacuum=off",
@@ -44,11 +62,10 @@ public final class LocalPostgres implements AutoCloseable {
   }
 
   public LocalPostgres standby() throws IOException {
-    return new LocalPostgres(this, false, List.of());
+    return new LocalPostgres(this, Time.REAL, List.of());
   }
 
-  private LocalPostgres(
-      @Nullable LocalPostgres primary, boolean settableClock, List<String> settings)
+  private LocalPostgres(@Nullable LocalPostgres primary, Time time, List<String> settings)
       throws IOException {
     Path data = directory.resolve("data");
     Programs.run(
@@ -93,11 +110,15 @@ public final class LocalPostgres implements AutoCloseable {
         new ProcessBuilder(command)
             .redirectErrorStream(true)
             .redirectOutput(directory.resolve("log").toFile());
-    if (settableClock) {
+    if (time != Time.REAL) {
       builder
           .environment()
           .putAll(clock.environment()); // Its timeouts must pass although the clock stands.
       builder.environment().put("DONT_FAKE_MONOTONIC", "1");
+    }
+    if (time == Time.LAGGING) {
+      builder.environment().remove("FAKETIME_NO_CACHE");
+      builder.environment().put("FAKETIME_CACHE_DURATION", "1");
     }
     process = builder.start();
     Programs.closeAtExit(this);
