@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -134,7 +135,15 @@ public final class Invocation {
     }
     return command.run(
         new CommandContext(
-            environment, out, terminal, arguments, Parsers.given(parser), host, remedies, json));
+            environment,
+            out,
+            terminal,
+            arguments,
+            Parsers.given(parser),
+            host,
+            remedies,
+            json,
+            new AtomicReference<>()));
   }
 
   private String asJson(String command, Result result, double seconds) {

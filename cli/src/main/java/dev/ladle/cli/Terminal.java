@@ -43,6 +43,19 @@ final class Terminal implements Reporter {
     notice("Warning: " + message + " [" + kind.code() + "]");
   }
 
+  @Override
+  public boolean isInteractive() {
+    return interactive;
+  }
+
+  @Override
+  public synchronized void makeRoom() {
+    if (interactive) {
+      err.print("\r\033[K");
+      err.flush();
+    }
+  }
+
   /** Returns the code of each warning, in their order. */
   synchronized List<String> codes() {
     return List.copyOf(codes);
@@ -70,6 +83,11 @@ final class Terminal implements Reporter {
       @Override
       public void advance(long rows) {
         bar.stepBy(rows);
+      }
+
+      @Override
+      public void show(String detail) {
+        bar.setExtraMessage(detail);
       }
 
       @Override

@@ -3,6 +3,7 @@ package dev.ladle.tables;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Waits;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.Counts;
@@ -103,8 +104,11 @@ public final class Transaction implements Closeable {
       lock.checkHeld();
     }
     // The snapshot marks the period as done, so it is committed last.
-    Partition changes = increment == null ? null : increment.commit();
-    return new Committed(main.commit(), changes);
+    Waits.Wait wait = Waits.on(() -> "the storage or its catalog to commit");
+    try (wait) {
+      Partition changes = increment == null ? null : increment.commit();
+      return new Committed(main.commit(), changes);
+    }
   }
 
   /** Stages and publishes a partition that has no increment. */

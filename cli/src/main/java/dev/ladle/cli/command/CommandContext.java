@@ -7,6 +7,8 @@ import java.io.PrintWriter;
 import java.time.Clock;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The environment, output and clock of one command.
@@ -15,6 +17,7 @@ import java.util.Map;
  * @param arguments the command's name and options, as typed
  * @param options the values of each option that was given, by its longest name
  * @param json whether standard output is to hold one JSON object and nothing else
+ * @param typedPassword the answer to {@code -P}, which is asked for once
  */
 public record CommandContext(
     Map<String, String> environment,
@@ -24,11 +27,13 @@ public record CommandContext(
     Map<String, List<String>> options,
     Host host,
     Remedies remedies,
-    boolean json) {
+    boolean json,
+    AtomicReference<@Nullable String> typedPassword) {
   /** Shows part of the result at once. */
   public void print(List<String> lines) {
     if (!json) {
       synchronized (out) {
+        reporter.makeRoom();
         lines.forEach(out::println);
         out.flush();
       }

@@ -53,7 +53,8 @@ public record ConfigKeys(
     }
     if (option == null) {
       List<String> keys =
-          Stream.concat(Stream.of("tables"), byKey.keySet().stream())
+          Stream.concat(
+                  Stream.of("tables", "groups", "sources", "targets"), byKey.keySet().stream())
               .filter(name -> !excluded.contains(name) && name.length() > 1)
               .toList();
       // Without a space after its colon, a key runs on into its value, which may be a password.

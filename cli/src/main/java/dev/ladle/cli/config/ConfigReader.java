@@ -1,5 +1,8 @@
 package dev.ladle.cli.config;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.ladle.cli.command.Parsers;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
@@ -9,10 +12,14 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,6 +43,11 @@ import picocli.CommandLine.Model.OptionSpec;
 public record ConfigReader(Path file, Map<String, String> environment, ConfigKeys keys) {
 
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$?)\\{([^}]*)(}?)");
+  // A file that was cut short must not copy every table without its masks.
+  private static final String NO_TABLES =
+      "the tables must be listed under 'tables:', as entries such as '- table: orders', or '-"
+          + " table-pattern: \"*\"' for all.";
+
   private static final LoadSettings YAML =
       LoadSettings.builder()
           .setSchema(new CoreSchema())
@@ -51,34 +63,122 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
                 () ->
                     new UsageException(
                         file + " is empty. ladle init writes a file to start from."));
-    List<NodeTuple> settings = new ArrayList<>();
+    Block top = block(root, Set.of("tables", "groups", "sources", "targets"), false);
     List<ConfigFile.Table> tables = new ArrayList<>();
-    for (NodeTuple entry : entries(root)) {
-      if (!key(entry).equals("tables")) {
-        settings.add(entry);
-      } else if (entry.getValueNode() instanceof SequenceNode list && tables.isEmpty()) {
-        if (list.getValue().size() > ConfigLimits.MAX_TABLES) {
-          throw error(
-              list.getValue().get(ConfigLimits.MAX_TABLES),
-              "this passes the limit of "
-                  + Words.count(ConfigLimits.MAX_TABLES, "table")
-                  + ". Divide them among several files.");
-        }
-        list.getValue().forEach(node -> tables.add(table(node)));
-      } else {
+    top.part("tables").ifPresent(list -> addTables(list, ConfigFile.Group.NONE, tables));
+    Map<String, Map<String, Block>> named =
+        Map.of("source", named(top, "sources"), "target", named(top, "targets"));
+    Set<String> names = new HashSet<>();
+    for (Node node :
+        top.part("groups")
+            .map(list -> items(list, "groups such as '- source: shop'"))
+            .orElse(List.of())) {
+      Block block = block(node, Set.of("name", "source", "target", "tables"), true);
+      ConfigFile.Group group = group(node, block, named);
+      if (!names.add(group.name())) {
         throw error(
-            entry.getKeyNode(),
-            "tables must stand once, over a list of entries such as '- table: orders'.");
+            node,
+            "another group is called "
+                + Words.quoted(group.name())
+                + " too. Give one of them another name.");
+      }
+      addTables(block.part("tables").orElseThrow(() -> error(node, NO_TABLES)), group, tables);
+    }
+    if (tables.isEmpty()) {
+      throw error(root, NO_TABLES);
+    }
+    return new ConfigFile(top.options, tables);
+  }
+
+  /** A mapping of options, and of some {@code parts} that are none. */
+  private record Block(Map<String, List<String>> options, Map<String, NodeTuple> parts) {
+    Optional<NodeTuple> part(String key) {
+      return Optional.ofNullable(parts.get(key));
+    }
+  }
+
+  private Block block(Node node, Set<String> parts, boolean ofTables) {
+    Map<String, NodeTuple> found = new HashMap<>();
+    List<NodeTuple> settings = new ArrayList<>();
+    for (NodeTuple entry : entries(node)) {
+      if (!parts.contains(key(entry))) {
+        settings.add(entry);
+      } else if (found.put(key(entry), entry) != null) {
+        throw error(entry.getKeyNode(), key(entry) + " must stand once. Join the two.");
       }
     }
-    Map<String, List<String>> defaults = options(settings, false);
-    if (tables.isEmpty()
-        || defaults.containsKey("--table")
-        || defaults.containsKey(TablePatterns.OPTION)) {
-      throw error(
-          root, "the tables must be listed under 'tables:', as entries such as '- table: orders'.");
+    Map<String, List<String>> options = options(settings, ofTables);
+    if (options.containsKey("--table") || options.containsKey(TablePatterns.OPTION)) {
+      throw error(node, NO_TABLES);
     }
-    return new ConfigFile(defaults, tables);
+    return new Block(options, found);
+  }
+
+  private List<Node> items(NodeTuple list, String what) {
+    if (list.getValueNode() instanceof SequenceNode items && !items.getValue().isEmpty()) {
+      return items.getValue();
+    }
+    throw error(list.getKeyNode(), key(list) + " must stand once, over a list of " + what + ".");
+  }
+
+  private void addTables(NodeTuple list, ConfigFile.Group group, List<ConfigFile.Table> tables) {
+    List<Node> entries = items(list, "entries such as '- table: orders'");
+    if (tables.size() + entries.size() > ConfigLimits.MAX_TABLES) {
+      throw error(
+          entries.get(ConfigLimits.MAX_TABLES - tables.size()),
+          "this passes the limit of "
+              + Words.count(ConfigLimits.MAX_TABLES, "table")
+              + ". Divide them among several files.");
+    }
+    entries.forEach(node -> tables.add(table(node, group)));
+  }
+
+  private Map<String, Block> named(Block top, String part) {
+    Map<String, Block> blocks = new TreeMap<>();
+    for (NodeTuple entry :
+        top.part(part).map(all -> entries(all.getValueNode())).orElse(List.of())) {
+      if (blocks.put(key(entry), block(entry.getValueNode(), Set.of(), true)) != null) {
+        throw error(entry.getKeyNode(), key(entry) + " stands twice. Remove one.");
+      }
+    }
+    return blocks;
+  }
+
+  private ConfigFile.Group group(Node node, Block own, Map<String, Map<String, Block>> named) {
+    List<Map<String, List<String>>> levels = new ArrayList<>();
+    for (String kind : List.of("source", "target")) {
+      own.part(kind)
+          .ifPresent(
+              entry -> {
+                String name = text(entry.getValueNode());
+                Map<String, Block> blocks = requireNonNull(named.get(kind));
+                Block block = blocks.get(name);
+                if (block == null) {
+                  throw error(
+                      entry.getKeyNode(),
+                      "there is no "
+                          + Words.quoted(name)
+                          + " under "
+                          + kind
+                          + "s."
+                          + Parsers.nearest(name, blocks.keySet())
+                              .map(near -> " The nearest is " + near + ".")
+                              .orElse(" Add it there."));
+                }
+                levels.add(block.options);
+              });
+    }
+    levels.add(own.options);
+    String name =
+        own.part("name")
+            .or(() -> own.part("source"))
+            .map(entry -> text(entry.getValueNode()))
+            .orElse("");
+    if (!name.matches("[\\p{L}\\p{M}\\p{N}_.-]+")) {
+      throw error(
+          node, "this group needs a source or a name, of letters, digits, '_', '.' and '-'.");
+    }
+    return new ConfigFile.Group(name, levels);
   }
 
   /** Returns the list of tables, with its place in the text. */
@@ -112,7 +212,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     }
   }
 
-  private ConfigFile.Table table(Node node) {
+  private ConfigFile.Table table(Node node, ConfigFile.Group group) {
     boolean bareName = node instanceof ScalarNode name && !name.getValue().contains(":");
     Map<String, List<String>> options =
         bareName ? Map.of("--table", values(node)) : options(entries(node), true);
@@ -126,7 +226,7 @@ public record ConfigReader(Path file, Map<String, String> environment, ConfigKey
     if (name.isEmpty()) {
       throw error(node, "this entry names no table. Start it with '- table: NAME'.");
     }
-    return new ConfigFile.Table(name.get(0), line(node.getStartMark()), options);
+    return new ConfigFile.Table(name.get(0), line(node.getStartMark()), group, options);
   }
 
   private List<NodeTuple> entries(Node node) {

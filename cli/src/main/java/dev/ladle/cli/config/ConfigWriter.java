@@ -6,11 +6,11 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.schema.Relation;
+import dev.ladle.pipeline.advice.PersonalColumns;
 import dev.ladle.pipeline.advice.TableAdvice;
-import dev.ladle.tables.manifest.SyncMode;
+import dev.ladle.pipeline.advice.WorkingCopies;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 
 /** Writes a file to start from. */
@@ -51,7 +51,7 @@ public final class ConfigWriter {
     Relation relation = table.relation();
     boolean keyed = !table.key().isEmpty();
     // The lines of a table that should not run are comments.
-    String start = !table.isWorkingCopy() ? "  " : "  # ";
+    String start = !WorkingCopies.include(table.name()) ? "  " : "  # ";
     lines.add("");
     comment(
         relation.isTable()
@@ -62,11 +62,19 @@ public final class ConfigWriter {
                 + "."
             : "A view.");
     comment(keyed ? "Key: " + String.join(", ", table.key()) + "." : "No key.");
-    comment("Mode " + table.mode() + ": " + table.reason());
+    comment("Chose " + table.choice().reason());
+    List<String> personal = PersonalColumns.among(relation.columns());
+    if (!personal.isEmpty()) {
+      comment(
+          "These look personal or secret, and are copied in clear unless mask or exclude-columns"
+              + " names them: "
+              + String.join(", ", personal)
+              + ".");
+    }
     if (table.shards() != null) {
       comment("Its shards are read as one table, and a new one joins by itself.");
     }
-    if (table.isWorkingCopy()) {
+    if (WorkingCopies.include(table.name())) {
       comment("Left out: it is named like the working copy of a tool that alters tables.");
     }
     adviseOnCheckColumns(table);
@@ -74,36 +82,33 @@ public final class ConfigWriter {
     if (table.shards() != null) {
       lines.add(start + "  shard-tables: " + scalar(table.shards()));
     }
-    if (table.mode() != SyncMode.MERGE) {
-      lines.add(start + "  mode: " + table.mode());
-    }
+    table
+        .choice()
+        .settings()
+        .forEach(
+            (key, values) ->
+                lines.add(
+                    start
+                        + "  "
+                        + key
+                        + ": "
+                        + (values.size() == 1
+                            ? scalar(values.get(0))
+                            : values.stream().map(ConfigWriter::scalar).toList())));
     if (table.name().matches("(?s).*[/:].*")) {
       // HDFS allows neither sign in a directory's name. The hash keeps two such tables apart.
       String safe =
           table.name().replaceAll("[/:]", "_") + "_" + Integer.toHexString(table.name().hashCode());
-      if (table.mode() != SyncMode.APPEND) {
-        lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe));
-      }
-      if (table.mode() != SyncMode.REPLACE) {
+      lines.add(start + "  snapshot-dir: " + scalar(warehouse + "/dwd_" + safe));
+      if (keyed) {
         lines.add(start + "  increment-dir: " + scalar(warehouse + "/ods_" + safe));
       }
-    }
-
-    List<String> checks = table.checkColumns().stream().map(ConfigWriter::scalar).toList();
-    if (!checks.isEmpty()) {
-      lines.add(start + "  check-column: " + (checks.size() == 1 ? checks.get(0) : checks));
-    }
-    if (table.unit() != null) {
-      lines.add(start + "  check-unit: " + table.unit().name().toLowerCase(Locale.ROOT));
     }
   }
 
   private void adviseOnCheckColumns(TableAdvice table) {
     Relation relation = table.relation();
-    if (table.mode() == SyncMode.MERGE && !table.setByDatabase()) {
-      comment("The check column is a guess from its name. Every write must set it.");
-    }
-    for (String column : table.checkColumns()) {
+    for (String column : table.choice().checkColumns()) {
       if (relation.isTable() && !relation.isIndexed(column)) {
         comment("No index starts with " + column + ", so each night scans the whole table.");
       }

@@ -37,17 +37,13 @@ public final class TablePatterns {
     List<ConfigFile.Table> tables = new ArrayList<>();
     Set<String> taken = new HashSet<>();
     for (ConfigFile.Table entry : config.tables()) {
-      if (!entry.options().containsKey(OPTION)) {
+      if (!entry.isPattern()) {
         tables.add(entry);
         continue;
       }
       List<String> matching =
           lister.tables(entry).stream()
-              .filter(
-                  name ->
-                      Glob.matches(entry.name(), name)
-                          && !isExcluded(
-                              name, List.of(config.defaults(), entry.options(), overrides)))
+              .filter(name -> takes(config, entry, overrides, name))
               .toList();
       if (matching.isEmpty()) {
         reporter.warning(
@@ -56,10 +52,10 @@ public final class TablePatterns {
             Words.quoted(entry.name()));
       }
       for (String name : matching) {
-        if (!isNamed(name, config) && taken.add(name)) {
+        if (!isNamed(name, entry.group(), config) && taken.add(entry.group().label(name))) {
           Map<String, List<String>> options = new LinkedHashMap<>(entry.options());
           options.put("--table", List.of(name));
-          tables.add(new ConfigFile.Table(name, entry.line(), options));
+          tables.add(new ConfigFile.Table(name, entry.line(), entry.group(), options));
         }
       }
       if (tables.size() > ConfigLimits.MAX_TABLES) {
@@ -71,20 +67,28 @@ public final class TablePatterns {
     return tables;
   }
 
-  /** True if the file has an entry for the table, or leaves it out on purpose. */
-  public static boolean covers(ConfigFile config, String name) {
-    return isNamed(name, config)
-        || isExcluded(name, List.of(config.defaults()))
-        || config.tables().stream()
-            .anyMatch(
-                entry -> entry.options().containsKey(OPTION) && Glob.matches(entry.name(), name));
+  /** True if a pattern's entry matches the name, and nothing leaves it out. */
+  public static boolean takes(
+      ConfigFile config, ConfigFile.Table entry, Map<String, List<String>> overrides, String name) {
+    return Glob.matches(entry.name(), name)
+        && !isExcluded(name, config.above(entry))
+        && !isExcluded(name, List.of(entry.options(), overrides));
   }
 
-  private static boolean isNamed(String name, ConfigFile config) {
+  /** True if the file has an entry for the table, or leaves it out on purpose. */
+  public static boolean covers(ConfigFile config, String name) {
+    return isNamed(name, ConfigFile.Group.NONE, config)
+        || isExcluded(name, List.of(config.defaults()))
+        || config.tables().stream()
+            .anyMatch(entry -> entry.isPattern() && Glob.matches(entry.name(), name));
+  }
+
+  private static boolean isNamed(String name, ConfigFile.Group group, ConfigFile config) {
     return config.tables().stream()
         .anyMatch(
             entry ->
-                !entry.options().containsKey(OPTION)
+                !entry.isPattern()
+                    && entry.group().name().equals(group.name())
                     && (entry.name().equals(name)
                         || entry.options().getOrDefault("--shard-tables", List.of()).stream()
                             .anyMatch(regex -> matches(regex, name))));
@@ -98,7 +102,7 @@ public final class TablePatterns {
     }
   }
 
-  private static boolean isExcluded(String name, List<Map<String, List<String>>> levels) {
+  public static boolean isExcluded(String name, List<Map<String, List<String>>> levels) {
     return levels.stream()
         .flatMap(level -> level.getOrDefault(EXCLUDED, List.of()).stream())
         .flatMap(list -> Values.names(list).stream())

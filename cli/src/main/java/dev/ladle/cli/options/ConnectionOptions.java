@@ -67,6 +67,8 @@ public final class ConnectionOptions {
 
   @Mixin private ConnectorOptions connector = new ConnectorOptions();
 
+  private @Nullable List<Login> read;
+
   public boolean isGiven() {
     return !urls.isEmpty();
   }
@@ -86,8 +88,18 @@ public final class ConnectionOptions {
     return logins(context, storage).get(0);
   }
 
-  /** Returns one for each {@code --connect}. */
-  public List<Login> logins(CommandContext context, Storage storage) throws IOException {
+  /**
+   * Returns one for each {@code --connect}. Many tables may ask, and the password is fetched once.
+   */
+  public synchronized List<Login> logins(CommandContext context, Storage storage)
+      throws IOException {
+    if (read == null) {
+      read = readLogins(context, storage);
+    }
+    return read;
+  }
+
+  private List<Login> readLogins(CommandContext context, Storage storage) throws IOException {
     if (urls.isEmpty()) {
       throw new UsageException(
           "--connect is missing. Give the database, as in --connect jdbc:mysql://host:3306/shop.");
@@ -116,7 +128,7 @@ public final class ConnectionOptions {
       return storage.credential(passwordAlias);
     }
     if (prompt) {
-      return ask();
+      return context.typedPassword().updateAndGet(typed -> typed == null ? ask() : typed);
     }
     return password != null ? password : context.environment().get("LADLE_PASSWORD");
   }

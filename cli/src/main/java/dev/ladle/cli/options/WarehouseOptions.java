@@ -11,6 +11,7 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.hive.HiveNames;
+import dev.ladle.tables.Table;
 import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.TableName;
@@ -18,7 +19,7 @@ import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.manifest.SyncMode;
 import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,9 @@ public final class WarehouseOptions {
   @Option(
       names = "--table",
       paramLabel = "NAME",
-      description = "The source table, alone or as DATABASE.TABLE or SCHEMA.TABLE.")
+      description =
+          "The source table, alone or as DATABASE.TABLE or SCHEMA.TABLE. Without it, sync, verify"
+              + " and status take every table.")
   private @Nullable String table;
 
   @Option(
@@ -49,12 +52,44 @@ public final class WarehouseOptions {
       names = "--mode",
       paramLabel = "MODE",
       description =
-          "merge changes onto a snapshot (the default), append each day's rows, or replace the"
-              + " whole copy.")
+          "merge changes onto a snapshot (the default with a key), append each day's rows, or"
+              + " replace the whole copy.")
   private @Nullable SyncMode mode;
 
   @Mixin private HiveNameOptions hive = new HiveNameOptions();
   @Mixin private IcebergOptions iceberg = new IcebergOptions();
+
+  public WarehouseOptions forTable(String name) {
+    WarehouseOptions other = new WarehouseOptions();
+    other.table = name;
+    other.warehouse = warehouse;
+    other.snapshotDirectory = snapshotDirectory;
+    other.incrementDirectory = incrementDirectory;
+    other.mode = mode;
+    other.hive = hive;
+    other.iceberg = iceberg;
+    return other;
+  }
+
+  /** True if the options give a place to each of a database's tables, and name none of them. */
+  public boolean suitsEveryTable() {
+    return table == null
+        && snapshotDirectory == null
+        && incrementDirectory == null
+        && hive.literalName().isEmpty()
+        && (warehouse != null || hive.namesTables());
+  }
+
+  /** Returns the warehouse's copies, by their tables' names. */
+  public Map<String, Table> stored(Storage storage) throws IOException {
+    return warehouse == null
+        ? Map.of()
+        : DirectoryTable.findSnapshots(storage.resolve(warehouse), Tables::open);
+  }
+
+  public Optional<String> directory() {
+    return Optional.ofNullable(warehouse);
+  }
 
   public SyncMode mode() {
     return requireNonNullElse(mode, SyncMode.MERGE);
@@ -149,14 +184,6 @@ public final class WarehouseOptions {
     return incrementDirectory != null
         ? storage.resolve(incrementDirectory)
         : warehouse == null ? null : DirectoryTable.increments(storage.resolve(warehouse), table());
-  }
-
-  /** Returns the tables that the warehouse holds. */
-  public List<String> storedTables(Storage storage) throws IOException {
-    return warehouse == null
-        ? List.of()
-        : List.copyOf(
-            DirectoryTable.findSnapshots(storage.resolve(warehouse), Tables::open).keySet());
   }
 
   /** {@code source} gives the database that the URL names. */

@@ -2,6 +2,7 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Values;
 import dev.ladle.common.rows.MaskKey;
+import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.source.ColumnRequest;
@@ -41,7 +42,7 @@ final class ColumnOptions {
   @Option(
       names = "--mask",
       paramLabel = "COL=MASK",
-      description = "Store a column as hash, null or last4.")
+      description = "Store a column as hash, null or last4. clear says that it needs no mask.")
   private List<String> masks = new ArrayList<>();
 
   @Mixin private MaskKeyOption key = new MaskKeyOption();
@@ -61,6 +62,14 @@ final class ColumnOptions {
   ColumnRequest request(Storage storage) {
     Map<String, String> kinds = listed(masks, "--mask");
     kinds.replaceAll((column, kind) -> kind.toLowerCase(Locale.ROOT));
+    for (String column :
+        kinds.keySet().stream().filter(name -> "clear".equals(kinds.get(name))).toList()) {
+      kinds.remove(column);
+      if (kinds.keySet().stream().anyMatch(pattern -> Glob.matches(pattern, column))) {
+        throw new UsageException(
+            "--mask leaves %s clear, and has a pattern that masks it. Narrow the pattern.", column);
+      }
+    }
     MaskKey secret = kinds.containsValue("hash") ? key.read(storage) : null;
     if (kinds.containsValue("hash") && secret == null) {
       throw new UsageException(

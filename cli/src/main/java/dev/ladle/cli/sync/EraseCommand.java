@@ -63,26 +63,31 @@ public final class EraseCommand extends Subcommand {
   public Result run(CommandContext context) throws IOException {
     List<String> people = what.people();
     // A table that the source has dropped still has its copy, so a pattern chooses among those.
-    ConfigOptions.Tables<EraseCommand> tables =
+    TableSet<EraseCommand> tables =
         config.tables(
             context,
             this,
             EraseCommand::new,
-            command -> command.warehouse.storedTables(command.storageOptions.open(context)));
+            false,
+            (command, taken, everything) ->
+                List.copyOf(
+                    command.warehouse.stored(command.storageOptions.open(context)).keySet()));
     Storage storage = tables.shared().storageOptions.open(context);
     List<EraseJob.Request> requests =
         tables.eachStored(
-            EraseCommand::new,
             command -> command.warehouse.finder(context, storage, command.connection::database),
             storage,
             dryRun ? null : context.reporter(),
             stored -> request(stored, people, tables.areNamed(), context, storage));
-    int atOnce = tables.shared().parallel.tables();
-    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
+    ParallelOption atOnce = tables.shared().parallel;
+    try (SourceServers servers = new SourceServers(context)) {
+      TableRunner runner = new TableRunner(context, servers, tables.areNamed(), isVerbose());
       // A mistyped person must not cost one table its rows before another shows the mistake.
       if (requests.size() > 1 && !dryRun) {
         Result checked =
-            runner.run(List.copyOf(jobs(requests, EraseJob.Step.CHECK)), atOnce, Engine.THREADS);
+            runner
+                .run(List.copyOf(jobs(requests, EraseJob.Step.CHECK)), atOnce, Engine.THREADS)
+                .result(false);
         if (checked.exitCode() != Result.SUCCESS) {
           return new Result(
               checked.exitCode(), List.of("Nothing was erased from any table."), checked.fields());
@@ -90,7 +95,7 @@ public final class EraseCommand extends Subcommand {
       }
       List<EraseJob> jobs = jobs(requests, dryRun ? EraseJob.Step.DRY_RUN : EraseJob.Step.ERASE);
       return receipt(
-          runner.run(List.copyOf(jobs), atOnce, Engine.THREADS),
+          runner.run(List.copyOf(jobs), atOnce, Engine.THREADS).result(false),
           jobs,
           people.size(),
           otherCopies(tables, storage),
@@ -112,7 +117,7 @@ public final class EraseCommand extends Subcommand {
     EraseCommand own = stored.command();
     String name = own.warehouse.finder(context, storage, own.connection::database).name();
     TableOptions night = stored.asNight(name, own.warehouse.mode()).command().table;
-    TablePlace place = night.place(context, storage);
+    TablePlace place = night.place(context, storage, stored.entry());
     if (what.clearValues) {
       return new EraseJob.Request(
           place, List.of(), null, night.columns(storage), own.text.describe(), false);
@@ -146,13 +151,11 @@ public final class EraseCommand extends Subcommand {
   }
 
   /** Returns the copies in the file's warehouse that the file no longer names. */
-  private static List<String> otherCopies(
-      ConfigOptions.Tables<EraseCommand> tables, Storage storage) throws IOException {
-    List<String> others =
-        new ArrayList<>(
-            tables.areNamed() ? tables.shared().warehouse.storedTables(storage) : List.of());
-    tables.all().forEach(table -> others.remove(table.get().warehouse.table()));
-    return others;
+  private static List<String> otherCopies(TableSet<EraseCommand> tables, Storage storage)
+      throws IOException {
+    return tables.areNamed()
+        ? UnlistedCopies.of(tables, command -> command.warehouse, storage)
+        : List.of();
   }
 
   private Result receipt(

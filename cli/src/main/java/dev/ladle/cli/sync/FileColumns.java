@@ -22,27 +22,35 @@ final class FileColumns implements SyncRequest.SharedColumns {
   private final Iterator<Supplier<TableOptions>> tables;
   private final CommandContext context;
   private final Storage storage;
+  private final SourceServers servers;
   private final Set<String> found = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
   <C extends Subcommand> FileColumns(
-      ConfigOptions.Tables<C> file,
+      TableSet<C> file,
       Function<C, TableOptions> options,
       CommandContext context,
-      Storage storage) {
+      Storage storage,
+      SourceServers servers) {
     this.shared = file.sharedColumns();
     this.tables =
         file.all().stream()
-            .<Supplier<TableOptions>>map(command -> () -> options.apply(command.get()))
+            .<Supplier<TableOptions>>map(entry -> () -> options.apply(file.commandOf(entry)))
             .iterator();
     this.context = context;
     this.storage = storage;
+    this.servers = servers;
   }
 
   @Override
   public synchronized boolean isUsedElsewhere(String name) throws IOException {
     while (shared.contains(name) && !found.contains(name) && tables.hasNext()) {
       try {
-        found.addAll(tables.next().get().columnNames(context, storage));
+        TableOptions table = tables.next().get();
+        found.addAll(
+            table.columnNames(
+                servers.databases(
+                    table.logins(context, storage), SourceServers.ANY_SIZE, table.silenced()),
+                storage));
       } catch (LadleException unreadable) {
         // That table's own run says why, and the name counts as mistyped unless another has it.
       }

@@ -1,6 +1,7 @@
 package dev.ladle.cli.sync;
 
 import dev.ladle.pipeline.plan.Gates;
+import dev.ladle.pipeline.source.AuditShare;
 import dev.ladle.pipeline.source.DeleteLimit;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,18 @@ final class GateOptions {
       names = "--verify-first",
       description = "Publish only if the new partition agrees with the source.")
   private boolean verifyFirst;
+
+  @Option(
+      names = "--audit",
+      paramLabel = "N|P%|off",
+      description =
+          "How many rows each day compares with the source and mends (1,000,000 or a thirtieth,"
+              + " whichever is more).")
+  private @Nullable String audit;
+
+  AuditShare audit() {
+    return audit == null ? AuditShare.DEFAULT : AuditShare.parse(audit);
+  }
 
   Gates gates() {
     return new Gates(

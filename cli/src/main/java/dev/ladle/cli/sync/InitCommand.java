@@ -18,8 +18,10 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.extractor.registry.Sources;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
+import dev.ladle.pipeline.advice.Advisor;
 import dev.ladle.pipeline.advice.TableAdvice;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -40,7 +42,7 @@ import picocli.CommandLine.Spec;
 @Command(
     description = {
       "Inspect a database and write a file for sync --config.",
-      "It chooses a mode for each table, and says why."
+      "It makes the choices that sync would, and says why."
     },
     footer = {
       "  ladle init --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
@@ -90,7 +92,12 @@ public final class InitCommand extends Subcommand {
     Login login = connection.login(context, storage);
     List<TableAdvice> tables;
     try (SourceDatabase database = context.host().sources().connect(login, 1, context.reporter())) {
-      tables = TableAdvice.forAll(database, name -> true, context.reporter());
+      tables =
+          TableAdvice.forAll(
+              database,
+              name -> true,
+              new Advisor(Sources::logOf, context.reporter()),
+              context.reporter());
     }
     if (tables.isEmpty()) {
       throw new LadleException(
@@ -150,8 +157,13 @@ public final class InitCommand extends Subcommand {
     }
     ConfigReader reader = ConfigOptions.reader(output, context, new InitCommand());
     ConfigFile config = reader.read();
+    if (config.tables().stream().anyMatch(entry -> !entry.group().equals(ConfigFile.Group.NONE))) {
+      throw new UsageException(
+          "--update cannot add to a file with groups. Give each group the entry '- table-pattern:"
+              + " \"*\"', which takes new tables too.");
+    }
     InitCommand all =
-        ConfigOptions.parse(new InitCommand(), List.of(config.defaults(), context.options()));
+        new CommandParser<>(InitCommand::new).parse(List.of(config.defaults(), context.options()));
     ConfigUpdater updater = new ConfigUpdater(reader);
     Set<String> leftOut = updater.commentedOut();
     List<TableAdvice> tables;
@@ -167,6 +179,7 @@ public final class InitCommand extends Subcommand {
           TableAdvice.forAll(
                   database,
                   name -> !TablePatterns.covers(config, name) && !leftOut.contains(name),
+                  new Advisor(Sources::logOf, context.reporter()),
                   context.reporter())
               .stream()
               .filter(

@@ -87,6 +87,15 @@ final class Metrics {
     gauge(
         lines,
         tables,
+        "checked_since_timestamp_seconds",
+        "Every row has been compared with the source since this.",
+        table ->
+            table.checkedSince() == null
+                ? null
+                : Instant.parse(table.checkedSince()).getEpochSecond());
+    gauge(
+        lines,
+        tables,
         "differs",
         "1 if the last verification found differences.",
         table ->

@@ -128,18 +128,32 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
       throw new UsageException(
           "Name the first day to make with --from, and the last with --to, in place of --dt.");
     }
-    ConfigOptions.Tables<RebuildCommand> tables =
+    try (SourceServers servers = new SourceServers(context)) {
+      return run(first, context, servers);
+    }
+  }
+
+  private Result run(AskedPeriod first, CommandContext context, SourceServers servers)
+      throws IOException {
+    TableSet<RebuildCommand> tables =
         config.tables(
             context,
             this,
             RebuildCommand::new,
-            command -> command.table.tableNames(context, command.storageOptions.open(context)));
+            false,
+            (command, taken, everything) ->
+                new TableListing(context, command.storageOptions.open(context), servers)
+                    .tables(
+                        command.table.listed(command.table.connections()),
+                        taken,
+                        everything,
+                        false));
     RebuildCommand shared = tables.shared();
     Storage storage = shared.storageOptions.open(context);
-    FileColumns columns = new FileColumns(tables, command -> command.table, context, storage);
+    FileColumns columns =
+        new FileColumns(tables, command -> command.table, context, storage, servers);
     List<TableTask> tasks =
         tables.eachStored(
-            RebuildCommand::new,
             command -> command.table.copy(context, storage),
             storage,
             null,
@@ -151,7 +165,7 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
                       .backfill(first, to)
                       .task(shared.dryRun, context)
                   : new RebuildJob(
-                      options.place(context, storage),
+                      options.place(context, storage, stored.entry()),
                       options.mode(),
                       first,
                       to,
@@ -162,8 +176,8 @@ public final class RebuildCommand extends Subcommand implements OptionGroups {
     if (tasks.stream().allMatch(RebuildJob.class::isInstance)) {
       warnOfUnusedOptions(context);
     }
-    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
-      return runner.run(tasks, shared.parallel.tables(), shared.engineOptions.open(context));
-    }
+    return new TableRunner(context, servers, tables.areNamed(), isVerbose())
+        .run(tasks, shared.parallel, shared.engineOptions.open(context))
+        .result(false);
   }
 }

@@ -169,16 +169,11 @@ final class Settings {
             .toList();
   }
 
-  /**
-   * Returns a table's stored settings as the first level, without those that the given options have
-   * made pointless.
-   */
-  static Map<String, List<String>> level(
-      Map<String, List<String>> stored, Map<String, List<String>> given) {
-    Map<String, List<String>> level = new LinkedHashMap<>();
-    stored.forEach(
+  static Map<String, List<String>> asOptions(Map<String, List<String>> settings) {
+    Map<String, List<String>> options = new LinkedHashMap<>();
+    settings.forEach(
         (setting, values) ->
-            level.put(
+            options.put(
                 optionOf(setting)
                     .orElseThrow(
                         () ->
@@ -187,6 +182,21 @@ final class Settings {
                                     + " know. Upgrade Ladle.",
                                 Words.quoted(setting))),
                 values));
+    return options;
+  }
+
+  /**
+   * Returns a table's stored settings as the first level, without those that the given options have
+   * made pointless.
+   */
+  static Map<String, List<String>> level(
+      Map<String, List<String>> stored, Map<String, List<String>> given) {
+    Map<String, List<String>> level = asOptions(stored);
+    // A check column that is given now asks for a window.
+    if (!given.getOrDefault("--check-column", List.of()).isEmpty()
+        && String.join("", level.getOrDefault("--changes", List.of())).equalsIgnoreCase("whole")) {
+      level.remove("--changes");
+    }
     Map<String, List<String>> all = join(List.of(level, given));
     UnaryOperator<String> value =
         option -> String.join(",", all.getOrDefault(option, List.of())).toLowerCase(Locale.ROOT);
@@ -201,9 +211,9 @@ final class Settings {
             "--max-deleted",
             value.apply("--when-missing").equals("keep"),
             "--check-column",
-            value.apply("--changes").matches("binlog|wal"),
+            value.apply("--changes").matches("binlog|wal|whole"),
             "--check-unit",
-            value.apply("--changes").matches("binlog|wal")
+            value.apply("--changes").matches("binlog|wal|whole")
                 || !Objects.equals(level.get("--check-column"), all.get("--check-column")),
             "--keep-monthly",
             value.apply("--keep-snapshots").isEmpty(),
@@ -258,14 +268,14 @@ final class Settings {
                         value ->
                             "--"
                                 + setting.getKey()
-                                + (value.equals("true")
-                                    ? ""
-                                    : " "
-                                        + (value.matches("[\\w.,:/=%+-]+")
-                                            ? value
-                                            : "'"
-                                                + value.replace("'", "'\\''").replaceAll("\\R", " ")
-                                                + "'"))))
+                                + (value.equals("true") ? "" : " " + typed(value))))
         .collect(joining(" "));
+  }
+
+  /** Returns a value as a shell takes it. */
+  static String typed(String value) {
+    return value.matches("[\\w.,:/=%+-]+")
+        ? value
+        : "'" + value.replace("'", "'\\''").replaceAll("\\R", " ") + "'";
   }
 }

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
+import dev.ladle.cli.config.ConfigFile;
+import dev.ladle.cli.config.TablePatterns;
 import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.SourceNameOption;
@@ -81,21 +83,41 @@ public final class StatusCommand extends Subcommand {
   @Mixin private StorageOptions storageOptions;
   @Mixin JsonOption json;
 
+  // With these, the line that sync has also serves here.
+  @Option(names = "--username")
+  @Nullable String username;
+
+  @Option(names = "--password-file")
+  @Nullable String passwordFile;
+
+  @Override
+  public List<String> unusedOptions() {
+    return List.of("--username", "--password-file");
+  }
+
   @Override
   public Result run(CommandContext context) throws IOException {
     if (directory != null && (config.isGiven() || warehouse.isGiven())) {
       throw new UsageException(
           "Give either a directory, or --config, or --warehouse-dir with --table.");
     }
-    ConfigOptions.Tables<StatusCommand> commands =
+    // With nothing to leave out, the warehouse's own directories name its tables.
+    boolean narrowed =
+        Stream.of("--only", TablePatterns.EXCLUDED).anyMatch(context.options()::containsKey);
+    TableSet<StatusCommand> commands =
         config.tables(
             context,
             this,
             StatusCommand::new,
-            command -> command.warehouse.storedTables(command.storageOptions.open(context)));
+            narrowed && warehouse.suitsEveryTable(),
+            (command, taken, everything) ->
+                List.copyOf(
+                    command.warehouse.stored(command.storageOptions.open(context)).keySet()));
     Storage storage = commands.shared().storageOptions.open(context);
     List<StatusSummary> tables =
-        commands.each(command -> command.summaries(context, storage)).stream()
+        commands
+            .each(entry -> commands.commandOf(entry).summaries(entry.group(), context, storage))
+            .stream()
             .flatMap(List::stream)
             .toList();
     for (StatusSummary table : tables) {
@@ -137,11 +159,22 @@ public final class StatusCommand extends Subcommand {
                         tables.stream().map(StatusSummary::cells))
                     .toList()));
     tables.forEach(table -> lines.addAll(table.notes()));
+    List<String> unlisted =
+        config.isGiven()
+            ? UnlistedCopies.of(commands, command -> command.warehouse, storage)
+            : List.of();
+    fields.put("unlisted", unlisted);
+    if (!unlisted.isEmpty()) {
+      lines.add(
+          "In the warehouse, but not among the file's tables: "
+              + String.join(", ", unlisted)
+              + ".");
+    }
     return new Result(problems.isEmpty() ? Result.SUCCESS : Result.FAILURE, lines, fields);
   }
 
-  private List<StatusSummary> summaries(CommandContext context, Storage storage)
-      throws IOException {
+  private List<StatusSummary> summaries(
+      ConfigFile.Group group, CommandContext context, Storage storage) throws IOException {
     List<CopyFinder> tables =
         warehouse.namesOneCopy()
             ? List.of(warehouse.finder(context, storage, source::database))
@@ -151,13 +184,13 @@ public final class StatusCommand extends Subcommand {
       try {
         summaries.add(
             StatusSummary.of(
-                table.name(),
+                group.label(table.name()),
                 TableStatus.of(table.open(context.reporter()), keepMonthly, context.reporter()),
                 maxAge,
                 context.clock().instant()));
       } catch (LadleException | IOException e) {
         Tasks.checkNotStopped();
-        summaries.add(StatusSummary.damaged(table.name(), context.explain(e)));
+        summaries.add(StatusSummary.damaged(group.label(table.name()), context.explain(e)));
       }
     }
     return summaries;

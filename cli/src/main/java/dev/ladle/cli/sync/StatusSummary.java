@@ -1,6 +1,7 @@
 package dev.ladle.cli.sync;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.ladle.cli.command.PartitionSummary;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's line of {@code status}. The names of the components are JSON fields.
  *
- * @param status ok, failed, late, future, missing, damaged, unmasked or filling
+ * @param status ok, failed, gone, late, future, missing, damaged, unmasked or filling
  * @param snapshot the latest, with the changes and seconds of the night that made it
  */
 record StatusSummary(
@@ -56,7 +57,8 @@ record StatusSummary(
     @Nullable String deletes,
     Map<String, List<String>> settings,
     int clearPeriods,
-    List<Slot> slots) {
+    List<Slot> slots,
+    @Nullable String checkedSince) {
   /**
    * {@code filling} says that it holds half of what the server allows, or has not moved for days.
    */
@@ -102,6 +104,7 @@ record StatusSummary(
           "UPDATED",
           "DELETED",
           "SECONDS",
+          "CHECKED SINCE",
           "VERIFIED",
           "GAPS");
 
@@ -132,7 +135,7 @@ record StatusSummary(
         future != null
             ? "future"
             : found.failure() != null
-                ? "failed"
+                ? (found.failure().isOfGoneTable() ? "gone" : "failed")
                 : age == null
                     ? "missing"
                     : maxAge != null && age.compareTo(maxAge) > 0
@@ -167,7 +170,8 @@ record StatusSummary(
             : policy(manifest.provenance().rules().whenMissing()),
         found.settings(),
         found.clearPeriods(),
-        slots);
+        slots,
+        manifest == null ? null : AuditSummary.of(manifest.provenance().audit()).checkedSince());
   }
 
   private static @Nullable Verification lastVerification(TableStatus found) throws IOException {
@@ -187,7 +191,7 @@ record StatusSummary(
   static StatusSummary damaged(String table, String error) {
     return new StatusSummary(
         table, "damaged", error, null, false, null, null, null, null, List.of(), null, null, null,
-        null, null, Map.of(), List.of(), null, null, Map.of(), 0, List.of());
+        null, null, Map.of(), List.of(), null, null, Map.of(), 0, List.of(), null);
   }
 
   /** Returns what is said of the table below the columns. */
@@ -216,7 +220,12 @@ record StatusSummary(
                 : Stream.of(table + ": " + String.join(", ", choices) + "."),
             Stream.ofNullable(lastFailure)
                 .map(
-                    failure -> table + " failed at " + failure.failedAt() + ": " + failure.error()))
+                    failure ->
+                        table
+                            + (failure.isOfGoneTable() ? " was first missed at " : " failed at ")
+                            + failure.failedAt()
+                            + ": "
+                            + failure.error()))
         .toList();
   }
 
@@ -237,7 +246,9 @@ record StatusSummary(
           + ". Sync that table, or let it go with ladle drop-slot --table.";
     }
     if (lastFailure != null) {
-      return table + " failed at " + lastFailure.failedAt() + ".";
+      return lastFailure.isOfGoneTable()
+          ? table + " has left the source."
+          : table + " failed at " + lastFailure.failedAt() + ".";
     }
     return table
         + " is "
@@ -262,6 +273,7 @@ record StatusSummary(
                 Words.number(snapshot.updated()),
                 Words.number(snapshot.deleted()),
                 String.format(Locale.ROOT, "%.1f", snapshot.seconds())));
+    cells.add(requireNonNullElse(checkedSince, "never"));
     cells.add(
         lastVerification == null
             ? "never"

@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -31,10 +32,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param stored what that remembers
  * @param applied those of the stored settings that this run does not give itself
- * @param levels the stored settings, and then the options as they were given
+ * @param levels the stored settings, then the options as they were given, and then those that Ladle
+ *     chose
+ * @param rows how many its latest partition has
  */
 record StoredSettings<C>(
     C command,
+    TableEntry entry,
+    long rows,
     TableSettings settings,
     Map<String, List<String>> stored,
     Map<String, List<String>> applied,
@@ -47,16 +52,29 @@ record StoredSettings<C>(
       @Nullable Location location,
       @Nullable Manifest latest,
       RememberedSettings settings,
-      boolean toWrite) {}
+      boolean toWrite,
+      boolean isNew) {}
 
   static <C extends Subcommand> StoredSettings<C> of(
-      C typed,
-      Supplier<C> blank,
-      List<Map<String, List<String>>> levels,
+      TableSet<C> tables,
+      TableEntry entry,
       Found table,
+      Map<String, List<String>> chosen,
       Storage storage) {
     Manifest latest = table.latest;
     Map<String, List<String>> stored = table.settings.values();
+    SyncMode mode =
+        entry
+            .mode()
+            .orElseGet(
+                () ->
+                    Stream.of(chosen, stored)
+                        .flatMap(level -> level.getOrDefault("mode", List.of()).stream())
+                        .findFirst()
+                        .map(name -> SyncMode.valueOf(name.toUpperCase(Locale.ROOT)))
+                        .orElse(SyncMode.MERGE));
+    List<Map<String, List<String>>> levels =
+        Stream.concat(entry.levels(mode).stream(), Stream.of(Settings.asOptions(chosen))).toList();
     Map<String, List<String>> given = Settings.join(levels);
     Map<String, List<String>> options = new LinkedHashMap<>(stored);
     List<String> home = options.remove(HOME);
@@ -86,13 +104,16 @@ record StoredSettings<C>(
             && source.settings() == null
             && stored.equals(TableSettings.of(requireNonNull(made)))
             && applied.remove(TableSettings.KEY) != null;
-    // Parsing is most of what a small table costs before it runs.
     boolean asTyped =
-        applied.isEmpty()
+        !tables.areNamed()
+            && chosen.isEmpty()
+            && applied.isEmpty()
             && !keyAssumed
             && levels.stream().noneMatch(level -> level.containsKey(Settings.UNSET));
     return new StoredSettings<>(
-        asTyped ? typed : ConfigOptions.parse(blank.get(), all),
+        asTyped ? tables.shared() : tables.parser().parse(all),
+        entry,
+        latest == null ? 0 : latest.rows(),
         new TableSettings(settings, latest == null ? null : latest.identity(), keyAssumed, stored),
         stored,
         applied,
@@ -114,10 +135,15 @@ record StoredSettings<C>(
       }
     } catch (LadleException | IOException | UncheckedIOException unreadable) {
       Tasks.checkNotStopped();
-      return new Found(null, null, RememberedSettings.NONE, false);
+      return new Found(null, null, RememberedSettings.NONE, false, false);
     }
+    RememberedSettings settings = RememberedSettings.of(state);
     return new Found(
-        state.table().location(), state.manifest(), RememberedSettings.of(state), recovery != null);
+        state.table().location(),
+        state.manifest(),
+        settings,
+        recovery != null,
+        state.isEmpty() && settings.values().isEmpty());
   }
 
   /**
@@ -147,7 +173,9 @@ record StoredSettings<C>(
         .removeAll(
             List.of("--dt", "--force", "--full", "--allow-discard", "--verify", Settings.UNSET));
     return new StoredSettings<>(
-        ConfigOptions.parse(new SyncCommand(), List.of(options)),
+        new CommandParser<>(SyncCommand::new).parse(List.of(options)),
+        entry,
+        rows,
         new TableSettings(stored, settings.basis(), settings.keyAssumed(), stored),
         stored,
         Map.of(),

@@ -1,5 +1,9 @@
 package dev.ladle.cli.sync;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.OptionGroups;
 import dev.ladle.cli.command.Result;
@@ -13,6 +17,7 @@ import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import picocli.CommandLine.Command;
@@ -21,21 +26,22 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Make a table's daily snapshot: a full load at first, then each night's changes.",
+      "Make daily snapshots of a database's tables: a full load at first, then each night's"
+          + " changes.",
       "Missed nights are caught up, and a finished day is left alone."
     },
     footer = {
-      "  ladle sync --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
-      "      --table orders --check-column lastmodify_time --warehouse-dir hdfs:///warehouse/shop",
+      "  ladle sync --connect jdbc:mysql://db/shop --username etl --warehouse-dir s3://lake/shop",
       "  ladle sync --config nightly.yaml --only orders,customers --dt 2024-03-01 --dry-run"
     })
-public final class SyncCommand extends Subcommand implements OptionGroups {
+public final class SyncCommand extends Subcommand
+    implements OptionGroups, CommandParser.ForTable<SyncCommand> {
   static final String GROUPS =
       """
       : --from --to --connect --username --password-file --table --check-column --changes --warehouse-dir --mode --deletes --hive-database --config --unset --dry-run
       Rows and columns: --where --merge-key --check-unit --columns --exclude-columns --new-columns --mask --mask-key-file --person-column --rename-column --add-column
       Days and hours: --dt --period --time-zone --lookback --force --full --success-marker
-      Checks: --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
+      Checks: --audit --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
       Merge rules: --rule --mark --delete-when --change-column --stamp --history
       Places and Hive: --snapshot-dir --increment-dir --partition-column --dt-format --hive-snapshot-table --hive-increment-table --hive-latest-table --hive-metastore
       Iceberg: --table-format --iceberg-rest --iceberg-table --iceberg-properties
@@ -66,45 +72,87 @@ public final class SyncCommand extends Subcommand implements OptionGroups {
   }
 
   @Override
+  public SyncCommand forTable(String name) {
+    SyncCommand other = new SyncCommand();
+    other.table = table.forTable(name);
+    return other;
+  }
+
+  @Override
   public Result run(CommandContext context) throws IOException {
-    ConfigOptions.Tables<SyncCommand> tables =
-        config.tables(
-            context,
-            this,
-            SyncCommand::new,
-            command -> command.table.tableNames(context, command.storageOptions.open(context)));
-    SyncCommand shared = tables.shared();
-    Storage storage = shared.storageOptions.open(context);
     try (LogCache logs = new LogCache();
-        TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
-      List<TableJob> jobs = jobs(tables, context, storage, logs);
+        SourceServers servers = new SourceServers(context)) {
+      TableSet<SyncCommand> tables =
+          config.tables(
+              context,
+              this,
+              SyncCommand::new,
+              table.warehouse().suitsEveryTable(),
+              (command, taken, everything) ->
+                  new TableListing(context, command.storageOptions.open(context), servers)
+                      .tables(
+                          command.table.listed(
+                              command.parallel.connections(command.table.connections(), true)),
+                          taken,
+                          everything,
+                          !command.dryRun));
+      SyncCommand shared = tables.shared();
+      List<TableJob> jobs =
+          jobs(tables, context, shared.storageOptions.open(context), servers, logs);
       checkApart(jobs);
-      return runner.run(
-          jobs.stream().map(job -> job.task(shared.dryRun, context)).toList(),
-          shared.parallel.tables(),
-          shared.engineOptions.open(context));
+      servers.expect(
+          jobs.stream()
+              .filter(TableJob::sharesCatalog)
+              .collect(
+                  groupingBy(
+                      job -> job.logins().get(0),
+                      mapping(job -> job.request().source().table(), toList()))));
+      return new TableRunner(context, servers, tables.areNamed(), isVerbose())
+          .run(
+              jobs.stream().map(job -> job.task(shared.dryRun, context)).toList(),
+              shared.parallel,
+              shared.engineOptions.open(context))
+          .result(!shared.dryRun);
     }
   }
 
   private static List<TableJob> jobs(
-      ConfigOptions.Tables<SyncCommand> tables,
+      TableSet<SyncCommand> tables,
       CommandContext context,
       Storage storage,
+      SourceServers servers,
       LogCache logs)
       throws IOException {
-    FileColumns columns = new FileColumns(tables, command -> command.table, context, storage);
+    SyncCommand shared = tables.shared();
+    FileColumns columns =
+        new FileColumns(tables, command -> command.table, context, storage, servers);
     try {
-      return tables.eachStored(
-          SyncCommand::new,
-          command -> command.table.copy(context, storage),
-          storage,
-          tables.shared().dryRun ? null : context.reporter(),
-          stored -> stored.command().table.job(context, storage, logs, columns, stored));
+      List<StoredSettings.Found> found =
+          tables.find(
+              command -> command.table.copy(context, storage),
+              shared.dryRun ? null : context.reporter());
+      Iterator<NewTables.Look> looks =
+          new NewTables(tables, context, storage, servers)
+              .look(
+                  found,
+                  shared.parallel.connections(
+                      shared.table.connections(), tables.chosen().size() > 1))
+              .iterator();
+      Iterator<StoredSettings.Found> copies = found.iterator();
+      return tables.each(
+          entry -> {
+            NewTables.Look look = looks.next();
+            StoredSettings<SyncCommand> stored =
+                StoredSettings.of(tables, entry, copies.next(), look.settings(), storage);
+            return stored.command().table.job(context, storage, logs, columns, stored).after(look);
+          });
     } catch (LadleException e) {
       // A secret's file that has gone missing costs every table its night.
-      if (!(e instanceof UsageException) && !tables.shared().dryRun) {
+      if (!(e instanceof UsageException) && !shared.dryRun) {
         String error = context.explain(e);
-        tables.commands().forEach(command -> command.table.recordFailure(error, context, storage));
+        tables
+            .chosen()
+            .forEach(entry -> tables.commandOf(entry).table.recordFailure(error, context, storage));
       }
       throw e;
     }

@@ -10,6 +10,7 @@ import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.CheckColumns;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.log.LogFeeds;
+import dev.ladle.pipeline.feed.window.WholeReads;
 import dev.ladle.pipeline.feed.window.WindowChanges;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.tables.manifest.SyncMode;
@@ -25,6 +26,7 @@ import picocli.CommandLine.Option;
 final class SyncSourceOptions {
   private enum Changes {
     WINDOW,
+    WHOLE,
     BINLOG,
     WAL
   }
@@ -33,16 +35,14 @@ final class SyncSourceOptions {
       names = "--changes",
       paramLabel = "HOW",
       description =
-          "window (the default) goes by the check column, binlog by the log of MySQL or MariaDB,"
-              + " and wal by PostgreSQL's.")
+          "binlog goes by the log of MySQL or MariaDB, wal by PostgreSQL's, and window by the check"
+              + " column. whole reads every row. Ladle chooses for a new table.")
   private Changes changes = Changes.WINDOW;
 
   @Option(
       names = "--check-column",
       paramLabel = "COLS",
-      description =
-          "The column that says when a row last changed. With several, any counts; with none, each"
-              + " night reads the whole table.")
+      description = "The column that says when a row last changed. With several, any counts.")
   private List<String> checkColumns = new ArrayList<>();
 
   @Option(
@@ -95,18 +95,18 @@ final class SyncSourceOptions {
         filter == null || filter.isBlank() ? null : filter.strip(),
         columns.request(storage),
         Values.names(key),
-        readsLog()
+        changes != Changes.WINDOW
             ? List.of()
             : checkColumns.stream()
                 .flatMap(list -> Values.names(list).stream())
                 .distinct()
                 .toList(),
-        readsLog() ? null : checkUnit,
+        changes != Changes.WINDOW ? null : checkUnit,
         mode);
   }
 
   boolean readsLog() {
-    return changes != Changes.WINDOW;
+    return changes == Changes.BINLOG || changes == Changes.WAL;
   }
 
   ChangeFeed.Factory changes(SourceRequest request, LogCache logs, Reporter reporter) {
@@ -114,7 +114,12 @@ final class SyncSourceOptions {
       return WindowChanges::new;
     }
     if (!checkColumns.isEmpty() || checkUnit != null) {
-      reporter.notice(request.table() + ": the log needs no check column, so that is ignored.");
+      reporter.notice(
+          "%s: %s needs no check column, so that is ignored.",
+          request.table(), readsLog() ? "the log" : "a whole read");
+    }
+    if (changes == Changes.WHOLE) {
+      return new WholeReads();
     }
     return LogFeeds.of(changes.name().toLowerCase(Locale.ROOT), request, logs);
   }

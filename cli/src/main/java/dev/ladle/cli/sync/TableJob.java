@@ -45,6 +45,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param byPattern whether a pattern found it, so that status can know it only by its directory
  * @param applied the stored settings that it takes over
+ * @param storedRows how many rows its latest partition has
+ * @param look what was found of it, if it is new
  */
 record TableJob(
     TablePlace place,
@@ -53,7 +55,27 @@ record TableJob(
     Retention retention,
     boolean verify,
     boolean byPattern,
-    Map<String, List<String>> applied) {
+    Map<String, List<String>> applied,
+    long storedRows,
+    NewTables.Look look) {
+  /** Above this many rows, a table's night is bound by the machine and not by round trips. */
+  static final long SMALL_ROWS = 250_000;
+
+  TableJob after(NewTables.Look found) {
+    return new TableJob(
+        place, logins, request, retention, verify, byPattern, applied, storedRows, found);
+  }
+
+  /**
+   * True if it can go by a reading of the catalog that is a minute old. A log, hidden columns and
+   * growing ids all need to know of a change at once.
+   */
+  boolean sharesCatalog() {
+    return !request.changes().readsLog()
+        && request.mode() != SyncMode.APPEND
+        && !request.source().columns().choices().hidesValues();
+  }
+
   /** Returns this job for a past range of the append mode, which removes nothing. */
   TableJob backfill(AskedPeriod from, @Nullable AskedPeriod to) {
     return new TableJob(
@@ -63,7 +85,9 @@ record TableJob(
         new Retention(null, null, false),
         verify,
         byPattern,
-        applied);
+        applied,
+        storedRows,
+        look);
   }
 
   /** Reads some periods again, and returns the last partition that it wrote. */
@@ -107,7 +131,7 @@ record TableJob(
       this.job = job;
       this.dryRun = dryRun;
       this.command = command;
-      this.report = new TableReport(name(), job.request, command.clock());
+      this.report = new TableReport(name(), job.request, job.look.choice(), command.clock());
       Location directory = job.place.target().snapshots();
       this.stored = directory == null ? null : new DirectoryTable(directory);
     }
@@ -128,6 +152,11 @@ record TableJob(
     }
 
     @Override
+    public boolean isLarge() {
+      return Math.max(job.storedRows, job.look.rows()) > SMALL_ROWS;
+    }
+
+    @Override
     public Set<Warning> silenced() {
       return job.place.silenced();
     }
@@ -140,7 +169,12 @@ record TableJob(
     @Override
     public void run(Supplier<List<SourceServer>> source, RunContext tasks) throws IOException {
       Instant startedAt = command.clock().instant();
-      if (!job.applied.isEmpty()) {
+      job.look.tell(tasks.reporter());
+      // A table that a pattern finds has nothing but stored settings, and there may be hundreds.
+      if (!job.applied.isEmpty()
+          && !(job.byPattern
+              && Set.of("mode", "changes", "check-column", "check-unit")
+                  .containsAll(job.applied.keySet()))) {
         tasks.reporter().notice("Applying the stored settings " + Settings.show(job.applied));
       }
       servers = source;
@@ -222,7 +256,8 @@ record TableJob(
           && (failure != null || outcome.differs())) {
         String error =
             failure == null
-                ? "--verify found that the snapshot differs from the source."
+                ? (job.verify ? "--verify" : "The audit")
+                    + " found that the snapshot differs from the source."
                 : failure.message();
         FailureRecord.at(
                 command.clock().instant(),

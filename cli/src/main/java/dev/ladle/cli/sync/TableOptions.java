@@ -8,14 +8,14 @@ import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.ReadingOptions;
 import dev.ladle.cli.options.WarehouseOptions;
 import dev.ladle.common.rows.MaskKey;
-import dev.ladle.common.run.Closer;
-import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.pipeline.feed.ChangeFeed;
+import dev.ladle.pipeline.feed.Timing;
 import dev.ladle.pipeline.feed.append.AppendedRows;
 import dev.ladle.pipeline.hive.HiveNames;
 import dev.ladle.pipeline.plan.Retention;
@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -83,6 +84,53 @@ final class TableOptions {
   @Mixin private FileOptions files;
   @Mixin private WarningOptions warnings;
 
+  /** Returns the same options for another table. */
+  TableOptions forTable(String name) {
+    TableOptions other = new TableOptions();
+    other.spec = spec;
+    other.connection = connection;
+    other.warehouse = warehouse.forTable(name);
+    other.pattern = pattern;
+    other.source = source;
+    other.person = person;
+    other.days = days;
+    other.reading = reading;
+    other.policy = policy;
+    other.gates = gates;
+    other.verify = verify;
+    other.keepSnapshots = keepSnapshots;
+    other.keepIncrements = keepIncrements;
+    other.keepMonthly = keepMonthly;
+    other.unset = unset;
+    other.files = files;
+    other.warnings = warnings;
+    return other;
+  }
+
+  WarehouseOptions warehouse() {
+    return warehouse;
+  }
+
+  Timing timing() {
+    return days.timing();
+  }
+
+  Set<Warning> silenced() {
+    return warnings.silenced();
+  }
+
+  int connections() {
+    return reading.read().connections();
+  }
+
+  List<Login> logins(CommandContext context, Storage storage) throws IOException {
+    return connection.logins(context, storage);
+  }
+
+  SourceRequest rows(List<Login> logins, Storage storage) {
+    return source.request(warehouse.table(), mode(), logins.size(), storage);
+  }
+
   SyncMode mode() {
     return warehouse.mode();
   }
@@ -91,40 +139,32 @@ final class TableOptions {
     return policy.allowsDiscard();
   }
 
-  List<String> tableNames(CommandContext context, Storage storage) throws IOException {
-    return PatternOptions.tablesIn(connection, warehouse, context, storage);
+  TableListing.Place listed(int connections) {
+    return new TableListing.Place(connection, warehouse, connections, silenced());
   }
 
-  List<String> columnNames(CommandContext context, Storage storage) throws IOException {
-    try (Closer closer = new Closer()) {
-      List<SourceDatabase> servers = new ArrayList<>();
-      for (Login login : connection.logins(context, storage)) {
-        SourceDatabase server = context.host().sources().connect(login, 1, Reporter.NONE);
-        closer.add(server::close);
-        servers.add(server);
-      }
-      SourceRequest rows = source.request(warehouse.table(), mode(), servers.size(), storage);
-      ColumnChoices choices = rows.columns().choices();
-      return Stream.of(
-              SourceTable.columnNames(servers, rows),
-              choices.renamed().values(),
-              choices.added().keySet())
-          .flatMap(Collection::stream)
-          .toList();
-    }
+  List<String> columnNames(List<SourceDatabase> servers, Storage storage) {
+    SourceRequest rows = source.request(warehouse.table(), mode(), servers.size(), storage);
+    ColumnChoices choices = rows.columns().choices();
+    return Stream.of(
+            SourceTable.columnNames(servers, rows),
+            choices.renamed().values(),
+            choices.added().keySet())
+        .flatMap(Collection::stream)
+        .toList();
   }
 
   CopyFinder copy(CommandContext context, Storage storage) {
     return warehouse.finder(context, storage, connection::database);
   }
 
-  TablePlace place(CommandContext context, Storage storage) {
+  TablePlace place(CommandContext context, Storage storage, TableEntry entry) {
     HiveNames names =
         warehouse.hive().isGiven()
             ? warehouse.hiveNames(warehouse.table(), connection::database)
             : null;
     return new TablePlace(
-        warehouse.table(),
+        entry.group().label(warehouse.table()),
         days.target(warehouse, names, storage),
         names == null
             ? null
@@ -181,10 +221,11 @@ final class TableOptions {
             policy.oldRows(mode == SyncMode.APPEND ? keepIncrements : null),
             reading.read(),
             gates.gates(),
+            gates.audit(),
             name -> stored.hides(name) || shared.isUsedElsewhere(name),
             stored.settings());
     return new TableJob(
-        place(context, storage),
+        place(context, storage, stored.entry()),
         logins,
         request,
         mode == SyncMode.APPEND
@@ -192,7 +233,9 @@ final class TableOptions {
             : new Retention(keepSnapshots, keepIncrements, keepMonthly),
         verify,
         pattern.pattern != null,
-        stored.applied());
+        stored.applied(),
+        stored.rows(),
+        NewTables.Look.NONE);
   }
 
   private ChangeFeed.Factory appended() {

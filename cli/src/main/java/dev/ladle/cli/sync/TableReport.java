@@ -6,6 +6,7 @@ import dev.ladle.cli.command.PartitionSummary;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
+import dev.ladle.pipeline.advice.Choice;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.plan.Gates;
 import dev.ladle.pipeline.plan.Plan;
@@ -18,13 +19,16 @@ import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.time.Clock;
+import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,7 +44,8 @@ final class TableReport {
       @Nullable String completeUntil,
       @Nullable PartitionSummary increment,
       PartitionSummary snapshot,
-      @Nullable LogSummary binlog) {}
+      @Nullable LogSummary binlog,
+      AuditSummary audit) {}
 
   /** A day that a dry run would publish. {@code action} is load, merge, append or replace. */
   record DayPlan(
@@ -73,7 +78,8 @@ final class TableReport {
       List<String> wouldRemove,
       @Nullable Object verification,
       String mode,
-      Map<String, List<String>> settings) {}
+      Map<String, List<String>> settings,
+      @Nullable String choice) {}
 
   private static final int STATEMENTS_SHOWN = 4;
 
@@ -84,15 +90,20 @@ final class TableReport {
   private final List<String> removed = new ArrayList<>();
   private final List<String> wouldRemove = new ArrayList<>();
   private final SyncRequest request;
+  private final @Nullable Choice choice;
+  private final Set<TableOutcome.Quality> qualities = EnumSet.noneOf(TableOutcome.Quality.class);
   private final Clock clock;
+  private final Instant startedAt;
   private @Nullable SyncPeriod asked;
   private @Nullable String latest;
   private @Nullable Object verification;
   private boolean differs;
 
-  TableReport(String table, SyncRequest request, Clock clock) {
+  TableReport(String table, SyncRequest request, @Nullable Choice choice, Clock clock) {
+    this.choice = choice;
     this.request = request;
     this.clock = clock;
+    this.startedAt = clock.instant();
     this.table = table;
   }
 
@@ -110,6 +121,7 @@ final class TableReport {
     PartitionSummary increment =
         day.increment() == null ? null : PartitionSummary.of(day.increment());
     PartitionSummary snapshot = PartitionSummary.of(day.snapshot());
+    AuditSummary audit = AuditSummary.of(day.snapshot().provenance().audit());
     days.add(
         new DaySummary(
             period.when().toString(),
@@ -120,7 +132,8 @@ final class TableReport {
             text(window.completeUntil()),
             increment,
             snapshot,
-            LogSummary.of(window.log(), clock.instant())));
+            LogSummary.of(window.log(), clock.instant()),
+            audit));
     latest = snapshot.path();
     lines.add(title(period) + ": " + snapshot.changes());
     if (increment != null) {
@@ -129,6 +142,29 @@ final class TableReport {
     lines.add(label() + snapshot.contents());
     Optional.ofNullable(LogSummary.of(window.log(), clock.instant()))
         .ifPresent(log -> lines.add("  binlog     " + log.text()));
+    if (audit.compared() > 0 && !period.wholeTable()) {
+      lines.add("  audit      " + audit.text());
+    }
+    differs |= audit.unmended() > 0;
+    if (period.last()) {
+      note(TableOutcome.Quality.EXACT, window.log() != null && window.log().notExact() == null);
+      note(
+          TableOutcome.Quality.CHECKED,
+          day.snapshot()
+                  .provenance()
+                  .audit()
+                  .last()
+                  .filter(turn -> !turn.at().isBefore(startedAt))
+                  .isPresent()
+              || audit.compared() > 0);
+      note(TableOutcome.Quality.MENDED, audit.mended() > 0);
+    }
+  }
+
+  private void note(TableOutcome.Quality quality, boolean holds) {
+    if (holds) {
+      qualities.add(quality);
+    }
   }
 
   /** Returns the lines so far, which the outcome then leaves out. */
@@ -262,7 +298,7 @@ final class TableReport {
 
   void verified(Object summary, List<String> text, boolean different) {
     verification = summary;
-    differs = different;
+    differs |= different;
     text.forEach(line -> lines.add("  " + line));
   }
 
@@ -302,6 +338,8 @@ final class TableReport {
             wouldRemove,
             verification,
             request.mode().toString(),
-            request.settings().values()));
+            request.settings().values(),
+            choice == null ? null : "Chose " + choice.reason()),
+        failure == null ? qualities : Set.of());
   }
 }

@@ -22,6 +22,11 @@ interface TableTask {
 
   Set<Warning> silenced();
 
+  /** True if it needs the machine, so that only small tables should run beside it. */
+  default boolean isLarge() {
+    return true;
+  }
+
   /**
    * True if the table has masked or excluded columns, whose values a server's error could quote.
    */

@@ -25,12 +25,11 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Compare a table's latest snapshot with its source, cell by cell.",
+      "Compare each table's latest snapshot with its source, cell by cell.",
       "Only ranges whose checksums differ are fetched. Exit 3 means that rows differ."
     },
     footer = {
-      "  ladle verify --connect jdbc:mysql://db/shop --username etl --password-file pw \\",
-      "      --table orders --warehouse-dir hdfs:///warehouse/shop",
+      "  ladle verify --connect jdbc:mysql://db/shop --username etl --warehouse-dir s3://lake/shop",
       "  ladle verify --config nightly.yaml --only orders --repair"
     })
 public final class VerifyCommand extends Subcommand {
@@ -77,27 +76,34 @@ public final class VerifyCommand extends Subcommand {
     if (maxDeleted != null && !repair) {
       throw new UsageException("--max-deleted limits --repair. Give that too, or leave it out.");
     }
-    ConfigOptions.Tables<VerifyCommand> tables =
-        config.tables(
-            context,
-            this,
-            VerifyCommand::new,
-            command ->
-                PatternOptions.tablesIn(
-                    command.connection,
-                    command.warehouse,
-                    context,
-                    command.storageOptions.open(context)));
-    Storage storage = tables.shared().storageOptions.open(context);
-    List<TableTask> jobs =
-        tables.eachStored(
-            VerifyCommand::new,
-            command -> command.warehouse.finder(context, storage, command.connection::database),
-            storage,
-            null,
-            stored -> stored.command().job(context, storage, stored));
-    try (TableRunner runner = new TableRunner(context, tables.areNamed(), isVerbose())) {
-      return runner.run(jobs, tables.shared().parallel.tables(), Engine.THREADS);
+    try (SourceServers servers = new SourceServers(context)) {
+      TableSet<VerifyCommand> tables =
+          config.tables(
+              context,
+              this,
+              VerifyCommand::new,
+              warehouse.suitsEveryTable(),
+              (command, taken, everything) ->
+                  new TableListing(context, command.storageOptions.open(context), servers)
+                      .tables(
+                          new TableListing.Place(
+                              command.connection,
+                              command.warehouse,
+                              command.parallel.connections(command.readers + 1, true),
+                              command.warnings.silenced()),
+                          taken,
+                          everything,
+                          false));
+      Storage storage = tables.shared().storageOptions.open(context);
+      List<TableTask> jobs =
+          tables.eachStored(
+              command -> command.warehouse.finder(context, storage, command.connection::database),
+              storage,
+              null,
+              stored -> stored.command().job(context, storage, stored));
+      return new TableRunner(context, servers, tables.areNamed(), isVerbose())
+          .run(jobs, tables.shared().parallel, Engine.THREADS)
+          .result(false);
     }
   }
 
@@ -107,6 +113,8 @@ public final class VerifyCommand extends Subcommand {
     CopyFinder copy = warehouse.finder(context, storage, connection::database);
     return new VerifyJob(
         new VerifyJob.Request(
+            stored.entry().group().label(copy.name()),
+            stored.rows(),
             warehouse.namesTable() ? warehouse.table() : null,
             copy,
             connection.logins(context, storage),

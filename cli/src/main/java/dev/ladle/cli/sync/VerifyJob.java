@@ -56,6 +56,8 @@ final class VerifyJob implements TableTask {
 
   /** {@code repair} is null to change nothing. */
   record Request(
+      String label,
+      long storedRows,
       @Nullable String table,
       CopyFinder copy,
       List<Login> logins,
@@ -103,7 +105,12 @@ final class VerifyJob implements TableTask {
 
   @Override
   public String name() {
-    return request.copy.name();
+    return request.label;
+  }
+
+  @Override
+  public boolean isLarge() {
+    return request.storedRows > TableJob.SMALL_ROWS;
   }
 
   @Override

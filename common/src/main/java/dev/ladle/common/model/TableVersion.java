@@ -72,6 +72,11 @@ public record TableVersion(
     return Math.abs(innoDb.columnChanges - was.columnChanges) > explained;
   }
 
+  /** True for PostgreSQL, whose catalog gives each column a number that a rename keeps. */
+  public boolean numbersColumns() {
+    return server.equals("postgresql");
+  }
+
   /** True if MySQL has counted a column that came or went without a rebuild. */
   public boolean hasAddedOrDroppedSince(TableVersion earlier) {
     InnoDb was = earlier.innoDb;

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.ladle.common.run.Words;
 import java.time.LocalDate;
+import java.util.List;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** Prints values as Sqoop does, straight into bytes. */
@@ -168,5 +170,12 @@ public final class ValuePrinter {
       text[at++] = (byte) Character.forDigit(bytes[offset + i] >> 4 & 15, 16);
       text[at++] = (byte) Character.forDigit(bytes[offset + i] & 15, 16);
     }
+  }
+
+  /** Returns each value of a row. */
+  public static List<String> showAll(Batch rows, int row) {
+    return IntStream.range(0, rows.schema().size())
+        .mapToObj(column -> show(rows.column(column), row))
+        .toList();
   }
 }

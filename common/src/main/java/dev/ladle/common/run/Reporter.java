@@ -56,12 +56,23 @@ public interface Reporter {
     };
   }
 
+  /** True if a person is watching, and not a log. */
+  default boolean isInteractive() {
+    return false;
+  }
+
+  /** Is called before a line goes to standard output, which may be the same terminal. */
+  default void makeRoom() {}
+
   /** Starts a phase. {@code expectedRows} is an estimate. */
   Progress progress(String phase, long expectedRows);
 
   /** One phase of a run. */
   interface Progress extends AutoCloseable {
     void advance(long rows);
+
+    /** Says what is going on, where there is room for that. */
+    default void show(String detail) {}
 
     @Override
     default void close() {}

@@ -22,6 +22,10 @@ public record RunContext(Engine engine, MemoryBudget memory, Reporter reporter, 
     return new RunContext(Engine.THREADS, memory, reporter, clock);
   }
 
+  public RunContext reportingTo(Reporter other) {
+    return new RunContext(engine, memory, other, clock);
+  }
+
   public int threads() {
     return memory.threads();
   }

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What all databases that are reached through a {@link JdbcPool} do alike. */
 public abstract class JdbcSource implements SourceDatabase {
+  private static final Duration NEAR = Duration.ofMillis(3);
+
   protected final JdbcPool pool;
   private final String address;
 
@@ -27,6 +30,11 @@ public abstract class JdbcSource implements SourceDatabase {
   @Override
   public final String address() {
     return address;
+  }
+
+  @Override
+  public final boolean isNear() {
+    return pool.quickestAnswer().compareTo(NEAR) < 0;
   }
 
   @Override

@@ -26,6 +26,11 @@ final class PostgresChecksums extends JdbcChecksums {
   }
 
   @Override
+  public boolean hashesOnServer() {
+    return true;
+  }
+
+  @Override
   public RowHash hash(RowMapping mapping) {
     return new PostgresRowHash(mapping);
   }

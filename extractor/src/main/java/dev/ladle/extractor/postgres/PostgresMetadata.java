@@ -18,19 +18,23 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.CatalogCache;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Types;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,8 +90,7 @@ final class PostgresMetadata extends StandardMetadata {
           WHERE leaf.relkind = 'f') THEN 'f' ELSE relkind END,
         CASE WHEN reltuples > 0 THEN relpages * current_setting('block_size')::float8 / reltuples ELSE 0 END,
         COALESCE(obj_description(c.oid, 'pg_class'), '')
-      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-      WHERE nspname = ? AND relname = ? AND relkind IN ('r', 'p', 'm', 'v', 'f')\
+      FROM pg_class c WHERE c.oid = to_regclass(?) AND relkind IN ('r', 'p', 'm', 'v', 'f')\
       """;
   private static final String RELATIONS =
       "SELECT relname, nspname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE ";
@@ -97,10 +100,12 @@ final class PostgresMetadata extends StandardMetadata {
 
   private final PostgresDialect dialect;
   private final String prefix;
+  private final PostgresCatalog shared;
 
   PostgresMetadata(JdbcPool database, PostgresDialect dialect, Reporter reporter) {
     super(database, reporter);
     this.dialect = dialect;
+    shared = new PostgresCatalog(database, new CatalogCache());
     prefix = database.one(Sql.of("SELECT current_database()"), row -> row.getString(1)) + ".";
   }
 
@@ -164,6 +169,39 @@ final class PostgresMetadata extends StandardMetadata {
         schemaOf(where));
   }
 
+  /**
+   * An extension's own tables, and those in which a tool rebuilds others, are no part of the data.
+   */
+  @Override
+  public List<String> allTables() {
+    String own = currentDatabase();
+    List<String> others =
+        database.login().connector().schema() != null
+            ? List.of()
+            : database.list(
+                catalog(
+                    RELATIONS
+                        + "nspname <> ? AND nspname !~ '^pg_' AND nspname <> 'information_schema'"
+                        + " AND relkind IN ('r', 'p') AND NOT relispartition AND"
+                        + " has_schema_privilege(n.oid, 'USAGE') AND NOT EXISTS (SELECT FROM"
+                        + " pg_depend WHERE deptype = 'e' AND (classid, objid) IN"
+                        + " (('pg_class'::regclass, c.oid), ('pg_namespace'::regclass, n.oid)))"
+                        + " ORDER BY 2, 1",
+                    schemaOf(own)),
+                row -> row.getString(2) + "." + row.getString(1));
+    return Stream.concat(tables(own).stream(), others.stream()).toList();
+  }
+
+  @Override
+  public void expect(Collection<String> typed) {
+    if (typed.size() > 1) {
+      String own = currentDatabase();
+      shared.cache().expect(own, tables(own).stream().filter(Set.copyOf(typed)::contains).toList());
+    } else {
+      shared.cache().expect("", List.of());
+    }
+  }
+
   /** A null schema stands for the account's search path. */
   private Optional<Name> find(@Nullable String schema, String typed) {
     Map<String, String> schemaByName = new HashMap<>();
@@ -187,6 +225,14 @@ final class PostgresMetadata extends StandardMetadata {
 
   @Override
   public Name resolve(String typed) {
+    return shared
+        .cache()
+        .databaseOf(typed)
+        .map(where -> new Name(where, typed))
+        .orElseGet(() -> lookUp(typed));
+  }
+
+  private Name lookUp(String typed) {
     String[] parts = typed.split("\\.", 2);
     // A table's own name can hold a dot too.
 
@@ -208,18 +254,24 @@ final class PostgresMetadata extends StandardMetadata {
     String schema = schemaOf(where);
     String from = PostgresText.quote(schema) + "." + PostgresText.quote(name);
     Status status =
-        database
-            .list(
-                catalog(STATUS, schema, name),
+        shared
+            .rows(
+                STATUS,
+                where,
+                name,
+                from,
                 row -> new Status(row.getString(1), (long) row.getDouble(2), row.getString(3)))
             .stream()
             .findFirst()
             .orElseThrow(() -> noSuchTable(where, name));
-    List<SourceColumn> columns = database.list(catalog(COLUMNS, from), this::column);
+    List<SourceColumn> columns = shared.rows(COLUMNS, where, name, from, this::column);
     List<Relation.Index> indexes =
-        database
-            .list(
-                catalog(INDEXES, from),
+        shared
+            .rows(
+                INDEXES,
+                where,
+                name,
+                from,
                 row -> {
                   List<String> parts = List.of((String[]) row.getArray(4).getArray());
                   List<String> plain = parts.stream().takeWhile(part -> !part.isEmpty()).toList();
@@ -342,7 +394,7 @@ final class PostgresMetadata extends StandardMetadata {
 
   @Override
   public TableVersion version(Relation relation) {
-    return new PostgresStorage(database).version(relation);
+    return new PostgresStorage(database).version(relation, shared);
   }
 
   @Override

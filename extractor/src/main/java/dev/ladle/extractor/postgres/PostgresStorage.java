@@ -11,6 +11,7 @@ import dev.ladle.extractor.source.SourceDatabase;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -64,32 +65,31 @@ record PostgresStorage(JdbcPool database) {
       "SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'relation' AND"
           + " relation >= 16384";
 
-  TableVersion version(Relation relation) {
-    String name = relation.from();
+  TableVersion version(Relation relation, PostgresCatalog catalog) {
     Map<String, String> definitions = new HashMap<>();
-    database
-        .list(
-            PostgresMetadata.catalog(DEFINITIONS, name),
-            row -> Map.entry(row.getString(1), row.getString(2)))
+    catalog
+        .rows(DEFINITIONS, relation, row -> Map.entry(row.getString(1), row.getString(2)))
         .forEach(column -> definitions.put(column.getKey(), column.getValue()));
     Map<String, Long> partitions =
-        database
-            .list(
-                PostgresMetadata.catalog(PARTITIONS, name),
-                row -> Map.entry(row.getString(1), row.getLong(2)))
+        catalog
+            .rows(PARTITIONS, relation, row -> Map.entry(row.getString(1), row.getLong(2)))
             .stream()
             .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
-    return database.one(
-        PostgresMetadata.catalog(FILE, name),
-        row ->
-            new TableVersion(
-                "postgresql",
-                row.getLong(1),
-                null,
-                row.getString(2),
-                definitions,
-                partitions,
-                true));
+    RowMapper<Map.Entry<Long, Optional<String>>> mapper =
+        row -> Map.entry(row.getLong(1), Optional.ofNullable(row.getString(2)));
+    // Asked alone, the server says that a table is gone.
+    Map.Entry<Long, Optional<String>> file =
+        catalog.rows(FILE, relation, mapper).stream()
+            .findFirst()
+            .orElseGet(() -> database.one(PostgresMetadata.catalog(FILE, relation.from()), mapper));
+    return new TableVersion(
+        "postgresql",
+        file.getKey(),
+        null,
+        file.getValue().orElse(null),
+        definitions,
+        partitions,
+        true);
   }
 
   /**

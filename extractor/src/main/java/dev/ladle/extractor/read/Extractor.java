@@ -112,41 +112,50 @@ public final class Extractor {
       Supplier<Dataset.Visitor> visitors)
       throws IOException {
     ReadPlan plan = plan(rows, mapping, splitBy, ReadPlan.FileCount.BY_BYTES);
-    Throttle throttle = new Throttle((double) options.maxRowsPerSecond());
     try (Reporter.Progress progress =
         reporter.progress("Reading " + rows.relation().name(), plan.rows())) {
-      Tasks.run(
-          plan.tasks(),
-          options.readers(),
-          task ->
-              database.read(
-                  reporter,
-                  reader -> {
-                    Batch batch = new Batch(mapping.schema());
-                    Dataset.Visitor visitor = visitors.get();
-                    long[] bytes = {0};
-                    ValueLosses losses =
-                        reader.read(
-                            task.splits(),
-                            mapping,
-                            batch,
-                            added -> {
-                              bytes[0] += added;
-                              if (batch.size() >= BatchLimit.STEP.rows()
-                                  || bytes[0] >= BatchLimit.STEP.bytes()) {
-                                visitor.visit(mapping.masker().apply(batch));
-                                progress.advance(batch.size());
-                                throttle.pass(batch.size());
-                                Tasks.checkNotStopped();
-                                batch.clear();
-                                bytes[0] = 0;
-                              }
-                            });
-                    visitor.visit(mapping.masker().apply(batch));
-                    return losses;
-                  }),
-          database::abortInterrupted);
+      scan(plan, mapping, visitors, progress);
     }
+  }
+
+  public void scan(
+      ReadPlan plan,
+      RowMapping mapping,
+      Supplier<Dataset.Visitor> visitors,
+      Reporter.Progress progress)
+      throws IOException {
+    Throttle throttle = new Throttle((double) options.maxRowsPerSecond());
+    Tasks.run(
+        plan.tasks(),
+        options.readers(),
+        task ->
+            database.read(
+                reporter,
+                reader -> {
+                  Batch batch = new Batch(mapping.schema());
+                  Dataset.Visitor visitor = visitors.get();
+                  long[] bytes = {0};
+                  ValueLosses losses =
+                      reader.read(
+                          task.splits(),
+                          mapping,
+                          batch,
+                          added -> {
+                            bytes[0] += added;
+                            if (batch.size() >= BatchLimit.STEP.rows()
+                                || bytes[0] >= BatchLimit.STEP.bytes()) {
+                              visitor.visit(mapping.masker().apply(batch));
+                              progress.advance(batch.size());
+                              throttle.pass(batch.size());
+                              Tasks.checkNotStopped();
+                              batch.clear();
+                              bytes[0] = 0;
+                            }
+                          });
+                  visitor.visit(mapping.masker().apply(batch));
+                  return losses;
+                }),
+        database::abortInterrupted);
   }
 
   private ReadResult readOnce(

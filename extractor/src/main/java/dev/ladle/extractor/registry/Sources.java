@@ -19,6 +19,7 @@ import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -85,6 +86,15 @@ public final class Sources {
   /** True if Ladle comes with the database's driver. */
   public static boolean hasDriver(Login login) {
     return Set.of(Kind.MYSQL, Kind.POSTGRESQL, Kind.PLAIN_POSTGRESQL).contains(kindOf(login));
+  }
+
+  /** Returns the value of {@code --changes} that reads this database's log, if one does. */
+  public static Optional<String> logOf(Login login) {
+    return switch (kindOf(login)) {
+      case MYSQL -> Optional.of("binlog");
+      case POSTGRESQL -> Optional.of("wal");
+      default -> Optional.empty();
+    };
   }
 
   public static boolean hasSchemas(Login login) {

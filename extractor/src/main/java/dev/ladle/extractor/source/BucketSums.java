@@ -27,6 +27,33 @@ public final class BucketSums {
     hashes.addAndGet(bucket, hash);
   }
 
+  /** Adds one thread's rows, and touches the shared sums only when the bucket changes. */
+  public final class Adder implements AutoCloseable {
+    private int current;
+    private long count;
+    private long sum;
+
+    public void add(int bucket, long hash) {
+      if (bucket != current) {
+        close();
+        current = bucket;
+      }
+      count++;
+      sum += hash;
+    }
+
+    @Override
+    public void close() {
+      BucketSums.this.add(current, count, sum);
+      count = 0;
+      sum = 0;
+    }
+  }
+
+  public Adder adder() {
+    return new Adder();
+  }
+
   public BitSet differingFrom(BucketSums other) {
     BitSet differing = new BitSet();
     for (int bucket = 0; bucket < counts.length(); bucket++) {

@@ -11,7 +11,7 @@ import java.util.function.IntUnaryOperator;
 public interface Buckets {
   int count();
 
-  /** Returns the bucket by row number, for one thread that goes through the rows in key order. */
+  /** Returns the bucket by row number, for one thread. It is quickest in key order. */
   IntUnaryOperator of(Batch rows);
 
   /**
@@ -22,4 +22,7 @@ public interface Buckets {
 
   /** Returns conditions, each for a short read, that together select the rows of these buckets. */
   List<Sql> select(BitSet buckets);
+
+  /** Returns the same buckets, with statements that reach only those from one up to another. */
+  Buckets slice(int from, int to);
 }

@@ -20,6 +20,11 @@ public interface Checksums {
    */
   record KeyMatch(int row, Batch spelling) {}
 
+  /** False if every bucket differs, whatever its rows are. */
+  default boolean hashesOnServer() {
+    return true;
+  }
+
   /** Stored rows must have the types that {@code mapping} gives. */
   RowHash hash(RowMapping mapping);
 

@@ -20,6 +20,11 @@ import java.util.stream.IntStream;
  */
 public record FetchAll(Checksums statements) implements Checksums {
   @Override
+  public boolean hashesOnServer() {
+    return false;
+  }
+
+  @Override
   public RowHash hash(RowMapping mapping) {
     return new RowHash() {
       @Override
@@ -60,6 +65,11 @@ public record FetchAll(Checksums statements) implements Checksums {
       @Override
       public List<Sql> select(BitSet buckets) {
         return buckets.isEmpty() ? List.of() : splits;
+      }
+
+      @Override
+      public Buckets slice(int from, int to) {
+        return this;
       }
     };
   }

@@ -3,6 +3,7 @@ package dev.ladle.extractor.source;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import dev.ladle.common.run.Waits;
 import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.sql.Connection;
@@ -42,7 +43,8 @@ public final class PooledConnections implements AutoCloseable {
 
   /** Borrows several at once, so that two callers cannot each hold half of what they need. */
   public <S> List<S> borrow(int count, Opener<S> opener) {
-    try {
+    Waits.Wait wait = Waits.on(() -> "one of the run's connections to be free");
+    try (wait) {
       free.acquire(count);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

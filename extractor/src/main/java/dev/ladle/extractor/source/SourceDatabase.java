@@ -68,6 +68,11 @@ public interface SourceDatabase extends AutoCloseable {
     return Isolation.STATEMENT;
   }
 
+  /** True if it answers as quickly as a server in the same data centre does. */
+  default boolean isNear() {
+    return false;
+  }
+
   /** Returns the login for the one host that answered. */
   Login login();
 

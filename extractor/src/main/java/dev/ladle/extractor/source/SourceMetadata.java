@@ -7,6 +7,7 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,16 @@ public interface SourceMetadata {
 
   /** Lists the tables that Sqoop would, which in MySQL includes the views. */
   List<String> tables(String database);
+
+  /** Lists what a copy of the whole database takes, as {@link #resolve} reads it. */
+  default List<String> allTables() {
+    return tables(currentDatabase());
+  }
+
+  /**
+   * Names the tables that will soon be described, so that the catalog can be read once for them.
+   */
+  default void expect(Collection<String> typed) {}
 
   /** Reads a name as the user typed it: a table of the URL's database, or DATABASE.TABLE. */
   Name resolve(String typed);

@@ -32,6 +32,14 @@ public record HashBuckets(
         hashSql, hash, (int) Math.min(MAX_BUCKETS, rows / ROWS_PER_BUCKET + 1), splits);
   }
 
+  @Override
+  public Buckets slice(int from, int to) {
+    Sql within =
+        to - from == count ? Sql.TRUE : Sql.of(sql() + " BETWEEN " + from + " AND " + (to - 1));
+    return new HashBuckets(
+        hashSql, hash, count, splits.stream().map(split -> split.and(within)).toList());
+  }
+
   private String sql() {
     return hashSql + " % " + count;
   }

@@ -16,17 +16,30 @@ public final class RangeBuckets implements Buckets {
   private final Batch cuts;
   private final List<Sql> ranges;
 
+  private final int from;
+  private final int to;
+
   public RangeBuckets(Ranges columns, Batch cuts) {
-    this.cuts = cuts;
-    this.ranges =
+    this(
+        cuts,
         columns.around(
             IntStream.range(0, cuts.size())
-                .mapToObj(
-                    row ->
-                        IntStream.range(0, cuts.schema().size())
-                            .mapToObj(column -> ValuePrinter.show(cuts.column(column), row))
-                            .toList())
-                .toList());
+                .mapToObj(row -> ValuePrinter.showAll(cuts, row))
+                .toList()),
+        0,
+        cuts.size() + 1);
+  }
+
+  private RangeBuckets(Batch cuts, List<Sql> ranges, int from, int to) {
+    this.cuts = cuts;
+    this.ranges = ranges;
+    this.from = from;
+    this.to = to;
+  }
+
+  @Override
+  public Buckets slice(int first, int end) {
+    return new RangeBuckets(cuts, ranges, first, end);
   }
 
   @Override
@@ -39,20 +52,24 @@ public final class RangeBuckets implements Buckets {
     Batch leading = new Key(rows.schema(), cuts.schema().names()).of(rows);
     int[] last = {0};
     return row -> {
-      last[0] = cuts.firstAfter(last[0], cuts.size(), leading, row);
+      boolean ascends = last[0] == 0 || cuts.compareRows(last[0] - 1, leading, row) <= 0;
+      last[0] = cuts.firstAfter(ascends ? last[0] : 0, cuts.size(), leading, row);
       return last[0];
     };
   }
 
   @Override
   public List<Sql> aggregate(Selection rows, String aggregates) {
-    return IntStream.range(0, count())
+    return IntStream.range(from, to)
         .mapToObj(bucket -> rows.and(ranges.get(bucket)).select(bucket + ", " + aggregates))
         .toList();
   }
 
   @Override
   public List<Sql> select(BitSet buckets) {
-    return buckets.stream().mapToObj(ranges::get).toList();
+    return buckets.stream()
+        .filter(bucket -> bucket >= from && bucket < to)
+        .mapToObj(ranges::get)
+        .toList();
   }
 }

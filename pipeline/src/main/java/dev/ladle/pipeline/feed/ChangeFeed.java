@@ -2,6 +2,7 @@ package dev.ladle.pipeline.feed;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.WhenMissing;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
@@ -9,11 +10,13 @@ import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.Workspace;
+import dev.ladle.pipeline.source.AuditRequest;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.TableState;
+import dev.ladle.tables.manifest.Audit;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -30,6 +33,14 @@ public interface ChangeFeed {
      * changes however often it is read.
      */
     default boolean readsLog() {
+      return false;
+    }
+
+    /**
+     * True if each night reads every row by choice, so that its increment needs only those that
+     * differ.
+     */
+    default boolean readsWhole() {
       return false;
     }
 
@@ -60,6 +71,20 @@ public interface ChangeFeed {
       TableState snapshots,
       RunContext context,
       @Nullable FollowedTable followed) {
+    public Request silent() {
+      return in(context.reportingTo(Reporter.NONE));
+    }
+
+    /** Returns it for work on local files. */
+    public Request here() {
+      return in(context.local());
+    }
+
+    private Request in(RunContext other) {
+      return new Request(
+          table, columns, servers, timing, reading, deletes, snapshots, other, followed);
+    }
+
     public Request of(SourceTable other) {
       return new Request(
           other, columns, servers, timing, reading, deletes, snapshots, context, followed);
@@ -114,6 +139,37 @@ public interface ChangeFeed {
    * period's rows.
    */
   Changes read(PeriodPlan period, Output snapshot, @Nullable Onto onto) throws IOException;
+
+  /**
+   * Returns rows or keys for all that has changed in the source since the period which it last
+   * read, unless their stamps show that. It throws {@link ReloadNeededException} if it cannot tell.
+   *
+   * @param rows the table at that period's end
+   */
+  default List<Dataset> laterKeys(MergeBase rows, Output working) throws IOException {
+    return List.of();
+  }
+
+  /** The periods of an append table's run, with those that its audit wants read again. */
+  record Audited(List<PeriodPlan> periods, Audit audit) {}
+
+  /** Compares a turn of an append table's stored partitions with the source, if it goes by them. */
+  default Audited auditPartitions(List<PeriodPlan> planned, FileLayout layout, AuditRequest request)
+      throws IOException {
+    return new Audited(planned, request.before().carried());
+  }
+
+  /** Rows to add to the period that was last read. */
+  record Lacking(Dataset rows, Audit audit) {}
+
+  /**
+   * Looks for rows of the source that an append table has in no partition, if it cannot tell their
+   * periods. {@code read} are those that the last period is about to add.
+   */
+  default Optional<Lacking> auditRows(Dataset read, Output output, AuditRequest request)
+      throws IOException {
+    return Optional.empty();
+  }
 
   /** Is told that the last period which it read has been committed. */
   default void committed() throws IOException {}

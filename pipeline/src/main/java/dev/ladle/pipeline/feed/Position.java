@@ -14,6 +14,11 @@ public sealed interface Position {
   /** Adds what only this kind of feed needs to a manifest's window. */
   Provenance.Window storedIn(Provenance.Window window);
 
+  /** Returns it for rows that may not be those of its moment. Only a log claims that they are. */
+  default Position inexact(String reason) {
+    return this;
+  }
+
   record Stamp(Instant completeUntil, Provenance.@Nullable NewestStamps newest)
       implements Position {
     @Override
@@ -35,6 +40,11 @@ public sealed interface Position {
     @Override
     public Provenance.Window storedIn(Provenance.Window window) {
       return window.withLog(state);
+    }
+
+    @Override
+    public Position inexact(String reason) {
+      return new Log(completeUntil, state.inexact(reason));
     }
   }
 }

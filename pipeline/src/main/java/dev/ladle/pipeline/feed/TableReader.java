@@ -65,6 +65,13 @@ public record TableReader(ChangeFeed.Request request, FileLayout fileLayout) {
         period.completeUntil());
   }
 
+  /** Reads rows that stand for no period. */
+  public Dataset readNow(Function<Shard, Selection> rows, Location directory) throws IOException {
+    return pack(
+            extract(plan(rows), directory, prefix -> Checkpoints.NONE), directory, Instant.EPOCH)
+        .data();
+  }
+
   /** Reads the whole table, and where that is safe keeps what an interrupted run had finished. */
   public ChangeSet readAll(PeriodPlan period, Location directory) throws IOException {
     String identity = loadIdentity().orElse(null);

@@ -11,6 +11,7 @@ import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.pipeline.feed.AskedPeriod;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.Timing;
+import dev.ladle.pipeline.source.AuditShare;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.tables.manifest.SyncMode;
@@ -28,6 +29,7 @@ public record SyncRequest(
     OldRows oldRows,
     ReadOptions reading,
     Gates gates,
+    AuditShare audit,
     SharedColumns shared,
     TableSettings settings) {
 
@@ -134,7 +136,7 @@ public record SyncRequest(
 
   private SyncRequest with(Timing days, OldRows rows) {
     return new SyncRequest(
-        source, days, changes, storage, policy, rows, reading, gates, shared, settings);
+        source, days, changes, storage, policy, rows, reading, gates, audit, shared, settings);
   }
 
   /** Returns it with the policy for deleted rows settled. */
@@ -153,6 +155,7 @@ public record SyncRequest(
         oldRows,
         reading,
         gates,
+        audit,
         shared,
         settings);
   }

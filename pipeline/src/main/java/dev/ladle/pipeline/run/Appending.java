@@ -19,6 +19,7 @@ import dev.ladle.pipeline.feed.Position;
 import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.Transaction;
+import dev.ladle.tables.manifest.Audit;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
@@ -26,8 +27,10 @@ import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a partition of an append table, which holds its own period's rows. */
-record Appending(Night night) implements WriteMode {
+/**
+ * Makes a partition of an append table, which holds its own period's rows, and records the audit.
+ */
+record Appending(Night night, Audit audit) implements WriteMode {
   @Override
   public Written write(PeriodPlan period, Transaction.Side out, Instant startedAt)
       throws IOException {
@@ -63,7 +66,7 @@ record Appending(Night night) implements WriteMode {
       // The joined files lie beside the fresh ones, which go into the partition with them.
       changes = ChangeFeed.Changes.of(period, rows.withData(result.data()));
     }
-    Provenance provenance = night.provenance(changes, null, startedAt, List.of());
+    Provenance provenance = night.provenance(changes, audit, null, startedAt, List.of());
     return new Written(
         changes,
         result,

@@ -44,6 +44,11 @@ record GateKeeper(Night night, SyncPeriod period, Workspace files) {
    */
   @Nullable Verification check(@Nullable Dataset before, Dataset read, Partition staged)
       throws IOException {
+    SwappedColumns swaps = new SwappedColumns(night);
+    long compared = staged.provenance().audit().compared();
+    if (before != null && compared > 0 && swaps.areSuspected()) {
+      swaps.check(compare(before, staged.data()), compared);
+    }
     Gates gates = night.request().gates();
     for (String assertion : gates.assertions()) {
       checkAssertion(assertion, before, read);

@@ -21,6 +21,7 @@ import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.Transaction;
+import dev.ladle.tables.manifest.Audit;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.Replay;
 import dev.ladle.tables.manifest.SourceChanges;
@@ -40,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 record IncrementWriter(
     Night night,
     ChangeFeed.Changes changes,
+    Audit audit,
     boolean everyRow,
     MergeSpec spec,
     LatestSnapshot before,
@@ -75,7 +77,8 @@ record IncrementWriter(
                   night.context());
     }
     Provenance provenance =
-        night.provenance(changes, joined == null ? null : joined.increment(), startedAt, List.of());
+        night.provenance(
+            changes, audit, joined == null ? null : joined.increment(), startedAt, List.of());
     out.stage(
         rows.data(),
         rows.counts(),

@@ -43,6 +43,7 @@ record Loading(Night night) implements WriteMode {
         changes,
         result.under(policy.deletes()),
         null,
-        night.provenance(changes, null, startedAt, List.of()));
+        night.provenance(
+            changes, night.afterWholeRead(changes, startedAt), null, startedAt, List.of()));
   }
 }

@@ -22,8 +22,10 @@ import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.plan.ColumnChanges;
 import dev.ladle.pipeline.plan.DailyRules;
+import dev.ladle.pipeline.source.AuditRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.Transaction;
+import dev.ladle.tables.manifest.Audit;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -67,37 +69,37 @@ final class Merging implements WriteMode {
     if (replayed != null) {
       base = new MergeBase(replayed.data(), replayed.rules());
     }
-    ChangeFeed.Changes read =
-        night
-            .feed()
-            .read(
-                planned,
-                new ChangeFeed.Output(night.shape().snapshot(), files),
-                new ChangeFeed.Onto(
-                    base,
-                    new ChangeFeed.Output(night.shape().increment(), increment.files()),
-                    first ? night.plan().changes().toFill() : List.of()));
-    // The feed may have found that it must read the whole table.
+    ChangeFeed.Output snapshot = new ChangeFeed.Output(night.shape().snapshot(), files);
+    ChangeFeed.Onto onto =
+        new ChangeFeed.Onto(
+            base,
+            new ChangeFeed.Output(night.shape().increment(), increment.files()),
+            first ? night.plan().changes().toFill() : List.of());
+    boolean sameDay = repeats || replayed != null;
+    Applied applied =
+        apply(night.feed().read(planned, snapshot, onto), base, sameDay, files, startedAt);
+
+    AuditRequest request = night.audit(planned, before, startedAt);
+    Audit audit = request.before().carried();
+    if (applied.read.period().wholeTable()) {
+      audit = night.afterWholeRead(applied.read, startedAt);
+    } else if (request.isDue(applied.merged.data().rows())) {
+      MergeResult draft = applied.merged.under(policy.deletes());
+      Mending.Outcome outcome =
+          new Mending(night, snapshot, onto)
+              .run(request, applied.read, new MergeBase(draft.data(), draft.rules()));
+      audit = outcome.audit();
+      if (outcome.changes() != null) {
+        draft.data().moveTo(files.scratch("unmended"));
+        applied = apply(outcome.changes(), base, sameDay, files, startedAt);
+      }
+    }
+
+    ChangeFeed.Changes read = applied.read;
     PeriodPlan period = read.period();
     ChangeSet rows = read.forSnapshot();
-    if (period.wholeTable() && policy.deletes() != WhenMissing.KEEP) {
-      rows =
-          rows.removing(
-              new MergeInput(
-                  MissingKeys.of(base, rows.data(), night.table().key(), files.aside(), context),
-                  MergeInput.Role.ofKeys(policy.deletes())));
-    }
-    MergeSpec spec =
-        spec(
-            policy
-                .filling(period.wholeTable() || first ? night.plan().changes().added() : List.of())
-                .filling(read.unfilled()),
-            period,
-            period.wholeTable(),
-            startedAt,
-            repeats || replayed != null);
-    MergeResult merged =
-        rows.mergeOnto(night.shape().fit(base), spec, files, PartNames.unique(), context);
+    MergeSpec spec = applied.spec;
+    MergeResult merged = applied.merged;
     long lost = merged.counts().deleted() - rows.replacedKeys();
     if (policy.deletes() != WhenMissing.KEEP && lost > 0) {
       policy.limit().check(lost, liveRowsBefore(base, merged.counts()));
@@ -115,24 +117,66 @@ final class Merging implements WriteMode {
             read.unfilled());
     stored =
         new IncrementWriter(
-            night, changes, period.wholeTable() && !reduced, spec, before, earlier, startedAt);
+            night,
+            changes,
+            audit,
+            period.wholeTable() && !reduced,
+            spec,
+            before,
+            earlier,
+            startedAt);
     return new Written(
         changes,
         (replayed == null ? merged : merged.plus(replayed.counts())).under(policy.deletes()),
         yesterday,
         night.provenance(
             changes,
+            audit,
             out.previous().orElse(null),
             startedAt,
             List.of(old.data().directory(), increment.target())));
   }
 
+  /** A change set, and what it makes of the snapshot. */
+  private record Applied(ChangeFeed.Changes read, MergeSpec spec, MergeResult merged) {}
+
+  private Applied apply(
+      ChangeFeed.Changes read, MergeBase base, boolean sameDay, Workspace files, Instant startedAt)
+      throws IOException {
+    // The feed may have found that it must read the whole table.
+    PeriodPlan period = read.period();
+    ChangeSet rows = read.forSnapshot();
+    if (period.wholeTable() && policy.deletes() != WhenMissing.KEEP) {
+      rows =
+          rows.removing(
+              new MergeInput(
+                  MissingKeys.of(base, rows.data(), night.table().key(), files.aside(), context),
+                  MergeInput.Role.ofKeys(policy.deletes())));
+    }
+    boolean first = before.equals(night.seen().previous());
+    MergeSpec spec =
+        spec(
+            policy
+                .filling(period.wholeTable() || first ? night.plan().changes().added() : List.of())
+                .filling(read.unfilled()),
+            period,
+            period.wholeTable(),
+            startedAt,
+            sameDay);
+    return new Applied(
+        new ChangeFeed.Changes(period, read.forIncrement(), rows, read.unfilled()),
+        spec,
+        rows.mergeOnto(night.shape().fit(base), spec, files, PartNames.unique(), context));
+  }
+
   /**
-   * A reload's increment needs only the rows that differ. A table that is always read whole keeps
-   * whole increments.
+   * A reload's increment needs only the rows that differ. A table that merely lacks a check column
+   * keeps whole increments.
    */
   private boolean canCompare(MergeBase base, Dataset read) {
-    return (night.request().changes().readsLog() || !night.table().first().checks().isEmpty())
+    return (night.request().changes().readsLog()
+            || night.request().changes().readsWhole()
+            || !night.table().first().checks().isEmpty())
         && !base.data().foreign()
         && Objects.equals(base.data().format().int96Zone(), read.format().int96Zone())
         && LiveRows.fit(base.data().schema(), read.schema());

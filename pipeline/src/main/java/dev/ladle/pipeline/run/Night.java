@@ -7,21 +7,29 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.Watermark;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.ChangeSet;
+import dev.ladle.pipeline.feed.FollowedTable;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.plan.Observation;
 import dev.ladle.pipeline.plan.Plan;
 import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.plan.SyncTarget;
+import dev.ladle.pipeline.source.AuditRequest;
+import dev.ladle.pipeline.source.AuditShare;
 import dev.ladle.pipeline.source.LatestSnapshot;
+import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodLayout;
 import dev.ladle.tables.PeriodPartition;
+import dev.ladle.tables.manifest.Audit;
 import dev.ladle.tables.manifest.ColumnIds;
+import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.List;
@@ -38,6 +46,7 @@ record Night(
     List<PeriodPlan> periods,
     SyncPeriod asked,
     SyncTarget target,
+    List<SourceServer> servers,
     RunContext context) {
   SyncRequest request() {
     return seen.request();
@@ -64,11 +73,48 @@ record Night(
   }
 
   /**
+   * Returns the audit that may follow a period's read. Its day is the one on which the period ends.
+   */
+  AuditRequest audit(PeriodPlan period, @Nullable LatestSnapshot before, Instant startedAt)
+      throws IOException {
+    Instant clock = SourceServer.clock(servers);
+    Manifest manifest = before == null ? null : before.manifest();
+    FollowedTable followed = seen.followed();
+    // Only a run's last period can be held against the source, and only in the columns that it has
+    // now.
+    boolean possible =
+        period.last()
+            && request().timing().first() == null
+            && (followed == null || followed.atPresent());
+    return new AuditRequest(
+        possible ? request().audit() : AuditShare.OFF,
+        manifest == null ? Audit.NONE : manifest.provenance().audit(),
+        table().zone().show(Watermark.earlier(period.to().instant(), clock)).toLocalDate(),
+        startedAt,
+        request().timing().force() || new SwappedColumns(this).areSuspected());
+  }
+
+  /**
+   * Returns what a read of every row makes of the audit. A resumed load is as old as its first
+   * part.
+   */
+  Audit afterWholeRead(ChangeFeed.Changes changes, Instant startedAt) throws IOException {
+    Instant complete = changes.forSnapshot().position().completeUntil();
+    boolean resumed =
+        !request().changes().readsLog() && complete.isBefore(changes.period().completeUntil());
+    return Audit.ofWholeRead(
+        resumed ? complete : startedAt,
+        audit(changes.period(), null, startedAt).day(),
+        changes.forSnapshot().data().rows());
+  }
+
+  /**
    * Describes a partition. Its window also covers that of an {@code earlier} run for the same
    * period.
    */
   Provenance provenance(
       ChangeFeed.Changes changes,
+      Audit audit,
       @Nullable Partition earlier,
       Instant startedAt,
       List<Location> inputs) {
@@ -93,7 +139,7 @@ record Night(
     return Provenance.of("sync", startedAt, context.clock(), inputs)
         .withRead(
             table().source().withSettings(request().settings().toStore(table())),
-            rows.position().storedIn(window))
+            rows.position().storedIn(window).withAudit(audit))
         .withDay(
             new Provenance.Day(
                 period.when().day(),

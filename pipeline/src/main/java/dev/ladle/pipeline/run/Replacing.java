@@ -58,7 +58,11 @@ record Replacing(Night night) implements WriteMode {
               result.rules());
     }
     return new Written(
-        changes, result, before, night.provenance(changes, null, startedAt, List.of()));
+        changes,
+        result,
+        before,
+        night.provenance(
+            changes, night.afterWholeRead(changes, startedAt), null, startedAt, List.of()));
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
+import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.extractor.log.ReloadNeededException;
@@ -24,6 +25,7 @@ import dev.ladle.pipeline.plan.Planner;
 import dev.ladle.pipeline.plan.Retention;
 import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.pipeline.plan.SyncTarget;
+import dev.ladle.pipeline.source.AuditRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.verify.Verification;
@@ -32,6 +34,8 @@ import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.Transaction;
+import dev.ladle.tables.manifest.Audit;
+import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Instant;
@@ -197,6 +201,7 @@ public final class Sync {
             bounds(plan, seen.previous(), feed),
             observer.lastPeriod(),
             target,
+            servers,
             context);
     checkIncrementsAreOurs(night);
     if (!plan.choices().newlyHidden().isEmpty()) {
@@ -249,9 +254,15 @@ public final class Sync {
     catalog.prepare(night);
     LatestSnapshot latest = night.seen().previous();
     MergeBase base = night.plan().base();
-    for (PeriodPlan period : night.periods()) {
-      PeriodResult result = write(night, period, base, latest, snapshots, increments);
+    ChangeFeed.Audited audited = auditPartitions(night);
+    for (PeriodPlan period : audited.periods()) {
+      Audit audit =
+          period.last()
+              ? audited.audit()
+              : night.audit(period, latest, Instant.EPOCH).before().carried();
+      PeriodResult result = write(night, period, audit, base, latest, snapshots, increments);
       listener.published(result);
+      warnOfMends(result.snapshot().provenance());
       night.feed().committed();
       // Only an append table can be given a period before its latest.
       boolean early = latest != null && period.when().isBefore(latest.period());
@@ -273,9 +284,50 @@ public final class Sync {
     return requireNonNull(latest);
   }
 
+  /**
+   * An append table's earlier partitions are mended first, so that its last can say that they are.
+   */
+  private ChangeFeed.Audited auditPartitions(Night night) throws IOException {
+    PeriodPlan last = night.periods().stream().filter(PeriodPlan::last).findFirst().orElse(null);
+    LatestSnapshot previous = night.seen().previous();
+    if (last == null || !(night.plan().step() instanceof Plan.Step.Append)) {
+      return new ChangeFeed.Audited(night.periods(), Audit.NONE);
+    }
+    AuditRequest audit = night.audit(last, previous, context.clock().instant());
+    if (previous == null) {
+      return new ChangeFeed.Audited(night.periods(), Audit.ofWholeRead(audit.at(), audit.day(), 0));
+    }
+    // A run for an earlier period leaves the latest partition, which holds the audit's place,
+    // alone.
+    return last.when().isBefore(previous.period()) || night.seen().periods().isEmpty()
+        ? new ChangeFeed.Audited(night.periods(), audit.before().carried())
+        : night.feed().auditPartitions(night.periods(), night.shape().snapshot(), audit);
+  }
+
+  private void warnOfMends(Provenance made) {
+    Audit audit = made.audit();
+    if (audit.mended() > 0) {
+      reporter.warning(
+          Warning.MENDED,
+          "The audit mended %s that had changed in the source with no %s.",
+          Words.count(audit.mended(), "row"),
+          made.log() == null ? "new stamp" : "trace in the log, so this period is not exact");
+    }
+    if (audit.unmended() > 0) {
+      reporter.warning(
+          Warning.MENDED,
+          "The source has %s that the copy lacks, and lacks some that the copy has. Without a key,"
+              + " an update cannot be told from that. To store both, run ladle verify --repair. If"
+              + " the rows do change, copy the table with --mode replace.",
+          Words.count(audit.unmended(), "row"));
+    }
+  }
+
+  /** {@code audit} is for an append table that does not follow the log. */
   private PeriodResult write(
       Night night,
       PeriodPlan period,
+      Audit audit,
       MergeBase base,
       @Nullable LatestSnapshot before,
       Lock snapshots,
@@ -299,8 +351,8 @@ public final class Sync {
                       reporter))
               : step instanceof Plan.Step.Append
                   ? (request.changes().readsLog()
-                      ? new LoggedAppending(night)
-                      : new Appending(night))
+                      ? new LoggedAppending(night, before)
+                      : new Appending(night, audit))
                   : step instanceof Plan.Step.Replace ? new Replacing(night) : new Loading(night);
       WriteMode.Written written = mode.write(period, out, startedAt);
       MergeResult result = written.result();

@@ -20,11 +20,11 @@ import dev.ladle.merger.diff.RowDiff;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
-import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,8 +48,16 @@ public record UnstoredRows(
    * Returns those of the rows that {@code others} lacks, when both are compared in these columns.
    */
   public Dataset without(Dataset rows, Dataset others, List<String> columns) throws IOException {
-    if (others.rows() == 0) {
-      return rows;
+    return difference(rows, others, columns).unstored;
+  }
+
+  /** The source's rows that are not stored, and how many stored ones the source lacks. */
+  public record Difference(Dataset unstored, long onlyStored) {}
+
+  private Difference difference(Dataset rows, Dataset others, List<String> columns)
+      throws IOException {
+    if (others.rows() == 0 || rows.rows() == 0) {
+      return new Difference(rows, others.rows());
     }
     try (ScratchWriter out =
         new ScratchWriter(
@@ -64,7 +72,8 @@ public record UnstoredRows(
                   out.add(added, row);
                 }
               });
-      return out.finish();
+      Dataset unstored = out.finish();
+      return new Difference(unstored, others.rows() - (rows.rows() - unstored.rows()));
     }
   }
 
@@ -77,14 +86,20 @@ public record UnstoredRows(
   }
 
   public Dataset among(Dataset rows) throws IOException {
-    TableState state = stored.state();
-    Manifest latest = state.manifest();
+    return compare(rows, steadyColumns(rows.schema()), stored.state().readFinished().values())
+        .unstored;
+  }
+
+  /** Compares the rows with some partitions, in those of the columns that all of them have. */
+  public Difference compare(Dataset rows, List<String> wanted, Collection<PeriodPartition> places)
+      throws IOException {
+    Manifest latest = stored.state().manifest();
     if (latest == null) {
-      return rows;
+      return new Difference(rows, 0);
     }
-    List<String> columns = new ArrayList<>(steadyColumns(rows.schema()));
+    List<String> columns = new ArrayList<>(wanted);
     Map<Dataset, Renamer> partitions = new LinkedHashMap<>();
-    for (PeriodPartition place : state.readFinished().values()) {
+    for (PeriodPartition place : places) {
       Partition partition =
           stored.read(place).orElseThrow(() -> SourceTable.notMadeBySync(place.location()));
       Manifest own = partition.manifest();
@@ -137,7 +152,7 @@ public record UnstoredRows(
                   }
                 });
       }
-      return without(rows, out.finish(), columns);
+      return difference(rows, out.finish(), columns);
     }
   }
 
@@ -150,6 +165,7 @@ public record UnstoredRows(
         && latest.schema().names().stream()
             .anyMatch(other -> own.isSameColumn(column, latest, other))
         && own.maskOf(column).equals(mask)
+        && Objects.equals(own.choices().added().get(column), now.added().get(name))
         && (mask.isEmpty() || Objects.equals(own.choices().maskKey(), now.maskKey()))
         && Projection.widens(
             own.schema().type(own.schema().indexOf(column)), rows.type(rows.indexOf(name)));

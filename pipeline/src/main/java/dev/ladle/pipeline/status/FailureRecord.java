@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * are its JSON fields.
  *
  * @param failedAt an instant in ISO 8601
- * @param exitCode 3 if a gate or a verification failed
+ * @param exitCode 3 if a gate or a verification failed, and 0 if the table has left the source
  * @param period the day or hour that was asked for, if the run got so far
  */
 public record FailureRecord(String failedAt, int exitCode, String error, @Nullable String period) {
@@ -43,6 +43,18 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
         exitCode,
         error,
         asked == null ? null : asked.toString());
+  }
+
+  public boolean isOfGoneTable() {
+    return exitCode == 0;
+  }
+
+  /** Keeps the time at which the table was first missed. */
+  public static void noteGone(Table table, Instant now, String words, Reporter reporter)
+      throws IOException {
+    if (read(table).filter(FailureRecord::isOfGoneTable).isEmpty()) {
+      at(now, 0, words, null).write(table, false, reporter);
+    }
   }
 
   static Optional<FailureRecord> read(Table table) throws IOException {

@@ -10,12 +10,11 @@ import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
-import dev.ladle.extractor.source.Checksums;
-import dev.ladle.extractor.source.FetchAll;
 import dev.ladle.extractor.source.RowHash;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.Manifest;
+import dev.ladle.tables.manifest.Provenance;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -58,9 +57,17 @@ record ComparedColumns(
   }
 
   static ComparedColumns ofRows(SourceTable table, Manifest manifest) {
-    Schema stored = manifest.schema();
-    MergeRules merging = manifest.provenance().rules();
-    Map<String, String> read = byName(requireNonNull(manifest.provenance().source()).mysqlTypes());
+    return ofRows(
+        table,
+        manifest.schema(),
+        manifest.provenance().rules(),
+        requireNonNull(manifest.provenance().source()));
+  }
+
+  /** {@code was} describes the table that the stored rows were read from. */
+  static ComparedColumns ofRows(
+      SourceTable table, Schema stored, MergeRules merging, Provenance.Source was) {
+    Map<String, String> read = byName(was.mysqlTypes());
     Map<String, String> rules = byName(merging.columnRules());
     Schema natural = table.storedAs(new Schema(List.of())).schema();
     List<String> fetched = new ArrayList<>();
@@ -140,20 +147,14 @@ record ComparedColumns(
     return new Key(schema, names).schema();
   }
 
-  /** The server has only the clear values of a masked column, so it cannot hash that. */
-  Checksums checksums(Shard shard) {
-    Checksums servers = shard.database().checksums();
-    return only(shard.mapping(), compared).hasMask() ? new FetchAll(servers) : servers;
+  /** A shard's rows are compared with its own, so its name need not be hashed. */
+  List<String> hashed() {
+    return compared.stream().filter(name -> !name.equals(table.source().shardColumn())).toList();
   }
 
-  /** A shard's rows are compared with its own, so its name need not be hashed. */
-  RowHash hash(Shard shard) {
-    return checksums(shard)
-        .hash(
-            only(
-                shard.mapping(),
-                compared.stream()
-                    .filter(name -> !name.equals(table.source().shardColumn()))
-                    .toList()));
+  RowHash hash(Shard shard, Hashing hashing) {
+    return hashing == Hashing.ON_SERVER
+        ? shard.database().checksums().hash(only(shard.mapping(), hashed()))
+        : new LocalHash(hashed());
   }
 }

@@ -1,8 +1,8 @@
 package dev.ladle.pipeline.verify;
 
+import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
-import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
@@ -28,23 +28,30 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
- * One comparison of a snapshot with the source. Rows with a late stamp are set aside, both sides
- * sum the hashes of the rest by bucket, and the buckets whose sums differ are fetched. Only their
- * rows can show a difference, so a write during the comparison causes at worst a fetch.
+ * One comparison of a snapshot with the source. Rows with a late stamp are set aside, the hashes of
+ * the rest are summed by bucket on both sides, and the buckets whose sums differ are fetched. Only
+ * their rows can show a difference, so a write during the comparison causes at worst a fetch.
  */
 final class Comparison {
-
   /** One shard's part. {@code changed} selects the rows to set aside. */
-  private record Side(Shard shard, Buckets buckets, RowHash hash, Sql changed, BucketSums stored) {}
+  private record Side(ShardBuckets part, RowHash hash, Sql changed, BucketSums stored) {
+    Shard shard() {
+      return part.shard();
+    }
+
+    boolean isSummed() {
+      return part.hashing() != Hashing.NOWHERE && part.from() < part.to();
+    }
+  }
 
   private final MergeBase snapshot;
   private final ComparedColumns columns;
   private final ReadOptions reading;
   private final ScratchSpace scratch;
   private final RunContext context;
-  private final StoredRows stored;
   private final List<Side> sides = new ArrayList<>();
   private final ComparisonCounts counts = new ComparisonCounts();
+  private StoredRows stored;
 
   Comparison(MergeBase snapshot, ComparedColumns columns, ReadOptions reading, ScratchSpace scratch)
       throws IOException {
@@ -60,26 +67,54 @@ final class Comparison {
     return stored;
   }
 
-  /** It may be called once. */
+  List<ShardBuckets> buckets(boolean inTurns) throws IOException {
+    boolean keys = columns.compared().equals(columns.key());
+    return BucketPlanner.plan(
+        stored,
+        columns,
+        shard ->
+            keys
+                ? Hashing.ofKeys(shard, columns, stored.rows())
+                : Hashing.ofRows(shard, columns, stored.rows()),
+        inTurns,
+        reading);
+  }
+
+  /** Compares every row. */
   ComparisonCounts run(PendingRowFilter changed, Findings findings) throws IOException {
-    for (Buckets buckets : BucketPlanner.plan(stored, columns, reading)) {
-      Shard shard = columns.table().shards().get(sides.size());
+    return run(buckets(false), changed, findings);
+  }
+
+  /** It may be called once. */
+  ComparisonCounts run(List<ShardBuckets> parts, PendingRowFilter changed, Findings findings)
+      throws IOException {
+    for (ShardBuckets part : parts) {
       sides.add(
           new Side(
-              shard, buckets, columns.hash(shard), changed.in(shard), new BucketSums(buckets)));
+              part,
+              columns.hash(part.shard(), part.hashing()),
+              changed.in(part.shard()),
+              new BucketSums(part.buckets())));
+    }
+    if (columns.table().source().shardColumn() == null) {
+      stored = stored.near(parts.get(0).around());
     }
     SortedInput late = fetchLate();
     List<BucketSums> source = sumBothSides(late);
+
     RowFetcher fetcher =
         new RowFetcher(columns, columns.table().schema().names(), reading, scratch);
     List<RowComparison.Suspects> suspects = new ArrayList<>();
     for (Side side : sides) {
       BucketSums sums = source.get(suspects.size());
-      BitSet differing = sums.differingFrom(side.stored);
-      suspects.add(new RowComparison.Suspects(side.buckets, differing));
+      BitSet differing = side.part.covered();
+      if (side.isSummed()) {
+        differing.and(sums.differingFrom(side.stored));
+      }
+      suspects.add(new RowComparison.Suspects(side.part.buckets(), differing));
       fetcher.read(
-          side.shard,
-          side.buckets.select(differing),
+          side.shard(),
+          side.part.buckets().select(differing),
           side.changed.asFlag(),
           sums.rowsIn(differing));
     }
@@ -87,10 +122,10 @@ final class Comparison {
       Dataset fetched = fetcher.finish();
       counts.fetched.add(fetched.rows());
       Schema schema =
-          Projection.union(stored.schema(), columns.table().schema(), columns.table().product());
-      if (snapshot.rules().deleteWhen() != null) {
-        schema = columns.schema();
-      }
+          snapshot.rules().deleteWhen() != null
+              ? columns.schema()
+              : Projection.union(
+                  stored.schema(), columns.table().schema(), columns.table().product());
       try (Cursor rows = sort(fetched, schema).cursor(KeyRange.ALL);
           Cursor setAside = late.cursor(KeyRange.ALL)) {
         new RowComparison(snapshot, columns, rows, setAside, counts, findings)
@@ -108,60 +143,97 @@ final class Comparison {
             Ordering.Conflict.IN_SOURCE));
   }
 
-  /** Returns the keys and hashes of the rows with a late stamp. */
+  /**
+   * Returns the rows with a late stamp: their keys and the server's hashes, or else their values.
+   */
   private SortedInput fetchLate() throws IOException {
-    RowFetcher fetcher = new RowFetcher(columns, columns.key(), reading, scratch);
-    for (Side side : sides) {
-      if (!side.changed.equals(Sql.FALSE)) {
-        Shard shard = side.shard;
-        Selection late = shard.selection().and(side.changed);
-        List<Sql> ranges =
-            shard.database().splitter(reading.readers(), 0).ranges(late, shard.key());
-        fetcher.read(
-            shard,
-            ranges.stream().map(side.changed::and).toList(),
-            side.hash.sql(),
-            shard.database().metadata().estimate(late));
-      }
+    List<Side> stamped =
+        sides.stream().filter(side -> side.isSummed() && !side.changed.equals(Sql.FALSE)).toList();
+    List<String> names =
+        stamped.stream().allMatch(side -> side.part.hashing() == Hashing.ON_SERVER)
+            ? columns.key()
+            : columns.compared();
+    if (stamped.isEmpty()) {
+      return SortedInput.empty(stored.ordering(columns.select(names), Ordering.Conflict.IN_SOURCE));
     }
-    SortedInput late = sort(fetcher.finish(), columns.select(columns.key()));
+    RowFetcher fetcher = new RowFetcher(columns, names, reading, scratch);
+    for (Side side : stamped) {
+      Shard shard = side.shard();
+      Selection late = shard.selection().and(side.changed);
+      List<Sql> ranges = shard.database().splitter(reading.readers(), 0).ranges(late, shard.key());
+      fetcher.read(shard, ranges.stream().map(side.changed::and).toList(), side.hash.sql(), 0);
+    }
+    SortedInput late = sort(fetcher.finish(), columns.select(names));
     counts.changed.add(late.rows());
     return late;
   }
 
-  /** Returns the source's sums, which it works out while the snapshot's are. */
+  /** Returns the source's sums, which are worked out while the snapshot's are. */
   private List<BucketSums> sumBothSides(SortedInput late) throws IOException {
+    if (sides.stream().noneMatch(Side::isSummed)) {
+      sumStored(KeyRange.ALL, late);
+      return sides.stream().map(Side::stored).toList();
+    }
+    long rows =
+        sides.stream()
+            .map(Side::part)
+            .mapToLong(part -> part.rows() * (part.to() - part.from()) / part.buckets().count())
+            .sum();
     try (Reporter.Progress progress =
-        context
-            .reporter()
-            .progress("Comparing " + columns.table().source().table(), stored.rows())) {
+        context.reporter().progress("Comparing " + columns.table().source().table(), rows)) {
       return Tasks.run(
               List.of(true, false),
               2,
               inSource -> {
+                List<BucketSums> sums = new ArrayList<>();
                 if (inSource) {
-                  return sumSource(context.attempt(progress));
+                  for (Side side : sides) {
+                    sums.add(side.isSummed() ? sumSource(side, progress) : side.stored);
+                  }
+                } else {
+                  Tasks.run(
+                      stored.ranges(context.memory()),
+                      context.threads(),
+                      range -> sumStored(range, late));
                 }
-                Tasks.run(
-                    stored.ranges(context.memory()),
-                    context.threads(),
-                    range -> sumStored(range, late));
-                return List.<BucketSums>of();
+                return sums;
               })
           .get(0);
     }
   }
 
-  private List<BucketSums> sumSource(Engine.Attempt attempt) throws IOException {
-    List<BucketSums> sums = new ArrayList<>();
-    for (Side side : sides) {
-      Selection settled =
-          side.shard
-              .selection()
-              .and(side.changed.equals(Sql.FALSE) ? Sql.TRUE : side.changed.isNotTrue());
-      sums.add(
-          columns.checksums(side.shard).sum(settled, side.hash, side.buckets, reading, attempt));
+  private BucketSums sumSource(Side side, Reporter.Progress progress) throws IOException {
+    Shard shard = side.shard();
+    Buckets buckets = side.part.buckets();
+    Sql settled = side.changed.equals(Sql.FALSE) ? Sql.TRUE : side.changed.isNotTrue();
+    if (side.part.hashing() == Hashing.ON_SERVER) {
+      return shard
+          .database()
+          .checksums()
+          .sum(
+              shard.selection().and(settled),
+              side.hash,
+              buckets,
+              reading,
+              context.attempt(progress));
     }
+    BucketSums sums = new BucketSums(buckets);
+    RowFetcher.scan(
+        shard,
+        columns.hashed(),
+        buckets.select(side.part.covered()).stream().map(settled::and).toList(),
+        reading,
+        context,
+        progress,
+        rows -> {
+          IntUnaryOperator bucket = buckets.of(rows);
+          IntToLongFunction hash = side.hash.of(rows);
+          try (BucketSums.Adder adder = sums.adder()) {
+            for (int row = 0; row < rows.size(); row++) {
+              adder.add(bucket.applyAsInt(row), hash.applyAsLong(row));
+            }
+          }
+        });
     return sums;
   }
 
@@ -183,27 +255,44 @@ final class Comparison {
       return;
     }
     Side side = sides.get(batch.shard());
-    IntUnaryOperator bucket = side.buckets.of(batch.rows());
-    IntToLongFunction hash = side.hash.of(batch.rows());
-    int lateHash = setAside.rows().schema().indexOf(RowFetcher.NOTE);
+    if (side.part.from() == side.part.to()) {
+      return;
+    }
+    IntUnaryOperator buckets = side.part.buckets().of(batch.rows());
+    IntToLongFunction hash = side.isSummed() ? side.hash.of(batch.rows()) : row -> 0;
     long current = 0;
-    for (int row = batch.from(); row < batch.to(); row++) {
-      StoredRows.State state = batch.states().apply(row);
-      if (state == StoredRows.State.PAST) {
-        continue;
-      }
-      current++;
-      if (setAside.seek(batch.keys(), row)) {
-        if (state == StoredRows.State.LIVE
-            && setAside.rows().column(lateHash).value(setAside.row()) == hash.applyAsLong(row)) {
-          counts.changed.decrement();
+    try (BucketSums.Adder adder = side.stored.adder()) {
+      for (int row = batch.from(); row < batch.to(); row++) {
+        StoredRows.State state = batch.states().apply(row);
+        int bucket = buckets.applyAsInt(row);
+        if (state == StoredRows.State.PAST || !side.part.covers(bucket)) {
+          continue;
         }
-      } else if (state == StoredRows.State.MARKED) {
-        counts.marked.increment();
-      } else {
-        side.stored.add(bucket.applyAsInt(row), 1, hash.applyAsLong(row));
+        current++;
+        if (setAside.seek(batch.keys(), row)) {
+          if (state == StoredRows.State.LIVE
+              && isAsStored(side, setAside, batch.rows(), row, hash)) {
+            counts.changed.decrement();
+          }
+        } else if (state == StoredRows.State.MARKED) {
+          counts.marked.increment();
+        } else {
+          adder.add(bucket, hash.applyAsLong(row));
+        }
       }
     }
     counts.stored.add(current);
+  }
+
+  private boolean isAsStored(Side side, Cursor late, Batch rows, int row, IntToLongFunction hash) {
+    Batch source = late.rows();
+    return side.part.hashing() == Hashing.ON_SERVER
+        ? source.column(source.schema().indexOf(RowFetcher.NOTE)).value(late.row())
+            == hash.applyAsLong(row)
+        : columns.compared().stream()
+            .allMatch(
+                name ->
+                    rows.column(rows.schema().indexOf(name))
+                        .same(row, source.column(source.schema().indexOf(name)), late.row()));
   }
 }

@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.rows.Identity;
+import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.extractor.read.Checkpoints;
 import dev.ladle.extractor.read.Extractor;
@@ -41,10 +42,10 @@ final class RowFetcher {
     this.reading = new ReadOptions(reading.readers(), List.of(), false, reading.maxRowsPerSecond());
     this.context = scratch.context();
     this.names = names;
-    this.spec = scratch.newFiles(noted(columns.table().first()).schema(), columns.key());
+    this.spec = scratch.newFiles(noted(columns.table().first(), names).schema(), columns.key());
   }
 
-  private RowMapping noted(Shard shard) {
+  private static RowMapping noted(Shard shard, List<String> names) {
     RowMapping mapping = ComparedColumns.only(shard.mapping(), names);
     SourceColumn note = shard.database().metadata().integerColumn(NOTE);
     return mapping.withColumns(Stream.concat(mapping.columns().stream(), Stream.of(note)).toList());
@@ -54,20 +55,48 @@ final class RowFetcher {
     if (splits.isEmpty()) {
       return;
     }
+    ReadPlan plan = plan(shard, names, splits, note, expectedRows, reading);
+    ReadOutput output =
+        new ReadOutput(noted(shard, names), new Identity(), spec, ".read-" + parts.size() + "-");
+    ReadResult read =
+        new Extractor(shard.database(), reading, context)
+            .read(shard.relation(), plan, output, Checkpoints.NONE);
+    parts.addAll(read.parts());
+    losses = losses.plus(read.losses());
+  }
+
+  private static ReadPlan plan(
+      Shard shard,
+      List<String> names,
+      List<Sql> splits,
+      Sql note,
+      long expectedRows,
+      ReadOptions reading) {
     RowMapping mapping = ComparedColumns.only(shard.mapping(), names);
     Checksums checksums = shard.database().checksums();
     List<Sql> statements =
         splits.stream()
             .map(split -> checksums.select(shard.selection().and(split), mapping, note))
             .toList();
-    ReadPlan plan = new ReadPlan(ReadPlan.share(statements, 2L * reading.readers()), expectedRows);
-    ReadOutput output =
-        new ReadOutput(noted(shard), new Identity(), spec, ".read-" + parts.size() + "-");
-    ReadResult read =
-        new Extractor(shard.database(), reading, context)
-            .read(shard.relation(), plan, output, Checkpoints.NONE);
-    parts.addAll(read.parts());
-    losses = losses.plus(read.losses());
+    return new ReadPlan(ReadPlan.share(statements, 2L * reading.readers()), expectedRows);
+  }
+
+  /** Shows the rows to a visitor, on several threads, and writes no file. A row may come twice. */
+  static void scan(
+      Shard shard,
+      List<String> names,
+      List<Sql> splits,
+      ReadOptions reading,
+      RunContext context,
+      Reporter.Progress progress,
+      Dataset.Visitor visitor)
+      throws IOException {
+    new Extractor(shard.database(), reading, context)
+        .scan(
+            plan(shard, names, splits, Sql.FALSE.asFlag(), 0, reading),
+            noted(shard, names),
+            () -> visitor,
+            progress);
   }
 
   Dataset finish() throws IOException {

@@ -83,6 +83,22 @@ final class StoredRows {
                     null)));
   }
 
+  private StoredRows(StoredRows all, KeyRange range) {
+    columns = all.columns;
+    rules = all.rules;
+    shards.putAll(all.shards);
+    sorted = all.sorted.within(range);
+  }
+
+  /** Returns the row groups that have keys of this range, and so some other rows too. */
+  StoredRows near(KeyRange range) {
+    return new StoredRows(this, range);
+  }
+
+  Schema key() {
+    return sorted.ordering().key().schema();
+  }
+
   /** Puts other rows in step with these: with history, they stand where the current versions do. */
   Ordering ordering(Schema schema, Ordering.Conflict conflict) {
     if (rules.history() == null) {

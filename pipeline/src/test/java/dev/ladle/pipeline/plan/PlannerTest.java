@@ -23,6 +23,7 @@ import dev.ladle.formats.dataset.ForeignText;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.feed.Timing;
+import dev.ladle.pipeline.source.AuditShare;
 import dev.ladle.pipeline.source.ColumnRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
@@ -153,6 +154,7 @@ class PlannerTest {
             new SyncRequest.OldRows(false, false, null, false),
             new ReadOptions(1, List.of(), false, 0),
             new Gates(List.of(), null, false),
+            AuditShare.DEFAULT,
             name -> false,
             new TableSettings(Map.of(), null, false, Map.of()));
     return Planner.plan(

@@ -1,6 +1,7 @@
 package dev.ladle.tables.manifest;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.LogPosition;
 import dev.ladle.common.model.LoggedTable;
@@ -63,6 +64,11 @@ public record LogState(
             .toList(),
         notExact,
         expiresAt);
+  }
+
+  /** Returns it as not exact, for this reason unless it has one already. */
+  public LogState inexact(String reason) {
+    return new LogState(entries, requireNonNullElse(notExact, reason), expiresAt);
   }
 
   public Optional<Entry> entryOf(String shard) {

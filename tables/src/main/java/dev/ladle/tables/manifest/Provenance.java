@@ -221,7 +221,8 @@ public record Provenance(
       @Nullable String jobRun,
       @Nullable Map<String, IdRange> ids,
       @Nullable LogState log,
-      @Nullable NewestStamps newest) {
+      @Nullable NewestStamps newest,
+      @Nullable Audit audit) {
     public static Window of(
         @Nullable OffsetDateTime from,
         @Nullable OffsetDateTime to,
@@ -229,12 +230,22 @@ public record Provenance(
         @Nullable String heldBackBy,
         Consistency consistency) {
       return new Window(
-          from, to, completeUntil, heldBackBy, consistency, null, null, null, null, null);
+          from, to, completeUntil, heldBackBy, consistency, null, null, null, null, null, null);
     }
 
     public Window ofImport(@Nullable String lastValue, @Nullable String run) {
       return new Window(
-          from, to, completeUntil, heldBackBy, consistency, lastValue, run, ids, log, newest);
+          from,
+          to,
+          completeUntil,
+          heldBackBy,
+          consistency,
+          lastValue,
+          run,
+          ids,
+          log,
+          newest,
+          audit);
     }
 
     public Window withIds(Map<String, IdRange> ranges) {
@@ -248,7 +259,8 @@ public record Provenance(
           jobRun,
           ranges,
           log,
-          newest);
+          newest,
+          audit);
     }
 
     public Window withLog(LogState state) {
@@ -262,7 +274,8 @@ public record Provenance(
           jobRun,
           ids,
           state,
-          newest);
+          newest,
+          audit);
     }
 
     public Window withNewest(@Nullable NewestStamps stamps) {
@@ -276,7 +289,23 @@ public record Provenance(
           jobRun,
           ids,
           log,
-          stamps);
+          stamps,
+          audit);
+    }
+
+    public Window withAudit(Audit other) {
+      return new Window(
+          from,
+          to,
+          completeUntil,
+          heldBackBy,
+          consistency,
+          nextLastValue,
+          jobRun,
+          ids,
+          log,
+          newest,
+          other.equals(Audit.NONE) ? null : other);
     }
   }
 
@@ -495,6 +524,10 @@ public record Provenance(
 
   public boolean hasReusedKeys() {
     return day != null && Boolean.TRUE.equals(day.reusedKeys);
+  }
+
+  public Audit audit() {
+    return window == null || window.audit == null ? Audit.NONE : window.audit;
   }
 
   /** Returns null unless its changes came from the source's log. */

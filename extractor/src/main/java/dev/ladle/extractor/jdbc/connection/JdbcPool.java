@@ -15,12 +15,14 @@ import java.io.UncheckedIOException;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.atomic.LongAccumulator;
 
 /** A pool of connections to one server, through any driver. */
 public final class JdbcPool implements AutoCloseable {
@@ -34,6 +36,7 @@ public final class JdbcPool implements AutoCloseable {
   private final String quoteMark;
   private final int maxConnections;
   private final JdbcValues values;
+  private final LongAccumulator quickestNanos = new LongAccumulator(Math::min, Long.MAX_VALUE);
 
   /** Connects at once, so that a wrong login fails before anything else is touched. */
   public JdbcPool(DriverLogin login, Dialect dialect, int maxConnections, Reporter reporter) {
@@ -88,6 +91,15 @@ public final class JdbcPool implements AutoCloseable {
 
   JdbcException failure(SQLException reported) {
     return JdbcException.of(reported, login, dialect.errors());
+  }
+
+  void answered(long nanos) {
+    quickestNanos.accumulate(nanos);
+  }
+
+  /** Returns the least time that a query has taken, which is about one round trip. */
+  public Duration quickestAnswer() {
+    return Duration.ofNanos(quickestNanos.get());
   }
 
   public int maxConnections() {

@@ -1,6 +1,7 @@
 package dev.ladle.extractor.jdbc.connection;
 
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Waits;
 import dev.ladle.extractor.jdbc.types.JdbcValues;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
@@ -81,7 +82,9 @@ public final class JdbcSession implements AutoCloseable {
 
   public <T> T use(Work<T> work) throws IOException {
     BUSY.put(this, Thread.currentThread());
-    try {
+    Waits.Wait wait =
+        Waits.on(() -> "a statement in " + database.login().product() + " at " + database.login());
+    try (wait) {
       Tasks.checkNotStopped();
       if (!begun) {
         begun = true;
@@ -180,10 +183,12 @@ public final class JdbcSession implements AutoCloseable {
                       i + 1,
                       JdbcValues.objectOf(query.values().get(i)));
             }
+            long start = System.nanoTime();
             ResultSet result =
                 statement instanceof PreparedStatement prepared
                     ? prepared.executeQuery()
                     : statement.executeQuery(query.text());
+            database.answered(System.nanoTime() - start);
             if (streamed) {
               read(result, reader);
             } else {

@@ -47,6 +47,11 @@ public class JdbcChecksums implements Checksums {
   }
 
   @Override
+  public boolean hashesOnServer() {
+    return false;
+  }
+
+  @Override
   public RowHash hash(RowMapping mapping) {
     return new FetchAll(this).hash(mapping);
   }

@@ -16,6 +16,8 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.Zone;
+import dev.ladle.extractor.source.CatalogCache;
+import dev.ladle.extractor.source.RowMapper;
 import dev.ladle.extractor.source.SourceMetadata;
 import java.io.IOException;
 import java.sql.ResultSet;
@@ -24,6 +26,7 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,17 +59,32 @@ public final class MySqlMetadata implements SourceMetadata {
           "NZDT",
           "Pacific/Auckland");
 
+  // These have the names that SHOW gives them.
+  private static final String COLUMNS =
+      "column_name AS Field, column_type AS Type, is_nullable AS `Null`, collation_name AS"
+          + " Collation, column_comment AS Comment, extra AS Extra, column_default AS `Default`";
+  private static final String INDEX_PARTS =
+      "index_name AS Key_name, non_unique AS Non_unique, collation AS Collation, sub_part AS"
+          + " Sub_part, column_name AS Column_name";
+
   private record IndexPart(String index, boolean unique, boolean sorted, @Nullable String column) {}
 
   private record Status(String engine, long rowBytes, String comment) {}
 
   private final JdbcPool database;
+  private final InformationSchema catalog;
   private final TableVersions versions;
   private Optional<String> urlDatabase = Optional.empty();
 
   public MySqlMetadata(JdbcPool database) {
     this.database = database;
-    this.versions = new TableVersions(database);
+    this.catalog = new InformationSchema(database, new CatalogCache());
+    this.versions = new TableVersions(catalog);
+  }
+
+  @Override
+  public void expect(Collection<String> typed) {
+    catalog.cache().expect(typed.size() > 1 ? urlDatabase().orElse("") : "", typed);
   }
 
   /** The server is asked only once, because a run over many tables needs it for each. */
@@ -110,15 +128,29 @@ public final class MySqlMetadata implements SourceMetadata {
   @Override
   public Relation table(String schema, String name) {
     String from = MySqlSyntax.quote(schema) + "." + MySqlSyntax.quote(name);
-    List<SourceColumn> columns = columns(from);
+    // The catalog has no columns for a table that is spelled otherwise or is gone, or for a broken
+    // view.
+    List<SourceColumn> columns =
+        catalog
+            .shared(
+                COLUMNS,
+                "columns WHERE",
+                "ORDER BY ordinal_position",
+                schema,
+                name,
+                MySqlMetadata::column)
+            .filter(found -> !found.isEmpty())
+            .orElse(null);
+    InformationSchema known =
+        columns == null ? new InformationSchema(database, new CatalogCache()) : catalog;
+    columns = columns == null ? columns(from) : columns;
     Status status =
-        database
-            .list(
-                Sql.of(
-                    "SELECT engine, avg_row_length, table_comment FROM information_schema.tables"
-                        + " WHERE table_schema = ? AND table_name = ?",
-                    schema,
-                    name),
+        known
+            .rows(
+                "engine, avg_row_length, table_comment",
+                "tables WHERE",
+                schema,
+                name,
                 row ->
                     new Status(
                         requireNonNullElse(row.getString(1), ""),
@@ -135,7 +167,7 @@ public final class MySqlMetadata implements SourceMetadata {
         name,
         from,
         columns,
-        view ? List.of() : indexes(from, Relation.names(columns)),
+        view ? List.of() : indexes(indexParts(known, schema, name, from), Relation.names(columns)),
         List.of(),
         view
             ? Relation.Kind.VIEW
@@ -148,17 +180,18 @@ public final class MySqlMetadata implements SourceMetadata {
 
   /** Returns every column that the account may see, the invisible ones too. */
   private List<SourceColumn> columns(String from) {
-    return database.list(
-        Sql.of("SHOW FULL COLUMNS FROM " + from),
-        row ->
-            new SourceColumn(
-                row.getString("Field"),
-                MySqlSyntax.quote(row.getString("Field")),
-                MySqlType.parse(row.getString("Type")),
-                row.getString("Null").equals("YES"),
-                requireNonNullElse(row.getString("Collation"), ""),
-                requireNonNullElse(row.getString("Comment"), ""),
-                stamping(row)));
+    return database.list(Sql.of("SHOW FULL COLUMNS FROM " + from), MySqlMetadata::column);
+  }
+
+  private static SourceColumn column(ResultSet row) throws SQLException {
+    return new SourceColumn(
+        row.getString("Field"),
+        MySqlSyntax.quote(row.getString("Field")),
+        MySqlType.parse(row.getString("Type")),
+        row.getString("Null").equals("YES"),
+        requireNonNullElse(row.getString("Collation"), ""),
+        requireNonNullElse(row.getString("Comment"), ""),
+        stamping(row));
   }
 
   private static SourceColumn.Stamping stamping(ResultSet column) throws SQLException {
@@ -171,18 +204,33 @@ public final class MySqlMetadata implements SourceMetadata {
         : SourceColumn.Stamping.NEVER;
   }
 
-  private List<Relation.Index> indexes(String from, List<String> visible) {
+  /** Only SHOW gives the server's order, which decides the key where there is no primary one. */
+  private List<IndexPart> indexParts(
+      InformationSchema known, String schema, String name, String from) {
+    RowMapper<IndexPart> part =
+        row ->
+            new IndexPart(
+                row.getString("Key_name"),
+                row.getInt("Non_unique") == 0,
+                "A".equals(row.getString("Collation")) && row.getObject("Sub_part") == null,
+                row.getString("Column_name"));
+    return known
+        .shared(
+            INDEX_PARTS,
+            "statistics WHERE",
+            "ORDER BY index_name <> 'PRIMARY', non_unique, index_name, seq_in_index",
+            schema,
+            name,
+            part)
+        .filter(
+            parts ->
+                parts.isEmpty() || parts.get(0).index.equals("PRIMARY") || !parts.get(0).unique)
+        .orElseGet(() -> database.list(Sql.of("SHOW INDEX FROM " + from), part));
+  }
+
+  private static List<Relation.Index> indexes(List<IndexPart> all, List<String> visible) {
     Map<String, List<IndexPart>> byName = new LinkedHashMap<>();
-    database
-        .list(
-            Sql.of("SHOW INDEX FROM " + from),
-            row ->
-                new IndexPart(
-                    row.getString("Key_name"),
-                    row.getInt("Non_unique") == 0,
-                    "A".equals(row.getString("Collation")) && row.getObject("Sub_part") == null,
-                    row.getString("Column_name")))
-        .forEach(part -> byName.computeIfAbsent(part.index, name -> new ArrayList<>()).add(part));
+    all.forEach(part -> byName.computeIfAbsent(part.index, name -> new ArrayList<>()).add(part));
     List<Relation.Index> indexes = new ArrayList<>();
     byName.forEach(
         (name, parts) -> {

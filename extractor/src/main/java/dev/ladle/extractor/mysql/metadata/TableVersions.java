@@ -7,6 +7,7 @@ import dev.ladle.extractor.jdbc.connection.JdbcException;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Sql;
+import dev.ladle.extractor.source.CatalogCache;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Comparator;
@@ -34,8 +35,15 @@ public final class TableVersions {
   private final Map<String, List<Stored>> byDatabase = new HashMap<>();
   private @Nullable String server;
 
+  private final InformationSchema catalog;
+
   public TableVersions(JdbcPool database) {
-    this.database = database;
+    this(new InformationSchema(database, new CatalogCache()));
+  }
+
+  TableVersions(InformationSchema catalog) {
+    this.database = catalog.database();
+    this.catalog = catalog;
   }
 
   public TableVersion of(Relation relation) {
@@ -53,13 +61,12 @@ public final class TableVersions {
   }
 
   private Map<String, String> generated(Relation relation) {
-    return database
-        .list(
-            Sql.of(
-                "SELECT column_name, generation_expression FROM information_schema.columns WHERE"
-                    + " table_schema = ? AND table_name = ? AND generation_expression <> ''",
-                relation.database(),
-                relation.name()),
+    return catalog
+        .rows(
+            "column_name, generation_expression",
+            "columns WHERE generation_expression <> '' AND",
+            relation.database(),
+            relation.name(),
             row -> Map.entry(row.getString(1), row.getString(2)))
         .stream()
         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
@@ -67,20 +74,16 @@ public final class TableVersions {
 
   /** Returns the second of the last commit to the table. MySQL forgets it at a restart. */
   public @Nullable Long lastWrite(Relation relation) {
-    return number("UNIX_TIMESTAMP(update_time)", "tables", relation);
+    return new TableVersions(database).number("UNIX_TIMESTAMP(update_time)", "tables", relation);
   }
 
-  private @Nullable Long number(String expression, String catalog, Relation relation) {
-    return database
-        .list(
-            Sql.of(
-                "SELECT "
-                    + expression
-                    + " FROM information_schema."
-                    + catalog
-                    + " WHERE table_schema = ? AND table_name = ?",
-                relation.database(),
-                relation.name()),
+  private @Nullable Long number(String expression, String from, Relation relation) {
+    return catalog
+        .rows(
+            expression,
+            from + " WHERE",
+            relation.database(),
+            relation.name(),
             row -> Optional.ofNullable(row.getObject(1, Long.class)))
         .stream()
         .flatMap(Optional::stream)
@@ -146,11 +149,11 @@ public final class TableVersions {
   }
 
   private List<Stored> list(String schema) {
-    for (String catalog : List.of("innodb_tables", "innodb_sys_tables")) {
+    for (String list : List.of("innodb_tables", "innodb_sys_tables")) {
       try {
         return database.list(
             Sql.of(
-                "SELECT * FROM information_schema." + catalog + " WHERE name LIKE ?",
+                "SELECT * FROM information_schema." + list + " WHERE name LIKE ?",
                 schema.replaceAll("\\W", "%") + "/%"),
             row -> new Stored(row.getString("name"), row.getLong("table_id"), columnChanges(row)));
       } catch (JdbcException e) {

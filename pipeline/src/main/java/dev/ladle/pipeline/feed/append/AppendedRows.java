@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.feed.append;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
@@ -16,11 +17,13 @@ import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.feed.TableWatermark;
 import dev.ladle.pipeline.feed.ZoneGuard;
 import dev.ladle.pipeline.source.AppendedPartitions;
+import dev.ladle.pipeline.source.AuditRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
+import dev.ladle.tables.manifest.Audit;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.time.Duration;
@@ -111,6 +114,41 @@ public final class AppendedRows implements ChangeFeed {
               SyncPeriod.unstamped(end.isHour()), zone, null, clock, false, false, false));
     }
     return plans;
+  }
+
+  @Override
+  public Audited auditPartitions(List<PeriodPlan> planned, FileLayout layout, AuditRequest request)
+      throws IOException {
+    PeriodPlan last = planned.stream().filter(PeriodPlan::last).findFirst().orElseThrow();
+    // The source no longer has the rows of the stored ids.
+    if (!restarted.isEmpty()) {
+      return new Audited(planned, request.before().carried());
+    }
+    PartitionAudit audit = new PartitionAudit(reading, layout);
+    Audit found = audit.run(request, planned.stream().map(PeriodPlan::when).collect(toSet()));
+
+    Zone zone = reading.table().zone();
+    Instant clock = SourceServer.clock(reading.servers());
+    Stream<PeriodPlan> earlier =
+        audit.differing().stream()
+            .map(
+                period ->
+                    new TableWatermark(last.completeUntil(), last.heldBackBy())
+                        .plan(
+                            period,
+                            zone,
+                            byId() ? null : zone.startOf(period),
+                            clock,
+                            !byId(),
+                            false,
+                            false));
+    return new Audited(
+        Stream.concat(earlier, planned.stream())
+            .sorted(
+                Comparator.comparing((PeriodPlan period) -> period.when().isUnstamped())
+                    .thenComparing(PeriodPlan::when))
+            .toList(),
+        found);
   }
 
   @Override

@@ -23,6 +23,7 @@ import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,9 +66,7 @@ final class LogChanges implements ChangeFeed {
 
   @Override
   public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
-    return period.wholeTable()
-        ? new TableReader(request, layout).explain(Shard::selection)
-        : List.of();
+    return log.explain(period, layout);
   }
 
   @Override
@@ -75,6 +74,20 @@ final class LogChanges implements ChangeFeed {
     return onto == null
         ? Changes.of(period, load(period, List.of(snapshot)).get(0))
         : readSince(onto.rows(), period, onto.increment(), snapshot);
+  }
+
+  @Override
+  public List<Dataset> laterKeys(MergeBase rows, Output working) throws IOException {
+    // The night that applies those rows checks them, and warns of them.
+    LoggedRows later =
+        LoggedRows.of(
+            log.rest(),
+            table.withMaxLengths(Map.of()).inLayout(working.layout()),
+            new OldRows(rows, false, request.deletes() == WhenMissing.KEEP),
+            false,
+            request.silent(),
+            new Output(working.layout(), working.write().aside()));
+    return List.of(later.rows(), later.absent());
   }
 
   @Override

@@ -6,15 +6,19 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.Tasks;
+import dev.ladle.common.run.Waits;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.log.ReplicationSlot;
+import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.Erasure;
 import dev.ladle.pipeline.feed.PeriodPlan;
+import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.feed.TableWatermark;
 import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.logged.SlotPins;
@@ -181,9 +185,34 @@ final class LogReading {
           progress
               .entryOf(shard)
               .orElseThrow(() -> new ReloadNeededException("the shard " + shard.id() + " is new"));
-      ranges.add(of(shard).next(known, key, period, planned.get(shard.id()), reloadAsked));
+      Waits.Wait wait = Waits.on(() -> "the source's log, which is read once for all tables");
+      try (wait) {
+        ranges.add(of(shard).next(known, key, period, planned.get(shard.id()), reloadAsked));
+      }
     }
     return ranges;
+  }
+
+  /**
+   * Returns each shard's log from the last period's end up to now, or throws {@link
+   * ReloadNeededException}.
+   */
+  List<LogRange> rest() throws IOException {
+    List<LogRange> ranges = new ArrayList<>();
+    for (Shard shard : table.shards()) {
+      ranges.add(of(shard).rest(progress.entryOf(shard).orElseThrow(), presentKey()));
+    }
+    return ranges;
+  }
+
+  private List<String> presentKey() {
+    return feeds.appends() ? List.of() : PastTable.keyOf(table.source());
+  }
+
+  List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
+    return period.wholeTable()
+        ? new TableReader(request, layout).explain(Shard::selection)
+        : List.of();
   }
 
   /**
@@ -261,7 +290,7 @@ final class LogReading {
   }
 
   void committed() throws IOException {
-    key = feeds.appends() ? List.of() : PastTable.keyOf(table.source());
+    key = presentKey();
     planned.replaceAll((shard, course) -> Course.unchanged(course.last(), 0, 0));
     if (links != null) {
       links.removeOthers();

@@ -11,18 +11,23 @@ import dev.ladle.extractor.source.ReadPlan;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.dataset.FormatConverter;
+import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.TableReader;
 import dev.ladle.pipeline.logged.Course;
 import dev.ladle.pipeline.logged.Inserts;
+import dev.ladle.pipeline.source.AuditRequest;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.Shard;
+import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.pipeline.source.UnstoredRows;
+import dev.ladle.tables.manifest.Audit;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -61,9 +66,7 @@ final class LoggedInserts implements ChangeFeed {
 
   @Override
   public List<ReadPlan> explain(PeriodPlan period, FileLayout layout) throws IOException {
-    return period.wholeTable()
-        ? new TableReader(request, layout).explain(Shard::selection)
-        : List.of();
+    return log.explain(period, layout);
   }
 
   @Override
@@ -92,6 +95,53 @@ final class LoggedInserts implements ChangeFeed {
     }
     return Changes.of(
         period.withoutWindow(), log.progress().changeSet(load(period, output), 0, period));
+  }
+
+  /**
+   * The mode applies no update, so where there is a key, only a row whose key is new is lacking.
+   */
+  @Override
+  public Optional<Lacking> auditRows(Dataset read, Output output, AuditRequest audit)
+      throws IOException {
+    if (!audit.isDue(audit.before().last().map(Audit.Turn::rows).orElse(0L))) {
+      return Optional.empty();
+    }
+    Workspace files = output.write().aside();
+    SourceTable table = request.table();
+    UnstoredRows rows =
+        new UnstoredRows(table, request.snapshots().table(), renamed(), files, request.context());
+    Dataset all =
+        new TableReader(request.silent(), output.layout())
+            .readNow(Shard::selection, files.aside().directory());
+    List<String> columns = table.key().isEmpty() ? rows.steadyColumns(all.schema()) : table.key();
+    UnstoredRows.Difference found =
+        rows.compare(all, columns, request.snapshots().table().state().readFinished().values());
+    Dataset lacking = rows.without(found.unstored(), read, columns);
+    if (lacking.rows() > 0) {
+      try (Inserts later = inserts(output)) {
+        lacking =
+            rows.without(lacking, collect(log.rest(), LogRange::course, output, later), columns);
+      } catch (ReloadNeededException e) {
+        request
+            .context()
+            .reporter()
+            .notice(
+                "The audit waits for the next night, because since this period %s.", e.reason());
+        return Optional.empty();
+      }
+    }
+    // Without a key, an updated row looks like one that came beside one that was purged.
+    if (lacking.rows() > 0 && table.key().isEmpty() && found.onlyStored() > 0) {
+      return Optional.of(
+          new Lacking(
+              lacking.only(List.of()), audit.before().found(all.rows(), 0, lacking.rows())));
+    }
+    return Optional.of(
+        new Lacking(
+            lacking,
+            Audit.NONE
+                .after(audit.turn(all.rows(), null), place -> true)
+                .found(all.rows(), lacking.rows(), 0)));
   }
 
   private Inserts inserts(Output output) throws IOException {

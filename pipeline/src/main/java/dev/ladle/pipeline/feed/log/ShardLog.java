@@ -127,6 +127,41 @@ record ShardLog(
         ancestry);
   }
 
+  /**
+   * Returns all of the log after a position, or throws unless the table's columns stay as they are
+   * in it.
+   */
+  LogRange rest(LogState.Entry known, List<String> key) throws IOException {
+    ChangeLog.Range range = known.needsReload() ? null : since(known.position());
+    if (range == null) {
+      throw new ReloadNeededException("the log cannot be followed");
+    }
+    range.advance();
+    ChangeLog.Cut end = range.end();
+    Ancestry ancestry =
+        links == null || !links.areAt(known)
+            ? null
+            : Ancestry.of(links, range, known.table(), range.start(), end.order());
+    Course course =
+        Course.of(
+            range,
+            known.table(),
+            key,
+            range.start(),
+            end.order(),
+            losses,
+            ancestry == null && losses != Course.Losses.ARE_IGNORED);
+    if (course.gap() != null) {
+      throw new ReloadNeededException(course.gap().cause());
+    }
+    if (course.emptied() || !course.touched().isEmpty()) {
+      throw new ReloadNeededException(
+          "the table has been " + (course.emptied() ? "emptied" : "altered"));
+    }
+    return new LogRange(
+        shard, range, course, end, course.last(), end.order(), null, false, ancestry);
+  }
+
   /** The catalog knows more than the log can show, so it is taken wherever no DDL lies between. */
   private boolean holdsSince(
       LoggedTable now, LoggedTable then, ChangeLog.Range range, ChangeLog.Cut cut)
