@@ -9,7 +9,7 @@ import java.util.List;
 
 /**
  * The commands that compare a snapshot with its source, against a full load: {@code verify}, and a
- * night that looks for deleted rows.
+ * default night, which looks for deleted rows and audits.
  *
  * @param eve a day after which nothing in the table has changed
  */
@@ -29,7 +29,7 @@ record Comparisons(Table table, LocalDate eve, Race race, Report report) impleme
   @Override
   public void run() throws IOException, SQLException {
     Warehouse warehouse = new Warehouse(LocalStore.temporary());
-    Ladle.sync(table, warehouse, eve).run();
+    Ladle.syncByDefault(table, warehouse, eve).run();
     Contender verify = Ladle.verify(table, warehouse);
     requireThatItFindsOneCell(verify);
 
@@ -37,7 +37,7 @@ record Comparisons(Table table, LocalDate eve, Race race, Report report) impleme
         race.run(
             "Verify", List.of(verify, Ladle.importAll(table, warehouse.mergeOf(table.rows()))));
     Usage load = usages.get(1);
-    report.atMost("Verify / full load", usages.get(0).over(load), 1.2);
+    report.atMost("Verify / full load", usages.get(0).over(load), 1.1);
 
     raceDeletes(warehouse, Night.RECENT, DELETE_RECENT, eve.plusDays(1), load);
     raceDeletes(warehouse, Night.SCATTERED, DELETE_SCATTERED, eve.plusDays(2), load);
@@ -64,14 +64,10 @@ record Comparisons(Table table, LocalDate eve, Race race, Report report) impleme
       Warehouse warehouse, Night night, String deletes, LocalDate day, Usage load)
       throws IOException, SQLException {
     table.change(night.script(day) + deletes);
-    String work = "Deletes, " + night.title;
+    String work = "A default night, " + night.title;
     Contender sync =
         Ladle.syncByDefault(table, warehouse, day, warehouse.snapshotOf(day, table.rows()))
-            .clearing(warehouse.increment(day))
-            .with("ladle sync --deletes drop", "--deletes", "drop");
-    report.atMost(
-        work + ": --deletes drop / full load",
-        race.run(work, List.of(sync)).get(0).over(load),
-        0.8);
+            .clearing(warehouse.increment(day));
+    report.atMost(work + " / full load", race.run(work, List.of(sync)).get(0).over(load), 0.7);
   }
 }

@@ -29,10 +29,10 @@ final class Ladle {
     return new Contender("ladle import", command, output);
   }
 
-  /** Like its peers, it does not look for deleted rows. */
+  /** Like its peers, it neither looks for deleted rows nor audits. */
   static Contender sync(Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
     return syncByDefault(table, warehouse, day, outputs)
-        .with("ladle sync --deletes keep", "--deletes", "keep");
+        .with("ladle sync --deletes keep --audit off", "--deletes", "keep", "--audit", "off");
   }
 
   static Contender syncByDefault(

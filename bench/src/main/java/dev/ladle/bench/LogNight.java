@@ -143,6 +143,13 @@ DELETE FROM orders WHERE id % 250 = 3;
   private static Contender fromLog(
       Table table, Warehouse warehouse, LocalDate day, Output... outputs) {
     return Ladle.syncByDefault(table, warehouse, day, outputs)
-        .with("ladle sync --changes binlog", "--changes", "binlog", "--deletes", "drop");
+        .with(
+            "ladle sync --changes binlog",
+            "--changes",
+            "binlog",
+            "--deletes",
+            "drop",
+            "--audit",
+            "off");
   }
 }

@@ -4,8 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -14,7 +12,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A night of many small tables: nearby, and over a long line in turn and side by side. */
+/** A night of many small tables: nearby, and over a long line. Ladle is told nothing of them. */
 record ManyTables(MySqlServer server, Set<Section> sections, Race race, Report report)
     implements Experiment {
   private static final int TABLES = 200;
@@ -48,14 +46,10 @@ record ManyTables(MySqlServer server, Set<Section> sections, Race race, Report r
     site.root().delete();
   }
 
-  private void raceDistant(Contender inTurn) throws IOException, SQLException {
-    List<Usage> usages =
-        race.run(
-            TABLES + " small tables, 20 ms away",
-            List.of(
-                inTurn, inTurn.with("ladle sync --parallel-tables 8", "--parallel-tables", "8")));
-    report.atLeast(
-        "Small tables, 20 ms away: in turn / 8 at once", usages.get(0).over(usages.get(1)), 3);
+  private void raceDistant(Contender night) throws IOException, SQLException {
+    Usage usage = race.run(TABLES + " small tables, 20 ms away", List.of(night)).get(0);
+    report.atMost(
+        "Small tables, 20 ms away / an eighth of 106 s", usage.wallSeconds() / (106.0 / 8), 1);
   }
 
   private static Stream<String> names() {
@@ -66,20 +60,11 @@ record ManyTables(MySqlServer server, Set<Section> sections, Race race, Report r
     server.execute(DATABASE, names().map(statement::formatted).collect(joining()));
   }
 
-  /** A warehouse with its config file. */
-  private record Site(Store root, Path config) {
+  private record Site(Store root) {
     private static final String NAME = "ladle sync";
 
     static Site loaded(Table model) throws IOException, SQLException {
-      Store root = LocalStore.temporary();
-      Path config =
-          Files.writeString(
-              Files.createTempFile("many", ".yaml"),
-              "username: root\ncheck-column: lastmodify_time\nwarehouse-dir: "
-                  + root.address()
-                  + "\ntables:\n"
-                  + names().map(table -> "  - " + table + "\n").collect(joining()));
-      Site site = new Site(root, config);
+      Site site = new Site(LocalStore.temporary());
       new Contender(NAME, site.sync(model.url(), Night.EVE)).run();
       return site;
     }
@@ -104,12 +89,14 @@ record ManyTables(MySqlServer server, Set<Section> sections, Race race, Report r
       return List.of(
           Ladle.LAUNCHER,
           "sync",
-          "--config",
-          config.toString(),
           "--connect",
           url,
-          "--deletes",
-          "keep",
+          "--username",
+          "root",
+          "--warehouse-dir",
+          root.address(),
+          "--exclude-tables",
+          "orders",
           "--dt",
           day.toString());
     }

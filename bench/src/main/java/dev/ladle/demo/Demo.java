@@ -99,8 +99,6 @@ public final class Demo {
         database.url(),
         "--username",
         database.user(),
-        "--table",
-        "student_test",
         "--warehouse-dir",
         warehouse);
     ladle("status", warehouse);
@@ -118,10 +116,6 @@ public final class Demo {
         database.url(),
         "--username",
         database.user(),
-        "--table",
-        "student_test",
-        "--check-column",
-        "lastmodify_time",
         "--warehouse-dir",
         warehouse,
         "--dt",

@@ -1,16 +1,22 @@
 package dev.ladle.testkit;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.ladle.cli.Invocation;
 import dev.ladle.cli.command.Host;
+import dev.ladle.extractor.source.SnapshotExport;
+import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -85,6 +91,39 @@ public final class Ladle {
         (out, err) ->
             new Invocation(Map.of(), out, err, Host.thisMachine(new StandingClock(clock))),
         flatten(arguments));
+  }
+
+  /** With sources that count as far away, and so hash their own rows however few those are. */
+  public static Run runFarAway(Object... arguments) {
+    Host here = Host.thisMachine(Clock.systemUTC());
+    return runOn(
+        new Host(
+            here.clock(),
+            here.memory(),
+            Map.of(),
+            (login, most, reporter) -> farAway(here.sources().connect(login, most, reporter))),
+        arguments);
+  }
+
+  private static SourceDatabase farAway(SourceDatabase near) {
+    return (SourceDatabase)
+        Proxy.newProxyInstance(
+            SourceDatabase.class.getClassLoader(),
+            Stream.of(SourceDatabase.class, SnapshotExport.class)
+                .filter(type -> type.isInstance(near))
+                .toArray(Class<?>[]::new),
+            (proxy, method, values) -> {
+              try {
+                return switch (method.getName()) {
+                  case "isWorthSending" -> false;
+                  case "equals" ->
+                      System.identityHashCode(proxy) == System.identityHashCode(values[0]);
+                  default -> method.invoke(near, values);
+                };
+              } catch (InvocationTargetException e) {
+                throw requireNonNull(e.getCause());
+              }
+            });
   }
 
   /** On a host that the test has made up. */

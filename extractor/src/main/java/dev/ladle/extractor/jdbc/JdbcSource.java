@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What all databases that are reached through a {@link JdbcPool} do alike. */
 public abstract class JdbcSource implements SourceDatabase {
+  // A server that answers so quickly is in the same data centre, where the network is no limit.
   private static final Duration NEAR = Duration.ofMillis(3);
+  private static final long FEW_BYTES = 1 << 20;
 
   protected final JdbcPool pool;
   private final String address;
@@ -33,8 +35,8 @@ public abstract class JdbcSource implements SourceDatabase {
   }
 
   @Override
-  public final boolean isNear() {
-    return pool.quickestAnswer().compareTo(NEAR) < 0;
+  public final boolean isWorthSending(long bytes) {
+    return bytes <= FEW_BYTES || pool.quickestAnswer().compareTo(NEAR) < 0;
   }
 
   @Override

@@ -28,6 +28,14 @@ public interface Checksums {
   /** Stored rows must have the types that {@code mapping} gives. */
   RowHash hash(RowMapping mapping);
 
+  /**
+   * The same for keys, where it may be weaker: a bucket's count differs already, unless it has
+   * gained as many keys as it has lost.
+   */
+  default RowHash keyHash(RowMapping key) {
+    return hash(key);
+  }
+
   /** {@code cuts} has just these integer columns, ascends strictly and holds no NULL. */
   Buckets rangeBuckets(List<SourceColumn> columns, Batch cuts);
 

@@ -68,8 +68,8 @@ public interface SourceDatabase extends AutoCloseable {
     return Isolation.STATEMENT;
   }
 
-  /** True if it answers as quickly as a server in the same data centre does. */
-  default boolean isNear() {
+  /** True if having it send so many bytes of rows costs less than having it hash them. */
+  default boolean isWorthSending(long bytes) {
     return false;
   }
 

@@ -25,7 +25,15 @@ public record Warehouse(JdbcDatabase database, Path root) {
 
   /** Returns what {@code verify} finds, once it has exited as expected. */
   public JsonObject verify(int exitCode, Object... more) {
-    return run("verify", "--json", List.of(more))
+    return Ladle.runFarAway(
+            "verify",
+            database.login(),
+            "--table",
+            "t",
+            "--warehouse-dir",
+            root,
+            "--json",
+            List.of(more))
         .exited(exitCode)
         .json()
         .getAsJsonArray("tables")

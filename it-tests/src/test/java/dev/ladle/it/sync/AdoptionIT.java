@@ -20,7 +20,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /**
- * Sync goes on from snapshots that it did not write. Row 1 differs from MySQL, to show no reload.
+ * Sync goes on from snapshots that it did not write. Row 1 differs from MySQL, to show no reload
+ * where no audit mends it.
  */
 class AdoptionIT {
   private static final String CHANGE =
@@ -47,8 +48,9 @@ class AdoptionIT {
             "\\t",
             "--null-string",
             "\\\\N");
-    assertThat(table.sync(FIRST, layout).succeeded().err()).contains("Going on from");
-    table.sync(SECOND).succeeded();
+    assertThat(table.sync(FIRST, layout, "--audit=off").succeeded().err())
+        .contains("Going on from");
+    table.sync(SECOND, "--audit=off").succeeded();
 
     assertThat(
             Files.readAllLines(
@@ -66,7 +68,12 @@ class AdoptionIT {
         Files.createDirectories(table.snapshot(EVE)).resolve("part-m-00000"),
         "2,b,2024-02-02 00:00:00.0\n1,theirs,2024-02-01 00:00:00.0\n");
     table
-        .sync(SECOND, "--schema", "id int, name string, u timestamp", "--as-parquetfile")
+        .sync(
+            SECOND,
+            "--schema",
+            "id int, name string, u timestamp",
+            "--as-parquetfile",
+            "--audit=off")
         .succeeded();
     assertThat(Duck.rows(table.snapshot(SECOND)))
         .containsExactly(
@@ -90,7 +97,7 @@ class AdoptionIT {
               + file
               + "'");
     }
-    table.sync(SECOND).succeeded();
+    table.sync(SECOND, "--audit=off").succeeded();
     assertThat(table.names(SECOND)).containsExactly("1|theirs", "2|B", "3|c");
     assertThat(Duck.rows(table.snapshot(SECOND), "SELECT u::VARCHAR FROM t WHERE id = 2"))
         .containsExactly(newStamp);

@@ -261,7 +261,7 @@ class DriftIT {
   void anAddedColumnReadsOnlyItselfAndTheKey(String option) throws Exception {
     Nightly table =
         Nightly.ofThreeRows(root)
-            .loaded(option)
+            .loaded(option, "--audit=off")
             .execute(
                 "ALTER TABLE t ADD tier INT; UPDATE t SET tier = 5, name = 'unstamped', u = u WHERE"
                     + " id = 1");

@@ -55,7 +55,8 @@ class GatesIT {
   @Test
   void verifyFirstFindsAChangeWithoutAStamp() throws Exception {
     Nightly table = loaded().execute("UPDATE t SET name = 'x' WHERE id = 3");
-    assertStopped(table, List.of("--verify-first"), "1 row unlike the source", "id=3");
+    assertStopped(
+        table, List.of("--verify-first", "--audit=off"), "1 row unlike the source", "id=3");
     table.sync(Nightly.FIRST, "--verify-first", "--full").succeeded();
     assertThat(Ladle.run("status", root).out()).contains("equal");
   }

@@ -43,7 +43,7 @@ class OtherWritersIT {
   @ParameterizedTest
   @ValueSource(strings = {"sqoop-1.4.7", "hive-2.3", "spark-4"})
   void verifyShowsAWrongZone(String writer) throws Exception {
-    snapshotBy(writer).sync(FIRST, "--time-zone", "UTC", "--verify").exited(3);
+    snapshotBy(writer).sync(FIRST, "--time-zone", "UTC", "--verify", "--audit=off").exited(3);
   }
 
   @Test

@@ -120,7 +120,7 @@ class SyncIT {
   @Test
   void withoutACheckColumnEachRunReadsTheWholeTableForThatDayOnly() throws Exception {
     Nightly table = Nightly.ofThreeRows(root);
-    Ladle.run(table.command(), "--dt", EVE).succeeded();
+    Ladle.run(table.command(), "--dt", EVE, "--changes", "window").succeeded();
     table.execute("UPDATE t SET name = 'quiet' WHERE id = 1; DELETE FROM t WHERE id = 3");
     Ladle.run(table.command(), "--dt", THIRD, "--deletes", "drop").succeeded();
 

@@ -104,7 +104,7 @@ class WindowIT {
 
   @Test
   void anyOfSeveralCheckColumnsCounts() throws Exception {
-    List<String> both = List.of("--check-column", "made", "--check-unit", "millis");
+    List<String> both = List.of("--check-column", "made", "--check-unit", "millis", "--audit=off");
     Nightly table =
         Nightly.of(
             root,
@@ -167,7 +167,7 @@ class WindowIT {
             "--lookback",
             "0s",
             "--dt");
-    Ladle.run(sync, EVE, Nightly.KEEP).succeeded();
+    Ladle.run(sync, EVE, Nightly.KEEP, "--audit=off").succeeded();
     table.execute(
         "SET time_zone = '+09:00'; INSERT INTO t VALUES (1, 'before', '2024-02-29 23:59:59'), (2,"
             + " 'first', '2024-03-01'), (3, 'last', '2024-03-01 23:59:59'), (4, 'after',"
@@ -227,7 +227,7 @@ class WindowIT {
             .loaded(Nightly.KEEP);
     table.execute("UPDATE t SET u = '2024-03-01 10:00' WHERE id % 491 = 0");
     long before = rowsExamined(table);
-    table.sync(FIRST, "-m", "16").succeeded();
+    table.sync(FIRST, "-m", "16", "--audit=off").succeeded();
 
     assertThat(rowsExamined(table) - before).isBetween(100L, 2000L);
     assertThat(names(table.increment(FIRST))).hasSize(100);

@@ -266,9 +266,27 @@ class ChecksumsIT {
 
     assertThat(
             Copy.counts(
-                copy.synced(2)
+                copy.synced(2, "--audit=off")
                     .found(0, "--repair", "--max-deleted", 0, "--lookback", "0s", "-m", 1)))
         .isEqualTo("different=1");
     copy.assertEqual(2, "SELECT v FROM t");
+  }
+
+  @Test
+  void hashesKeysOfOneIntegerAlike() throws Exception {
+    Copy copy =
+        Copy.of(
+                warehouse,
+                "CREATE TABLE t (id BIGINT PRIMARY KEY); INSERT INTO t VALUES"
+                    + " (-9223372036854775808), (-2147483649), (-7), (0), (2147483648),"
+                    + " (9223372036854775807)")
+            .synced(1);
+    assertThat(Copy.fetched(copy.found(0))).isZero();
+    assertThat(
+            Copy.counts(
+                copy.execute(
+                        "UPDATE t SET id = id + 1 WHERE id = -7; UPDATE t SET id = -1 WHERE id = 0")
+                    .found(3)))
+        .isEqualTo("missing=2 extra=2");
   }
 }

@@ -55,8 +55,9 @@ record Copy(TestDatabase database, Path warehouse, List<String> options) {
     return this;
   }
 
+  /** The server does the hashing, as it does for a large table on a long line. */
   Ladle.Run verify(Object... more) {
-    return Ladle.run(
+    return Ladle.runFarAway(
         "verify", database.login(), "--table", "t", "--warehouse-dir", warehouse, List.of(more));
   }
 

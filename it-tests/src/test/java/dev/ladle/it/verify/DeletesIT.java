@@ -2,7 +2,6 @@ package dev.ladle.it.verify;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.ladle.testkit.Ladle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -107,7 +106,7 @@ class DeletesIT {
     copy.execute("INSERT INTO bad VALUES (700), (700)");
     copy.sync(2, "--deletes", "drop", "--max-deleted", "100%").refused("more than 1 row");
     assertThat(copy.snapshot(2)).doesNotExist();
-    copy.synced(2, "--deletes=keep");
+    copy.synced(2, "--deletes=keep", "--audit=off");
   }
 
   @Test
@@ -135,9 +134,8 @@ class DeletesIT {
     Files.writeString(
         Files.createDirectories(copy.snapshot(1)).resolve("000000_0"),
         "10,10,2024-01-01 00:00:00.0\n2,2,2024-01-01 00:00:00.0\n1,1,2024-01-01 00:00:00.0\n");
-    Ladle.Run night =
-        copy.sync(2, "--schema", "id bigint, v string, u string", "--verify", "--json").succeeded();
-    assertThat(Copy.fetched(Copy.verification(night))).isZero();
+    copy.synced(2, "--schema", "id bigint, v string, u string");
+    assertThat(Copy.fetched(copy.found(0))).isZero();
     assertThat(idsInText(copy.snapshot(2))).containsExactly("1", "10");
   }
 

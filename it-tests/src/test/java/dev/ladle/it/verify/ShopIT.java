@@ -91,6 +91,11 @@ class ShopIT {
         config,
         "max-deleted: 100%\n"
             + Files.readString(config)
+                .replace("changes: binlog", "check-column: updated_at")
+                .replaceFirst(
+                    "(- table: click_log\n).*", "$1    mode: append\n    check-column: created_at")
+                .replaceFirst("(- table: audit\n).*", "$1    mode: append\n    check-column: id")
+                .replaceFirst("(- table: countries\n).*", "$1    mode: replace")
                 .replace(
                     "- table: orders\n",
                     "- table: orders\n    assert: amount >= 0\n    verify-first: true\n")

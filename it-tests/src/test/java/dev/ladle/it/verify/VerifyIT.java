@@ -117,7 +117,7 @@ class VerifyIT {
             .synced(1);
     copy.execute("DELETE FROM parent WHERE id = 2");
 
-    Ladle.Run night = copy.sync(2, "--verify", "--keep-snapshots", 1).exited(3);
+    Ladle.Run night = copy.sync(2, "--verify", "--audit=off", "--keep-snapshots", 1).exited(3);
     assertThat(night.out()).contains("different id=2 in p");
     assertThat(copy.snapshot(1)).as("nothing is removed while the latest differs").exists();
   }

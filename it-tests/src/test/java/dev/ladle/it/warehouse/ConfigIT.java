@@ -184,15 +184,12 @@ class ConfigIT {
         .content()
         .doesNotContain("hunter2")
         .contains(
-            "check-column: at\n",
-            "check-column: [updated_at, created_at]",
-            "check-unit: millis",
+            "  - table: born\n    changes: whole",
             "About 1 row",
             "Key: id",
-            "no column says when a row changed",
+            "the table is small",
             "No key",
-            "  - table: keyless\n    mode: replace",
-            "No index starts with updated_at");
+            "  - table: keyless\n    mode: replace");
 
     Ladle.Run night =
         Ladle.runWith(Map.of("LADLE_PASSWORD", "hunter2"), "sync", "--config", config).succeeded();
@@ -220,8 +217,8 @@ class ConfigIT {
 
     Ladle.Run night = Ladle.run("sync", "--config", config).succeeded();
 
-    assertThat(config).content().doesNotContain("created_at").contains("  # - table: _orders_gho");
-    assertThat(night.err()).doesNotContain("Warning");
+    assertThat(config).content().contains("changes: binlog", "  # - table: _orders_gho");
+    assertThat(night.err()).doesNotContain("Chose");
     assertThat(table.list("")).hasSize(3).contains("dwd__notes", "dwd_orders");
     assertThat(Ladle.run("status", "--config", config).succeeded().out())
         .containsPattern("in/out +ok");
@@ -257,15 +254,15 @@ class ConfigIT {
   }
 
   @Test
-  void initPassesOverABrokenViewAndAStampOfOneField() throws Exception {
+  void initPassesOverABrokenViewAndNamesPersonalColumns() throws Exception {
     table.execute(
         """
         CREATE VIEW broken AS SELECT id FROM other;
         DROP TABLE other;
-        ALTER TABLE t ADD password_changed_at DATETIME NOT NULL DEFAULT '2024-01-01', ADD updated_at DATETIME
+        ALTER TABLE t ADD password_changed_at DATETIME NOT NULL DEFAULT '2024-01-01', ADD eMail TEXT
         """);
     Ladle.Run init = Ladle.run("init", table.db().login()).succeeded();
     assertThat(init.err()).contains("Leaving out broken");
-    assertThat(init.out()).contains("check-column: updated_at\n");
+    assertThat(init.out()).contains("names them: eMail (an e-mail address).");
   }
 }

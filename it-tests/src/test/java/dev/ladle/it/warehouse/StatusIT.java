@@ -34,7 +34,7 @@ class StatusIT {
     Programs.delete(table.snapshot(FIRST));
 
     assertThat(Ladle.run("status", root).succeeded().out())
-        .containsPattern("t +ok +2024-03-03 +3 +0 +2 +0 +[\\d.]+ +never +2024-03-01\n");
+        .containsPattern("t +ok +2024-03-03 +3 +0 +2 +0 +[\\d.]+ +20\\S+Z +never +2024-03-01\n");
     JsonObject status = only(Ladle.run("status", "--warehouse-dir", root, "--json").succeeded());
     assertThat(status.get("completeUntil").getAsString()).isEqualTo("2024-03-04T00:00:00Z");
     assertThat(status.get("gaps").toString())
@@ -52,7 +52,7 @@ class StatusIT {
     assertThat(Ladle.run("status", root).succeeded().out()).contains(EVE + " equal");
     table
         .execute("UPDATE t SET name = 'quiet'")
-        .sync(SECOND, "--verify", "--keep-snapshots", "1")
+        .sync(SECOND, "--audit=off", "--verify", "--keep-snapshots", "1")
         .exited(3);
     assertThat(Ladle.run("status", root).exited(1).out()).contains(SECOND + " DIFFERS");
     assertThat(table.list("dwd_t")).hasSize(3);

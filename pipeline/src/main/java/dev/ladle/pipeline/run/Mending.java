@@ -5,10 +5,14 @@ import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.TemporaryFiles;
 import dev.ladle.extractor.log.ReloadNeededException;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.PartNames;
+import dev.ladle.formats.dataset.PartSpec;
+import dev.ladle.formats.dataset.ScratchWriter;
 import dev.ladle.formats.dataset.Workspace;
+import dev.ladle.merger.diff.LiveRows;
 import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
@@ -81,7 +85,12 @@ final class Mending {
                 "The audit waits for the next night, because since this period %s.", e.reason());
         return new Outcome(request.before().carried(), null);
       }
-      Dataset rows = kept(without(found.rows(), later, Workspace.in(directory)));
+      Dataset rows =
+          kept(
+              storable(
+                  without(found.rows(), later, Workspace.in(directory)),
+                  merged,
+                  Workspace.in(directory)));
       Dataset gone = kept(without(found.gone(), later, Workspace.in(directory)));
       Dataset unwanted = kept(without(found.unwanted(), later, Workspace.in(directory)));
       long mended = rows.rows() + gone.rows() + unwanted.rows();
@@ -100,6 +109,27 @@ final class Mending {
           joined(read, rows, gone, unwanted, respelled));
     } finally {
       directory.delete();
+    }
+  }
+
+  /**
+   * Text cannot hold a value that is spelled like its NULL, and storing that again mends nothing.
+   */
+  private Dataset storable(Dataset rows, MergeBase merged, Workspace files) throws IOException {
+    FileFormat format = snapshot.layout().format();
+    if (format.storesTypes() || rows.rows() == 0) {
+      return rows;
+    }
+    try (ScratchWriter out =
+        new ScratchWriter(
+            new PartSpec(files.aside().directory(), format, rows.schema(), table.key()))) {
+      rows.forEach(
+          batch -> {
+            for (int row = 0; row < batch.size(); row++) {
+              out.add(batch, row);
+            }
+          });
+      return LiveRows.differing(merged, out.finish(), table.key(), files, context);
     }
   }
 

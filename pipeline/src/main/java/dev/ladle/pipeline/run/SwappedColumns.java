@@ -1,14 +1,18 @@
 package dev.ladle.pipeline.run;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.merger.diff.DiffSummary;
 import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.manifest.ColumnChoices;
+import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
-import java.util.Map;
-import java.util.Objects;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -30,10 +34,7 @@ record SwappedColumns(Night night) {
                 shard -> {
                   TableVersion then = previous.versionOf(shard.id());
                   TableVersion now = table.versionOf(shard);
-                  return then != null
-                      && !now.numbersColumns()
-                      && (!Objects.equals(then.created(), now.created())
-                          || now.hasAddedOrDroppedSince(then));
+                  return then != null && !now.numbersColumns() && !then.equals(now);
                 });
   }
 
@@ -41,17 +42,22 @@ record SwappedColumns(Night night) {
   void check(DiffSummary changes, long compared) {
     SourceTable table = night.table();
     ColumnChoices choices = table.source().choices();
+    List<String> alike =
+        table.mapping().columns().stream()
+            .filter(
+                column ->
+                    !choices.hides(choices.sourceName(column.name()))
+                        && !choices.added().containsKey(column.name())
+                        && !table.source().checkColumns().contains(column.name()))
+            .filter(this::isLikeAHiddenOne)
+            .map(SourceColumn::name)
+            .toList();
     Stream<String> suspects =
         table.key().isEmpty()
-            ? Stream.of("some column").filter(any -> 2 * changes.count("removed") > compared)
-            : changes.byColumn().entrySet().stream()
-                .filter(column -> 2 * column.getValue() > compared)
-                .map(Map.Entry::getKey)
-                .filter(
-                    name ->
-                        !choices.hides(choices.sourceName(name))
-                            && !choices.added().containsKey(name)
-                            && !table.source().checkColumns().contains(name));
+            ? Stream.of("one of " + String.join(", ", alike))
+                .filter(any -> !alike.isEmpty() && 2 * changes.count("removed") > compared)
+            : alike.stream()
+                .filter(name -> 2 * changes.byColumn().getOrDefault(name, 0L) > compared);
     suspects
         .findFirst()
         .ifPresent(
@@ -63,5 +69,27 @@ record SwappedColumns(Night night) {
                       + " --full.",
                   name);
             });
+  }
+
+  /** The type of a hidden column that is gone is not known. */
+  private boolean isLikeAHiddenOne(SourceColumn column) {
+    SourceTable table = night.table();
+    ColumnChoices choices = table.source().choices();
+    Provenance.Source was = requireNonNull(night.seen().previous()).source();
+    return Stream.concat(
+            was == null || was.allColumns() == null ? Stream.empty() : was.allColumns().stream(),
+            requireNonNullElse(table.source().allColumns(), List.<String>of()).stream())
+        .filter(choices::hides)
+        .anyMatch(
+            name ->
+                table
+                    .first()
+                    .relation()
+                    .find(choices.storedName(name))
+                    .filter(
+                        hidden ->
+                            !hidden.isAlwaysNull()
+                                && hidden.type().family() != column.type().family())
+                    .isEmpty());
   }
 }

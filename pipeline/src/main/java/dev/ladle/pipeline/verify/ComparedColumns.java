@@ -10,6 +10,7 @@ import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
+import dev.ladle.extractor.source.Checksums;
 import dev.ladle.extractor.source.RowHash;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceTable;
@@ -153,8 +154,14 @@ record ComparedColumns(
   }
 
   RowHash hash(Shard shard, Hashing hashing) {
-    return hashing == Hashing.ON_SERVER
-        ? shard.database().checksums().hash(only(shard.mapping(), hashed()))
-        : new LocalHash(hashed());
+    Checksums server = shard.database().checksums();
+    RowMapping mapping = only(shard.mapping(), hashed());
+    return hashing != Hashing.ON_SERVER
+        ? new LocalHash(hashed())
+        : areKeys() ? server.keyHash(mapping) : server.hash(mapping);
+  }
+
+  boolean areKeys() {
+    return compared.equals(key());
   }
 }

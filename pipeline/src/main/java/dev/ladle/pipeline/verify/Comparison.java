@@ -3,6 +3,7 @@ package dev.ladle.pipeline.verify;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
@@ -14,10 +15,12 @@ import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.RowHash;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
+import dev.ladle.merger.sort.SortedReader;
 import dev.ladle.pipeline.source.Shard;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -68,12 +71,12 @@ final class Comparison {
   }
 
   List<ShardBuckets> buckets(boolean inTurns) throws IOException {
-    boolean keys = columns.compared().equals(columns.key());
+
     return BucketPlanner.plan(
         stored,
         columns,
         shard ->
-            keys
+            columns.areKeys()
                 ? Hashing.ofKeys(shard, columns, stored.rows())
                 : Hashing.ofRows(shard, columns, stored.rows()),
         inTurns,
@@ -96,9 +99,7 @@ final class Comparison {
               changed.in(part.shard()),
               new BucketSums(part.buckets())));
     }
-    if (columns.table().source().shardColumn() == null) {
-      stored = stored.near(parts.get(0).around());
-    }
+    narrowTo(parts.get(0).covered());
     SortedInput late = fetchLate();
     List<BucketSums> source = sumBothSides(late);
 
@@ -119,6 +120,7 @@ final class Comparison {
           sums.rowsIn(differing));
     }
     if (suspects.stream().anyMatch(each -> !each.differing().isEmpty())) {
+      narrowTo(suspects.get(0).differing());
       Dataset fetched = fetcher.finish();
       counts.fetched.add(fetched.rows());
       Schema schema =
@@ -133,6 +135,18 @@ final class Comparison {
       }
     }
     return counts;
+  }
+
+  private boolean isSharded() {
+    return columns.table().source().shardColumn() != null;
+  }
+
+  /** Leaves out the row groups that lie before or after these buckets. */
+  private void narrowTo(BitSet buckets) {
+    if (!isSharded() && !buckets.isEmpty()) {
+      stored =
+          stored.near(sides.get(0).part.slice(buckets.nextSetBit(0), buckets.length()).around());
+    }
   }
 
   private SortedInput sort(Dataset fetched, Schema schema) throws IOException {
@@ -195,6 +209,9 @@ final class Comparison {
                       stored.ranges(context.memory()),
                       context.threads(),
                       range -> sumStored(range, late));
+                  if (addsLateRows() && late.rows() > 0) {
+                    addLateRows(late);
+                  }
                 }
                 return sums;
               })
@@ -205,7 +222,8 @@ final class Comparison {
   private BucketSums sumSource(Side side, Reporter.Progress progress) throws IOException {
     Shard shard = side.shard();
     Buckets buckets = side.part.buckets();
-    Sql settled = side.changed.equals(Sql.FALSE) ? Sql.TRUE : side.changed.isNotTrue();
+    Sql settled =
+        side.changed.equals(Sql.FALSE) || addsLateRows() ? Sql.TRUE : side.changed.isNotTrue();
     if (side.part.hashing() == Hashing.ON_SERVER) {
       return shard
           .database()
@@ -237,6 +255,28 @@ final class Comparison {
     return sums;
   }
 
+  /**
+   * The server has hashed the late rows already, and is quicker if it need not look at each stamp.
+   */
+  private boolean addsLateRows() {
+    return !isSharded() && sides.get(0).part.hashing() == Hashing.ON_SERVER;
+  }
+
+  private void addLateRows(SortedInput late) throws IOException {
+    Side side = sides.get(0);
+    try (SortedReader batches = late.batches(KeyRange.ALL);
+        BucketSums.Adder adder = side.stored.adder()) {
+      for (LazyBatch batch = batches.next(); batch != null; batch = batches.next()) {
+        Batch rows = batch.rows();
+        IntUnaryOperator bucket = side.part.buckets().of(rows);
+        Vector hashes = rows.column(rows.schema().indexOf(RowFetcher.NOTE));
+        for (int row = 0; row < rows.size(); row++) {
+          adder.add(bucket.applyAsInt(row), hashes.value(row));
+        }
+      }
+    }
+  }
+
   private KeyRange sumStored(KeyRange range, SortedInput late) throws IOException {
     try (Cursor setAside = late.within(range).cursor(range)) {
       stored.scan(range, batch -> sum(batch, setAside));
@@ -260,6 +300,9 @@ final class Comparison {
     }
     IntUnaryOperator buckets = side.part.buckets().of(batch.rows());
     IntToLongFunction hash = side.isSummed() ? side.hash.of(batch.rows()) : row -> 0;
+    setAside.seek(batch.keys(), batch.from());
+    boolean hasLateRows =
+        !setAside.atEnd() && setAside.compareTo(batch.keys(), batch.to() - 1) <= 0;
     long current = 0;
     try (BucketSums.Adder adder = side.stored.adder()) {
       for (int row = batch.from(); row < batch.to(); row++) {
@@ -269,7 +312,7 @@ final class Comparison {
           continue;
         }
         current++;
-        if (setAside.seek(batch.keys(), row)) {
+        if (hasLateRows && setAside.seek(batch.keys(), row)) {
           if (state == StoredRows.State.LIVE
               && isAsStored(side, setAside, batch.rows(), row, hash)) {
             counts.changed.decrement();

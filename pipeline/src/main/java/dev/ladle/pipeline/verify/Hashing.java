@@ -21,14 +21,17 @@ enum Hashing {
         && !ComparedColumns.only(shard.mapping(), columns).hasMask();
   }
 
-  /** Keys are short, so the server is asked wherever it can answer. */
+  /** Counting keys costs the server less than sending them. */
   static Hashing ofKeys(Shard shard, ComparedColumns columns, long rows) {
-    return rows <= FEW_KEYS ? NOWHERE : serverCan(shard, columns.compared()) ? ON_SERVER : HERE;
+    return rows <= FEW_KEYS && shard.database().isWorthSending(0)
+        ? NOWHERE
+        : serverCan(shard, columns.compared()) ? ON_SERVER : HERE;
   }
 
   static Hashing ofRows(Shard shard, ComparedColumns columns, long rows) {
-    return rows * shard.relation().rowBytes() <= SMALL_BYTES
-        ? NOWHERE
-        : serverCan(shard, columns.compared()) && !shard.database().isNear() ? ON_SERVER : HERE;
+    long bytes = rows * shard.relation().rowBytes();
+    return serverCan(shard, columns.compared()) && !shard.database().isWorthSending(bytes)
+        ? ON_SERVER
+        : bytes <= SMALL_BYTES ? NOWHERE : HERE;
   }
 }

@@ -173,6 +173,9 @@ final class StoredRows {
   private IntFunction<State> states(Batch rows) {
     History history = rules.history() == null ? null : History.of(rows.schema(), rules.history());
     DeleteMarks marks = rules.marksRows() ? new DeleteMarks(rows.schema(), rules) : null;
+    if (history == null && marks == null) {
+      return row -> State.LIVE;
+    }
     RowView draft = new RowView(rows.schema());
     return row -> {
       if (history != null && !history.isCurrent(rows, row)) {

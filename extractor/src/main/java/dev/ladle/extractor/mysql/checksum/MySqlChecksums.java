@@ -29,6 +29,11 @@ public record MySqlChecksums(JdbcPool database) implements Checksums {
   }
 
   @Override
+  public RowHash keyHash(RowMapping key) {
+    return OneIntegerHash.suits(key) ? new OneIntegerHash(key.columns().get(0)) : hash(key);
+  }
+
+  @Override
   public Buckets rangeBuckets(List<SourceColumn> columns, Batch cuts) {
     return new RangeBuckets(SplitColumn.ranges(columns), cuts);
   }
