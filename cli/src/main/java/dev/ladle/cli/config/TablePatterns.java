@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.PatternSyntaxException;
 
@@ -22,7 +23,8 @@ public final class TablePatterns {
 
   /** Lists the tables that an entry's source has. */
   public interface Lister {
-    List<String> tables(ConfigFile.Table entry) throws IOException;
+    /** Returns nothing if they are unknown, and that is reported in another way. */
+    Optional<List<String>> tables(ConfigFile.Table entry) throws IOException;
   }
 
   private TablePatterns() {}
@@ -41,15 +43,16 @@ public final class TablePatterns {
         tables.add(entry);
         continue;
       }
+      Optional<List<String>> listed = lister.tables(entry);
       List<String> matching =
-          lister.tables(entry).stream()
+          listed.orElse(List.of()).stream()
               .filter(name -> takes(config, entry, overrides, name))
               .toList();
-      if (matching.isEmpty()) {
+      if (matching.isEmpty() && listed.isPresent()) {
         reporter.warning(
             Warning.NO_MATCH,
             "No table matches the pattern %s. Check it, and the account's rights.",
-            Words.quoted(entry.name()));
+            Words.quoted(entry.label()));
       }
       for (String name : matching) {
         if (!isNamed(name, entry.group(), config) && taken.add(entry.group().label(name))) {

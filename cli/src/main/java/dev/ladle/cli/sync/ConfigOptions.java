@@ -8,11 +8,13 @@ import dev.ladle.cli.config.ConfigFile;
 import dev.ladle.cli.config.ConfigKeys;
 import dev.ladle.cli.config.ConfigReader;
 import dev.ladle.cli.config.TablePatterns;
+import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +70,26 @@ public final class ConfigOptions {
   <C extends Subcommand> TableSet<C> tables(
       CommandContext context, C typed, Supplier<C> blank, boolean mayTakeAll, Lister<C> lister)
       throws IOException {
+    TableSet<C> tables =
+        tablesAndRefusals(context, typed, blank, mayTakeAll, lister, command -> {});
+    for (LadleException refusal : tables.refused().values()) {
+      throw refusal;
+    }
+    return tables;
+  }
+
+  /**
+   * What a pattern finds is not the user's slip, so an odd name or a source that cannot be listed
+   * fails alone. {@code placing} throws if a table's copy cannot be named.
+   */
+  <C extends Subcommand> TableSet<C> tablesAndRefusals(
+      CommandContext context,
+      C typed,
+      Supplier<C> blank,
+      boolean mayTakeAll,
+      Lister<C> lister,
+      PatternFinds.Placing<C> placing)
+      throws IOException {
     Map<String, List<String>> overrides = context.options();
     CommandParser<C> parser = new CommandParser<>(blank);
     boolean byPattern = overrides.containsKey(TablePatterns.OPTION);
@@ -84,7 +106,7 @@ public final class ConfigOptions {
             only != null ? "--only" : TablePatterns.EXCLUDED);
       }
       List<TableEntry> one = List.of(TableEntry.ofCommandLine(overrides));
-      return new TableSet<>(typed, one, one, false, List.of(), parser);
+      return new TableSet<>(typed, one, Map.of(), one, false, List.of(), parser);
     }
     if (overrides.containsKey("--table") || (file != null && byPattern)) {
       throw new UsageException(
@@ -105,27 +127,40 @@ public final class ConfigOptions {
                     config.above(table),
                     table.options(),
                     overrides);
+    PatternFinds<C> finds = new PatternFinds<>(parser, entryOf, placing);
     List<TableEntry> all =
-        TablePatterns.expand(
-                config,
-                overrides,
-                pattern ->
-                    lister.tables(
-                        parser.parse(entryOf.apply(pattern).levels()),
-                        name -> TablePatterns.takes(config, pattern, overrides, name),
-                        everything),
-                context.reporter())
-            .stream()
-            .map(entryOf)
+        Stream.concat(
+                TablePatterns.expand(
+                        config,
+                        overrides,
+                        pattern ->
+                            finds.list(
+                                pattern,
+                                config.tables().size() > 1,
+                                name -> TablePatterns.takes(config, pattern, overrides, name),
+                                lister,
+                                everything),
+                        context.reporter())
+                    .stream()
+                    .map(entryOf),
+                finds.unlisted().stream())
             .toList();
     if (everything && all.isEmpty()) {
       throw new LadleException(
           "There is no table to go through. Check --connect, --warehouse-dir and --exclude-tables,"
               + " and GRANT the account SELECT.");
     }
+    List<TableEntry> chosen = new ArrayList<>();
+    Map<String, LadleException> refused = new LinkedHashMap<>();
+    for (TableEntry entry : choose(all, finds.unlisted())) {
+      finds
+          .refusalOf(entry)
+          .ifPresentOrElse(refusal -> refused.put(entry.label(), refusal), () -> chosen.add(entry));
+    }
     return new TableSet<>(
         parser.parse(List.of(config.defaults(), overrides)),
-        choose(all),
+        chosen,
+        refused,
         all,
         true,
         sharedColumns(config, overrides),
@@ -169,7 +204,7 @@ public final class ConfigOptions {
   }
 
   /** A bare name means that table in every group, and GROUP/ all of a group's tables. */
-  private List<TableEntry> choose(List<TableEntry> tables) {
+  private List<TableEntry> choose(List<TableEntry> tables, List<TableEntry> unlisted) {
     if (only == null) {
       return tables;
     }
@@ -177,7 +212,10 @@ public final class ConfigOptions {
         (table, name) ->
             name.equals(table.label())
                 || name.equals(table.table())
-                || name.equals(table.group().name() + "/");
+                || name.equals(table.group().name() + "/")
+                || (unlisted.contains(table)
+                    && (Glob.matches(table.label(), name)
+                        || (!name.contains("/") && Glob.matches(table.table(), name))));
     List<String> wanted = Values.names(only);
     for (String name : wanted) {
       if (tables.stream().noneMatch(table -> means.test(table, name))) {

@@ -5,18 +5,14 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.ladle.cli.command.CommandContext;
-import dev.ladle.common.run.Glob;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
-import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.extractor.registry.Sources;
-import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.advice.Advisor;
 import dev.ladle.pipeline.advice.Choice;
-import dev.ladle.pipeline.advice.PersonalColumns;
 import dev.ladle.pipeline.feed.Timing;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
@@ -60,13 +56,7 @@ final class NewTables {
       if (choice != null) {
         reporter.notice("Chose " + choice.reason());
       }
-      if (!personal.isEmpty()) {
-        reporter.warning(
-            Warning.PERSONAL_DATA,
-            "These look personal or secret, and are copied in clear: %s. To keep them out, name"
-                + " them in --mask or --exclude-columns.",
-            String.join(", ", personal));
-      }
+      HiddenElsewhere.warnOf(personal, reporter);
     }
   }
 
@@ -78,14 +68,16 @@ final class NewTables {
   private final Storage storage;
   private final SourceServers servers;
   private final Advisor advisor;
-  private @Nullable HiddenElsewhere hidden;
+  private final HiddenElsewhere hidden;
 
   NewTables(
       TableSet<SyncCommand> tables,
       CommandContext context,
       Storage storage,
-      SourceServers servers) {
+      SourceServers servers,
+      HiddenElsewhere hidden) {
     this.tables = tables;
+    this.hidden = hidden;
     this.context = context;
     this.storage = storage;
     this.servers = servers;
@@ -123,11 +115,8 @@ final class NewTables {
       SourceTable table =
           Advisor.open(
               servers.databases(asked.logins, connections, asked.options.silenced()), asked.rows);
-      List<SourceColumn> clear = Advisor.clearColumns(table);
-      if (tables.areNamed()) {
-        hidden().check(asked.entry, clear);
-      }
       Map<String, List<String>> given = Settings.join(asked.entry.levels());
+      List<String> personal = hidden.admit(asked.entry, given, table.clearColumns());
       boolean chooses =
           table.key().isEmpty()
               ? asked.entry.mayReplace()
@@ -139,10 +128,6 @@ final class NewTables {
                                   .allMatch(String::isBlank));
       long rows = chooses || tables.areNamed() ? Advisor.estimate(table) : 0;
       Timing timing = asked.options.timing();
-      List<String> said =
-          Settings.entries(given.getOrDefault("--mask", List.of()))
-              .map(Settings::columnOf)
-              .toList();
       return new Look(
           chooses
               ? advisor.choose(
@@ -152,21 +137,10 @@ final class NewTables {
                   timing.zone() != null)
               : null,
           rows,
-          PersonalColumns.among(
-              clear.stream()
-                  .filter(
-                      column -> said.stream().noneMatch(name -> Glob.matches(name, column.name())))
-                  .toList()),
+          personal,
           null);
     } catch (LadleException e) {
       return new Look(null, 0, List.of(), e);
     }
-  }
-
-  private synchronized HiddenElsewhere hidden() throws IOException {
-    if (hidden == null) {
-      hidden = new HiddenElsewhere(tables, storage);
-    }
-    return hidden;
   }
 }

@@ -75,6 +75,7 @@ public final class SyncCommand extends Subcommand
   public SyncCommand forTable(String name) {
     SyncCommand other = new SyncCommand();
     other.table = table.forTable(name);
+    other.storageOptions = storageOptions;
     return other;
   }
 
@@ -83,7 +84,7 @@ public final class SyncCommand extends Subcommand
     try (LogCache logs = new LogCache();
         SourceServers servers = new SourceServers(context)) {
       TableSet<SyncCommand> tables =
-          config.tables(
+          config.tablesAndRefusals(
               context,
               this,
               SyncCommand::new,
@@ -95,7 +96,8 @@ public final class SyncCommand extends Subcommand
                               command.parallel.connections(command.table.connections(), true)),
                           taken,
                           everything,
-                          !command.dryRun));
+                          !command.dryRun),
+              command -> command.table.copy(context, command.storageOptions.open(context)));
       SyncCommand shared = tables.shared();
       List<TableJob> jobs =
           jobs(tables, context, shared.storageOptions.open(context), servers, logs);
@@ -110,6 +112,7 @@ public final class SyncCommand extends Subcommand
       return new TableRunner(context, servers, tables.areNamed(), isVerbose())
           .run(
               jobs.stream().map(job -> job.task(shared.dryRun, context)).toList(),
+              tables.refused(),
               shared.parallel,
               shared.engineOptions.open(context))
           .result(!shared.dryRun);
@@ -131,8 +134,9 @@ public final class SyncCommand extends Subcommand
           tables.find(
               command -> command.table.copy(context, storage),
               shared.dryRun ? null : context.reporter());
+      HiddenElsewhere hidden = new HiddenElsewhere(tables, storage);
       Iterator<NewTables.Look> looks =
-          new NewTables(tables, context, storage, servers)
+          new NewTables(tables, context, storage, servers, hidden)
               .look(
                   found,
                   shared.parallel.connections(
@@ -144,7 +148,11 @@ public final class SyncCommand extends Subcommand
             NewTables.Look look = looks.next();
             StoredSettings<SyncCommand> stored =
                 StoredSettings.of(tables, entry, copies.next(), look.settings(), storage);
-            return stored.command().table.job(context, storage, logs, columns, stored).after(look);
+            return stored
+                .command()
+                .table
+                .job(context, storage, logs, columns, stored)
+                .after(look, gained -> hidden.admit(entry, Settings.join(stored.levels()), gained));
           });
     } catch (LadleException e) {
       // A secret's file that has gone missing costs every table its night.

@@ -9,8 +9,10 @@ import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.MaskKey;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
+import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.pipeline.feed.AskedPeriod;
 import dev.ladle.pipeline.plan.Retention;
@@ -47,6 +49,7 @@ import org.jspecify.annotations.Nullable;
  * @param applied the stored settings that it takes over
  * @param storedRows how many rows its latest partition has
  * @param look what was found of it, if it is new
+ * @param admission decides on the columns that it gains
  */
 record TableJob(
     TablePlace place,
@@ -57,13 +60,14 @@ record TableJob(
     boolean byPattern,
     Map<String, List<String>> applied,
     long storedRows,
-    NewTables.Look look) {
+    NewTables.Look look,
+    Tasks.Work<List<SourceColumn>, List<String>> admission) {
   /** Above this many rows, a table's night is bound by the machine and not by round trips. */
   static final long SMALL_ROWS = 250_000;
 
-  TableJob after(NewTables.Look found) {
+  TableJob after(NewTables.Look found, Tasks.Work<List<SourceColumn>, List<String>> guard) {
     return new TableJob(
-        place, logins, request, retention, verify, byPattern, applied, storedRows, found);
+        place, logins, request, retention, verify, byPattern, applied, storedRows, found, guard);
   }
 
   /**
@@ -87,7 +91,8 @@ record TableJob(
         byPattern,
         applied,
         storedRows,
-        look);
+        look,
+        admission);
   }
 
   /** Reads some periods again, and returns the last partition that it wrote. */
@@ -206,6 +211,11 @@ record TableJob(
     public void asked(SyncPeriod period) {
       asked = period;
       report.asked(period);
+    }
+
+    @Override
+    public void gains(List<SourceColumn> columns) throws IOException {
+      HiddenElsewhere.warnOf(job.admission.run(columns), requireNonNull(context).reporter());
     }
 
     @Override

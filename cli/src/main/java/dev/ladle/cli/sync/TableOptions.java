@@ -235,7 +235,8 @@ final class TableOptions {
         pattern.pattern != null,
         stored.applied(),
         stored.rows(),
-        NewTables.Look.NONE);
+        NewTables.Look.NONE,
+        columns -> List.of());
   }
 
   private ChangeFeed.Factory appended() {

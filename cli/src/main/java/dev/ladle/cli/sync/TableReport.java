@@ -79,7 +79,23 @@ final class TableReport {
       @Nullable Object verification,
       String mode,
       Map<String, List<String>> settings,
-      @Nullable String choice) {}
+      @Nullable String choice) {
+    static Summary ofRefused(String table, String error) {
+      return new Summary(
+          table,
+          "failed",
+          error,
+          null,
+          List.of(),
+          List.of(),
+          List.of(),
+          List.of(),
+          null,
+          SyncMode.MERGE.toString(),
+          Map.of(),
+          null);
+    }
+  }
 
   private static final int STATEMENTS_SHOWN = 4;
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.ladle.cli.command.CommandContext;
 import dev.ladle.cli.command.Failures;
 import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.StuckTasksException;
 import dev.ladle.common.run.Tasks;
@@ -44,6 +45,18 @@ record TableRunner(
   private record Run(Engine engine, RunWatch watch, int connections) {}
 
   RunSummary run(List<TableTask> tasks, ParallelOption parallel, Engine engine) throws IOException {
+    return run(tasks, Map.of(), parallel, engine);
+  }
+
+  /** {@code refused} are the tables that count as failed without a run. */
+  RunSummary run(
+      List<TableTask> tasks,
+      Map<String, LadleException> refused,
+      ParallelOption parallel,
+      Engine engine)
+      throws IOException {
+    List<TableOutcome> unstarted =
+        refused.entrySet().stream().map(table -> refuse(table.getKey(), table.getValue())).toList();
     List<Lane> lanes = lanes(tasks, parallel.tables(), engine);
     boolean inTurn = lanes.stream().mapToInt(Lane::atOnce).sum() <= 1;
     Map<TableTask, TableOutcome> outcomes = Collections.synchronizedMap(new IdentityHashMap<>());
@@ -75,7 +88,21 @@ record TableRunner(
       }
     }
     return new RunSummary(
-        tasks.stream().map(task -> requireNonNull(outcomes.get(task))).toList(), several);
+        Stream.concat(
+                tasks.stream().map(task -> requireNonNull(outcomes.get(task))), unstarted.stream())
+            .toList(),
+        several);
+  }
+
+  private TableOutcome refuse(String table, LadleException cause) {
+    String message = context.explain(cause);
+    context.reporter().notice("Error: " + table + ": " + message);
+    return new TableOutcome(
+        table,
+        new TableFailure(cause, message),
+        false,
+        List.of(),
+        TableReport.Summary.ofRefused(table, message));
   }
 
   /** A large table can use every core, and a small one mostly waits for answers. */

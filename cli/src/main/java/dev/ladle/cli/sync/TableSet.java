@@ -2,6 +2,7 @@ package dev.ladle.cli.sync;
 
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.options.CopyFinder;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.UsageException;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shared the command as the file's top level has it
  * @param chosen those that run
+ * @param refused those that are chosen too, and fail before they start
  * @param all the file's, whether they are chosen or not
  * @param areNamed whether there can be several, so that messages must name each
  * @param sharedColumns the columns that are masked or excluded for several tables at once
@@ -26,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 record TableSet<C extends Subcommand>(
     C shared,
     List<TableEntry> chosen,
+    Map<String, LadleException> refused,
     List<TableEntry> all,
     boolean areNamed,
     List<String> sharedColumns,

@@ -81,9 +81,11 @@ record VerificationSummary(
                     row.columns.isEmpty() ? "" : " in " + String.join(", ", row.columns))));
     if (samples.size() < missing + extra + different) {
       lines.add(
-          "  ...       and "
-              + Words.number(missing + extra + different - samples.size())
-              + " more");
+          samples.isEmpty()
+              ? "  ...       their keys are not known"
+              : "  ...       and "
+                  + Words.number(missing + extra + different - samples.size())
+                  + " more");
       differentColumns.forEach(
           (column, count) ->
               lines.add("  column    " + column + " differs in " + Words.count(count, "row")));

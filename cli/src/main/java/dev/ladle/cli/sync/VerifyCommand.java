@@ -78,7 +78,7 @@ public final class VerifyCommand extends Subcommand {
     }
     try (SourceServers servers = new SourceServers(context)) {
       TableSet<VerifyCommand> tables =
-          config.tables(
+          config.tablesAndRefusals(
               context,
               this,
               VerifyCommand::new,
@@ -93,7 +93,10 @@ public final class VerifyCommand extends Subcommand {
                               command.warnings.silenced()),
                           taken,
                           everything,
-                          false));
+                          false),
+              command ->
+                  command.warehouse.finder(
+                      context, command.storageOptions.open(context), command.connection::database));
       Storage storage = tables.shared().storageOptions.open(context);
       List<TableTask> jobs =
           tables.eachStored(
@@ -102,7 +105,7 @@ public final class VerifyCommand extends Subcommand {
               null,
               stored -> stored.command().job(context, storage, stored));
       return new TableRunner(context, servers, tables.areNamed(), isVerbose())
-          .run(jobs, tables.shared().parallel, Engine.THREADS)
+          .run(jobs, tables.refused(), tables.shared().parallel, Engine.THREADS)
           .result(false);
     }
   }

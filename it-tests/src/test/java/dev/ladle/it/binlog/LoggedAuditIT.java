@@ -121,4 +121,35 @@ class LoggedAuditIT {
     assertThat(Duck.query("SELECT id, name FROM '" + root + "/ods_t/*/*.parquet' ORDER BY id"))
         .containsExactly("1|a", "2|b", "3|c", "4|d", "5|quiet", "6|later");
   }
+
+  @Test
+  void aDayIsNotExactAcrossAnAlterationThatTheLogLacks() throws Exception {
+    shop.load(root, Shop.TABLE);
+    shop.midnight();
+    shop.db.execute(UNLOGGED + "ALTER TABLE t ADD c INT DEFAULT 7; UPDATE t SET name = 'later'");
+
+    Ladle.Run night = shop.sync();
+
+    assertThat(night.err()).contains("the log does not show when");
+    assertThat(Shop.periods(night)).noneMatch(Shop::isExact);
+    shop.db.execute("SET sql_log_bin = 1");
+    shop.midnight();
+    Shop.assertExact(shop.sync(), false);
+  }
+
+  @Test
+  void anUnloggedRenameOfAHiddenColumnIsNoBackfill() throws Exception {
+    shop.load(
+        root,
+        "CREATE TABLE t (id INT PRIMARY KEY, email VARCHAR(20), nick VARCHAR(20)); INSERT INTO t"
+            + " VALUES (1, 'ann@example.com', 'ann')",
+        "--exclude-columns=email");
+    shop.db.execute(
+        UNLOGGED + "ALTER TABLE t DROP nick; ALTER TABLE t RENAME COLUMN email TO nick");
+    LocalDate day = shop.midnight();
+
+    shop.run("sync").refused("copied in clear");
+
+    assertThat(shop.snapshot(day)).doesNotExist();
+  }
 }

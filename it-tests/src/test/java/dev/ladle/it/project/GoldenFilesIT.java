@@ -236,7 +236,7 @@ class GoldenFilesIT {
         .replaceAll("(?<=, )(?!2024)\\d{4}-\\d\\d-\\d\\d [\\d:.]+", "TOMORROW")
         .replaceAll("part-\\p{XDigit}{8}-", "part-X-")
         .replaceAll("[\\p{XDigit}-]{36}", "UUID")
-        .replaceAll("(\"(\\w+At|at|of|server)\": )\"[^\"]*\"", "$1\"X\"")
+        .replaceAll("(\"(\\w+At|at|of|server|checkedSince)\": )\"[^\"]*\"", "$1\"X\"")
         .replaceAll(
             "(\"(seconds|ageSeconds|bytes|created|\\w+Id|estimatedRows|from|crc32c)\": )[\\d.]+",
             "$10");

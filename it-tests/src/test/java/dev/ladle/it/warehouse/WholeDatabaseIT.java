@@ -135,12 +135,14 @@ class WholeDatabaseIT {
 
     sync(FIRST, "--config", config(users))
         .refused(
-            "users_bak_20261223: This new table is not copied",
+            "users_bak_20261223: The table is not copied",
             "email, which users hides",
             "password_hash");
     // The stored settings count too, where the line says nothing.
     sync(FIRST, "--only", "users_bak_20261223").refused("which users hides");
 
+    sync(FIRST, "--table", "users_bak_20261223")
+        .refused("--mask email=clear --mask password_hash=clear");
     assertThat(root.resolve("w/dwd_users/dt=" + FIRST)).exists();
     assertThat(root.resolve("w/dwd_users_bak_20261223/dt=" + FIRST)).doesNotExist();
     sync(
@@ -267,5 +269,74 @@ class WholeDatabaseIT {
     assertThat(sync(FIRST).refused("with --only a --max-deleted 2.").out())
         .contains("0 exact, 1 checked, 0 mended, 1 failed");
     sync(FIRST, "--only", "a", "--max-deleted", 2).succeeded();
+  }
+
+  @Test
+  void aNewColumnDoesNotShowWhatAnotherTableHides() throws Exception {
+    db.execute(USERS + "CREATE TABLE stage (id INT PRIMARY KEY)");
+    sync(EVE, "--table", "users", "--mask", "email=last4").succeeded();
+    sync(EVE).succeeded();
+    db.execute(
+        "DROP TABLE stage; CREATE TABLE stage LIKE users; INSERT INTO stage SELECT * FROM users");
+
+    sync(FIRST).refused("stage: The table is not copied", "email, which users hides");
+
+    assertThat(root.resolve("w/dwd_stage/dt=" + FIRST)).doesNotExist();
+    assertThat(sync(FIRST, "--table", "stage", "--mask", "email=clear").succeeded().err())
+        .contains("in clear: password_hash");
+    sync(SECOND).succeeded();
+  }
+
+  @Test
+  void aNameThatCannotNameACopyFailsAlone() throws Exception {
+    db.execute("CREATE TABLE `a/b` (id INT PRIMARY KEY); CREATE TABLE t LIKE `a/b`");
+
+    assertThat(sync(EVE).refused("a/b: The table's name", "--exclude-tables").out())
+        .contains("1 succeeded, 1 failed (a/b)");
+
+    assertThat(root.resolve("w/dwd_t/dt=" + EVE)).exists();
+    sync(FIRST, "--exclude-tables", "a/b").succeeded();
+  }
+
+  @Test
+  void twoTablesOfOneNameAreRefused() throws Exception {
+    JdbcDatabase crm =
+        Servers.newPostgresDatabase()
+            .execute("CREATE SCHEMA s; CREATE TABLE s.t (id INT); CREATE TABLE \"s.t\" (id INT)");
+
+    Ladle.run(
+            "sync",
+            "--connect",
+            crm.url(),
+            "--username",
+            crm.user(),
+            "--password",
+            crm.password(),
+            "--warehouse-dir",
+            root)
+        .refused("s.t: Two tables go by this name");
+  }
+
+  @Test
+  void aGroupThatCannotBeListedFailsAlone() throws Exception {
+    db.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+    Path file =
+        config(
+            """
+            sources:
+              shop: {connect: '%1$s', username: root}
+              crm: {connect: '%1$s', username: nobody, password: wrong}
+            groups:
+              - {source: shop, warehouse-dir: %2$s/shop, tables: [t]}
+              - {source: crm, warehouse-dir: %2$s/crm, tables: [{table-pattern: '*'}]}
+            """
+                .formatted(db.url(), root));
+
+    assertThat(Ladle.run("sync", "--config", file).refused("crm/*: ").out())
+        .contains("1 succeeded, 1 failed (crm/*)");
+
+    Ladle.run("verify", "--config", file, "--only", "shop/").succeeded();
+    Ladle.run("sync", "--config", file, "--only", "crm/t").refused("crm/*: ");
+    assertThat(root.resolve("crm")).doesNotExist();
   }
 }

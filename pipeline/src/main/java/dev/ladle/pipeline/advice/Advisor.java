@@ -7,7 +7,6 @@ import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.extractor.log.LogCache;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.schema.Selection;
-import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.ValueStyle;
 import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.Login;
@@ -17,7 +16,6 @@ import dev.ladle.formats.registry.Formats;
 import dev.ladle.pipeline.source.Shard;
 import dev.ladle.pipeline.source.SourceRequest;
 import dev.ladle.pipeline.source.SourceTable;
-import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Duration;
@@ -76,19 +74,6 @@ public final class Advisor {
         .sum();
   }
 
-  /** Returns the source's columns that would be copied as they are. */
-  public static List<SourceColumn> clearColumns(SourceTable table) {
-    ColumnChoices choices = table.source().choices();
-    return table.mapping().columns().stream()
-        .filter(
-            column ->
-                !column.name().equals(table.source().shardColumn())
-                    && !choices.added().containsKey(column.name()))
-        .map(column -> column.named(choices.sourceName(column.name())))
-        .filter(column -> !choices.hides(column.name()))
-        .toList();
-  }
-
   /** {@code day} is the one that is asked for, if it is a fixed one. */
   public Choice choose(SourceTable table, long rows, @Nullable SyncPeriod day, boolean zoneIsGiven)
       throws IOException {
@@ -101,7 +86,7 @@ public final class Advisor {
             keyed ? logObstacle(table, day, zoneIsGiven) : null,
             () ->
                 StampColumns.of(
-                    first.database().metadata(), first.relation(), clearColumns(table))));
+                    first.database().metadata(), first.relation(), table.clearColumns())));
   }
 
   private @Nullable String logObstacle(

@@ -27,7 +27,7 @@ record SwappedColumns(Night night) {
     return previous != null
         && table.source().choices().hidesValues()
         && night.request().mode() != SyncMode.APPEND
-        && !night.request().changes().readsLog()
+        && night.seen().followed() == null
         && !night.request().timing().full()
         && table.shards().stream()
             .anyMatch(

@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.LadleException;
@@ -12,6 +13,7 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.extractor.log.ReloadNeededException;
 import dev.ladle.extractor.read.SavedLoad;
+import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.formats.dataset.MergeResult;
@@ -42,6 +44,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,6 +68,9 @@ public final class Sync {
   public interface Listener {
     /** Is told which period the request asks for. */
     default void asked(SyncPeriod period) {}
+
+    /** Is told of the clear columns that are new to the copy, before any is read. It may refuse. */
+    default void gains(List<SourceColumn> columns) throws IOException {}
 
     void published(PeriodResult period);
 
@@ -178,6 +185,10 @@ public final class Sync {
           .run(check, seen.table());
     }
     plan.messages().forEach(message -> message.tell(reporter));
+    List<SourceColumn> gained = gained(seen);
+    if (!gained.isEmpty()) {
+      listener.gains(gained);
+    }
     catalog.checkLatest();
     ChangeFeed feed =
         asked
@@ -215,6 +226,20 @@ public final class Sync {
       feed.warn(night.periods());
     }
     return night;
+  }
+
+  private static List<SourceColumn> gained(Observation seen) {
+    Provenance.Source was = seen.previous() == null ? null : seen.previous().source();
+    if (was == null || was.mysqlTypes().isEmpty()) {
+      return List.of();
+    }
+    Set<String> known =
+        was.mysqlTypes().keySet().stream()
+            .map(was.choices()::sourceName)
+            .collect(toCollection(() -> new TreeSet<>(String.CASE_INSENSITIVE_ORDER)));
+    return seen.table().clearColumns().stream()
+        .filter(column -> !known.contains(column.name()))
+        .toList();
   }
 
   private static List<PeriodPlan> bounds(

@@ -269,6 +269,11 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     List<SourceColumn> columns =
         new ArrayList<>(
             relation.require(asked.copied(Relation.names(relation.columns())), "--columns"));
+    if (relation.columns().isEmpty()) {
+      throw new LadleException(
+          "%s has no columns that this account may read. GRANT it SELECT, or leave the table out.",
+          relation.name());
+    }
     if (columns.isEmpty()) {
       throw new UsageException(
           "--exclude-columns leaves no column of %s. Narrow it.", relation.name());
@@ -432,5 +437,18 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
   /** Returns the database's name for messages. */
   public String product() {
     return first().database().login().product();
+  }
+
+  /** Returns the source's columns that are copied as they are, under the source's names. */
+  public List<SourceColumn> clearColumns() {
+    ColumnChoices choices = source().choices();
+    return mapping().columns().stream()
+        .filter(
+            column ->
+                !column.name().equals(source().shardColumn())
+                    && !choices.added().containsKey(column.name()))
+        .map(column -> column.named(choices.sourceName(column.name())))
+        .filter(column -> !choices.hides(column.name()))
+        .toList();
   }
 }

@@ -48,7 +48,7 @@ final class LogProgress {
   }
 
   Optional<LogState.Entry> entryOf(Shard shard) {
-    return requireNonNull(state).entryOf(shard.id());
+    return state == null ? Optional.empty() : state.entryOf(shard.id());
   }
 
   /**

@@ -34,9 +34,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a run knows of one table's logs, in whichever mode it keeps the table. */
@@ -47,11 +50,13 @@ final class LogReading {
   private final LogProgress progress;
   private final Map<String, ChangeLog> logs = new HashMap<>();
   private final Map<String, Course> planned = new HashMap<>();
+  private final Set<String> alteredUnseen = new HashSet<>();
   private final @Nullable Links links;
   private List<String> key = List.of();
   private Provenance.@Nullable Source was;
   private List<Erasure> erasures = List.of();
   private boolean reloadAsked;
+  private boolean hasCommitted;
 
   LogReading(ChangeFeed.Request request, LogFeeds feeds) throws IOException {
     this.request = request;
@@ -85,7 +90,11 @@ final class LogReading {
         log,
         request.timing().lookback(),
         feeds.losses(table, log, request.deletes()),
-        log.isFiltered() ? unlogged(shard) : null,
+        log.isFiltered()
+            ? unlogged(shard)
+            : alteredUnseen.contains(shard.id())
+                ? "the table was altered or replaced, and the log does not show when"
+                : null,
         erasures,
         links);
   }
@@ -96,8 +105,7 @@ final class LogReading {
    */
   private @Nullable String unlogged(Shard shard) {
     TableVersion now = table.versionOf(shard);
-    TableVersion before =
-        was == null || was.versions() == null ? null : was.versions().get(shard.id());
+    TableVersion before = storedVersion(shard);
     String filter =
         "binlog-do-db or binlog-ignore-db can keep a TRUNCATE or an ALTER out of the log, and ";
     return !now.isProof()
@@ -105,6 +113,24 @@ final class LogReading {
         : before != null && now.isSameAs(before)
             ? null
             : filter + "the table is new or has been altered";
+  }
+
+  private @Nullable TableVersion storedVersion(Shard shard) {
+    return was == null || was.versions() == null ? null : was.versions().get(shard.id());
+  }
+
+  /** A load cannot be taken back to the period's end across a change that the log lacks. */
+  private void noteUnseenAlterations(Shard shard) throws IOException {
+    TableVersion before = storedVersion(shard);
+    LogState.Entry known = progress.entryOf(shard).orElse(null);
+    if (!hasCommitted
+        && before != null
+        && known != null
+        && requireNonNull(was).table().equals(table.source().table())
+        && Objects.equals(requireNonNull(was).database(), table.source().database())
+        && of(shard).wasAlteredUnseen(known, table.versionOf(shard).replaces(before, 0))) {
+      alteredUnseen.add(shard.id());
+    }
   }
 
   /**
@@ -256,6 +282,7 @@ final class LogReading {
       for (ReplicationSlot slot : log(shard).slot().stream().toList()) {
         pins().hold(slot, request.snapshots().table(), request.context().clock().instant());
       }
+      noteUnseenAlterations(shard);
       before.add(of(shard).beforeLoad(period, SourceServer.clock(request.servers())));
     }
     Correction<T> correction = read.run(period);
@@ -290,6 +317,7 @@ final class LogReading {
   }
 
   void committed() throws IOException {
+    hasCommitted = true;
     key = presentKey();
     planned.replaceAll((shard, course) -> Course.unchanged(course.last(), 0, 0));
     if (links != null) {

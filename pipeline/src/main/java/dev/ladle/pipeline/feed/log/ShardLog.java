@@ -170,24 +170,34 @@ record ShardLog(
     if (!log.canUndo()
         || now.equals(then)
         || !log.isAlike(now, then)
-        || !isUnaltered(range, now, cut)) {
+        || !isUnaltered(range, now, cut.order())) {
       return false;
     }
     for (LoggedTable.Ancestor ancestor :
         requireNonNullElse(now.ancestors(), List.<LoggedTable.Ancestor>of())) {
-      if (!isUnaltered(range.of(ancestor), ancestor.definition(), cut)) {
+      if (!isUnaltered(range.of(ancestor), ancestor.definition(), cut.order())) {
         return false;
       }
     }
     return true;
   }
 
-  private static boolean isUnaltered(
-      ChangeLog.Range range, LoggedTable definition, ChangeLog.Cut since) throws IOException {
+  private static boolean isUnaltered(ChangeLog.Range range, LoggedTable definition, long since)
+      throws IOException {
     range.advance();
     long end = range.end().order();
-    return range.alterations(definition, since.order(), end).isEmpty()
-        && range.gaps(definition.withoutCascades(), since.order(), end).isEmpty();
+    return range.alterations(definition, since, end).isEmpty()
+        && range.gaps(definition.withoutCascades(), since, end).isEmpty();
+  }
+
+  /** True if the catalog shows a change since the position, and the log holds no cause for it. */
+  boolean wasAlteredUnseen(LogState.Entry known, boolean replaced) throws IOException {
+    if (!log.canUndo()
+        || (!replaced && log.isAlike(known.table(), log.describe(shard.relation())))) {
+      return false;
+    }
+    ChangeLog.Range range = since(known.position());
+    return range != null && isUnaltered(range, known.table(), range.start());
   }
 
   /** True unless the log shows that no row changed between a position and the period's end. */
