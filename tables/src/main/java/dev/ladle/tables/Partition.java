@@ -2,6 +2,7 @@ package dev.ladle.tables;
 
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.DataFile;
@@ -36,6 +37,16 @@ public record Partition(Location location, Manifest manifest) {
           file.shared() == null
               ? found.remove(file.name())
               : file.in(location).status().map(Location.Entry::bytes).orElse(null);
+      if (file.shared() != null && (bytes == null || bytes != file.bytes())) {
+        throw new LadleException(
+                "%s needs the data file %s, which %s.",
+                location,
+                file.in(location),
+                bytes == null
+                    ? "is missing"
+                    : "has " + Words.count(bytes, "byte") + ", not " + Words.number(file.bytes()))
+            .as(Problem.SHARED_FILE_DAMAGED);
+      }
       if (bytes == null) {
         throw disagrees(file.name() + " is missing");
       }

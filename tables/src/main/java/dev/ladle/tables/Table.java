@@ -108,6 +108,23 @@ public interface Table {
   default void checkUntouched(boolean mayDiscard, Reporter reporter) throws IOException {}
 
   /**
+   * Returns the files in which other engines now keep a period's rows, if they have compacted it. A
+   * merge that starts from those keeps their work.
+   */
+  default Optional<Partition> readCompacted(PeriodPartition place) throws IOException {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns the latest period as another engine has changed its rows, which the next commit may
+   * then follow.
+   */
+  default Optional<Partition> acceptForeignChange(PeriodPartition latest, Reporter reporter)
+      throws IOException {
+    return Optional.empty();
+  }
+
+  /**
    * Returns empty unless another engine has changed rows, and nothing else, in a way that Ladle can
    * read.
    */

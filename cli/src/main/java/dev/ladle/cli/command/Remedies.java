@@ -84,6 +84,8 @@ public record Remedies(Set<String> options) {
               + ofText("--schema", "--null-non-string")
               + "; the file must be UTF-8, with no header.";
       case BROKEN_TEXT_ROW -> brokenTextRow();
+      case SHARED_FILE_DAMAGED ->
+          "Restore the file, or repair the latest period with ladle sync --full.";
       case CATALOG_NOT_NAMED ->
           with(
               "--iceberg-rest",

@@ -47,6 +47,11 @@ final class PolicyOptions {
       description = "Go on when a server's shards are all gone, and keep their rows.")
   private boolean keepDroppedShards;
 
+  @Option(
+      names = "--keep-foreign-changes",
+      description = "Go on from the rows of an Iceberg table as another engine has changed them.")
+  private boolean keepForeignChanges;
+
   @Mixin private RuleOptions rules;
 
   boolean allowsDiscard() {
@@ -54,7 +59,8 @@ final class PolicyOptions {
   }
 
   SyncRequest.OldRows oldRows(@Nullable Integer periodsKept) {
-    return new SyncRequest.OldRows(allowDiscard, keepDroppedShards, periodsKept, false);
+    return new SyncRequest.OldRows(
+        allowDiscard, keepDroppedShards, periodsKept, false, keepForeignChanges);
   }
 
   DailyRules policy(SyncMode mode) {

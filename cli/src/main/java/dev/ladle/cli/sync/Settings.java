@@ -53,6 +53,7 @@ final class Settings {
           "--force",
           "--full",
           "--allow-discard",
+          "--keep-foreign-changes",
           "--keep-dropped-shards",
           "--schema",
           "--verify",

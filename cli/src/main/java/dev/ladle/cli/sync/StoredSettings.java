@@ -171,7 +171,14 @@ record StoredSettings<C>(
     options
         .keySet()
         .removeAll(
-            List.of("--dt", "--force", "--full", "--allow-discard", "--verify", Settings.UNSET));
+            List.of(
+                "--dt",
+                "--force",
+                "--full",
+                "--allow-discard",
+                "--keep-foreign-changes",
+                "--verify",
+                Settings.UNSET));
     return new StoredSettings<>(
         new CommandParser<>(SyncCommand::new).parse(List.of(options)),
         entry,

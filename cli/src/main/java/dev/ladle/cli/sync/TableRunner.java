@@ -36,7 +36,7 @@ record TableRunner(
   private static final Pattern REMEDY =
       Pattern.compile(
           "(?<=with |[Aa]dd |[Gg]ive"
-              + " )--(max-deleted|max-changed|full|force|allow-discard|deletes|on-schema-change|dt)\\b");
+              + " )--(max-deleted|max-changed|full|force|allow-discard|keep-foreign-changes|deletes|on-schema-change|dt)\\b");
 
   /** Tables that run {@code atOnce}, each with one of so many {@code shares} of the machine. */
   private record Lane(List<TableTask> tasks, int atOnce, int shares) {}

@@ -60,22 +60,18 @@ public record DataFile(
   public DataFile withDeletedRows() {
     return shared == null
         ? this
-        : new DataFile(
-            name,
-            bytes,
-            shared.storedRows(),
-            new SharedFile(
-                shared.location(),
-                shared.address(),
-                shared.version(),
-                shared.columns(),
-                shared.storedRows(),
-                null),
-            checksum);
+        : new DataFile(name, bytes, shared.storedRows(), shared.withDeletes(null), checksum);
   }
 
   /** Returns a name for a working file that is made from this one. */
   public String flatName() {
     return name.replace('/', '-');
+  }
+
+  /**
+   * True for a shared file whose rows are in no known order, as after another engine's compaction.
+   */
+  public boolean isUnsorted() {
+    return shared != null && !shared.isSorted();
   }
 }

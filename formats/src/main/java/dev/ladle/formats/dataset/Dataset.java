@@ -1,5 +1,7 @@
 package dev.ladle.formats.dataset;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.BatchTransform;
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Data files in one directory, and all that is needed to read them.
  *
  * @param sortedBy the key by which the files, taken in order, strictly ascend; empty if none. If
- *     any is shared, each ascends by itself
+ *     any is shared, each ascends by itself, unless it says otherwise
  * @param foreign true if Ladle did not write the files
  * @param sqoop set if some columns are stored in place of their real types
  */
@@ -110,7 +112,11 @@ public record Dataset(
     Location location = file.in(directory);
     BitSet deleted = file.shared() == null ? new BitSet() : file.shared().deleted();
     DataFileReader reader =
-        foreign ? format.openForeign(location, schema) : format.open(location, columnsOf(file));
+        file.isUnsorted()
+            ? requireNonNull(file.shared()).readUnsorted(columnsOf(file), null)
+            : foreign
+                ? format.openForeign(location, schema)
+                : format.open(location, columnsOf(file));
     Schema stored = reader.schema();
     String zone = foreign && Int96Zones.appliesTo(stored) ? reader.int96Zone() : format.int96Zone();
     BatchTransform times = Int96Zones.conversion(zone, format.int96Zone(), location);

@@ -1,6 +1,7 @@
 package dev.ladle.formats.dataset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
@@ -9,11 +10,15 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.Compression;
+import dev.ladle.formats.DataFileReader;
 import dev.ladle.formats.DataFileWriter;
 import dev.ladle.formats.FileFormat;
+import dev.ladle.formats.parquet.ParquetFormat;
 import dev.ladle.formats.registry.Formats;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * @param address how the table's metadata spells its location
  * @param version the one that it was found in
  * @param columns as they are stored
- * @param deletes a file of {@link #POSITIONS}; null if no row is deleted
+ * @param deletes a file of {@link #POSITIONS} that Ladle wrote; null if there is none
+ * @param foreignDeletes other engines' files of positions, which may serve other data files too
+ * @param fieldIds null for Ladle's sorted files. Any other has its rows in no known order, and each
+ *     of {@code columns} under this id
  */
 public record SharedFile(
     Location location,
@@ -31,13 +39,45 @@ public record SharedFile(
     long version,
     Schema columns,
     long storedRows,
-    @Nullable Location deletes) {
+    @Nullable Location deletes,
+    List<Location> foreignDeletes,
+    @Nullable List<Integer> fieldIds) {
   /** The columns of Iceberg's position deletes. */
   public static final Schema POSITIONS = Schema.parse("file_path string, pos bigint");
 
   // Ascending numbers shrink far more under zstd than under Snappy.
   public static final FileFormat POSITIONS_FORMAT =
       Formats.DEFAULT.withCompression(Compression.ZSTD);
+
+  /** The ids that Iceberg reserves for those columns. */
+  public static final List<Integer> POSITION_IDS =
+      List.of(Integer.MAX_VALUE - 101, Integer.MAX_VALUE - 102);
+
+  public boolean isSorted() {
+    return fieldIds == null;
+  }
+
+  public boolean hasDeletes() {
+    return deletes != null || !foreignDeletes.isEmpty();
+  }
+
+  /**
+   * Reads some columns of an unsorted file, in the rows at the {@code wanted} positions, or in all.
+   */
+  public DataFileReader readUnsorted(Schema shown, @Nullable BitSet wanted) throws IOException {
+    List<Integer> ids = requireNonNull(fieldIds);
+    return ParquetFormat.openFields(
+        location,
+        shown,
+        shown.names().stream().map(name -> ids.get(columns.indexOf(name))).toList(),
+        wanted);
+  }
+
+  /** Returns it with just the rows deleted that this file of Ladle's lists. */
+  public SharedFile withDeletes(@Nullable Location file) {
+    return new SharedFile(
+        location, address, version, columns, storedRows, file, List.of(), fieldIds);
+  }
 
   /** Returns the positions of the deleted rows. */
   public BitSet deleted() throws IOException {
@@ -47,6 +87,18 @@ public record SharedFile(
         for (Batch rows = in.next(); rows != null; rows = in.next()) {
           for (int row = 0; row < rows.size(); row++) {
             deleted.set(Math.toIntExact(rows.column(1).value(row)));
+          }
+        }
+      }
+    }
+    byte[] path = address.getBytes(UTF_8);
+    for (Location file : foreignDeletes) {
+      try (BatchReader in = ParquetFormat.openFields(file, POSITIONS, POSITION_IDS, null)) {
+        for (Batch rows = in.next(); rows != null; rows = in.next()) {
+          for (int row = 0; row < rows.size(); row++) {
+            if (Arrays.equals(path, rows.column(0).bytes(row))) {
+              deleted.set(Math.toIntExact(rows.column(1).value(row)));
+            }
           }
         }
       }
@@ -72,6 +124,6 @@ public record SharedFile(
       }
       out.finish();
     }
-    return new SharedFile(location, address, version, columns, storedRows, file);
+    return withDeletes(file);
   }
 }

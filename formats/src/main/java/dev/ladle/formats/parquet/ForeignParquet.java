@@ -13,6 +13,8 @@ import dev.ladle.formats.Int96Zones;
 import dev.ladle.formats.JulianCalendar;
 import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -38,9 +40,24 @@ final class ForeignParquet implements DataFileReader {
   private final JulianCalendar calendar;
   private final Batch batch;
   private List<Consumer<Vector>> readers = List.of();
+  private final @Nullable BitSet wanted;
+  private List<ColumnReader> flatReaders = List.of();
   private long rowsLeftInGroup;
+  private int position;
+  private int nextGroup;
 
   ForeignParquet(Location location) throws IOException {
+    this(location, null, null);
+  }
+
+  /**
+   * @param ids those of the flat fields to read from an Iceberg table's file, whose dates are all
+   *     proleptic
+   * @param wanted the positions of the rows to read from it
+   */
+  ForeignParquet(Location location, @Nullable List<Integer> ids, @Nullable BitSet wanted)
+      throws IOException {
+    this.wanted = wanted;
     this.location = location;
     this.input = location.open();
     try {
@@ -51,8 +68,15 @@ final class ForeignParquet implements DataFileReader {
                   .withCodecFactory(new ForeignCodecs())
                   .usePageChecksumVerification()
                   .build());
-      type = file.getFileMetaData().getSchema();
-      calendar = new JulianCalendar(file.getFileMetaData().getKeyValueMetaData()::get);
+      MessageType all = file.getFileMetaData().getSchema();
+      type =
+          ids == null
+              ? all
+              : new MessageType(all.getName(), ids.stream().map(id -> field(all, id)).toList());
+      file.setRequestedSchema(type);
+      calendar =
+          new JulianCalendar(
+              ids == null ? file.getFileMetaData().getKeyValueMetaData()::get : name -> null);
       batch =
           new Batch(
               new Schema(
@@ -69,6 +93,14 @@ final class ForeignParquet implements DataFileReader {
       input.close();
       throw unreadable(e);
     }
+  }
+
+  private static Type field(MessageType all, int id) {
+    return all.getFields().stream()
+        .filter(
+            field -> field.getId() != null && field.getId().intValue() == id && !isNested(field))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("it has no column with the id " + id));
   }
 
   private static boolean isNested(Type field) {
@@ -110,13 +142,24 @@ final class ForeignParquet implements DataFileReader {
     batch.clear();
     try {
       while (BatchLimit.STEP.fullness(batch) < 1 && (rowsLeftInGroup > 0 || openNextGroup())) {
-        addRow();
+        if (wanted == null || wanted.get(position++)) {
+          addRow();
+        } else {
+          flatReaders.forEach(ForeignParquet::skipValue);
+        }
         rowsLeftInGroup--;
       }
     } catch (IOException | RuntimeException e) {
       throw unreadable(e);
     }
     return batch.isEmpty() ? null : batch;
+  }
+
+  private static void skipValue(ColumnReader reader) {
+    if (reader.getCurrentDefinitionLevel() == reader.getDescriptor().getMaxDefinitionLevel()) {
+      reader.skip();
+    }
+    reader.consume();
   }
 
   private void addRow() {
@@ -128,6 +171,7 @@ final class ForeignParquet implements DataFileReader {
   private Consumer<Vector> flat(PrimitiveType field, ColumnReadStore store) {
     ColumnReader reader =
         store.getColumnReader(type.getColumnDescription(new String[] {field.getName()}));
+    flatReaders.add(reader);
     ForeignColumn column = ForeignColumn.of(field);
     ForeignColumn.Cell value = ForeignColumn.Cell.of(reader);
     return into -> {
@@ -142,6 +186,15 @@ final class ForeignParquet implements DataFileReader {
 
   private boolean openNextGroup() throws IOException {
     readers = List.of();
+    flatReaders = new ArrayList<>();
+    while (wanted != null && nextGroup < file.getRowGroups().size()) {
+      int rows = Math.toIntExact(file.getRowGroups().get(nextGroup++).getRowCount());
+      if (!wanted.get(position, position + rows).isEmpty()) {
+        break;
+      }
+      file.skipNextRowGroup();
+      position += rows;
+    }
     PageReadStore pages = file.readNextRowGroup();
     if (pages == null) {
       return false;

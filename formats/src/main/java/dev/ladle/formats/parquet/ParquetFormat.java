@@ -11,6 +11,7 @@ import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.RowGroupFile;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -45,6 +46,17 @@ public record ParquetFormat(
     try (ParquetInput in = new ParquetInput(file, schema)) {
       return in.footer();
     }
+  }
+
+  /**
+   * Opens any writer's file of an Iceberg table, which has each of these columns under its id.
+   *
+   * @param wanted the positions of the rows to read; null for all
+   */
+  public static DataFileReader openFields(
+      Location file, Schema columns, List<Integer> ids, @Nullable BitSet wanted)
+      throws IOException {
+    return new FieldReader(new ForeignParquet(file, ids, wanted), columns, file);
   }
 
   @Override

@@ -41,6 +41,11 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
    */
   record Result(DataFile rest, @Nullable DataFile changed, @Nullable DataFile unchangedKeys) {}
 
+  /** True if the rules can change a row whose key no input has. */
+  static boolean visitsEveryRow(MergePlan plan) {
+    return new RowResolver(plan).changesUnmatched() || !new ChangeLabels(plan).isEmpty();
+  }
+
   private static PartSpec rowsSpec(MergePlan plan, Location scratch) {
     return new PartSpec(scratch, plan.format(), plan.schema(), plan.fileKey());
   }
@@ -118,7 +123,7 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
       this.resolver = new RowResolver(plan);
       this.labels = new ChangeLabels(plan);
       this.history = day == null ? null : History.of(plan.schema(), day);
-      this.visitsEveryRow = resolver.changesUnmatched() || !labels.isEmpty();
+      this.visitsEveryRow = visitsEveryRow(plan);
     }
 
     boolean mayChange(Batch bounds, InputCursor changes) throws IOException {

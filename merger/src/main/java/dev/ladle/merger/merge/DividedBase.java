@@ -1,5 +1,6 @@
 package dev.ladle.merger.merge;
 
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.DataFile;
@@ -37,7 +38,11 @@ record DividedBase(List<DataFile> kept, Dataset rewritten, Dataset unchangedKeys
             "Finding changed rows",
             old.only(shared).rows(),
             shared.stream()
-                .map(file -> new ChangedRowsTask(plan, old.only(List.of(file)), inputs, scratch))
+                .<Engine.Task<ChangedRowsTask.Result>>map(
+                    file ->
+                        file.isUnsorted()
+                            ? new UnsortedRowsTask(plan, old.only(List.of(file)), inputs, scratch)
+                            : new ChangedRowsTask(plan, old.only(List.of(file)), inputs, scratch))
                 .toList(),
             context.threads());
     Predicate<DataFile> compacted =
@@ -64,7 +69,9 @@ record DividedBase(List<DataFile> kept, Dataset rewritten, Dataset unchangedKeys
     // Each file ascends by itself, which counts as an order only if there is one, or if some are
     // shared.
     boolean sorted =
-        rewritten.size() == 1 || rewritten.stream().anyMatch(file -> file.shared() != null);
+        rewritten.stream().anyMatch(file -> file.shared() != null)
+            || (rewritten.size() == 1
+                && found.stream().noneMatch(result -> result.rest().isUnsorted()));
     DividedBase divided =
         new DividedBase(
             kept,

@@ -26,7 +26,7 @@ record FileGroups(DataFile file, List<SortedRun.Segment> segments) {
                 segments.size(),
                 group.storedBytes(),
                 group.keyBounds(key),
-                shared == null || shared.deletes() == null
+                shared == null || !shared.hasDeletes()
                     ? null
                     : new SortedRun.Deleted(shared, firstRow)));
         firstRow += shared == null ? 0 : group.rows();

@@ -39,7 +39,9 @@ public final class Sorter {
     }
     List<DataFile> files =
         data.hasSharedFiles()
-            ? data.files().stream().filter(file -> file.shared() != null).toList()
+            ? data.files().stream()
+                .filter(file -> file.shared() != null && !file.isUnsorted())
+                .toList()
             : data.files();
     List<FileGroups> groups =
         Tasks.run(files, sizing.threads(), file -> FileGroups.read(data, file, ordering));

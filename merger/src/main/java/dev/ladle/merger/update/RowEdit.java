@@ -25,6 +25,12 @@ import dev.ladle.merger.condition.HiddenValues;
 import dev.ladle.merger.edit.BatchEditor;
 import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.edit.RowView;
+import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.MergeSizing;
+import dev.ladle.merger.sort.Ordering;
+import dev.ladle.merger.sort.SortedInput;
+import dev.ladle.merger.sort.SortedReader;
+import dev.ladle.merger.sort.Sorter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,12 +95,42 @@ public record RowEdit(
       files.addAll(
           own.updated() + own.deleted() == 0
               ? one.files()
-              : rewriteAll(one, directory, context).data.files());
+              : inOrder(rewriteAll(one, directory, context).data, data.sortedBy(), context)
+                  .files());
       counts = counts.plus(own);
     }
     return new Result(
         new Dataset(directory, data.format(), data.schema(), files, data.sortedBy(), false),
         counts);
+  }
+
+  /** Another engine's file comes in any order, and Ladle's own must be sorted. */
+  private static Dataset inOrder(Dataset rows, List<String> key, RunContext context)
+      throws IOException {
+    if (key.isEmpty() || rows.isSortedBy(key) || rows.rows() == 0) {
+      return rows;
+    }
+    Location scratch = rows.directory().child(".sort");
+    scratch.makeDirectories();
+    SortedInput sorted =
+        new Sorter(context, scratch, MergeSizing.of(context.memory()))
+            .sort(rows, Ordering.unique(rows.schema(), key))
+            .sorted();
+    PartSpec spec = new PartSpec(rows.directory(), rows.format(), rows.schema(), key);
+    Part part;
+    try (SortedReader in = sorted.batches(KeyRange.ALL);
+        PartWriter out = new PartWriter(spec, ".sorted")) {
+      for (LazyBatch batch = in.next(); batch != null; batch = in.next()) {
+        out.append(batch.rows(), 0, batch.size());
+        out.endOfBatch();
+      }
+      part = out.finish();
+    }
+    scratch.delete();
+    for (DataFile file : rows.files()) {
+      file.in(rows.directory()).delete();
+    }
+    return PartAssembler.keepApart(spec, List.of(part), PartNames.unique());
   }
 
   private Result rewriteAll(Dataset data, Location directory, RunContext context)

@@ -49,8 +49,9 @@ record StoredPeriod(
 
   /** Visits the rows that the period has deleted from a shared file too. */
   static void scan(Dataset data, DataFile file, Visitor visitor) throws IOException {
-    if (data.foreign() || data.format().rowGroups().isEmpty()) {
-      data.only(List.of(file)).forEach(rows -> visitor.visit(rows.size(), rows::column));
+    if (data.foreign() || file.isUnsorted() || data.format().rowGroups().isEmpty()) {
+      data.only(List.of(file.withDeletedRows()))
+          .forEach(rows -> visitor.visit(rows.size(), rows::column));
       return;
     }
     Projection projection = new Projection(data.columnsOf(file), data.schema());

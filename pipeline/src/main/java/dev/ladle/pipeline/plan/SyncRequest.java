@@ -41,12 +41,14 @@ public record SyncRequest(
    * @param periodsKept how many partitions of the append mode stay; null for all
    * @param startsAtFirst whether the user wants no appended rows from before the first period that
    *     is asked for
+   * @param keepsForeignChanges whether the night starts from the rows as another engine left them
    */
   public record OldRows(
       boolean mayDiscard,
       boolean keepsDroppedShards,
       @Nullable Integer periodsKept,
-      boolean startsAtFirst) {}
+      boolean startsAtFirst,
+      boolean keepsForeignChanges) {}
 
   /** The masks and exclusions that are given for several tables at once. */
   public interface SharedColumns {
@@ -75,6 +77,11 @@ public record SyncRequest(
       throw new UsageException(
           "--allow-discard applies to a fresh start, which needs --full. Give that too, or leave it"
               + " out.");
+    }
+    if (oldRows.keepsForeignChanges && (timing.full() || source.mode() != SyncMode.MERGE)) {
+      throw new UsageException(
+          "--keep-foreign-changes applies to a merge without --full, since any other run takes"
+              + " every row from the source. Leave it out.");
     }
     if (oldRows.keepsDroppedShards
         && (source.shardColumn() == null || policy.deletes() != WhenMissing.KEEP)) {
@@ -112,7 +119,12 @@ public record SyncRequest(
   public SyncRequest backfill(AskedPeriod first, @Nullable AskedPeriod last) {
     return with(
         timing.between(first, last),
-        new OldRows(oldRows.mayDiscard, oldRows.keepsDroppedShards, oldRows.periodsKept, true));
+        new OldRows(
+            oldRows.mayDiscard,
+            oldRows.keepsDroppedShards,
+            oldRows.periodsKept,
+            true,
+            oldRows.keepsForeignChanges));
   }
 
   /** Returns it for reading a stored period again. */
@@ -131,7 +143,8 @@ public record SyncRequest(
 
   public SyncRequest afterLoad() {
     return with(
-        timing.plain(), new OldRows(false, oldRows.keepsDroppedShards, oldRows.periodsKept, false));
+        timing.plain(),
+        new OldRows(false, oldRows.keepsDroppedShards, oldRows.periodsKept, false, false));
   }
 
   private SyncRequest with(Timing days, OldRows rows) {

@@ -77,7 +77,12 @@ final class Observer {
   Optional<Observation> observe(Reporter reporter) throws IOException {
     Table snapshots = state.table();
     List<SyncPeriod> periods = periods();
-    snapshots.checkUntouched(request.timing().full(), reporter);
+    Optional<MergeBase> shared = Optional.empty();
+    if (previous == null) {
+      snapshots.checkUntouched(request.timing().full(), reporter);
+    } else {
+      shared = new OldSide(request, previous, reporter).find();
+    }
     warnOfUnfinishedPeriods(reporter);
     if (periods.isEmpty() && was == null) {
       return Optional.empty();
@@ -90,7 +95,9 @@ final class Observer {
     MergeBase old =
         previous == null || (previous.manifest() == null && request.mode() != SyncMode.MERGE)
             ? null
-            : previous.open(catalog.describe(previous, request.storage().foreign()));
+            : shared.isPresent()
+                ? shared.get()
+                : previous.open(catalog.describe(previous, request.storage().foreign()));
     FileChoice files = FileChoice.of(request.storage(), was, old, hive, snapshots.format(), zone);
     if (files.overrulesOptions()) {
       reporter.notice(

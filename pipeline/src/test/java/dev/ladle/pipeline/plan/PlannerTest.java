@@ -151,7 +151,7 @@ class PlannerTest {
             new SyncRequest.StorageSettings(
                 format -> format, null, ForeignText.UNDESCRIBED, false, true),
             new DailyRules(MergeRules.PLAIN, false, null, true),
-            new SyncRequest.OldRows(false, false, null, false),
+            new SyncRequest.OldRows(false, false, null, false, false),
             new ReadOptions(1, List.of(), false, 0),
             new Gates(List.of(), null, false),
             AuditShare.DEFAULT,

@@ -53,7 +53,7 @@ final class Committer {
           TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
           "true",
           TableProperties.METADATA_PREVIOUS_VERSIONS_MAX,
-          "20",
+          "3",
           TableProperties.MANIFEST_MIN_MERGE_COUNT,
           "4");
 
@@ -152,7 +152,7 @@ final class Committer {
     }
   }
 
-  void checkUntouched(Versions state, boolean mayDiscard, Reporter reporter) {
+  void checkUntouched(Versions state, boolean mayDiscard, Reporter reporter) throws IOException {
     TableMetadata metadata = state.metadata();
     String seen = metadata.ref(SnapshotRef.MAIN_BRANCH) + " " + metadata.currentSchemaId();
     if (metadata.formatVersion() != FORMAT_VERSION) {
@@ -174,8 +174,11 @@ final class Committer {
     if (change != null && !mayDiscard) {
       throw new NotCommittedException(
           problem
-              + "If it deleted a person, run ladle erase for that person, which completes that. To"
-              + " undo the change instead, run ladle sync --full once"
+              + "If it deleted a person, run ladle erase for that person, which completes that. "
+              + (Maintenance.mayKeepChange(state)
+                  ? "To keep the change, run ladle sync --keep-foreign-changes once. "
+                  : "")
+              + "To undo the change instead, run ladle sync --full once"
               + state
                   .head()
                   .map(
@@ -223,7 +226,8 @@ final class Committer {
     return requireNonNull(versions);
   }
 
-  private void checkMayFollow(Versions planned, Versions base, int tries, Reporter reporter) {
+  private void checkMayFollow(Versions planned, Versions base, int tries, Reporter reporter)
+      throws IOException {
     if (!tags(base).equals(tags(planned))
         || base.metadata().lastColumnId() != planned.metadata().lastColumnId()
         || !base.metadata().uuid().equals(planned.metadata().uuid())) {

@@ -35,7 +35,7 @@ record Expiry(Location table, Committer committer, Lock lock, Reporter reporter)
         start,
         (draft, base) -> {
           if (!values.isEmpty()) {
-            Snapshot head = base.head().orElseThrow();
+            Snapshot head = Maintenance.compacted(base).or(base::head).orElseThrow();
             SnapshotFiles gone = base.files(head).inPartition(values);
             PeriodCommit.addSnapshot(
                 draft, head, true, delta -> gone.data().forEach(delta::removeRows));

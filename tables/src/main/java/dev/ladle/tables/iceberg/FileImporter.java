@@ -46,11 +46,8 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
  * need.
  */
 final class FileImporter {
-  /** The ids that Iceberg reserves for the columns of position deletes. */
-  private static final List<Integer> POSITION_IDS =
-      List.of(
-          org.apache.iceberg.MetadataColumns.DELETE_FILE_PATH.fieldId(),
-          org.apache.iceberg.MetadataColumns.DELETE_FILE_POS.fieldId());
+  /** Starts the name of a file of Ladle's that stands in for another engine's, row for row. */
+  private static final String UNSORTED = OrphanFiles.OWN + "unsorted-";
 
   private final Location directory;
   private final String prefix;
@@ -88,26 +85,41 @@ final class FileImporter {
     return table.spec(0);
   }
 
+  static boolean isOwnSorted(org.apache.iceberg.DataFile file) {
+    String name = OrphanFiles.nameOf(file.location());
+    return OrphanFiles.isOwn(name) && !name.startsWith(UNSORTED);
+  }
+
   List<Location> written() {
     return written;
   }
 
-  private PartWriter create(Compression codec, Schema columns, List<Integer> ids, List<String> key)
+  private PartWriter create(
+      Compression codec, Schema columns, List<Integer> ids, List<String> key, boolean sorted)
       throws IOException {
     directory.makeDirectories();
     FileFormat format = new ParquetFormat(codec, null, ids);
-    String name = format.fileName(prefix, written.size());
+    String name =
+        format.fileName(
+            sorted ? prefix : UNSORTED + prefix.substring(OrphanFiles.OWN.length()),
+            written.size());
     written.add(directory.child(name));
     return new PartWriter(new PartSpec(directory, format, columns, key), name);
   }
 
-  org.apache.iceberg.DataFile data(Dataset staged, DataFile file, Schema columns)
+  org.apache.iceberg.DataFile data(Dataset staged, DataFile file, Schema columns, boolean sorted)
       throws IOException {
     List<Integer> ids =
         columns.names().stream().map(name -> schema.asStruct().field(name).fieldId()).toList();
     DataFile copy;
-    try (PartWriter out = create(staged.format().compression(), columns, ids, staged.sortedBy())) {
-      if (columns.equals(staged.schema())) {
+    try (PartWriter out =
+        create(
+            staged.format().compression(),
+            columns,
+            ids,
+            sorted ? staged.sortedBy() : List.of(),
+            sorted)) {
+      if (columns.equals(staged.schema()) && file.shared() == null) {
         try (RowGroupFile in = staged.openGroups(file)) {
           copyGroups(in, out);
         }
@@ -127,7 +139,7 @@ final class FileImporter {
         .withFileSizeInBytes(copy.bytes())
         .withMetrics(ParquetUtil.footerMetrics(footer, Stream.empty(), statistics()))
         .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
-        .withSortOrder(order)
+        .withSortOrder(sorted ? order : SortOrder.unsorted())
         .build();
   }
 
@@ -169,7 +181,12 @@ final class FileImporter {
     DataFile copy;
     FileFormat format = SharedFile.POSITIONS_FORMAT;
     try (PartWriter out =
-            create(format.compression(), SharedFile.POSITIONS, POSITION_IDS, List.of());
+            create(
+                format.compression(),
+                SharedFile.POSITIONS,
+                SharedFile.POSITION_IDS,
+                List.of(),
+                true);
         RowGroupFile in =
             format
                 .rowGroups()
@@ -180,7 +197,7 @@ final class FileImporter {
     }
     // Older readers find the data file by equal bounds, and not by its reference.
     Map<Integer, ByteBuffer> bounds =
-        Map.of(POSITION_IDS.get(0), ByteBuffer.wrap(of.address().getBytes(UTF_8)));
+        Map.of(SharedFile.POSITION_IDS.get(0), ByteBuffer.wrap(of.address().getBytes(UTF_8)));
     return FileMetadata.deleteFileBuilder(spec())
         .ofPositionDeletes()
         .withPath(LocationFiles.address(directory.child(copy.name())))

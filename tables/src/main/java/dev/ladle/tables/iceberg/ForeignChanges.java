@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
+import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.DataOperations;
@@ -19,7 +20,7 @@ final class ForeignChanges {
    * Returns a clause that says how the rows or the columns were changed. A compaction changes
    * neither.
    */
-  static Optional<String> find(Versions versions, Reporter reporter) {
+  static Optional<String> find(Versions versions, Reporter reporter) throws IOException {
     TableMetadata table = versions.metadata();
     Snapshot head = versions.head().orElse(null);
     Snapshot snapshot = table.currentSnapshot();
@@ -44,6 +45,9 @@ final class ForeignChanges {
                 + ") changed its rows");
       }
       Snapshot parent = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
+      if (parent == null && Maintenance.compacted(versions).isPresent()) {
+        break;
+      }
       if (parent == null) {
         reporter.warning(
             Warning.FOREIGN_CHANGE,

@@ -141,16 +141,10 @@ record HistoryRewrite(Location table, Committer committer, Versions start, Locat
 
   private NavigableMap<SyncPeriod, SnapshotFiles> partitions(ReplacedFiles replaced)
       throws IOException {
-    SnapshotFiles all = replaced.apply(withBounds(start.head().orElseThrow()));
     NavigableMap<SyncPeriod, SnapshotFiles> partitions = new TreeMap<>();
-    start
-        .tagged()
-        .keySet()
-        .forEach(
-            period ->
-                partitions.put(
-                    period,
-                    all.inPartition(Versions.partitionValues(start.manifest(period), period))));
+    for (SyncPeriod period : start.tagged().keySet()) {
+      partitions.put(period, replaced.apply(start.partition(period)));
+    }
     return partitions;
   }
 

@@ -7,6 +7,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.UsageException;
+import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.FileLayout;
@@ -34,6 +35,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -109,6 +111,40 @@ public final class IcebergTable implements Table {
         : isFinished(day)
             ? Optional.of(versions().orElseThrow().read(day.period()))
             : Optional.empty();
+  }
+
+  @Override
+  public Optional<Partition> readCompacted(PeriodPartition day) throws IOException {
+    Versions versions =
+        versions().filter(found -> owns(day) && found.isHead(day.period())).orElse(null);
+    Snapshot compacted = versions == null ? null : Maintenance.compacted(versions).orElse(null);
+    return versions == null || compacted == null
+        ? Optional.empty()
+        : Optional.of(versions.read(day.period(), compacted));
+  }
+
+  @Override
+  public Optional<Partition> acceptForeignChange(PeriodPartition day, Reporter reporter)
+      throws IOException {
+    Versions versions = versions().orElse(null);
+    String change =
+        versions == null ? null : ForeignChanges.find(versions, Reporter.NONE).orElse(null);
+    if (versions == null || change == null) {
+      return Optional.empty();
+    }
+    if (!Maintenance.mayKeepChange(versions) || !versions.isHead(day.period())) {
+      throw new LadleException(
+          "Ladle cannot go on from what another engine has made of the Iceberg table %s: %s. Undo"
+              + " that with ladle sync --full.",
+          catalog, change);
+    }
+    committer.checkUntouched(versions, true, Reporter.NONE);
+    reporter.warning(
+        Warning.FOREIGN_CHANGE,
+        "This run goes on from another engine's change: %s. No increment holds it, and the audit"
+            + " still makes each row that the source has equal to the source.",
+        change);
+    return Optional.of(versions.read(day.period(), versions.metadata().currentSnapshot()));
   }
 
   @Override

@@ -139,7 +139,7 @@ final class OrphanFiles {
     marker.delete();
   }
 
-  private static boolean isOwn(String name) {
+  static boolean isOwn(String name) {
     return name.matches(
         "(\\d+-)?"
             + OWN
@@ -171,7 +171,7 @@ final class OrphanFiles {
     return addresses.stream().map(OrphanFiles::nameOf).collect(toSet());
   }
 
-  private static String nameOf(String address) {
+  static String nameOf(String address) {
     return address.substring(address.lastIndexOf('/') + 1);
   }
 }

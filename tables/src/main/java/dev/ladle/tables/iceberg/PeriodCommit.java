@@ -17,6 +17,7 @@ import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,7 +26,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
@@ -58,6 +62,11 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
     SnapshotFiles added =
         importFiles(staged, IcebergSchemas.stored(manifest), before, kept, importer);
     lock.checkHeld();
+    SnapshotFiles removed =
+        new SnapshotFiles(
+            before.data().stream().filter(file -> !kept.contains(file.location())).toList(),
+            before.deletes().stream().filter(file -> !kept.contains(file.location())).toList());
+    Set<String> unused = ConcurrentHashMap.newKeySet();
     Versions committed;
     try {
       committed =
@@ -66,18 +75,15 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
               (draft, base) -> {
                 boolean current = !values.isEmpty() || base.tagged().higherKey(period) == null;
                 reshape(draft, schema, manifest);
+                Onto onto = onto(base, current, parent, before, removed, added);
                 long snapshot =
                     addSnapshot(
                         draft,
-                        parent,
+                        onto.parent,
                         current,
                         delta -> {
-                          before.data().stream()
-                              .filter(file -> !kept.contains(file.location()))
-                              .forEach(delta::removeRows);
-                          before.deletes().stream()
-                              .filter(file -> !kept.contains(file.location()))
-                              .forEach(delta::removeDeletes);
+                          onto.removed.data().forEach(delta::removeRows);
+                          onto.removed.deletes().forEach(delta::removeDeletes);
                           added.data().forEach(delta::addRows);
                           added.deletes().forEach(delta::addDeletes);
                           summary(period, manifest, manifest.rows()).forEach(delta::set);
@@ -89,6 +95,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
                           next.setCurrentSchema(base.metadata().currentSchemaId())
                               .setDefaultSortOrder(base.metadata().defaultSortOrderId()));
                 }
+                Superseded.expire(draft, unused);
               },
               reporter);
     } catch (Committer.NotCommittedException e) {
@@ -96,6 +103,9 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
         file.delete();
       }
       throw e;
+    }
+    for (String address : unused) {
+      table.at(address).delete();
     }
     if (committed.head().orElseThrow().equals(committed.tagged().get(period))) {
       orphans.sweep(committer);
@@ -107,8 +117,71 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
     return committed.read(period);
   }
 
+  /** The snapshot that a commit follows, and the files of it that go. */
+  private record Onto(@Nullable Snapshot parent, SnapshotFiles removed) {}
+
+  /**
+   * A compaction that came during the night is kept if it left alone every file that the night
+   * changes. Otherwise it is set aside, since a delete for a file that has gone would do nothing.
+   */
+  private Onto onto(
+      Versions base,
+      boolean current,
+      @Nullable Snapshot parent,
+      SnapshotFiles before,
+      SnapshotFiles removed,
+      SnapshotFiles added)
+      throws IOException {
+    Snapshot newer =
+        current
+                && parent != null
+                && !parent.equals(base.metadata().currentSnapshot())
+                && parent.sequenceNumber()
+                    >= base.head().map(Snapshot::sequenceNumber).orElse(Long.MAX_VALUE)
+            ? Maintenance.compacted(base).orElse(null)
+            : null;
+    if (newer != null) {
+      SnapshotFiles now = base.files(newer);
+      Set<String> live =
+          now.data().stream().map(org.apache.iceberg.DataFile::location).collect(toSet());
+      boolean untouched =
+          Stream.concat(
+                  removed.data().stream().map(org.apache.iceberg.DataFile::location),
+                  added.deletes().stream().map(DeleteFile::referencedDataFile))
+              .allMatch(live::contains);
+      if (untouched && now.without(before).deletes().isEmpty()) {
+        Set<String> going = removed.addresses().collect(toSet());
+        return new Onto(
+            newer,
+            new SnapshotFiles(
+                removed.data(),
+                now.deletes().stream()
+                    .filter(
+                        file ->
+                            going.contains(file.location())
+                                || !live.contains(file.referencedDataFile()))
+                    .toList()));
+      }
+    }
+    if (parent != null && base.metadata().snapshot(parent.snapshotId()) == null) {
+      throw expired();
+    }
+    return new Onto(parent, removed);
+  }
+
+  private Committer.NotCommittedException expired() {
+    return new Committer.NotCommittedException(
+        "Another engine compacted "
+            + table
+            + " during this run, and expired the snapshot that the run began with, so nothing more"
+            + " was committed. Run again.");
+  }
+
   /** Returns the snapshot whose files are kept, or else the one whose columns are. */
-  private @Nullable Snapshot parent(Versions start, Manifest manifest) {
+  private @Nullable Snapshot parent(Versions start, Manifest manifest) throws IOException {
+    if (manifest.provenance().mode() == SyncMode.APPEND) {
+      return Maintenance.compacted(start).or(start::head).orElse(null);
+    }
     Set<Long> shared =
         manifest.files().stream()
             .map(DataFile::shared)
@@ -119,10 +192,10 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
       throw new IllegalStateException("a period shares files with several versions");
     }
     if (!shared.isEmpty()) {
-      return requireNonNull(start.metadata().snapshot(shared.iterator().next()));
+      return Optional.ofNullable(start.metadata().snapshot(shared.iterator().next()))
+          .orElseThrow(this::expired);
     }
     return Optional.ofNullable(start.tagged().floorEntry(period))
-        .filter(earlier -> manifest.provenance().mode() != SyncMode.APPEND)
         .map(Map.Entry::getValue)
         .or(start::head)
         .orElse(null);
@@ -172,19 +245,29 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
       Dataset staged, Schema columns, SnapshotFiles before, Set<String> kept, FileImporter importer)
       throws IOException {
     SnapshotFiles added = new SnapshotFiles(new ArrayList<>(), new ArrayList<>());
-    Map<String, DeleteFile> deletes = before.deletesByFile();
+    Set<String> listed = before.addresses().collect(toSet());
+    Map<Location, String> deletes = new HashMap<>();
+    for (DeleteFile file : before.deletes()) {
+      deletes.put(table.at(file.location()), file.location());
+    }
     for (DataFile file : staged.files()) {
       SharedFile shared = file.shared();
-      if (shared != null) {
+      if (shared != null && listed.contains(shared.address())) {
         kept.add(shared.address());
-        DeleteFile old = deletes.get(shared.address());
-        if (old != null && table.at(old.location()).equals(shared.deletes())) {
-          kept.add(old.location());
+        if (!shared.foreignDeletes().isEmpty()) {
+          BitSet deleted = shared.deleted();
+          shared =
+              deleted.isEmpty()
+                  ? shared.withDeletes(null)
+                  : shared.withDeleted(deleted, staged.directory().child("." + UUID.randomUUID()));
+        }
+        if (deletes.containsKey(shared.deletes())) {
+          kept.add(deletes.get(shared.deletes()));
         } else if (shared.deletes() != null) {
           added.deletes().add(importer.deletes(shared));
         }
       } else if (file.rows() > 0) {
-        added.data().add(importer.data(staged, file, columns));
+        added.data().add(importer.data(staged, file, columns, !file.isUnsorted()));
       }
     }
     return added;
@@ -208,8 +291,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
   }
 
   /**
-   * If another engine has compacted the table since {@code parent}, the new snapshot takes the
-   * place of that.
+   * The new snapshot takes the place of whatever has followed {@code parent}.
    *
    * @param current whether it becomes the table's current snapshot
    */

@@ -82,24 +82,30 @@ final class ReplacedFiles {
             : importer.data(
                 rewrite.shape(rewrite.data(), staging),
                 written.file(),
-                IcebergSchemas.stored(manifest));
+                IcebergSchemas.stored(manifest),
+                !file.isUnsorted());
     staging.child(written.file().name()).delete();
     return new Replacement(imported, written.removed().stream().toArray(), importer);
   }
 
   /** A log's file may be older than any name that the table now has, so its own ids count. */
   private static org.apache.iceberg.Schema storedFields(SharedFile file) throws IOException {
-    List<org.apache.parquet.schema.Type> stored =
-        ParquetFormat.footer(file.location(), file.columns())
-            .getFileMetaData()
-            .getSchema()
-            .getFields();
+    List<Integer> ids =
+        file.fieldIds() != null
+            ? file.fieldIds()
+            : ParquetFormat.footer(file.location(), file.columns())
+                .getFileMetaData()
+                .getSchema()
+                .getFields()
+                .stream()
+                .map(field -> field.getId().intValue())
+                .toList();
     return new org.apache.iceberg.Schema(
-        IntStream.range(0, stored.size())
+        IntStream.range(0, ids.size())
             .mapToObj(
                 i ->
                     NestedField.optional(
-                        stored.get(i).getId().intValue(),
+                        ids.get(i),
                         file.columns().name(i),
                         IcebergSchemas.of(file.columns().type(i))))
             .toList());
@@ -175,7 +181,9 @@ final class ReplacedFiles {
               0,
               SharedFile.POSITIONS,
               file.recordCount(),
-              table.at(old.location()));
+              table.at(old.location()),
+              List.of(),
+              null);
       BitSet positions = new BitSet();
       shared.deleted().stream()
           .forEach(

@@ -1,5 +1,6 @@
 package dev.ladle.tables.iceberg;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -19,6 +20,7 @@ import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.ContentFileUtil;
 
 /** The files that one snapshot's manifests list. */
 record SnapshotFiles(List<DataFile> data, List<DeleteFile> deletes) {
@@ -71,6 +73,18 @@ record SnapshotFiles(List<DataFile> data, List<DeleteFile> deletes) {
   /** In Ladle's snapshots, a data file has at most one file of deletes, which serves no other. */
   Map<String, DeleteFile> deletesByFile() {
     return deletes.stream().collect(toMap(DeleteFile::referencedDataFile, file -> file));
+  }
+
+  /** Returns the files of deletes that may list rows of a data file, whoever wrote them. */
+  List<DeleteFile> deletesOf(DataFile file) {
+    return deletes.stream()
+        .filter(
+            gone ->
+                file.location()
+                    .equals(
+                        requireNonNullElse(
+                            ContentFileUtil.referencedDataFileLocation(gone), file.location())))
+        .toList();
   }
 
   Stream<String> addresses() {

@@ -31,6 +31,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types;
 
 /** Ladle's periods in one state of an Iceberg table: the tags whose snapshots hold a manifest. */
 final class Versions {
@@ -47,6 +48,8 @@ final class Versions {
   private final TableMetadata metadata;
   private final NavigableMap<SyncPeriod, Snapshot> tagged = new TreeMap<>();
   private final Map<Long, SnapshotFiles> files = new HashMap<>();
+
+  private final Map<Long, SnapshotFiles> withStatistics = new HashMap<>();
 
   Versions(Location table, TableMetadata metadata) {
     this.table = table;
@@ -142,34 +145,96 @@ final class Versions {
     return found;
   }
 
-  Partition read(SyncPeriod period) throws IOException {
+  boolean isHead(SyncPeriod period) {
+    return head().filter(head -> head.equals(tagged.get(period))).isPresent();
+  }
+
+  /** Returns the snapshot that has a period's partition of a log as Ladle wrote it. */
+  private Snapshot holderOf(SyncPeriod period, List<String> values) throws IOException {
+    // The head holds each period as it was last written, so one reading serves all that nobody has
+    // compacted.
+    Snapshot head = head().orElseThrow();
+    return files(head).inPartition(values).data().stream().allMatch(FileImporter::isOwnSorted)
+        ? head
+        : requireNonNull(tagged.get(period));
+  }
+
+  /** Returns a log's files for a period, with the bounds of their columns. */
+  SnapshotFiles partition(SyncPeriod period) throws IOException {
+    List<String> values = partitionValues(manifest(period), period);
+    Snapshot holder = holderOf(period, values);
+    SnapshotFiles all = withStatistics.get(holder.snapshotId());
+    if (all == null) {
+      all =
+          SnapshotFiles.read(
+              holder, metadata, new LocationFiles(table), org.apache.iceberg.DataFile::copy);
+      withStatistics.put(holder.snapshotId(), all);
+    }
+    return all.inPartition(values);
+  }
+
+  long liveRows(Snapshot snapshot) throws IOException {
+    return list(snapshot, files(snapshot), new Schema(List.of()), List.of()).stream()
+        .mapToLong(DataFile::rows)
+        .sum();
+  }
+
+  /** Returns a period's manifest with the files of another engine's later snapshot. */
+  Partition read(SyncPeriod period, Snapshot snapshot) throws IOException {
     Manifest manifest = manifest(period);
-    List<String> values = partitionValues(manifest, period);
-    Snapshot own = requireNonNull(tagged.get(period));
-    // The head of a log holds each period as it was last written, so one reading serves them all.
-    Snapshot snapshot = values.isEmpty() ? own : head().orElseThrow();
-    SnapshotFiles found = files(snapshot).inPartition(values);
-    Map<String, DeleteFile> deletes = found.deletesByFile();
     Schema columns = IcebergSchemas.stored(manifest);
+    Types.StructType fields =
+        requireNonNull(metadata.schemasById().get(requireNonNull(tagged.get(period)).schemaId()))
+            .asStruct();
+    return new Partition(
+        path(table, period),
+        manifest.withFiles(
+            list(
+                snapshot,
+                files(snapshot).inPartition(partitionValues(manifest, period)),
+                columns,
+                columns.names().stream().map(name -> fields.field(name).fieldId()).toList())));
+  }
+
+  private List<DataFile> list(
+      Snapshot snapshot, SnapshotFiles found, Schema columns, List<Integer> ids)
+      throws IOException {
     List<DataFile> listed = new ArrayList<>();
     for (org.apache.iceberg.DataFile file : found.data()) {
-      DeleteFile gone = deletes.get(file.location());
+      DeleteFile own = null;
+      List<Location> others = new ArrayList<>();
+      for (DeleteFile deletes : found.deletesOf(file)) {
+        if (own == null && OrphanFiles.isOwn(OrphanFiles.nameOf(deletes.location()))) {
+          own = deletes;
+        } else {
+          others.add(table.at(deletes.location()));
+        }
+      }
       Location location = table.at(file.location());
+      SharedFile shared =
+          new SharedFile(
+              location,
+              file.location(),
+              snapshot.snapshotId(),
+              columns,
+              file.recordCount(),
+              own == null ? null : table.at(own.location()),
+              others,
+              FileImporter.isOwnSorted(file) ? null : ids);
+      long deleted =
+          !others.isEmpty() ? shared.deleted().cardinality() : own == null ? 0 : own.recordCount();
       listed.add(
           new DataFile(
-              location.name(),
-              file.fileSizeInBytes(),
-              file.recordCount() - (gone == null ? 0 : gone.recordCount()),
-              new SharedFile(
-                  location,
-                  file.location(),
-                  snapshot.snapshotId(),
-                  columns,
-                  file.recordCount(),
-                  gone == null ? null : table.at(gone.location()))));
+              location.name(), file.fileSizeInBytes(), file.recordCount() - deleted, shared));
     }
     listed.sort(Comparator.comparing(DataFile::name));
-    Manifest whole = manifest.withFiles(listed);
+    return listed;
+  }
+
+  Partition read(SyncPeriod period) throws IOException {
+    List<String> values = partitionValues(manifest(period), period);
+    Snapshot own = requireNonNull(tagged.get(period));
+    Manifest whole = read(period, values.isEmpty() ? own : holderOf(period, values)).manifest();
     if (!Long.toString(whole.rows()).equals(own.summary().get("ladle.rows"))) {
       throw new LadleException(
           "%s has %s, and was committed with %s. Restore the table's metadata.",
