@@ -47,6 +47,26 @@
       <version>4.3.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Iceberg's own REST catalog, and its server. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty.ee10</groupId>
+      <artifactId>jetty-ee10-servlet</artifactId>
+      <version>12.1.15</version>
+      <scope>test</scope>
+    </dependency>
     <!-- These databases are read through plain JDBC. -->
     <dependency>
       <groupId>org.apache.derby</groupId>

@@ -16,12 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.ladle</groupId>
-      <artifactId>ladle-extractor</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.ladle</groupId>
-      <artifactId>ladle-merger</artifactId>
+      <artifactId>ladle-pipeline</artifactId>
       <version>${project.version}</version>
     </dependency>
     <!-- Only Spark's Java API is called, so one jar serves Spark 3.5 and 4 on any Scala. -->
@@ -85,8 +80,14 @@
                   <exclude>org.apache.httpcomponents.*:*</exclude>
                   <exclude>org.roaringbitmap:*</exclude>
                   <exclude>com.github.ben-manes.caffeine:*</exclude>
-                  <exclude>software.amazon.*:*</exclude>
-                  <exclude>org.reactivestreams:*</exclude>
+                  <exclude>org.apache.hive:*</exclude>
+                  <exclude>org.apache.thrift:*</exclude>
+                  <exclude>org.apache.commons:commons-text</exclude>
+                  <exclude>software.amazon.awssdk:glue</exclude>
+                  <exclude>software.amazon.awssdk:kms</exclude>
+                  <exclude>software.amazon.awssdk:sts</exclude>
+                  <exclude>software.amazon.awssdk:sso</exclude>
+                  <exclude>software.amazon.awssdk:ssooidc</exclude>
                   <exclude>org.slf4j:*</exclude>
                   <exclude>commons-logging:*</exclude>
                   <exclude>org.xerial.snappy:*</exclude>
@@ -111,6 +112,14 @@
               </filters>
               <!-- Spark, or a site's additions to it, may hold other versions of these. -->
               <relocations>
+                <relocation>
+                  <pattern>software.amazon</pattern>
+                  <shadedPattern>dev.ladle.shaded.software.amazon</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>dev.ladle.shaded.org.reactivestreams</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>org.apache.orc</pattern>
                   <shadedPattern>dev.ladle.shaded.org.apache.orc</shadedPattern>

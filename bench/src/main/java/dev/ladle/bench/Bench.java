@@ -155,6 +155,12 @@ public final class Bench implements Callable<Integer> {
                 race,
                 report));
       }
+      if (sections.contains(Section.FRESH)) {
+        experiments.add(new FreshData(rows, race, report));
+      }
+      if (sections.contains(Section.SPARK) && !noSlowPeers) {
+        experiments.add(new SparkEngine(new Table(server, "on_spark", rows), race, report));
+      }
       load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
       for (Experiment experiment : experiments) {
         experiment.run();

@@ -37,6 +37,8 @@ record IcebergNight(Table small, Table large, Race race, Report report) implemen
     Warehouse ofLarge = loadAndChange(large);
     Store eve = copyOf(ofLarge.root());
     long addedToLarge = bytesAdded(large, ofLarge);
+    replace(ofLarge.root(), eve);
+    eve.delete();
     report.atMost(
         String.format(
             Locale.ROOT,
@@ -48,7 +50,15 @@ record IcebergNight(Table small, Table large, Race race, Report report) implemen
             addedToSmall),
         (double) addedToLarge / addedToSmall,
         1.3);
-    raceSpark(ofLarge, eve);
+    List<Usage> usages =
+        raceSpark(
+            String.format(Locale.ROOT, "Iceberg, a night of %,d rows", large.size()),
+            large,
+            ofLarge,
+            Ladle.syncIceberg(large, ofLarge, DAY),
+            race);
+    report.atLeast(
+        "Iceberg, a night: Spark's MERGE INTO / Ladle", usages.get(0).over(usages.get(1)), 5);
   }
 
   /**
@@ -69,16 +79,19 @@ record IcebergNight(Table small, Table large, Race race, Report report) implemen
   }
 
   /** Iceberg's metadata holds absolute paths, so both contenders work in the same directory. */
-  private void raceSpark(Warehouse warehouse, Store eve) throws IOException, SQLException {
-    Rows all = large.rows();
+  static List<Usage> raceSpark(
+      String work, Table source, Warehouse warehouse, Contender night, Race race)
+      throws IOException, SQLException {
+    Rows all = source.rows();
+    Store eve = copyOf(warehouse.root());
+    Ladle.syncIceberg(source, warehouse, DAY).run();
     Store changes = copyOf(warehouse.increment(DAY));
     String table = SparkIceberg.table(warehouse);
     replace(warehouse.root(), eve);
     Programs.run(SparkIceberg.command(List.of(warehouse), List.of(MERGE_ON_READ.formatted(table))));
     Store eveForSpark = copyOf(warehouse.root());
 
-    Contender ladle =
-        Ladle.syncIceberg(large, warehouse, DAY).preparedBy(() -> replace(warehouse.root(), eve));
+    Contender ladle = night.preparedBy(() -> replace(warehouse.root(), eve));
     Contender spark =
         new Contender(
                 "Spark MERGE INTO",
@@ -87,19 +100,15 @@ record IcebergNight(Table small, Table large, Race race, Report report) implemen
             .preparedBy(() -> replace(warehouse.root(), eveForSpark));
     List<Usage> usages =
         race.run(
-            String.format(Locale.ROOT, "Iceberg, a night of %,d rows", large.size()),
-            List.of(ladle, spark));
+            work,
+            List.of(
+                spark.checkedBy(() -> SparkIceberg.verify(spark.name(), all, warehouse)), ladle));
 
-    // Spark reads the table back far more slowly than either writes, so each is checked only once.
-    SparkIceberg.verify(spark.name(), all, warehouse);
-    ladle.run();
     SparkIceberg.verify(ladle.name(), all, warehouse);
-    report.atLeast(
-        "Iceberg, a night: Spark's MERGE INTO / Ladle", usages.get(1).over(usages.get(0)), 5);
-
     for (Store directory : List.of(warehouse.root(), eve, eveForSpark, changes)) {
       directory.delete();
     }
+    return usages;
   }
 
   private static Store copyOf(Store original) throws IOException {

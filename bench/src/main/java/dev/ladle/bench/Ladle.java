@@ -62,6 +62,21 @@ final class Ladle {
         .with("ladle sync --table-format iceberg", "--table-format", "iceberg");
   }
 
+  /** With every default but the table format, so from the log. */
+  static Contender syncToday(Table table, Warehouse warehouse) {
+    return new Contender(
+        "ladle sync",
+        reading(
+            "sync",
+            table,
+            "--warehouse-dir",
+            warehouse.root().address(),
+            "--table-format",
+            "iceberg",
+            "--dt",
+            "today"));
+  }
+
   static Contender verify(Table table, Warehouse warehouse) {
     return new Contender(
         "ladle verify", reading("verify", table, "--warehouse-dir", warehouse.root().address()));

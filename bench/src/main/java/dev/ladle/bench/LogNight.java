@@ -46,15 +46,7 @@ DELETE FROM orders WHERE id % 250 = 3;
     SettableClock clock = new SettableClock();
     LocalDate day = Night.EVE.plusDays(1);
     clock.runFrom(at(Night.EVE));
-    try (MySqlServer server =
-        new LocalMySql(
-            MySqlInstallation.fromCondaForge("mysql-server=8.4").resolve("bin/mysqld"),
-            clock,
-            "--innodb-buffer-pool-size=" + ((512 << 20) + rows * 300),
-            "--tls-version=",
-            "--performance-schema=OFF",
-            "--innodb-doublewrite=OFF")) {
-      server.execute("", "ALTER INSTANCE DISABLE INNODB REDO_LOG");
+    try (MySqlServer server = startServer(clock, rows)) {
       Table table = new Table(server, "logged", rows).load();
       Warehouse log = new Warehouse(LocalStore.temporary());
       Warehouse window = new Warehouse(LocalStore.temporary());
@@ -134,6 +126,19 @@ DELETE FROM orders WHERE id % 250 = 3;
     report.atMost("Log: an added index / no ALTER", usages.get(1).over(usages.get(0)), 1.2);
     report.atMost("Log: a renamed column / no ALTER", usages.get(2).over(usages.get(0)), 1.2);
     return first.plusDays(alters.size());
+  }
+
+  static MySqlServer startServer(SettableClock clock, long rows) throws IOException, SQLException {
+    MySqlServer server =
+        new LocalMySql(
+            MySqlInstallation.fromCondaForge("mysql-server=8.4").resolve("bin/mysqld"),
+            clock,
+            "--innodb-buffer-pool-size=" + ((512 << 20) + rows * 300),
+            "--tls-version=",
+            "--performance-schema=OFF",
+            "--innodb-doublewrite=OFF");
+    server.execute("", "ALTER INSTANCE DISABLE INNODB REDO_LOG");
+    return server;
   }
 
   static Instant at(LocalDate day) {

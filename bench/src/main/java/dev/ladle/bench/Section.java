@@ -20,5 +20,7 @@ enum Section {
   DISTANT,
   POSTGRES,
   BINLOG,
-  ICEBERG
+  ICEBERG,
+  FRESH,
+  SPARK
 }

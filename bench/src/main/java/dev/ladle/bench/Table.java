@@ -25,9 +25,17 @@ record Table(MySqlServer server, String database, long size, String reshape) {
   }
 
   Table load() throws IOException, SQLException {
+    return load("");
+  }
+
+  Table loadUnlogged() throws IOException, SQLException {
+    return load("SET sql_log_bin = 0;");
+  }
+
+  private Table load(String settings) throws IOException, SQLException {
     System.err.printf(Locale.ROOT, "Loading %,d rows into %s%n", size, database);
     server.execute("", "CREATE DATABASE " + database);
-    change("SET @rows = " + size + ";\n" + Resources.text("orders.sql") + reshape);
+    change(settings + "SET @rows = " + size + ";\n" + Resources.text("orders.sql") + reshape);
     return this;
   }
 

@@ -7,6 +7,7 @@ import com.google.gson.Gson;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.testkit.servers.CondaForge;
 import dev.ladle.testkit.servers.LocalS3;
 import dev.ladle.testkit.servers.Programs;
@@ -46,9 +47,10 @@ public final class PyIceberg {
       throws IOException {
     Path rows = Files.createTempDirectory("ladle-iceberg");
     Map<String, String> properties = new HashMap<>();
+    Location metadata = metadataFile(table);
     if (table.toString().startsWith("hdfs:")) {
       properties.put("webhdfs", Servers.hdfs().web());
-    } else if (!table.renamesAtomically()) {
+    } else if (!metadata.renamesAtomically()) {
       properties.putAll(
           Map.of(
               "s3.endpoint",
@@ -70,7 +72,7 @@ public final class PyIceberg {
                     .toJson(
                         Map.of(
                             "metadata",
-                            metadataFile(table).toString(),
+                            metadata.toString(),
                             "tag",
                             tag,
                             "filter",
@@ -95,7 +97,7 @@ public final class PyIceberg {
     Location directory = table.child("metadata");
     Location pointer = directory.child("ladle-catalog.txt");
     return pointer.exists()
-        ? table.at(pointer.readText().lines().toList().get(1))
+        ? pointedAt(table, pointer.readText().lines().toList().get(1))
         : directory.child(
             "v"
                 + Disk.names(directory).stream()
@@ -104,6 +106,10 @@ public final class PyIceberg {
                     .max()
                     .orElseThrow()
                 + ".metadata.json");
+  }
+
+  private static Location pointedAt(Location table, String address) throws IOException {
+    return address.startsWith("s3") ? new Storage(Map.of()).resolve(address) : table.at(address);
   }
 
   /** Returns the table's metadata, as JSON. */

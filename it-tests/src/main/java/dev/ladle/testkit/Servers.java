@@ -4,6 +4,7 @@ import dev.ladle.testkit.servers.Hdfs;
 import dev.ladle.testkit.servers.LocalFirebird;
 import dev.ladle.testkit.servers.LocalPostgres;
 import dev.ladle.testkit.servers.LocalS3;
+import dev.ladle.testkit.servers.Moto;
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -18,6 +19,7 @@ public final class Servers {
   private static @Nullable LocalPostgres postgres;
   private static @Nullable LocalFirebird firebird;
   private static @Nullable LocalS3 s3;
+  private static @Nullable Moto moto;
   private static int databases;
 
   private Servers() {}
@@ -77,5 +79,14 @@ public final class Servers {
    */
   static synchronized Map<String, String> s3Environment() {
     return s3 == null ? Map.of("AWS_EC2_METADATA_DISABLED", "true") : s3.environment();
+  }
+
+  /** The S3 server starts too, and sets this JVM's credentials. */
+  public static synchronized Moto moto() throws IOException {
+    s3();
+    if (moto == null) {
+      moto = new Moto();
+    }
+    return moto;
   }
 }

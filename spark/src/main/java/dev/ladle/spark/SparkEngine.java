@@ -1,6 +1,7 @@
 package dev.ladle.spark;
 
 import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Delegation;
@@ -12,10 +13,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Hands tasks to a Spark application, which starts when the first of them is due. */
 final class SparkEngine implements Engine, Closeable {
+  /** Each job takes the credentials of its start, so none may last too long. */
+  private static final int TASKS_PER_JOB = 1024;
+
+  private static final int RENEWALS = 3;
+
   private final Submission submission;
   private final Delegation delegation = new Delegation();
   private volatile @Nullable SparkApplication application;
@@ -31,23 +38,47 @@ final class SparkEngine implements Engine, Closeable {
     if (tasks.isEmpty()) {
       return List.of();
     }
-    TaskEncoder encoder = new TaskEncoder(delegation);
-    List<byte[]> packed = new ArrayList<>();
-    for (Task<R> task : tasks) {
-      packed.add(encoder.pack(task));
-    }
-    SparkApplication spark = start(encoder, here.reporter());
-    String name = tasks.get(0).getClass().getSimpleName();
-    if (encoder.databases().isEmpty()) {
-      return runJob(spark, new Messages.Job(name, packed), here);
-    }
-    encoder.databases().forEach(SourceDatabase::releaseIdle);
+    TaskEncoder first = new TaskEncoder(delegation);
+    first.pack(tasks.get(0));
+    start(first, here.reporter());
+    first.databases().forEach(SourceDatabase::releaseIdle);
     // Spark cannot limit how many of a job's tasks run at once. So each read is a job of its own,
     // on which Spark also never speculates.
+    boolean reads = !first.databases().isEmpty();
+    int size = reads ? 1 : TASKS_PER_JOB;
     return Tasks.run(
-        packed,
-        atOnce,
-        task -> this.<R>runJob(spark, new Messages.Job(name, List.of(task)), here).get(0));
+            IntStream.iterate(0, from -> from < tasks.size(), from -> from + size).boxed().toList(),
+            reads ? atOnce : 1,
+            from ->
+                this.<R>runRenewing(tasks.subList(from, Math.min(tasks.size(), from + size)), here))
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** A job whose credentials may have expired is run again with new ones. */
+  private <R> List<R> runRenewing(List<? extends Task<R>> tasks, Attempt here) throws IOException {
+    for (int renewals = 0; ; renewals++) {
+      TaskEncoder encoder = new TaskEncoder(delegation);
+
+      List<byte[]> packed = new ArrayList<>();
+      for (Task<R> task : tasks) {
+        packed.add(encoder.pack(task));
+      }
+      SparkApplication spark = start(encoder, here.reporter());
+      try {
+        return runJob(
+            spark,
+            new Messages.Job(tasks.get(0).getClass().getSimpleName(), packed),
+            encoder,
+            here);
+      } catch (IOException | LadleException e) {
+        Tasks.checkNotStopped();
+        if (renewals == RENEWALS || !encoder.isOutdated()) {
+          throw e;
+        }
+      }
+    }
   }
 
   private synchronized SparkApplication start(TaskEncoder encoder, Reporter reporter)
@@ -73,7 +104,8 @@ final class SparkEngine implements Engine, Closeable {
   }
 
   @SuppressWarnings("unchecked") // Each result is what its own task returned.
-  private <R> List<R> runJob(SparkApplication spark, Messages.Job job, Attempt here)
+  private <R> List<R> runJob(
+      SparkApplication spark, Messages.Job job, TaskEncoder encoder, Attempt here)
       throws IOException {
     AtomicLong shown = new AtomicLong();
     LongConsumer show = total -> here.advance(total - shown.getAndSet(total));
@@ -86,7 +118,7 @@ final class SparkEngine implements Engine, Closeable {
                   encoded,
                   value ->
                       value instanceof Delegation.Address address
-                          ? delegation.resolve(address)
+                          ? encoder.resolve(address)
                           : value);
       outcome.notices().forEach(here.reporter()::notice);
       outcome
@@ -107,10 +139,5 @@ final class SparkEngine implements Engine, Closeable {
         spark.close();
       }
     }
-  }
-
-  @Override
-  public void checkReachesObjectStores() {
-    throw TaskEncoder.objectStoreRefusal();
   }
 }

@@ -1,5 +1,7 @@
 package dev.ladle.spark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Delegation;
@@ -8,7 +10,10 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.source.Login;
 import dev.ladle.extractor.source.SourceDatabase;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +26,8 @@ final class TaskEncoder {
   private final Delegation delegation;
   private @Nullable Location localPath;
   private final Set<SourceDatabase> databases = new HashSet<>();
+  private final Map<String, Location> objects = new HashMap<>();
+  private final Map<Delegation.Grant, Location> grants = new IdentityHashMap<>();
 
   TaskEncoder(Delegation delegation) {
     this.delegation = delegation;
@@ -35,13 +42,45 @@ final class TaskEncoder {
       databases.add(pool);
       return new SourceReference(pool.login());
     }
-    if (value instanceof Location location && !location.renamesAtomically()) {
-      throw objectStoreRefusal();
-    }
+
     if (value instanceof LocalLocation local && localPath == null) {
       localPath = local;
     }
-    return value instanceof Location location ? delegation.addressOf(location) : value;
+    if (!(value instanceof Location location)) {
+      return value;
+    }
+    Delegation.Address address = delegation.addressOf(location);
+    if (!location.renamesAtomically()) {
+      objects.put(address.path(), location);
+      grants.put(requireNonNull(address.grant()), location);
+    }
+    return address;
+  }
+
+  /**
+   * One bucket may have other credentials for each table, so a result takes those of the place that
+   * its task was given.
+   */
+  Location resolve(Delegation.Address address) throws IOException {
+    for (String path = address.path();
+        path.contains("/");
+        path = path.substring(0, path.lastIndexOf('/'))) {
+      Location given = objects.get(path);
+      if (given != null) {
+        return given.at(address.path());
+      }
+    }
+    return delegation.resolve(address);
+  }
+
+  /** True if the tasks carry credentials that have been renewed since. */
+  boolean isOutdated() throws IOException {
+    for (Map.Entry<Delegation.Grant, Location> sent : grants.entrySet()) {
+      if (!sent.getKey().equals(delegation.addressOf(sent.getValue()).grant())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   Set<SourceDatabase> databases() {
@@ -51,8 +90,8 @@ final class TaskEncoder {
   void checkPaths(String master) {
     if (localPath != null && !master.startsWith("local")) {
       throw new UsageException(
-          "The executors of %s cannot reach the local path %s. Use hdfs:// paths, or leave out"
-              + " --engine spark.",
+          "The executors of %s cannot reach the local path %s. Use hdfs:// or s3:// paths, or leave"
+              + " out --engine spark.",
           master, localPath.toString().replaceFirst("/\\.([^/]+)\\.ladle-.*", "/$1"));
     }
   }
@@ -67,10 +106,5 @@ final class TaskEncoder {
               + " real host name.",
           database.address(), cluster.master());
     }
-  }
-
-  static UsageException objectStoreRefusal() {
-    return new UsageException(
-        "--engine spark cannot work on S3. Leave it out, or use hdfs:// paths.");
   }
 }

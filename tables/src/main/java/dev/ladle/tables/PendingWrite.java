@@ -1,6 +1,7 @@
 package dev.ladle.tables;
 
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.Workspace;
 import dev.ladle.tables.manifest.Manifest;
@@ -26,4 +27,10 @@ public interface PendingWrite extends Workspace, Closeable {
    * @throws LadleException if the files differ from the manifest, or another run took the lock
    */
   Partition commit(Manifest manifest) throws IOException;
+
+  /** The same, for a table that keeps comments or has tasks to run as it commits. */
+  default Partition commit(Manifest manifest, Comments comments, RunContext context)
+      throws IOException {
+    return commit(manifest);
+  }
 }

@@ -3,6 +3,8 @@ package dev.ladle.tables;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Tasks;
 import dev.ladle.common.run.Waits;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
@@ -29,6 +31,7 @@ public final class Transaction implements Closeable {
   public static final class Side {
     private final PendingWrite write;
     private @Nullable Manifest staged;
+    private @Nullable Partition kept;
 
     private Side(PendingWrite write) {
       this.write = write;
@@ -57,8 +60,13 @@ public final class Transaction implements Closeable {
       return new Partition(directory, staged);
     }
 
-    private Partition commit() throws IOException {
-      return write.commit(requireNonNull(staged, "nothing was staged"));
+    /** Says that the partition which is there stays as it is. */
+    public void keep() throws IOException {
+      kept = write.previous().orElseThrow();
+    }
+
+    private Partition commit(Tasks.Work<Manifest, Partition> publish) throws IOException {
+      return kept != null ? kept : publish.run(requireNonNull(staged, "nothing was staged"));
     }
   }
 
@@ -98,6 +106,15 @@ public final class Transaction implements Closeable {
    * The next writer finds each partition whole: the old one or the new.
    */
   public Committed commit() throws IOException {
+    return commit(main.write::commit);
+  }
+
+  /** The same, with the source's comments and the engine for any tasks. */
+  public Committed commit(Comments comments, RunContext context) throws IOException {
+    return commit(manifest -> main.write.commit(manifest, comments, context));
+  }
+
+  private Committed commit(Tasks.Work<Manifest, Partition> publish) throws IOException {
     // Each side holds its partition's lock by now, so a run that takes the table later takes that
     // too.
     for (Lock lock : locks) {
@@ -106,8 +123,8 @@ public final class Transaction implements Closeable {
     // The snapshot marks the period as done, so it is committed last.
     Waits.Wait wait = Waits.on(() -> "the storage or its catalog to commit");
     try (wait) {
-      Partition changes = increment == null ? null : increment.commit();
-      return new Committed(main.commit(), changes);
+      Partition changes = increment == null ? null : increment.commit(increment.write::commit);
+      return new Committed(main.commit(publish), changes);
     }
   }
 

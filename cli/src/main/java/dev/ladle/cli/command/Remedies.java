@@ -89,7 +89,7 @@ public record Remedies(Set<String> options) {
       case CATALOG_NOT_NAMED ->
           with(
               "--iceberg-rest",
-              "Give the --hive-database or --iceberg-rest with which it was made.",
+              "Give the --hive-database, --iceberg-rest or --iceberg-glue with which it was made.",
               "Run ladle sync, which notes its last commit there.");
       case COLUMN_ORDER ->
           with(

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param directory null if only Hive knows it
  * @param appended where it lies if it is kept in the append mode, which the user need not repeat
  * @param hive null if the options name no Hive table
- * @param rest null unless it is in a REST catalog
+ * @param iceberg null unless it is in a REST catalog or in Glue
  * @param format the one that the user takes it to have, if any
  */
 public record CopyFinder(
@@ -46,7 +46,7 @@ public record CopyFinder(
     @Nullable Location directory,
     @Nullable Location appended,
     @Nullable Hive hive,
-    @Nullable IcebergCatalog rest,
+    @Nullable IcebergCatalog iceberg,
     @Nullable TableFormat format) {
   /**
    * @param named whether the user named the table, which then overrules the directory
@@ -68,8 +68,8 @@ public record CopyFinder(
     if (appended != null && (directory == null || !directory.exists()) && isAppended()) {
       return Tables.open(appended);
     }
-    if (rest != null) {
-      return new IcebergTable(requireNonNull(directory), rest);
+    if (iceberg != null) {
+      return new IcebergTable(requireNonNull(directory), iceberg);
     }
     Table stored = directory == null ? null : Tables.open(directory);
     // A monitor that finds plain directories needs no metastore.
@@ -98,7 +98,7 @@ public record CopyFinder(
   public Dataset openDay(@Nullable SyncPeriod day, ForeignText text, Reporter reporter)
       throws IOException {
     if (hive != null
-        && rest == null
+        && iceberg == null
         && !isAppended()
         && (directory == null || hive.named || !directory.exists())) {
       try (Catalog catalog = hive.catalog.get()) {

@@ -4,19 +4,23 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.tables.TableFormat;
+import dev.ladle.tables.iceberg.GlueCatalog;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.iceberg.RestCatalog;
+import dev.ladle.tables.iceberg.ServedCatalog;
 import dev.ladle.tables.manifest.SyncMode;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** Whether a copy is an Iceberg table, and in which REST catalog. */
+/** Whether a copy is an Iceberg table, and in which catalog. */
 public final class IcebergOptions {
 
   @Option(
@@ -34,6 +38,16 @@ public final class IcebergOptions {
   private @Nullable String url;
 
   @Option(
+      names = "--iceberg-glue",
+      description = "Keep the Iceberg table in AWS Glue's Data Catalog.")
+  private boolean glue;
+
+  @Option(
+      names = "--iceberg-managed",
+      description = "Let that catalog choose where a new table lies.")
+  private boolean managed;
+
+  @Option(
       names = "--iceberg-table",
       paramLabel = "NAME",
       description = "The table there, as in 'lake.{table}' ({database}.dwd_{table}).")
@@ -47,29 +61,38 @@ public final class IcebergOptions {
 
   /** Returns null if the copy keeps the format that it has. */
   public @Nullable TableFormat format() {
-    if (url == null && (name != null || properties != null)) {
+    if (url != null && glue) {
       throw new UsageException(
-          "%s is used only with --iceberg-rest. Give that too.",
-          name != null ? "--iceberg-table" : "--iceberg-properties");
+          "--iceberg-rest and --iceberg-glue each name a catalog. Leave one of them out.");
     }
-    if (url != null && format == TableFormat.HIVE) {
+    if (!namesCatalog() && (name != null || properties != null || managed)) {
       throw new UsageException(
-          "--iceberg-rest keeps Iceberg tables, and --table-format says hive. Leave one of them"
-              + " out.");
+          "%s is used only with --iceberg-rest or --iceberg-glue. Give one of those too.",
+          name != null
+              ? "--iceberg-table"
+              : managed ? "--iceberg-managed" : "--iceberg-properties");
     }
-    return url != null ? TableFormat.ICEBERG : format;
+    if (namesCatalog() && format == TableFormat.HIVE) {
+      throw new UsageException(
+          "%s keeps Iceberg tables, and --table-format says hive. Leave one of them out.",
+          glue ? "--iceberg-glue" : "--iceberg-rest");
+    }
+    return namesCatalog() ? TableFormat.ICEBERG : format;
+  }
+
+  private boolean namesCatalog() {
+    return url != null || glue;
   }
 
   /**
-   * Returns null unless a REST catalog is named. {@code source} gives the database that the URL
-   * names.
+   * Returns null unless a catalog is named. {@code source} gives the database that the URL names.
    */
-  @Nullable IcebergCatalog rest(
-      Supplier<String> table, SyncMode mode, Supplier<Optional<String>> source) {
-    if (format() != TableFormat.ICEBERG || url == null) {
+  @Nullable IcebergCatalog catalog(
+      Supplier<String> table, SyncMode mode, Supplier<Optional<String>> source, Storage storage) {
+    if (format() != TableFormat.ICEBERG || !namesCatalog()) {
       return null;
     }
-    if (!url.matches("(?i)https?://[^/@\\s]+(/[^\\s?]*)?")) {
+    if (url != null && !url.matches("(?i)https?://[^/@\\s]+(/[^\\s?]*)?")) {
       throw new UsageException(
           "--iceberg-rest is not a plain http or https address. Write it as in"
               + " https://catalog:8181, and put a login into --iceberg-properties.");
@@ -103,9 +126,13 @@ public final class IcebergOptions {
               + " in.",
           Words.quoted(filled));
     }
-    return new RestCatalog(
-        url,
-        properties == null ? Map.of() : PropertiesFile.read(properties, "--iceberg-properties"),
-        List.of(filled.split("\\.", -1)));
+    // Glue has only lower-case names.
+    ServedCatalog.Request request =
+        new ServedCatalog.Request(
+            properties == null ? Map.of() : PropertiesFile.read(properties, "--iceberg-properties"),
+            List.of((glue ? filled.toLowerCase(Locale.ROOT) : filled).split("\\.", -1)),
+            managed,
+            storage);
+    return url == null ? new GlueCatalog(request) : new RestCatalog(url, request);
   }
 }

@@ -112,15 +112,16 @@ public final class WarehouseOptions {
     return iceberg.format();
   }
 
-  /** Returns null unless the copy is in a REST catalog. */
-  public @Nullable IcebergCatalog restCatalog(Supplier<Optional<String>> source) {
-    IcebergCatalog rest = iceberg.rest(this::table, mode(), source);
-    if (rest != null
+  /** Returns null unless the copy is in a REST catalog or in Glue. */
+  public @Nullable IcebergCatalog icebergCatalog(
+      Supplier<Optional<String>> source, Storage storage) {
+    IcebergCatalog catalog = iceberg.catalog(this::table, mode(), source, storage);
+    if (catalog != null
         && warehouse == null
         && (mode() == SyncMode.APPEND ? incrementDirectory : snapshotDirectory) == null) {
       throw missing(mode() == SyncMode.APPEND ? "--increment-dir" : "--snapshot-dir");
     }
-    return rest;
+    return catalog;
   }
 
   public HiveNameOptions hive() {
@@ -210,7 +211,7 @@ public final class WarehouseOptions {
                 hive.namesTables(),
                 () -> MetastoreOptions.connect(hive.metastore().site(context), storage),
                 storage),
-        restCatalog(source),
+        icebergCatalog(source, storage),
         tableFormat());
   }
 

@@ -44,7 +44,7 @@ public final class SyncCommand extends Subcommand
       Checks: --audit --assert --max-changed --max-deleted --verify-first --verify --on-schema-change --allow-discard --silence-warnings
       Merge rules: --rule --mark --delete-when --change-column --stamp --history
       Places and Hive: --snapshot-dir --increment-dir --partition-column --dt-format --hive-snapshot-table --hive-increment-table --hive-latest-table --hive-metastore
-      Iceberg: --table-format --iceberg-rest --iceberg-table --iceberg-properties --keep-foreign-changes
+      Iceberg: --table-format --iceberg-rest --iceberg-glue --iceberg-managed --iceberg-table --iceberg-properties --keep-foreign-changes
       Retention: --keep-snapshots --keep-increments --keep-monthly
       File formats: --as-parquetfile --as-orcfile --as-avrodatafile --as-textfile --timestamps --compress --compression-codec --schema
       Text files: --fields-terminated-by --lines-terminated-by --enclosed-by --optionally-enclosed-by --escaped-by --mysql-delimiters --null-string --null-non-string

@@ -170,7 +170,7 @@ final class TableOptions {
             ? null
             : new TablePlace.Hive(warehouse.hive().metastore().site(context), names, storage),
         warehouse.tableFormat(),
-        warehouse.restCatalog(connection::database),
+        warehouse.icebergCatalog(connection::database, storage),
         optionsOfDirectories(),
         warnings.silenced());
   }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param hive null if it is not registered
  * @param format null to keep the one that it has
- * @param rest null unless it is in a REST catalog
+ * @param iceberg null unless it is in a REST catalog or in Glue
  * @param ofDirectories the options given that mean something only for plain directories
  */
 record TablePlace(
@@ -43,7 +43,7 @@ record TablePlace(
     SyncTarget.Asked target,
     @Nullable Hive hive,
     @Nullable TableFormat format,
-    @Nullable IcebergCatalog rest,
+    @Nullable IcebergCatalog iceberg,
     List<String> ofDirectories,
     Set<Warning> silenced) {
   record Hive(MetastoreSite site, HiveNames names, Storage storage) {}
@@ -58,7 +58,7 @@ record TablePlace(
         hive == null
             ? Stream.empty()
             : Stream.of(hive.names.snapshots(), hive.names.increments(), hive.names.latest());
-    return Stream.concat(Stream.of(target.snapshots(), target.increments(), rest), tables)
+    return Stream.concat(Stream.of(target.snapshots(), target.increments(), iceberg), tables)
         .filter(Objects::nonNull)
         .map(String::valueOf)
         .toList();
@@ -71,7 +71,7 @@ record TablePlace(
     }
     try (Catalog catalog = MetastoreOptions.connect(hive.site, hive.storage)) {
       HiveLocator locator = new HiveLocator(catalog, hive.storage, Tables::open, reporter);
-      TableName registered = rest == null ? hive.names.snapshots() : null;
+      TableName registered = iceberg == null ? hive.names.snapshots() : null;
       Table own =
           registered == null
               ? withoutHive()
@@ -91,7 +91,7 @@ record TablePlace(
     Location directory = requireNonNull(target.snapshots());
     return !isIceberg(false)
         ? new DirectoryTable(directory)
-        : rest == null ? IcebergTable.at(directory) : new IcebergTable(directory, rest);
+        : iceberg == null ? IcebergTable.at(directory) : new IcebergTable(directory, iceberg);
   }
 
   private boolean isIceberg(boolean inHive) throws IOException {
@@ -103,11 +103,11 @@ record TablePlace(
               + " start new directories.",
           name);
     }
-    boolean iceberg = exists || format == TableFormat.ICEBERG;
-    if (iceberg && !ofDirectories.isEmpty()) {
+    boolean wanted = exists || format == TableFormat.ICEBERG;
+    if (wanted && !ofDirectories.isEmpty()) {
       throw new UsageException(
           "%s has no meaning for this Iceberg table. Leave it out.", ofDirectories.get(0));
     }
-    return iceberg;
+    return wanted;
   }
 }

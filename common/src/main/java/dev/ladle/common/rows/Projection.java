@@ -4,7 +4,6 @@ import dev.ladle.common.run.LadleException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Shows rows of one schema as another: columns matched by name, widened, or NULL if absent. */
 public final class Projection implements BatchTransform {
@@ -59,6 +58,18 @@ public final class Projection implements BatchTransform {
     };
   }
 
+  /** True for a widening that Iceberg's readers make by themselves, so that no file need change. */
+  public static boolean promotes(ColumnType narrow, ColumnType wide) {
+    return narrow.equals(wide)
+        || (widens(narrow, wide)
+            && ((narrow.integerBits() > 0 && wide.integerBits() > 0)
+                || narrow.kind() == ColumnType.Kind.FLOAT
+                || (narrow.kind() == ColumnType.Kind.DECIMAL
+                    && wide.kind() == ColumnType.Kind.DECIMAL
+                    && narrow.scale() == wide.scale()
+                    && !wide.isText())));
+  }
+
   private static int wholeDigits(ColumnType type) {
     return type.integerBits() > 0
         ? Long.toString(Long.MAX_VALUE >> (64 - type.integerBits())).length()
@@ -87,22 +98,23 @@ public final class Projection implements BatchTransform {
   }
 
   public Vector column(int column, int rows, IntFunction<Vector> source) {
-    Vector result = new Vector(to.type(column));
-    if (sources[column] < 0) {
-      IntStream.range(0, rows).forEach(row -> result.addNull());
-      return result;
-    }
-    Vector narrow = source.apply(sources[column]);
-    if (narrow.type().equals(result.type())) {
+    return sources[column] < 0
+        ? Vector.ofNulls(to.type(column), rows)
+        : widen(source.apply(sources[column]), to.columns().get(column));
+  }
+
+  public static Vector widen(Vector narrow, Column column) {
+    if (narrow.type().equals(column.type())) {
       return narrow;
     }
+    Vector result = new Vector(column.type());
     if (!widens(narrow.type(), result.type())) {
       throw new LadleException(
           "Column %s is %s in some of the data, which cannot be read as %s. Write all of it with"
               + " the same type.",
-          to.name(column), narrow.type(), result.type());
+          column.name(), narrow.type(), result.type());
     }
-    for (int row = 0; row < rows; row++) {
+    for (int row = 0; row < narrow.size(); row++) {
       addWidened(narrow, row, result);
     }
     return result;

@@ -32,6 +32,14 @@ public final class Vector {
     return (long) offset << 32 | length;
   }
 
+  public static Vector ofNulls(ColumnType type, int rows) {
+    Vector nulls = new Vector(type);
+    for (int row = 0; row < rows; row++) {
+      nulls.addNull();
+    }
+    return nulls;
+  }
+
   public static int offsetOf(long slice) {
     return (int) (slice >>> 32);
   }

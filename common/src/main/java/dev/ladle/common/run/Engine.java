@@ -40,15 +40,8 @@ public interface Engine {
    */
   <R> List<R> run(List<? extends Task<R>> tasks, int atOnce, Attempt here) throws IOException;
 
-  /** Fails unless its tasks can write to an object store. */
-  void checkReachesObjectStores();
-
   /** Runs tasks in this process. */
   record Threads() implements Engine {
-    @Override
-    public void checkReachesObjectStores() {
-      // These tasks use this process's own storage.
-    }
 
     @Override
     public <R> List<R> run(List<? extends Task<R>> tasks, int atOnce, Attempt here)

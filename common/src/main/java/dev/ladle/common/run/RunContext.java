@@ -11,6 +11,16 @@ public record RunContext(Engine engine, MemoryBudget memory, Reporter reporter, 
     return new RunContext(engine, MemoryBudget.ofThisMachine(), reporter, Clock.systemUTC());
   }
 
+  /** Returns a context whose tasks run here, one after another. */
+  public static RunContext serial(Reporter reporter) {
+    RunContext all = of(Engine.THREADS, reporter);
+    return all.sharedBy(all.threads());
+  }
+
+  public boolean isLocal() {
+    return engine.equals(Engine.THREADS);
+  }
+
   public RunContext sharedBy(int tables) {
     return new RunContext(engine, memory.sharedBy(tables), reporter, clock);
   }

@@ -14,8 +14,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -32,7 +34,10 @@ public final class Delegation implements Closeable {
   /** A location as plain values. A local one has no grant, nor has one on its way back. */
   public record Address(String path, @Nullable Grant grant) {}
 
-  /** All that it takes to use one file system. {@code tokens} stand in for the Kerberos login. */
+  /**
+   * All that it takes to use one file system. {@code tokens} stand in for the Kerberos login. For
+   * S3, the settings hold the credentials.
+   */
   public record Grant(URI fileSystem, Map<String, String> settings, String user, String tokens) {
     @Override
     public String toString() {
@@ -44,6 +49,8 @@ public final class Delegation implements Closeable {
 
   private static final Map<Grant, FileSystem> OPENED = new HashMap<>();
 
+  private static final Map<Grant, S3Bucket> CONNECTED = new ConcurrentHashMap<>();
+  private final Map<S3Bucket, Grant> ofBuckets = new IdentityHashMap<>();
   private final Map<URI, Granted> granted = new ConcurrentHashMap<>();
   private final ScheduledExecutorService renewer =
       Executors.newSingleThreadScheduledExecutor(
@@ -54,6 +61,9 @@ public final class Delegation implements Closeable {
           });
 
   public synchronized Address addressOf(Location location) throws IOException {
+    if (location instanceof S3Location object) {
+      return new Address(location.toString(), grant(object.bucket()));
+    }
     if (!(location instanceof HadoopLocation hadoop)) {
       return new Address(location.toString(), null);
     }
@@ -64,6 +74,17 @@ public final class Delegation implements Closeable {
       granted.put(fileSystem.getUri(), known);
     }
     return new Address(location.toString(), known.grant);
+  }
+
+  /** The grant changes when the bucket's credentials are renewed. */
+  private Grant grant(S3Bucket bucket) throws IOException {
+    Grant now =
+        new Grant(
+            URI.create("s3:" + bucket.name()),
+            bucket.call("", () -> bucket.settings().export(bucket.client())),
+            "",
+            "");
+    return ofBuckets.merge(bucket, now, (known, other) -> known.equals(other) ? known : other);
   }
 
   private Granted grant(FileSystem fileSystem) throws IOException {
@@ -126,12 +147,22 @@ public final class Delegation implements Closeable {
     if (grant == null) {
       return new LocalLocation(Path.of(address.path));
     }
+    if (Storage.isS3(address.path)) {
+      return S3Location.of(
+          address.path, name -> CONNECTED.computeIfAbsent(grant, absent -> connect(name, grant)));
+    }
     FileSystem fileSystem = OPENED.get(grant);
     if (fileSystem == null) {
       fileSystem = connect(grant);
       OPENED.put(grant, fileSystem);
     }
     return new HadoopLocation(fileSystem, new org.apache.hadoop.fs.Path(address.path));
+  }
+
+  private static S3Bucket connect(String bucket, Grant grant) {
+    return new S3Settings(bucket, name -> Optional.empty(), null)
+        .under(grant.settings, null)
+        .connect();
   }
 
   private static FileSystem connect(Grant grant) throws IOException {

@@ -35,6 +35,7 @@ import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
 
 /** A bucket and its client, which retries each call. */
 record S3Bucket(
+    S3Settings settings,
     S3Client client,
     String name,
     @Nullable ServerSideEncryption encryption,

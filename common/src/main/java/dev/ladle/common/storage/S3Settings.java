@@ -4,19 +4,23 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Words;
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.checksums.ResponseChecksumValidation;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
+import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
+import software.amazon.awssdk.identity.spi.AwsSessionCredentialsIdentity;
 import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
@@ -24,13 +28,18 @@ import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.S3ServiceClientConfiguration;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
+import software.amazon.awssdk.utils.CompletableFutureUtils;
 
 /**
  * How to reach one bucket. What Hadoop's {@code fs.s3a} settings leave open, the SDK finds in its
  * usual places.
+ *
+ * @param keys null unless a catalog hands them out
  */
-record S3Settings(String bucket, Function<String, Optional<String>> hadoop) {
+record S3Settings(
+    String bucket, Function<String, Optional<String>> hadoop, @Nullable Supplier<S3Keys> keys) {
   private static final int ATTEMPTS = 6;
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
   private static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
@@ -41,8 +50,48 @@ record S3Settings(String bucket, Function<String, Optional<String>> hadoop) {
         .or(() -> hadoop.apply("fs.s3a." + name));
   }
 
+  /** Returns these settings under others, whose names lack the {@code fs.s3a.} */
+  S3Settings under(Map<String, String> others, @Nullable Supplier<S3Keys> otherKeys) {
+    String prefix = "fs.s3a.bucket." + bucket + ".";
+    return new S3Settings(
+        bucket,
+        name ->
+            Optional.ofNullable(
+                    name.startsWith(prefix) ? others.get(name.substring(prefix.length())) : null)
+                .or(() -> hadoop.apply(name)),
+        otherKeys);
+  }
+
+  /**
+   * Returns all that another process needs to reach the bucket as this client now does, with its
+   * credentials.
+   */
+  Map<String, String> export(S3Client client) {
+    S3ServiceClientConfiguration used = client.serviceClientConfiguration();
+    AwsCredentialsIdentity identity =
+        CompletableFutureUtils.joinLikeSync(used.credentialsProvider().resolveIdentity());
+    Map<String, String> all = new TreeMap<>();
+    for (String name :
+        List.of(
+            "path.style.access",
+            "encryption.algorithm",
+            "encryption.key",
+            "server-side-encryption-algorithm",
+            "server-side-encryption.key")) {
+      get(name).ifPresent(value -> all.put(name, value));
+    }
+    used.endpointOverride().ifPresent(endpoint -> all.put("endpoint", endpoint.toString()));
+    all.put("endpoint.region", used.region().id());
+    all.put("access.key", identity.accessKeyId());
+    all.put("secret.key", identity.secretAccessKey());
+    if (identity instanceof AwsSessionCredentialsIdentity session) {
+      all.put("session.token", session.sessionToken());
+    }
+    return all;
+  }
+
   S3Bucket connect() {
-    if (get("assumed.role.arn").isPresent()) {
+    if (keys == null && get("assumed.role.arn").isPresent()) {
       throw new LadleException(
           "Ladle does not follow fs.s3a.assumed.role.arn, and would write as another identity."
               + " Unset it, and name a profile with that role_arn in AWS_PROFILE.");
@@ -76,6 +125,7 @@ record S3Settings(String bucket, Function<String, Optional<String>> hadoop) {
     client.region(region.orElse(Region.US_EAST_1)).crossRegionAccessEnabled(endpoint.isEmpty());
     addKeys(client);
     return new S3Bucket(
+        this,
         client.build(),
         bucket,
         encryption(),
@@ -127,12 +177,11 @@ record S3Settings(String bucket, Function<String, Optional<String>> hadoop) {
     String access = get("access.key").orElse(null);
     String secret = get("secret.key").orElse(null);
     String token = get("session.token").orElse(null);
-    if (access != null && secret != null) {
+    if (keys != null) {
+      client.credentialsProvider(S3Keys.renewing(keys));
+    } else if (access != null && secret != null) {
       client.credentialsProvider(
-          StaticCredentialsProvider.create(
-              token == null
-                  ? AwsBasicCredentials.create(access, secret)
-                  : AwsSessionCredentials.create(access, secret, token)));
+          StaticCredentialsProvider.create(new S3Keys(access, secret, token, null).credentials()));
     } else if (access != null || secret != null) {
       throw new LadleException(
           "fs.s3a.access.key and fs.s3a.secret.key go together. Set both, or neither.");

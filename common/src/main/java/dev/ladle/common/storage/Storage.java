@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -101,11 +102,7 @@ public final class Storage {
     try {
       String full = bare ? onDefaultBucket(address) : address;
       if (isS3(full)) {
-        return S3Location.of(
-            full,
-            name ->
-                buckets.computeIfAbsent(
-                    name, absent -> new S3Settings(name, this::setting).connect()));
+        return S3Location.of(full, this::bucket);
       }
       Location location = HadoopLocation.resolve(address, configuration());
       HadoopSite.checkLogin(location);
@@ -118,6 +115,33 @@ public final class Storage {
           address,
           reason(e));
     }
+  }
+
+  private S3Bucket bucket(String name) {
+    return buckets.computeIfAbsent(
+        name, absent -> new S3Settings(name, this::setting, null).connect());
+  }
+
+  /**
+   * Returns a location on S3 that is reached as a catalog says.
+   *
+   * @param overrides Hadoop's settings, without their {@code fs.s3a.}
+   * @param keys is asked again before they expire; null for this process's own
+   */
+  public Location resolve(
+      String address, Map<String, String> overrides, @Nullable Supplier<S3Keys> keys) {
+    Map<String, S3Bucket> own = new ConcurrentHashMap<>();
+    return !isS3(address) || (overrides.isEmpty() && keys == null)
+        ? resolve(address)
+        : S3Location.of(
+            address,
+            name ->
+                own.computeIfAbsent(
+                    name,
+                    absent ->
+                        new S3Settings(name, this::setting, null)
+                            .under(overrides, keys)
+                            .connect()));
   }
 
   /** Logs this process in to Kerberos. Without it, Hadoop uses the ticket that kinit left. */

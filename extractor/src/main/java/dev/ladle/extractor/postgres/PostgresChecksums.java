@@ -1,5 +1,6 @@
 package dev.ladle.extractor.postgres;
 
+import dev.ladle.common.rows.Batch;
 import dev.ladle.common.run.Engine;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
@@ -37,15 +38,20 @@ final class PostgresChecksums extends JdbcChecksums {
 
   @Override
   public Buckets hashBuckets(long rows, RowMapping key, List<Sql> splits) {
-    RowHash hash = hash(key);
-    return HashBuckets.forRows(
-        rows,
-        "(" + hash.sql().text() + " & " + Long.MAX_VALUE + ")",
-        batch -> {
-          IntToLongFunction signed = hash.of(batch);
-          return row -> signed.applyAsLong(row) & Long.MAX_VALUE;
-        },
-        splits);
+    return HashBuckets.forRows(rows, new Unsigned(hash(key)), splits);
+  }
+
+  private record Unsigned(RowHash signed) implements RowHash {
+    @Override
+    public Sql sql() {
+      return Sql.of("(" + signed.sql().text() + " & " + Long.MAX_VALUE + ")");
+    }
+
+    @Override
+    public IntToLongFunction of(Batch rows) {
+      IntToLongFunction hashes = signed.of(rows);
+      return row -> hashes.applyAsLong(row) & Long.MAX_VALUE;
+    }
   }
 
   @Override

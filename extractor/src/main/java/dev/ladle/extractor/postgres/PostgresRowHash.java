@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * <p>Different values must never get the same bytes. Equal values may get different ones, which
  * only costs a fetch.
  */
-final class PostgresRowHash implements RowHash {
+record PostgresRowHash(RowMapping mapping) implements RowHash {
   /** Writes a stored value that is not NULL as the server would. */
   private interface Sender {
     void send(Vector values, int row, Bytes out);
@@ -47,16 +47,11 @@ final class PostgresRowHash implements RowHash {
   private static final Field NEVER_EQUAL =
       new Field("true", WireForm.BOOLEAN, (values, row, out) -> out.add(0));
 
-  private final List<String> names;
-  private final List<Field> fields;
-
-  PostgresRowHash(RowMapping mapping) {
+  private List<Field> fields() {
     Schema schema = mapping.schema();
-    names = schema.names();
-    fields =
-        IntStream.range(0, schema.size())
-            .mapToObj(i -> field(mapping.columns().get(i), schema.type(i), mapping.style()))
-            .toList();
+    return IntStream.range(0, schema.size())
+        .mapToObj(i -> field(mapping.columns().get(i), schema.type(i), mapping.style()))
+        .toList();
   }
 
   private static Field field(SourceColumn column, ColumnType stored, ValueStyle style) {
@@ -190,14 +185,17 @@ final class PostgresRowHash implements RowHash {
   public Sql sql() {
     return Sql.of(
         "('x' || encode(substr(sha256(record_send(ROW("
-            + fields.stream().map(field -> field.form.cast(field.sql)).collect(joining(", "))
+            + fields().stream().map(field -> field.form.cast(field.sql)).collect(joining(", "))
             + "))), 1, 8), 'hex'))::bit(64)::int8");
   }
 
   @Override
   public IntToLongFunction of(Batch rows) {
+    List<Field> fields = fields();
     Vector[] columns =
-        names.stream().map(name -> rows.column(rows.schema().indexOf(name))).toArray(Vector[]::new);
+        mapping.schema().names().stream()
+            .map(name -> rows.column(rows.schema().indexOf(name)))
+            .toArray(Vector[]::new);
     MessageDigest digest = RowHash.sha256();
     Bytes record = new Bytes();
     return row -> {

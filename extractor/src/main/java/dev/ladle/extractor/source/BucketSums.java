@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
 
 /** For each bucket, how many rows it has and the sum of their hashes. Any thread may add. */
 public final class BucketSums {
@@ -54,6 +55,18 @@ public final class BucketSums {
     return new Adder();
   }
 
+  public void addAll(List<Sum> others) {
+    others.forEach(sum -> add(sum.bucket, sum.count, sum.hashes));
+  }
+
+  /** Returns the buckets that have rows. */
+  public List<Sum> filled() {
+    return IntStream.range(0, counts.length())
+        .filter(bucket -> counts.get(bucket) != 0)
+        .mapToObj(bucket -> new Sum(bucket, counts.get(bucket), hashes.get(bucket)))
+        .toList();
+  }
+
   public BitSet differingFrom(BucketSums other) {
     BitSet differing = new BitSet();
     for (int bucket = 0; bucket < counts.length(); bucket++) {
@@ -89,7 +102,7 @@ public final class BucketSums {
         options.readers(),
         statement -> {
           List<Sum> result = query.run(statement);
-          result.forEach(row -> sums.add(row.bucket, row.count, row.hashes));
+          sums.addAll(result);
           long scanned = result.stream().mapToLong(Sum::count).sum();
           attempt.advance(scanned);
           throttle.pass(scanned);
@@ -99,7 +112,7 @@ public final class BucketSums {
     return sums;
   }
 
-  /** One row of the server's answer. */
+  /** Some of one bucket's rows, added up. */
   public record Sum(int bucket, long count, long hashes) {
     public static Sum of(ResultSet row) throws SQLException {
       return new Sum(row.getInt(1), row.getLong(2), row.getBigDecimal(3).longValue());

@@ -25,4 +25,11 @@ public interface Buckets {
 
   /** Returns the same buckets, with statements that reach only those from one up to another. */
   Buckets slice(int from, int to);
+
+  /**
+   * Returns the same buckets for a task that only sorts rows into them, and so needs no statements.
+   */
+  default Buckets withoutStatements() {
+    return this;
+  }
 }

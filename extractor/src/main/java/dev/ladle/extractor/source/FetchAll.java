@@ -26,17 +26,19 @@ public record FetchAll(Checksums statements) implements Checksums {
 
   @Override
   public RowHash hash(RowMapping mapping) {
-    return new RowHash() {
-      @Override
-      public Sql sql() {
-        return Sql.FALSE.asFlag();
-      }
+    return new One();
+  }
 
-      @Override
-      public IntToLongFunction of(Batch rows) {
-        return row -> 1;
-      }
-    };
+  private record One() implements RowHash {
+    @Override
+    public Sql sql() {
+      return Sql.FALSE.asFlag();
+    }
+
+    @Override
+    public IntToLongFunction of(Batch rows) {
+      return row -> 1;
+    }
   }
 
   @Override
@@ -46,32 +48,34 @@ public record FetchAll(Checksums statements) implements Checksums {
 
   @Override
   public Buckets hashBuckets(long rows, RowMapping key, List<Sql> splits) {
-    return new Buckets() {
-      @Override
-      public int count() {
-        return 1;
-      }
+    return new Undivided(splits);
+  }
 
-      @Override
-      public IntUnaryOperator of(Batch batch) {
-        return row -> 0;
-      }
+  private record Undivided(List<Sql> splits) implements Buckets {
+    @Override
+    public int count() {
+      return 1;
+    }
 
-      @Override
-      public List<Sql> aggregate(Selection selection, String aggregates) {
-        return List.of();
-      }
+    @Override
+    public IntUnaryOperator of(Batch batch) {
+      return row -> 0;
+    }
 
-      @Override
-      public List<Sql> select(BitSet buckets) {
-        return buckets.isEmpty() ? List.of() : splits;
-      }
+    @Override
+    public List<Sql> aggregate(Selection selection, String aggregates) {
+      return List.of();
+    }
 
-      @Override
-      public Buckets slice(int from, int to) {
-        return this;
-      }
-    };
+    @Override
+    public List<Sql> select(BitSet buckets) {
+      return buckets.isEmpty() ? List.of() : splits;
+    }
+
+    @Override
+    public Buckets slice(int from, int to) {
+      return this;
+    }
   }
 
   @Override

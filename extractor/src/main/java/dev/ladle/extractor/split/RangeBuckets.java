@@ -13,13 +13,12 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
-/** Ranges of a key's leading integers, which the server orders as files do and reads by index. */
-public final class RangeBuckets implements Buckets {
-  private final Batch cuts;
-  private final List<Sql> ranges;
-
-  private final int from;
-  private final int to;
+/**
+ * Ranges of a key's leading integers, which the server orders as files do and reads by index.
+ *
+ * @param from the first bucket that its statements reach
+ */
+public record RangeBuckets(Batch cuts, List<Sql> ranges, int from, int to) implements Buckets {
 
   public RangeBuckets(Ranges columns, Batch cuts) {
     this(
@@ -32,11 +31,9 @@ public final class RangeBuckets implements Buckets {
         cuts.size() + 1);
   }
 
-  private RangeBuckets(Batch cuts, List<Sql> ranges, int from, int to) {
-    this.cuts = cuts;
-    this.ranges = ranges;
-    this.from = from;
-    this.to = to;
+  @Override
+  public Buckets withoutStatements() {
+    return new RangeBuckets(cuts, List.of(), 0, 0);
   }
 
   @Override
@@ -46,7 +43,7 @@ public final class RangeBuckets implements Buckets {
 
   @Override
   public int count() {
-    return ranges.size();
+    return cuts.size() + 1;
   }
 
   @Override

@@ -72,6 +72,6 @@ public record DataFile(
    * True for a shared file whose rows are in no known order, as after another engine's compaction.
    */
   public boolean isUnsorted() {
-    return shared != null && !shared.isSorted();
+    return shared != null && !shared.sorted();
   }
 }

@@ -18,11 +18,14 @@ import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.Int96Zones;
 import dev.ladle.formats.RowGroup;
 import dev.ladle.formats.RowGroupFile;
+import dev.ladle.formats.registry.Formats;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -116,7 +119,7 @@ public record Dataset(
             ? requireNonNull(file.shared()).readUnsorted(columnsOf(file), null)
             : foreign
                 ? format.openForeign(location, schema)
-                : format.open(location, columnsOf(file));
+                : formatOf(file).open(location, columnsOf(file));
     Schema stored = reader.schema();
     String zone = foreign && Int96Zones.appliesTo(stored) ? reader.int96Zone() : format.int96Zone();
     BatchTransform times = Int96Zones.conversion(zone, format.int96Zone(), location);
@@ -179,6 +182,58 @@ public record Dataset(
     return file.shared() == null ? schema : file.shared().columns();
   }
 
+  /** Returns what reads one of Ladle's own files. */
+  public FileFormat formatOf(DataFile file) {
+    return file.shared() == null ? format : Formats.withFieldIds(format, file.shared().fieldIds());
+  }
+
+  /**
+   * Returns the same shared files under other columns, unless some file would have to be written
+   * for that.
+   *
+   * @param origin gives a column's present name, or null for a new one
+   */
+  public Optional<Dataset> evolved(Schema columns, Function<String, @Nullable String> origin) {
+    List<Integer> origins =
+        columns.names().stream()
+            .map(name -> Optional.ofNullable(origin.apply(name)).map(schema::indexOf).orElse(-1))
+            .toList();
+    List<Integer> key =
+        sortedBy.stream().map(name -> origins.indexOf(schema.indexOf(name))).toList();
+    boolean possible =
+        hasSharedFiles()
+            && files.stream()
+                .allMatch(
+                    file ->
+                        file.shared() != null
+                            && !file.shared().fieldIds().isEmpty()
+                            && file.shared().columns().equals(schema))
+            && !key.contains(-1)
+            && IntStream.range(0, columns.size())
+                .allMatch(
+                    i ->
+                        origins.get(i) < 0
+                            || Projection.promotes(schema.type(origins.get(i)), columns.type(i)));
+    return !possible
+        ? Optional.empty()
+        : Optional.of(
+            new Dataset(
+                directory,
+                format,
+                columns,
+                files.stream()
+                    .map(
+                        file ->
+                            new DataFile(
+                                file.name(),
+                                file.bytes(),
+                                file.rows(),
+                                requireNonNull(file.shared()).evolved(columns, origins)))
+                    .toList(),
+                key.stream().map(columns::name).toList(),
+                false));
+  }
+
   public boolean hasSharedFiles() {
     return files.stream().anyMatch(file -> file.shared() != null);
   }
@@ -191,7 +246,8 @@ public record Dataset(
   /** The groups of a shared file still hold its deleted rows. */
   public RowGroupFile openGroups(DataFile file) throws IOException {
     file.check(directory);
-    RowGroupFile input = format.rowGroups().orElseThrow().open(file.in(directory), columnsOf(file));
+    RowGroupFile input =
+        formatOf(file).rowGroups().orElseThrow().open(file.in(directory), columnsOf(file));
     long rows = input.groups().stream().mapToLong(RowGroup::rows).sum();
     if (rows != file.storedRows()) {
       input.close();

@@ -1,7 +1,6 @@
 package dev.ladle.formats.dataset;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
@@ -27,11 +26,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param address how the table's metadata spells its location
  * @param version the one that it was found in
- * @param columns as they are stored
+ * @param columns as that version has them
  * @param deletes a file of {@link #POSITIONS} that Ladle wrote; null if there is none
  * @param foreignDeletes other engines' files of positions, which may serve other data files too
- * @param fieldIds null for Ladle's sorted files. Any other has its rows in no known order, and each
- *     of {@code columns} under this id
+ * @param fieldIds the id under which it has each column, if it has it. With none, it has exactly
+ *     these columns
+ * @param sorted false if its rows are in no known order, as in another engine's file
  */
 public record SharedFile(
     Location location,
@@ -41,7 +41,11 @@ public record SharedFile(
     long storedRows,
     @Nullable Location deletes,
     List<Location> foreignDeletes,
-    @Nullable List<Integer> fieldIds) {
+    List<Integer> fieldIds,
+    boolean sorted) {
+  /** Stands for the id of a column that its table has yet to gain. */
+  public static final int NEW_FIELD = -1;
+
   /** The columns of Iceberg's position deletes. */
   public static final Schema POSITIONS = Schema.parse("file_path string, pos bigint");
 
@@ -53,8 +57,21 @@ public record SharedFile(
   public static final List<Integer> POSITION_IDS =
       List.of(Integer.MAX_VALUE - 101, Integer.MAX_VALUE - 102);
 
-  public boolean isSorted() {
-    return fieldIds == null;
+  /**
+   * Returns it as a version with other columns has it. {@code origins} gives each one's place among
+   * the present ones, or -1.
+   */
+  SharedFile evolved(Schema others, List<Integer> origins) {
+    return new SharedFile(
+        location,
+        address,
+        version,
+        others,
+        storedRows,
+        deletes,
+        foreignDeletes,
+        origins.stream().map(origin -> origin < 0 ? NEW_FIELD : fieldIds.get(origin)).toList(),
+        sorted);
   }
 
   public boolean hasDeletes() {
@@ -65,18 +82,18 @@ public record SharedFile(
    * Reads some columns of an unsorted file, in the rows at the {@code wanted} positions, or in all.
    */
   public DataFileReader readUnsorted(Schema shown, @Nullable BitSet wanted) throws IOException {
-    List<Integer> ids = requireNonNull(fieldIds);
+
     return ParquetFormat.openFields(
         location,
         shown,
-        shown.names().stream().map(name -> ids.get(columns.indexOf(name))).toList(),
+        shown.names().stream().map(name -> fieldIds.get(columns.indexOf(name))).toList(),
         wanted);
   }
 
   /** Returns it with just the rows deleted that this file of Ladle's lists. */
   public SharedFile withDeletes(@Nullable Location file) {
     return new SharedFile(
-        location, address, version, columns, storedRows, file, List.of(), fieldIds);
+        location, address, version, columns, storedRows, file, List.of(), fieldIds, sorted);
   }
 
   /** Returns the positions of the deleted rows. */

@@ -3,6 +3,7 @@ package dev.ladle.formats.parquet;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
+import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValueParser;
 import dev.ladle.common.rows.ValuePrinter;
@@ -12,22 +13,33 @@ import dev.ladle.common.run.Problem;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.DataFileReader;
 import java.io.IOException;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Gives Iceberg's values the types that they had for Ladle, which has more of them. */
-record FieldReader(DataFileReader stored, Schema schema, Location file) implements DataFileReader {
+/**
+ * Gives Iceberg's values the types that they have for Ladle, which has more of them.
+ *
+ * @param positions where {@code stored} has each column, or -1
+ */
+record FieldReader(DataFileReader stored, List<Integer> positions, Schema schema, Location file)
+    implements DataFileReader {
   @Override
   public @Nullable Batch next() throws IOException {
     Batch rows = stored.next();
     return rows == null
         ? null
-        : Batch.of(schema, i -> convert(rows.column(i), schema.columns().get(i)));
+        : Batch.of(
+            schema,
+            i ->
+                positions.get(i) < 0
+                    ? Vector.ofNulls(schema.type(i), rows.size())
+                    : convert(rows.column(positions.get(i)), schema.columns().get(i)));
   }
 
   private Vector convert(Vector values, Column column) {
     ColumnType from = values.type();
-    if (from.equals(column.type())) {
-      return values;
+    if (Projection.promotes(from, column.type())) {
+      return Projection.widen(values, column);
     }
     boolean fromText = from.kind() == ColumnType.Kind.STRING && column.type().isText();
     if (!fromText && (from.integerBits() == 0 || column.type().integerBits() == 0)) {

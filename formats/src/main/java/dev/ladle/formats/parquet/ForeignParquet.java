@@ -69,10 +69,7 @@ final class ForeignParquet implements DataFileReader {
                   .usePageChecksumVerification()
                   .build());
       MessageType all = file.getFileMetaData().getSchema();
-      type =
-          ids == null
-              ? all
-              : new MessageType(all.getName(), ids.stream().map(id -> field(all, id)).toList());
+      type = ids == null ? all : new MessageType(all.getName(), fields(all, ids));
       file.setRequestedSchema(type);
       calendar =
           new JulianCalendar(
@@ -95,12 +92,21 @@ final class ForeignParquet implements DataFileReader {
     }
   }
 
-  private static Type field(MessageType all, int id) {
-    return all.getFields().stream()
-        .filter(
-            field -> field.getId() != null && field.getId().intValue() == id && !isNested(field))
-        .findFirst()
-        .orElseThrow(() -> new IllegalArgumentException("it has no column with the id " + id));
+  private static List<Type> fields(MessageType all, List<Integer> ids) {
+    if (all.getFields().stream().anyMatch(field -> field.getId() == null)) {
+      throw new IllegalArgumentException("its columns have no ids");
+    }
+    List<Type> fields =
+        all.getFields().stream().filter(field -> ids.contains(field.getId().intValue())).toList();
+    if (fields.isEmpty() || fields.stream().anyMatch(ForeignParquet::isNested)) {
+      throw new IllegalArgumentException("its columns are not those of its table");
+    }
+    return fields;
+  }
+
+  /** Returns the ids of the columns that are read. */
+  List<Integer> fieldIds() {
+    return type.getFields().stream().map(field -> field.getId().intValue()).toList();
   }
 
   private static boolean isNested(Type field) {

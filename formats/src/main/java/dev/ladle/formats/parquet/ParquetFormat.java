@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Parquet files.
  *
- * @param fieldIds one for each column that is written, or none
+ * @param fieldIds Iceberg's id for each column that is written or read, or none
  */
 public record ParquetFormat(
     Compression compression, @Nullable String int96Zone, List<Integer> fieldIds)
@@ -49,14 +49,17 @@ public record ParquetFormat(
   }
 
   /**
-   * Opens any writer's file of an Iceberg table, which has each of these columns under its id.
+   * Opens any writer's file of an Iceberg table, in which each of these columns is under its id, or
+   * else NULL.
    *
    * @param wanted the positions of the rows to read; null for all
    */
   public static DataFileReader openFields(
       Location file, Schema columns, List<Integer> ids, @Nullable BitSet wanted)
       throws IOException {
-    return new FieldReader(new ForeignParquet(file, ids, wanted), columns, file);
+    ForeignParquet stored = new ForeignParquet(file, ids, wanted);
+    return new FieldReader(
+        stored, ids.stream().map(stored.fieldIds()::indexOf).toList(), columns, file);
   }
 
   @Override
@@ -113,7 +116,7 @@ public record ParquetFormat(
 
   @Override
   public Optional<RowGroupFile.Opener> rowGroups() {
-    return Optional.of(ParquetInput::new);
+    return Optional.of((file, schema) -> new ParquetInput(file, schema, fieldIds));
   }
 
   @Override
@@ -125,7 +128,7 @@ public record ParquetFormat(
 
   @Override
   public DataFileReader open(Location file, Schema schema) throws IOException {
-    return new ParquetInput(file, schema);
+    return new ParquetInput(file, schema, fieldIds);
   }
 
   @Override

@@ -1,8 +1,12 @@
 package dev.ladle.formats.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Bytes;
+import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.LittleEndian;
+import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.LadleException;
@@ -28,7 +32,6 @@ import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.internal.column.columnindex.ColumnIndex;
 import org.apache.parquet.internal.column.columnindex.OffsetIndex;
 import org.apache.parquet.internal.hadoop.metadata.IndexReference;
-import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** A Parquet file that Ladle wrote, open for decoding or copying any column chunk. */
@@ -38,7 +41,9 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
   private final Location location;
   private final Location.Input file;
   private final Schema schema;
+  private final List<Integer> ids;
   private final ParquetMetadata footer;
+  private final StoredColumns stored;
   private final ChunkDecoder decoder;
   private final Bytes chunk;
   private final Batch decoded;
@@ -47,11 +52,18 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
   private int nextGroup;
 
   ParquetInput(Location location, Schema schema) throws IOException {
-    this(location, new Batch(schema), new ChunkDecoder(), new Bytes());
+    this(location, schema, List.of());
   }
 
-  private ParquetInput(Location location, Batch decoded, ChunkDecoder decoder, Bytes chunk)
+  /** {@code ids} is empty, or says under which of Iceberg's ids each column is found. */
+  ParquetInput(Location location, Schema schema, List<Integer> ids) throws IOException {
+    this(location, ids, new Batch(schema), new ChunkDecoder(), new Bytes());
+  }
+
+  private ParquetInput(
+      Location location, List<Integer> ids, Batch decoded, ChunkDecoder decoder, Bytes chunk)
       throws IOException {
+    this.ids = ids;
     this.location = location;
     this.schema = decoded.schema();
     this.decoded = decoded;
@@ -60,6 +72,7 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
     this.file = location.open();
     try {
       footer = readFooter();
+      stored = StoredColumns.find(footer.getFileMetaData().getSchema(), schema, ids);
     } catch (IOException | RuntimeException e) {
       file.close();
       throw damaged(e);
@@ -69,7 +82,7 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
   @Override
   public ParquetInput followedBy(Location next) throws IOException {
     close();
-    return new ParquetInput(next, decoded, decoder, chunk);
+    return new ParquetInput(next, ids, decoded, decoder, chunk);
   }
 
   private ParquetMetadata readFooter() throws IOException {
@@ -79,18 +92,6 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
         new ParquetMetadataConverter()
             .readParquetMetadata(
                 stream(read(tail - length, length, chunk)), ParquetMetadataConverter.NO_FILTER);
-    MessageType stored = metadata.getFileMetaData().getSchema();
-    List<Integer> ids =
-        stored.getFields().stream()
-            .filter(field -> field.getId() != null)
-            .map(field -> field.getId().intValue())
-            .toList();
-    if (!stored
-        .toString()
-        .equals(
-            ParquetTypes.of(schema, ids.size() == schema.size() ? ids : List.of()).toString())) {
-      throw new IOException("its columns are not those in the manifest");
-    }
     checkLayout(metadata);
     return metadata;
   }
@@ -136,11 +137,30 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
     return footer;
   }
 
-  Vector decode(int column, ColumnChunkMetaData metadata) {
-    return decode(metadata, decoded.column(column));
+  /** Returns null if the file lacks the column. */
+  @Nullable ColumnChunkMetaData chunk(int column, BlockMetaData group) {
+    int position = stored.positions().get(column);
+    return position < 0 ? null : group.getColumns().get(position);
   }
 
-  Vector decode(ColumnChunkMetaData metadata, Vector into) {
+  Vector decode(int column, BlockMetaData group) {
+    return decode(column, group, decoded.column(column));
+  }
+
+  Vector decode(int column, BlockMetaData group, Vector into) {
+    ColumnChunkMetaData metadata = chunk(column, group);
+    ColumnType type = stored.types().type(column);
+    if (metadata != null && type.equals(into.type())) {
+      return decode(metadata, into);
+    }
+    return new Projection(metadata == null ? new Schema(List.of()) : stored.types(), schema)
+        .column(
+            column,
+            Math.toIntExact(group.getRowCount()),
+            same -> decode(requireNonNull(metadata), new Vector(type)));
+  }
+
+  private Vector decode(ColumnChunkMetaData metadata, Vector into) {
     try {
       decoder.decode(
           read(metadata.getStartingPos(), metadata.getTotalSize(), chunk), metadata, into);
@@ -203,7 +223,10 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
             footer.getFileMetaData().getKeyValueMetaData().getOrDefault(KeyBounds.PROPERTY, "");
         keyBounds =
             KeyBounds.decode(
-                Base64.getDecoder().decode(encoded), schema, keySchema, footer.getBlocks().size());
+                Base64.getDecoder().decode(encoded),
+                stored.types(),
+                keySchema,
+                footer.getBlocks().size());
       } catch (IOException | RuntimeException e) {
         throw damaged(e);
       }

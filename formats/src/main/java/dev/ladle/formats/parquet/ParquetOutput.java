@@ -95,7 +95,7 @@ final class ParquetOutput implements DataFileWriter {
     for (int i = 0; i < columns.size(); i++) {
       Vector replacement = replaced.get(i);
       if (replacement == null) {
-        ((ParquetRowGroup) source).copyColumn(columns.get(i), file);
+        ((ParquetRowGroup) source).copyColumn(columns.get(i), file, encoder);
       } else if (replacement.size() != source.rows()) {
         throw new IllegalArgumentException(
             "the new "

@@ -2,7 +2,6 @@ package dev.ladle.formats.parquet;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchLimit;
-import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
@@ -41,10 +40,11 @@ record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata, Sch
   public double fullness() {
     long bytes = 0;
     for (int i = 0; i < file.schema().size(); i++) {
+      ColumnChunkMetaData chunk = file.chunk(i, metadata);
       bytes +=
           rows() * 9L
-              + (file.schema().type(i).holdsBytes()
-                  ? metadata.getColumns().get(i).getTotalUncompressedSize()
+              + (chunk != null && file.schema().type(i).holdsBytes()
+                  ? chunk.getTotalUncompressedSize()
                   : 0);
     }
     return BatchLimit.ROW_GROUP.fullness(rows(), bytes);
@@ -57,14 +57,14 @@ record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata, Sch
 
   @Override
   public Vector decode(int column) {
-    return file.decode(column, metadata.getColumns().get(column));
+    return file.decode(column, metadata);
   }
 
   @Override
   public Vector decode(int column, int from, int to) {
     ColumnType type = file.schema().type(column);
     Vector part = new Vector(type);
-    part.addRange(file.decode(metadata.getColumns().get(column), new Vector(type)), from, to);
+    part.addRange(file.decode(column, metadata, new Vector(type)), from, to);
     return part;
   }
 
@@ -73,17 +73,32 @@ record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata, Sch
     return Batch.of(file.schema(), this::decode);
   }
 
-  void copyColumn(ColumnDescriptor column, ParquetFileWriter target) throws IOException {
+  /** A column that the file lacks, or stores in another way, goes through the encoder. */
+  void copyColumn(ColumnDescriptor column, ParquetFileWriter target, ChunkEncoder encoder)
+      throws IOException {
     int position = names.indexOf(column.getPath()[0]);
     // parquet-java copies the bytes without checking their type.
     if (position < 0
-        || !ParquetTypes.fits(
-            new Column(names.name(position), file.schema().type(position)),
-            column.getPrimitiveType())) {
+        || !ParquetTypes.fits(file.schema().type(position), column.getPrimitiveType())) {
       throw new IllegalArgumentException("no stored column can be copied as " + column);
     }
-    ColumnChunkMetaData chunk = metadata.getColumns().get(position);
-    file.copy(chunk, names.equals(file.schema()) ? chunk : renamed(chunk, column), column, target);
+    ColumnChunkMetaData chunk = file.chunk(position, metadata);
+    if (chunk != null
+        && ParquetTypes.isAlike(chunk.getPrimitiveType(), column.getPrimitiveType())) {
+      file.copy(
+          chunk,
+          chunk.getPrimitiveType().equals(column.getPrimitiveType())
+              ? chunk
+              : renamed(chunk, column),
+          column,
+          target);
+    } else {
+      encoder.write(
+          column,
+          file.decode(position, metadata, new Vector(file.schema().type(position))),
+          0,
+          rows());
+    }
   }
 
   private static ColumnChunkMetaData renamed(ColumnChunkMetaData chunk, ColumnDescriptor column) {

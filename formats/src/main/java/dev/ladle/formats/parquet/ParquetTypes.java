@@ -6,6 +6,7 @@ import dev.ladle.common.rows.Days;
 import dev.ladle.common.rows.LittleEndian;
 import dev.ladle.common.rows.Schema;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.parquet.schema.ColumnOrder;
 import org.apache.parquet.schema.LogicalTypeAnnotation;
@@ -22,7 +23,7 @@ final class ParquetTypes {
 
   private ParquetTypes() {}
 
-  /** {@code ids} is empty, or has one for each column. */
+  /** {@code ids} is empty, or has one for each column of an Iceberg table's file. */
   static MessageType of(Schema schema, List<Integer> ids) {
     return new MessageType(
         "ladle",
@@ -31,8 +32,18 @@ final class ParquetTypes {
                 i ->
                     ids.isEmpty()
                         ? of(schema.columns().get(i))
-                        : of(schema.columns().get(i)).withId(ids.get(i)))
+                        : ofField(schema.columns().get(i)).withId(ids.get(i)))
             .toList());
+  }
+
+  /** Iceberg's specification has short decimals stored as integers. */
+  private static PrimitiveType ofField(Column column) {
+    ColumnType type = column.type();
+    return type.kind() != ColumnType.Kind.DECIMAL || type.precision() > 18
+        ? of(column)
+        : Types.optional(type.precision() > 9 ? PrimitiveTypeName.INT64 : PrimitiveTypeName.INT32)
+            .as(LogicalTypeAnnotation.decimalType(type.scale(), type.precision()))
+            .named(column.name());
   }
 
   static PrimitiveType of(Column column) {
@@ -83,9 +94,17 @@ final class ParquetTypes {
         Days.wholeMicros(LittleEndian.getLong(bytes, at)));
   }
 
-  /** True if the column is written as this type, whatever its field id. */
-  static boolean fits(Column column, PrimitiveType type) {
-    return type.equals(
-        type.getId() == null ? of(column) : of(column).withId(type.getId().intValue()));
+  /** True if Ladle writes such values as this type, whatever its name and its field id. */
+  static boolean fits(ColumnType values, PrimitiveType type) {
+    Column column = new Column(type.getName(), values);
+    return type.isRepetition(Type.Repetition.OPTIONAL)
+        && (isAlike(of(column), type) || isAlike(ofField(column), type));
+  }
+
+  /** True if a chunk of the one is a valid chunk of the other. */
+  static boolean isAlike(PrimitiveType one, PrimitiveType other) {
+    return one.getPrimitiveTypeName() == other.getPrimitiveTypeName()
+        && one.getTypeLength() == other.getTypeLength()
+        && Objects.equals(one.getLogicalTypeAnnotation(), other.getLogicalTypeAnnotation());
   }
 }

@@ -92,4 +92,9 @@ public final class Formats {
         .findFirst()
         .map(bySignature::get);
   }
+
+  /** Returns Parquet whose columns go by these ids of an Iceberg table. */
+  public static FileFormat withFieldIds(FileFormat parquet, List<Integer> ids) {
+    return new ParquetFormat(parquet.compression(), parquet.int96Zone(), ids);
+  }
 }

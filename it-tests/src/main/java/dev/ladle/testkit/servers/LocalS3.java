@@ -1,6 +1,7 @@
 package dev.ladle.testkit.servers;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
 import java.net.URI;
@@ -10,6 +11,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.http.urlconnection.UrlConnectionHttpClient;
 import software.amazon.awssdk.services.s3.S3Client;
@@ -18,10 +21,13 @@ import software.amazon.awssdk.services.s3.S3Client;
 public final class LocalS3 implements AutoCloseable {
   public static final String ACCESS_KEY = "etl";
   public static final String SECRET_KEY = "marker-Pw1";
-  private static final String IDENTITIES =
+
+  /** The keys {@code lent0} and so on have the same secret, for a catalog to hand out. */
+  public static final int LENT_KEYS = 200;
+
+  private static final String IDENTITY =
       """
-      {"identities": [{"name": "etl", "credentials": [{"accessKey": "%s", "secretKey": "%s"}],
-        "actions": ["Admin", "Read", "Write", "List", "Tagging"]}]}
+      {"name": "%s", "credentials": [{"accessKey": "%<s", "secretKey": "%s"}], "actions": ["Admin", "Read", "Write", "List", "Tagging"]}
       """;
 
   private final Path directory = Files.createTempDirectory("ladle-s3");
@@ -47,7 +53,12 @@ public final class LocalS3 implements AutoCloseable {
                 "-s3",
                 "-s3.config="
                     + Files.writeString(
-                        directory.resolve("s3.json"), IDENTITIES.formatted(ACCESS_KEY, SECRET_KEY)),
+                        directory.resolve("s3.json"),
+                        Stream.concat(
+                                Stream.of(ACCESS_KEY),
+                                IntStream.range(0, LENT_KEYS).mapToObj(number -> "lent" + number))
+                            .map(key -> IDENTITY.formatted(key, SECRET_KEY))
+                            .collect(joining(",", "{\"identities\": [", "]}"))),
                 "-filer.localSocket=" + directory.resolve("filer.sock"),
                 "-s3.localSocket=" + directory.resolve("s3.sock")));
     for (String name :

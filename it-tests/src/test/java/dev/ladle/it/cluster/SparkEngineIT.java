@@ -3,16 +3,26 @@ package dev.ladle.it.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.ladle.common.storage.LocalLocation;
+import dev.ladle.common.storage.Location;
+import dev.ladle.it.lake.Lake;
+import dev.ladle.it.lake.ManagedCatalog;
+import dev.ladle.it.mysql.Tables;
+import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.Ladle;
+import dev.ladle.testkit.PyIceberg;
 import dev.ladle.testkit.Servers;
 import dev.ladle.testkit.TestDatabase;
+import dev.ladle.testkit.Traces;
+import dev.ladle.testkit.servers.LocalS3;
 import dev.ladle.testkit.servers.Programs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -248,5 +258,74 @@ class SparkEngineIT {
         .content()
         .contains("ONE_MOMENT", ".orc");
     assertThat(Ladle.run("verify", table).succeeded().out()).contains("30,000");
+  }
+
+  @ParameterizedTest
+  @EnumSource(SparkVersion.class)
+  void executorsMergeAndAuditIcebergOnS3WithKeysThatOnlyLadleHas(SparkVersion version)
+      throws Exception {
+    TestDatabase database =
+        TestDatabase.create()
+            .execute(
+                "CREATE TABLE t (id "
+                    + (version == SparkVersion.SPARK_4 ? "VARCHAR(9)" : "INT")
+                    + " PRIMARY KEY, name VARCHAR(60), u DATETIME, KEY (u)); INSERT INTO t SELECT"
+                    + " n, CONCAT('n', n), '2024-02-01' FROM "
+                    + Tables.numbers(30_000));
+    Location root = Disk.S3.newDirectory(files);
+    Path site = Files.createDirectory(files.resolve("site"));
+    new SiteDirectory(site).write("core-site.xml", Servers.s3().hadoopSettings());
+    EventLog events = new EventLog(files.resolve("events"));
+    try (SparkHome spark = new SparkHome(version);
+        ManagedCatalog catalog = new ManagedCatalog(Duration.ofSeconds(40))) {
+      List<Object> table =
+          List.of(
+              database.login(),
+              "--table",
+              "t",
+              "--check-column",
+              "u",
+              "--warehouse-dir",
+              root,
+              catalog.options(ManagedCatalog.SECRET),
+              "--iceberg-managed");
+      Map<String, String> environment = new HashMap<>(spark.environment());
+      environment.putAll(Map.of("AWS_ACCESS_KEY_ID", "", "AWS_SECRET_ACCESS_KEY", ""));
+      Ladle.run("sync", table, "--dt", Lake.day(0)).succeeded();
+      database.execute(
+          "UPDATE t SET name = 'new', u = '2024-03-01 10:00' WHERE id % 1000 = 1; DELETE FROM t"
+              + " WHERE id % 1000 = 2; UPDATE t SET name = 'unstamped' WHERE id % 10000 = 3");
+      Ladle.Run night =
+          Ladle.start(
+                  environment,
+                  "sync",
+                  table,
+                  "-conf",
+                  site.resolve("core-site.xml"),
+                  "--dt",
+                  Lake.day(1),
+                  TWO_EXECUTORS,
+                  events.options(),
+                  "--verbose")
+              .finish()
+              .succeeded();
+
+      assertThat(night.err()).contains("mended 3 rows").doesNotContain(LocalS3.SECRET_KEY);
+      assertThat(events.text())
+          .contains(
+              "ReadTask",
+              "KeySampleTask",
+              "StoredSumsTask",
+              "SourceSumsTask",
+              "RowComparisonTask",
+              "ChangedRowsTask",
+              "CopyTask")
+          .doesNotContain(LocalS3.SECRET_KEY);
+      assertThat(
+              Traces.of(new LocalLocation(spark.path().resolve("work")), files, LocalS3.SECRET_KEY))
+          .isEmpty();
+      assertThat(PyIceberg.rows(root.child("dwd_t"), Lake.day(1), Lake.EVERY_ROW))
+          .isEqualTo(database.rows(Lake.EVERY_ROW));
+    }
   }
 }

@@ -1,10 +1,10 @@
 package dev.ladle.it.cluster;
 
 import dev.ladle.testkit.servers.Programs;
+import dev.ladle.testkit.servers.SparkSubmit;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -18,9 +18,7 @@ public final class SparkHome implements AutoCloseable {
 
   public SparkHome(SparkVersion version) throws IOException {
     this.version = version;
-    for (String directory : List.of("jars", "bin", "conf", "local")) {
-      Files.createDirectory(home.resolve(directory));
-    }
+    Files.createDirectory(home.resolve("jars"));
     for (Path jar : ServerJars.of(version.profile())) {
       Path link = home.resolve("jars").resolve(jar.getFileName());
       // Two groups may have a jar of one name.
@@ -28,7 +26,7 @@ public final class SparkHome implements AutoCloseable {
           Files.exists(link) ? link.resolveSibling(jar.hashCode() + "-" + jar.getFileName()) : link,
           jar);
     }
-    Files.createFile(home.resolve("RELEASE"));
+    SparkSubmit.install(home, version.scalaVersion());
     Files.writeString(
         home.resolve("conf/log4j2.properties"), ServerJars.resource("log4j2.properties"));
     Files.writeString(
@@ -38,10 +36,6 @@ public final class SparkHome implements AutoCloseable {
         spark.driver.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
         spark.executor.extraJavaOptions -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
         """);
-    Files.writeString(
-        sparkSubmit(),
-        ServerJars.resource("spark-submit").replace("@SCALA_VERSION@", version.scalaVersion()));
-    Files.setPosixFilePermissions(sparkSubmit(), PosixFilePermissions.fromString("rwxr-xr-x"));
   }
 
   /** The options that give Spark these settings. */

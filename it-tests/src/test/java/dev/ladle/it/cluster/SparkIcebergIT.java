@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -75,6 +76,116 @@ class SparkIcebergIT {
                 + " 03:04:05.000006|6162|1500-01-01 00:00:00.5");
     assertThat(lake.rows(0, "SELECT COLUMNS(*)::VARCHAR FROM t ORDER BY id"))
         .isEqualTo(Duck.rows(Path.of(lake.table() + "/data")));
+
+    maintain(table.replace(".dwd_t", ""), table);
+    lake.db()
+        .execute(
+            "ALTER TABLE t ADD more INT, MODIFY f DOUBLE, MODIFY small DECIMAL(12,2); INSERT INTO t"
+                + " (id) VALUES (3)");
+    assertThat(lake.sync(1, "--verify").succeeded().err()).doesNotContain("mended");
+    assertKeepsSparksFile(table);
+  }
+
+  private static void assertKeepsSparksFile(String table) throws IOException {
+    assertThat(
+            spark.lines(
+                "SELECT count(*) FROM "
+                    + table
+                    + ".data_files WHERE file_path NOT LIKE '%/ladle-%'"))
+        .containsExactly("1");
+  }
+
+  @Test
+  void editsAndErasuresReachSparksFiles() throws Exception {
+    Lake lake = Lake.of(Disk.LOCAL.newDirectory(temporary), 100).load();
+    String catalog = spark.addIcebergCatalog(lake.root());
+    String table = catalog + ".dwd_t";
+    maintain(catalog, table);
+    lake.rename(1, "id <= 5").sync(1).succeeded();
+    spark.run(
+        "CALL "
+            + catalog
+            + ".system.rewrite_position_delete_files(table => '"
+            + table
+            + "', options => map('rewrite-all', 'true'))");
+    lake.db().execute("DELETE FROM t WHERE id IN (6, 77)");
+    lake.sync(2, "--verify").succeeded();
+    assertKeepsSparksFile(table);
+    assertEqual(lake, table);
+
+    lake.run("erase", "--where", "id = 77").succeeded();
+    assertThat(Traces.of(lake.root(), temporary, "|n77|")).isEmpty();
+    lake.db().execute("UPDATE t SET name = 'edited' WHERE id = 50");
+    Ladle.run("update", lake.table(), "--set", "name = 'edited'", "--where", "id = 50").succeeded();
+    assertEqual(lake, table);
+    lake.rename(3, "id = 51").sync(3, "--verify").succeeded();
+    assertEqual(lake, table);
+  }
+
+  @Test
+  void aChangeWhoseSnapshotHasExpiredIsNotTakenForACompaction() throws Exception {
+    Lake lake = Lake.of(Disk.LOCAL.newDirectory(temporary), 100).load();
+    String catalog = spark.addIcebergCatalog(lake.root());
+    spark.run("UPDATE " + catalog + ".dwd_t SET name = 'theirs' WHERE id = 9");
+    maintain(catalog, catalog + ".dwd_t");
+
+    lake.sync(1).refused("changed its rows", "--keep-foreign-changes", "--full");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"copy-on-write", "merge-on-read"})
+  void aForeignChangeCanBeKept(String mode) throws Exception {
+    Lake lake = Lake.of(Disk.LOCAL.newDirectory(temporary), 100).load("--deletes", "keep");
+    String table = spark.addIcebergCatalog(lake.root()) + ".dwd_t";
+    spark.run("ALTER TABLE " + table + " SET TBLPROPERTIES ('write.delete.mode' = '" + mode + "')");
+    spark.run("DELETE FROM " + table + " WHERE id = 9");
+    spark.run("INSERT INTO " + table + " VALUES (900, 'theirs', NULL)");
+    lake.db().execute("DELETE FROM t WHERE id = 9");
+    lake.rename(1, "id = 2").sync(1, "--keep-foreign-changes").succeeded();
+    lake.sync(2).succeeded();
+
+    assertThat(
+            spark.lines("SELECT id, name FROM " + table + " WHERE id IN (2, 9, 900) ORDER BY id"))
+        .containsExactly("2|day1", "900|theirs");
+  }
+
+  @Test
+  void aCompactionDuringANightLosesNoDelete() throws Exception {
+    Lake lake = Lake.of(Disk.S3.newDirectory(temporary), 100).load();
+    String catalog = spark.addIcebergCatalog(lake.root());
+    String table = catalog + ".dwd_t";
+    lake.rename(1, "id <= 5").db().execute("DELETE FROM t WHERE id = 9");
+    AtomicBoolean due = new AtomicBoolean(true);
+    try (S3Relay relay =
+        new S3Relay(
+            (request, store) -> {
+              if (request.matches("PUT .*/dwd_t/data/.*") && due.getAndSet(false)) {
+                maintain(catalog, table);
+              }
+              return store.call();
+            })) {
+      lake.sync(1, relay.options()).succeeded();
+    }
+
+    assertThat(due).isFalse();
+    assertEqual(lake, table);
+    lake.assertEqual(1);
+  }
+
+  @Test
+  void aCompactedLogGoesOn() throws Exception {
+    Lake lake =
+        Lake.of(
+            Disk.LOCAL.newDirectory(temporary), 3, "--mode", "append", "--table-format", "iceberg");
+    lake.rename(0, "id = 1").rename(1, "id = 2").rename(2, "id = 3").sync(0).succeeded();
+    String catalog = spark.addIcebergCatalog(lake.root());
+    String table = catalog + ".ods_t";
+    maintain(catalog, table);
+    lake.sync(2).succeeded();
+    lake.run("verify").succeeded();
+
+    assertKeepsSparksFile(table);
+    assertEqual(lake, table);
   }
 
   @Test
@@ -89,10 +200,12 @@ class SparkIcebergIT {
         .doesNotContain("Another engine");
     assertEqual(lake, table);
     assertThat(spark.lines("DESCRIBE " + table)).contains("name|string|kept");
+    assertKeepsSparksFile(table);
     spark.run("CALL " + catalog + ".system.rewrite_manifests('" + table + "')");
     maintain(catalog, table);
     assertThat(lake.rename(3, "id = 7").sync(3, "--keep-snapshots", 2).succeeded().err())
-        .contains("nothing shows whether they only compacted it");
+        .doesNotContain("Another engine");
+    assertKeepsSparksFile(table);
     maintain(catalog, table);
     assertEqual(lake, table);
     assertEqual(lake, table + " VERSION AS OF '" + Lake.day(3) + "'");

@@ -1,9 +1,11 @@
 package dev.ladle.it.contract;
 
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.iceberg.IcebergTable;
 import dev.ladle.tables.iceberg.RestCatalog;
+import dev.ladle.tables.iceberg.ServedCatalog;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Servers;
 import java.io.IOException;
@@ -19,7 +21,10 @@ class RestCatalogIT extends TableContract {
         directory,
         new RestCatalog(
             Servers.s3().catalog(),
-            Map.of(),
-            List.of("contract", "t" + directory.name().replace("-", ""))));
+            new ServedCatalog.Request(
+                Map.of(),
+                List.of("contract", "t" + directory.name().replace("-", "")),
+                false,
+                new Storage(Map.of()))));
   }
 }

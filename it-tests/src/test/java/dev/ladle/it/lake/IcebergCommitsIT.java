@@ -10,6 +10,7 @@ import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.formats.registry.Formats;
 import dev.ladle.it.contract.Batches;
 import dev.ladle.tables.PendingWrite;
@@ -18,6 +19,7 @@ import dev.ladle.tables.Table;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.iceberg.IcebergTable;
 import dev.ladle.tables.iceberg.RestCatalog;
+import dev.ladle.tables.iceberg.ServedCatalog;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.PyIceberg;
 import dev.ladle.testkit.Servers;
@@ -53,8 +55,11 @@ class IcebergCommitsIT {
     real =
         new RestCatalog(
             Servers.s3().catalog(),
-            Map.of(),
-            List.of("commits", "t" + directory.name().replace("-", "")));
+            new ServedCatalog.Request(
+                Map.of(),
+                List.of("commits", "t" + directory.name().replace("-", "")),
+                false,
+                new Storage(Map.of())));
     commit(0, Runnable::run);
   }
 

@@ -34,6 +34,7 @@ public final class S3Relay implements Closeable {
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final int port = Servers.s3().port();
   private final Handler handler;
+  private volatile Predicate<String> keys = key -> true;
 
   public S3Relay(Handler handler) throws IOException {
     this.handler = handler;
@@ -42,6 +43,12 @@ public final class S3Relay implements Closeable {
 
   public static S3Relay cutting(Predicate<String> requests) throws IOException {
     return new S3Relay((request, store) -> requests.test(request) ? null : store.call());
+  }
+
+  /** Refuses the requests that are signed with any other access key. */
+  public S3Relay admitting(Predicate<String> accessKeys) {
+    keys = accessKeys;
+    return this;
   }
 
   public static String answer(int status, String body) {
@@ -83,7 +90,10 @@ public final class S3Relay implements Closeable {
       Matcher length = Pattern.compile("(?im)^Content-Length: (\\d+)").matcher(head);
       byte[] body = in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
       String answer =
-          handler.answer(head.lines().findFirst().orElseThrow(), () -> forward(head, body));
+          !keys.test(head.replaceFirst("(?s).*Credential=([^/]*).*", "$1"))
+              ? answer(
+                  403, head.startsWith("HEAD") ? "" : "<Error><Code>ExpiredToken</Code></Error>")
+              : handler.answer(head.lines().findFirst().orElseThrow(), () -> forward(head, body));
       if (answer != null) {
         client.getOutputStream().write(answer.getBytes(ISO_8859_1));
       }

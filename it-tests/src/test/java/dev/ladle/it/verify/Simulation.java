@@ -75,6 +75,11 @@ abstract class Simulation {
 
   abstract void assertWholeAfterAKill() throws Exception;
 
+  /** Runs the day's regular command. */
+  void night(List<Object> command) throws Exception {
+    Ladle.run(command).succeeded();
+  }
+
   Location table() {
     return warehouse.child("dwd_t");
   }
@@ -106,7 +111,7 @@ abstract class Simulation {
         if (event == Event.MISSED || (event == Event.KILLED && random.nextBoolean())) {
           continue;
         }
-        Ladle.run(sync(), "--verify").succeeded();
+        night(List.of(sync(), "--verify"));
         if (event != Event.WRITES_BEFORE_THE_RUN) {
           assertEqual(event);
         }

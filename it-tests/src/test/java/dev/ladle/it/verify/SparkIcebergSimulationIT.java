@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.ladle.common.storage.Location;
 import dev.ladle.it.cluster.SqlSession;
 import dev.ladle.testkit.Disk;
+import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.PyIceberg;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +30,7 @@ class SparkIcebergSimulationIT extends Simulation {
   private static SqlSession spark;
   private final Map<LocalDate, Expected> model = new TreeMap<>();
   private String catalog;
+  private int nights;
   @TempDir Path temporary;
 
   @BeforeAll
@@ -90,15 +93,70 @@ class SparkIcebergSimulationIT extends Simulation {
     spark.run("ALTER TABLE " + catalog + ".dwd_t DROP TAG `" + day + "`");
   }
 
-  /** Spark's own maintenance comes between two nights. */
   @Override
   void leaveRubbish() throws IOException {
+    compact();
+  }
+
+  /** Spark maintains the table before some nights, and during others. */
+  @Override
+  void night(List<Object> command) throws Exception {
+    int turn = nights++ % 4;
+    if (turn == 1) {
+      compact();
+      call("rewrite_manifests", "");
+      expire();
+      removeOrphans();
+    }
+    // Two writers need a catalog that can rename, or a real one.
+    if (turn != 3 || !table().renamesAtomically()) {
+      super.night(command);
+      return;
+    }
+    CompletableFuture<Ladle.Run> running = CompletableFuture.supplyAsync(() -> Ladle.run(command));
+    try {
+      compact();
+      expire();
+      call("remove_orphan_files", "");
+    } catch (SqlSession.StatementException lostTheRace) {
+      assertThat(lostTheRace)
+          .hasMessageMatching(
+              "(?s).*(Cannot commit|ValidationException|CommitFailed|Failed to commit|Missing"
+                  + " required files).*");
+    }
+    if (running.get().exitCode() != 0) {
+      running.get().refused("Run again");
+      super.night(command);
+    }
+  }
+
+  private void compact() throws IOException {
+    call("rewrite_data_files", ", options => map('rewrite-all', 'true')");
+  }
+
+  private void expire() throws IOException {
+    call("expire_snapshots", ", older_than => TIMESTAMP '2999-01-01'");
+  }
+
+  /** Spark spares what is younger than a day, unless it is told that it is being tested. */
+  private void removeOrphans() throws IOException {
+    spark.run("SET spark.testing=true");
+    call(
+        "remove_orphan_files",
+        ", older_than => TIMESTAMP '2999-01-01', equal_schemes => map('s3a', 's3')");
+  }
+
+  private void call(String procedure, String arguments) throws IOException {
     spark.run(
         "CALL "
             + catalog
-            + ".system.rewrite_data_files(table => '"
+            + ".system."
+            + procedure
+            + "(table => '"
             + catalog
-            + ".dwd_t', options => map('rewrite-all', 'true'))");
+            + ".dwd_t'"
+            + arguments
+            + ")");
   }
 
   @Override

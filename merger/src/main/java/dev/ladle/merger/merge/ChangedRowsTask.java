@@ -68,6 +68,7 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
     Key ownKey = new Key(plan.schema(), plan.spec().key());
     Projection projection = new Projection(shared.columns(), plan.schema());
     Probe probe = new Probe(plan, key);
+    SparseProbe sparse = SparseProbe.suits(plan, inputs, file) ? new SparseProbe(plan, key) : null;
     try (Closer closer = new Closer()) {
       List<RowGroup> groups = closer.add(data.openGroups(file)).groups();
       KeyRange range = new KeyRange(groups.get(0).keyBounds(key.schema()), null);
@@ -83,12 +84,24 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
         Tasks.checkNotStopped();
         BitSet gone = deleted.get(first, first + group.rows());
         if (probe.mayChange(group.keyBounds(key.schema()), changes)) {
-          Batch rows = projection.apply(group.decodeAll());
-          BitSet matched = new BitSet();
-          BitSet found = probe.changedRows(rows, gone, changes, matched);
-          matched.andNot(found);
-          changed.add(rows, found);
-          unchanged.add(ownKey.of(rows), matched);
+          BitSet found;
+          if (sparse != null) {
+            SparseProbe.Matches matches =
+                sparse.find(
+                    column -> projection.column(column, group.rows(), group::decode),
+                    gone,
+                    changes);
+            changed.add(matches.rows(), matches.changed());
+            unchanged.add(ownKey.of(matches.rows()), matches.unchanged());
+            found = matches.changedInGroup();
+          } else {
+            Batch rows = projection.apply(group.decodeAll());
+            BitSet matched = new BitSet();
+            found = probe.changedRows(rows, gone, changes, matched);
+            matched.andNot(found);
+            changed.add(rows, found);
+            unchanged.add(ownKey.of(rows), matched);
+          }
           int offset = first;
           found.stream().forEach(row -> deleted.set(offset + row));
         }

@@ -9,6 +9,7 @@ import dev.ladle.merger.sort.SortedInput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /**
@@ -20,13 +21,21 @@ import java.util.function.Predicate;
  *     for new
  */
 record DividedBase(List<DataFile> kept, Dataset rewritten, Dataset unchangedKeys) {
-  /** True if the result could keep files of the old side. */
-  static boolean suits(Dataset old, MergePlan plan) {
-    return old.hasSharedFiles()
-        && old.schema().equals(plan.schema())
-        && old.format().equals(plan.format())
-        && old.isSortedBy(plan.fileKey())
-        && !plan.adoptsHistory();
+  /** Returns the old side in the result's columns, if the result could keep files of it. */
+  static Optional<Dataset> divisible(Dataset old, MergePlan plan) {
+    // A column that the merge itself adds may need a value in every row.
+    boolean suits =
+        old.hasSharedFiles()
+            && old.format().equals(plan.format())
+            && old.isSortedBy(plan.fileKey())
+            && !plan.adoptsHistory()
+            && plan.rules().addedColumns().stream()
+                .allMatch(name -> old.schema().indexOf(name) >= 0);
+    return !suits
+        ? Optional.empty()
+        : old.schema().equals(plan.schema())
+            ? Optional.of(old)
+            : old.evolved(plan.schema(), name -> name);
   }
 
   static DividedBase of(

@@ -97,7 +97,11 @@ public final class Merger {
       sortedInputs.add(result.sorted());
       read += input.role().hasRows() ? result.read() : 0;
     }
-    if (base == null || !staging.sharesFiles() || !DividedBase.suits(base.data(), plan)) {
+    Dataset divisible =
+        base == null || !staging.sharesFiles()
+            ? null
+            : DividedBase.divisible(base.data(), plan).orElse(null);
+    if (base == null || divisible == null) {
       Ordering ordering =
           plan.ordering(base == null ? inputs.get(0).data() : base.data(), MergeInput.Role.ROWS);
       return write(
@@ -112,7 +116,7 @@ public final class Merger {
     }
     DividedBase old =
         DividedBase.of(
-            base.data(),
+            divisible,
             plan,
             List.copyOf(sortedInputs),
             staging.scratch("changed-" + UUID.randomUUID()),

@@ -49,7 +49,7 @@ public final class Sorter {
     SortedRun inPlace =
         new SortedRun(
             files.isEmpty() ? data.schema() : data.columnsOf(files.get(0)),
-            data.format(),
+            files.isEmpty() ? data.format() : data.formatOf(files.get(0)),
             run.stream().flatMap(file -> file.segments().stream()).toList());
     if (run.size() == data.files().size()) {
       return new Result(new SortedInput(ordering, List.of(inPlace), data.rows()), data.rows());

@@ -82,8 +82,6 @@ class MergerTest {
 
   /** Counts the phases and their tasks, to show that the sizes had their effect. */
   private static final class Watcher implements Reporter, Engine {
-    @Override
-    public void checkReachesObjectStores() {}
 
     final Map<String, Integer> mostTasks = new HashMap<>();
     private String phase = "";

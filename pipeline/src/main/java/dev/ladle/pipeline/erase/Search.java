@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,15 @@ final class Search {
     String identity() {
       return file.in(data.directory()) + " " + file.bytes() + " " + file.checksum();
     }
+
+    /** Periods with other columns see a shared file differently, and so may a condition. */
+    String view() {
+      return identity()
+          + " "
+          + data.schema()
+          + " "
+          + (file.shared() == null ? "" : file.shared().fieldIds());
+    }
   }
 
   private final Subjects subjects;
@@ -55,10 +65,14 @@ final class Search {
   }
 
   private static void forEach(
-      String phase, Stream<Source> files, RunContext context, Tasks.Work<Source, Boolean> work)
+      String phase,
+      Stream<Source> files,
+      Function<Source, String> identity,
+      RunContext context,
+      Tasks.Work<Source, Boolean> work)
       throws IOException {
     Set<String> seen = new HashSet<>();
-    List<Source> distinct = files.filter(file -> seen.add(file.identity())).toList();
+    List<Source> distinct = files.filter(file -> seen.add(identity.apply(file))).toList();
     try (Reporter.Progress progress =
         context
             .reporter()
@@ -85,6 +99,7 @@ final class Search {
     forEach(
         "Searching",
         periods.stream().flatMap(Search::files),
+        Source::view,
         context,
         each -> {
           Subjects.Finder finder =
@@ -107,6 +122,7 @@ final class Search {
     forEach(
         "Counting",
         periods.stream().flatMap(Search::files).filter(each -> !read.containsKey(each.identity())),
+        Source::identity,
         context,
         each -> {
           read.put(each.identity(), hits(each));

@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -210,6 +211,18 @@ public final class ColumnChanges {
   }
 
   public Dataset clean(Dataset rows, Location scratch, int threads) throws IOException {
+    // Values that are now hidden must leave the files.
+    boolean keepsValues =
+        hidden.isEmpty()
+            && ofSource.filled().isEmpty()
+            && changes.stream().noneMatch(TableChange.Masked.class::isInstance);
+    Optional<Dataset> evolved =
+        keepsValues && changesRows() && rows.schema().equals(stored)
+            ? rows.evolved(new Schema(result), this::originOf)
+            : Optional.empty();
+    if (evolved.isPresent()) {
+      return evolved.get();
+    }
     if (onlyRenames()
         && rows.schema().equals(stored)
         && rows.hasRowGroups()
@@ -225,6 +238,13 @@ public final class ColumnChanges {
             scratch,
             threads)
         : rows;
+  }
+
+  private @Nullable String originOf(String column) {
+    return stored.names().stream()
+        .filter(name -> column.equals(nameOf(name)) && !ofSource.cleared().contains(name))
+        .findFirst()
+        .orElse(null);
   }
 
   private boolean onlyRenames() {

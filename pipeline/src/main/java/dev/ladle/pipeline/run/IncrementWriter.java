@@ -29,6 +29,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,10 @@ record IncrementWriter(
     FileLayout layout = night.shape().increment();
     Workspace files = out.files();
     EarlierRun joined = earlier != null && earlier.joins() ? earlier : null;
+    if (joined != null && addsNothingTo(joined)) {
+      out.keep();
+      return;
+    }
     // The keys come first, because the rows' files are moved next.
     List<Replay.Removal> removals =
         StoredChanges.store(joined == null ? now.removals() : joinedKeys(joined, files), files);
@@ -84,6 +89,23 @@ record IncrementWriter(
         rows.counts(),
         provenance.withReplay(replay(removals, joined != null, keepsEarlier)),
         night.shape().ids());
+  }
+
+  /** The run that ends a period always writes, so that its increment says how far it reaches. */
+  private boolean addsNothingTo(EarlierRun first) {
+    Provenance made = first.increment().provenance();
+    Replay stored = made.replay();
+    return changes.period().open()
+        && repeats()
+        && first.published()
+        && !everyRow
+        && changes.forIncrement().rows() == 0
+        && changes.forSnapshot().removals().isEmpty()
+        && first.increment().manifest().layout().equals(night.shape().increment())
+        && stored != null
+        && stored.equals(replay(stored.removals(), true, true))
+        && Objects.equals(
+            made.source(), night.provenance(changes, audit, null, startedAt, List.of()).source());
   }
 
   private List<String> key() {

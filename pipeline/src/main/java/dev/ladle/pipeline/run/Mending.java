@@ -49,11 +49,15 @@ final class Mending {
     this.table = night.table().inLayout(snapshot.layout());
     this.snapshot = snapshot;
     this.onto = onto;
-    this.context = night.context().local();
+    this.context = night.context();
   }
 
   Outcome run(AuditRequest request, ChangeFeed.Changes read, MergeBase merged) throws IOException {
-    Location directory = TemporaryFiles.directory("ladle-verify-");
+    // A local disk is quicker, and a cluster's tasks cannot reach it.
+    Location directory =
+        context.isLocal()
+            ? TemporaryFiles.directory("ladle-verify-")
+            : snapshot.write().aside().directory();
     try {
       OffsetDateTime pendingFrom =
           table
@@ -133,7 +137,7 @@ final class Mending {
     }
   }
 
-  /** Tasks on a cluster may read these rows. */
+  /** These rows outlast the audit's working files. */
   private Dataset kept(Dataset local) throws IOException {
     return local.rows() == 0
         ? local.only(List.of())

@@ -142,6 +142,9 @@ public final class Sync {
         request.settings().remember(night.table(), latest);
         warnOfSlots(night, latest);
       }
+      // The first commit may have been a merge onto a period that could not be taken over as it
+      // was.
+      target.snapshots().adopt(reporter);
       dropSavedLoad(snapshots);
       if (latest == null) {
         reporter.notice(
@@ -162,9 +165,7 @@ public final class Sync {
   }
 
   private @Nullable Night plan(SyncRequest asked, boolean mayFollow) throws IOException {
-    if (target.tables().stream().anyMatch(table -> !table.location().renamesAtomically())) {
-      context.engine().checkReachesObjectStores();
-    }
+
     Observer observer = new Observer(asked, servers, catalog);
     listener.asked(observer.lastPeriod());
     Observation present = observer.observe(reporter).orElse(null);
@@ -392,7 +393,7 @@ public final class Sync {
           new GateKeeper(night, period.when(), out.files())
               .check(written.before(), read.equals(result.data()) ? staged.data() : read, staged);
       mode.passed(written);
-      Transaction.Committed done = transaction.commit();
+      Transaction.Committed done = transaction.commit(night.table().comments(), context);
       if (verified != null) {
         VerificationRecord.record(
             verified,

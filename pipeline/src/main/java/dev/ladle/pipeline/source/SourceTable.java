@@ -3,6 +3,7 @@ package dev.ladle.pipeline.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.TableVersion;
@@ -25,6 +26,7 @@ import dev.ladle.extractor.schema.Zone;
 import dev.ladle.extractor.source.SourceDatabase;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.dataset.FileLayout;
+import dev.ladle.tables.Comments;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Manifest;
@@ -450,5 +452,11 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
         .map(column -> column.named(choices.sourceName(column.name())))
         .filter(column -> !choices.hides(column.name()))
         .toList();
+  }
+
+  public Comments comments() {
+    return new Comments(
+        first().relation().comment(),
+        mapping().columns().stream().collect(toMap(SourceColumn::name, SourceColumn::comment)));
   }
 }

@@ -58,7 +58,8 @@ final class BucketPlanner {
       ComparedColumns columns,
       Function<Shard, Hashing> hashing,
       boolean inTurns,
-      ReadOptions reading)
+      ReadOptions reading,
+      ScratchSpace scratch)
       throws IOException {
     List<Shard> shards = columns.table().shards();
     List<BucketPlanner> planners =
@@ -79,12 +80,16 @@ final class BucketPlanner {
           .map(planner -> planner.whole(stored.rows() / shards.size(), List.of(Sql.TRUE)))
           .toList();
     }
-    stored.scanKeys(
-        batch -> {
-          if (batch.shard() != StoredRows.UNKNOWN_SHARD) {
-            planners.get(batch.shard()).sample(batch);
-          }
-        });
+    List<Long> strides =
+        planners.stream().map(planner -> planner.leading.isEmpty() ? 0 : planner.stride).toList();
+    for (List<KeySampleTask.Sample> samples :
+        scratch.run(
+            stored.ranges(List.of(), scratch.context().memory()).stream()
+                .map(range -> new KeySampleTask(stored.near(range), range, strides))
+                .toList())) {
+      IntStream.range(0, planners.size())
+          .forEach(shard -> planners.get(shard).add(samples.get(shard)));
+    }
     List<ShardBuckets> buckets = new ArrayList<>();
     for (BucketPlanner planner : planners) {
       buckets.add(planner.buckets(inTurns, reading));
@@ -92,14 +97,10 @@ final class BucketPlanner {
     return buckets;
   }
 
-  private void sample(StoredRows.ShardBatch batch) {
-    if (!leading.isEmpty()) {
-      Batch keys = new Key(batch.keys().schema(), cuts.schema().names()).of(batch.keys());
-      for (long row = batch.from() + stride - 1 - rows % stride; row < batch.to(); row += stride) {
-        cutAt(keys, batch.keys(), (int) row);
-      }
-    }
-    rows += batch.to() - batch.from();
+  private void add(KeySampleTask.Sample sample) {
+    Batch keys = new Key(sample.keys().schema(), cuts.schema().names()).of(sample.keys());
+    IntStream.range(0, sample.keys().size()).forEach(row -> cutAt(keys, sample.keys(), row));
+    rows += sample.rows();
   }
 
   private void cutAt(Batch keys, Batch whole, int row) {

@@ -110,7 +110,7 @@ record CollatedKeyMatcher(
 
   private void lookUp(Dataset gone, Listener listener) throws IOException {
     Batch waiting = new Batch(gone.schema());
-    new StoredRows(new MergeBase(gone, MergeRules.PLAIN), columns, scratch)
+    StoredRows.of(new MergeBase(gone, MergeRules.PLAIN), columns, scratch)
         .scan(
             KeyRange.ALL,
             batch -> {

@@ -16,7 +16,6 @@ import dev.ladle.extractor.source.RowHash;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.MergeBase;
 import dev.ladle.merger.edit.LazyBatch;
-import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
@@ -26,9 +25,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * One comparison of a snapshot with the source. Rows with a late stamp are set aside, the hashes of
@@ -63,7 +60,7 @@ final class Comparison {
     this.reading = reading;
     this.scratch = scratch;
     this.context = scratch.context();
-    this.stored = new StoredRows(snapshot, columns, scratch);
+    this.stored = StoredRows.of(snapshot, columns, scratch);
   }
 
   StoredRows stored() {
@@ -80,7 +77,8 @@ final class Comparison {
                 ? Hashing.ofKeys(shard, columns, stored.rows())
                 : Hashing.ofRows(shard, columns, stored.rows()),
         inTurns,
-        reading);
+        reading,
+        scratch);
   }
 
   /** Compares every row. */
@@ -112,7 +110,7 @@ final class Comparison {
       if (side.isSummed()) {
         differing.and(sums.differingFrom(side.stored));
       }
-      suspects.add(new RowComparison.Suspects(side.part.buckets(), differing));
+      suspects.add(new RowComparison.Suspects(side.part.buckets().withoutStatements(), differing));
       fetcher.read(
           side.shard(),
           side.part.buckets().select(differing),
@@ -128,13 +126,39 @@ final class Comparison {
               ? columns.schema()
               : Projection.union(
                   stored.schema(), columns.table().schema(), columns.table().product());
-      try (Cursor rows = sort(fetched, schema).cursor(KeyRange.ALL);
-          Cursor setAside = late.cursor(KeyRange.ALL)) {
-        new RowComparison(snapshot, columns, rows, setAside, counts, findings)
-            .run(stored, suspects);
-      }
+      compareRows(sort(fetched, schema), late, suspects, findings);
     }
     return counts;
+  }
+
+  private void compareRows(
+      SortedInput fetched,
+      SortedInput late,
+      List<RowComparison.Suspects> suspects,
+      Findings findings)
+      throws IOException {
+    List<RowComparisonTask> tasks =
+        stored.ranges(List.of(fetched), context.memory()).stream()
+            .map(
+                range ->
+                    new RowComparisonTask(
+                        stored.near(range),
+                        range,
+                        fetched.within(range),
+                        late.within(range),
+                        suspects,
+                        columns.compared(),
+                        snapshot.data().format(),
+                        scratch.root()))
+            .toList();
+    if (tasks.size() == 1 && context.isLocal()) {
+      tasks.get(0).compare(counts, findings);
+      return;
+    }
+    for (RowComparisonTask.Result result : scratch.run(tasks)) {
+      counts.add(result.counts());
+      result.findings().tell(findings);
+    }
   }
 
   private boolean isSharded() {
@@ -185,7 +209,7 @@ final class Comparison {
   /** Returns the source's sums, which are worked out while the snapshot's are. */
   private List<BucketSums> sumBothSides(SortedInput late) throws IOException {
     if (sides.stream().noneMatch(Side::isSummed)) {
-      sumStored(KeyRange.ALL, late);
+      sumStored(late);
       return sides.stream().map(Side::stored).toList();
     }
     long rows =
@@ -205,10 +229,7 @@ final class Comparison {
                     sums.add(side.isSummed() ? sumSource(side, progress) : side.stored);
                   }
                 } else {
-                  Tasks.run(
-                      stored.ranges(context.memory()),
-                      context.threads(),
-                      range -> sumStored(range, late));
+                  sumStored(late);
                   if (addsLateRows() && late.rows() > 0) {
                     addLateRows(late);
                   }
@@ -236,22 +257,15 @@ final class Comparison {
               context.attempt(progress));
     }
     BucketSums sums = new BucketSums(buckets);
-    RowFetcher.scan(
-        shard,
-        columns.hashed(),
-        buckets.select(side.part.covered()).stream().map(settled::and).toList(),
-        reading,
-        context,
-        progress,
-        rows -> {
-          IntUnaryOperator bucket = buckets.of(rows);
-          IntToLongFunction hash = side.hash.of(rows);
-          try (BucketSums.Adder adder = sums.adder()) {
-            for (int row = 0; row < rows.size(); row++) {
-              adder.add(bucket.applyAsInt(row), hash.applyAsLong(row));
-            }
-          }
-        });
+    List<SourceSumsTask> tasks =
+        RowFetcher.summing(
+            shard,
+            columns.hashed(),
+            buckets.select(side.part.covered()).stream().map(settled::and).toList(),
+            reading,
+            buckets,
+            side.hash);
+    context.engine().run(tasks, reading.readers(), context.attempt(progress)).forEach(sums::addAll);
     return sums;
   }
 
@@ -277,65 +291,34 @@ final class Comparison {
     }
   }
 
-  private KeyRange sumStored(KeyRange range, SortedInput late) throws IOException {
-    try (Cursor setAside = late.within(range).cursor(range)) {
-      stored.scan(range, batch -> sum(batch, setAside));
-    }
-    return range;
-  }
-
-  private void sum(StoredRows.ShardBatch batch, Cursor setAside) throws IOException {
-    if (batch.shard() == StoredRows.UNKNOWN_SHARD) {
-      long current =
-          IntStream.range(batch.from(), batch.to())
-              .filter(row -> batch.states().apply(row) != StoredRows.State.PAST)
-              .count();
-      counts.stored.add(current);
-      counts.unasked.add(current);
-      return;
-    }
-    Side side = sides.get(batch.shard());
-    if (side.part.from() == side.part.to()) {
-      return;
-    }
-    IntUnaryOperator buckets = side.part.buckets().of(batch.rows());
-    IntToLongFunction hash = side.isSummed() ? side.hash.of(batch.rows()) : row -> 0;
-    setAside.seek(batch.keys(), batch.from());
-    boolean hasLateRows =
-        !setAside.atEnd() && setAside.compareTo(batch.keys(), batch.to() - 1) <= 0;
-    long current = 0;
-    try (BucketSums.Adder adder = side.stored.adder()) {
-      for (int row = batch.from(); row < batch.to(); row++) {
-        StoredRows.State state = batch.states().apply(row);
-        int bucket = buckets.applyAsInt(row);
-        if (state == StoredRows.State.PAST || !side.part.covers(bucket)) {
-          continue;
-        }
-        current++;
-        if (hasLateRows && setAside.seek(batch.keys(), row)) {
-          if (state == StoredRows.State.LIVE
-              && isAsStored(side, setAside, batch.rows(), row, hash)) {
-            counts.changed.decrement();
-          }
-        } else if (state == StoredRows.State.MARKED) {
-          counts.marked.increment();
-        } else {
-          adder.add(bucket, hash.applyAsLong(row));
-        }
+  private void sumStored(SortedInput late) throws IOException {
+    List<StoredSumsTask.Side> plain =
+        sides.stream()
+            .map(
+                side ->
+                    new StoredSumsTask.Side(
+                        side.part.buckets().withoutStatements(),
+                        side.part.from(),
+                        side.part.to(),
+                        side.part.hashing(),
+                        side.hash))
+            .toList();
+    for (StoredSumsTask.Result result :
+        scratch.run(
+            stored.ranges(List.of(), context.memory()).stream()
+                .map(
+                    range ->
+                        new StoredSumsTask(
+                            stored.near(range),
+                            range,
+                            late.within(range),
+                            plain,
+                            columns.compared()))
+                .toList())) {
+      counts.add(result.counts());
+      for (int i = 0; i < sides.size(); i++) {
+        sides.get(i).stored.addAll(result.sums().get(i));
       }
     }
-    counts.stored.add(current);
-  }
-
-  private boolean isAsStored(Side side, Cursor late, Batch rows, int row, IntToLongFunction hash) {
-    Batch source = late.rows();
-    return side.part.hashing() == Hashing.ON_SERVER
-        ? source.column(source.schema().indexOf(RowFetcher.NOTE)).value(late.row())
-            == hash.applyAsLong(row)
-        : columns.compared().stream()
-            .allMatch(
-                name ->
-                    rows.column(rows.schema().indexOf(name))
-                        .same(row, source.column(source.schema().indexOf(name)), late.row()));
   }
 }

@@ -3,6 +3,7 @@ package dev.ladle.pipeline.verify;
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.storage.Location;
 import dev.ladle.extractor.schema.Relation;
 import dev.ladle.extractor.source.ReadOptions;
@@ -153,21 +154,36 @@ final class DeletedKeyFinder {
   }
 
   private boolean bringsNewKey(Dataset incoming, StoredRows stored) throws IOException {
-    LongAdder known = new LongAdder();
+
     SortedInput arrived =
         scratch.sort(
             incoming, stored.ordering(key.select(key.key()), Ordering.Conflict.UNEXPECTED));
-    try (Cursor arrivals = arrived.cursor(KeyRange.ALL)) {
-      stored.scanKeys(
-          batch -> {
-            for (int row = batch.from(); row < batch.to(); row++) {
-              if (arrivals.seek(batch.keys(), row)) {
-                known.increment();
+    List<KnownKeysTask> tasks =
+        stored.ranges(List.of(), scratch.context().memory()).stream()
+            .map(range -> new KnownKeysTask(stored.near(range), range, arrived.within(range)))
+            .toList();
+    return scratch.run(tasks).stream().mapToLong(Long::longValue).sum() < arrived.rows();
+  }
+
+  /** Counts the stored keys in one range that have arrived again. */
+  private record KnownKeysTask(StoredRows stored, KeyRange range, SortedInput arrived)
+      implements Engine.Task<Long> {
+    @Override
+    public Long run(Engine.Attempt attempt) throws IOException {
+      LongAdder known = new LongAdder();
+      try (Cursor arrivals = arrived.cursor(range)) {
+        stored.scanKeys(
+            range,
+            batch -> {
+              for (int row = batch.from(); row < batch.to(); row++) {
+                if (arrivals.seek(batch.keys(), row)) {
+                  known.increment();
+                }
               }
-            }
-          });
+            });
+      }
+      return known.sum();
     }
-    return known.sum() < arrived.rows();
   }
 
   /** A changed row exists, so setting it aside only keeps new rows from spoiling their buckets. */

@@ -60,7 +60,7 @@ public record Repair(Verifier verifier, Duration lookback, DeleteLimit limit) {
         Closer closer = new Closer()) {
       Workspace staging = transaction.partition().files();
       ScratchSpace scratch =
-          new ScratchSpace(
+          ScratchSpace.here(
               staging.scratch("verify"), snapshot.manifest().format(), verifier.context());
       ScratchWriter rows = closer.add(scratch.collect(columns.table().schema(), columns.key()));
       ScratchWriter gone = closer.add(scratch.collectKeys(columns));

@@ -38,7 +38,7 @@ public record ReturnedKeys(long count, @Nullable Map<String, Sql> conditions) {
       return new ReturnedKeys(keys.rows(), null);
     }
     Map<String, Sql> conditions = new HashMap<>();
-    new StoredRows(new MergeBase(keys, MergeRules.PLAIN), columns, scratch)
+    StoredRows.of(new MergeBase(keys, MergeRules.PLAIN), columns, scratch)
         .scan(
             KeyRange.ALL,
             batch -> {

@@ -4,7 +4,7 @@ import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.extractor.source.Buckets;
-import dev.ladle.formats.dataset.MergeBase;
+import dev.ladle.formats.FileFormat;
 import dev.ladle.merger.condition.Conditions;
 import dev.ladle.merger.edit.RowView;
 import dev.ladle.merger.sort.Cursor;
@@ -32,32 +32,32 @@ final class RowComparison {
   private final RowView draft;
 
   RowComparison(
-      MergeBase snapshot,
-      ComparedColumns columns,
+      MergeRules rules,
+      FileFormat format,
+      List<String> compared,
       Cursor source,
       Cursor setAside,
       ComparisonCounts counts,
       Findings findings) {
-    this.compared = columns.compared();
+    this.compared = compared;
     this.source = source;
     this.setAside = setAside;
     this.counts = counts;
     this.findings = findings;
-    MergeRules rules = snapshot.rules();
+
     Schema schema = source.rows().schema();
     addedMarks = rules.marks().keySet().stream().filter(rules.addedColumns()::contains).toList();
     lateStamp = schema.indexOf(RowFetcher.NOTE);
     deleteWhen =
         rules.deleteWhen() == null
             ? row -> false
-            : Conditions.compile(
-                rules.deleteWhen(), "--delete-when", schema, snapshot.data().format());
+            : Conditions.compile(rules.deleteWhen(), "--delete-when", schema, format);
     draft = new RowView(schema);
   }
 
-  void run(StoredRows stored, List<Suspects> suspects) throws IOException {
+  void run(StoredRows stored, KeyRange range, List<Suspects> suspects) throws IOException {
     stored.scan(
-        KeyRange.ALL,
+        range,
         batch -> {
           if (batch.shard() != StoredRows.UNKNOWN_SHARD) {
             through(batch, suspects.get(batch.shard()));

@@ -1,7 +1,6 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.rows.Identity;
-import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.extractor.read.Checkpoints;
 import dev.ladle.extractor.read.Extractor;
@@ -11,9 +10,11 @@ import dev.ladle.extractor.schema.RowMapping;
 import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.extractor.schema.Sql;
 import dev.ladle.extractor.schema.ValueLosses;
+import dev.ladle.extractor.source.Buckets;
 import dev.ladle.extractor.source.Checksums;
 import dev.ladle.extractor.source.ReadOptions;
 import dev.ladle.extractor.source.ReadPlan;
+import dev.ladle.extractor.source.RowHash;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.Part;
 import dev.ladle.formats.dataset.PartAssembler;
@@ -81,22 +82,35 @@ final class RowFetcher {
     return new ReadPlan(ReadPlan.share(statements, 2L * reading.readers()), expectedRows);
   }
 
-  /** Shows the rows to a visitor, on several threads, and writes no file. A row may come twice. */
-  static void scan(
+  /** Returns the tasks that add up the hashes of these splits' rows. */
+  static List<SourceSumsTask> summing(
       Shard shard,
       List<String> names,
       List<Sql> splits,
       ReadOptions reading,
-      RunContext context,
-      Reporter.Progress progress,
-      Dataset.Visitor visitor)
-      throws IOException {
-    new Extractor(shard.database(), reading, context)
-        .scan(
-            plan(shard, names, splits, Sql.FALSE.asFlag(), 0, reading),
-            noted(shard, names),
-            () -> visitor,
-            progress);
+      Buckets buckets,
+      RowHash hash) {
+    List<ReadPlan.Task> tasks = plan(shard, names, splits, Sql.FALSE.asFlag(), 0, reading).tasks();
+    long rate = reading.maxRowsPerSecond();
+    ReadOptions each =
+        new ReadOptions(
+            1,
+            List.of(),
+            false,
+            rate == 0
+                ? 0
+                : Math.max(1, rate / Math.max(1, Math.min(reading.readers(), tasks.size()))));
+    return tasks.stream()
+        .map(
+            task ->
+                new SourceSumsTask(
+                    shard.database(),
+                    task,
+                    noted(shard, names),
+                    each,
+                    buckets.withoutStatements(),
+                    hash))
+        .toList();
   }
 
   Dataset finish() throws IOException {

@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.FileFormat;
@@ -16,22 +17,24 @@ import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 
-/** Working files, which keep memory flat however many rows differ. The caller removes them. */
-final class ScratchSpace {
-
-  private final Location root;
-  private final FileFormat format;
-  private final RunContext context;
-
-  ScratchSpace(Location root, FileFormat snapshot, RunContext context) {
-    this.root = root;
-    this.format = Formats.DEFAULT.withInt96Zone(snapshot.int96Zone());
-    this.context = context.local();
+/**
+ * Working files, which keep memory flat however many rows differ. The caller removes them.
+ *
+ * @param context its tasks can reach {@code root}
+ */
+record ScratchSpace(Location root, FileFormat format, RunContext context) {
+  ScratchSpace {
+    format = Formats.DEFAULT.withInt96Zone(format.int96Zone());
   }
 
-  /** Working files may be local, so their tasks never go to a cluster. */
-  RunContext context() {
-    return context;
+  /** Returns one that may lie on this machine, whose tasks therefore never go to a cluster. */
+  static ScratchSpace here(Location root, FileFormat snapshot, RunContext context) {
+    return new ScratchSpace(root, snapshot, context.local());
+  }
+
+  /** Runs tasks whose work the source's progress stands for. */
+  <R> List<R> run(List<? extends Engine.Task<R>> tasks) throws IOException {
+    return context.engine().run(tasks, context.threads(), context.attempt(rows -> {}));
   }
 
   Location newDirectory() throws IOException {

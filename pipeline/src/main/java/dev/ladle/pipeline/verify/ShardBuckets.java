@@ -49,10 +49,6 @@ record ShardBuckets(
         end);
   }
 
-  boolean covers(int bucket) {
-    return bucket >= from && bucket < to;
-  }
-
   BitSet covered() {
     BitSet covered = new BitSet();
     covered.set(from, to);

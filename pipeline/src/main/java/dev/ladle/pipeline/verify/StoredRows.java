@@ -2,6 +2,7 @@ package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.ValuePrinter;
@@ -28,10 +29,23 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A snapshot's rows in key order, shard by shard. */
-final class StoredRows {
+/**
+ * A snapshot's rows in key order, shard by shard.
+ *
+ * @param shards each one's position in the table, by name; null unless the table is sharded
+ */
+record StoredRows(
+    MergeRules rules,
+    List<String> keyColumns,
+    @Nullable Map<String, Integer> shards,
+    SortedInput sorted) {
+  /** Each task carries every border between buckets. */
+  private static final int MOST_RANGES = 128;
+
   static final int UNKNOWN_SHARD = -1;
 
   /** What a stored row stands for. */
@@ -49,14 +63,10 @@ final class StoredRows {
     void visit(ShardBatch batch) throws IOException;
   }
 
-  private final ComparedColumns columns;
-  private final MergeRules rules;
-  private final Map<String, Integer> shards = new HashMap<>();
-  private final SortedInput sorted;
-
-  StoredRows(MergeBase snapshot, ComparedColumns columns, ScratchSpace scratch) throws IOException {
-    this.columns = columns;
-    this.rules = snapshot.rules();
+  static StoredRows of(MergeBase snapshot, ComparedColumns columns, ScratchSpace scratch)
+      throws IOException {
+    MergeRules rules = snapshot.rules();
+    Map<String, Integer> shards = new HashMap<>();
     columns
         .table()
         .shards()
@@ -71,28 +81,29 @@ final class StoredRows {
     }
     Schema schema =
         columns.select(columns.schema().names().stream().filter(needed::contains).toList());
-    sorted =
+    SortedInput sorted =
         scratch.sort(
             snapshot.data(),
             ordering(
+                rules,
+                columns.key(),
+                schema,
                 schema,
                 new Ordering.Conflict(
                     " in "
                         + snapshot.data().directory()
                         + ". Make it afresh with ladle sync --full.",
                     null)));
-  }
-
-  private StoredRows(StoredRows all, KeyRange range) {
-    columns = all.columns;
-    rules = all.rules;
-    shards.putAll(all.shards);
-    sorted = all.sorted.within(range);
+    return new StoredRows(
+        rules,
+        columns.key(),
+        columns.table().source().shardColumn() == null ? null : shards,
+        sorted);
   }
 
   /** Returns the row groups that have keys of this range, and so some other rows too. */
   StoredRows near(KeyRange range) {
-    return new StoredRows(this, range);
+    return new StoredRows(rules, keyColumns, shards, sorted.within(range));
   }
 
   Schema key() {
@@ -101,13 +112,23 @@ final class StoredRows {
 
   /** Puts other rows in step with these: with history, they stand where the current versions do. */
   Ordering ordering(Schema schema, Ordering.Conflict conflict) {
+    return ordering(rules, keyColumns, schema(), schema, conflict);
+  }
+
+  private static Ordering ordering(
+      MergeRules rules,
+      List<String> key,
+      Schema stored,
+      Schema schema,
+      Ordering.Conflict conflict) {
     if (rules.history() == null) {
-      return Ordering.unique(schema, columns.key(), conflict);
+      return Ordering.unique(schema, key, conflict);
     }
-    Constant current = History.of(columns.schema(), rules.history()).current();
+    Constant current = History.of(stored, rules.history()).current();
     return new Ordering(
-        Projection.union(schema, columns.select(List.of(History.VALID_TO)), "the snapshot"),
-        Stream.concat(columns.key().stream(), Stream.of(History.VALID_TO)).toList(),
+        Projection.union(
+            schema, new Key(stored, List.of(History.VALID_TO)).schema(), "the snapshot"),
+        Stream.concat(key.stream(), Stream.of(History.VALID_TO)).toList(),
         Map.of(History.VALID_TO, ValuePrinter.show(current.value(), 0)),
         null,
         conflict,
@@ -122,9 +143,16 @@ final class StoredRows {
     return sorted.rows();
   }
 
-  /** Ranges for threads to share. */
-  List<KeyRange> ranges(MemoryBudget memory) {
-    return KeyRanges.plan(sorted, List.of(), MergeSizing.of(memory));
+  /** Returns ranges for tasks to share, of these rows and of the others. */
+  List<KeyRange> ranges(List<SortedInput> others, MemoryBudget memory) {
+    List<KeyRange> all = KeyRanges.plan(sorted, others, MergeSizing.of(memory));
+    int step = (all.size() - 1) / MOST_RANGES + 1;
+    return IntStream.iterate(0, first -> first < all.size(), first -> first + step)
+        .mapToObj(
+            first ->
+                new KeyRange(
+                    all.get(first).from(), all.get(Math.min(all.size(), first + step) - 1).to()))
+        .toList();
   }
 
   void scan(KeyRange range, Visitor visitor) throws IOException {
@@ -132,14 +160,14 @@ final class StoredRows {
   }
 
   /** Scans the keys alone, which are cheap to decode, and treats every row as live. */
-  void scanKeys(Visitor visitor) throws IOException {
+  void scanKeys(KeyRange range, Visitor visitor) throws IOException {
     Ordering keys =
         Ordering.unique(sorted.ordering().key().schema(), sorted.ordering().keyColumns());
     scan(
         sorted.runs().stream().anyMatch(SortedRun::spilled)
             ? sorted
             : new SortedInput(keys, sorted.runs(), sorted.rows()),
-        KeyRange.ALL,
+        range,
         rows -> row -> State.LIVE,
         visitor);
   }
@@ -150,19 +178,21 @@ final class StoredRows {
       Function<Batch, IntFunction<State>> states,
       Visitor visitor)
       throws IOException {
-    boolean sharded = columns.table().source().shardColumn() != null;
+
     try (SortedReader batches = input.within(range).batches(range)) {
       for (LazyBatch batch = batches.next(); batch != null; batch = batches.next()) {
         Batch rows = batch.rows();
         Batch keys = input.ordering().key().of(rows);
         Vector names = keys.column(0);
         for (int from = 0; from < rows.size(); ) {
-          int to = sharded ? from + 1 : rows.size();
+          int to = shards != null ? from + 1 : rows.size();
           while (to < rows.size() && names.same(to, names, from)) {
             to++;
           }
           int shard =
-              sharded ? shards.getOrDefault(ValuePrinter.show(names, from), UNKNOWN_SHARD) : 0;
+              shards != null
+                  ? shards.getOrDefault(ValuePrinter.show(names, from), UNKNOWN_SHARD)
+                  : 0;
           visitor.visit(new ShardBatch(shard, rows, keys, from, to, states.apply(rows)));
           from = to;
         }

@@ -49,7 +49,8 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
   public OnlyStored onlyStored(MergeBase snapshot) throws IOException {
     Location scratch = temporaryDirectory();
     try {
-      return new DeletedKeyFinder(this, snapshot, scratch).onlyStored();
+      return new DeletedKeyFinder(new Verifier(table, reading, context.local()), snapshot, scratch)
+          .onlyStored();
     } finally {
       scratch.delete();
     }
@@ -79,7 +80,7 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
     return new CollatedKeyMatcher(
             ComparedColumns.ofKey(table, keys.schema()),
             Shard::selection,
-            new ScratchSpace(scratch, incoming.format(), context))
+            ScratchSpace.here(scratch, incoming.format(), context))
         .replacedBy(incoming, keys);
   }
 
@@ -91,14 +92,14 @@ public record Verifier(SourceTable table, ReadOptions reading, RunContext contex
         ComparedColumns.ofRows(table, partition.manifest()),
         rows,
         reading,
-        new ScratchSpace(scratch, partition.manifest().format(), context));
+        ScratchSpace.here(scratch, partition.manifest().format(), context));
   }
 
   /** Compares every row of files that need not be published yet. */
   public Verification check(Partition snapshot, VerifyOptions options) throws IOException {
     Location directory = temporaryDirectory();
     try {
-      ScratchSpace scratch = new ScratchSpace(directory, snapshot.manifest().format(), context);
+      ScratchSpace scratch = ScratchSpace.here(directory, snapshot.manifest().format(), context);
       return ContentComparison.appliesTo(snapshot)
           ? new ContentComparison(this, snapshot, options, scratch).run()
           : compare(snapshot, options, scratch, Differences.Corrections.NONE);

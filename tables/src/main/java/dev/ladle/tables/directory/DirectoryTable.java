@@ -129,7 +129,7 @@ public record DirectoryTable(
     return partitions;
   }
 
-  private List<PeriodPartition> dayDirectories() throws IOException {
+  List<PeriodPartition> dayDirectories() throws IOException {
     List<PeriodPartition> days = new ArrayList<>();
     for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
       String[] sides = entry.name().split("=", 2);

@@ -39,10 +39,22 @@ record CatalogPointer(Location directory, String catalog, String metadata)
 
   @Override
   public Optional<TableMetadata> load(FileIO files) throws IOException {
-    if (metadata.isEmpty() || !directory.at(metadata).exists()) {
-      throw refusal();
+    try {
+      if (!metadata.isEmpty() && directory.at(metadata).exists()) {
+        return Optional.of(TableMetadataParser.read(files, metadata));
+      }
+    } catch (IOException | LadleException e) {
+      // A table that lies where its catalog chose may be open only to the keys that this hands out.
+      if (metadata.contains(directory.name() + "/" + IcebergDirectory.METADATA + "/")) {
+        throw e;
+      }
     }
-    return Optional.of(TableMetadataParser.read(files, metadata));
+    throw refusal();
+  }
+
+  @Override
+  public Location locate(Location table, TableMetadata found) throws IOException {
+    return table.at(found.location());
   }
 
   @Override

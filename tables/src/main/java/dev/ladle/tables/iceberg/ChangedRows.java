@@ -22,9 +22,9 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 
 /** Reads the rows of two snapshots, whoever wrote their files. */
-record ChangedRows(Location table, SnapshotFiles ours, SnapshotFiles theirs)
+record ChangedRows(Location root, SnapshotFiles ours, SnapshotFiles theirs)
     implements ForeignChange {
-  static Optional<ForeignChange> of(Location table, Versions versions) throws IOException {
+  static Optional<ForeignChange> of(Versions versions) throws IOException {
     Snapshot current = versions.metadata().currentSnapshot();
     Snapshot head = versions.head().orElseThrow();
     if (current == null
@@ -40,7 +40,7 @@ record ChangedRows(Location table, SnapshotFiles ours, SnapshotFiles theirs)
                     file.format() == org.apache.iceberg.FileFormat.PARQUET
                         && file.content() != FileContent.EQUALITY_DELETES);
     return readable
-        ? Optional.of(new ChangedRows(table, versions.files(head), theirs))
+        ? Optional.of(new ChangedRows(versions.root(), versions.files(head), theirs))
         : Optional.empty();
   }
 
@@ -81,7 +81,7 @@ record ChangedRows(Location table, SnapshotFiles ours, SnapshotFiles theirs)
 
   private void read(ContentFile<?> file, Dataset.Visitor visitor) throws IOException {
     try (BatchReader in =
-        Formats.DEFAULT.openForeign(table.at(file.location()), new Schema(List.of()))) {
+        Formats.DEFAULT.openForeign(root.at(file.location()), new Schema(List.of()))) {
       for (Batch rows = in.next(); rows != null; rows = in.next()) {
         Tasks.checkNotStopped();
         visitor.visit(rows);

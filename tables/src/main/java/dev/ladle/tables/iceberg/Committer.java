@@ -59,7 +59,7 @@ final class Committer {
 
   private final Location table;
   private final IcebergCatalog catalog;
-  private final FileIO files;
+  private Location root;
   private boolean loaded;
   private boolean lostRace;
   private @Nullable Versions versions;
@@ -68,11 +68,15 @@ final class Committer {
   Committer(Location table, IcebergCatalog catalog) {
     this.table = table;
     this.catalog = catalog;
-    this.files = new LocationFiles(table);
+    this.root = table;
   }
 
   FileIO files() {
-    return files;
+    return new LocationFiles(root);
+  }
+
+  Location root() {
+    return root;
   }
 
   /** True if an attempt has failed, and so left manifests that nothing uses. */
@@ -86,7 +90,7 @@ final class Committer {
   }
 
   Optional<Versions> reload() throws IOException {
-    TableMetadata found = catalog.load(files).orElse(null);
+    TableMetadata found = catalog.load(files()).orElse(null);
     if (found != null && !found.properties().containsKey(OWNER)) {
       throw new LadleException(
           "Ladle did not make the Iceberg table %s, so it does not know what the rows are. Name"
@@ -94,15 +98,7 @@ final class Committer {
           catalog);
     }
 
-    // The lock lies in the directory, and a default name can be that of another warehouse's table.
-    if (found != null
-        && catalog instanceof RestCatalog
-        && !table.at(found.location()).equals(table)) {
-      throw new LadleException(
-          "The table %s lies at %s, and not at %s. Name that directory, or another table with"
-              + " --iceberg-table.",
-          catalog, found.location(), table);
-    }
+    root = found == null ? table : catalog.locate(table, found);
     if (found == null
         && !(catalog instanceof DirectoryCatalog)
         && IcebergDirectory.isTable(table)
@@ -112,7 +108,7 @@ final class Committer {
               + " that table under it, or choose another directory.",
           catalog, table);
     }
-    versions = found == null ? null : new Versions(table, found);
+    versions = found == null ? null : new Versions(table, root, found);
     loaded = true;
     return Optional.ofNullable(versions);
   }
@@ -128,9 +124,9 @@ final class Committer {
             LocationFiles.address(table),
             PROPERTIES);
     point("");
-    return catalog.create(empty, files).isPresent()
+    return catalog.create(empty, files()).isPresent()
         ? reload().orElseThrow()
-        : new Versions(table, empty);
+        : new Versions(table, root, empty);
   }
 
   /** Notes the current metadata for commands that are given only the directory. */
@@ -211,10 +207,10 @@ final class Committer {
         // A refused try may have been the repeat of one that is still on its way.
         throw tries.isEmpty() ? e : new LadleException(String.valueOf(e.getMessage()), e);
       }
-      Draft draft = new Draft(base.metadata(), files);
+      Draft draft = new Draft(base.metadata(), files());
       change.apply(draft, base);
       Tasks.checkNotStopped();
-      tries.add(new Try(base, new Versions(table, draft.current())));
+      tries.add(new Try(base, new Versions(table, root, draft.current())));
       if (tryCommit(versions == null ? null : base.metadata(), draft.current())) {
         reload();
         break;
@@ -269,7 +265,7 @@ final class Committer {
 
   private boolean tryCommit(@Nullable TableMetadata base, TableMetadata next) throws IOException {
     try {
-      catalog.commit(base, next, files);
+      catalog.commit(base, next, files());
       return true;
     } catch (CommitFailedException lost) {
       return false;

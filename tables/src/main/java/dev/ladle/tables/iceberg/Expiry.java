@@ -29,7 +29,7 @@ record Expiry(Location table, Committer committer, Lock lock, Reporter reporter)
               + " keep every period.",
           table);
     }
-    OrphanFiles orphans = OrphanFiles.expect(table, lock);
+    OrphanFiles orphans = OrphanFiles.expect(start, lock);
     Set<String> unused = ConcurrentHashMap.newKeySet();
     committer.commit(
         start,
@@ -58,7 +58,7 @@ record Expiry(Location table, Committer committer, Lock lock, Reporter reporter)
         },
         reporter);
     for (String address : unused) {
-      table.at(address).delete();
+      start.at(address).delete();
     }
     orphans.settle();
   }

@@ -4,21 +4,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.model.SyncPeriod;
-import dev.ladle.common.rows.Batch;
-import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
-import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.RunContext;
+import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
-import dev.ladle.formats.Compression;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.RowGroup;
 import dev.ladle.formats.RowGroupFile;
+import dev.ladle.formats.dataset.CopyTask;
 import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.PartWriter;
 import dev.ladle.formats.dataset.SharedFile;
 import dev.ladle.formats.parquet.ParquetFormat;
+import dev.ladle.formats.registry.Formats;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
@@ -94,43 +95,36 @@ final class FileImporter {
     return written;
   }
 
-  private PartWriter create(
-      Compression codec, Schema columns, List<Integer> ids, List<String> key, boolean sorted)
+  /** Copies each of the files, and returns them in order. */
+  List<org.apache.iceberg.DataFile> data(
+      Dataset staged, Schema columns, Predicate<DataFile> isSorted, RunContext context)
       throws IOException {
+    if (staged.files().isEmpty()) {
+      return List.of();
+    }
     directory.makeDirectories();
-    FileFormat format = new ParquetFormat(codec, null, ids);
-    String name =
-        format.fileName(
-            sorted ? prefix : UNSORTED + prefix.substring(OrphanFiles.OWN.length()),
-            written.size());
-    written.add(directory.child(name));
-    return new PartWriter(new PartSpec(directory, format, columns, key), name);
+    FileFormat format =
+        new ParquetFormat(
+            staged.format().compression(),
+            null,
+            columns.names().stream().map(name -> schema.asStruct().field(name).fieldId()).toList());
+    List<CopyTask> tasks = new ArrayList<>();
+    for (DataFile file : staged.files()) {
+      boolean sorted = isSorted.test(file);
+      tasks.add(
+          new CopyTask(
+              staged.only(List.of(file)),
+              new PartSpec(directory, format, columns, sorted ? staged.sortedBy() : List.of()),
+              sorted ? prefix : UNSORTED + prefix.substring(OrphanFiles.OWN.length()),
+              written.size() + tasks.size(),
+              values));
+    }
+    List<DataFile> copies = context.run("Storing", staged.rows(), tasks, context.threads());
+    copies.forEach(copy -> written.add(directory.child(copy.name())));
+    return Tasks.run(copies, context.threads(), copy -> describe(copy, columns));
   }
 
-  org.apache.iceberg.DataFile data(Dataset staged, DataFile file, Schema columns, boolean sorted)
-      throws IOException {
-    List<Integer> ids =
-        columns.names().stream().map(name -> schema.asStruct().field(name).fieldId()).toList();
-    DataFile copy;
-    try (PartWriter out =
-        create(
-            staged.format().compression(),
-            columns,
-            ids,
-            sorted ? staged.sortedBy() : List.of(),
-            sorted)) {
-      if (columns.equals(staged.schema()) && file.shared() == null) {
-        try (RowGroupFile in = staged.openGroups(file)) {
-          copyGroups(in, out);
-        }
-      } else {
-        staged
-            .only(List.of(file))
-            .forEach(
-                rows -> out.writeGroup(Batch.of(columns, i -> stored(rows, i, columns.type(i)))));
-      }
-      copy = out.finish().file();
-    }
+  private org.apache.iceberg.DataFile describe(DataFile copy, Schema columns) throws IOException {
     ParquetMetadata footer = ParquetFormat.footer(directory.child(copy.name()), columns);
     return DataFiles.builder(spec())
         .withPath(LocationFiles.address(directory.child(copy.name())))
@@ -139,28 +133,8 @@ final class FileImporter {
         .withFileSizeInBytes(copy.bytes())
         .withMetrics(ParquetUtil.footerMetrics(footer, Stream.empty(), statistics()))
         .withSplitOffsets(ParquetUtil.getSplitOffsets(footer))
-        .withSortOrder(sorted ? order : SortOrder.unsorted())
+        .withSortOrder(copy.name().startsWith(UNSORTED) ? SortOrder.unsorted() : order)
         .build();
-  }
-
-  private static void copyGroups(RowGroupFile in, PartWriter out) throws IOException {
-    for (RowGroup group : in.groups()) {
-      out.copy(group, Map.of());
-    }
-  }
-
-  private Vector stored(Batch rows, int column, ColumnType type) {
-    if (column < rows.schema().size() && rows.column(column).type().equals(type)) {
-      return rows.column(column);
-    }
-    Vector result = new Vector(type);
-    if (column < rows.schema().size()) {
-      result.addRange(rows.column(column), 0, rows.size());
-    } else {
-      byte[] value = values.get(column - rows.schema().size()).getBytes(UTF_8);
-      IntStream.range(0, rows.size()).forEach(row -> result.addBytes(value));
-    }
-    return result;
   }
 
   /**
@@ -180,19 +154,25 @@ final class FileImporter {
   DeleteFile deletes(SharedFile of) throws IOException {
     DataFile copy;
     FileFormat format = SharedFile.POSITIONS_FORMAT;
+    String name = format.fileName(prefix, written.size());
+    directory.makeDirectories();
+    written.add(directory.child(name));
     try (PartWriter out =
-            create(
-                format.compression(),
-                SharedFile.POSITIONS,
-                SharedFile.POSITION_IDS,
-                List.of(),
-                true);
+            new PartWriter(
+                new PartSpec(
+                    directory,
+                    Formats.withFieldIds(format, SharedFile.POSITION_IDS),
+                    SharedFile.POSITIONS,
+                    List.of()),
+                name);
         RowGroupFile in =
             format
                 .rowGroups()
                 .orElseThrow()
                 .open(requireNonNull(of.deletes()), SharedFile.POSITIONS)) {
-      copyGroups(in, out);
+      for (RowGroup group : in.groups()) {
+        out.copy(group, Map.of());
+      }
       copy = out.finish().file();
     }
     // Older readers find the data file by equal bounds, and not by its reference.

@@ -48,6 +48,9 @@ final class ForeignChanges {
       if (parent == null && Maintenance.compacted(versions).isPresent()) {
         break;
       }
+      if (parent == null && Maintenance.mayCompare(versions)) {
+        return Optional.of("a snapshot that has expired changed its rows");
+      }
       if (parent == null) {
         reporter.warning(
             Warning.FOREIGN_CHANGE,

@@ -27,12 +27,13 @@ import org.apache.iceberg.TableMetadata;
  * Gives every period a new snapshot in one commit, with some data files replaced. No manifest of
  * the old snapshots is kept, since one may hold a removed row's values as a file's bounds.
  */
-record HistoryRewrite(Location table, Committer committer, Versions start, Location staging) {
+record HistoryRewrite(Committer committer, Versions start, Location staging) {
   void run(List<Rewrite> rewrites, Lock lock, RunContext context) throws IOException {
-    OrphanFiles orphans = OrphanFiles.expect(table, lock);
-    ReplacedFiles replaced = new ReplacedFiles(table, start, staging);
+    OrphanFiles orphans = OrphanFiles.expect(start, lock);
+    ReplacedFiles replaced = new ReplacedFiles(start, staging);
     Map<SyncPeriod, Manifest> manifests = new HashMap<>();
-    for (Rewrite rewrite : rewrites) {
+    for (Rewrite rewrite :
+        rewrites.stream().sorted(Comparator.comparing(each -> each.place().period())).toList()) {
       Manifest old = start.manifest(rewrite.place().period());
       Manifest manifest =
           Manifest.of(rewrite.shape(rewrite.data(), staging), old.counts(), rewrite.provenance())
@@ -56,7 +57,7 @@ record HistoryRewrite(Location table, Committer committer, Versions start, Locat
                   .filter(snapshot -> !pinned.contains(snapshot.snapshotId()))
                   .toList();
           draft.change(next -> next.removeSnapshots(expired));
-          orphans.expectUnused(OrphanFiles.reachable(table, old, expired));
+          orphans.expectUnused(OrphanFiles.reachable(base, expired));
           lock.checkHeld();
         },
         context.reporter());

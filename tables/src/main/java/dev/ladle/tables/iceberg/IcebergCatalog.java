@@ -1,5 +1,6 @@
 package dev.ladle.tables.iceberg;
 
+import dev.ladle.common.storage.Location;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
@@ -12,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface IcebergCatalog {
   Optional<TableMetadata> load(FileIO files) throws IOException;
+
+  /** Returns where a table's data and metadata lie, given the directory of its copy. */
+  default Location locate(Location directory, TableMetadata table) throws IOException {
+    return directory;
+  }
 
   /**
    * Returns the table, if the catalog must create it before its first snapshot can be committed.

@@ -29,7 +29,8 @@ final class IcebergRemains {
           table);
     }
     Remains files =
-        OrphanFiles.unlisted(table, OrphanFiles.reachable(table, metadata, metadata.snapshots()));
+        OrphanFiles.unlisted(
+            table, versions.root(), OrphanFiles.reachable(versions, metadata.snapshots()));
     List<String> own = new ArrayList<>(files.own());
     List<String> foreign = new ArrayList<>(files.foreign());
     Set<Long> tagged =
@@ -49,7 +50,7 @@ final class IcebergRemains {
             });
     for (Snapshot snapshot : metadata.snapshots()) {
       if (tagged.contains(snapshot.snapshotId())
-          ? describesFormerFiles(snapshot, tagged, metadata, new LocationFiles(table))
+          ? describesFormerFiles(snapshot, tagged, metadata, new LocationFiles(versions.root()))
           : !pinned.contains(snapshot.snapshotId())
               || snapshot.equals(metadata.currentSnapshot())) {
         own.add("snapshot " + snapshot.snapshotId() + " of " + table);

@@ -1,15 +1,20 @@
 package dev.ladle.tables.iceberg;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
+import dev.ladle.tables.Comments;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.SortOrder;
@@ -67,7 +72,61 @@ final class IcebergSchemas {
   }
 
   static org.apache.iceberg.Schema first(Manifest manifest) {
-    return evolve(new org.apache.iceberg.Schema(), 0, manifest, manifest, Reporter.NONE);
+    List<NestedField> fields =
+        evolve(new org.apache.iceberg.Schema(), 0, manifest, manifest, Reporter.NONE).columns();
+    return identified(
+        new org.apache.iceberg.Schema(fields.stream().map(NestedField::asRequired).toList()),
+        manifest,
+        List.of());
+  }
+
+  /**
+   * Declares the key as the identifier fields, which must be required and no floats. Iceberg lets a
+   * column become optional, and never required again.
+   *
+   * @param added the files that are new to the table
+   */
+  static org.apache.iceberg.Schema identified(
+      org.apache.iceberg.Schema schema,
+      Manifest manifest,
+      List<org.apache.iceberg.DataFile> added) {
+    List<NestedField> key =
+        schema.columns().stream()
+            .filter(field -> manifest.sortedBy().stream().anyMatch(field.name()::equalsIgnoreCase))
+            .toList();
+    boolean allowed =
+        partitionColumns(manifest).isEmpty()
+            && key.stream()
+                .allMatch(
+                    field ->
+                        field.isRequired()
+                            && !Set.of("float", "double").contains(field.type().toString())
+                            && added.stream()
+                                .allMatch(
+                                    file ->
+                                        file.nullValueCounts() != null
+                                            && Objects.equals(
+                                                file.nullValueCounts().get(field.fieldId()), 0L)));
+    Set<Integer> ids = allowed ? key.stream().map(NestedField::fieldId).collect(toSet()) : Set.of();
+    return new org.apache.iceberg.Schema(
+        schema.columns().stream()
+            .map(field -> ids.contains(field.fieldId()) ? field : field.asOptional())
+            .toList(),
+        ids);
+  }
+
+  /** A column that has no comment in the source keeps the one that a user gave it. */
+  static org.apache.iceberg.Schema commented(org.apache.iceberg.Schema schema, Comments comments) {
+    return new org.apache.iceberg.Schema(
+        schema.columns().stream()
+            .map(
+                field ->
+                    comments.columns().getOrDefault(field.name(), "").isEmpty()
+                        ? field
+                        : NestedField.from(field)
+                            .withDoc(comments.columns().get(field.name()))
+                            .build())
+            .toList());
   }
 
   /**
@@ -104,8 +163,7 @@ final class IcebergSchemas {
               .orElse(null);
       if (before != null && TypeUtil.isPromotionAllowed(before.type(), type)) {
         left.remove(before);
-        fields.add(
-            NestedField.from(before).withName(column.name()).ofType(type).asOptional().build());
+        fields.add(NestedField.from(before).withName(column.name()).ofType(type).build());
       } else if (before != null
           && log
           && TypeUtil.isPromotionAllowed(type, before.type().asPrimitiveType())) {

@@ -12,6 +12,7 @@ import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.FileLayout;
 import dev.ladle.formats.registry.Formats;
+import dev.ladle.tables.Comments;
 import dev.ladle.tables.ForeignChange;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
@@ -23,6 +24,7 @@ import dev.ladle.tables.Table;
 import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.TableState;
 import dev.ladle.tables.directory.DirectoryTable;
+import dev.ladle.tables.directory.FormerDirectories;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
@@ -40,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An Iceberg table with a tag for each period. Until its first commit, it shows the {@code dt=}
- * partitions in its directory, which it never changes.
+ * partitions in its directory.
  */
 public final class IcebergTable implements Table {
   private final Location location;
@@ -214,7 +216,7 @@ public final class IcebergTable implements Table {
   @Override
   public Optional<ForeignChange> foreignChange() throws IOException {
     Versions versions = versions().orElse(null);
-    return versions == null ? Optional.empty() : ChangedRows.of(location, versions);
+    return versions == null ? Optional.empty() : ChangedRows.of(versions);
   }
 
   @Override
@@ -269,11 +271,14 @@ public final class IcebergTable implements Table {
       Partition stored = adoptable(day).orElse(null);
       if (stored != null) {
         reporter.notice(
-            "Copied %s to %s. Ladle leaves the directory as it is, but Iceberg's"
-                + " remove_orphan_files would delete it.",
-            day.location(), commit(day.period(), stored, reporter).location());
+            "Copied %s to %s.",
+            day.location(),
+            commit(day.period(), stored, Comments.NONE, RunContext.serial(reporter)).location());
         adopted = true;
       }
+    }
+    if (versions().isPresent() && committer.root().equals(location)) {
+      FormerDirectories.hide(location, requireNonNull(lock), reporter);
     }
     return adopted;
   }
@@ -293,9 +298,10 @@ public final class IcebergTable implements Table {
         this, day, location.child(IcebergWrite.STAGING + UUID.randomUUID()), reporter);
   }
 
-  Partition commit(SyncPeriod period, Partition staged, Reporter reporter) throws IOException {
-    return new PeriodCommit(location, committer, period, reporter)
-        .run(staged.manifest(), staged.data(), requireNonNull(lock));
+  Partition commit(SyncPeriod period, Partition staged, Comments comments, RunContext context)
+      throws IOException {
+    return new PeriodCommit(location, committer, period, context)
+        .run(staged.manifest(), staged.data(), comments, requireNonNull(lock));
   }
 
   @Override
@@ -310,7 +316,7 @@ public final class IcebergTable implements Table {
     Versions versions = versions().orElse(null);
     if (versions == null) {
       // Only a first commit that died can have left these, and none may land once they are gone.
-      if (!OrphanFiles.unlisted(location, Set.of()).own().isEmpty()) {
+      if (!OrphanFiles.unlisted(location, committer.root(), Set.of()).own().isEmpty()) {
         throw new LadleException(
             "%s has the files of a first commit that did not finish. Run ladle sync first.",
             location);
@@ -318,7 +324,7 @@ public final class IcebergTable implements Table {
     } else if (!rewrites.isEmpty() || !remains().own().isEmpty()) {
       Location staging = location.child(IcebergWrite.STAGING + UUID.randomUUID());
       try {
-        new HistoryRewrite(location, committer, versions, staging).run(rewrites, held, context);
+        new HistoryRewrite(committer, versions, staging).run(rewrites, held, context);
       } finally {
         staging.delete();
       }
@@ -329,7 +335,7 @@ public final class IcebergTable implements Table {
   public Remains remains() throws IOException {
     Versions versions = versions().orElse(null);
     return versions == null
-        ? OrphanFiles.unlisted(location, Set.of())
+        ? OrphanFiles.unlisted(location, committer.root(), Set.of())
         : IcebergRemains.of(location, versions);
   }
 

@@ -2,9 +2,11 @@ package dev.ladle.tables.iceberg;
 
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Storage;
+import dev.ladle.tables.Comments;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PendingWrite;
 import dev.ladle.tables.PeriodPartition;
@@ -47,7 +49,13 @@ record IcebergWrite(IcebergTable table, PeriodPartition day, Location staging, R
 
   @Override
   public Partition commit(Manifest manifest) throws IOException {
-    return table.commit(day.period(), new Partition(directory(), manifest), reporter);
+    return commit(manifest, Comments.NONE, RunContext.serial(reporter));
+  }
+
+  @Override
+  public Partition commit(Manifest manifest, Comments comments, RunContext context)
+      throws IOException {
+    return table.commit(day.period(), new Partition(directory(), manifest), comments, context);
   }
 
   @Override

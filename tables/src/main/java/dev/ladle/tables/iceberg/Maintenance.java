@@ -1,21 +1,35 @@
 package dev.ladle.tables.iceberg;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.ladle.common.rows.RowHasher;
+import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.SharedFile;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides whether Ladle's next commit can build on what other engines have done to a table's files.
  */
 final class Maintenance {
+  // A run reads its table's state several times, and a snapshot never changes.
+  private static final Map<String, Boolean> COMPARED = new ConcurrentHashMap<>();
+
   private Maintenance() {}
 
   /**
@@ -29,21 +43,76 @@ final class Maintenance {
             && current != null
             && current.sequenceNumber() > head.sequenceNumber()
             && isReadable(versions, current)
-            && (followsByReplacing(versions.metadata(), head, current)
-                || hasNoNewerFile(versions, head, current))
             && versions.liveRows(current) == versions.files(head).rows()
+            && (followsByReplacing(versions.metadata(), head, current)
+                || hasNoNewerFile(versions, head, current)
+                || (hasGap(versions.metadata(), head, current) && hasSameRows(versions, current)))
         ? Optional.of(current)
         : Optional.empty();
   }
 
   private static boolean followsByReplacing(TableMetadata table, Snapshot head, Snapshot current) {
+    Snapshot start = beforeReplacing(table, head, current);
+    return start != null && start.snapshotId() == head.snapshotId();
+  }
+
+  private static boolean hasGap(TableMetadata table, Snapshot head, Snapshot current) {
+    return beforeReplacing(table, head, current) == null;
+  }
+
+  /** Returns null if the snapshots before the latest compactions have expired. */
+  private static @Nullable Snapshot beforeReplacing(
+      TableMetadata table, Snapshot head, Snapshot current) {
     Snapshot snapshot = current;
     while (snapshot != null
         && snapshot.sequenceNumber() > head.sequenceNumber()
         && DataOperations.REPLACE.equals(snapshot.operation())) {
       snapshot = snapshot.parentId() == null ? null : table.snapshot(snapshot.parentId());
     }
-    return snapshot != null && snapshot.snapshotId() == head.snapshotId();
+    return snapshot;
+  }
+
+  /** True if the rows of the current snapshot can be held against those of Ladle's last. */
+  static boolean mayCompare(Versions versions) throws IOException {
+    return versions.metadata().spec(0).isUnpartitioned()
+        && !versions.tagged().isEmpty()
+        && versions.isHead(versions.tagged().lastKey())
+        && isReadable(versions, versions.metadata().currentSnapshot());
+  }
+
+  /** Where nothing else tells, the rows of the files that differ are read on both sides. */
+  private static boolean hasSameRows(Versions versions, Snapshot current) throws IOException {
+    if (!mayCompare(versions)) {
+      return false;
+    }
+    String pair =
+        versions.metadata().uuid()
+            + " "
+            + versions.head().orElseThrow().snapshotId()
+            + " "
+            + current.snapshotId();
+    Boolean same = COMPARED.get(pair);
+    if (same == null) {
+      Dataset ours = versions.read(versions.tagged().lastKey()).data();
+      Dataset theirs = versions.read(versions.tagged().lastKey(), current).data();
+      same = hashApartFrom(ours, theirs) == hashApartFrom(theirs, ours);
+      COMPARED.put(pair, same);
+    }
+    return same;
+  }
+
+  private static long hashApartFrom(Dataset rows, Dataset other) throws IOException {
+    Set<List<?>> common = other.files().stream().map(Maintenance::identity).collect(toSet());
+    long[] sum = {0};
+    rows.only(rows.files().stream().filter(file -> !common.contains(identity(file))).toList())
+        .forEach(
+            batch -> sum[0] += Arrays.stream(RowHasher.hash(batch, rows.schema().names())).sum());
+    return sum[0];
+  }
+
+  private static List<?> identity(dev.ladle.formats.dataset.DataFile file) {
+    SharedFile shared = requireNonNull(file.shared());
+    return Arrays.asList(shared.address(), shared.deletes(), shared.foreignDeletes());
   }
 
   /**

@@ -30,22 +30,22 @@ final class OrphanFiles {
 
   private static final String MARKER = ".ladle-unswept";
 
-  private final Location table;
+  private final Location root;
   private final Lock lock;
   private final List<Location> earlierMarkers;
   private final Location marker;
   private List<String> others = List.of();
 
-  private OrphanFiles(Location table, Lock lock) throws IOException {
-    this.table = table;
+  private OrphanFiles(Location table, Location root, Lock lock) throws IOException {
+    this.root = root;
     this.lock = lock;
     this.earlierMarkers = lock.list(table, MARKER);
     this.marker = table.child(MARKER + "-" + UUID.randomUUID());
   }
 
   /** Is called before a file is written that a crash could leave behind. */
-  static OrphanFiles expect(Location table, Lock lock) throws IOException {
-    OrphanFiles orphans = new OrphanFiles(table, lock);
+  static OrphanFiles expect(Versions state, Lock lock) throws IOException {
+    OrphanFiles orphans = new OrphanFiles(state.table(), state.root(), lock);
     orphans.marker.writeText("");
     return orphans;
   }
@@ -70,7 +70,7 @@ final class OrphanFiles {
 
   void sweepAll(Committer committer) throws IOException {
     List<Location> candidates = new ArrayList<>();
-    for (Location directory : directories(table)) {
+    for (Location directory : directories(root)) {
       directory.child(OWN).abortUploads(lock);
       lock.list(directory, "").stream().filter(file -> isOwn(file.name())).forEach(candidates::add);
     }
@@ -84,11 +84,11 @@ final class OrphanFiles {
               .toList());
     }
     for (String address : named) {
-      candidates.add(table.at(address));
+      candidates.add(root.at(address));
     }
     // The table is read after the listing, so it accounts for every listed file that is in use.
-    TableMetadata metadata = committer.reload().orElseThrow().metadata();
-    Set<String> used = names(reachable(table, metadata, metadata.snapshots()));
+    Versions now = committer.reload().orElseThrow();
+    Set<String> used = names(reachable(now, now.metadata().snapshots()));
     for (Location file : candidates) {
       if (!used.contains(file.name())) {
         file.delete();
@@ -100,15 +100,15 @@ final class OrphanFiles {
     settle();
   }
 
-  private static List<Location> directories(Location table) {
-    return List.of(table.child("data"), table.child(IcebergDirectory.METADATA));
+  private static List<Location> directories(Location root) {
+    return List.of(root.child("data"), root.child(IcebergDirectory.METADATA));
   }
 
   /** Returns the data files and manifests that are not among the {@code used}. */
-  static Remains unlisted(Location table, Set<String> used) throws IOException {
+  static Remains unlisted(Location table, Location root, Set<String> used) throws IOException {
     Remains found = new Remains(new ArrayList<>(), new ArrayList<>());
     Set<String> names = names(used);
-    Deque<Location> left = new ArrayDeque<>(directories(table));
+    Deque<Location> left = new ArrayDeque<>(directories(root));
     for (Location directory = left.poll(); directory != null; directory = left.poll()) {
       for (Location.Entry entry :
           directory.exists() ? directory.list() : List.<Location.Entry>of()) {
@@ -147,9 +147,9 @@ final class OrphanFiles {
   }
 
   /** Returns the addresses of the files that these snapshots need, and of the table's metadata. */
-  static Set<String> reachable(Location table, TableMetadata metadata, List<Snapshot> snapshots)
-      throws IOException {
-    FileIO files = new LocationFiles(table);
+  static Set<String> reachable(Versions state, List<Snapshot> snapshots) throws IOException {
+    TableMetadata metadata = state.metadata();
+    FileIO files = new LocationFiles(state.root());
     Set<String> used = new HashSet<>(Set.of(String.valueOf(metadata.metadataFileLocation())));
     metadata.previousFiles().forEach(entry -> used.add(entry.file()));
     metadata.statisticsFiles().forEach(file -> used.add(file.path()));

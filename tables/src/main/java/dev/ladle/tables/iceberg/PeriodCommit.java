@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.model.SyncPeriod;
-import dev.ladle.common.rows.Schema;
-import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
 import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.SharedFile;
+import dev.ladle.tables.Comments;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.directory.ManifestJson;
 import dev.ladle.tables.manifest.Manifest;
@@ -35,32 +35,34 @@ import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a period's files one snapshot, and tags it. */
-record PeriodCommit(Location table, Committer committer, SyncPeriod period, Reporter reporter) {
+record PeriodCommit(Location table, Committer committer, SyncPeriod period, RunContext context) {
   /** Holds a snapshot that does not follow the current one, only until it is tagged. */
   private static final String SIDE_BRANCH = "ladle-draft";
 
   /** {@code staged} has the manifest's files. */
-  Partition run(Manifest manifest, Dataset staged, Lock lock) throws IOException {
+  Partition run(Manifest manifest, Dataset staged, Comments comments, Lock lock)
+      throws IOException {
     Versions planned = committer.versions().orElse(null);
     Versions start = planned != null ? planned : committer.create(manifest);
     Snapshot parent = parent(start, manifest);
     List<String> values = Versions.partitionValues(manifest, period);
     Draft shaped = new Draft(start.metadata(), committer.files());
-    org.apache.iceberg.Schema schema = schema(start, parent, manifest);
-    reshape(shaped, schema, manifest);
-    OrphanFiles orphans = OrphanFiles.expect(table, lock);
+    org.apache.iceberg.Schema fields =
+        IcebergSchemas.commented(schema(start, parent, manifest), comments);
+    reshape(shaped, fields, manifest);
+    OrphanFiles orphans = OrphanFiles.expect(start, lock);
     FileImporter importer =
-        new FileImporter(
-            table.at(start.metadata().location()).child("data"), period, shaped.current(), values);
+        new FileImporter(start.dataDirectory(), period, shaped.current(), values);
     SnapshotFiles before =
         parent == null ? SnapshotFiles.NONE : start.files(parent).inPartition(values);
     Set<String> kept = new HashSet<>();
-    SnapshotFiles added =
-        importFiles(staged, IcebergSchemas.stored(manifest), before, kept, importer);
+    SnapshotFiles added = importFiles(start, staged, manifest, fields, before, kept, importer);
+    org.apache.iceberg.Schema schema = IcebergSchemas.identified(fields, manifest, added.data());
     lock.checkHeld();
     SnapshotFiles removed =
         new SnapshotFiles(
@@ -95,9 +97,18 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
                           next.setCurrentSchema(base.metadata().currentSchemaId())
                               .setDefaultSortOrder(base.metadata().defaultSortOrderId()));
                 }
+                if (current
+                    && !comments.table().isEmpty()
+                    && !comments
+                        .table()
+                        .equals(base.metadata().properties().get(TableProperties.COMMENT))) {
+                  draft.change(
+                      next ->
+                          next.setProperties(Map.of(TableProperties.COMMENT, comments.table())));
+                }
                 Superseded.expire(draft, unused);
               },
-              reporter);
+              context.reporter());
     } catch (Committer.NotCommittedException e) {
       for (Location file : importer.written()) {
         file.delete();
@@ -105,7 +116,7 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
       throw e;
     }
     for (String address : unused) {
-      table.at(address).delete();
+      start.at(address).delete();
     }
     if (committed.head().orElseThrow().equals(committed.tagged().get(period))) {
       orphans.sweep(committer);
@@ -229,7 +240,11 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
             .map(tag -> start.manifest(tag.getKey()))
             .orElse(manifest);
     return IcebergSchemas.evolve(
-        new org.apache.iceberg.Schema(commented), metadata.lastColumnId(), was, manifest, reporter);
+        new org.apache.iceberg.Schema(commented),
+        metadata.lastColumnId(),
+        was,
+        manifest,
+        context.reporter());
   }
 
   static void reshape(Draft draft, org.apache.iceberg.Schema schema, Manifest manifest) {
@@ -242,17 +257,26 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
 
   /** Returns the new files, and adds the addresses of the old ones that stay to {@code kept}. */
   private SnapshotFiles importFiles(
-      Dataset staged, Schema columns, SnapshotFiles before, Set<String> kept, FileImporter importer)
+      Versions start,
+      Dataset staged,
+      Manifest manifest,
+      org.apache.iceberg.Schema fields,
+      SnapshotFiles before,
+      Set<String> kept,
+      FileImporter importer)
       throws IOException {
     SnapshotFiles added = new SnapshotFiles(new ArrayList<>(), new ArrayList<>());
     Set<String> listed = before.addresses().collect(toSet());
     Map<Location, String> deletes = new HashMap<>();
     for (DeleteFile file : before.deletes()) {
-      deletes.put(table.at(file.location()), file.location());
+      deletes.put(start.at(file.location()), file.location());
     }
+    List<DataFile> copied = new ArrayList<>();
     for (DataFile file : staged.files()) {
       SharedFile shared = file.shared();
-      if (shared != null && listed.contains(shared.address())) {
+      if (shared != null
+          && listed.contains(shared.address())
+          && readsAlike(shared, fields, start.metadata().lastColumnId())) {
         kept.add(shared.address());
         if (!shared.foreignDeletes().isEmpty()) {
           BitSet deleted = shared.deleted();
@@ -267,10 +291,34 @@ record PeriodCommit(Location table, Committer committer, SyncPeriod period, Repo
           added.deletes().add(importer.deletes(shared));
         }
       } else if (file.rows() > 0) {
-        added.data().add(importer.data(staged, file, columns, !file.isUnsorted()));
+        copied.add(file);
       }
     }
+    added
+        .data()
+        .addAll(
+            importer.data(
+                staged.only(copied),
+                IcebergSchemas.stored(manifest),
+                file -> !file.isUnsorted(),
+                context));
     return added;
+  }
+
+  /**
+   * True if Iceberg's readers, who go by these fields' ids, find in a file just what the merge did.
+   */
+  private static boolean readsAlike(SharedFile file, org.apache.iceberg.Schema fields, int lastId) {
+    return file.fieldIds().isEmpty()
+        || fields.columns().stream()
+            .allMatch(
+                field -> {
+                  int column = file.columns().indexOf(field.name());
+                  int id = column < 0 ? SharedFile.NEW_FIELD : file.fieldIds().get(column);
+                  return id == SharedFile.NEW_FIELD
+                      ? field.fieldId() > lastId
+                      : id == field.fieldId();
+                });
   }
 
   static Map<String, String> summary(SyncPeriod period, Manifest manifest, long rows) {

@@ -1,10 +1,14 @@
 package dev.ladle.tables.iceberg;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.DataFile;
@@ -20,9 +24,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
@@ -34,33 +40,57 @@ final class ReplacedFiles {
   private record Replacement(
       org.apache.iceberg.@Nullable DataFile file, int[] removed, FileImporter importer) {}
 
-  private final Location table;
   private final Versions versions;
   private final Location staging;
   private final Map<String, Replacement> byAddress = new java.util.concurrent.ConcurrentHashMap<>();
   private final Map<String, Optional<DeleteFile>> deletes = new HashMap<>();
 
-  ReplacedFiles(Location table, Versions versions, Location staging) {
-    this.table = table;
+  ReplacedFiles(Versions versions, Location staging) {
     this.versions = versions;
     this.staging = staging;
   }
 
-  /** {@code manifest} is the period's new one. */
+  /** It is called for the periods in their order. {@code manifest} is the period's new one. */
   void write(Rewrite rewrite, Manifest manifest, int threads) throws IOException {
     staging.makeDirectories();
+    Set<String> older = inOlderColumns(rewrite.place().period());
     Tasks.run(
         rewrite.data().files().stream()
             .filter(
                 file ->
                     rewrite.touches(file)
-                        && !byAddress.containsKey(requireNonNull(file.shared()).address()))
+                        && !byAddress.containsKey(requireNonNull(file.shared()).address())
+                        && !older.contains(requireNonNull(file.shared()).address()))
             .toList(),
         threads,
         file -> {
           byAddress.put(requireNonNull(file.shared()).address(), write(rewrite, manifest, file));
           return file;
         });
+  }
+
+  /**
+   * Returns the files that were written under other columns than this period's. Only the first
+   * period that has such a file sees all of it, and what a later one alone would hide is not in it.
+   */
+  private Set<String> inOlderColumns(SyncPeriod period) throws IOException {
+    Snapshot own = requireNonNull(versions.tagged().get(period));
+    for (Snapshot earlier :
+        versions.metadata().spec(0).isPartitioned()
+            ? List.<Snapshot>of()
+            : versions.tagged().headMap(period, false).descendingMap().values()) {
+      if (!types(earlier).equals(types(own))) {
+        return versions.files(earlier).addresses().collect(toSet());
+      }
+    }
+    return Set.of();
+  }
+
+  private Map<Integer, org.apache.iceberg.types.Type> types(Snapshot snapshot) {
+    return requireNonNull(versions.metadata().schemasById().get(snapshot.schemaId()))
+        .columns()
+        .stream()
+        .collect(toMap(NestedField::fieldId, NestedField::type));
   }
 
   private Replacement write(Rewrite rewrite, Manifest manifest, DataFile file) throws IOException {
@@ -70,7 +100,7 @@ final class ReplacedFiles {
     Rewrite.Written written = rewrite.write(rewrite.data(), file, staging, file.flatName());
     FileImporter importer =
         new FileImporter(
-            table.at(versions.metadata().location()).child("data"),
+            versions.dataDirectory(),
             period,
             versions.metadata(),
             Versions.partitionValues(manifest, period),
@@ -79,11 +109,13 @@ final class ReplacedFiles {
     org.apache.iceberg.DataFile imported =
         written.file().rows() == 0
             ? null
-            : importer.data(
-                rewrite.shape(rewrite.data(), staging),
-                written.file(),
-                IcebergSchemas.stored(manifest),
-                !file.isUnsorted());
+            : importer
+                .data(
+                    rewrite.shape(rewrite.data(), staging).only(List.of(written.file())),
+                    IcebergSchemas.stored(manifest),
+                    copy -> !file.isUnsorted(),
+                    RunContext.serial(Reporter.NONE))
+                .get(0);
     staging.child(written.file().name()).delete();
     return new Replacement(imported, written.removed().stream().toArray(), importer);
   }
@@ -91,7 +123,7 @@ final class ReplacedFiles {
   /** A log's file may be older than any name that the table now has, so its own ids count. */
   private static org.apache.iceberg.Schema storedFields(SharedFile file) throws IOException {
     List<Integer> ids =
-        file.fieldIds() != null
+        !file.fieldIds().isEmpty()
             ? file.fieldIds()
             : ParquetFormat.footer(file.location(), file.columns())
                 .getFileMetaData()
@@ -131,7 +163,7 @@ final class ReplacedFiles {
         throw new LadleException(
             "The Iceberg table %s has no column for the masked values of %s in %s. Run ladle sync"
                 + " first.",
-            table, column.name(), period);
+            versions.table(), column.name(), period);
       }
       fields.add(NestedField.from(field).withName(column.name()).build());
     }
@@ -176,14 +208,15 @@ final class ReplacedFiles {
     if (moved == null) {
       SharedFile shared =
           new SharedFile(
-              table.at(file.location()),
+              versions.at(file.location()),
               file.location(),
               0,
               SharedFile.POSITIONS,
               file.recordCount(),
-              table.at(old.location()),
+              versions.at(old.location()),
               List.of(),
-              null);
+              List.of(),
+              true);
       BitSet positions = new BitSet();
       shared.deleted().stream()
           .forEach(

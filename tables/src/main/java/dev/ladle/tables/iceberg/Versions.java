@@ -45,14 +45,20 @@ final class Versions {
   static final String HEAD = "ladle-head";
 
   private final Location table;
+  private final Location root;
   private final TableMetadata metadata;
   private final NavigableMap<SyncPeriod, Snapshot> tagged = new TreeMap<>();
   private final Map<Long, SnapshotFiles> files = new HashMap<>();
 
   private final Map<Long, SnapshotFiles> withStatistics = new HashMap<>();
 
-  Versions(Location table, TableMetadata metadata) {
+  /**
+   * @param table the copy's directory, which has its lock and its working files
+   * @param root where its data and metadata lie, which is the same unless a catalog has chosen
+   */
+  Versions(Location table, Location root, TableMetadata metadata) {
     this.table = table;
+    this.root = root;
     this.metadata = metadata;
     metadata
         .refs()
@@ -72,6 +78,23 @@ final class Versions {
 
   TableMetadata metadata() {
     return metadata;
+  }
+
+  Location table() {
+    return table;
+  }
+
+  Location root() {
+    return root;
+  }
+
+  /** Returns a file that the metadata names. */
+  Location at(String address) throws IOException {
+    return root.at(address);
+  }
+
+  Location dataDirectory() throws IOException {
+    return at(metadata.location()).child("data");
   }
 
   NavigableMap<SyncPeriod, Snapshot> tagged() {
@@ -139,7 +162,7 @@ final class Versions {
   SnapshotFiles files(Snapshot snapshot) throws IOException {
     SnapshotFiles found = files.get(snapshot.snapshotId());
     if (found == null) {
-      found = SnapshotFiles.read(snapshot, metadata, new LocationFiles(table));
+      found = SnapshotFiles.read(snapshot, metadata, new LocationFiles(root));
       files.put(snapshot.snapshotId(), found);
     }
     return found;
@@ -167,7 +190,7 @@ final class Versions {
     if (all == null) {
       all =
           SnapshotFiles.read(
-              holder, metadata, new LocationFiles(table), org.apache.iceberg.DataFile::copy);
+              holder, metadata, new LocationFiles(root), org.apache.iceberg.DataFile::copy);
       withStatistics.put(holder.snapshotId(), all);
     }
     return all.inPartition(values);
@@ -186,6 +209,12 @@ final class Versions {
     Types.StructType fields =
         requireNonNull(metadata.schemasById().get(requireNonNull(tagged.get(period)).schemaId()))
             .asStruct();
+    // A log's files are read as their own period wrote them, under names that its table may have
+    // lost.
+    List<Integer> ids =
+        metadata.spec(0).isPartitioned()
+            ? List.of()
+            : columns.names().stream().map(name -> fields.field(name).fieldId()).toList();
     return new Partition(
         path(table, period),
         manifest.withFiles(
@@ -193,7 +222,7 @@ final class Versions {
                 snapshot,
                 files(snapshot).inPartition(partitionValues(manifest, period)),
                 columns,
-                columns.names().stream().map(name -> fields.field(name).fieldId()).toList())));
+                ids)));
   }
 
   private List<DataFile> list(
@@ -207,10 +236,10 @@ final class Versions {
         if (own == null && OrphanFiles.isOwn(OrphanFiles.nameOf(deletes.location()))) {
           own = deletes;
         } else {
-          others.add(table.at(deletes.location()));
+          others.add(at(deletes.location()));
         }
       }
-      Location location = table.at(file.location());
+      Location location = at(file.location());
       SharedFile shared =
           new SharedFile(
               location,
@@ -218,9 +247,10 @@ final class Versions {
               snapshot.snapshotId(),
               columns,
               file.recordCount(),
-              own == null ? null : table.at(own.location()),
+              own == null ? null : at(own.location()),
               others,
-              FileImporter.isOwnSorted(file) ? null : ids);
+              ids,
+              FileImporter.isOwnSorted(file));
       long deleted =
           !others.isEmpty() ? shared.deleted().cardinality() : own == null ? 0 : own.recordCount();
       listed.add(

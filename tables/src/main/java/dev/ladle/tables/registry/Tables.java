@@ -13,6 +13,7 @@ import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.TableState;
 import dev.ladle.tables.directory.Datasets;
 import dev.ladle.tables.directory.DirectoryTable;
+import dev.ladle.tables.directory.FormerDirectories;
 import dev.ladle.tables.directory.IcebergDirectory;
 import dev.ladle.tables.iceberg.IcebergTable;
 import dev.ladle.tables.manifest.Manifest;
@@ -102,6 +103,10 @@ public final class Tables {
     Map<Location, Table> others = new LinkedHashMap<>();
     if (snapshots.format() == TableFormat.ICEBERG) {
       others.put(snapshots.location(), new DirectoryTable(snapshots.location()));
+      Location former = FormerDirectories.of(snapshots.location());
+      if (former.exists()) {
+        others.put(former, new DirectoryTable(former));
+      }
     }
     if (increments != null) {
       others.put(increments.location(), increments);
