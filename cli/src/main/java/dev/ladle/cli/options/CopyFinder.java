@@ -23,7 +23,6 @@ import dev.ladle.tables.hive.PartitionValues;
 import dev.ladle.tables.hive.TableName;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.iceberg.IcebergTable;
-import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,7 +46,8 @@ public record CopyFinder(
     @Nullable Location appended,
     @Nullable Hive hive,
     @Nullable IcebergCatalog iceberg,
-    @Nullable TableFormat format) {
+    @Nullable TableFormat format,
+    Table.Opener opener) {
   /**
    * @param named whether the user named the table, which then overrules the directory
    */
@@ -66,12 +66,12 @@ public record CopyFinder(
 
   private Table find(Reporter reporter) throws IOException {
     if (appended != null && (directory == null || !directory.exists()) && isAppended()) {
-      return Tables.open(appended);
+      return opener.open(appended);
     }
     if (iceberg != null) {
       return new IcebergTable(requireNonNull(directory), iceberg);
     }
-    Table stored = directory == null ? null : Tables.open(directory);
+    Table stored = directory == null ? null : opener.open(directory);
     // A monitor that finds plain directories needs no metastore.
     if (hive == null
         || (stored != null
@@ -91,7 +91,7 @@ public record CopyFinder(
   }
 
   private boolean isAppended() throws IOException {
-    return appended != null && Tables.open(appended).state().isAppended();
+    return appended != null && opener.open(appended).state().isAppended();
   }
 
   /** Opens the rows of a day, or of the latest if that is null, whoever wrote them. */

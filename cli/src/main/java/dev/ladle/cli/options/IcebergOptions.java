@@ -6,15 +6,11 @@ import dev.ladle.common.run.UsageException;
 import dev.ladle.common.run.Words;
 import dev.ladle.common.storage.Storage;
 import dev.ladle.tables.TableFormat;
-import dev.ladle.tables.iceberg.GlueCatalog;
 import dev.ladle.tables.iceberg.IcebergCatalog;
-import dev.ladle.tables.iceberg.RestCatalog;
-import dev.ladle.tables.iceberg.ServedCatalog;
 import dev.ladle.tables.manifest.SyncMode;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -127,12 +123,10 @@ public final class IcebergOptions {
           Words.quoted(filled));
     }
     // Glue has only lower-case names.
-    ServedCatalog.Request request =
-        new ServedCatalog.Request(
-            properties == null ? Map.of() : PropertiesFile.read(properties, "--iceberg-properties"),
+    return new CatalogAccess(
+            url,
             List.of((glue ? filled.toLowerCase(Locale.ROOT) : filled).split("\\.", -1)),
-            managed,
-            storage);
-    return url == null ? new GlueCatalog(request) : new RestCatalog(url, request);
+            properties == null ? null : properties.toAbsolutePath().toString())
+        .open(managed, storage);
   }
 }

@@ -17,7 +17,6 @@ import dev.ladle.tables.directory.DirectoryTable;
 import dev.ladle.tables.hive.TableName;
 import dev.ladle.tables.iceberg.IcebergCatalog;
 import dev.ladle.tables.manifest.SyncMode;
-import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
@@ -84,7 +83,7 @@ public final class WarehouseOptions {
   public Map<String, Table> stored(Storage storage) throws IOException {
     return warehouse == null
         ? Map.of()
-        : DirectoryTable.findSnapshots(storage.resolve(warehouse), Tables::open);
+        : DirectoryTable.findSnapshots(storage.resolve(warehouse), CatalogAccess.opener(storage));
   }
 
   public Optional<String> directory() {
@@ -212,7 +211,8 @@ public final class WarehouseOptions {
                 () -> MetastoreOptions.connect(hive.metastore().site(context), storage),
                 storage),
         icebergCatalog(source, storage),
-        tableFormat());
+        tableFormat(),
+        CatalogAccess.opener(storage));
   }
 
   public static UsageException missing(String alternative) {

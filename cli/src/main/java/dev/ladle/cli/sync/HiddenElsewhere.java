@@ -13,6 +13,8 @@ import dev.ladle.extractor.schema.SourceColumn;
 import dev.ladle.pipeline.advice.PersonalColumns;
 import dev.ladle.pipeline.plan.RememberedSettings;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
+import dev.ladle.tables.iceberg.IcebergTable;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -58,6 +60,9 @@ final class HiddenElsewhere {
   }
 
   private static Map<String, List<String>> storedBy(Table copy) throws IOException {
+    if (copy.format() == TableFormat.ICEBERG && IcebergTable.awaitsFirstCommit(copy.location())) {
+      return Map.of();
+    }
     try {
       return Settings.asOptions(RememberedSettings.of(copy.state()).values());
     } catch (LadleException e) {

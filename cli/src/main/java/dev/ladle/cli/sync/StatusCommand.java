@@ -7,6 +7,7 @@ import dev.ladle.cli.command.Result;
 import dev.ladle.cli.command.Subcommand;
 import dev.ladle.cli.config.ConfigFile;
 import dev.ladle.cli.config.TablePatterns;
+import dev.ladle.cli.options.CatalogAccess;
 import dev.ladle.cli.options.CopyFinder;
 import dev.ladle.cli.options.JsonOption;
 import dev.ladle.cli.options.SourceNameOption;
@@ -21,7 +22,6 @@ import dev.ladle.common.storage.Storage;
 import dev.ladle.pipeline.status.TableStatus;
 import dev.ladle.tables.Table;
 import dev.ladle.tables.directory.DirectoryTable;
-import dev.ladle.tables.registry.Tables;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -178,7 +178,9 @@ public final class StatusCommand extends Subcommand {
     List<CopyFinder> tables =
         warehouse.namesOneCopy()
             ? List.of(warehouse.finder(context, storage, source::database))
-            : find(directory != null ? storage.resolve(directory) : warehouse.narrowest(storage));
+            : find(
+                directory != null ? storage.resolve(directory) : warehouse.narrowest(storage),
+                CatalogAccess.opener(storage));
     List<StatusSummary> summaries = new ArrayList<>();
     for (CopyFinder table : tables) {
       try {
@@ -196,8 +198,8 @@ public final class StatusCommand extends Subcommand {
     return summaries;
   }
 
-  private static List<CopyFinder> find(Location directory) throws IOException {
-    Map<String, Table> tables = DirectoryTable.findSnapshots(directory, Tables::open);
+  private static List<CopyFinder> find(Location directory, Table.Opener opener) throws IOException {
+    Map<String, Table> tables = DirectoryTable.findSnapshots(directory, opener);
     if (tables.isEmpty()) {
       throw new LadleException(
           directory
@@ -207,7 +209,8 @@ public final class StatusCommand extends Subcommand {
     return tables.entrySet().stream()
         .map(
             table ->
-                new CopyFinder(table.getKey(), table.getValue().location(), null, null, null, null))
+                new CopyFinder(
+                    table.getKey(), table.getValue().location(), null, null, null, null, opener))
         .toList();
   }
 

@@ -12,7 +12,6 @@ import dev.ladle.formats.Compression;
 import dev.ladle.formats.DataFileReader;
 import dev.ladle.formats.DataFileWriter;
 import dev.ladle.formats.FileFormat;
-import dev.ladle.formats.parquet.ParquetFormat;
 import dev.ladle.formats.registry.Formats;
 import java.io.IOException;
 import java.util.Arrays;
@@ -83,7 +82,7 @@ public record SharedFile(
    */
   public DataFileReader readUnsorted(Schema shown, @Nullable BitSet wanted) throws IOException {
 
-    return ParquetFormat.openFields(
+    return Formats.openFields(
         location,
         shown,
         shown.names().stream().map(name -> fieldIds.get(columns.indexOf(name))).toList(),
@@ -110,7 +109,7 @@ public record SharedFile(
     }
     byte[] path = address.getBytes(UTF_8);
     for (Location file : foreignDeletes) {
-      try (BatchReader in = ParquetFormat.openFields(file, POSITIONS, POSITION_IDS, null)) {
+      try (BatchReader in = Formats.openFields(file, POSITIONS, POSITION_IDS, null)) {
         for (Batch rows = in.next(); rows != null; rows = in.next()) {
           for (int row = 0; row < rows.size(); row++) {
             if (Arrays.equals(path, rows.column(0).bytes(row))) {

@@ -38,6 +38,7 @@ final class ForeignParquet implements DataFileReader {
   private final ParquetFileReader file;
   private final MessageType type;
   private final JulianCalendar calendar;
+  private final boolean ofTable;
   private final Batch batch;
   private List<Consumer<Vector>> readers = List.of();
   private final @Nullable BitSet wanted;
@@ -58,6 +59,7 @@ final class ForeignParquet implements DataFileReader {
   ForeignParquet(Location location, @Nullable List<Integer> ids, @Nullable BitSet wanted)
       throws IOException {
     this.wanted = wanted;
+    this.ofTable = ids != null;
     this.location = location;
     this.input = location.open();
     try {
@@ -226,7 +228,9 @@ final class ForeignParquet implements DataFileReader {
   }
 
   private LadleException unreadable(Exception cause) {
-    return DataFileReader.unreadable(location, "Parquet", cause);
+    return ofTable
+        ? ParquetFormat.damagedInTable(location, cause)
+        : DataFileReader.unreadable(location, "Parquet", cause);
   }
 
   @Override

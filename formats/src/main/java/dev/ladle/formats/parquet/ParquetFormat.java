@@ -2,8 +2,11 @@ package dev.ladle.formats.parquet;
 
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.run.UsageException;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.formats.Compression;
 import dev.ladle.formats.DataFileReader;
 import dev.ladle.formats.DataFileWriter;
@@ -48,18 +51,18 @@ public record ParquetFormat(
     }
   }
 
-  /**
-   * Opens any writer's file of an Iceberg table, in which each of these columns is under its id, or
-   * else NULL.
-   *
-   * @param wanted the positions of the rows to read; null for all
-   */
   public static DataFileReader openFields(
       Location file, Schema columns, List<Integer> ids, @Nullable BitSet wanted)
       throws IOException {
     ForeignParquet stored = new ForeignParquet(file, ids, wanted);
     return new FieldReader(
         stored, ids.stream().map(stored.fieldIds()::indexOf).toList(), columns, file);
+  }
+
+  static LadleException damagedInTable(Location file, Exception cause) {
+    return new LadleException(
+            cause, "Cannot read the data file %s: %s.", file, Storage.reason(cause))
+        .as(Problem.SHARED_FILE_DAMAGED);
   }
 
   @Override

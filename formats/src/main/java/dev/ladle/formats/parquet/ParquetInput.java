@@ -249,6 +249,9 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
   }
 
   private LadleException damaged(Exception cause) {
+    if (!ids.isEmpty()) {
+      return ParquetFormat.damagedInTable(location, cause);
+    }
     return new LadleException(
         cause,
         "Cannot read %s: %s. If the file is damaged, restore it, or remove its partition and make"

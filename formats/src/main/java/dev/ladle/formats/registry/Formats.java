@@ -2,9 +2,11 @@ package dev.ladle.formats.registry;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.Compression;
+import dev.ladle.formats.DataFileReader;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.TextLayout;
 import dev.ladle.formats.avro.AvroFormat;
@@ -13,6 +15,7 @@ import dev.ladle.formats.parquet.ParquetFormat;
 import dev.ladle.formats.text.TextFormat;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,5 +99,17 @@ public final class Formats {
   /** Returns Parquet whose columns go by these ids of an Iceberg table. */
   public static FileFormat withFieldIds(FileFormat parquet, List<Integer> ids) {
     return new ParquetFormat(parquet.compression(), parquet.int96Zone(), ids);
+  }
+
+  /**
+   * Opens any writer's file of an Iceberg table, in which each of these columns is under its id, or
+   * else NULL.
+   *
+   * @param wanted the positions of the rows to read; null for all
+   */
+  public static DataFileReader openFields(
+      Location file, Schema columns, List<Integer> ids, @Nullable BitSet wanted)
+      throws IOException {
+    return ParquetFormat.openFields(file, columns, ids, wanted);
   }
 }

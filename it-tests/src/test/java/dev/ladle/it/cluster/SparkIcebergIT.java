@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.it.lake.Lake;
 import dev.ladle.it.lake.S3Relay;
+import dev.ladle.it.mysql.Tables;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
@@ -77,12 +78,19 @@ class SparkIcebergIT {
     assertThat(lake.rows(0, "SELECT COLUMNS(*)::VARCHAR FROM t ORDER BY id"))
         .isEqualTo(Duck.rows(Path.of(lake.table() + "/data")));
 
+    lake.db()
+        .execute(
+            "INSERT INTO t (id, u) SELECT 10 + n, '"
+                + Lake.day(1)
+                + "' FROM "
+                + Tables.numbers(30));
+    lake.sync(1).succeeded();
     maintain(table.replace(".dwd_t", ""), table);
     lake.db()
         .execute(
             "ALTER TABLE t ADD more INT, MODIFY f DOUBLE, MODIFY small DECIMAL(12,2); INSERT INTO t"
                 + " (id) VALUES (3)");
-    assertThat(lake.sync(1, "--verify").succeeded().err()).doesNotContain("mended");
+    assertThat(lake.sync(2, "--verify").succeeded().err()).doesNotContain("mended");
     assertKeepsSparksFile(table);
   }
 

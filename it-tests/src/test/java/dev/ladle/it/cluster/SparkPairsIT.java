@@ -285,9 +285,7 @@ class SparkPairsIT {
   void aPairThatCannotWorkWritesNothing(List<String> features) throws Exception {
     Location root = Disk.valueOf(features.get(6)).newDirectory(temporary);
     Ladle.Run run = sync(features, source(features), root, day.atTime(23, 30));
-    if (features.contains("--engine spark")) {
-      run.misused("S3");
-    } else if (features.contains("--changes window")) {
+    if (features.contains("--changes window")) {
       run.misused("Parquet only");
     } else if (features.contains("--mode merge")) {
       run.refused("--changes");

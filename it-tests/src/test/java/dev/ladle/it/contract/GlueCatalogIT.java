@@ -24,6 +24,7 @@ class GlueCatalogIT extends TableContract {
                 Servers.moto().glueProperties(),
                 List.of("contract", "t" + directory.name().replace("-", "")),
                 false,
+                "",
                 new Storage(Map.of()))));
   }
 }

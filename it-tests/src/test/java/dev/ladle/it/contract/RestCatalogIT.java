@@ -25,6 +25,7 @@ class RestCatalogIT extends TableContract {
                 Map.of(),
                 List.of("contract", "t" + directory.name().replace("-", "")),
                 false,
+                "",
                 new Storage(Map.of()))));
   }
 }

@@ -59,6 +59,7 @@ class IcebergCommitsIT {
                 Map.of(),
                 List.of("commits", "t" + directory.name().replace("-", "")),
                 false,
+                "",
                 new Storage(Map.of())));
     commit(0, Runnable::run);
   }

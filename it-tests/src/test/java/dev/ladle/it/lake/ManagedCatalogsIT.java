@@ -73,6 +73,11 @@ class ManagedCatalogsIT {
       assertThat(PyIceberg.rows(lake.root().child("dwd_keyless"), Lake.day(1), "FROM t"))
           .containsExactly("1", "1");
       assertThat(Ladle.run("status", all).succeeded().out()).contains("keyless", Lake.day(1));
+      Ladle.run("sync", lake.db().login(), "--warehouse-dir", lake.root(), "--dt", Lake.day(2))
+          .succeeded();
+      assertThat(Ladle.run("status", lake.root()).succeeded().out()).contains(Lake.day(2));
+      assertThat(Ladle.run("cat", "--table", "t", "--warehouse-dir", lake.root()).succeeded().out())
+          .contains("day1");
     }
   }
 

@@ -54,8 +54,14 @@ record DividedBase(List<DataFile> kept, Dataset rewritten, Dataset unchangedKeys
                             : new ChangedRowsTask(plan, old.only(List.of(file)), inputs, scratch))
                 .toList(),
             context.threads());
+    // A run that changes nothing writes nothing.
+    boolean quiet =
+        inputs.stream().allMatch(input -> input.rows() == 0)
+            && found.stream().allMatch(result -> result.changed() == null);
     Predicate<DataFile> compacted =
-        Compaction.among(found.stream().map(ChangedRowsTask.Result::rest).toList());
+        quiet
+            ? file -> false
+            : Compaction.among(found.stream().map(ChangedRowsTask.Result::rest).toList());
     List<DataFile> kept = new ArrayList<>();
     List<DataFile> rewritten =
         new ArrayList<>(

@@ -17,8 +17,9 @@ import org.jspecify.annotations.Nullable;
  * Through it, that command can read Ladle's last commit.
  *
  * @param metadata empty before the first commit
+ * @param access how to reach the catalog, if the table lies where only that may open it; else empty
  */
-record CatalogPointer(Location directory, String catalog, String metadata)
+record CatalogPointer(Location directory, String catalog, String metadata, String access)
     implements IcebergCatalog {
   private static Location file(Location directory) {
     return directory.child(IcebergDirectory.METADATA).child(IcebergDirectory.POINTER);
@@ -28,33 +29,22 @@ record CatalogPointer(Location directory, String catalog, String metadata)
     if (!file(directory).exists()) {
       return Optional.empty();
     }
-    List<String> lines = (file(directory).readText() + "\n\n").lines().toList();
-    return Optional.of(new CatalogPointer(directory, lines.get(0), lines.get(1)));
+    List<String> lines = (file(directory).readText() + "\n\n\n").lines().toList();
+    return Optional.of(new CatalogPointer(directory, lines.get(0), lines.get(1), lines.get(2)));
   }
 
   void write() throws IOException {
     file(directory).parent().makeDirectories();
-    file(directory).writeText(catalog + "\n" + metadata + "\n");
+    file(directory)
+        .writeText(catalog + "\n" + metadata + "\n" + (access.isEmpty() ? "" : access + "\n"));
   }
 
   @Override
   public Optional<TableMetadata> load(FileIO files) throws IOException {
-    try {
-      if (!metadata.isEmpty() && directory.at(metadata).exists()) {
-        return Optional.of(TableMetadataParser.read(files, metadata));
-      }
-    } catch (IOException | LadleException e) {
-      // A table that lies where its catalog chose may be open only to the keys that this hands out.
-      if (metadata.contains(directory.name() + "/" + IcebergDirectory.METADATA + "/")) {
-        throw e;
-      }
+    if (metadata.isEmpty() || !access.isEmpty() || !directory.at(metadata).exists()) {
+      throw refusal();
     }
-    throw refusal();
-  }
-
-  @Override
-  public Location locate(Location table, TableMetadata found) throws IOException {
-    return table.at(found.location());
+    return Optional.of(TableMetadataParser.read(files, metadata));
   }
 
   @Override

@@ -144,7 +144,9 @@ final class Committer {
 
   private void point(String metadata) throws IOException {
     if (!(catalog instanceof DirectoryCatalog)) {
-      new CatalogPointer(table, catalog.toString(), metadata).write();
+      new CatalogPointer(
+              table, catalog.toString(), metadata, root.equals(table) ? "" : catalog.access())
+          .write();
     }
   }
 

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 public interface IcebergCatalog {
   Optional<TableMetadata> load(FileIO files) throws IOException;
 
+  /** Returns one line, with no secret, from which a command can reach this catalog again. */
+  default String access() {
+    return "";
+  }
+
   /** Returns where a table's data and metadata lie, given the directory of its copy. */
   default Location locate(Location directory, TableMetadata table) throws IOException {
     return directory;

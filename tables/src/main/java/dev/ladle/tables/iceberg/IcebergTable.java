@@ -67,6 +67,23 @@ public final class IcebergTable implements Table {
             .orElseGet(() -> new DirectoryCatalog(directory)));
   }
 
+  /** Returns how to reach the catalog of a table that lies outside this directory of its copy. */
+  public static Optional<String> catalogAccess(Location directory) throws IOException {
+    return CatalogPointer.read(directory)
+        .map(CatalogPointer::access)
+        .filter(line -> !line.isEmpty());
+  }
+
+  /**
+   * True if a run has set out to create the directory's table in a catalog, and has noted no
+   * commit.
+   */
+  public static boolean awaitsFirstCommit(Location directory) throws IOException {
+    return CatalogPointer.read(directory)
+        .filter(pointer -> pointer.metadata().isEmpty())
+        .isPresent();
+  }
+
   private Optional<Versions> versions() throws IOException {
     return committer.versions().filter(found -> found.head().isPresent());
   }

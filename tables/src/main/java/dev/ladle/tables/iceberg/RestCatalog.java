@@ -64,7 +64,7 @@ public final class RestCatalog extends ServedCatalog {
   /** Only a table that lies outside its copy's directory needs other keys than Ladle's own. */
   @Override
   Location open(String address) {
-    TableAccess access = access();
+    TableAccess access = tableAccess();
     return request
         .storage()
         .resolve(
@@ -73,7 +73,7 @@ public final class RestCatalog extends ServedCatalog {
             access.keys(address).isEmpty()
                 ? null
                 : () ->
-                    access()
+                    tableAccess()
                         .keys(address)
                         .orElseThrow(
                             () ->
@@ -83,7 +83,7 @@ public final class RestCatalog extends ServedCatalog {
                                     server(), request)));
   }
 
-  private TableAccess access() {
+  private TableAccess tableAccess() {
     return call(
         "hand out credentials for",
         () -> (TableAccess) operations(client(Map.of(ASKS_FOR_KEYS, "vended-credentials"))).io());

@@ -33,9 +33,14 @@ public abstract class ServedCatalog implements IcebergCatalog {
    * @param properties for Iceberg's client, which may hold secrets
    * @param name the levels of its namespace, and then its own name
    * @param managed whether the catalog chooses where a new table lies
+   * @param access see {@link IcebergCatalog#access}
    */
   public record Request(
-      Map<String, String> properties, List<String> name, boolean managed, Storage storage) {
+      Map<String, String> properties,
+      List<String> name,
+      boolean managed,
+      String access,
+      Storage storage) {
     @Override
     public String toString() {
       return String.join(".", name);
@@ -65,6 +70,11 @@ public abstract class ServedCatalog implements IcebergCatalog {
   /** Returns the place that the catalog has chosen for the table. */
   Location open(String address) {
     return request.storage.resolve(address);
+  }
+
+  @Override
+  public final String access() {
+    return request.access;
   }
 
   final TableIdentifier id() {
