@@ -27,6 +27,11 @@ public interface RowGroup {
 
   Batch decodeAll();
 
+  /** Fails if its bytes have changed. */
+  default void verify() {
+    decodeAll();
+  }
+
   /** Returns what a writer copies under these names, if the format's bytes hold no names. */
   default Optional<RowGroup> named(Schema names) {
     return Optional.empty();

@@ -27,7 +27,7 @@ final class TaskEncoder {
   private @Nullable Location localPath;
   private final Set<SourceDatabase> databases = new HashSet<>();
   private final Map<String, Location> objects = new HashMap<>();
-  private final Map<Delegation.Grant, Location> grants = new IdentityHashMap<>();
+  private final IdentityHashMap<Delegation.Grant, Location> grants = new IdentityHashMap<>();
 
   TaskEncoder(Delegation delegation) {
     this.delegation = delegation;

@@ -50,7 +50,7 @@ public final class Delegation implements Closeable {
   private static final Map<Grant, FileSystem> OPENED = new HashMap<>();
 
   private static final Map<Grant, S3Bucket> CONNECTED = new ConcurrentHashMap<>();
-  private final Map<S3Bucket, Grant> ofBuckets = new IdentityHashMap<>();
+  private final IdentityHashMap<S3Bucket, Grant> ofBuckets = new IdentityHashMap<>();
   private final Map<URI, Granted> granted = new ConcurrentHashMap<>();
   private final ScheduledExecutorService renewer =
       Executors.newSingleThreadScheduledExecutor(

@@ -19,6 +19,8 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -162,6 +164,27 @@ public record LocalLocation(Path path) implements Location {
       }
     }
     Files.deleteIfExists(path);
+  }
+
+  /** A link keeps its file's owner and mode, so the two directories must have the same. */
+  @Override
+  public boolean canShareWith(Location directory) throws IOException {
+    String settings = "unix:dev,mode,uid,gid";
+    return directory instanceof LocalLocation other
+        && Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
+        && Files.readAttributes(requireNonNull(path.getParent()), settings)
+            .equals(Files.readAttributes(other.path, settings));
+  }
+
+  @Override
+  public void shareWith(Location target) throws IOException {
+    try {
+      // A clean-up by age must not take a new day's file for an old one.
+      Files.setLastModifiedTime(path, FileTime.from(Instant.now()));
+      Files.createLink(((LocalLocation) target).path, path);
+    } catch (FileSystemException noLinks) {
+      copyTo(target);
+    }
   }
 
   @Override

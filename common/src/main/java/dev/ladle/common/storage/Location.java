@@ -98,6 +98,22 @@ public interface Location {
   }
 
   /**
+   * True if {@link #shareWith} can give this file a name in that directory without its bytes
+   * passing through this process.
+   */
+  default boolean canShareWith(Location directory) throws IOException {
+    return false;
+  }
+
+  /**
+   * As {@link #copyTo}, for a file that is never written to again. Deleting or replacing either
+   * leaves the other as it is.
+   */
+  default void shareWith(Location target) throws IOException {
+    copyTo(target);
+  }
+
+  /**
    * Gives up the unfinished uploads whose address starts with this one. Only object stores have
    * any.
    */

@@ -155,6 +155,11 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
   }
 
   @Override
+  public boolean canShareWith(Location directory) {
+    return directory instanceof S3Location other && other.bucket.equals(bucket);
+  }
+
+  @Override
   public void copyTo(Location target) throws IOException {
     S3Location copy = (S3Location) target;
     long bytes = head().contentLength();

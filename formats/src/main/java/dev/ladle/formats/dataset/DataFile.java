@@ -36,7 +36,7 @@ public record DataFile(
     this(name, bytes, rows, shared, null);
   }
 
-  DataFile renamed(String other) {
+  public DataFile renamed(String other) {
     return new DataFile(other, bytes, rows, shared, checksum);
   }
 

@@ -170,6 +170,15 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
     }
   }
 
+  /** Reads the chunk's bytes, and checks them without decoding its rows. */
+  void verify(ColumnChunkMetaData metadata) {
+    try {
+      decoder.verify(read(metadata.getStartingPos(), metadata.getTotalSize(), chunk), metadata);
+    } catch (IOException | RuntimeException e) {
+      throw damaged(e);
+    }
+  }
+
   /** {@code written} is {@code metadata} under the name that the column is to have. */
   void copy(
       ColumnChunkMetaData metadata,
@@ -179,8 +188,8 @@ final class ParquetInput implements DataFileReader, RowGroupFile {
       throws IOException {
     ColumnIndex columnIndex = null;
     OffsetIndex offsetIndex;
+    verify(metadata);
     try {
-      decoder.verify(read(metadata.getStartingPos(), metadata.getTotalSize(), chunk), metadata);
       if (metadata.getColumnIndexReference() != null) {
         columnIndex =
             ParquetMetadataConverter.fromParquetColumnIndex(

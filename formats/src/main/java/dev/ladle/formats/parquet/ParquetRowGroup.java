@@ -73,6 +73,11 @@ record ParquetRowGroup(ParquetInput file, int index, BlockMetaData metadata, Sch
     return Batch.of(file.schema(), this::decode);
   }
 
+  @Override
+  public void verify() {
+    metadata.getColumns().forEach(file::verify);
+  }
+
   /** A column that the file lacks, or stores in another way, goes through the encoder. */
   void copyColumn(ColumnDescriptor column, ParquetFileWriter target, ChunkEncoder encoder)
       throws IOException {

@@ -86,10 +86,7 @@ class SparkIcebergIT {
                 + Tables.numbers(30));
     lake.sync(1).succeeded();
     maintain(table.replace(".dwd_t", ""), table);
-    lake.db()
-        .execute(
-            "ALTER TABLE t ADD more INT, MODIFY f DOUBLE, MODIFY small DECIMAL(12,2); INSERT INTO t"
-                + " (id) VALUES (3)");
+    lake.db().execute("ALTER TABLE t ADD more INT, MODIFY id BIGINT, MODIFY small DECIMAL(12,2)");
     assertThat(lake.sync(2, "--verify").succeeded().err()).doesNotContain("mended");
     assertKeepsSparksFile(table);
   }

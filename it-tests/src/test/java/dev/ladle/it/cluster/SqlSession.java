@@ -127,6 +127,8 @@ public final class SqlSession implements AutoCloseable {
     ServerJvm jvm = new ServerJvm(profile, false);
     jvm.property("spark.master", "local[1]");
     jvm.property("spark.ui.enabled", false);
+    // In local mode, a task that waits for a better place may never be offered another.
+    jvm.property("spark.locality.wait", 0);
     jvm.property("spark.sql.shuffle.partitions", 1);
     return jvm;
   }

@@ -140,6 +140,7 @@ class SparkIcebergSimulationIT extends Simulation {
 
   /** Spark spares what is younger than a day, unless it is told that it is being tested. */
   private void removeOrphans() throws IOException {
+    spark.run("SET spark.sql.legacy.setCommandRejectsSparkCoreConfs=false");
     spark.run("SET spark.testing=true");
     call(
         "remove_orphan_files",

@@ -123,11 +123,13 @@ class WholeDatabaseIT {
   void aNewTableDoesNotShowWhatAnotherHides() throws Exception {
     db.execute(USERS);
     String users =
-        "tables:\n"
-            + "  - table: users\n"
-            + "    mask: {email: last4}\n"
-            + "    exclude-columns: pass*\n"
-            + "  - table-pattern: '*'\n";
+        """
+        tables:
+          - table: users
+            mask: {email: last4}
+            exclude-columns: pass*
+          - table-pattern: '*'
+        """;
     sync(EVE, "--config", config(users)).succeeded();
     db.execute(
         "CREATE TABLE users_bak_20261223 AS SELECT * FROM users; CREATE TABLE shops (email"

@@ -1,5 +1,6 @@
 package dev.ladle.merger.merge;
 
+import dev.ladle.common.run.Engine;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
@@ -17,8 +18,6 @@ import dev.ladle.formats.dataset.PartAssembler;
 import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.Workspace;
-import dev.ladle.merger.sort.KeyRange;
-import dev.ladle.merger.sort.KeyRanges;
 import dev.ladle.merger.sort.MergeSizing;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
@@ -109,6 +108,7 @@ public final class Merger {
           base == null
               ? new Sorter.Result(SortedInput.empty(ordering), 0)
               : sorter.sort(base.data(), ordering),
+          base == null ? null : base.data(),
           sortedInputs,
           read,
           staging.directory(),
@@ -131,6 +131,7 @@ public final class Merger {
         write(
             plan.skipping(old.unchangedKeys().schema()),
             sorter.sort(old.rewritten(), plan.ordering(base.data(), MergeInput.Role.ROWS)),
+            null,
             sortedInputs,
             read,
             staging.directory(),
@@ -147,6 +148,7 @@ public final class Merger {
   private MergeResult write(
       MergePlan plan,
       Sorter.Result oldSide,
+      @Nullable Dataset oldFiles,
       List<SortedInput> sortedInputs,
       long read,
       Location directory,
@@ -154,17 +156,8 @@ public final class Merger {
       throws IOException {
     SortedInput old = oldSide.sorted();
     PartSpec spec = new PartSpec(directory, plan.format(), plan.schema(), plan.fileKey());
-    List<MergeTask> tasks = new ArrayList<>();
-    for (KeyRange range : KeyRanges.plan(old, sortedInputs, sizing)) {
-      tasks.add(
-          new MergeTask(
-              plan,
-              spec,
-              ".merged-" + tasks.size(),
-              range,
-              old.within(range),
-              sortedInputs.stream().map(input -> input.within(range)).toList()));
-    }
+    List<Engine.Task<MergeTask.Result>> tasks =
+        new MergeTasks(plan, spec, sortedInputs, sizing).of(old, oldFiles);
 
     long stored = old.rows() + sortedInputs.stream().mapToLong(SortedInput::rows).sum();
     List<MergeTask.Result> results = context.run("Merging", stored, tasks, sizing.threads());

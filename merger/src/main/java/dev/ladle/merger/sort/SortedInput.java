@@ -1,7 +1,10 @@
 package dev.ladle.merger.sort;
 
+import dev.ladle.common.rows.Batch;
+import dev.ladle.common.storage.Location;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 
 /**
  * An input that can be read in key order, by range, from any number of threads.
@@ -23,6 +26,35 @@ public record SortedInput(Ordering ordering, List<SortedRun> runs, long rows) {
             .filter(run -> !run.segments().isEmpty())
             .toList(),
         rows);
+  }
+
+  /** Returns it without the rows of these files. */
+  public SortedInput without(Set<Location> files) {
+    return files.isEmpty()
+        ? this
+        : new SortedInput(
+            ordering,
+            runs.stream()
+                .map(
+                    run ->
+                        new SortedRun(
+                            run.schema(),
+                            run.format(),
+                            run.segments().stream()
+                                .filter(segment -> !files.contains(segment.file()))
+                                .toList()))
+                .toList(),
+            rows);
+  }
+
+  /** False if it is sure to have no key from the first of these two up to the second. */
+  public boolean mayHaveKeyIn(Batch bounds) {
+    return runs.stream()
+        .flatMap(run -> run.segments().stream())
+        .anyMatch(
+            segment ->
+                segment.bounds().compareRows(1, bounds, 0) >= 0
+                    && segment.bounds().compareRows(0, bounds, 1) <= 0);
   }
 
   List<SortedRun.Segment> segments() {

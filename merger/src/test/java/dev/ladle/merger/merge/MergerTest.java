@@ -84,6 +84,7 @@ class MergerTest {
   private static final class Watcher implements Reporter, Engine {
 
     final Map<String, Integer> mostTasks = new HashMap<>();
+    long keptFiles;
     private String phase = "";
 
     @Override
@@ -104,6 +105,7 @@ class MergerTest {
     public <R> List<R> run(List<? extends Task<R>> tasks, int atOnce, Attempt here)
         throws IOException {
       mostTasks.merge(phase, tasks.size(), Math::max);
+      keptFiles += tasks.stream().filter(KeepFileTask.class::isInstance).count();
       return Engine.THREADS.run(tasks, atOnce, here);
     }
   }
@@ -119,6 +121,7 @@ class MergerTest {
     }
     assertThat(watcher.mostTasks.get("Merging sorted runs")).isGreaterThan(2);
     assertThat(watcher.mostTasks.get("Merging")).isGreaterThan(3);
+    assertThat(watcher.keptFiles).isGreaterThan(3);
   }
 
   private void nights(int seed) throws IOException {

@@ -27,6 +27,8 @@ public record Auditor(Verifier verifier, AuditRequest request) {
   }
 
   /**
+   * Compares the turn that is due.
+   *
    * @param pendingFrom rows with a later stamp are left to the next night
    * @param deletesAreLater whether this run has just seen every key, so that a row which is gone
    *     now went after that
