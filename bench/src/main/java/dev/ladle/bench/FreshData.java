@@ -3,9 +3,12 @@ package dev.ladle.bench;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.ladle.cli.Invocation;
 import dev.ladle.testkit.servers.MySqlServer;
 import dev.ladle.testkit.servers.SettableClock;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collections;
@@ -118,7 +121,12 @@ record FreshData(long rows, Race race, Report report) implements Experiment {
                   + ids(random, 900, table.size() - table.size() / 100, table.size())
                   + TOUCH
                   + ids(random, 100, 0, table.size()));
-      dev.ladle.testkit.Ladle.run(command.subList(1, command.size())).succeeded();
+      StringWriter said = new StringWriter();
+      if (new Invocation(Map.of(), new PrintWriter(said), new PrintWriter(said))
+              .run(command.subList(1, command.size()))
+          != 0) {
+        throw new IOException(said.toString());
+      }
       if (run % 100 == 99) {
         System.err.printf(
             Locale.ROOT, "Run %d of %d: %,d bytes%n", run + 1, RUNS, aged.snapshotBytes());

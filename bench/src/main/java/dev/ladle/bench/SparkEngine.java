@@ -46,7 +46,7 @@ record SparkEngine(Table table, Race race, Report report) implements Experiment 
 
   private static Contender onSpark(Contender local, Path home) {
     return new Contender(
-        "ladle sync --engine spark",
+        "Ladle with --engine spark",
         Stream.of(
                 List.of("env", "SPARK_HOME=" + home),
                 local.command(),

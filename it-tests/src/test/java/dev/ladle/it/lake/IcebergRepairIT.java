@@ -51,7 +51,8 @@ class IcebergRepairIT {
     Location former = lake.table().child("_directories");
     assertThat(Disk.names(former)).containsExactly("dt=" + Lake.day(0), "dt=" + Lake.day(1));
     lake.db().execute("DELETE FROM t WHERE id = 77");
-    lake.run("erase", "--where", "id = 77").succeeded();
+    assertThat(lake.run("erase", "--where", "id = 77").succeeded().out())
+        .doesNotContain("beyond reach");
     assertThat(
             Ladle.run(
                     "cat",

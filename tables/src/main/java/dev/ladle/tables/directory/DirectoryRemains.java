@@ -27,7 +27,10 @@ record DirectoryRemains(Set<Location> periods, Remains found) {
     boolean iceberg = IcebergDirectory.isTable(table.location());
     for (Location.Entry entry :
         table.location().exists() ? table.location().list() : List.<Location.Entry>of()) {
-      if (!iceberg || !Set.of("data", IcebergDirectory.METADATA).contains(entry.name())) {
+      if (!iceberg
+          || !Set.of(
+                  "data", IcebergDirectory.METADATA, FormerDirectories.of(table.location()).name())
+              .contains(entry.name())) {
         sorter.sort(table.location(), entry);
       }
     }
