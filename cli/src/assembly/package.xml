@@ -21,7 +21,7 @@
       <includes>
         <include>bin/class-archive.sh</include>
         <include>LICENSE</include>
-        <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>docs/**</include>
       </includes>
       <fileMode>0644</fileMode>
@@ -35,6 +35,13 @@
       <directoryMode>0755</directoryMode>
     </fileSet>
   </fileSets>
+
+  <files>
+    <file>
+      <source>src/assembly/README.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+  </files>
 
   <dependencySets>
     <dependencySet>
