@@ -85,7 +85,8 @@ public record Remedies(Set<String> options) {
               + "; the file must be UTF-8, with no header.";
       case BROKEN_TEXT_ROW -> brokenTextRow();
       case SHARED_FILE_DAMAGED ->
-          "Restore the file, or repair the latest period with ladle sync --full.";
+          "Restore the file, or repair the latest period with ladle sync --full. Earlier periods"
+              + " that need it go with ladle sync --keep-snapshots.";
       case CATALOG_NOT_NAMED ->
           with(
               "--iceberg-rest",

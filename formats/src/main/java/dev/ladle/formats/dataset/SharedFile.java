@@ -7,13 +7,18 @@ import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.LadleException;
+import dev.ladle.common.run.Problem;
 import dev.ladle.common.storage.Location;
+import dev.ladle.common.storage.Storage;
 import dev.ladle.formats.Compression;
 import dev.ladle.formats.DataFileReader;
 import dev.ladle.formats.DataFileWriter;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.registry.Formats;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -97,6 +102,16 @@ public record SharedFile(
 
   /** Returns the positions of the deleted rows. */
   public BitSet deleted() throws IOException {
+    try {
+      return readDeleted();
+    } catch (NoSuchFileException | FileNotFoundException e) {
+      throw new LadleException(
+              e, "The deletes of the data file %s are missing: %s.", location, Storage.reason(e))
+          .as(Problem.SHARED_FILE_DAMAGED);
+    }
+  }
+
+  private BitSet readDeleted() throws IOException {
     BitSet deleted = new BitSet();
     if (deletes != null) {
       try (BatchReader in = POSITIONS_FORMAT.open(deletes, POSITIONS)) {

@@ -59,6 +59,13 @@ public record ParquetFormat(
         stored, ids.stream().map(stored.fieldIds()::indexOf).toList(), columns, file);
   }
 
+  /** Returns the ids of all the columns in any writer's file of an Iceberg table. */
+  public static List<Integer> fieldIds(Location file) throws IOException {
+    try (ForeignParquet in = new ForeignParquet(file)) {
+      return in.fieldIds();
+    }
+  }
+
   static LadleException damagedInTable(Location file, Exception cause) {
     return new LadleException(
             cause, "Cannot read the data file %s: %s.", file, Storage.reason(cause))

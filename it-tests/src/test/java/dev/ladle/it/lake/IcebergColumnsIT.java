@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import dev.ladle.common.storage.Location;
 import dev.ladle.it.mysql.Tables;
 import dev.ladle.testkit.Disk;
 import dev.ladle.testkit.Duck;
@@ -19,6 +20,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What an Iceberg table makes of its source's columns, and of changes to them. */
@@ -157,5 +159,61 @@ class IcebergColumnsIT {
 
     assertThat(schema(lake).toString()).doesNotContain("identifier-field-ids", "\"required\":true");
     lake.assertEqual(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"--clear-values", "--where=ssn = 'none'"})
+  void anErasureRemovesAColumnThatNoPeriodShows(String what) throws Exception {
+    Lake lake = lake("ssn VARCHAR(20)", "CONCAT('SSN', n, 'Z')");
+    lake.db().execute("ALTER TABLE t DROP ssn");
+    lake.rename(1, "id = 1").sync(1).succeeded();
+    lake.db().execute("ALTER TABLE t ADD ssn VARCHAR(20)");
+    lake.sync(2, "--keep-snapshots", 2, "--exclude-columns", "secret*").succeeded();
+    assertThat(Traces.of(lake.root(), temporary, "SSN7Z")).isNotEmpty();
+    lake.run("erase", what).succeeded();
+
+    assertThat(Traces.of(lake.table(), temporary, "SSN")).isEmpty();
+    lake.assertEqual(1);
+    lake.assertEqual(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "merge, iceberg, b, a",
+    "merge, hive, b, a",
+    "merge, iceberg, x, a",
+    "append, iceberg, b, a"
+  })
+  void aColumnCanTakeTheNameThatAnotherGivesUp(String mode, String format, String ofA, String ofB)
+      throws Exception {
+    Lake lake =
+        new Lake(
+            TestDatabase.create()
+                .execute(
+                    "CREATE TABLE t (id INT PRIMARY KEY, a TEXT, b TEXT, u DATETIME); INSERT INTO t"
+                        + " VALUES (1, 'A1', 'B1', '2024-02-29'), (2, 'A2', 'B2', '2024-02-29')"),
+            Disk.LOCAL.newDirectory(temporary),
+            List.of(
+                "--mode",
+                mode,
+                "--table-format",
+                format,
+                mode.equals("merge") ? List.of("--deletes", "keep") : List.of()));
+    lake.sync(0).succeeded();
+    lake.db()
+        .execute("DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (3, 'A3', 'B3', '2024-03-01')");
+    assertThat(
+            lake.sync(1, "--rename-column", "a=" + ofA, "--rename-column", "b=" + ofB)
+                .succeeded()
+                .err())
+        .doesNotContain("mended");
+
+    String query = "SELECT " + ofA + ", " + ofB + " FROM t ORDER BY id";
+    Location table = lake.root().child(mode.equals("merge") ? "dwd_t" : "ods_t");
+    assertThat(
+            format.equals("hive")
+                ? Duck.rows(Path.of(table + "/dt=" + Lake.day(1)), query)
+                : PyIceberg.rows(table, "", query))
+        .containsExactly("A1|B1", "A2|B2", "A3|B3");
   }
 }

@@ -195,7 +195,7 @@ class IcebergIT {
     lake.rename(2, "TRUE").sync(2, "--keep-snapshots", 1, "--verify").succeeded();
     assertThat(lake.rows(2, "SELECT DISTINCT made::TIMESTAMP::VARCHAR FROM t"))
         .containsExactly("2020-02-03 04:05:06");
-    assertThat(directory.list()).isEqualTo(before);
+    assertThat(lake.table().child("_directories").child(directory.name()).list()).isEqualTo(before);
   }
 
   @Test
@@ -394,7 +394,7 @@ class IcebergIT {
     lake.sync(3, "--iceberg-table", "other.name").refused("holds an Iceberg table already");
     new Lake(lake.db(), root.child("other"), lake.options())
         .sync(3)
-        .refused("lies at", "--iceberg-table");
+        .refused("is the copy at", "--iceberg-table");
     Path secrets =
         Files.writeString(
             temporary.resolve("rest.properties"),

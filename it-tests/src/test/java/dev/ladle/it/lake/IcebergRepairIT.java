@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ladle.common.storage.Location;
 import dev.ladle.testkit.Disk;
+import dev.ladle.testkit.Duck;
 import dev.ladle.testkit.Ladle;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +18,7 @@ class IcebergRepairIT {
   @TempDir Path temporary;
 
   @ParameterizedTest
-  @ValueSource(strings = {"lost", "cut", "garbled"})
+  @ValueSource(strings = {"lost", "cut", "garbled", "deletes"})
   void aBadFileIsNamedAndAFullReadRepairsTheTable(String how) throws Exception {
     Lake lake = Lake.of(Disk.LOCAL.newDirectory(temporary), 1000).load();
     String name = lake.dataFiles().get(0);
@@ -25,7 +26,15 @@ class IcebergRepairIT {
     lake.rename(1, "id = 1").sync(1).succeeded();
     byte[] bytes = Files.readAllBytes(file);
     Arrays.fill(bytes, 100, 200, (byte) 7);
-    if (how.equals("lost")) {
+    if (how.equals("deletes")) {
+      name =
+          Duck.query(
+                  "SELECT parse_filename(file_name) FROM parquet_schema('"
+                      + file.getParent()
+                      + "/*') WHERE name = 'pos'")
+              .get(0);
+      Files.delete(file.resolveSibling(name));
+    } else if (how.equals("lost")) {
       Files.delete(file);
     } else {
       Files.write(file, how.equals("cut") ? Arrays.copyOf(bytes, 50) : bytes);
@@ -34,7 +43,10 @@ class IcebergRepairIT {
     lake.rename(2, "id = 2").sync(2).refused(name, "--full");
     lake.sync(2, "--full").succeeded();
     lake.assertEqual(2);
-    lake.rename(3, "id = 3").sync(3, "--verify").succeeded();
+    lake.db().execute("DELETE FROM t WHERE id = 9");
+    lake.run("erase", "--where", "id = 9").refused("--keep-snapshots");
+    lake.rename(3, "id = 3").sync(3, "--verify", "--keep-snapshots", 2).succeeded();
+    lake.run("erase", "--where", "id = 9").succeeded();
   }
 
   @ParameterizedTest

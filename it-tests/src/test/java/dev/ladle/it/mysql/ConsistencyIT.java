@@ -242,7 +242,7 @@ class ConsistencyIT {
                 }
               });
 
-      Ladle.run("verify", login, "--table", "t", "--warehouse-dir", root);
+      Ladle.runFarAway("verify", login, "--table", "t", "--warehouse-dir", root);
     }
     assertThat(table.names(Nightly.EVE)).startsWith("1|x");
     assertThat(Ladle.run("status", root).out()).doesNotContain("equal");

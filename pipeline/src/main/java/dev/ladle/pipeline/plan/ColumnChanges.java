@@ -96,7 +96,7 @@ public final class ColumnChanges {
               && was.mysqlTypes().keySet().stream().noneMatch(source::equalsIgnoreCase)
               && read.indexOf(now.storedName(source)) >= 0;
       String name =
-          !source.equals(former) || (!namesake && stored.indexOf(now.storedName(source)) < 0)
+          !source.equals(former) || (!namesake && isFree(now.storedName(source), now))
               ? now.storedName(source)
               : column.name();
       if (!name.equals(column.name())) {
@@ -146,6 +146,20 @@ public final class ColumnChanges {
               TableChange.Cost.FRESH_START,
               false));
     }
+  }
+
+  /**
+   * True if no stored column has this name, or the source's column that has it now gets another.
+   */
+  private boolean isFree(String name, ColumnChoices now) {
+    if (stored.indexOf(name) < 0) {
+      return true;
+    }
+    String holder = stored.name(stored.indexOf(name));
+    return was != null
+        && was.mysqlTypes().containsKey(holder)
+        && !now.storedName(ofSource.nameOf(was.choices().sourceName(holder)))
+            .equalsIgnoreCase(name);
   }
 
   private void drop(Column column, ColumnRequest request) {

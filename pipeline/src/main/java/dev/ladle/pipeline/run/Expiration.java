@@ -16,6 +16,7 @@ import dev.ladle.pipeline.source.LatestSnapshot;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.PeriodPartition;
 import dev.ladle.tables.Table;
+import dev.ladle.tables.TableFormat;
 import dev.ladle.tables.TableState;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
@@ -97,7 +98,11 @@ record Expiration(Retention retention, SyncCatalog catalog, Reporter reporter) {
       if (stored == null || stored.provenance().day() == null || !state.owns(place)) {
         return false;
       }
-      stored.data();
+      // An Iceberg table deletes only the files that it lists, and a period that has lost one is of
+      // no use.
+      if (state.table().format() != TableFormat.ICEBERG) {
+        stored.data();
+      }
       // The last snapshot before a fresh start holds rows that no later one has.
       Provenance later =
           next == null ? null : state.table().read(next).map(Partition::provenance).orElse(null);

@@ -7,6 +7,7 @@ import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
+import dev.ladle.formats.dataset.DataFile;
 import dev.ladle.tables.Rewrite;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
@@ -40,6 +41,12 @@ record HistoryRewrite(Committer committer, Versions start, Location staging) {
               .withIds(old.columnIds());
       manifests.put(rewrite.place().period(), manifest);
       replaced.write(rewrite, manifest, context.threads());
+    }
+    for (Map.Entry<SyncPeriod, List<DataFile>> files : DroppedColumns.find(start).entrySet()) {
+      replaced.write(
+          DroppedColumns.removal(start, files.getKey(), files.getValue()),
+          start.manifest(files.getKey()),
+          context.threads());
     }
     committer.commit(
         start,

@@ -56,6 +56,9 @@ final class IcebergRemains {
         own.add("snapshot " + snapshot.snapshotId() + " of " + table);
       }
     }
+    DroppedColumns.find(versions).values().stream()
+        .flatMap(List::stream)
+        .forEach(file -> own.add("a dropped column in " + file.in(table)));
     return new Remains(own, foreign);
   }
 
