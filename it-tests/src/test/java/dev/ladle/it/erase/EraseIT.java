@@ -303,7 +303,7 @@ class EraseIT {
     table.sync(Nightly.SECOND, "--full").succeeded();
     assertThat(people.traces())
         .anyMatch(name -> name.startsWith("dwd_t/data/"))
-        .anyMatch(name -> name.startsWith("dwd_t/dt="));
+        .anyMatch(name -> name.startsWith("dwd_t/_directories/dt="));
     assertThat(people.erase(FIRST_ADDRESS).succeeded().out()).contains("1 hidden row");
     assertThat(people.traces()).isEmpty();
     assertThat(people.rows(Nightly.SECOND, People.CELLS))

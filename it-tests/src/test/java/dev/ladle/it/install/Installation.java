@@ -31,7 +31,8 @@ record Installation(Path root, Path launcher) {
 
   /** Every file's name, size and time. */
   String listing() throws IOException {
-    return Programs.run(List.of("ls", "-lRi", root.toString()));
+    // A file system may count a file's blocks only once it has written them.
+    return Programs.run(List.of("ls", "-lRi", root.toString())).replaceAll("(?m)^total \\d+$", "");
   }
 
   /**

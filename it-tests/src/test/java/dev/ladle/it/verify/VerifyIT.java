@@ -263,9 +263,9 @@ class VerifyIT {
             "--snapshot-dir",
             warehouse.resolve("dwd_t"),
             "--json");
-    assertThat(Copy.fetched(Copy.verification(Ladle.run(verify).succeeded()))).isZero();
+    assertThat(Copy.fetched(Copy.verification(Ladle.runFarAway(verify).succeeded()))).isZero();
     copy.execute("UPDATE base SET n = 0 WHERE id = 1");
-    assertThat(Copy.counts(Copy.verification(Ladle.run(verify).exited(3))))
+    assertThat(Copy.counts(Copy.verification(Ladle.runFarAway(verify).exited(3))))
         .isEqualTo("different=1");
   }
 
@@ -379,10 +379,11 @@ class VerifyIT {
                 "--check-column",
                 "u",
                 "--deletes",
-                "drop")
+                "drop",
+                "--audit",
+                "off")
             .synced(1);
     assertThat(Copy.fetched(copy.found(0))).isZero();
-
     copy.execute("DELETE FROM t_0 WHERE id = 1; UPDATE t_1 SET n = 0 WHERE id = 2").synced(2);
     assertThat(copy.verify("--repair").succeeded().out())
         .contains(": 1 different", ".t_1', id=2 in n");

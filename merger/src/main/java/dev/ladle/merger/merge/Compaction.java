@@ -14,6 +14,7 @@ final class Compaction {
   /** Once the table has too many deleted rows, a file with this share of them is rewritten. */
   private static final double REWRITTEN_SHARE = 0.1;
 
+  private static final double SPENT_SHARE = 0.5;
   private static final long SMALL_BYTES = 16 << 20;
   private static final int MAX_SMALL_FILES = 10;
 
@@ -28,7 +29,11 @@ final class Compaction {
     long rows = small.stream().mapToLong(DataFile::rows).sum();
     // A file that outweighs the other small ones together would be written again and again for
     // little gain.
-    return file -> small.size() >= MAX_SMALL_FILES && isSmall(file) && 2 * file.rows() <= rows;
+    Predicate<DataFile> oneOfMany =
+        file -> small.size() >= MAX_SMALL_FILES && 2 * file.rows() <= rows;
+    // Rows that change again and again leave files behind that hold little but deleted ones.
+    return file ->
+        isSmall(file) && (oneOfMany.test(file) || deletedShare(List.of(file)) > SPENT_SHARE);
   }
 
   private static boolean isSmall(DataFile file) {
