@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  * log.
  */
 record FreshData(long rows, Race race, Report report) implements Experiment {
-  private static final int RUNS = Integer.getInteger("ladle.runs", 2000);
+  private static final int RUNS = 2000;
   private static final int MEASURED_SCANS = 7;
   private static final String TOUCH =
       "UPDATE orders SET quantity = quantity % 9 + 1, lastmodify_time = NOW() WHERE id IN ";

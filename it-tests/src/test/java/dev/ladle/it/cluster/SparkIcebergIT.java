@@ -421,4 +421,20 @@ class SparkIcebergIT {
     assertThat(spark.lines("SELECT id FROM " + table + " WHERE dt = '" + Lake.day(1) + "'"))
         .containsExactly("2");
   }
+
+  @Test
+  void historyAndAReloadLeaveSparksFileInPlace() throws Exception {
+    Lake lake =
+        Lake.of(Disk.LOCAL.newDirectory(temporary), 100).load("--history").rename(1, "id <= 5");
+    lake.sync(1).succeeded();
+    String catalog = spark.addIcebergCatalog(lake.root());
+    maintain(catalog, catalog + ".dwd_t");
+    lake.rename(2, "id IN (5, 6)").db().execute("DELETE FROM t WHERE id = 4");
+    lake.sync(2, "--full", "--verify").succeeded();
+
+    assertKeepsSparksFile(catalog + ".dwd_t");
+    assertThat(lake.rows(2, "SELECT count(*) FROM t")).containsExactly("107");
+    assertThat(lake.rows(2, "SELECT id, name FROM t WHERE valid_to = '9999-12-31' ORDER BY id"))
+        .isEqualTo(lake.db().rows(Lake.EVERY_ROW));
+  }
 }

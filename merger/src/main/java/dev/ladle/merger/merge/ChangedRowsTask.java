@@ -39,14 +39,30 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
    * @param changed those rows, as they were
    * @param unchangedKeys the keys that an input has, and whose rows stay as they are
    */
-  record Result(DataFile rest, @Nullable DataFile changed, @Nullable DataFile unchangedKeys) {}
+  record Result(DataFile rest, @Nullable DataFile changed, @Nullable DataFile unchangedKeys) {
+    /** Writes all the positions that are now {@code deleted}, if any row has changed. */
+    static Result of(
+        DataFile file, BitSet deleted, Location deletes, Collector changed, Collector unchanged)
+        throws IOException {
+      SharedFile shared = requireNonNull(file.shared());
+      DataFile part = changed.finish();
+      return new Result(
+          new DataFile(
+              file.name(),
+              file.bytes(),
+              shared.storedRows() - deleted.cardinality(),
+              part == null ? shared : shared.withDeleted(deleted, deletes)),
+          part,
+          unchanged.finish());
+    }
+  }
 
   /** True if the rules can change a row whose key no input has. */
   static boolean visitsEveryRow(MergePlan plan) {
     return new RowResolver(plan).changesUnmatched() || !new ChangeLabels(plan).isEmpty();
   }
 
-  private static PartSpec rowsSpec(MergePlan plan, Location scratch) {
+  static PartSpec rowsSpec(MergePlan plan, Location scratch) {
     return new PartSpec(scratch, plan.format(), plan.schema(), plan.fileKey());
   }
 
@@ -108,22 +124,12 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
         first += group.rows();
         attempt.advance(group.rows() - gone.cardinality());
       }
-      DataFile part = changed.finish();
-      return new Result(
-          new DataFile(
-              file.name(),
-              file.bytes(),
-              shared.storedRows() - deleted.cardinality(),
-              part == null
-                  ? shared
-                  : shared.withDeleted(deleted, scratch.child(name + "-deletes"))),
-          part,
-          unchanged.finish());
+      return Result.of(file, deleted, scratch.child(name + "-deletes"), changed, unchanged);
     }
   }
 
   /** Asks the merge's rules what would become of rows, and writes nothing. */
-  private static final class Probe {
+  static final class Probe {
     private final Key key;
     private final RowResolver resolver;
     private final ChangeLabels labels;
@@ -175,7 +181,7 @@ record ChangedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, L
   }
 
   /** Writes chosen rows, and makes no file if there are none. */
-  private static final class Collector implements Closeable {
+  static final class Collector implements Closeable {
     private final PartSpec spec;
     private final String name;
     private @Nullable PartWriter out;

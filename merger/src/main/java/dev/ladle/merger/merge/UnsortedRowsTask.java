@@ -4,10 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
+import dev.ladle.common.rows.Column;
+import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
+import dev.ladle.common.rows.Vector;
+import dev.ladle.common.run.Closer;
 import dev.ladle.common.run.Engine;
+import dev.ladle.common.run.Reporter;
+import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
 import dev.ladle.common.storage.Location;
 import dev.ladle.formats.dataset.DataFile;
@@ -15,17 +21,25 @@ import dev.ladle.formats.dataset.Dataset;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.PartWriter;
 import dev.ladle.formats.dataset.SharedFile;
+import dev.ladle.merger.edit.LazyBatch;
 import dev.ladle.merger.sort.Cursor;
 import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.MergeSizing;
+import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
+import dev.ladle.merger.sort.SortedReader;
+import dev.ladle.merger.sort.Sorter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.PrimitiveIterator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Takes out of one unsorted shared file the rows whose keys an input has, so that the merge decides
- * on them.
+ * Finds the rows of one unsorted shared file that a merge changes. Those whose keys an input has
+ * are sorted, to be held against it.
  *
  * @param data has just that file
  */
@@ -33,6 +47,10 @@ record UnsortedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, 
     implements Engine.Task<ChangedRowsTask.Result> {
   /** The file's keys are read once for each such share of an input's. */
   private static final long KEY_BYTES = 16 << 20;
+
+  /** No real column's name ends in a space. */
+  private static final Column POSITION =
+      new Column("position ", ColumnType.of(ColumnType.Kind.BIGINT));
 
   @Override
   public ChangedRowsTask.Result run(Engine.Attempt attempt) throws IOException {
@@ -51,24 +69,65 @@ record UnsortedRowsTask(MergePlan plan, Dataset data, List<SortedInput> inputs, 
       return new ChangedRowsTask.Result(file, null, null);
     }
     String name = attempt.fileName("." + file.name());
-    deleted.or(taken);
-    Projection projection = new Projection(shared.columns(), plan.schema());
-    try (BatchReader in = shared.readUnsorted(shared.columns(), taken);
+    SortedInput candidates = sort(shared, taken, scratch.child(name + "-sort"));
+    Projection projection = new Projection(candidates.ordering().schema(), plan.schema());
+    Key ownKey = new Key(plan.schema(), plan.spec().key());
+    ChangedRowsTask.Probe probe =
+        new ChangedRowsTask.Probe(plan, new Key(plan.schema(), plan.fileKey()));
+    try (Closer closer = new Closer()) {
+      List<Cursor> cursors = new ArrayList<>();
+      for (SortedInput input : inputs) {
+        cursors.add(closer.add(input.cursor(KeyRange.ALL)));
+      }
+      InputCursor changes = new InputCursor(cursors);
+      ChangedRowsTask.Collector changed =
+          closer.add(
+              new ChangedRowsTask.Collector(
+                  ChangedRowsTask.rowsSpec(plan, scratch), name + "-rows"));
+      ChangedRowsTask.Collector unchanged =
+          closer.add(
+              new ChangedRowsTask.Collector(
+                  ChangedRowsTask.keysSpec(plan, scratch), name + "-keys"));
+      SortedReader batches = closer.add(candidates.batches(KeyRange.ALL));
+      for (LazyBatch batch = batches.next(); batch != null; batch = batches.next()) {
+        Batch rows = projection.apply(batch.rows());
+        Vector positions = batch.rows().column(plan.schema().size());
+        BitSet matched = new BitSet();
+        BitSet found = probe.changedRows(rows, new BitSet(), changes, matched);
+        matched.andNot(found);
+        changed.add(rows, found);
+        unchanged.add(ownKey.of(rows), matched);
+        found.stream().forEach(row -> deleted.set(Math.toIntExact(positions.value(row))));
+      }
+      return ChangedRowsTask.Result.of(
+          file, deleted, scratch.child(name + "-deletes"), changed, unchanged);
+    }
+  }
+
+  /** Returns the rows at these positions in the order of their keys, each with its position. */
+  private SortedInput sort(SharedFile file, BitSet taken, Location directory) throws IOException {
+    directory.makeDirectories();
+    Schema numbered =
+        new Schema(Stream.concat(plan.schema().columns().stream(), Stream.of(POSITION)).toList());
+    Projection projection = new Projection(file.columns(), numbered);
+    PrimitiveIterator.OfInt positions = taken.stream().iterator();
+    try (BatchReader in = file.readUnsorted(file.columns(), taken);
         PartWriter out =
-            new PartWriter(
-                new PartSpec(scratch, plan.format(), plan.schema(), List.of()), name + "-rows")) {
+            new PartWriter(new PartSpec(directory, plan.format(), numbered, List.of()), "taken")) {
       for (Batch rows = in.next(); rows != null; rows = in.next()) {
-        out.append(projection.apply(rows), 0, rows.size());
+        Batch all = projection.apply(rows);
+        Vector own = all.column(plan.schema().size());
+        own.clear();
+        IntStream.range(0, rows.size()).forEach(row -> own.add(positions.nextInt()));
+        out.append(all, 0, all.size());
         out.endOfBatch();
       }
-      return new ChangedRowsTask.Result(
-          new DataFile(
-              file.name(),
-              file.bytes(),
-              shared.storedRows() - deleted.cardinality(),
-              shared.withDeleted(deleted, scratch.child(name + "-deletes"))),
-          out.finish().file(),
-          null);
+      RunContext context = RunContext.serial(Reporter.NONE);
+      return new Sorter(context, directory, MergeSizing.of(context.memory()))
+          .sort(
+              Dataset.empty(directory, plan.format(), numbered).only(List.of(out.finish().file())),
+              Ordering.unique(numbered, plan.fileKey()))
+          .sorted();
     }
   }
 
