@@ -53,6 +53,8 @@ class ManualIT {
     for (Path page : files(".md")) {
       String text = Files.readString(page);
       targets.add(page.toString());
+      // The package has its README at the top, beside the manual.
+      Path placed = page.endsWith("assembly/README.md") ? Ladle.HOME.resolve("README.md") : page;
       Pattern.compile("(?m)^#+ (.*)")
           .matcher(text)
           .results()
@@ -74,7 +76,7 @@ class ManualIT {
                   links.add(
                       (link.group(1) == null
                               ? page
-                              : page.resolveSibling(link.group(1)).normalize())
+                              : placed.resolveSibling(link.group(1)).normalize())
                           + requireNonNullElse(link.group(2), "")));
     }
     assertThat(links).isNotEmpty().filteredOn(link -> !targets.contains(link)).isEmpty();
