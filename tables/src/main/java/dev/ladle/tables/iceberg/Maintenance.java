@@ -122,11 +122,10 @@ final class Maintenance {
    */
   private static boolean hasNoNewerFile(Versions versions, Snapshot head, Snapshot current)
       throws IOException {
-    List<org.apache.iceberg.DataFile> files =
-        versions.files(current).without(versions.files(head)).data();
-    return versions.files(current).without(versions.files(head)).deletes().isEmpty()
+    SnapshotFiles added = versions.files(current).without(versions.files(head));
+    return added.deletes().isEmpty()
         && DataOperations.REPLACE.equals(current.operation())
-        && files.stream()
+        && added.data().stream()
             .allMatch(file -> Objects.equals(file.dataSequenceNumber(), head.sequenceNumber()));
   }
 

@@ -123,15 +123,7 @@ final class ReplacedFiles {
   /** A log's file may be older than any name that the table now has, so its own ids count. */
   private static org.apache.iceberg.Schema storedFields(SharedFile file) throws IOException {
     List<Integer> ids =
-        !file.fieldIds().isEmpty()
-            ? file.fieldIds()
-            : ParquetFormat.footer(file.location(), file.columns())
-                .getFileMetaData()
-                .getSchema()
-                .getFields()
-                .stream()
-                .map(field -> field.getId().intValue())
-                .toList();
+        file.fieldIds().isEmpty() ? ParquetFormat.fieldIds(file.location()) : file.fieldIds();
     return new org.apache.iceberg.Schema(
         IntStream.range(0, ids.size())
             .mapToObj(
