@@ -48,7 +48,7 @@ public enum Disk {
   /** Every file below the directory, by its relative path. */
   public static List<String> files(Location directory) throws IOException {
     List<String> files = new ArrayList<>();
-    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
+    for (Location.Entry entry : directory.listIfPresent()) {
       if (entry.directory()) {
         files(directory.child(entry.name()))
             .forEach(below -> files.add(entry.name() + "/" + below));

@@ -26,12 +26,19 @@ public record Partition(Location location, Manifest manifest) {
 
   /** Returns its rows, after checking that the files are exactly those in the manifest. */
   public Dataset data() throws IOException {
-    Map<String, Long> found = new TreeMap<>();
-
     // A version that has only shared files has no directory.
-    if (manifest.files().stream().anyMatch(file -> file.shared() == null) || location.exists()) {
-      location.visibleEntries().forEach(entry -> found.put(entry.name(), entry.bytes()));
-    }
+    return dataAmong(
+        manifest.files().stream().anyMatch(file -> file.shared() == null)
+            ? location.list()
+            : location.listIfPresent());
+  }
+
+  /** The same, for a caller that has just listed the directory. */
+  public Dataset dataAmong(List<Location.Entry> entries) throws IOException {
+    Map<String, Long> found = new TreeMap<>();
+    entries.stream()
+        .filter(Location.Entry::isVisible)
+        .forEach(entry -> found.put(entry.name(), entry.bytes()));
     for (DataFile file : manifest.files()) {
       Long bytes =
           file.shared() == null
@@ -90,7 +97,7 @@ public record Partition(Location location, Manifest manifest) {
     List<Replay.Removal> found = new ArrayList<>();
     Replay replay = provenance().replay();
     for (Replay.Removal removal : replay == null ? List.<Replay.Removal>of() : replay.removals()) {
-      if (location.child(removal.file().name()).exists()) {
+      if (location.child(removal.file().name()).isFile()) {
         found.add(removal);
       }
     }

@@ -65,7 +65,7 @@ public record CopyFinder(
   }
 
   private Table find(Reporter reporter) throws IOException {
-    if (appended != null && (directory == null || !directory.exists()) && isAppended()) {
+    if (appended != null && (directory == null || !directory.isDirectory()) && isAppended()) {
       return opener.open(appended);
     }
     if (iceberg != null) {

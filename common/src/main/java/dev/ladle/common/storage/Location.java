@@ -66,8 +66,25 @@ public interface Location {
     return status().isPresent();
   }
 
+  /** An object store answers this, like each of the narrower questions below, in one request. */
+  default boolean isFile() throws IOException {
+    return status().filter(entry -> !entry.directory()).isPresent();
+  }
+
+  /**
+   * Returns this file with its size, which an object store then need not be asked for before a
+   * copy.
+   */
+  default Location sized(long bytes) {
+    return this;
+  }
+
   /** Returns this directory's entries, by name. */
   List<Entry> list() throws IOException;
+
+  default List<Entry> listIfPresent() throws IOException {
+    return exists() ? list() : List.of();
+  }
 
   default List<Entry> visibleEntries() throws IOException {
     return list().stream().filter(Entry::isVisible).toList();
@@ -150,6 +167,11 @@ public interface Location {
   /** Deletes this and all below it, if it exists. */
   void delete() throws IOException;
 
+  /** As {@link #delete}, for what is known to be no directory. */
+  default void deleteFile() throws IOException {
+    delete();
+  }
+
   /** Deletes this directory, and fails unless it is empty. */
   void deleteEmpty() throws IOException;
 
@@ -182,6 +204,10 @@ public interface Location {
       }
       return new String(bytes, UTF_8);
     }
+  }
+
+  default Optional<String> readTextIfPresent() throws IOException {
+    return exists() ? Optional.of(readText()) : Optional.empty();
   }
 
   default void writeText(String text) throws IOException {

@@ -16,12 +16,11 @@ public interface Lock extends Closeable {
    */
   default List<Location> list(Location directory, String prefix) throws IOException {
     List<Location> found =
-        (directory.exists() ? directory.list() : List.<Location.Entry>of())
-            .stream()
-                .map(Location.Entry::name)
-                .filter(name -> name.startsWith(prefix))
-                .map(directory::child)
-                .toList();
+        directory.listIfPresent().stream()
+            .map(Location.Entry::name)
+            .filter(name -> name.startsWith(prefix))
+            .map(directory::child)
+            .toList();
     if (!found.isEmpty()) {
       checkHeld();
     }

@@ -1,6 +1,7 @@
 package dev.ladle.common.storage;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.failsafe.RetryPolicy;
 import dev.ladle.common.run.LadleException;
@@ -16,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -26,9 +28,11 @@ import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.SdkClientException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.DeletedObject;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.ObjectIdentifier;
 import software.amazon.awssdk.services.s3.model.PutObjectRequest;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.s3.model.ServerSideEncryption;
@@ -39,8 +43,11 @@ record S3Bucket(
     S3Client client,
     String name,
     @Nullable ServerSideEncryption encryption,
-    @Nullable String encryptionKey) {
+    @Nullable String encryptionKey,
+    AtomicBoolean knownToObeyConditions) {
   static final int NOT_FOUND = 404;
+  static final int RANGE_NOT_SATISFIABLE = 416;
+  private static final int MOST_DELETES_AT_ONCE = 1000;
   private static final int CONFLICT = 409;
   private static final int PRECONDITION_FAILED = 412;
 
@@ -58,6 +65,7 @@ record S3Bucket(
 
   /** Turns the SDK's failures into those of a file system. */
   <T> T call(String key, Supplier<T> request) throws IOException {
+
     try {
       return request.get();
     } catch (AbortedException e) {
@@ -168,6 +176,10 @@ record S3Bucket(
     }
   }
 
+  HeadObjectResponse headOfPresent(String key) throws IOException {
+    return head(key).orElseThrow(() -> new NoSuchFileException("s3://" + name + "/" + key));
+  }
+
   /** Returns the object's new ETag. */
   String put(String key, byte[] bytes, int length, Consumer<PutObjectRequest.Builder> condition)
       throws IOException {
@@ -228,6 +240,46 @@ record S3Bucket(
 
   void delete(String key) throws IOException {
     call(key, () -> client.deleteObject(request -> request.bucket(name).key(key)));
+  }
+
+  /** Whatever the store does not confirm is deleted alone, which also says why it is refused. */
+  void delete(List<String> keys) throws IOException {
+    for (int from = 0; from < keys.size(); from += MOST_DELETES_AT_ONCE) {
+      List<String> some = keys.subList(from, Math.min(keys.size(), from + MOST_DELETES_AT_ONCE));
+      Set<String> confirmed = deleteTogether(some);
+      for (String key : some) {
+        if (!confirmed.contains(key)) {
+          delete(key);
+        }
+      }
+    }
+  }
+
+  private Set<String> deleteTogether(List<String> keys) throws IOException {
+    // XML cannot carry these, and would turn one kind of line end into another.
+    List<ObjectIdentifier> objects =
+        keys.stream()
+            .filter(key -> key.chars().noneMatch(Character::isISOControl))
+            .map(key -> ObjectIdentifier.builder().key(key).build())
+            .toList();
+    try {
+      return objects.isEmpty()
+          ? Set.of()
+          : call(
+                  keys.get(0),
+                  () ->
+                      client.deleteObjects(
+                          request -> request.bucket(name).delete(all -> all.objects(objects))))
+              .deleted()
+              .stream()
+              .map(DeletedObject::key)
+              .collect(toSet());
+    } catch (IOException e) {
+      if (e instanceof EOFException || hasStatus(e, 400, 403, 405, 501)) {
+        return Set.of();
+      }
+      throw e;
+    }
   }
 
   static RequestBody body(byte[] bytes, int length) {

@@ -2,6 +2,11 @@ package dev.ladle.common.storage;
 
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseBytes;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 /**
@@ -9,22 +14,61 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
  */
 final class S3Input implements Location.Input {
   private static final int AHEAD_BYTES = 1 << 20;
+  private static final int TAIL_BYTES = 256 << 10;
   private static final int MAX_REQUEST_BYTES = 4 << 20;
+  private static final Pattern RANGE = Pattern.compile("bytes \\d+-\\d+/(\\d+)");
   private final S3Bucket bucket;
   private final String key;
-  private final HeadObjectResponse head;
+  private final String version;
+  private final long length;
   private byte[] window = new byte[0];
   private long start;
 
-  S3Input(S3Bucket bucket, String key, HeadObjectResponse head) {
+  /** The first request brings the end: all of a small object, or the footer of a large one. */
+  S3Input(S3Bucket bucket, String key) throws IOException {
     this.bucket = bucket;
     this.key = key;
-    this.head = head;
+    ResponseBytes<GetObjectResponse> tail = tail(bucket, key);
+    Matcher range =
+        RANGE.matcher(tail == null ? "" : String.valueOf(tail.response().contentRange()));
+    if (tail != null
+        && range.matches()
+        && tail.asByteArrayUnsafe().length
+            == Math.min(TAIL_BYTES, Long.parseLong(range.group(1)))) {
+      version = tail.response().eTag();
+      length = Long.parseLong(range.group(1));
+      window = tail.asByteArrayUnsafe();
+      start = length - window.length;
+    } else {
+      HeadObjectResponse head = bucket.headOfPresent(key);
+      version = head.eTag();
+      length = head.contentLength();
+    }
+  }
+
+  /** Returns null for an empty object, which has no range, and for an answer that was cut short. */
+  private static @Nullable ResponseBytes<GetObjectResponse> tail(S3Bucket bucket, String key)
+      throws IOException {
+    try {
+      return bucket.call(
+          key,
+          () ->
+              bucket
+                  .client()
+                  .getObjectAsBytes(
+                      request ->
+                          request.bucket(bucket.name()).key(key).range("bytes=-" + TAIL_BYTES)));
+    } catch (IOException e) {
+      if (e instanceof EOFException || S3Bucket.hasStatus(e, S3Bucket.RANGE_NOT_SATISFIABLE)) {
+        return null;
+      }
+      throw e;
+    }
   }
 
   @Override
   public long length() {
-    return head.contentLength();
+    return length;
   }
 
   @Override
@@ -60,7 +104,7 @@ final class S3Input implements Location.Input {
                                 request
                                     .bucket(bucket.name())
                                     .key(key)
-                                    .ifMatch(head.eTag())
+                                    .ifMatch(version)
                                     .range("bytes=" + from + "-" + (to - 1))),
                 found -> found.asByteArrayUnsafe().length == to - from)
             .asByteArrayUnsafe();

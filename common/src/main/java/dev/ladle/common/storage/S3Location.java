@@ -25,8 +25,14 @@ import software.amazon.awssdk.services.s3.model.MultipartUpload;
  * An object, or the objects under a prefix. A directory exists only while something is in it.
  *
  * @param key empty for the whole bucket
+ * @param knownBytes null if the store must be asked
  */
-record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bucket, String key)
+record S3Location(
+    Function<String, S3Bucket> buckets,
+    String scheme,
+    S3Bucket bucket,
+    String key,
+    @Nullable Long knownBytes)
     implements Location {
   private static final Pattern ADDRESS = Pattern.compile("(?s)(\\w+)://([\\w.-]+)(/.*)?");
   private static final long COPY_PART_BYTES = 64 << 20;
@@ -42,7 +48,7 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
     String key =
         Path.of("/" + requireNonNullElse(parts.group(3), "")).normalize().toString().substring(1);
     return new S3Location(
-        buckets, parts.group(1).toLowerCase(Locale.ROOT), buckets.apply(parts.group(2)), key);
+        buckets, parts.group(1).toLowerCase(Locale.ROOT), buckets.apply(parts.group(2)), key, null);
   }
 
   @Override
@@ -69,7 +75,12 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
   }
 
   private S3Location withKey(String other) {
-    return new S3Location(buckets, scheme, bucket, other);
+    return new S3Location(buckets, scheme, bucket, other, null);
+  }
+
+  @Override
+  public Location sized(long bytes) {
+    return new S3Location(buckets, scheme, bucket, key, bytes);
   }
 
   private String prefix() {
@@ -87,6 +98,30 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
     return directory || file != null
         ? Optional.of(new Entry(name(), directory, 0))
         : Optional.empty();
+  }
+
+  @Override
+  public boolean isDirectory() throws IOException {
+    return key.isEmpty() || bucket.holdsAny(prefix());
+  }
+
+  @Override
+  public boolean isFile() throws IOException {
+    return !key.isEmpty() && bucket.head(key).isPresent();
+  }
+
+  @Override
+  public List<Entry> listIfPresent() throws IOException {
+    return list();
+  }
+
+  @Override
+  public Optional<String> readTextIfPresent() throws IOException {
+    try {
+      return Optional.of(readText());
+    } catch (NoSuchFileException absent) {
+      return Optional.empty();
+    }
   }
 
   @Override
@@ -123,11 +158,7 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
 
   @Override
   public Input open() throws IOException {
-    return new S3Input(bucket, key, head());
-  }
-
-  private HeadObjectResponse head() throws IOException {
-    return bucket.head(key).orElseThrow(() -> new NoSuchFileException(toString()));
+    return new S3Input(bucket, key);
   }
 
   @Override
@@ -162,7 +193,7 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
   @Override
   public void copyTo(Location target) throws IOException {
     S3Location copy = (S3Location) target;
-    long bytes = head().contentLength();
+    long bytes = knownBytes != null ? knownBytes : bucket.headOfPresent(key).contentLength();
     if (!copy.bucket.name().equals(bucket.name())) {
       Location.super.copyTo(target);
     } else if (bytes <= COPY_PART_BYTES) {
@@ -195,15 +226,27 @@ record S3Location(Function<String, S3Bucket> buckets, String scheme, S3Bucket bu
     if (key.isEmpty()) {
       throw new UsageException("%s is a whole bucket. Name a directory in it.", this);
     }
-    List<Entry> entries = list();
-    for (Entry entry : entries) {
+    List<String> keys = new ArrayList<>();
+    collect(keys);
+    bucket.delete(keys);
+  }
+
+  /**
+   * Adds the keys to delete. A directory follows what is in it, since some stores have real ones.
+   */
+  private void collect(List<String> keys) throws IOException {
+    for (Entry entry : list()) {
       if (entry.directory()) {
-        child(entry.name()).delete();
+        withKey(prefix() + entry.name()).collect(keys);
       } else {
-        bucket.delete(prefix() + entry.name());
+        keys.add(prefix() + entry.name());
       }
     }
-    bucket.delete(prefix());
+    keys.addAll(List.of(prefix(), key));
+  }
+
+  @Override
+  public void deleteFile() throws IOException {
     bucket.delete(key);
   }
 

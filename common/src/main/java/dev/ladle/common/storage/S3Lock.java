@@ -53,13 +53,14 @@ final class S3Lock implements Lock {
       }
     }
     String held = tag;
-    if (write(null)) {
+    if (!bucket.knownToObeyConditions().get() && write(null)) {
       throw new LadleException(
           "The store of %s ignores conditional writes, so no lock could keep two runs apart."
               + " Upgrade it, or write to another.",
           location);
     }
     tag = held;
+    bucket.knownToObeyConditions().set(true);
     renewer.schedule(
         new java.util.TimerTask() {
           @Override

@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -26,6 +27,7 @@ import software.amazon.awssdk.regions.providers.AwsProfileRegionProvider;
 import software.amazon.awssdk.regions.providers.AwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.DefaultAwsRegionProviderChain;
 import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
+import software.amazon.awssdk.services.s3.LegacyMd5Plugin;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 import software.amazon.awssdk.services.s3.S3ServiceClientConfiguration;
@@ -112,6 +114,7 @@ record S3Settings(
             // instead.
             .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
             .responseChecksumValidation(ResponseChecksumValidation.WHEN_REQUIRED)
+            .addPlugin(LegacyMd5Plugin.create())
             .serviceConfiguration(service -> service.chunkedEncodingEnabled(false))
             .forcePathStyle(isOn("path.style.access", false));
     Optional<URI> endpoint =
@@ -129,7 +132,8 @@ record S3Settings(
         client.build(),
         bucket,
         encryption(),
-        get("encryption.key").or(() -> get("server-side-encryption.key")).orElse(null));
+        get("encryption.key").or(() -> get("server-side-encryption.key")).orElse(null),
+        new AtomicBoolean());
   }
 
   private boolean isOn(String name, boolean otherwise) {

@@ -86,7 +86,7 @@ public record SavedLoad(Location directory) {
   }
 
   public boolean exists() throws IOException {
-    return planFile().exists();
+    return planFile().isFile();
   }
 
   public Optional<Plan> find(String identity) throws IOException {
@@ -102,7 +102,10 @@ public record SavedLoad(Location directory) {
   /** Moves the files that were read to {@code target}. */
   public void finish(List<ReadResult> shards, Location target) throws IOException {
     for (Part part : shards.stream().flatMap(shard -> shard.parts().stream()).toList()) {
-      directory.child(part.file().name()).renameTo(target.child(part.file().name()));
+      directory
+          .child(part.file().name())
+          .sized(part.file().bytes())
+          .renameTo(target.child(part.file().name()));
     }
     discard();
   }
@@ -113,9 +116,7 @@ public record SavedLoad(Location directory) {
 
   private static <T> Optional<T> read(Location file, Class<T> type) throws IOException {
     try {
-      return file.exists()
-          ? Optional.ofNullable(JSON.fromJson(file.readText(), type))
-          : Optional.empty();
+      return file.readTextIfPresent().map(text -> JSON.fromJson(text, type));
     } catch (JsonParseException | LadleException cutShortOrTooLarge) {
       return Optional.empty();
     }

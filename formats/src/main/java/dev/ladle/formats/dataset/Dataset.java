@@ -92,7 +92,7 @@ public record Dataset(
   public Dataset moveTo(Location other) throws IOException {
     for (DataFile file : other.equals(directory) ? List.<DataFile>of() : files) {
       if (file.shared() == null) {
-        directory.child(file.name()).renameTo(other.child(file.name()));
+        directory.child(file.name()).sized(file.bytes()).renameTo(other.child(file.name()));
       }
     }
     return new Dataset(other, format, schema, files, sortedBy, false);

@@ -52,7 +52,9 @@ public final class PartAssembler {
             threads,
             i -> join(joined, runs.get(i), spec.format().fileName(prefix, i)));
     for (Part part : parts) {
-      spec.directory().child(part.file().name()).delete();
+      if (!runs.contains(List.of(part.file()))) {
+        spec.directory().child(part.file().name()).deleteFile();
+      }
     }
     return new Dataset(spec.directory(), spec.format(), spec.schema(), files, sortedBy, false);
   }
@@ -77,7 +79,7 @@ public final class PartAssembler {
   private static DataFile join(PartSpec spec, List<DataFile> run, String name) throws IOException {
     Location target = spec.directory().child(name);
     if (run.size() == 1) {
-      spec.directory().child(run.get(0).name()).renameTo(target);
+      spec.directory().child(run.get(0).name()).sized(run.get(0).bytes()).renameTo(target);
       return run.get(0).renamed(name);
     }
     RowGroupFile.Opener groups = spec.format().rowGroups().orElse(null);

@@ -5,16 +5,16 @@ import dev.ladle.common.rows.BatchLimit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Writes single rows into a working file. */
 public final class ScratchWriter implements Closeable {
   private final PartSpec spec;
-  private final PartWriter out;
+  private @Nullable PartWriter out;
   private final Batch waiting;
 
-  public ScratchWriter(PartSpec spec) throws IOException {
+  public ScratchWriter(PartSpec spec) {
     this.spec = spec;
-    this.out = new PartWriter(spec, ".collected");
     this.waiting = new Batch(spec.schema());
   }
 
@@ -35,19 +35,30 @@ public final class ScratchWriter implements Closeable {
     }
   }
 
-  private void flush() throws IOException {
-    out.append(waiting, 0, waiting.size());
-    out.endOfBatch();
+  private PartWriter flush() throws IOException {
+    PartWriter file = out == null ? new PartWriter(spec, ".collected") : out;
+    out = file;
+    file.append(waiting, 0, waiting.size());
+    file.endOfBatch();
     waiting.clear();
+    return file;
   }
 
   public Dataset finish() throws IOException {
-    flush();
-    return PartAssembler.keepApart(spec, List.of(out.finish()), PartNames.unique());
+    return PartAssembler.keepApart(spec, List.of(flush().finish()), PartNames.unique());
+  }
+
+  /** Writes no file for no rows, so the result is not one to publish. */
+  public Dataset finishIfAny() throws IOException {
+    return out == null && waiting.isEmpty()
+        ? new Dataset(spec.directory(), spec.format(), spec.schema(), List.of(), spec.key(), false)
+        : finish();
   }
 
   @Override
   public void close() throws IOException {
-    out.close();
+    if (out != null) {
+      out.close();
+    }
   }
 }

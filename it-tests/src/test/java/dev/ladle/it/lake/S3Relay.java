@@ -79,16 +79,11 @@ public final class S3Relay implements Closeable {
   private void serve(Socket client) {
     try (client) {
       InputStream in = new BufferedInputStream(client.getInputStream());
-      StringBuilder received = new StringBuilder();
-      for (int next; received.indexOf("\r\n\r\n") < 0 && (next = in.read()) >= 0; ) {
-        received.append((char) next);
-      }
-      String head = received.toString();
+      String head = readHead(in);
       if (head.contains("100-continue")) {
         client.getOutputStream().write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(ISO_8859_1));
       }
-      Matcher length = Pattern.compile("(?im)^Content-Length: (\\d+)").matcher(head);
-      byte[] body = in.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
+      byte[] body = in.readNBytes(contentLength(head, 0));
       String answer =
           !keys.test(head.replaceFirst("(?s).*Credential=([^/]*).*", "$1"))
               ? answer(
@@ -102,6 +97,19 @@ public final class S3Relay implements Closeable {
     }
   }
 
+  private static String readHead(InputStream in) throws IOException {
+    StringBuilder received = new StringBuilder();
+    for (int next; received.indexOf("\r\n\r\n") < 0 && (next = in.read()) >= 0; ) {
+      received.append((char) next);
+    }
+    return received.toString();
+  }
+
+  private static int contentLength(String head, int otherwise) {
+    Matcher length = Pattern.compile("(?im)^Content-Length: (\\d+)").matcher(head);
+    return length.find() ? Integer.parseInt(length.group(1)) : otherwise;
+  }
+
   private String forward(String head, byte[] body) throws IOException {
     try (Socket store = new Socket(InetAddress.getLoopbackAddress(), port)) {
       store
@@ -113,7 +121,15 @@ public final class S3Relay implements Closeable {
       ByteArrayOutputStream answer = new ByteArrayOutputStream();
       try {
         store.getOutputStream().write(body);
-        store.getInputStream().transferTo(answer);
+        InputStream in = new BufferedInputStream(store.getInputStream());
+        String reply = readHead(in);
+        answer.write(reply.getBytes(ISO_8859_1));
+        // The store is slow to close a connection.
+        answer.write(
+            in.readNBytes(
+                head.startsWith("HEAD") || reply.startsWith("HTTP/1.1 204")
+                    ? 0
+                    : contentLength(reply, Integer.MAX_VALUE)));
       } catch (SocketException reset) {
         // The store does so after it has refused a request whose body it did not read.
       }

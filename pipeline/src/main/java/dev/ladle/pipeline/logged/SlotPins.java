@@ -81,18 +81,17 @@ public record SlotPins(Location warehouse) {
 
   private List<Pin> pins(String slot) throws IOException {
     Location directory = directory().child(slot);
-    return (directory.exists() ? directory.list() : List.<Location.Entry>of())
-        .stream()
-            .map(entry -> PIN.matcher(entry.name()))
-            .filter(Matcher::matches)
-            .map(
-                name ->
-                    new Pin(
-                        directory.child(name.group()),
-                        name.group(1),
-                        Long.parseLong(name.group(2)),
-                        Instant.ofEpochSecond(Long.parseLong(name.group(3)))))
-            .toList();
+    return directory.listIfPresent().stream()
+        .map(entry -> PIN.matcher(entry.name()))
+        .filter(Matcher::matches)
+        .map(
+            name ->
+                new Pin(
+                    directory.child(name.group()),
+                    name.group(1),
+                    Long.parseLong(name.group(2)),
+                    Instant.ofEpochSecond(Long.parseLong(name.group(3)))))
+        .toList();
   }
 
   /** Keeps the slot where it is for a table that is about to be loaded, unless that has a pin. */

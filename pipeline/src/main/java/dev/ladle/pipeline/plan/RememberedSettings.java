@@ -73,7 +73,7 @@ public record RememberedSettings(Map<String, List<String>> values, @Nullable Man
 
   private static @Nullable Change lastChange(Table table) throws IOException {
     Location file = table.location().child(FILE_NAME);
-    String text = file.exists() ? file.readText() : "";
+    String text = file.readTextIfPresent().orElse("");
     try {
       // A crash may leave the file empty, and the run that wrote it has then not succeeded.
       return JSON.fromJson(text, Change.class);

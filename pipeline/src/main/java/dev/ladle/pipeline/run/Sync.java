@@ -420,7 +420,7 @@ public final class Sync {
 
   private void dropSavedLoad(Lock lock) throws IOException {
     SavedLoad saved = SavedLoad.in(target.snapshots().location());
-    if (saved.directory().exists()) {
+    if (saved.directory().isDirectory()) {
       lock.checkHeld();
       saved.discard();
     }

@@ -60,9 +60,8 @@ public record FailureRecord(String failedAt, int exitCode, String error, @Nullab
   static Optional<FailureRecord> read(Table table) throws IOException {
     Location file = table.location().child(FILE_NAME);
     try {
-      return file.exists()
-          ? Optional.of(requireNonNull(JSON.fromJson(file.readText(), FailureRecord.class)))
-          : Optional.empty();
+      return file.readTextIfPresent()
+          .map(text -> requireNonNull(JSON.fromJson(text, FailureRecord.class)));
     } catch (RuntimeException cutShort) {
       return Optional.of(
           new FailureRecord(

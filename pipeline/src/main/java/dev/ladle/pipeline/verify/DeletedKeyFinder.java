@@ -77,8 +77,8 @@ final class DeletedKeyFinder {
       boolean spareRespelled =
           key.table().hasCollatedKey() && shard.relation().isUnique(Relation.names(shard.key()));
       return new Verifier.KeyChanges(
-          spareRespelled ? spellings().unmatched(gone.finish()) : gone.finish(),
-          ReturnedKeys.of(returned.finish(), key, scratch));
+          spareRespelled ? spellings().unmatched(gone.finishIfAny()) : gone.finishIfAny(),
+          ReturnedKeys.of(returned.finishIfAny(), key, scratch));
     }
   }
 
@@ -98,7 +98,7 @@ final class DeletedKeyFinder {
                   }
                 }
               });
-      return gone.finish();
+      return gone.finishIfAny();
     }
   }
 
@@ -124,7 +124,7 @@ final class DeletedKeyFinder {
       }
     }
     try (ScratchWriter none = scratch.collectKeys(key)) {
-      return none.finish();
+      return none.finishIfAny();
     }
   }
 
@@ -190,7 +190,7 @@ final class DeletedKeyFinder {
   private Dataset goneAsBytes(Comparison comparison, PendingRowFilter changed) throws IOException {
     try (ScratchWriter gone = scratch.collectKeys(key)) {
       comparison.run(changed, gone::add);
-      return gone.finish();
+      return gone.finishIfAny();
     }
   }
 }

@@ -1,5 +1,9 @@
 package dev.ladle.tables.directory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Tasks;
@@ -12,7 +16,9 @@ import java.nio.file.NoSuchFileException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -55,23 +61,30 @@ record CopyReplacement(
   }
 
   @Override
-  public void publish(Location staging) throws IOException {
-    staging.child(INTENT).writeText(staging.name());
+  public boolean publish(Location staging, Partition files) throws IOException {
+    intend(staging);
     lock.checkHeld();
-    staging.child(INTENT).copyTo(target.child(INTENT));
-    finish(staging);
+    copy(staging, files);
+    end(staging, false);
+    return true;
   }
 
   @Override
   public void remove(Location staging) throws IOException {
     staging.child(REMOVAL).writeText("");
-    publish(staging);
+    intend(staging);
+    finish(staging);
+  }
+
+  private void intend(Location staging) throws IOException {
+    byte[] name = staging.name().getBytes(UTF_8);
+    staging.child(INTENT).write(name);
+    lock.checkHeld();
+    staging.child(INTENT).sized(name.length).copyTo(target.child(INTENT));
   }
 
   private Optional<Location> intended() throws IOException {
-    return target.child(INTENT).exists()
-        ? Optional.of(target.parent().child(target.child(INTENT).readText()))
-        : Optional.empty();
+    return target.child(INTENT).readTextIfPresent().map(target.parent()::child);
   }
 
   @Override
@@ -107,7 +120,7 @@ record CopyReplacement(
           staging, target);
     }
     lock.checkHeld();
-    target.child(INTENT).delete();
+    target.child(INTENT).deleteFile();
   }
 
   private void finish(Location staging) throws IOException {
@@ -121,34 +134,47 @@ record CopyReplacement(
       }
       clear(staging, List.of());
     } else if (!holds(files)) {
-      finished.data();
-      if (catalog != null) {
-        staging.child(SHOWN).writeText("");
-        catalog.accept(finished);
-      }
-      List<String> names = files.list().stream().map(Location.Entry::name).toList();
-      clear(staging, names);
-      List<String> last =
-          Stream.concat(Stream.of(Manifest.FILE_NAME), MARKERS.stream())
-              .filter(names::contains)
-              .toList();
-      for (List<String> step :
-          List.of(
-              names.stream().filter(name -> !last.contains(name)).toList(),
-              last.subList(0, 1),
-              last.subList(1, last.size()))) {
-        Tasks.run(
-            step,
-            COPIES_AT_ONCE,
-            name -> {
-              files.child(name).copyTo(target.child(name));
-              return name;
-            });
-      }
+      copy(staging, finished);
     }
+    end(staging, finished == null);
+  }
+
+  private void copy(Location staging, Partition finished) throws IOException {
+    Location files = finished.location();
+    List<Location.Entry> entries = files.list();
+    finished.dataAmong(entries);
+    // A successor may have begun to remove the directory, if this run has slept.
+    List<String> names = entries.stream().map(Location.Entry::name).toList();
+    List<String> last =
+        Stream.concat(Stream.of(Manifest.FILE_NAME), MARKERS.stream())
+            .filter(names::contains)
+            .toList();
+    if (last.size() < 2 || !last.contains(Manifest.FILE_NAME)) {
+      throw new NoSuchFileException(files.toString());
+    }
+    if (catalog != null) {
+      staging.child(SHOWN).writeText("");
+      catalog.accept(finished);
+    }
+    clear(staging, names);
+    Map<Integer, List<Location.Entry>> steps =
+        entries.stream()
+            .collect(groupingBy(entry -> last.indexOf(entry.name()), TreeMap::new, toList()));
+    for (List<Location.Entry> step : steps.values()) {
+      Tasks.run(
+          step,
+          COPIES_AT_ONCE,
+          entry -> {
+            files.child(entry.name()).sized(entry.bytes()).copyTo(target.child(entry.name()));
+            return entry;
+          });
+    }
+  }
+
+  private void end(Location staging, boolean removed) throws IOException {
     lock.checkHeld();
-    target.child(INTENT).delete();
-    if (finished == null && target.list().isEmpty()) {
+    target.child(INTENT).deleteFile();
+    if (removed && target.list().isEmpty()) {
       // Hive and Hadoop leave an empty object that stands for the directory.
       target.deleteEmpty();
     }
@@ -203,14 +229,14 @@ record CopyReplacement(
   }
 
   private void showTarget(Location staging) throws IOException {
-    if (catalog != null && staging.child(SHOWN).exists()) {
+    if (catalog != null && staging.child(SHOWN).isFile()) {
       Datasets.partitionAt(target).ifPresent(catalog);
-      staging.child(SHOWN).delete();
+      staging.child(SHOWN).deleteFile();
     }
   }
 
   @Override
   public boolean needs(Location staging) throws IOException {
-    return intended().equals(Optional.of(staging)) || staging.child(SHOWN).exists();
+    return intended().equals(Optional.of(staging)) || staging.child(SHOWN).isFile();
   }
 }

@@ -23,7 +23,9 @@ public final class DirectoryLock implements Lock {
     Location directory = lockFile.parent();
     boolean taken = false;
     try {
-      for (Location above = directory; !above.exists(); above = above.parent()) {
+      for (Location above = directory;
+          directory.renamesAtomically() && !above.exists();
+          above = above.parent()) {
         created.add(above);
       }
       directory.makeDirectories();

@@ -25,8 +25,7 @@ record DirectoryRemains(Set<Location> periods, Remains found) {
     DirectoryRemains sorter =
         new DirectoryRemains(periods, new Remains(new ArrayList<>(), new ArrayList<>()));
     boolean iceberg = IcebergDirectory.isTable(table.location());
-    for (Location.Entry entry :
-        table.location().exists() ? table.location().list() : List.<Location.Entry>of()) {
+    for (Location.Entry entry : table.location().listIfPresent()) {
       if (!iceberg
           || !Set.of(
                   "data", IcebergDirectory.METADATA, FormerDirectories.of(table.location()).name())

@@ -68,12 +68,10 @@ public record DirectoryTable(
       throws IOException {
     Map<String, Table> tables = new TreeMap<>();
     List<String> names =
-        directory.exists()
-            ? directory.list().stream()
-                .filter(Location.Entry::directory)
-                .map(Location.Entry::name)
-                .toList()
-            : List.of();
+        directory.listIfPresent().stream()
+            .filter(Location.Entry::directory)
+            .map(Location.Entry::name)
+            .toList();
     for (String name : names) {
       if (name.startsWith(SNAPSHOTS)) {
         tables.put(name.substring(SNAPSHOTS.length()), opener.open(directory.child(name)));
@@ -130,8 +128,12 @@ public record DirectoryTable(
   }
 
   List<PeriodPartition> dayDirectories() throws IOException {
+    return daysAmong(location.listIfPresent());
+  }
+
+  private List<PeriodPartition> daysAmong(List<Location.Entry> entries) {
     List<PeriodPartition> days = new ArrayList<>();
-    for (Location.Entry entry : location.exists() ? location.list() : List.<Location.Entry>of()) {
+    for (Location.Entry entry : entries) {
       String[] sides = entry.name().split("=", 2);
       if (entry.directory() && sides.length == 2) {
         PeriodLayout.parse(List.of(sides[0]), List.of(sides[1]), location.child(entry.name()))
@@ -183,7 +185,7 @@ public record DirectoryTable(
    */
   @Override
   public boolean isFinished(PeriodPartition day) throws IOException {
-    List<Location.Entry> entries = day.location().exists() ? day.location().list() : List.of();
+    List<Location.Entry> entries = day.location().listIfPresent();
     return !CopyReplacement.isUnfinished(entries)
         && entries.stream()
             .anyMatch(entry -> entry.isVisible() || entry.name().equals(Manifest.FILE_NAME));
@@ -208,8 +210,8 @@ public record DirectoryTable(
   public Lock lock(Reporter reporter) throws IOException {
     return Staging.lockTable(
         location,
-        () -> {
-          List<PeriodPartition> days = dayDirectories();
+        entries -> {
+          List<PeriodPartition> days = daysAmong(entries);
           return isHourly(days) ? days.stream().map(PeriodPartition::location).toList() : List.of();
         },
         catalog,

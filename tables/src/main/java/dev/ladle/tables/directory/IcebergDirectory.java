@@ -20,8 +20,7 @@ public final class IcebergDirectory {
 
   public static boolean isTable(Location directory) throws IOException {
     Location metadata = directory.child(METADATA);
-    return directory.isDirectory()
-        && metadata.isDirectory()
+    return metadata.isDirectory()
         && metadata.list().stream()
             .anyMatch(
                 entry ->

@@ -50,10 +50,7 @@ public final class ManifestJson {
   /** Returns empty if the directory has no manifest. It fails if that is damaged or too new. */
   public static Optional<Manifest> read(Location directory) throws IOException {
     Location file = directory.child(Manifest.FILE_NAME);
-    if (!file.exists()) {
-      return Optional.empty();
-    }
-    return Optional.of(parse(file.readText(), file));
+    return file.readTextIfPresent().map(text -> parse(text, file));
   }
 
   /** {@code origin} is what errors name. */

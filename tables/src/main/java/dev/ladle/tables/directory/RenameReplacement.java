@@ -4,6 +4,7 @@ import dev.ladle.common.run.LadleException;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.storage.Location;
 import dev.ladle.common.storage.Lock;
+import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.Manifest;
 import java.io.IOException;
 
@@ -19,7 +20,7 @@ record RenameReplacement(Location target, Lock lock, Reporter reporter) implemen
   }
 
   @Override
-  public void publish(Location staging) throws IOException {
+  public boolean publish(Location staging, Partition files) throws IOException {
     boolean replaces = target.exists();
     lock.checkHeld();
     if (replaces) {
@@ -34,6 +35,7 @@ record RenameReplacement(Location target, Lock lock, Reporter reporter) implemen
       }
       throw e;
     }
+    return !replaces;
   }
 
   /** One rename removes it, so that no reader sees part of it. */

@@ -1,6 +1,7 @@
 package dev.ladle.tables.directory;
 
 import dev.ladle.common.storage.Location;
+import dev.ladle.tables.Partition;
 import java.io.IOException;
 
 /** Puts a finished directory in a partition's place. The caller holds that partition's lock. */
@@ -8,8 +9,11 @@ interface Replacement {
   /** Returns where the files that will be published go, within a run's hidden directory. */
   Location filesIn(Location staging);
 
-  /** Returns once the target holds the files. */
-  void publish(Location staging) throws IOException;
+  /**
+   * Returns once the target holds the files, and says whether {@code staging} is all that is left
+   * to clear up.
+   */
+  boolean publish(Location staging, Partition files) throws IOException;
 
   void remove(Location staging) throws IOException;
 

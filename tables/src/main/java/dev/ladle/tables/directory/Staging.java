@@ -50,6 +50,7 @@ public final class Staging implements PendingWrite {
   private boolean hasSettings;
   private boolean preparedToReplace;
   private boolean keepsSideFiles;
+  private boolean isClear;
   private boolean closed;
 
   private Staging(
@@ -127,11 +128,15 @@ public final class Staging implements PendingWrite {
     }
   }
 
-  /** Recovers every partition of a table that a crash left anything of. */
-  static void recoverAll(Location table, @Nullable Consumer<Partition> catalog, Reporter reporter)
-      throws IOException {
+  /**
+   * Recovers every partition of a table that a crash left anything of, and returns the table's
+   * entries then.
+   */
+  private static List<Location.Entry> recoverAll(
+      Location table, @Nullable Consumer<Partition> catalog, Reporter reporter) throws IOException {
     Set<String> names = new TreeSet<>();
-    for (Location.Entry entry : table.exists() ? table.list() : List.<Location.Entry>of()) {
+    List<Location.Entry> entries = table.listIfPresent();
+    for (Location.Entry entry : entries) {
       Matcher leftover = LEFTOVER.matcher(entry.name());
       if (leftover.matches()) {
         names.add(leftover.group(1));
@@ -140,6 +145,7 @@ public final class Staging implements PendingWrite {
     for (String name : names) {
       begin(table.child(name), catalog, reporter).close();
     }
+    return names.isEmpty() ? entries : table.listIfPresent();
   }
 
   // A leading dot hides it from every reader; Spark sees through an underscore if an "=" follows.
@@ -178,7 +184,7 @@ public final class Staging implements PendingWrite {
   @Override
   public Location directory() throws IOException {
     copySettings();
-    if (!preparedToReplace && target.isDirectory()) {
+    if (!preparedToReplace && replacesDirectory()) {
       directory.prepareToReplace(target);
     }
     preparedToReplace = true;
@@ -187,10 +193,15 @@ public final class Staging implements PendingWrite {
 
   // This waits for the first write, so that a run which only recovers the target is never refused.
   private void copySettings() throws IOException {
-    if (!hasSettings && target.isDirectory()) {
+    if (!hasSettings && replacesDirectory()) {
       directory.copySettingsFrom(target);
     }
     hasSettings = true;
+  }
+
+  /** A prefix in an object store has no settings to keep. */
+  private boolean replacesDirectory() throws IOException {
+    return target.renamesAtomically() && target.isDirectory();
   }
 
   @Override
@@ -251,19 +262,21 @@ public final class Staging implements PendingWrite {
       keepSideFiles();
     }
     // Hidden files are working files, or the output of failed attempts.
-    for (Location.Entry entry : directory().list()) {
+    List<Location.Entry> entries = directory().list();
+    for (Location.Entry entry : entries) {
       if (entry.name().startsWith(".") && !entry.name().startsWith(JOB_COMMIT_LOG)) {
         directory.child(entry.name()).delete();
       }
     }
-    new Partition(directory, manifest).data();
+    Partition staged = new Partition(directory, manifest);
+    staged.dataAmong(entries);
     warnOfHiddenColumn(manifest);
     for (DataFile file : manifest.files()) {
       manifest.format().writeIndex(directory.child(file.name()));
     }
     ManifestJson.write(manifest, directory);
     directory.child(markerOf(manifest)).writeText("");
-    replacement.publish(root);
+    isClear = replacement.publish(root, staged);
     return new Partition(target, manifest);
   }
 
@@ -299,9 +312,13 @@ public final class Staging implements PendingWrite {
     // A stopped run must still be able to reach its files.
     boolean stopped = Thread.interrupted();
     try (lock) {
-      discard(root);
-      lock.checkHeld();
-      recover();
+      if (isClear) {
+        root.delete();
+      } else {
+        discard(root);
+        lock.checkHeld();
+        recover();
+      }
     } catch (IOException | LadleException e) {
       reporter.warning(
           Warning.LEFTOVER_FILES,
@@ -317,7 +334,7 @@ public final class Staging implements PendingWrite {
 
   /** Lists the directories whose partitions are hours. */
   interface DayDirectories {
-    List<Location> list() throws IOException;
+    List<Location> among(List<Location.Entry> entries) throws IOException;
   }
 
   /** Locks a table against every other run that builds on its partitions, and recovers it. */
@@ -327,8 +344,7 @@ public final class Staging implements PendingWrite {
     DirectoryLock lock = DirectoryLock.take(table.child(TABLE_LOCK));
     try {
       table.child(".ladle-").abortUploads(lock);
-      recoverAll(table, catalog, reporter);
-      for (Location day : days.list()) {
+      for (Location day : days.among(recoverAll(table, catalog, reporter))) {
         recoverAll(day, catalog, reporter);
       }
       return lock;

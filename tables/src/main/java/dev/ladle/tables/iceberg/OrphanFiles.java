@@ -110,8 +110,7 @@ final class OrphanFiles {
     Set<String> names = names(used);
     Deque<Location> left = new ArrayDeque<>(directories(root));
     for (Location directory = left.poll(); directory != null; directory = left.poll()) {
-      for (Location.Entry entry :
-          directory.exists() ? directory.list() : List.<Location.Entry>of()) {
+      for (Location.Entry entry : directory.listIfPresent()) {
         if (entry.directory()) {
           left.add(directory.child(entry.name()));
         } else if (!names.contains(entry.name())

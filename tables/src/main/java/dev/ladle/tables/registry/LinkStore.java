@@ -8,7 +8,6 @@ import dev.ladle.tables.Transaction;
 import dev.ladle.tables.directory.Datasets;
 import dev.ladle.tables.directory.Staging;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -27,7 +26,7 @@ public record LinkStore(Location directory) {
   }
 
   public void keepOnly(Set<String> names) throws IOException {
-    for (Location.Entry entry : directory.exists() ? directory.list() : List.<Location.Entry>of()) {
+    for (Location.Entry entry : directory.listIfPresent()) {
       if (!names.contains(entry.name())) {
         directory.child(entry.name()).delete();
       }
