@@ -2,6 +2,7 @@ package dev.ladle.formats.parquet;
 
 import com.github.luben.zstd.Zstd;
 import dev.ladle.common.rows.Bytes;
+import dev.ladle.common.rows.LittleEndian;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,6 +16,12 @@ import org.xerial.snappy.Snappy;
 
 /** Compresses pages array to array, without Hadoop's codec machinery. */
 final class PageCodec {
+  private static final int SAMPLE_BYTES = 16 << 10;
+  private static final int LEAST_SAVING = 8;
+
+  /** Snappy's tag for plain bytes whose count, less one, follows in four bytes. */
+  private static final int LONG_LITERAL = 63 << 2;
+
   private PageCodec() {}
 
   /** Returns the compressed page: {@code scratch}, or {@code page} itself. */
@@ -24,10 +31,7 @@ final class PageCodec {
       case UNCOMPRESSED -> {
         return page;
       }
-      case SNAPPY -> {
-        scratch.extend(Snappy.maxCompressedLength(page.size()));
-        scratch.truncate(Snappy.compress(page.array(), 0, page.size(), scratch.array(), 0));
-      }
+      case SNAPPY -> snappy(page, scratch);
       case ZSTD -> scratch.add(Zstd.compress(Arrays.copyOf(page.array(), page.size())));
       case GZIP -> {
         ByteArrayOutputStream packed = new ByteArrayOutputStream();
@@ -39,6 +43,36 @@ final class PageCodec {
       default -> throw new IOException("unexpected codec " + codec);
     }
     return scratch;
+  }
+
+  /**
+   * Hashes and random keys are the slowest data to pack and unpack, and hardly shrink. So a page
+   * that would not lose an eighth is stored in Snappy's form for plain bytes, which is only copied.
+   */
+  private static void snappy(Bytes page, Bytes out) throws IOException {
+    int size = page.size();
+    out.extend(Snappy.maxCompressedLength(size));
+    if (size < 4 * SAMPLE_BYTES
+        || shrinks(page, size / 4, out)
+        || shrinks(page, size - SAMPLE_BYTES, out)) {
+      out.truncate(Snappy.compress(page.array(), 0, size, out.array(), 0));
+      return;
+    }
+    out.clear();
+    int rest = size;
+    for (; rest >= 0x80; rest >>>= 7) {
+      out.add(rest | 0x80);
+    }
+    out.add(rest);
+    out.add(LONG_LITERAL);
+    int at = out.extend(Integer.BYTES);
+    LittleEndian.putInt(out.array(), at, size - 1);
+    out.add(page.array(), 0, size);
+  }
+
+  private static boolean shrinks(Bytes page, int from, Bytes scratch) throws IOException {
+    return Snappy.compress(page.array(), from, SAMPLE_BYTES, scratch.array(), 0)
+        < SAMPLE_BYTES - SAMPLE_BYTES / LEAST_SAVING;
   }
 
   /** Adds a page's plain bytes to {@code into}. */

@@ -368,7 +368,7 @@ class ExportIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"INSERT INTO, 0, 3", "COMMIT, 1, 0"})
+  @CsvSource({"INTO, 0, 3", "COMMIT, 1, 0"})
   void aLostConnectionIsRetriedUnlessTheCommitIsInDoubt(String lostAt, int exitCode, int rows)
       throws Exception {
     TestDatabase database = people("");

@@ -67,6 +67,9 @@ public record MySqlLogin(
           Map.entry("useOldAliasMetadataBehavior", "false"),
           Map.entry("customCharsetMapping", ""),
           Map.entry("allowLoadLocalInfile", "false"),
+          // With this, the driver tells the server that it can send data, and refuses every file's
+          // name.
+          Map.entry("allowLoadLocalInfileInPath", ""),
           Map.entry("allowUrlInLocalInfile", "false"));
 
   public MySqlLogin {

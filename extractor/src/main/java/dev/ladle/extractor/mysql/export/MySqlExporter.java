@@ -8,6 +8,7 @@ import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.Warning;
 import dev.ladle.common.run.Words;
 import dev.ladle.extractor.export.ExportMode;
+import dev.ladle.extractor.jdbc.connection.JdbcException;
 import dev.ladle.extractor.jdbc.connection.JdbcPool;
 import dev.ladle.extractor.jdbc.connection.JdbcSession;
 import dev.ladle.extractor.jdbc.export.JdbcColumn;
@@ -42,6 +43,7 @@ public final class MySqlExporter extends JdbcExporter {
   private static final int VALUES_AT_ONCE = 2048;
 
   private String settings = "";
+  private volatile boolean loads;
 
   public MySqlExporter(
       JdbcPool database, MySqlMetadata metadata, ExportMode mode, Reporter reporter) {
@@ -102,6 +104,13 @@ public final class MySqlExporter extends JdbcExporter {
           .filter(id -> target().relation().isUnique(List.of(id.column().name())))
           .ifPresent(MySqlColumn::refuseSecondZero);
     }
+    loads =
+        mode instanceof ExportMode.Insert
+            && !database
+                .list(
+                    Sql.of("SHOW VARIABLES WHERE Variable_name = 'local_infile' AND Value = 'ON'"),
+                    row -> true)
+                .isEmpty();
     settings =
         "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES"
             + (keepsZero(origin) ? ",NO_AUTO_VALUE_ON_ZERO')" : "')")
@@ -151,6 +160,9 @@ public final class MySqlExporter extends JdbcExporter {
     if (mode instanceof ExportMode.Update || mode instanceof ExportMode.Call) {
       return super.writeTogether(session, writing, rows);
     }
+    if (loads && load(session, writing, rows)) {
+      return OptionalLong.of(0);
+    }
     int width = writing.fields().size();
     return session.use(
         connection -> {
@@ -173,6 +185,35 @@ public final class MySqlExporter extends JdbcExporter {
           }
           return OptionalLong.of(0);
         });
+  }
+
+  /** After one try that was not clean, INSERT takes over, and says what is wrong if anything is. */
+  private boolean load(JdbcSession session, Writing writing, List<List<@Nullable Object>> rows)
+      throws IOException {
+    List<MySqlColumn> fields = own(writing.fields()).toList();
+    LoadData load =
+        new LoadData(
+            writing.into(), fields, counter(writing.fields()).map(fields::indexOf).orElse(-1));
+    // For a column that is left out, LOAD DATA makes a value up where an INSERT fails.
+    if (writing.into().columns().stream().filter(target()::takesValue).count() != fields.size()
+        || !load.suits(rows)) {
+      return false;
+    }
+    try {
+      if (session.use(connection -> load.send(connection, rows))) {
+        return true;
+      }
+    } catch (JdbcException e) {
+      if (e.isTransient() || e.isConnectionLost()) {
+        // A proxy that does not know the statement may drop the connection.
+        loads = false;
+        throw e;
+      }
+    }
+    loads = false;
+    session.rollback();
+    writing.transactions().begin(session, writing.into());
+    return false;
   }
 
   // The binary protocol also takes a BLOB that is too large to send as hex.
