@@ -18,6 +18,7 @@ import java.nio.file.StandardOpenOption;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +80,7 @@ public final class Spool implements Closeable {
     if (buffered > BUFFERED_BYTES) {
       for (Records each : streams.values()) {
         write(each);
+        each.buffer = new Bytes();
       }
     } else if (records.buffer.size() > (file == null ? BUFFERED_BYTES : CHUNK_BYTES)) {
       write(records);
@@ -120,7 +122,7 @@ public final class Spool implements Closeable {
           Storage.reason(e));
     }
     records.chunks.add(chunk);
-    records.buffer = new Bytes();
+    records.buffer.clear();
     buffered -= length;
   }
 
@@ -146,18 +148,20 @@ public final class Spool implements Closeable {
   public void forEach(String stream, long from, long to, Visitor visitor) throws IOException {
     List<Chunk> chunks;
     byte[] newest;
-    int newestLength;
+
     FileChannel channel;
     synchronized (this) {
       Records records = requireNonNullElseGet(streams.get(stream), Records::new);
       chunks = List.copyOf(records.chunks);
-      newest = records.buffer.array();
-      newestLength = records.buffer.size();
+      newest = Arrays.copyOf(records.buffer.array(), records.buffer.size());
       channel = file;
     }
+    Bytes buffer = new Bytes();
     for (Chunk chunk : chunks) {
       if (chunk.lastKey >= from && chunk.firstKey < to) {
-        ByteBuffer bytes = ByteBuffer.allocate(chunk.length);
+        buffer.clear();
+        buffer.extend(chunk.length);
+        ByteBuffer bytes = ByteBuffer.wrap(buffer.array(), 0, chunk.length);
         while (bytes.hasRemaining()) {
           if (requireNonNull(channel).read(bytes, chunk.offset + bytes.position()) < 0) {
             throw new EOFException("the spool of the log was cut short");
@@ -166,7 +170,7 @@ public final class Spool implements Closeable {
         visit(crypt(bytes.array(), chunk), chunk.length, from, to, visitor);
       }
     }
-    visit(newest, newestLength, from, to, visitor);
+    visit(newest, newest.length, from, to, visitor);
   }
 
   private static void visit(byte[] bytes, int length, long from, long to, Visitor visitor)

@@ -14,8 +14,10 @@ import java.util.List;
 
 /** Writes ascending rows to a working file, as frames that each start with their length. */
 final class SpillWriter implements Closeable {
-  // A merge holds one frame of every run at once.
-  private static final BatchLimit FRAME = new BatchLimit(4096, 256 << 10);
+  // A merge holds one frame of every run at once. Larger ones would also be garbage in the old
+  // generation.
+
+  private static final BatchLimit FRAME = new BatchLimit(4096, 96 << 10);
 
   private final Location location;
   private final OutputStream out;

@@ -139,7 +139,7 @@ record Ancestry(Links links, LoggedTable table, Map<LoggedTable.Ancestor, Course
       return;
     }
     try (ChangeFile out =
-        new ChangeFile(mapping.schema(), Formats.DEFAULT, files.aside().directory())) {
+        new ChangeFile(mapping.schema(), List.of(), Formats.DEFAULT, files.aside().directory())) {
       new Cascade(
               ancestor.name(),
               mapping.schema(),

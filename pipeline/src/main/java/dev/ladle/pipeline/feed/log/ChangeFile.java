@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.feed.log;
 
 import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Column;
 import dev.ladle.common.rows.ColumnType;
 import dev.ladle.common.rows.Schema;
@@ -10,12 +11,14 @@ import dev.ladle.extractor.log.ChangeLog;
 import dev.ladle.formats.Compression;
 import dev.ladle.formats.FileFormat;
 import dev.ladle.formats.dataset.Dataset;
+import dev.ladle.formats.dataset.Part;
 import dev.ladle.formats.dataset.PartAssembler;
 import dev.ladle.formats.dataset.PartNames;
 import dev.ladle.formats.dataset.PartSpec;
 import dev.ladle.formats.dataset.PartWriter;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -36,26 +39,35 @@ final class ChangeFile implements ChangeLog.Listener, Closeable {
    */
   static final Column KEPT = new Column("kept ", ColumnType.of(ColumnType.Kind.BINARY));
 
+  /** Each file is sorted by a task of its own. */
+  private static final long FILE_ROWS = 4L * BatchLimit.ROW_GROUP.rows();
+
   private final PartSpec spec;
-  private final PartWriter out;
+  private final List<Part> parts = new ArrayList<>();
   private final int width;
   private final Vector ranks = new Vector(RANK.type());
   private final Vector kept = new Vector(KEPT.type());
   private final Map<Integer, BitSet> keptByRow = new HashMap<>();
+  private PartWriter out;
   private long step = 2;
   private long count;
   private boolean keeps;
   private boolean moves;
 
-  ChangeFile(Schema schema, FileFormat working, Location directory) throws IOException {
+  /**
+   * Changes that come in the order of their {@code key}, as those of one statement do, need no
+   * sorting.
+   */
+  ChangeFile(Schema schema, List<String> key, FileFormat working, Location directory)
+      throws IOException {
     width = schema.size();
     spec =
         new PartSpec(
             directory,
             working.withCompression(Compression.NONE),
             new Schema(Stream.concat(schema.columns().stream(), Stream.of(RANK, KEPT)).toList()),
-            List.of());
-    out = new PartWriter(spec, ".changes");
+            key);
+    out = new PartWriter(spec, ".changes-0");
   }
 
   static boolean isAbsent(Batch changes, int row) {
@@ -105,10 +117,15 @@ final class ChangeFile implements ChangeLog.Listener, Closeable {
         0,
         rows.size());
     out.endOfBatch();
+    if (count / FILE_ROWS > parts.size()) {
+      parts.add(out.finish());
+      out = new PartWriter(spec, ".changes-" + parts.size());
+    }
   }
 
   Dataset finish() throws IOException {
-    return PartAssembler.keepApart(spec, List.of(out.finish()), PartNames.unique());
+    parts.add(out.finish());
+    return PartAssembler.keepApart(spec, parts, PartNames.unique());
   }
 
   @Override

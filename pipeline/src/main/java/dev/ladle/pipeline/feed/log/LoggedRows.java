@@ -2,6 +2,7 @@ package dev.ladle.pipeline.feed.log;
 
 import dev.ladle.common.model.MergeRules;
 import dev.ladle.common.rows.Batch;
+import dev.ladle.common.rows.BatchLimit;
 import dev.ladle.common.rows.Key;
 import dev.ladle.common.rows.LengthCheck;
 import dev.ladle.common.rows.Schema;
@@ -26,6 +27,7 @@ import dev.ladle.merger.merge.MergeInput;
 import dev.ladle.merger.merge.MergeSpec;
 import dev.ladle.merger.merge.Merger;
 import dev.ladle.merger.sort.KeyRange;
+import dev.ladle.merger.sort.KeyRanges;
 import dev.ladle.merger.sort.MergeSizing;
 import dev.ladle.merger.sort.Ordering;
 import dev.ladle.merger.sort.SortedInput;
@@ -38,6 +40,7 @@ import dev.ladle.pipeline.source.SourceTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * What some ranges of the log leave of each key that they touch.
@@ -65,6 +68,7 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
     try (ChangeFile out =
         new ChangeFile(
             table.schema(),
+            table.key(),
             Formats.DEFAULT.withInt96Zone(output.layout().format().int96Zone()),
             files.aside().directory())) {
       for (int i = 0; i < ranges.size(); i++) {
@@ -199,16 +203,43 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
               Formats.DEFAULT.withInt96Zone(layout.format().int96Zone()),
               keyOf.schema(),
               key);
-      try (SortedReader batches = winners.batches(KeyRange.ALL);
-          PartWriter rows = new PartWriter(ofRows, ".rows");
-          PartWriter keys = new PartWriter(ofKeys, ".keys")) {
+      List<KeyRange> ranges = KeyRanges.plan(winners, List.of(), MergeSizing.of(context.memory()));
+      List<Parted> parted =
+          Tasks.run(
+              IntStream.range(0, ranges.size()).boxed().toList(),
+              context.threads(),
+              i -> part(winners.within(ranges.get(i)), ranges.get(i), ofRows, ofKeys, i));
+      List<Part> written = parted.stream().map(Parted::rows).toList();
+      Part.warnOfValuesLikeNull(written, reporter);
+      return new LoggedRows(
+          PartAssembler.pack(ofRows, written, PartNames.unique(), context.threads()),
+          PartAssembler.pack(
+              ofKeys,
+              parted.stream().map(Parted::keys).toList(),
+              PartNames.unique(),
+              context.threads()),
+          losses);
+    }
+
+    private record Parted(Part rows, Part keys) {}
+
+    private Parted part(
+        SortedInput winners, KeyRange range, PartSpec ofRows, PartSpec ofKeys, int number)
+        throws IOException {
+      Schema schema = layout.schema();
+      Key keyOf = new Key(schema, key);
+      Batch present = new Batch(schema);
+      try (SortedReader batches = winners.batches(range);
+          PartWriter rows = new PartWriter(ofRows, ".rows-" + number);
+          PartWriter keys = new PartWriter(ofKeys, ".keys-" + number)) {
         for (LazyBatch next = batches.next(); next != null; next = batches.next()) {
           Batch ranked = next.rows();
           Batch batch = Batch.of(schema, ranked::column);
-          Batch present = new Batch(schema);
           for (int from = 0, to = 0; from < batch.size(); from = to) {
             boolean absent = ChangeFile.isAbsent(ranked, from);
-            while (to < batch.size() && ChangeFile.isAbsent(ranked, to) == absent) {
+            while (to < batch.size()
+                && to - from < BatchLimit.STEP.rows()
+                && ChangeFile.isAbsent(ranked, to) == absent) {
               to++;
             }
             if (absent) {
@@ -216,17 +247,15 @@ record LoggedRows(Dataset rows, Dataset absent, ValueLosses losses) {
             } else {
               present.addRange(batch, from, to);
             }
+            if (to == batch.size() || BatchLimit.STEP.fullness(present) >= 1) {
+              rows.append(lengths.apply(present), 0, present.size());
+              present.clear();
+              rows.endOfBatch();
+              keys.endOfBatch();
+            }
           }
-          rows.append(lengths.apply(present), 0, present.size());
-          rows.endOfBatch();
-          keys.endOfBatch();
         }
-        List<Part> written = List.of(rows.finish());
-        Part.warnOfValuesLikeNull(written, reporter);
-        return new LoggedRows(
-            PartAssembler.keepApart(ofRows, written, PartNames.unique()),
-            PartAssembler.keepApart(ofKeys, List.of(keys.finish()), PartNames.unique()),
-            losses);
+        return new Parted(rows.finish(), keys.finish());
       }
     }
   }
