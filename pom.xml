@@ -4,7 +4,7 @@
 
   <groupId>dev.ladle</groupId>
   <artifactId>ladle</artifactId>
-  <version>0.1.0</version>
+  <version>1.0.0</version>
   <packaging>pom</packaging>
   <name>Ladle</name>
   <description>Keeps a daily full copy of database tables in HDFS.</description>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.ladle</groupId>
     <artifactId>ladle</artifactId>
-    <version>0.1.0</version>
+    <version>1.0.0</version>
   </parent>
   <artifactId>ladle-pipeline</artifactId>
 

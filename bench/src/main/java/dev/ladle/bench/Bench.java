@@ -54,7 +54,7 @@ public final class Bench implements Callable<Integer> {
       description = "Any of ${COMPLETION-CANDIDATES} (all).")
   private Set<Section> sections = EnumSet.allOf(Section.class);
 
-  @Option(names = "--no-slow-peers", description = "Leave out Spark and Sqoop.")
+  @Option(names = "--no-slow-peers", description = "Leave out Spark, Sqoop and Debezium.")
   private boolean noSlowPeers;
 
   @Option(
@@ -78,92 +78,15 @@ public final class Bench implements Callable<Integer> {
 
     Report report = new Report(rows, runs);
     Race race = new Race(runs, report);
-    try (MySqlServer server = startMySql()) {
-      Table orders = new Table(server, "shop", rows);
-      List<Experiment> experiments = new ArrayList<>(List.of(new WarmUp(server)));
-      if (sections.contains(Section.LOAD)) {
-        experiments.add(new ParquetLoad(orders, !noSlowPeers, race, report));
+    try {
+      // All the tables together hold four times the rows.
+      try (MySqlServer server = startMySql(4 * rows)) {
+        runSharing(server, race, report);
       }
-      if (sections.contains(Section.TLS)) {
-        experiments.add(new TlsLoad(orders, race, report));
-      }
-      if (sections.contains(Section.TEXT)) {
-        experiments.add(new TextLoad(orders, !noSlowPeers, race, report));
-      }
-      if (sections.contains(Section.POSTGRES)) {
-        experiments.add(new PostgresLoad(orders, !noSlowPeers, race, report));
-      } // The nights change the table, so they follow the full loads.
-      if (sections.contains(Section.MERGE) || sections.contains(Section.SYNC)) {
-        experiments.add(new Nights(orders, sections, !noSlowPeers, race, report));
-      }
-      // Each of these begins after the last day on which an earlier one changes the table.
-      if (sections.contains(Section.HDFS)) {
-        experiments.add(
-            new HdfsNight(
-                orders, new Table(server, "tiny", 1000), Night.EVE.plusDays(3), race, report));
-      }
-      if (sections.contains(Section.VERIFY)) {
-        experiments.add(new Comparisons(orders, Night.EVE.plusDays(4), race, report));
-      }
-      if (sections.contains(Section.EXPORT)) {
-        experiments.add(new Export(new Table(server, "exported", rows / 5), race, report));
-      }
-      if (sections.contains(Section.VALUES)) {
-        experiments.add(new LargeValues(server, race));
-      }
-      if (sections.contains(Section.MEMORY)) {
-        experiments.add(new Memory(server, rows, race, report));
-      }
-      if (sections.contains(Section.SHAPES)) {
-        experiments.add(new Shapes(server, rows / 10, race));
-      }
-      if (sections.contains(Section.NIGHTS)) {
-        experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), race, report));
-      }
-      if (sections.contains(Section.ORC)) {
-        experiments.add(new Orc(new Table(server, "orc", rows), !noSlowPeers, race, report));
-      }
-      if (sections.contains(Section.MODES)) {
-        experiments.add(
-            new Modes(
-                new Table(server, "modes", rows),
-                new Table(server, "modes_small", rows / 10),
-                race,
-                report));
-      }
-      if (sections.contains(Section.TABLES) || sections.contains(Section.DISTANT)) {
-        experiments.add(new ManyTables(server, sections, race, report));
-      }
-      if (sections.contains(Section.BINLOG)) {
-        experiments.add(new LogNight(rows, race, report));
-      }
-      if (sections.contains(Section.ICEBERG)) {
-        experiments.add(
-            new IcebergNight(
-                new Table(server, "iceberg_small", rows / 5),
-                new Table(server, "iceberg_large", rows * 2),
-                race,
-                report));
-        experiments.add(
-            new IcebergHistory(
-                new Table(server, "iceberg_recent", rows / 10), Night.RECENT, 2, race, report));
-        experiments.add(
-            new IcebergHistory(
-                new Table(server, "iceberg_scattered", rows / 10),
-                Night.SCATTERED,
-                3,
-                race,
-                report));
-      }
-      if (sections.contains(Section.FRESH)) {
-        experiments.add(new FreshData(rows, race, report));
-      }
-      if (sections.contains(Section.SPARK) && !noSlowPeers) {
-        experiments.add(new SparkEngine(new Table(server, "on_spark", rows), race, report));
-      }
-      load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
-      for (Experiment experiment : experiments) {
-        experiment.run();
+      if (sections.contains(Section.SCALE)) {
+        try (MySqlServer server = startMySql(Scale.TIMES * rows)) {
+          new Scale(server, rows, race, report).run();
+        }
       }
     } finally { // What was measured before a failure took too long to lose.
       report.judgeMemory();
@@ -172,9 +95,93 @@ public final class Bench implements Callable<Integer> {
     return 0;
   }
 
-  private MySqlServer startMySql() throws IOException, SQLException {
-    // All the tables together hold four times the rows. Pages never filled take no memory.
-    long bufferPoolBytes = (512 << 20) + 4 * rows * 300;
+  private void runSharing(MySqlServer server, Race race, Report report)
+      throws IOException, SQLException, InterruptedException, ExecutionException {
+    Table orders = new Table(server, "shop", rows);
+    List<Experiment> experiments = new ArrayList<>(List.of(new WarmUp(server, race)));
+    if (sections.contains(Section.LOAD)) {
+      experiments.add(new ParquetLoad(orders, !noSlowPeers, race, report));
+    }
+    if (sections.contains(Section.TLS)) {
+      experiments.add(new TlsLoad(orders, race, report));
+    }
+    if (sections.contains(Section.TEXT)) {
+      experiments.add(new TextLoad(orders, !noSlowPeers, race, report));
+    }
+    if (sections.contains(Section.POSTGRES)) {
+      experiments.add(new PostgresLoad(orders, !noSlowPeers, race, report));
+    } // The nights change the table, so they follow the full loads.
+    if (sections.contains(Section.MERGE) || sections.contains(Section.SYNC)) {
+      experiments.add(new Nights(orders, sections, !noSlowPeers, race, report));
+    }
+    // Each of these begins after the last day on which an earlier one changes the table.
+    if (sections.contains(Section.HDFS)) {
+      experiments.add(
+          new HdfsNight(
+              orders, new Table(server, "tiny", 1000), Night.EVE.plusDays(3), race, report));
+    }
+    if (sections.contains(Section.VERIFY)) {
+      experiments.add(new Comparisons(orders, Night.EVE.plusDays(4), race, report));
+    }
+    if (sections.contains(Section.EXPORT)) {
+      experiments.add(new Export(new Table(server, "exported", rows / 5), race, report));
+    }
+    if (sections.contains(Section.VALUES)) {
+      experiments.add(new LargeValues(server, race));
+    }
+
+    if (sections.contains(Section.SHAPES)) {
+      experiments.add(new Shapes(server, rows / 10, race));
+    }
+    if (sections.contains(Section.NIGHTS)) {
+      experiments.add(new SixtyNights(new Table(server, "sixty_nights", rows / 5), race, report));
+    }
+    if (sections.contains(Section.ORC)) {
+      experiments.add(new Orc(new Table(server, "orc", rows), !noSlowPeers, race, report));
+    }
+    if (sections.contains(Section.MODES)) {
+      experiments.add(
+          new Modes(
+              new Table(server, "modes", rows),
+              new Table(server, "modes_small", rows / 10),
+              race,
+              report));
+    }
+    if (sections.contains(Section.TABLES) || sections.contains(Section.DISTANT)) {
+      experiments.add(new ManyTables(server, sections, race, report));
+    }
+    if (sections.contains(Section.BINLOG)) {
+      experiments.add(new LogNight(rows, !noSlowPeers, race, report));
+    }
+    if (sections.contains(Section.ICEBERG)) {
+      experiments.add(
+          new IcebergNight(
+              new Table(server, "iceberg_small", rows / 5),
+              new Table(server, "iceberg_large", rows * 2),
+              race,
+              report));
+      experiments.add(
+          new IcebergHistory(
+              new Table(server, "iceberg_recent", rows / 10), Night.RECENT, 2, race, report));
+      experiments.add(
+          new IcebergHistory(
+              new Table(server, "iceberg_scattered", rows / 10), Night.SCATTERED, 3, race, report));
+    }
+    if (sections.contains(Section.FRESH)) {
+      experiments.add(new FreshData(rows, race, report));
+    }
+    if (sections.contains(Section.SPARK) && !noSlowPeers) {
+      experiments.add(new SparkEngine(new Table(server, "on_spark", rows), race, report));
+    }
+    load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
+    for (Experiment experiment : experiments) {
+      experiment.run();
+    }
+  }
+
+  private static MySqlServer startMySql(long heldRows) throws IOException, SQLException {
+    // Pages never filled take no memory.
+    long bufferPoolBytes = (512 << 20) + heldRows * 260;
     MySqlServer server =
         new LocalMySql(
             MySqlInstallation.fromCondaForge("mysql-server=8.4").resolve("bin/mysqld"),

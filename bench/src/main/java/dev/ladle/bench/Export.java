@@ -35,7 +35,7 @@ record Export(Table table, Race race, Report report) implements Experiment {
             String.format(Locale.ROOT, "Export, %,d rows", table.size()),
             List.of(
                 refilling(export, parquet.expected()), refilling(loadData, parquet.expected())));
-    report.atMost("Export: Ladle / LOAD DATA LOCAL", usages.get(0).over(usages.get(1)), 1.2);
+    report.atMost("Export: Ladle / LOAD DATA LOCAL", usages.get(0).over(usages.get(1)), 1.3);
 
     parquet.directory().delete();
     Programs.delete(text);

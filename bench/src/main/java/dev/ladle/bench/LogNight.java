@@ -11,13 +11,14 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /**
  * A night of 100,000 changes from the binary log, against the same night by a window. It has a
  * server of its own, which keeps a log.
  */
-record LogNight(long rows, Race race, Report report) implements Experiment {
+record LogNight(long rows, boolean slowPeers, Race race, Report report) implements Experiment {
   // Each night changes 2% of the rows, and a fifth of its changes are deletes.
   private static final List<Map.Entry<String, String>> NIGHTS =
       List.of(
@@ -89,15 +90,47 @@ DELETE FROM orders WHERE id % 250 = 3;
         wal.night(race, "One transaction of every row, PostgreSQL", day);
       }
       day = altered(table, log, clock, day);
-      table.change("UPDATE orders SET quantity = quantity + 1;");
-      clock.runFrom(at(day.plusDays(1)));
-      race.run(
-          "One transaction of every row",
-          List.of(fromLog(table, log, day, log.snapshotOf(day, table.rows()))));
+      if (slowPeers) {
+        raceDebezium(table, log, clock, day);
+        day = day.plusDays(1);
+      }
+      raceOneTransaction(table, log, clock, day);
       for (Warehouse each : List.of(log, window, dropping)) {
         each.root().delete();
       }
     }
+  }
+
+  private void raceDebezium(Table table, Warehouse log, SettableClock clock, LocalDate day)
+      throws IOException, SQLException {
+    Debezium debezium = new Debezium(table);
+    long updates = table.size() / 10;
+    table.change(
+        "UPDATE orders SET quantity = quantity + 1 WHERE id % 9 = 0 LIMIT " + updates + ";");
+    clock.runFrom(at(day.plusDays(1)));
+    String work = String.format(Locale.ROOT, "Log, %,d scattered updates", updates);
+    List<Usage> usages = race.run(work, List.of(night(table, log, day), debezium.reading(updates)));
+    report.atLeast(
+        work + ": Debezium's CPU / Ladle's",
+        usages.get(1).cpuSeconds() / usages.get(0).cpuSeconds(),
+        4);
+  }
+
+  private void raceOneTransaction(Table table, Warehouse log, SettableClock clock, LocalDate day)
+      throws IOException, SQLException {
+    table.change("UPDATE orders SET quantity = quantity + 1;");
+    clock.runFrom(at(day.plusDays(1)));
+    String work = "One transaction of every row";
+    List<Usage> usages =
+        race.run(
+            work,
+            List.of(night(table, log, day), Ladle.importAll(table, log.mergeOf(table.rows()))));
+    report.atMost(work + " / a full load", usages.get(0).over(usages.get(1)), 2);
+  }
+
+  private static Contender night(Table table, Warehouse log, LocalDate day)
+      throws IOException, SQLException {
+    return fromLog(table, log, day, log.snapshotOf(day, table.rows())).clearing(log.increment(day));
   }
 
   /** Times three like nights, of which the later ones have an ALTER, and returns the next day. */
@@ -118,9 +151,7 @@ DELETE FROM orders WHERE id % 250 = 3;
                   "Log, "
                       + List.of("no ALTER", "an added index", "a renamed column")
                           .get(usages.size()),
-                  List.of(
-                      fromLog(table, log, day, log.snapshotOf(day, table.rows()))
-                          .clearing(log.increment(day))))
+                  List.of(night(table, log, day)))
               .get(0));
     }
     report.atMost("Log: an added index / no ALTER", usages.get(1).over(usages.get(0)), 1.2);

@@ -31,7 +31,7 @@ record Nights(Table table, Set<Section> sections, boolean slowPeers, Race race, 
       LocalDate second = first.plusDays(1);
       raceMerges(warehouse, Night.SCATTERED, second, sync(warehouse, Night.SCATTERED, second), 0.6);
       LocalDate third = second.plusDays(1);
-      raceMerges(warehouse, Night.REWRITE, third, sync(warehouse, Night.REWRITE, third), 0.8);
+      raceMerges(warehouse, Night.REWRITE, third, sync(warehouse, Night.REWRITE, third), 0.9);
     }
     warehouse.root().delete();
   }

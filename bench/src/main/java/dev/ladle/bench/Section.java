@@ -10,7 +10,7 @@ enum Section {
   HDFS,
   VERIFY,
   EXPORT,
-  MEMORY,
+
   VALUES,
   SHAPES,
   NIGHTS,
@@ -22,5 +22,6 @@ enum Section {
   BINLOG,
   ICEBERG,
   FRESH,
-  SPARK
+  SPARK,
+  SCALE
 }

@@ -1,5 +1,7 @@
 package dev.ladle.bench;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.ladle.testkit.servers.MySqlServer;
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
@@ -13,6 +15,7 @@ import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /**
  * The table {@code orders} in a database of its own.
@@ -37,6 +40,29 @@ record Table(MySqlServer server, String database, long size, String reshape) {
     server.execute("", "CREATE DATABASE " + database);
     change(settings + "SET @rows = " + size + ";\n" + Resources.text("orders.sql") + reshape);
     return this;
+  }
+
+  /**
+   * Makes a table of so many copies of this one under new keys, which is quicker than generating
+   * it.
+   */
+  Table repeated(String other, int times) throws SQLException {
+    System.err.printf(Locale.ROOT, "Copying %,d rows into %s%n", size * times, other);
+    server.execute("", "CREATE DATABASE " + other);
+    Table copy = new Table(server, other, size * times);
+    String rest = columns().keySet().stream().skip(1).collect(joining(", "));
+    copy.change(
+        "CREATE TABLE orders LIKE "
+            + database
+            + ".orders; DROP INDEX lastmodify_time ON orders;"
+            + LongStream.range(0, times)
+                .mapToObj(
+                    number ->
+                        "INSERT INTO orders SELECT id + %d, %s FROM %s.orders;"
+                            .formatted(number * size, rest, database))
+                .collect(joining())
+            + "CREATE INDEX lastmodify_time ON orders (lastmodify_time); ANALYZE TABLE orders;");
+    return copy;
   }
 
   void live(Night night, LocalDate day) throws IOException, SQLException {

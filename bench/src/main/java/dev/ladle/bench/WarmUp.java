@@ -6,10 +6,13 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.List;
 
-/** Runs each of Ladle's commands unmeasured: its launcher builds a class-data archive at first. */
-record WarmUp(Table table) implements Experiment {
-  WarmUp(MySqlServer server) {
-    this(new Table(server, "warm_up", 1000));
+/**
+ * Runs each of Ladle's commands unmeasured, since its launcher builds a class-data archive at
+ * first. Then it times a merge that is all start-up.
+ */
+record WarmUp(Table table, Race race) implements Experiment {
+  WarmUp(MySqlServer server, Race race) {
+    this(new Table(server, "warm_up", 1000), race);
   }
 
   @Override
@@ -29,5 +32,6 @@ record WarmUp(Table table) implements Experiment {
     Ladle.importAll(table, output).run();
     Ladle.importAll(table, new Output(output.directory(), Format.SQOOP_TEXT, output.expected()))
         .run();
+    race.run("A merge of 1,000 rows", List.of(Ladle.merge(warehouse, day, "id", output)));
   }
 }

@@ -3,7 +3,6 @@ package dev.ladle.pipeline.verify;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Projection;
 import dev.ladle.common.rows.Schema;
-import dev.ladle.common.rows.Vector;
 import dev.ladle.common.run.Reporter;
 import dev.ladle.common.run.RunContext;
 import dev.ladle.common.run.Tasks;
@@ -25,6 +24,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -270,10 +270,11 @@ final class Comparison {
   }
 
   /**
-   * The server has hashed the late rows already, and is quicker if it need not look at each stamp.
+   * The late rows have been fetched already, and the server is quicker if it need not look at each
+   * stamp.
    */
   private boolean addsLateRows() {
-    return !isSharded() && sides.get(0).part.hashing() == Hashing.ON_SERVER;
+    return !isSharded() && sides.get(0).isSummed();
   }
 
   private void addLateRows(SortedInput late) throws IOException {
@@ -283,9 +284,12 @@ final class Comparison {
       for (LazyBatch batch = batches.next(); batch != null; batch = batches.next()) {
         Batch rows = batch.rows();
         IntUnaryOperator bucket = side.part.buckets().of(rows);
-        Vector hashes = rows.column(rows.schema().indexOf(RowFetcher.NOTE));
+        IntToLongFunction hashes =
+            side.part.hashing() == Hashing.ON_SERVER
+                ? rows.column(rows.schema().indexOf(RowFetcher.NOTE))::value
+                : side.hash.of(rows);
         for (int row = 0; row < rows.size(); row++) {
-          adder.add(bucket.applyAsInt(row), hashes.value(row));
+          adder.add(bucket.applyAsInt(row), hashes.applyAsLong(row));
         }
       }
     }
