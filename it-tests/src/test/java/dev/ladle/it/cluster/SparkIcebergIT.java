@@ -317,7 +317,7 @@ class SparkIcebergIT {
     Lake lake = Lake.of(Disk.LOCAL.newDirectory(temporary), 100).load("--deletes", "keep");
     String catalog = spark.addIcebergCatalog(lake.root());
     String table = catalog + ".dwd_t";
-    lake.rename(1, "id <= 5").sync(1).succeeded();
+    lake.rename(1, "id <= 5").sync(1, "--rename-column", "u=stamp").succeeded();
     spark.run("ALTER TABLE " + table + " SET TBLPROPERTIES ('write.delete.mode' = '" + mode + "')");
     spark.run("ALTER TABLE " + table + " CREATE BRANCH audit");
     spark.run("DELETE FROM " + table + " WHERE id IN (77, 99)");

@@ -132,7 +132,7 @@ public final class Staging implements PendingWrite {
    * Recovers every partition of a table that a crash left anything of, and returns the table's
    * entries then.
    */
-  private static List<Location.Entry> recoverAll(
+  static List<Location.Entry> recoverAll(
       Location table, @Nullable Consumer<Partition> catalog, Reporter reporter) throws IOException {
     Set<String> names = new TreeSet<>();
     List<Location.Entry> entries = table.listIfPresent();

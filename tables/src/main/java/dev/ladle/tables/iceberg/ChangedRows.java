@@ -1,5 +1,6 @@
 package dev.ladle.tables.iceberg;
 
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.BatchReader;
 import dev.ladle.common.rows.Schema;
@@ -24,6 +25,19 @@ import org.apache.iceberg.Snapshot;
 /** Reads the rows of two snapshots, whoever wrote their files. */
 record ChangedRows(Location root, SnapshotFiles ours, SnapshotFiles theirs)
     implements ForeignChange {
+  /** Older files may still have a column under a name that it has lost. */
+  private record ByFieldId(Dataset ours, Dataset theirs) implements ForeignChange {
+    @Override
+    public void before(Dataset.Visitor visitor) throws IOException {
+      ours.forEach(visitor);
+    }
+
+    @Override
+    public void after(Dataset.Visitor visitor) throws IOException {
+      theirs.forEach(visitor);
+    }
+  }
+
   static Optional<ForeignChange> of(Versions versions) throws IOException {
     Snapshot current = versions.metadata().currentSnapshot();
     Snapshot head = versions.head().orElseThrow();
@@ -31,6 +45,11 @@ record ChangedRows(Location root, SnapshotFiles ours, SnapshotFiles theirs)
         || ForeignChanges.alteredColumns(versions.metadata(), head)
         || ForeignChanges.find(versions, Reporter.NONE).isEmpty()) {
       return Optional.empty();
+    }
+    if (Maintenance.mayCompare(versions)) {
+      SyncPeriod latest = versions.tagged().lastKey();
+      return Optional.of(
+          new ByFieldId(versions.read(latest).data(), versions.read(latest, current).data()));
     }
     SnapshotFiles theirs = versions.files(current);
     boolean readable =
