@@ -95,7 +95,7 @@ public final class Commands {
     StringBuilder text =
         new StringBuilder(
 """
-Ladle keeps a daily full copy of database tables in HDFS.
+X
 
 Usage: ladle COMMAND [OPTIONS]
 
