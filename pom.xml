@@ -7,7 +7,7 @@
   <version>1.0.0</version>
   <packaging>pom</packaging>
   <name>Ladle</name>
-  <description>Keeps a daily full copy of database tables in HDFS.</description>
+  <description>Keeps a daily copy of a database in a data lake.</description>
 
   <licenses>
     <license>

@@ -50,14 +50,7 @@ final class S3Input implements Location.Input {
   private static @Nullable ResponseBytes<GetObjectResponse> tail(S3Bucket bucket, String key)
       throws IOException {
     try {
-      return bucket.call(
-          key,
-          () ->
-              bucket
-                  .client()
-                  .getObjectAsBytes(
-                      request ->
-                          request.bucket(bucket.name()).key(key).range("bytes=-" + TAIL_BYTES)));
+      return bucket.call(key, () -> get(bucket, key, "-" + TAIL_BYTES, null));
     } catch (IOException e) {
       if (e instanceof EOFException || S3Bucket.hasStatus(e, S3Bucket.RANGE_NOT_SATISFIABLE)) {
         return null;
@@ -96,20 +89,20 @@ final class S3Input implements Location.Input {
         bucket
             .callUntil(
                 key,
-                () ->
-                    bucket
-                        .client()
-                        .getObjectAsBytes(
-                            request ->
-                                request
-                                    .bucket(bucket.name())
-                                    .key(key)
-                                    .ifMatch(version)
-                                    .range("bytes=" + from + "-" + (to - 1))),
+                () -> get(bucket, key, from + "-" + (to - 1), version),
                 found -> found.asByteArrayUnsafe().length == to - from)
             .asByteArrayUnsafe();
     window = bytes;
     start = from;
+  }
+
+  private static ResponseBytes<GetObjectResponse> get(
+      S3Bucket bucket, String key, String range, @Nullable String version) {
+    return bucket
+        .client()
+        .getObjectAsBytes(
+            request ->
+                request.bucket(bucket.name()).key(key).ifMatch(version).range("bytes=" + range));
   }
 
   @Override

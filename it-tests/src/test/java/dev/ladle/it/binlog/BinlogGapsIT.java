@@ -252,4 +252,23 @@ class BinlogGapsIT {
       assertThat(small.stored(day, "SELECT COUNT(*) FROM t")).containsExactly("900");
     }
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"keep", "mark"})
+  void aKeyThatReturnsReplacesEverySpellingThatWasDeleted(String deletes) throws Exception {
+    shop.load(
+        root,
+        "CREATE TABLE t (id VARCHAR(5) PRIMARY KEY, name INT); INSERT INTO t VALUES ('BOB', 1), ('ann', 1)",
+        "--deletes",
+        deletes,
+        deletes.equals("mark") ? List.of("--max-deleted", "100%") : List.of());
+    shop.db.execute("UPDATE t SET id = 'bob' WHERE id = 'BOB'; DELETE FROM t WHERE id = 'bob'");
+    shop.midnight();
+    shop.sync().succeeded();
+
+    shop.db.execute("INSERT INTO t VALUES ('bob', 3)");
+    LocalDate day = shop.midnight();
+    shop.sync().succeeded();
+    assertThat(shop.stored(day, Shop.CELLS)).containsExactly("ann|1", "bob|3");
+  }
 }

@@ -211,7 +211,12 @@ class LogSimulationIT {
           .atMost(Duration.ofMinutes(3))
           .ignoreExceptionsMatching(
               e -> e.getMessage().toLowerCase(Locale.ROOT).matches(".*(?s)(deadlock|lock wait).*"))
-          .until(() -> db.execute("ALTER TABLE " + statement) != null);
+          .until(
+              () ->
+                  db.execute(
+                          postgres ? "SELECT 1" : "SET innodb_lock_wait_timeout = 2",
+                          "ALTER TABLE " + statement)
+                      != null);
     }
   }
 

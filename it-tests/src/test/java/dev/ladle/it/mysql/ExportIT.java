@@ -484,4 +484,25 @@ class ExportIT {
     export(database, root.resolve("out")).refused("'name'");
     assertThat(rows(database)).isEmpty();
   }
+
+  @Test
+  void aTriggerFiresOnceAndZeroKeepsItsSign() throws Exception {
+    TestDatabase database =
+        TestDatabase.create()
+            .execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(3), d DOUBLE, f FLOAT); CREATE TABLE seen (id INT) ENGINE = MyISAM; CREATE TRIGGER note AFTER INSERT ON t FOR EACH ROW INSERT INTO seen VALUES (NEW.id)");
+    export(database, file("1,a,-0.0,-0.0\n2,c     ,0,0\n")).succeeded();
+    assertThat(database.rows("SELECT id FROM seen")).containsExactly("1", "2");
+    assertThat(database.rows("SELECT CONCAT(d, ' ', f) FROM t ORDER BY id"))
+        .containsExactly("-0 -0", "0 0");
+  }
+
+  @Test
+  void zeroIsNoLabelUnlessTheEnumListsIt() throws Exception {
+    TestDatabase database =
+        TestDatabase.create().execute("CREATE TABLE t (a ENUM('x', '0'), b ENUM('x', 'y'))");
+    export(database, file("0,0\n")).refused("column b", "not a label");
+    export(database, file("0,y\n")).succeeded();
+    assertThat(rows(database)).containsExactly("0|y");
+  }
 }

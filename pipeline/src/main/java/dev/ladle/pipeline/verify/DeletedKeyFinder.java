@@ -1,6 +1,7 @@
 package dev.ladle.pipeline.verify;
 
 import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.WhenMissing;
 import dev.ladle.common.rows.Batch;
 import dev.ladle.common.rows.Schema;
 import dev.ladle.common.run.Engine;
@@ -119,7 +120,10 @@ final class DeletedKeyFinder {
   Dataset respelled(Dataset incoming, PendingRowFilter changed) throws IOException {
     if (key.table().hasCollatedKey() && incoming.rows() > 0) {
       Comparison markedToo = comparison(key, Map.of(), null, null);
-      if (bringsNewKey(incoming, markedToo.stored())) {
+      // Where deleted rows stay, a stored key may return beside another spelling that was deleted
+      // too.
+      if (snapshot.rules().whenMissing() != WhenMissing.DELETE
+          || bringsNewKey(incoming, markedToo.stored())) {
         return spellings().replacedBy(incoming, goneAsBytes(markedToo, changed));
       }
     }

@@ -13,12 +13,14 @@ import dev.ladle.extractor.schema.SourceType;
 import dev.ladle.extractor.schema.Zone;
 import java.math.BigDecimal;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the values that MySQL takes for one column. */
 final class MySqlColumn extends JdbcColumn {
   private static final long END_OF_TIMESTAMPS = (1L << 31) * Days.MICROS_PER_SECOND;
   private static final int LONG_DIGITS = 18;
+  private static final Pattern ZERO = Pattern.compile("\\s*[-+]?0+ *");
   private final AtomicLong zeros = new AtomicLong();
   private boolean takesOneZero;
 
@@ -66,9 +68,24 @@ final class MySqlColumn extends JdbcColumn {
       case DATE, DATETIME, TIMESTAMP ->
           sendsInstants() ? seconds(instant(from, row)) : moment(kept(wallClock(from, row)));
       case TIME -> time(from, row);
-      case TEXT, ENUM, JSON -> text(from, row);
+      case TEXT, JSON -> text(from, row);
+      case ENUM -> label(text(from, row));
       case BINARY, SPATIAL -> bytes(from, row);
     };
+  }
+
+  /**
+   * MySQL takes a number that is no label for a label's place, and 0 for its empty value, with no
+   * warning.
+   */
+  private String label(String text) throws UnfitException {
+    String declared = column().type().declared();
+    if (declared.startsWith("enum")
+        && ZERO.matcher(text).matches()
+        && !declared.contains("'" + text.stripTrailing() + "'")) {
+      throw new UnfitException("a label of " + declared);
+    }
+    return text;
   }
 
   private BigDecimal countingZero(BigDecimal number) throws UnfitException {

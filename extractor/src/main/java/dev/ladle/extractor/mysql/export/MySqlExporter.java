@@ -42,6 +42,8 @@ public final class MySqlExporter extends JdbcExporter {
   private static final int DEPRECATED_SYNTAX = 1287;
   private static final int VALUES_AT_ONCE = 2048;
 
+  private static final Double NEGATIVE_ZERO = -0.0;
+
   private String settings = "";
   private volatile boolean loads;
 
@@ -114,6 +116,9 @@ public final class MySqlExporter extends JdbcExporter {
     settings =
         "SET SESSION sql_mode = CONCAT_WS(',', NULLIF(@@sql_mode, ''), 'STRICT_ALL_TABLES"
             + (keepsZero(origin) ? ",NO_AUTO_VALUE_ON_ZERO')" : "')")
+            // What is only noted, such as spaces that were trimmed, is no reason to take a load
+            // back.
+            + ", sql_notes = 0"
             + (mode.staging() == null ? "" : ", sql_safe_updates = 0")
             + zoneFor(fields);
     return (session, table) -> {
@@ -232,6 +237,9 @@ public final class MySqlExporter extends JdbcExporter {
       statement.setString(position, text);
     } else if (value instanceof Long number) {
       statement.setLong(position, number);
+    } else if (NEGATIVE_ZERO.equals(value)) {
+      // As a number in SQL, it would lose its sign.
+      statement.setString(position, "-0");
     } else {
       statement.setObject(position, value);
     }

@@ -84,22 +84,8 @@ record ShardLog(
     if (unlogged != null && !ahead) {
       throw new ReloadNeededException(unlogged);
     }
-    Ancestry ancestry =
-        links == null || !links.areAt(known)
-            ? null
-            : Ancestry.of(links, range, known.table(), range.start(), cut.order());
-    Course course =
-        Course.of(
-            range,
-            known.table(),
-            key,
-            range.start(),
-            cut.order(),
-            losses,
-            ancestry == null && losses != Course.Losses.ARE_IGNORED);
-    if (course.gap() != null) {
-      throw new ReloadNeededException(course.gap().cause());
-    }
+    Ancestry ancestry = ancestry(range, known, cut);
+    Course course = courseWithoutGap(range, known, key, cut, ancestry);
     LoggedTable now = log.describe(shard.relation());
     Course expected = planned != null ? planned : Course.unchanged(now, 0, 0);
     if (reloadAsked
@@ -127,6 +113,35 @@ record ShardLog(
         ancestry);
   }
 
+  private @Nullable Ancestry ancestry(
+      ChangeLog.Range range, LogState.Entry known, ChangeLog.Cut cut) throws IOException {
+    return links == null || !links.areAt(known)
+        ? null
+        : Ancestry.of(links, range, known.table(), range.start(), cut.order());
+  }
+
+  private Course courseWithoutGap(
+      ChangeLog.Range range,
+      LogState.Entry known,
+      List<String> key,
+      ChangeLog.Cut cut,
+      @Nullable Ancestry ancestry)
+      throws IOException {
+    Course course =
+        Course.of(
+            range,
+            known.table(),
+            key,
+            range.start(),
+            cut.order(),
+            losses,
+            ancestry == null && losses != Course.Losses.ARE_IGNORED);
+    if (course.gap() != null) {
+      throw new ReloadNeededException(course.gap().cause());
+    }
+    return course;
+  }
+
   /**
    * Returns all of the log after a position, or throws unless the table's columns stay as they are
    * in it.
@@ -138,22 +153,8 @@ record ShardLog(
     }
     range.advance();
     ChangeLog.Cut end = range.end();
-    Ancestry ancestry =
-        links == null || !links.areAt(known)
-            ? null
-            : Ancestry.of(links, range, known.table(), range.start(), end.order());
-    Course course =
-        Course.of(
-            range,
-            known.table(),
-            key,
-            range.start(),
-            end.order(),
-            losses,
-            ancestry == null && losses != Course.Losses.ARE_IGNORED);
-    if (course.gap() != null) {
-      throw new ReloadNeededException(course.gap().cause());
-    }
+    Ancestry ancestry = ancestry(range, known, end);
+    Course course = courseWithoutGap(range, known, key, end, ancestry);
     if (course.emptied() || !course.touched().isEmpty()) {
       throw new ReloadNeededException(
           "the table has been " + (course.emptied() ? "emptied" : "altered"));
