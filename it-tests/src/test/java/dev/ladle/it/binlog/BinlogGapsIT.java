@@ -258,7 +258,8 @@ class BinlogGapsIT {
   void aKeyThatReturnsReplacesEverySpellingThatWasDeleted(String deletes) throws Exception {
     shop.load(
         root,
-        "CREATE TABLE t (id VARCHAR(5) PRIMARY KEY, name INT); INSERT INTO t VALUES ('BOB', 1), ('ann', 1)",
+        "CREATE TABLE t (id VARCHAR(5) PRIMARY KEY, name INT); INSERT INTO t VALUES ('BOB', 1),"
+            + " ('ann', 1)",
         "--deletes",
         deletes,
         deletes.equals("mark") ? List.of("--max-deleted", "100%") : List.of());

@@ -490,7 +490,9 @@ class ExportIT {
     TestDatabase database =
         TestDatabase.create()
             .execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(3), d DOUBLE, f FLOAT); CREATE TABLE seen (id INT) ENGINE = MyISAM; CREATE TRIGGER note AFTER INSERT ON t FOR EACH ROW INSERT INTO seen VALUES (NEW.id)");
+                "CREATE TABLE t (id INT PRIMARY KEY, s VARCHAR(3), d DOUBLE, f FLOAT); CREATE TABLE"
+                    + " seen (id INT) ENGINE = MyISAM; CREATE TRIGGER note AFTER INSERT ON t FOR"
+                    + " EACH ROW INSERT INTO seen VALUES (NEW.id)");
     export(database, file("1,a,-0.0,-0.0\n2,c     ,0,0\n")).succeeded();
     assertThat(database.rows("SELECT id FROM seen")).containsExactly("1", "2");
     assertThat(database.rows("SELECT CONCAT(d, ' ', f) FROM t ORDER BY id"))

@@ -81,13 +81,14 @@ class LoadDataIT extends ExportIT {
     for (TestDatabase database :
         databases(
             """
-        CREATE TABLE origin (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT, b BLOB, y YEAR, bits BIT(64), at TIMESTAMP(6) NULL,
-          f FLOAT, d DOUBLE, e ENUM('2', '1'), big BIGINT UNSIGNED, j JSON, p POINT, `a``?` VARCHAR(9) CHARSET latin1);
-        INSERT INTO origin VALUES
-          (1, 'a\\tb\\nc\\r\\\\', X'005C4EFF0A', 0, ~0, '2038-01-01 01:02:03.999999', 1.17549e-38, 1e308, '1', ~0, '{"a": "\\\\n"}', POINT(1, 2), 'é'),
-          (2, '\\\\N', '', 2000, 48, '1970-01-02', 0.1, 5e-324, '2', 0, 'null', NULL, 'NULL'),
-          (3, CONCAT('😀', CHAR(0), CHAR(26)), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '');
-        CREATE TABLE t LIKE origin""")) {
+            CREATE TABLE origin (id INT AUTO_INCREMENT PRIMARY KEY, s TEXT, b BLOB, y YEAR, bits BIT(64), at TIMESTAMP(6) NULL,
+              f FLOAT, d DOUBLE, e ENUM('2', '1'), big BIGINT UNSIGNED, j JSON, p POINT, `a``?` VARCHAR(9) CHARSET latin1);
+            INSERT INTO origin VALUES
+              (1, 'a\\tb\\nc\\r\\\\', X'005C4EFF0A', 0, ~0, '2038-01-01 01:02:03.999999', 1.17549e-38, 1e308, '1', ~0, '{"a": "\\\\n"}', POINT(1, 2), 'é'),
+              (2, '\\\\N', '', 2000, 48, '1970-01-02', 0.1, 5e-324, '2', 0, 'null', NULL, 'NULL'),
+              (3, CONCAT('😀', CHAR(0), CHAR(26)), NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, '');
+            CREATE TABLE t LIKE origin\
+            """)) {
       long loads = count(database, "Com_load");
       long inserts = count(database, "Com_insert");
       copy(database, mode).succeeded();
@@ -96,7 +97,8 @@ class LoadDataIT extends ExportIT {
       assertThat(count(database, "Com_insert")).isEqualTo(inserts);
 
       String cells =
-          "SELECT id, HEX(s), HEX(b), y, HEX(bits), at, f + 0e0, d, e, big, j, HEX(p), HEX(`a``?`) FROM %s ORDER BY id";
+          "SELECT id, HEX(s), HEX(b), y, HEX(bits), at, f + 0e0, d, e, big, j, HEX(p), HEX(`a``?`)"
+              + " FROM %s ORDER BY id";
       assertThat(database.rows(cells.formatted("t")))
           .hasSize(3)
           .isEqualTo(database.rows(cells.formatted("origin")));
@@ -115,14 +117,17 @@ class LoadDataIT extends ExportIT {
         "ALTER TABLE t ADD CONSTRAINT small CHECK (id < 2) | small",
         "ALTER TABLE t ADD needed INT NOT NULL | default value",
         "ALTER TABLE t MODIFY d DATE NOT NULL | cannot be null",
-        "CREATE TABLE p (id INT PRIMARY KEY); ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES p (id) | foreign key",
+        "CREATE TABLE p (id INT PRIMARY KEY); ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES p (id) |"
+            + " foreign key",
         "ALTER TABLE t PARTITION BY RANGE (id) (PARTITION p VALUES LESS THAN (2)) | no partition",
-        "CREATE TABLE seen (n INT PRIMARY KEY); CREATE TRIGGER note AFTER INSERT ON t FOR EACH ROW INSERT INTO seen VALUES (NEW.n) | Duplicate entry"
+        "CREATE TABLE seen (n INT PRIMARY KEY); CREATE TRIGGER note AFTER INSERT ON t FOR EACH ROW"
+            + " INSERT INTO seen VALUES (NEW.n) | Duplicate entry"
       })
   void whatItWouldOnlyWarnOfStopsTheExport(String obstacle, String problem) throws Exception {
     for (TestDatabase database :
         databases(
-            "CREATE TABLE origin (id INT PRIMARY KEY, s CHAR(9), n INT, d DATE); INSERT INTO origin VALUES (1, 'a', 300, NULL), (2, 'ab勺', 300, NULL); CREATE TABLE t LIKE origin;"
+            "CREATE TABLE origin (id INT PRIMARY KEY, s CHAR(9), n INT, d DATE); INSERT INTO origin"
+                + " VALUES (1, 'a', 300, NULL), (2, 'ab勺', 300, NULL); CREATE TABLE t LIKE origin;"
                 + obstacle)) {
       copy(database, "").refused(problem, "Rows committed to t: 0");
       assertThat(database.rows("SELECT id FROM t")).isEmpty();

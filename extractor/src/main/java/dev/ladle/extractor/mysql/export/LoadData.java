@@ -50,7 +50,8 @@ final class LoadData {
     statement =
         "LOAD DATA LOCAL INFILE 'rows' INTO TABLE "
             + into.from()
-            + " CHARACTER SET utf8mb4 FIELDS TERMINATED BY X'09' ENCLOSED BY '' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' ("
+            + " CHARACTER SET utf8mb4 FIELDS TERMINATED BY X'09' ENCLOSED BY '' ESCAPED BY X'5C'"
+            + " LINES TERMINATED BY X'0A' ("
             + String.join(", ", targets)
             + ")"
             + (assignments.isEmpty() ? "" : " SET " + String.join(", ", assignments));
