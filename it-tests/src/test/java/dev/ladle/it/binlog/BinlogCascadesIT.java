@@ -1,12 +1,17 @@
 package dev.ladle.it.binlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.ladle.testkit.TestDatabase;
 import dev.ladle.testkit.servers.Programs;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -128,5 +133,34 @@ class BinlogCascadesIT {
     shop.run("erase", "--where", "p = 77").succeeded();
     Shop.assertExact(shop.sync(), false);
     assertThat(shop.stored(day, Shop.CELLS)).containsExactly("1|a");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MySQL", "MariaDB", "5.7"})
+  void aRebuildDuringAnOpenCascadeLeavesWhatTheSourceHas(String make) throws Exception {
+    try (Shop own = Shop.of(make)) {
+      own.load(root, TABLES, ANY_LOSS, "--audit", "off");
+      try (Connection writer = own.db.connect();
+          Statement statement = writer.createStatement()) {
+        statement.execute("BEGIN");
+        statement.execute("DELETE FROM orders WHERE id = 11");
+        FutureTask<TestDatabase> rebuild =
+            new FutureTask<>(() -> own.db.execute("ALTER TABLE t ADD c INT, FORCE"));
+        new Thread(rebuild).start();
+        await()
+            .until(
+                () ->
+                    rebuild.isDone()
+                        || !own.db
+                            .rows(
+                                "SELECT id FROM information_schema.processlist WHERE info LIKE 'ALTER%' AND time > 0")
+                            .isEmpty());
+        statement.execute("COMMIT");
+        rebuild.get();
+      }
+      LocalDate day = own.midnight();
+      own.sync().succeeded();
+      assertThat(own.stored(day, CELLS)).isEqualTo(own.source(CELLS));
+    }
   }
 }

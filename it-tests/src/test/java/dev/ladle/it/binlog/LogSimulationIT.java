@@ -77,6 +77,7 @@ class LogSimulationIT {
   private final List<String> extra = new ArrayList<>(List.of("c0"));
   private int changes;
   private boolean postgres;
+  private List<Event> kinds = List.of(Event.values());
   private JdbcDatabase db;
 
   @TempDir Path root;
@@ -90,6 +91,10 @@ class LogSimulationIT {
         "5.7"
       })
   void everyDayIsTheTableAtItsMidnight(String server) throws Exception {
+    if (server.equals("5.7")) {
+      // There, an ALTER of a table that cascades can reach is a gap.
+      kinds = List.of(Event.QUIET, Event.MISSED, Event.KILLED, Event.CUT);
+    }
     List<String> words = List.of((server + " --max-binlog-size=200000").split(" "));
     try (Shop shop = Shop.of(words.get(0), words.stream().skip(1).toArray(String[]::new))) {
       db = new JdbcDatabase(TestDatabase.on(shop.server).execute(TABLES).url(), "root", "");
@@ -134,7 +139,7 @@ class LogSimulationIT {
       List<Event> events =
           new ArrayList<>(
               IntStream.range(0, NIGHTS - 1)
-                  .mapToObj(night -> Event.values()[(night + 1) % Event.values().length])
+                  .mapToObj(night -> kinds.get((night + 1) % kinds.size()))
                   .toList());
       Collections.shuffle(events, random);
       events.add(Event.QUIET);

@@ -139,6 +139,9 @@ record BinlogRange(
 
   private Optional<Alteration> apply(
       LoggedStatement statement, long order, SourceMetadata.Name name, LoggedTable definition) {
+    if (server.alterMayLoseCascades(name)) {
+      return Optional.empty();
+    }
     return statement.isOfStorage()
         ? Optional.of(Alteration.keeping(order, definition, List.of(), Alteration.Loss.NONE))
         : Optional.ofNullable(statement.ddl())

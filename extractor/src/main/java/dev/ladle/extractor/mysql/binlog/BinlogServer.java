@@ -175,6 +175,14 @@ public final class BinlogServer {
     return !isMariaDb() && hasJsonTable();
   }
 
+  /**
+   * MySQL 5.7 takes no lock on a child for a cascade, and a rebuild of the child loses those that
+   * are still open.
+   */
+  boolean alterMayLoseCascades(SourceMetadata.Name table) {
+    return setting("version").startsWith("5.") && !cascades().causes(table).isEmpty();
+  }
+
   boolean hasJsonTable() {
     return !setting("version").startsWith("5.");
   }
