@@ -3,6 +3,7 @@ package dev.ladle.it.simulation;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.cli.command.Failures;
 import dev.ladle.common.run.Tasks;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -32,11 +33,18 @@ class NightsIT {
                 3 * Runtime.getRuntime().availableProcessors(),
                 seed -> {
                   try (Simulation simulation = new Simulation(seed)) {
-                    return simulation.run(PERIODS);
-                  } catch (AssertionError e) {
+                    try {
+                      return simulation.run(PERIODS);
+                    } catch (IOException | SQLException | RuntimeException e) {
+                      failures.add(
+                          "Seed "
+                              + seed
+                              + ": "
+                              + Failures.stackTrace(e)
+                              + String.join("\n", simulation.story()));
+                    }
+                  } catch (AssertionError | SQLException e) {
                     failures.add(e.getMessage());
-                  } catch (IOException | SQLException | RuntimeException e) {
-                    failures.add("Seed " + seed + ": " + e);
                   }
                   return 0;
                 })

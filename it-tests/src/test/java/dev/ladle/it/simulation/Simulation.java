@@ -337,8 +337,9 @@ final class Simulation implements AutoCloseable {
   /** Reads every Parquet file by itself, whether or not a period has it. */
   private void expectNoTrace() throws IOException {
     for (String name : gone.isEmpty() ? List.<String>of() : Disk.files(store.root())) {
-      if (name.endsWith(".parquet")) {
-        Location file = store.root().at(MemoryStore.SCHEME + ":/" + name);
+      Location file = store.root().at(MemoryStore.SCHEME + ":/" + name);
+      // A run that wakes without its lock can leave a file that it had only begun.
+      if (name.endsWith(".parquet") && file.status().orElseThrow().bytes() > "PAR1".length()) {
         Copy.rows(Tables.data(file, "The file", ForeignText.UNDESCRIBED))
             .forEach(
                 cells ->

@@ -95,21 +95,20 @@ final class LoadData {
     try (Statement load = connection.createStatement()) {
       // The driver answers the server's first request with this stream, whatever name it asks for.
       // A second request would get a file.
-      JdbcStatement hooked = load.unwrap(JdbcStatement.class);
-      hooked.setLocalInfileInputStream(
-          new ByteArrayInputStream(text.array(), 0, text.size()) {
-            @Override
-            public synchronized int read(byte[] into, int offset, int length) {
-              allowed.setValue(false);
-              return super.read(into, offset, length);
-            }
-          });
+      load.unwrap(JdbcStatement.class)
+          .setLocalInfileInputStream(
+              new ByteArrayInputStream(text.array(), 0, text.size()) {
+                @Override
+                public synchronized int read(byte[] into, int offset, int length) {
+                  allowed.setValue(false);
+                  return super.read(into, offset, length);
+                }
+              });
       allowed.setValue(true);
       try {
         load.execute(statement);
       } finally {
         allowed.setValue(false);
-        hooked.setLocalInfileInputStream(null);
       }
       if (load.getUpdateCount() != rows.size()) {
         return false;
