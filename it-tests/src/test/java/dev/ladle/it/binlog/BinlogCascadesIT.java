@@ -153,7 +153,8 @@ class BinlogCascadesIT {
                     rebuild.isDone()
                         || !own.db
                             .rows(
-                                "SELECT id FROM information_schema.processlist WHERE info LIKE 'ALTER%' AND time > 0")
+                                "SELECT id FROM information_schema.processlist WHERE info LIKE"
+                                    + " 'ALTER%' AND time > 0")
                             .isEmpty());
         statement.execute("COMMIT");
         rebuild.get();
