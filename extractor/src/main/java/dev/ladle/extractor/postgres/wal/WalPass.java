@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
@@ -182,6 +183,9 @@ final class WalPass {
                   .withSlotName(slot.name())
                   .withStartPosition(LogSequenceNumber.valueOf(resumeAt))
                   .withAutomaticFlush(false)
+                  // The driver's timer would end the stream while the server is silent on a large
+                  // transaction. With none, it answers each keepalive.
+                  .withStatusInterval(0, TimeUnit.SECONDS)
                   .withSlotOption("proto_version", 1)
                   .withSlotOption("messages", true)
                   .withSlotOption(
