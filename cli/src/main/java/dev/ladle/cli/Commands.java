@@ -95,7 +95,7 @@ public final class Commands {
     StringBuilder text =
         new StringBuilder(
 """
-X
+Ladle keeps a daily copy of a database in a data lake.
 
 Usage: ladle COMMAND [OPTIONS]
 

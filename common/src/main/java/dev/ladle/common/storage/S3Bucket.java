@@ -65,7 +65,6 @@ record S3Bucket(
 
   /** Turns the SDK's failures into those of a file system. */
   <T> T call(String key, Supplier<T> request) throws IOException {
-
     try {
       return request.get();
     } catch (AbortedException e) {

@@ -148,7 +148,6 @@ public final class Spool implements Closeable {
   public void forEach(String stream, long from, long to, Visitor visitor) throws IOException {
     List<Chunk> chunks;
     byte[] newest;
-
     FileChannel channel;
     synchronized (this) {
       Records records = requireNonNullElseGet(streams.get(stream), Records::new);

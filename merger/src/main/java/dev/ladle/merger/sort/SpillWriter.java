@@ -16,7 +16,6 @@ import java.util.List;
 final class SpillWriter implements Closeable {
   // A merge holds one frame of every run at once. Larger ones would also be garbage in the old
   // generation.
-
   private static final BatchLimit FRAME = new BatchLimit(4096, 96 << 10);
 
   private final Location location;
