@@ -92,7 +92,7 @@ public final class Bench implements Callable<Integer> {
       report.judgeMemory();
       System.out.print(report.markdown());
     }
-    return 0;
+    return report.hasFailures() ? 1 : 0;
   }
 
   private void runSharing(MySqlServer server, Race race, Report report)
@@ -171,11 +171,18 @@ public final class Bench implements Callable<Integer> {
       experiments.add(new FreshData(rows, race, report));
     }
     if (sections.contains(Section.SPARK) && !noSlowPeers) {
-      experiments.add(new SparkEngine(new Table(server, "on_spark", rows), race, report));
+      experiments.add(new SparkEngine(new Table(server, "on_spark", rows), race.once(), report));
     }
     load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
     for (Experiment experiment : experiments) {
-      experiment.run();
+      try {
+        experiment.run();
+      } catch (IOException | SQLException | RuntimeException e) {
+        // The others take hours, and need not wait for this one to be mended.
+        e.printStackTrace(spec.commandLine().getErr());
+        spec.commandLine().getErr().flush();
+        report.failed(experiment.getClass().getSimpleName());
+      }
     }
   }
 

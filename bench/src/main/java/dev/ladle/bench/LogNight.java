@@ -87,7 +87,7 @@ DELETE FROM orders WHERE id % 250 = 3;
           day = day.plusDays(1);
         }
         wal.change("UPDATE orders SET quantity = quantity + 1", day);
-        wal.night(race, "One transaction of every row, PostgreSQL", day);
+        wal.night(race.once(), "One transaction of every row, PostgreSQL", day);
       }
       day = altered(table, log, clock, day);
       if (slowPeers) {

@@ -8,6 +8,11 @@ import java.util.Locale;
 
 /** Runs contenders in turn, so that a slow spell of the machine falls on all of them alike. */
 record Race(int runs, Report report) {
+  /** For work that takes minutes, which chance moves little. */
+  Race once() {
+    return new Race(1, report);
+  }
+
   /** Reports each contender's medians and returns them, in the contenders' order. */
   List<Usage> run(String work, List<Contender> contenders) throws IOException, SQLException {
     List<List<Usage>> usages =

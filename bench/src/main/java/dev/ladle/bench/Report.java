@@ -21,6 +21,7 @@ final class Report {
           "Rows a group",
           "MB a group");
 
+  private boolean hasFailures;
   private double highestPeak;
   private String hungriestWork = "";
 
@@ -57,6 +58,15 @@ final class Report {
 
   private void target(String ratio, double measured, String target, boolean met) {
     targets.add(List.of(ratio, hundredths(measured), target, met ? "met" : "**missed**"));
+  }
+
+  void failed(String experiment) {
+    targets.add(List.of(experiment, "", "", "**failed**"));
+    hasFailures = true;
+  }
+
+  boolean hasFailures() {
+    return hasFailures;
   }
 
   void layout(String snapshot, List<String> figures) {

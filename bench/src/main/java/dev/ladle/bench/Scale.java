@@ -18,7 +18,7 @@ record Scale(MySqlServer server, long rows, Race race, Report report) {
         new Trial("Scale", small, "id", Night.REWRITE).run(race, LocalStore.temporary());
     Trial.Result ofLarge =
         new Trial("Scale", large, "id", Night.REWRITE)
-            .run(new Race(1, report), LocalStore.temporary());
+            .run(race.once(), LocalStore.temporary());
     compare("Full load", ofSmall.load(), ofLarge.load());
     compare("Merge", ofSmall.merge(), ofLarge.merge());
   }
