@@ -35,6 +35,8 @@ public final class LocalMySql implements MySqlServer {
         List.of(
             "--no-defaults",
             "--user=" + System.getProperty("user.name"),
+            // A server that starts deletes the temporary tables in there, also another server's.
+            "--tmpdir=" + Files.createDirectory(directory.resolve("tmp")),
             "--datadir=" + directory.resolve("data"));
     initialise(mysqld, common);
     List<String> command = new ArrayList<>(List.of(mysqld.toString()));
