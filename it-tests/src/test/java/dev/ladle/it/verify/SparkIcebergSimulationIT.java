@@ -115,19 +115,23 @@ class SparkIcebergSimulationIT extends Simulation {
     }
     CompletableFuture<Ladle.Run> running = CompletableFuture.supplyAsync(() -> Ladle.run(command));
     try {
-      compact();
-      expire();
-      call("remove_orphan_files", "");
+      maintainBesideAWriter();
     } catch (SqlSession.StatementException lostTheRace) {
-      assertThat(lostTheRace)
-          .hasMessageMatching(
-              "(?s).*(Cannot commit|ValidationException|CommitFailed|Failed to commit|Missing"
-                  + " required files).*");
+      // The night may commit first, or delete an expired file that Spark is about to read. Alone,
+      // the same work fails only if the table is damaged.
+      running.get();
+      maintainBesideAWriter();
     }
     if (running.get().exitCode() != 0) {
-      running.get().refused("Run again");
+      running.get().refused("again");
       super.night(command);
     }
+  }
+
+  private void maintainBesideAWriter() throws IOException {
+    compact();
+    expire();
+    call("remove_orphan_files", "");
   }
 
   private void compact() throws IOException {
