@@ -50,15 +50,18 @@ public final class Debezium {
     Programs.run(command(0, Duration.ZERO));
   }
 
-  /** It ends before it saves its place, so each run reads the same changes. */
+  /** It saves its place at its first batch, so that is put back for each run. */
   Contender reading(long changes) throws IOException {
-    return new Contender("Debezium, discarding", command(changes, Duration.ofDays(1)));
+    Path offsets = state.resolve("offsets");
+    byte[] start = Files.readAllBytes(offsets);
+    return new Contender("Debezium, discarding", command(changes, Duration.ofDays(1)))
+        .preparedBy(() -> Files.write(offsets, start));
   }
 
   private List<String> command(long changes, Duration saveEvery) throws IOException {
     return List.of(
         "timeout",
-        "1h",
+        "5m",
         PeerJars.JAVA,
         "-XX:+UseParallelGC",
         "-cp",

@@ -113,7 +113,7 @@ record Modes(Table table, Table small, Race race, Report report) implements Expe
     Warehouse warehouse = new Warehouse(LocalStore.temporary());
     log.change(APPEND.formatted(day) + ";");
     Ladle.syncByDefault(log, warehouse, day.minusDays(1))
-        .with("the night before", "--audit", "off", "--mode", "append", "--keep-increments", "1")
+        .with("the night before", "--audit", "off", "--mode", "append", "--keep-increments", "2")
         .run();
     return Ladle.syncByDefault(
             log,

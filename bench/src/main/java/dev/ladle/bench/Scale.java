@@ -17,8 +17,7 @@ record Scale(MySqlServer server, long rows, Race race, Report report) {
     Trial.Result ofSmall =
         new Trial("Scale", small, "id", Night.REWRITE).run(race, LocalStore.temporary());
     Trial.Result ofLarge =
-        new Trial("Scale", large, "id", Night.REWRITE)
-            .run(race.once(), LocalStore.temporary());
+        new Trial("Scale", large, "id", Night.REWRITE).run(race.once(), LocalStore.temporary());
     compare("Full load", ofSmall.load(), ofLarge.load());
     compare("Merge", ofSmall.merge(), ofLarge.merge());
   }
