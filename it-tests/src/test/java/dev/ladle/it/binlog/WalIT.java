@@ -2,6 +2,7 @@ package dev.ladle.it.binlog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.ladle.it.mysql.Relay;
 import dev.ladle.testkit.JdbcDatabase;
 import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
@@ -12,6 +13,7 @@ import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -75,6 +77,29 @@ class WalIT {
                 + " DELETE FROM t; ROLLBACK",
             "UPDATE t SET name = 'y'; TRUNCATE t; INSERT INTO t VALUES (3, 'new', repeat('m',"
                 + " 9000)); UPDATE t SET name = 'newer'"));
+  }
+
+  /** The server says nothing while it decodes a large transaction. */
+  @Test
+  void aSilenceLongerThanTheDriversTimerDoesNotEndTheRead() throws Exception {
+    shop.load(root, TABLE);
+    shop.db.execute("UPDATE t SET name = 'delayed' WHERE id = 1");
+    LocalDate day = shop.midnight();
+    AtomicInteger silences = new AtomicInteger();
+    String name = shop.source("SELECT current_database()").get(0);
+    try (Relay relay = new Relay("127.0.0.1", shop.server.port(), name)) {
+      relay.editAnswers(
+          answer -> {
+            if (answer.contains("delayed") && silences.getAndIncrement() == 0) {
+              Thread.sleep(11_000);
+            }
+            return answer;
+          });
+      shop.db = new JdbcDatabase("jdbc:postgresql:" + relay.address(), shop.db.user(), "");
+      Shop.assertExact(shop.sync(), false);
+      assertThat(silences).hasPositiveValue();
+      assertThat(shop.stored(day, CELLS)).isEqualTo(shop.source(CELLS));
+    }
   }
 
   @Test

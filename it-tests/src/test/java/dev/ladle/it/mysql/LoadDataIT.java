@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -153,5 +154,42 @@ class LoadDataIT extends ExportIT {
       }
     }
     assertThat(database.rows("SELECT id FROM t")).isEmpty();
+  }
+
+  @Test
+  void aServerThatAsksForAFileAfterTheRowsGetsNone() throws Exception {
+    Path secret = Files.writeString(root.resolve("secret"), "not for the server");
+    Path rows = Files.writeString(root.resolve("rows"), "1\n");
+    TestDatabase database = TestDatabase.create().execute("CREATE TABLE t (id INT)");
+    StringBuffer sent = new StringBuffer();
+    AtomicBoolean asked = new AtomicBoolean();
+    try (Relay relay = new Relay(database)) {
+      relay.editAnswers(
+          answer ->
+              answer.contains("Records: 1") && !asked.getAndSet(true)
+                  ? followedByARequestFor(secret, answer)
+                  : answer);
+      Ladle.run("export", relay.watchedBy(sent::append), "--table", "t", "--export-dir", rows)
+          .succeeded();
+    }
+    assertThat(asked).isTrue();
+    assertThat(sent.toString()).contains("LOAD DATA").doesNotContain("not for the server");
+    assertThat(database.rows("SELECT id FROM t")).containsExactly("1");
+  }
+
+  private static String followedByARequestFor(Path file, String okPacket) {
+    int sequenceAt = 3;
+    int statusAt = 7;
+    int moreResults = 8;
+    String request = (char) 0xFB + file.toString();
+    StringBuilder answer = new StringBuilder(okPacket);
+    answer.setCharAt(statusAt, (char) (okPacket.charAt(statusAt) | moreResults));
+    return answer
+        .append((char) (request.length() % 256))
+        .append((char) (request.length() / 256))
+        .append((char) 0)
+        .append((char) (okPacket.charAt(sequenceAt) + 1))
+        .append(request)
+        .toString();
   }
 }

@@ -29,7 +29,14 @@ public final class Relay implements Closeable {
     void see(String message) throws Exception;
   }
 
-  private final TestDatabase database;
+  /** Sees what the server sends, a character for each byte, and returns what the client gets. */
+  public interface Editor {
+    String edit(String answer) throws InterruptedException;
+  }
+
+  private final String host;
+  private final int port;
+  private final String database;
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final Queue<Socket> sockets = new ConcurrentLinkedQueue<>();
@@ -39,24 +46,31 @@ public final class Relay implements Closeable {
   private volatile Fault fault = Fault.CLOSE;
   private volatile long bytesBeforeFault = Long.MAX_VALUE;
   private volatile Watcher watcher = message -> {};
+  private volatile Editor editor = answer -> answer;
 
   public Relay(TestDatabase database) throws IOException {
+    this(database.server().host(), database.server().port(), database.name());
+  }
+
+  public Relay(String host, int port, String database) throws IOException {
+    this.host = host;
+    this.port = port;
     this.database = database;
     threads.execute(this::accept);
   }
 
+  /** Returns the part of a JDBC URL that follows its scheme. */
+  public String address() {
+    return "//127.0.0.1:" + listener.getLocalPort() + "/" + database;
+  }
+
+  public void editAnswers(Editor other) {
+    editor = other;
+  }
+
   /** {@code settings} follow the question mark of the URL. */
   public List<String> login(String settings) {
-    return List.of(
-        "--connect",
-        "jdbc:mysql://127.0.0.1:"
-            + listener.getLocalPort()
-            + "/"
-            + database.name()
-            + "?"
-            + settings,
-        "--username",
-        "root");
+    return List.of("--connect", "jdbc:mysql:" + address() + "?" + settings, "--username", "root");
   }
 
   /** The first {@code times} connections that bring more than so many bytes meet the fault. */
@@ -84,7 +98,7 @@ public final class Relay implements Closeable {
     try {
       while (true) {
         Socket client = listener.accept();
-        Socket server = new Socket(database.server().host(), database.server().port());
+        Socket server = new Socket(host, port);
         for (Socket socket : List.of(client, server)) {
           socket.setTcpNoDelay(true);
           sockets.add(socket);
@@ -125,7 +139,8 @@ public final class Relay implements Closeable {
           }
           return;
         }
-        client.getOutputStream().write(buffer, 0, length);
+        String answer = editor.edit(new String(buffer, 0, length, ISO_8859_1));
+        client.getOutputStream().write(answer.getBytes(ISO_8859_1));
       }
     } catch (IOException | InterruptedException ended) {
       // Either side has gone, or the test is over.

@@ -26,6 +26,13 @@ class CommandReferenceIT {
   private static final Path PAGE = Ladle.HOME.resolve("docs/options.md");
 
   @Test
+  void theHelpOpensAsTheReadmeDoes() throws IOException {
+    String first = Ladle.run("--help").succeeded().out().lines().findFirst().orElseThrow();
+    assertThat(Files.readAllLines(Ladle.HOME.resolve("README.md")).get(2))
+        .startsWith(first.replace(".", ","));
+  }
+
+  @Test
   void thePageIsWhatTheCommandsSay() throws IOException {
     StringBuilder page =
         new StringBuilder(

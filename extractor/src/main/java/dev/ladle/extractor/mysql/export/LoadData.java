@@ -93,8 +93,8 @@ final class LoadData {
             .getBooleanProperty(PropertyKey.allowLoadLocalInfile);
     Bytes text = text(rows);
     try (Statement load = connection.createStatement()) {
-      // The driver answers the server's first request with this stream, whatever name it asks for.
-      // A second request would get a file.
+      // The driver answers with this stream, whatever name the server asks for.
+      // Once it is read, any further request is refused.
       load.unwrap(JdbcStatement.class)
           .setLocalInfileInputStream(
               new ByteArrayInputStream(text.array(), 0, text.size()) {
