@@ -162,7 +162,7 @@ public record SlotPins(Location warehouse) {
         Location file = directory().child(slot).child(HELD);
         // Another table's run may be writing it.
         ReplicationSlot.Held held =
-            file.exists() ? JSON.fromJson(file.readText(), ReplicationSlot.Held.class) : null;
+            JSON.fromJson(file.readTextIfPresent().orElse(""), ReplicationSlot.Held.class);
         found.add(
             new Status(
                 slot,

@@ -78,10 +78,7 @@ final class OrphanFiles {
     for (Location earlier : earlierMarkers) {
       // A line that a crash cut short could name a directory.
       named.addAll(
-          (earlier.exists() ? earlier.readText() : "")
-              .replaceFirst("[^\n]*\\z", "")
-              .lines()
-              .toList());
+          earlier.readTextIfPresent().orElse("").replaceFirst("[^\n]*\\z", "").lines().toList());
     }
     for (String address : named) {
       candidates.add(root.at(address));

@@ -1,6 +1,6 @@
 package dev.ladle.tables.iceberg;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -75,16 +77,17 @@ record SnapshotFiles(List<DataFile> data, List<DeleteFile> deletes) {
     return deletes.stream().collect(toMap(DeleteFile::referencedDataFile, file -> file));
   }
 
-  /** Returns the files of deletes that may list rows of a data file, whoever wrote them. */
-  List<DeleteFile> deletesOf(DataFile file) {
-    return deletes.stream()
-        .filter(
-            gone ->
-                file.location()
-                    .equals(
-                        requireNonNullElse(
-                            ContentFileUtil.referencedDataFileLocation(gone), file.location())))
-        .toList();
+  /** Finds the files of deletes that may list rows of a data file, whoever wrote them. */
+  Function<DataFile, List<DeleteFile>> deletesOfEach() {
+    Map<Optional<String>, List<DeleteFile>> byTarget =
+        deletes.stream()
+            .collect(
+                groupingBy(
+                    gone -> Optional.ofNullable(ContentFileUtil.referencedDataFileLocation(gone))));
+    return file ->
+        Stream.of(Optional.of(file.location()), Optional.<String>empty())
+            .flatMap(target -> byTarget.getOrDefault(target, List.of()).stream())
+            .toList();
   }
 
   Stream<String> addresses() {

@@ -26,6 +26,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Snapshot;
@@ -229,10 +230,11 @@ final class Versions {
       Snapshot snapshot, SnapshotFiles found, Schema columns, List<Integer> ids)
       throws IOException {
     List<DataFile> listed = new ArrayList<>();
+    Function<org.apache.iceberg.DataFile, List<DeleteFile>> deletesOf = found.deletesOfEach();
     for (org.apache.iceberg.DataFile file : found.data()) {
       DeleteFile own = null;
       List<Location> others = new ArrayList<>();
-      for (DeleteFile deletes : found.deletesOf(file)) {
+      for (DeleteFile deletes : deletesOf.apply(file)) {
         if (own == null && OrphanFiles.isOwn(OrphanFiles.nameOf(deletes.location()))) {
           own = deletes;
         } else {
