@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -161,7 +162,7 @@ class LoadDataIT extends ExportIT {
     Path secret = Files.writeString(root.resolve("secret"), "not for the server");
     Path rows = Files.writeString(root.resolve("rows"), "1\n");
     TestDatabase database = TestDatabase.create().execute("CREATE TABLE t (id INT)");
-    StringBuffer sent = new StringBuffer();
+    List<String> sent = new CopyOnWriteArrayList<>();
     AtomicBoolean asked = new AtomicBoolean();
     try (Relay relay = new Relay(database)) {
       relay.editAnswers(
@@ -169,11 +170,11 @@ class LoadDataIT extends ExportIT {
               answer.contains("Records: 1") && !asked.getAndSet(true)
                   ? followedByARequestFor(secret, answer)
                   : answer);
-      Ladle.run("export", relay.watchedBy(sent::append), "--table", "t", "--export-dir", rows)
+      Ladle.run("export", relay.watchedBy(sent::add), "--table", "t", "--export-dir", rows)
           .succeeded();
     }
     assertThat(asked).isTrue();
-    assertThat(sent.toString()).contains("LOAD DATA").doesNotContain("not for the server");
+    assertThat(String.join("", sent)).contains("LOAD DATA").doesNotContain("not for the server");
     assertThat(database.rows("SELECT id FROM t")).containsExactly("1");
   }
 
