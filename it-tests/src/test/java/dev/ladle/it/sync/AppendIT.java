@@ -81,6 +81,33 @@ class AppendIT {
     assertThat(Nightly.names(log.increment(Nightly.FIRST))).hasSize(4);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "2024-03-02 08:00, --audit=off",
+    "2024-03-02 08:00, --keep-increments=9",
+    "2020-01-01 08:00, --audit=off"
+  })
+  void aLateCommitReachesADayThatHasNoPartition(String oldest, String option) throws Exception {
+    Nightly log =
+        Nightly.of(
+            root,
+            "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME, KEY (u)); INSERT INTO t"
+                + " VALUES (1, 'oldest', '"
+                + oldest
+                + "')");
+    try (Connection slow = log.db().connect();
+        Statement statement = slow.createStatement()) {
+      slow.setAutoCommit(false);
+      statement.execute("INSERT INTO t VALUES (2, 'late', '2024-03-01 23:59:58')");
+      append(log, Nightly.SECOND, option).succeeded();
+      slow.commit();
+    }
+    assertThat(log.increment(Nightly.FIRST)).doesNotExist();
+
+    append(log, Nightly.THIRD, option).succeeded();
+    assertThat(Nightly.names(log.increment(Nightly.FIRST))).containsExactly("2|late");
+  }
+
   @Test
   void aLateRowIsFoundThoughAnotherWasPurged() throws Exception {
     Nightly log = Nightly.of(root, LOG);

@@ -90,7 +90,7 @@ public final class AppendedRows implements ChangeFeed {
             zone.endOf(end).instant());
     SortedSet<SyncPeriod> all = new TreeSet<>(wanted(asked));
     if (previous != null && restarted.isEmpty()) {
-      all.addAll(withLateRows(previous, all));
+      all.addAll(withLateRows(previous, all, end));
       all.addAll(withInfinity(previous));
     }
     List<PeriodPlan> plans =
@@ -283,16 +283,21 @@ public final class AppendedRows implements ChangeFeed {
 
   /**
    * Counts the source's rows for each partition that a transaction of its time, or a writer in
-   * another zone, could still have added to.
+   * another zone, could still have added to. Such rows can also lie where no partition is.
    */
-  private List<SyncPeriod> withLateRows(LatestSnapshot previous, Set<SyncPeriod> wanted)
-      throws IOException {
+  private List<SyncPeriod> withLateRows(
+      LatestSnapshot previous, Set<SyncPeriod> wanted, SyncPeriod end) throws IOException {
     SourceTable table = reading.table();
     Instant complete = previous.completeUntil(table.zone());
     Instant settled =
         complete
             .minus(reading.timing().lookback())
             .minus(new ZoneGuard(table, Duration.ZERO).greatestLag(complete));
+    SyncPeriod firstUnsettled =
+        SyncPeriod.containing(
+            table.zone().show(settled).toLocalDateTime(), previous.period().isHour());
+    SyncPeriod firstKept = periodsKept == null ? end : end.plus(1 - periodsKept);
+    Gaps gaps = new Gaps(reading);
     List<SyncPeriod> late = new ArrayList<>();
     AppendedPartitions.newestFirst(
         previous.table(),
@@ -311,6 +316,8 @@ public final class AppendedRows implements ChangeFeed {
               || (ids != null) != byId()) {
             return false;
           }
+          SyncPeriod gap = gaps.start(place.period(), partition.provenance(), firstKept);
+          late.addAll(gaps.withRows(Collections.max(List.of(gap, firstUnsettled)), place.period()));
           // Rows that the source has purged stay, so only the rows that it had at the last read are
           // expected.
           long rows = wanted.contains(place.period()) ? -1 : count(place.period(), ids);

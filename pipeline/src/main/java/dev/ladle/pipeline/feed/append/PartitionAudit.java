@@ -23,13 +23,11 @@ import dev.ladle.tables.manifest.Audit;
 import dev.ladle.tables.manifest.Manifest;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -141,7 +139,7 @@ final class PartitionAudit {
   /** Returns the partitions, oldest first, whose rows were chosen as tonight's are. */
   private List<Stored> comparable(Set<SyncPeriod> planned) throws IOException {
     Table stored = request.snapshots().table();
-    NavigableMap<SyncPeriod, PeriodPartition> places = request.snapshots().periods();
+    Gaps gaps = new Gaps(request);
     List<Stored> all = new ArrayList<>();
     AppendedPartitions.newestFirst(
         stored,
@@ -150,23 +148,8 @@ final class PartitionAudit {
           if (!isChosenAlike(made)) {
             return false;
           }
-          SyncPeriod earlier = places.lowerKey(place.period());
-          // Another tool's partitions may hold the past, and an earlier release did not copy it.
-          boolean answersForPast =
-              !made.skipsPast()
-                  && requireNonNull(made.source()).settings() != null
-                  && !requireNonNull(request.snapshots().manifest()).provenance().skipsPast();
-          SyncPeriod from =
-              made.ids() != null
-                  ? place.period()
-                  : earlier != null && !earlier.isUnstamped()
-                      ? earlier.plus(1)
-                      : answersForPast
-                          ? SyncPeriod.containing(
-                              LocalDate.EPOCH.plusDays(1).atStartOfDay(), place.period().isHour())
-                          : place.period();
           if (!planned.contains(place.period())) {
-            all.add(new Stored(place, partition, from));
+            all.add(new Stored(place, partition, gaps.start(place.period(), made, place.period())));
           }
           return true;
         });
@@ -235,11 +218,7 @@ final class PartitionAudit {
     }
     if (withGap.unstored().rows() > rows) {
       mended += withGap.unstored().rows() - rows;
-      for (SyncPeriod at = table.newestBefore(stored.period());
-          !at.isBefore(stored.from);
-          at = table.newestBefore(at)) {
-        differing.add(at);
-      }
+      differing.addAll(new Gaps(request).withRows(stored.from, stored.period()));
     }
   }
 
