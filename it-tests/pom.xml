@@ -109,6 +109,8 @@
           <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -da:org.apache.hadoop... -Dorg.slf4j.simpleLogger.defaultLogLevel=off</argLine>
           <systemPropertyVariables>
             <derby.stream.error.file>${project.build.directory}/derby-${surefire.forkNumber}.log</derby.stream.error.file>
+            <!-- Simulated processes share this pool, and one that is paused holds threads of it. -->
+            <iceberg.worker.num-threads>32</iceberg.worker.num-threads>
             <ladle.home>${project.basedir}/..</ladle.home>
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
