@@ -85,7 +85,7 @@ public final class Bench implements Callable<Integer> {
       }
       if (sections.contains(Section.SCALE)) {
         try (MySqlServer server = startMySql(Scale.TIMES * rows)) {
-          new Scale(server, rows, race, report).run();
+          attempt(new Scale(server, rows, race, report), report);
         }
       }
     } finally { // What was measured before a failure took too long to lose.
@@ -174,15 +174,17 @@ public final class Bench implements Callable<Integer> {
       experiments.add(new SparkEngine(new Table(server, "on_spark", rows), race.once(), report));
     }
     load(experiments.stream().flatMap(experiment -> experiment.tables().stream()));
-    for (Experiment experiment : experiments) {
-      try {
-        experiment.run();
-      } catch (IOException | SQLException | RuntimeException e) {
-        // The others take hours, and need not wait for this one to be mended.
-        e.printStackTrace(spec.commandLine().getErr());
-        spec.commandLine().getErr().flush();
-        report.failed(experiment.getClass().getSimpleName());
-      }
+    experiments.forEach(experiment -> attempt(experiment, report));
+  }
+
+  private void attempt(Experiment experiment, Report report) {
+    try {
+      experiment.run();
+    } catch (IOException | SQLException | RuntimeException e) {
+      // The others take hours, and need not wait for this one to be mended.
+      e.printStackTrace(spec.commandLine().getErr());
+      spec.commandLine().getErr().flush();
+      report.failed(experiment.getClass().getSimpleName());
     }
   }
 

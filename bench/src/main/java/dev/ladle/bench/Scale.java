@@ -3,15 +3,22 @@ package dev.ladle.bench;
 import dev.ladle.testkit.servers.MySqlServer;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.List;
 
 /**
  * Whether time grows in step with ten times the rows, and memory not at all, on the night that
  * rewrites the most. The server is its own, and holds the large table in memory.
  */
-record Scale(MySqlServer server, long rows, Race race, Report report) {
+record Scale(MySqlServer server, long rows, Race race, Report report) implements Experiment {
   static final int TIMES = 10;
 
-  void run() throws IOException, SQLException {
+  @Override
+  public List<Table> tables() {
+    return List.of();
+  }
+
+  @Override
+  public void run() throws IOException, SQLException {
     Table small = new Table(server, "small", rows).load();
     Table large = small.repeated("large", TIMES);
     Trial.Result ofSmall =
