@@ -110,6 +110,45 @@ class AppendedPastIT {
   }
 
   @Test
+  void whatRetentionRemovedReturnsOnlyThroughARebuild() throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded(APPEND);
+    table.sync(FIRST, "--keep-increments", 2).succeeded();
+    table.sync(SECOND, "--unset", "keep-increments").succeeded();
+    table.sync(THIRD).succeeded();
+    assertThat(values("id")).containsExactly("3", "4", "5", "6");
+
+    run("rebuild", table, "--from", "1970-01-01", "--to", THIRD).succeeded();
+    table.execute("INSERT INTO t VALUES (9, 'backdated', '1990-01-01')");
+    table.sync("2024-03-04").succeeded();
+    assertThat(values("id")).containsExactly("1", "2", "3", "4", "5", "6", "9");
+  }
+
+  @Test
+  void retentionCopiesNothingFromBeforeAChosenStart() throws Exception {
+    Nightly table = Nightly.of(root, TABLE);
+    run("rebuild", table, "--check-column", "u", "--from", "2024-02-28", "--to", EVE).succeeded();
+    table.sync(FIRST, "--keep-increments", 30).succeeded();
+    table.sync(SECOND).succeeded();
+
+    assertThat(values("id")).containsExactly("3", "4", "5", "6");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aWantedDayBeforeTheOldestPartitionIsStillCompared(boolean retention) throws Exception {
+    Nightly table =
+        Nightly.of(root, TABLE + "; DELETE FROM t WHERE id <> 3")
+            .loaded(APPEND, retention ? List.of("--keep-increments", 30) : List.of());
+    run("rebuild", table, "--from", EVE, "--to", EVE).succeeded();
+    table.execute("INSERT INTO t VALUES (9, 'backdated', '2024-02-20')");
+
+    assertThat(run("verify", table).exited(3).out()).contains("1 missing");
+    table.sync(FIRST).succeeded();
+    table.sync(SECOND).succeeded();
+    assertThat(stored()).containsExactly("9|backdated|2024-02-20", "3|c|2024-02-29");
+  }
+
+  @Test
   void icebergHoldsThemToo() throws Exception {
     Nightly table =
         Nightly.of(root, TABLE)

@@ -16,7 +16,6 @@ import dev.ladle.pipeline.feed.ChangeFeed;
 import dev.ladle.pipeline.feed.ChangeSet;
 import dev.ladle.pipeline.feed.PeriodPlan;
 import dev.ladle.pipeline.feed.Position;
-import dev.ladle.pipeline.plan.SyncRequest;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.Transaction;
 import dev.ladle.tables.manifest.Audit;
@@ -25,7 +24,6 @@ import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a partition of an append table, which holds its own period's rows, and records the audit.
@@ -72,7 +70,8 @@ record Appending(Night night, Audit audit) implements WriteMode {
         result,
         earlier == null ? null : earlier.data(),
         provenance.withDay(
-            requireNonNull(provenance.day()).appended(skipsPast(period, stored), reusedKeys)));
+            requireNonNull(provenance.day())
+                .appended(new CopyStart(night).firstWanted(period.when(), stored), reusedKeys)));
   }
 
   private MergeResult joined(
@@ -109,17 +108,5 @@ record Appending(Night night, Audit audit) implements WriteMode {
     }
     SyncPeriod last = asked.get(asked.size() - 1);
     return period.isUnstamped() ? last.isUnstamped() : period.equals(last);
-  }
-
-  /** True if retention or the start of a backfill says that the user wants no earlier rows. */
-  private boolean skipsPast(PeriodPlan period, @Nullable Partition stored) throws IOException {
-    SyncRequest request = night.request();
-    return request.oldRows().periodsKept() != null
-        || (stored != null && stored.provenance().skipsPast())
-        || (request.oldRows().startsAtFirst()
-            && period.equals(night.periods().get(0))
-            && night.seen().periods().stream().noneMatch(SyncPeriod::isUnstamped)
-            && night.target().snapshots().periods().headMap(period.when()).keySet().stream()
-                .allMatch(SyncPeriod::isUnstamped));
   }
 }

@@ -7,8 +7,13 @@ import dev.ladle.tables.Table;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
+import java.time.LocalDate;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Finds the partitions of the append mode whose rows the source can still have. */
 public final class AppendedPartitions {
@@ -38,6 +43,28 @@ public final class AppendedPartitions {
         later = partition.provenance().ids();
       }
     }
+  }
+
+  /** Returns the first period that can have a partition. Earlier stamps count as none. */
+  public static SyncPeriod firstPossible(boolean hourly) {
+    return SyncPeriod.containing(LocalDate.EPOCH.plusDays(1).atStartOfDay(), hourly);
+  }
+
+  /**
+   * Returns the first period whose rows the user wants, given the oldest partition and the latest.
+   * It is never after the oldest.
+   */
+  public static SyncPeriod firstWanted(
+      SyncPeriod oldest, Provenance ofOldest, Provenance ofLatest) {
+    return Stream.concat(ofOldest.skipsBefore().stream(), ofLatest.skipsBefore().stream())
+        .max(Comparator.naturalOrder())
+        .map(start -> Collections.min(List.of(start, oldest)))
+        .orElse(firstPossible(oldest.isHour()));
+  }
+
+  /** False for another tool's partition, and for a release's that left the past out unasked. */
+  public static boolean answersForPast(Provenance oldest) {
+    return oldest.source() != null && oldest.source().settings() != null;
   }
 
   public static Optional<Partition> unstamped(LatestSnapshot latest) throws IOException {

@@ -430,6 +430,18 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             SyncPeriod.containing(zone().show(newest).toLocalDateTime(), period.isHour())));
   }
 
+  /** Returns the periods from {@code first} on, and before {@code end}, that now have rows. */
+  public List<SyncPeriod> periodsWithRows(SyncPeriod first, SyncPeriod end) {
+    List<SyncPeriod> found = new ArrayList<>();
+    for (SyncPeriod at = end; at.isAfter(first); ) {
+      at = newestBefore(at);
+      if (!at.isBefore(first)) {
+        found.add(at);
+      }
+    }
+    return found;
+  }
+
   public SourceTable mapped(UnaryOperator<RowMapping> change) {
     return new SourceTable(
         shards.stream().map(shard -> shard.withMapping(change.apply(shard.mapping()))).toList(),

@@ -25,7 +25,6 @@ import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
-import java.time.LocalDate;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -159,39 +158,41 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
    */
   private long inNoPartition(
       NavigableMap<SyncPeriod, Partition> partitions, Set<SyncPeriod> lacking, Reporter reporter) {
-    boolean skipsPast =
-        partitions.firstEntry().getValue().provenance().skipsPast()
-            || snapshot.published().provenance().skipsPast();
-    SyncPeriod next = SyncPeriod.of(LocalDate.EPOCH.plusDays(1));
+    SyncPeriod oldest = partitions.firstKey();
+    SyncPeriod next =
+        AppendedPartitions.firstWanted(
+            oldest,
+            partitions.firstEntry().getValue().provenance(),
+            snapshot.published().provenance());
+    long unwanted = count(AppendedPartitions.firstPossible(oldest.isHour()), next);
+    if (unwanted > 0) {
+      reporter.warning(
+          Warning.OLDER_ROWS,
+          "Not comparing %s from before %s, where a backfill or retention has made the copy start.",
+          Words.count(unwanted, "row"),
+          next);
+    }
     long rows = 0;
     for (SyncPeriod period : partitions.keySet()) {
-      Zone.Moment from = table.zone().startOf(next);
-      long absent =
-          !next.start().isBefore(period.start())
-              ? 0
-              : count(
-                  shard ->
-                      shard
-                          .selection()
-                          .and(shard.stamps().between(from, table.zone().startOf(period))));
-      if (absent > 0 && skipsPast && period.equals(partitions.firstKey())) {
-        reporter.warning(
-            Warning.OLDER_ROWS,
-            "Not comparing %s from before %s, where a backfill or retention has made the copy"
-                + " start.",
-            Words.count(absent, "row"),
-            period);
-      } else if (absent > 0) {
+      long absent = count(next, period);
+      if (absent > 0) {
         rows += absent;
-        for (SyncPeriod at = table.newestBefore(period);
-            !at.start().isBefore(next.start());
-            at = table.newestBefore(at)) {
-          lacking.add(at);
-        }
+        lacking.addAll(table.periodsWithRows(next, period));
       }
       next = period.plus(1);
     }
     return rows;
+  }
+
+  private long count(SyncPeriod first, SyncPeriod end) {
+    Zone zone = table.zone();
+    return !first.start().isBefore(end.start())
+        ? 0
+        : count(
+            shard ->
+                shard
+                    .selection()
+                    .and(shard.stamps().between(zone.startOf(first), zone.startOf(end))));
   }
 
   private long count(Function<Shard, Selection> rows) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.ladle.common.model.Consistency;
 import dev.ladle.common.model.MergeRules;
+import dev.ladle.common.model.SyncPeriod;
 import dev.ladle.common.model.TableVersion;
 import dev.ladle.common.rows.LengthCheck;
 import dev.ladle.common.storage.Location;
@@ -345,8 +346,7 @@ public record Provenance(
    *     before
    * @param mode absent for merge
    * @param withholdsSuccess true if it has no {@code _SUCCESS} while it is open
-   * @param skipsPast true if the user wants no rows from before the first partition of the append
-   *     mode
+   * @param skipsBefore the period before which the user wants no rows of the append mode
    * @param reusedKeys true if the table was emptied after rows of this partition were read
    */
   public record Day(
@@ -358,9 +358,9 @@ public record Provenance(
       @Nullable Integer hour,
       @Nullable SyncMode mode,
       @Nullable Boolean withholdsSuccess,
-      @Nullable Boolean skipsPast,
+      @Nullable String skipsBefore,
       @Nullable Boolean reusedKeys) {
-    public Day appended(boolean withoutPast, boolean keysReused) {
+    public Day appended(@Nullable SyncPeriod firstWanted, boolean keysReused) {
       return new Day(
           date,
           open,
@@ -370,7 +370,7 @@ public record Provenance(
           hour,
           mode,
           withholdsSuccess,
-          withoutPast ? true : null,
+          firstWanted == null ? null : firstWanted.toString(),
           keysReused ? true : null);
     }
   }
@@ -518,8 +518,8 @@ public record Provenance(
     return window == null ? null : window.ids;
   }
 
-  public boolean skipsPast() {
-    return day != null && Boolean.TRUE.equals(day.skipsPast);
+  public Optional<SyncPeriod> skipsBefore() {
+    return Optional.ofNullable(day).map(Day::skipsBefore).map(SyncPeriod::parse);
   }
 
   public boolean hasReusedKeys() {

@@ -28,7 +28,6 @@ import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -90,7 +89,7 @@ public final class AppendedRows implements ChangeFeed {
             zone.endOf(end).instant());
     SortedSet<SyncPeriod> all = new TreeSet<>(wanted(asked));
     if (previous != null && restarted.isEmpty()) {
-      all.addAll(withLateRows(previous, all, end));
+      all.addAll(withLateRows(previous, all));
       all.addAll(withInfinity(previous));
     }
     List<PeriodPlan> plans =
@@ -256,7 +255,7 @@ public final class AppendedRows implements ChangeFeed {
         last,
         periodsKept != null
             ? last.plus(1 - periodsKept)
-            : SyncPeriod.containing(LocalDate.EPOCH.plusDays(1).atStartOfDay(), last.isHour()),
+            : AppendedPartitions.firstPossible(last.isHour()),
         false);
   }
 
@@ -285,8 +284,8 @@ public final class AppendedRows implements ChangeFeed {
    * Counts the source's rows for each partition that a transaction of its time, or a writer in
    * another zone, could still have added to. Such rows can also lie where no partition is.
    */
-  private List<SyncPeriod> withLateRows(
-      LatestSnapshot previous, Set<SyncPeriod> wanted, SyncPeriod end) throws IOException {
+  private List<SyncPeriod> withLateRows(LatestSnapshot previous, Set<SyncPeriod> wanted)
+      throws IOException {
     SourceTable table = reading.table();
     Instant complete = previous.completeUntil(table.zone());
     Instant settled =
@@ -296,7 +295,6 @@ public final class AppendedRows implements ChangeFeed {
     SyncPeriod firstUnsettled =
         SyncPeriod.containing(
             table.zone().show(settled).toLocalDateTime(), previous.period().isHour());
-    SyncPeriod firstKept = periodsKept == null ? end : end.plus(1 - periodsKept);
     Gaps gaps = new Gaps(reading);
     List<SyncPeriod> late = new ArrayList<>();
     AppendedPartitions.newestFirst(
@@ -316,8 +314,9 @@ public final class AppendedRows implements ChangeFeed {
               || (ids != null) != byId()) {
             return false;
           }
-          SyncPeriod gap = gaps.start(place.period(), partition.provenance(), firstKept);
-          late.addAll(gaps.withRows(Collections.max(List.of(gap, firstUnsettled)), place.period()));
+          SyncPeriod gap = gaps.start(place.period(), partition.provenance());
+          late.addAll(
+              table.periodsWithRows(Collections.max(List.of(gap, firstUnsettled)), place.period()));
           // Rows that the source has purged stay, so only the rows that it had at the last read are
           // expected.
           long rows = wanted.contains(place.period()) ? -1 : count(place.period(), ids);

@@ -149,7 +149,7 @@ final class PartitionAudit {
             return false;
           }
           if (!planned.contains(place.period())) {
-            all.add(new Stored(place, partition, gaps.start(place.period(), made, place.period())));
+            all.add(new Stored(place, partition, gaps.start(place.period(), made)));
           }
           return true;
         });
@@ -218,7 +218,7 @@ final class PartitionAudit {
     }
     if (withGap.unstored().rows() > rows) {
       mended += withGap.unstored().rows() - rows;
-      differing.addAll(new Gaps(request).withRows(stored.from, stored.period()));
+      differing.addAll(table.periodsWithRows(stored.from, stored.period()));
     }
   }
 
