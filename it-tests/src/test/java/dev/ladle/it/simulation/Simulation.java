@@ -366,8 +366,10 @@ final class Simulation implements AutoCloseable {
             && scenario.lag().isZero()
             && now.rows().values().stream()
                 .allMatch(row -> row.isBefore(Scenario.endOf(published.lastKey())));
-    int exitCode = command(new Client(null), "verify", source.database().login()).exitCode();
-    expect(exitCode == 0 || (exitCode == 3 && !settled), "verify does not accept the copy");
+    Ladle.Run run = command(new Client(null), "verify", source.database().login());
+    expect(
+        run.exitCode() == 0 || (run.exitCode() == 3 && !settled),
+        "verify does not accept the copy:\n" + run.out());
   }
 
   private void expect(boolean condition, String otherwise) {

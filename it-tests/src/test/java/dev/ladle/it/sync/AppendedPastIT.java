@@ -228,6 +228,7 @@ class AppendedPastIT {
     Ladle.run(today).succeeded();
 
     assertThat(values("id, name")).containsExactly("1|new", "1|old", "2|old");
+    run("verify", table).succeeded();
   }
 
   @Test

@@ -18,6 +18,7 @@ import dev.ladle.tables.manifest.SyncMode;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Fetches the rows that belong in a partition and compares them whole, so that no key is needed and
@@ -90,13 +91,31 @@ final class ContentComparison implements RowDiff.Listener {
     RowDiff.Result<ContentComparison> result =
         new RowDiff(
                 columns.select(columns.compared()),
-                columns.key(),
+                identity(day),
                 scratch.context(),
                 scratch.newDirectory())
             .run(partition.data(), fetched, this);
     counts.stored.add(result.oldRows());
     counts.fetched.add(result.newRows());
     return differences.verification(counts);
+  }
+
+  /**
+   * Returns the columns that say which row a row is, or none if only all of them do. An append
+   * table keeps a row whose key the source has since given to another.
+   */
+  private List<String> identity(Provenance.Day day) {
+    if (!appended || columns.key().isEmpty()) {
+      return columns.key();
+    }
+    if (partition.provenance().hasReusedKeys()) {
+      return List.of();
+    }
+    Stream<String> stamps =
+        requireNonNull(partition.provenance().source()).checkColumns().stream()
+            .filter(name -> !SyncPeriod.of(day.date()).isUnstamped())
+            .filter(columns.select(columns.compared()).names()::contains);
+    return Stream.concat(columns.key().stream(), stamps).distinct().toList();
   }
 
   /**
