@@ -17,13 +17,19 @@ import org.junit.jupiter.api.Test;
 class NightsIT {
   private static final int PERIODS = 20;
 
+  /** Seeds with coincidences that the first ones lack. */
+  private static final long[] RARE = {6091, 8014, 8091};
+
   @Test
   void everyPublishedPeriodEqualsTheModel() throws IOException {
     String[] seeds = System.getProperty("ladle.seeds", "1-80").split("-", -1);
     Queue<String> failures = new ConcurrentLinkedQueue<>();
     long start = System.nanoTime();
     List<Long> all =
-        LongStream.rangeClosed(Long.parseLong(seeds[0]), Long.parseLong(seeds[seeds.length - 1]))
+        LongStream.concat(
+                LongStream.rangeClosed(
+                    Long.parseLong(seeds[0]), Long.parseLong(seeds[seeds.length - 1])),
+                LongStream.of(System.getProperty("ladle.seeds") == null ? RARE : new long[0]))
             .boxed()
             .toList();
     // The connection pool and Iceberg sleep now and then, so more threads than cores pay.

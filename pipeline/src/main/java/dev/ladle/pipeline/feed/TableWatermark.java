@@ -77,9 +77,7 @@ public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
       boolean last) {
     Zone.Moment to = zone.endOf(period);
     Instant complete = Watermark.earlier(to.instant(), moment);
-    boolean heldBack =
-        stamped
-            && complete.isBefore(Watermark.earlier(to.instant(), clock.minus(USUAL_TRANSACTION)));
+    boolean heldBack = stamped && moment.isBefore(to.instant()) && isHeldBack(clock);
     return new PeriodPlan(
         period,
         clock.isBefore(to.instant()),
@@ -91,6 +89,10 @@ public record TableWatermark(Instant moment, @Nullable String heldBackBy) {
         last,
         PeriodPlan.ShardChanges.NONE,
         null);
+  }
+
+  public boolean isHeldBack(Instant clock) {
+    return moment.isBefore(clock.minus(USUAL_TRANSACTION));
   }
 
   private TableWatermark atMost(Instant limit, @Nullable String cause) {

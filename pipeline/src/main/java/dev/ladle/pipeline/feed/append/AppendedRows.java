@@ -51,11 +51,16 @@ public final class AppendedRows implements ChangeFeed {
    */
   private static final int MOST_EMPTY_PERIODS = 31;
 
+  private static final long UNKNOWN_ROWS = -1;
+
   private final ChangeFeed.Request reading;
   private final @Nullable Integer periodsKept;
 
   /** The shards whose ids have begun anew. */
   private List<String> restarted = List.of();
+
+  /** The earliest stamp that a write can have which was open when the run began. */
+  private Instant hiddenFrom = Instant.MAX;
 
   /** {@code periodsKept} is how many partitions stay; null for all. */
   public AppendedRows(ChangeFeed.Request reading, @Nullable Integer periodsKept) {
@@ -87,6 +92,10 @@ public final class AppendedRows implements ChangeFeed {
             reading.servers(),
             previous == null ? null : previous.completeUntil(zone),
             zone.endOf(end).instant());
+    hiddenFrom =
+        byId() || !committedUntil.isHeldBack(clock)
+            ? Instant.MAX
+            : new ZoneGuard(table, Duration.ZERO).earliestNext(clock, committedUntil.moment());
     SortedSet<SyncPeriod> all = new TreeSet<>(wanted(asked));
     if (previous != null && restarted.isEmpty()) {
       all.addAll(withLateRows(previous, all));
@@ -174,6 +183,10 @@ public final class AppendedRows implements ChangeFeed {
     // It is asked first, so that a row which comes during the read counts as late.
     Provenance.NewestStamps newest =
         ids != null || period.when().isUnstamped() ? null : newestIn(period.when());
+    // Such a row would not be the newest, and a purge could keep the count the same.
+    if (newest != null && hiddenFrom.isBefore(newest.at().toInstant())) {
+      newest = new Provenance.NewestStamps(newest.at(), UNKNOWN_ROWS);
+    }
     ChangeSet rows =
         new TableReader(reading, partition.layout())
             .read(
@@ -366,7 +379,8 @@ public final class AppendedRows implements ChangeFeed {
       return false;
     }
     Provenance.NewestStamps now = newestIn(period);
-    return now.at().isAfter(noted.at())
+    return noted.rows() == UNKNOWN_ROWS
+        || now.at().isAfter(noted.at())
         || (now.at().isEqual(noted.at()) && now.rows() > noted.rows());
   }
 
