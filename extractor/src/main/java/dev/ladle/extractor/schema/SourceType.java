@@ -56,6 +56,28 @@ public interface SourceType {
   /** Says what an ALTER from {@code was} to this type means for the stored values. */
   TypeChange changeFrom(SourceType was, ColumnType storedWas, ColumnType storedNow);
 
+  /**
+   * True if an ALTER from {@code was} to this type drops digits, which the server does silently.
+   */
+  default boolean rounds(SourceType was) {
+    boolean wasBinaryFraction = was.family() == Family.FLOAT || was.family() == Family.DOUBLE;
+    boolean wasTime = was.family() == Family.DATETIME || was.family() == Family.TIMESTAMP;
+    return switch (family()) {
+      case DATE -> wasTime;
+      case DATETIME, TIMESTAMP -> wasTime && size() < was.size();
+      case TIME -> was.family() == Family.TIME && size() < was.size();
+      case FLOAT -> was.family() == Family.DOUBLE;
+      case INTEGER -> wasBinaryFraction || hasMoreDecimals(was);
+      case DECIMAL -> size() > 0 && (wasBinaryFraction || hasMoreDecimals(was));
+      default -> false;
+    };
+  }
+
+  /** A decimal of no size holds any number of them. */
+  private boolean hasMoreDecimals(SourceType other) {
+    return other.family() == Family.DECIMAL && (other.size() == 0 || other.scale() > scale());
+  }
+
   /** True if stored values are padded to the type's size, and so change when it does. */
   boolean pads(ColumnType stored);
 

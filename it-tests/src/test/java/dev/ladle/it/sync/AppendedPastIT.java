@@ -12,7 +12,9 @@ import dev.ladle.testkit.Ladle;
 import dev.ladle.testkit.Nightly;
 import dev.ladle.testkit.PyIceberg;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Instant;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -322,6 +324,102 @@ class AppendedPastIT {
     table.sync(SECOND).succeeded();
     assertThat(Nightly.names(table.increment("1970-01-01"))).containsExactly("4|4");
     assertThat(Nightly.names(table.increment(EVE))).containsExactly("3|c");
+  }
+
+  @Test
+  void roundedStampsStopTheTable() throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME(6), KEY (u)); INSERT"
+                    + " INTO t VALUES (1, 'a', '2024-02-28 10:00:00.2'), (2, 'b', '2024-02-29"
+                    + " 23:59:59.7')")
+            .loaded(APPEND)
+            .execute("ALTER TABLE t MODIFY u DATETIME");
+
+    table.sync(FIRST).refused("rounded the check column u", "--increment-dir");
+    assertThat(values("id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aRoundedColumnDoublesNoRowOfATableWithoutAKey() throws Exception {
+    Nightly table =
+        Nightly.of(
+                root,
+                "CREATE TABLE t (id INT, seen DATETIME(6), u DATETIME, KEY (u)); INSERT INTO t"
+                    + " VALUES (1, '2024-01-01 10:00:00.2', '2024-02-28'), (2, '2024-01-01"
+                    + " 10:00:00.7', '2024-02-29')")
+            .loaded(APPEND)
+            .execute(
+                "ALTER TABLE t MODIFY seen DATETIME; INSERT INTO t VALUES (3, NULL, '2024-02-29')");
+
+    table.sync(FIRST).succeeded();
+    assertThat(values("id")).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void theAuditReachesPeriodsFromBeforeTheCheckColumnGotAnotherStoredName() throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded(APPEND);
+    table.sync(FIRST, "--rename-column", "u=made").succeeded();
+    table.execute("INSERT INTO t VALUES (9, 'backdated', '2024-02-26 13:00')");
+
+    table.sync(SECOND, "--rename-column", "u=made").succeeded();
+    assertThat(Nightly.names(table.increment("2024-02-26"))).containsExactly("2|b", "9|backdated");
+    run("verify", table).succeeded();
+  }
+
+  @Test
+  void verifyComparesPeriodsFromBeforeTheSourceRenamedTheCheckColumn() throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded(APPEND);
+    table.execute("ALTER TABLE t RENAME COLUMN u TO made");
+    run("sync", table, "--check-column", "made", "--dt", FIRST, "--full").succeeded();
+
+    run("verify", table).succeeded();
+    table.execute("INSERT INTO t VALUES (9, 'backdated', '2024-02-26 13:00')");
+    assertThat(run("verify", table).exited(3).out()).contains("1 missing");
+  }
+
+  @Test
+  void verifyAcceptsAReusedKeyWhoseStampItCannotCompare() throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded(APPEND);
+    table.execute("REPLACE INTO t VALUES (3, 'again', '2024-02-29 13:00')");
+    table.sync(FIRST).succeeded();
+    assertThat(Nightly.names(table.increment(EVE))).containsExactlyInAnyOrder("3|c", "3|again");
+
+    table.execute("DELETE FROM t WHERE id > 3; ALTER TABLE t MODIFY u TIMESTAMP NULL");
+    run("verify", table).succeeded();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"id", "u"})
+  void aPurgeHidesNoRowOfAWriteThatWasOpenDuringTheRead(String check) throws Exception {
+    String insert = "INSERT INTO t VALUES (%d, 'a', CURDATE() - INTERVAL %d MINUTE)";
+    Nightly table =
+        Nightly.of(
+            root,
+            "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME, KEY (u));"
+                + insert.formatted(1, 1200));
+    List<String> options = List.of("--check-column", check, "--audit", "off");
+    if (check.equals("u")) {
+      run("sync", table, options).succeeded();
+    }
+    try (Connection slow = table.db().connect();
+        Statement statement = slow.createStatement()) {
+      slow.setAutoCommit(false);
+      // The pause makes it longer than a usual transaction.
+      statement.execute(insert.formatted(2, 450));
+      statement.execute("DO SLEEP(2)");
+      table.execute(insert.formatted(3, 10));
+      if (check.equals("u")) {
+        table.execute(insert.formatted(4, 0).replace("CURDATE()", "NOW()"));
+      }
+      run("sync", table, options).succeeded();
+      slow.commit();
+    }
+    table.execute("DELETE FROM t WHERE id IN (1, 4)");
+
+    run("sync", table, options, "--dt", "today").succeeded();
+    assertThat(values("id")).containsExactly("1", "2", "3");
   }
 
   @Test

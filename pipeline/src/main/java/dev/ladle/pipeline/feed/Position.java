@@ -28,11 +28,15 @@ public sealed interface Position {
   }
 
   /** {@code restarted} says that some shard's ids have begun anew. */
-  record Ids(Instant completeUntil, Map<String, Provenance.IdRange> byShard, boolean restarted)
+  record Ids(
+      Instant completeUntil,
+      Map<String, Provenance.IdRange> byShard,
+      boolean restarted,
+      Provenance.@Nullable NewestStamps newest)
       implements Position {
     @Override
     public Provenance.Window storedIn(Provenance.Window window) {
-      return window.withIds(byShard);
+      return window.withIds(byShard).withNewest(newest);
     }
   }
 

@@ -59,6 +59,11 @@ public record SourceRequest(
         mode);
   }
 
+  SourceRequest identifiedBy(List<String> otherKey, List<String> otherChecks) {
+    return new SourceRequest(
+        table, databases, shardColumn, filter, columns, otherKey, otherChecks, checkUnit, mode);
+  }
+
   public SourceRequest withColumns(ColumnRequest other) {
     return new SourceRequest(
         table, databases, shardColumn, filter, other, key, checkColumns, checkUnit, mode);

@@ -204,6 +204,15 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return then != null && versionOf(shard).mayHaveBeenEmptied(then);
   }
 
+  /** True if an ALTER has rounded a column's values since it was declared so. */
+  public boolean hasRounded(String name, @Nullable String declared) {
+    return declared != null
+        && !name.equals(source.shardColumn())
+        && mapping().columns().stream()
+            .filter(column -> column.name().equals(name))
+            .anyMatch(column -> column.type().rounds(column.type().withDeclaration(declared)));
+  }
+
   public SourceTable withChoices(ColumnChoices choices) {
     return new SourceTable(shards, source.withChoices(choices));
   }
@@ -222,6 +231,46 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
    */
   public static SourceTable behind(
       List<SourceDatabase> servers, Partition snapshot, @Nullable MaskKey key) throws IOException {
+    return behind(servers, snapshot, key, UnaryOperator.identity());
+  }
+
+  /**
+   * Returns the same for an earlier partition of this table. If the source no longer has the check
+   * column or the key under the names that they had then, this table's stand in.
+   */
+  public SourceTable behind(Partition earlier, @Nullable MaskKey key) throws IOException {
+    SourceRequest now = SourceRequest.of(source, earlier.provenance().mode(), key);
+    return behind(
+        shards.stream().map(Shard::database).distinct().toList(),
+        earlier,
+        key,
+        then ->
+            then.identifiedBy(
+                stillHas(then.key(), earlier) ? then.key() : sourceNames(now.key()),
+                stillHas(then.checkColumns(), earlier)
+                    ? then.checkColumns()
+                    : sourceNames(now.checkColumns())));
+  }
+
+  private List<String> sourceNames(List<String> stored) {
+    return stored.stream().map(source.choices()::sourceName).toList();
+  }
+
+  private boolean stillHas(List<String> columns, Partition earlier) {
+    return columns.stream()
+        .map(earlier.manifest().choices()::sourceName)
+        .allMatch(
+            name ->
+                sourceNames(Relation.names(first().relation().columns())).stream()
+                    .anyMatch(name::equalsIgnoreCase));
+  }
+
+  private static SourceTable behind(
+      List<SourceDatabase> servers,
+      Partition snapshot,
+      @Nullable MaskKey key,
+      UnaryOperator<SourceRequest> adapted)
+      throws IOException {
     Manifest manifest = snapshot.manifest();
     Provenance.Source source = manifest.provenance().source();
     if (source == null || manifest.provenance().day() == null) {
@@ -232,7 +281,10 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
             servers.stream().map(server -> server.metadata().zone()).toList(),
             source.timeZone() == null ? null : ZoneId.of(source.timeZone()));
     ValueStyle style = style(manifest.format(), timestamps(source), zone);
-    return open(servers, SourceRequest.of(source, manifest.provenance().mode(), key), style)
+    return open(
+            servers,
+            adapted.apply(SourceRequest.of(source, manifest.provenance().mode(), key)),
+            style)
         .storedAs(manifest.schema());
   }
 

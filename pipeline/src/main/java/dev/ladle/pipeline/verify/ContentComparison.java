@@ -114,8 +114,9 @@ final class ContentComparison implements RowDiff.Listener {
     Stream<String> stamps =
         requireNonNull(partition.provenance().source()).checkColumns().stream()
             .filter(name -> !SyncPeriod.of(day.date()).isUnstamped())
-            .filter(columns.select(columns.compared()).names()::contains);
-    return Stream.concat(columns.key().stream(), stamps).distinct().toList();
+            .filter(partition.manifest().schema().names()::contains);
+    List<String> identity = Stream.concat(columns.key().stream(), stamps).distinct().toList();
+    return columns.compared().containsAll(identity) ? identity : List.of();
   }
 
   /**

@@ -117,13 +117,7 @@ public record VerifyTarget(LatestSnapshot snapshot, SourceTable table) {
           .ifPresent(partition -> others.put(unstamped, partition));
       for (Map.Entry<SyncPeriod, Partition> other : others.entrySet()) {
         Verification found =
-            new Verifier(
-                    SourceTable.behind(
-                        table.shards().stream().map(Shard::database).distinct().toList(),
-                        other.getValue(),
-                        key),
-                    reading,
-                    context)
+            new Verifier(table.behind(other.getValue(), key), reading, context)
                 .check(other.getValue(), options);
         ColumnChoices then = requireNonNull(other.getValue().provenance().source()).choices();
         ColumnChoices now = table.source().choices();

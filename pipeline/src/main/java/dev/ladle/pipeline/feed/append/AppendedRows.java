@@ -24,6 +24,7 @@ import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.Audit;
+import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.time.Duration;
@@ -59,8 +60,8 @@ public final class AppendedRows implements ChangeFeed {
   /** The shards whose ids have begun anew. */
   private List<String> restarted = List.of();
 
-  /** The earliest stamp that a write can have which was open when the run began. */
-  private Instant hiddenFrom = Instant.MAX;
+  /** The earliest stamp of a write that was open when the run began, or null if none was. */
+  private @Nullable Instant hiddenFrom;
 
   /** {@code periodsKept} is how many partitions stay; null for all. */
   public AppendedRows(ChangeFeed.Request reading, @Nullable Integer periodsKept) {
@@ -92,10 +93,7 @@ public final class AppendedRows implements ChangeFeed {
             reading.servers(),
             previous == null ? null : previous.completeUntil(zone),
             zone.endOf(end).instant());
-    hiddenFrom =
-        byId() || !committedUntil.isHeldBack(clock)
-            ? Instant.MAX
-            : new ZoneGuard(table, Duration.ZERO).earliestNext(clock, committedUntil.moment());
+    hiddenFrom = committedUntil.isHeldBack(clock) ? settledBy(committedUntil.moment()) : null;
     SortedSet<SyncPeriod> all = new TreeSet<>(wanted(asked));
     if (previous != null && restarted.isEmpty()) {
       all.addAll(withLateRows(previous, all));
@@ -181,12 +179,7 @@ public final class AppendedRows implements ChangeFeed {
   public Changes read(PeriodPlan period, Output partition, @Nullable Onto onto) throws IOException {
     Map<String, Provenance.IdRange> ids = new IdRanges(reading, restarted).of(period);
     // It is asked first, so that a row which comes during the read counts as late.
-    Provenance.NewestStamps newest =
-        ids != null || period.when().isUnstamped() ? null : newestIn(period.when());
-    // Such a row would not be the newest, and a purge could keep the count the same.
-    if (newest != null && hiddenFrom.isBefore(newest.at().toInstant())) {
-      newest = new Provenance.NewestStamps(newest.at(), UNKNOWN_ROWS);
-    }
+    Provenance.NewestStamps newest = period.when().isUnstamped() ? null : noteOf(period.when());
     ChangeSet rows =
         new TableReader(reading, partition.layout())
             .read(
@@ -199,7 +192,31 @@ public final class AppendedRows implements ChangeFeed {
             ids == null
                 ? new Position.Stamp(rows.position().completeUntil(), newest)
                 : new Position.Ids(
-                    period.completeUntil(), ids, period.last() && !restarted.isEmpty())));
+                    period.completeUntil(), ids, period.last() && !restarted.isEmpty(), newest)));
+  }
+
+  /**
+   * Returns what tells the next night that a period has gained rows, though its count is the same.
+   */
+  private Provenance.@Nullable NewestStamps noteOf(SyncPeriod period) {
+    Zone zone = reading.table().zone();
+    // An open write's row need not be the newest, and a purge could make up for it.
+    if (hiddenFrom != null && isRecent(period, hiddenFrom)) {
+      return new Provenance.NewestStamps(zone.show(zone.startOf(period).instant()), UNKNOWN_ROWS);
+    }
+    return byId() ? null : newestIn(period);
+  }
+
+  /** An id's partition is cut when it is read, which is some way into the next period. */
+  private boolean isRecent(SyncPeriod period, Instant settled) {
+    return reading.table().zone().endOf(period.plus(2)).instant().isAfter(settled);
+  }
+
+  /** Returns the earliest stamp that a write can have which begins after the watermark. */
+  private Instant settledBy(Instant watermark) {
+    return watermark
+        .minus(reading.timing().lookback())
+        .minus(new ZoneGuard(reading.table(), Duration.ZERO).greatestLag(watermark));
   }
 
   private boolean byId() {
@@ -225,11 +242,30 @@ public final class AppendedRows implements ChangeFeed {
                 && asked.get(0).isBefore(previous.period()))) {
       throw noPastById();
     }
+    if (!byId() && previous != null && previous.source() != null) {
+      checkNotRounded(previous.source());
+    }
     if (byId() && previous != null && previous.source() == null) {
       throw new LadleException(
           "Another tool wrote %s, so the last id that it holds is unknown. Choose a --check-column"
               + " with a time, or another --increment-dir.",
           previous.location());
+    }
+  }
+
+  /** A rounded stamp makes a stored row look new, and can move it into the next period. */
+  private void checkNotRounded(Provenance.Source was) {
+    SourceTable table = reading.table();
+    ColumnChoices choices = table.source().choices();
+    for (String name : table.source().checkColumns()) {
+      String declared = was.mysqlTypes().get(was.choices().storedName(choices.sourceName(name)));
+      if (table.hasRounded(name, declared)) {
+        throw new LadleException(
+            "The source has rounded the check column %s, which was %s, so stored rows cannot be"
+                + " told from new ones. Keep this copy for the past, and go on in another"
+                + " --increment-dir.",
+            name, declared);
+      }
     }
   }
 
@@ -300,11 +336,7 @@ public final class AppendedRows implements ChangeFeed {
   private List<SyncPeriod> withLateRows(LatestSnapshot previous, Set<SyncPeriod> wanted)
       throws IOException {
     SourceTable table = reading.table();
-    Instant complete = previous.completeUntil(table.zone());
-    Instant settled =
-        complete
-            .minus(reading.timing().lookback())
-            .minus(new ZoneGuard(table, Duration.ZERO).greatestLag(complete));
+    Instant settled = settledBy(previous.completeUntil(table.zone()));
     SyncPeriod firstUnsettled =
         SyncPeriod.containing(
             table.zone().show(settled).toLocalDateTime(), previous.period().isHour());
@@ -318,11 +350,7 @@ public final class AppendedRows implements ChangeFeed {
               ids == null
                   ? table.zone().endOf(place.period()).instant()
                   : partition.provenance().startedAt();
-          // An id's partition is cut when it is read, which is some way into the next period.
-          boolean unsettled =
-              closed.isAfter(settled)
-                  && (ids == null
-                      || table.zone().endOf(place.period().plus(2)).instant().isAfter(settled));
+          boolean unsettled = closed.isAfter(settled) && isRecent(place.period(), settled);
           if ((!unsettled && !place.period().equals(previous.period()))
               || (ids != null) != byId()) {
             return false;
@@ -375,12 +403,11 @@ public final class AppendedRows implements ChangeFeed {
    * A writer in another zone adds rows at a period's end, and a purge takes as many from its start.
    */
   private boolean hasNewer(SyncPeriod period, Provenance.@Nullable NewestStamps noted) {
-    if (noted == null) {
-      return false;
+    if (noted == null || noted.rows() == UNKNOWN_ROWS) {
+      return noted != null;
     }
     Provenance.NewestStamps now = newestIn(period);
-    return noted.rows() == UNKNOWN_ROWS
-        || now.at().isAfter(noted.at())
+    return now.at().isAfter(noted.at())
         || (now.at().isEqual(noted.at()) && now.rows() > noted.rows());
   }
 

@@ -164,7 +164,7 @@ final class PartitionAudit {
                 source.database(),
                 source.table(),
                 source.filter(),
-                source.checkColumns(),
+                source.checkColumns().stream().map(source.choices()::sourceName).toList(),
                 source.checkUnit(),
                 source.timeZone());
     return made.source() != null
