@@ -411,7 +411,7 @@ class AppendedPastIT {
       statement.execute("DO SLEEP(2)");
       table.execute(insert.formatted(3, 10));
       if (check.equals("u")) {
-        table.execute(insert.formatted(4, 0).replace("CURDATE()", "NOW()"));
+        table.execute(insert.formatted(4, 0));
       }
       run("sync", table, options).succeeded();
       slow.commit();
