@@ -52,9 +52,11 @@ class WholeDatabaseIT {
 
   @Test
   void aLargeTableGetsAWindowOnBothStampsAndTheGrantIsNamed() throws Exception {
+    // InnoDB's usual sample of 20 pages can miss a fifth of the rows, and make the table small.
     db.execute(
         "CREATE TABLE orders (id INT PRIMARY KEY, paid BOOL, password_changed_at DATETIME,"
-            + " created_at DATETIME, updated_at DATETIME);INSERT INTO orders SELECT a.n * 1000 +"
+            + " created_at DATETIME, updated_at DATETIME) STATS_SAMPLE_PAGES = 65535;"
+            + " INSERT INTO orders SELECT a.n * 1000 +"
             + " b.n, 0, NULL, '2024-01-01', '2024-01-01' FROM (SELECT n FROM "
             + Tables.numbers(1200)
             + ") a, (SELECT n FROM "
