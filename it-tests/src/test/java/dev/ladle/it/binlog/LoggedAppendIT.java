@@ -35,6 +35,22 @@ class LoggedAppendIT {
   }
 
   @Test
+  void aRoundedColumnStopsTheTable() throws Exception {
+    shop.root = root;
+    shop.db =
+        TestDatabase.on(shop.server)
+            .execute(
+                "CREATE TABLE t (n INT PRIMARY KEY, seen TIME(6)); INSERT INTO t VALUES (1,"
+                    + " '10:00:00.7')");
+    shop.midnight();
+    shop.sync(APPEND).succeeded();
+    shop.db.execute("ALTER TABLE t MODIFY seen TIME");
+    shop.midnight();
+
+    assertThat(shop.sync().exited(1).err()).contains("has rounded the column seen");
+  }
+
+  @Test
   void eachRowLiesOnceInTheDayOfItsCommit() throws Exception {
     shop.root = root;
     shop.db = TestDatabase.on(shop.server).execute(TABLE);

@@ -29,6 +29,9 @@ class AppendedPastIT {
       "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME, KEY (u)); SET sql_mode = '';"
           + " INSERT INTO t VALUES (1, 'stray', '1999-01-01'), (2, 'b', '2024-02-26'), (3, 'c',"
           + " '2024-02-29'), (4, 'none', NULL), (5, 'zero', 0), (6, 'ancient', '1901-01-01')";
+  private static final String FINE_TABLE =
+      "CREATE TABLE t (id INT %s, seen TIME(6), u DATETIME(6), KEY (u)); INSERT INTO t VALUES (1,"
+          + " '10:00:00.2', '2024-02-28 10:00:00.2'), (2, '10:00:00.7', '2024-02-29 23:59:59.7')";
   private static final List<String> APPEND = List.of("--mode", "append");
   private static final List<String> BY_ID =
       List.of("--mode", "append", "--check-column", "id", "--dt");
@@ -326,35 +329,69 @@ class AppendedPastIT {
     assertThat(Nightly.names(table.increment(EVE))).containsExactly("3|c");
   }
 
-  @Test
-  void roundedStampsStopTheTable() throws Exception {
+  @ParameterizedTest
+  @CsvSource({
+    "PRIMARY KEY, MODIFY u DATETIME, u, --audit=off",
+    "PRIMARY KEY, CHANGE u made DATETIME, made, --rename-column=made=u",
+    "PRIMARY KEY, CHANGE u made DATETIME, made, --full",
+    "PRIMARY KEY, MODIFY seen TIME, u, --audit=off",
+    "'', MODIFY seen TIME, u, --audit=off"
+  })
+  void roundingATimeStopsTheTable(String key, String alter, String check, String option)
+      throws Exception {
     Nightly table =
-        Nightly.of(
-                root,
-                "CREATE TABLE t (id INT PRIMARY KEY, name TEXT, u DATETIME(6), KEY (u)); INSERT"
-                    + " INTO t VALUES (1, 'a', '2024-02-28 10:00:00.2'), (2, 'b', '2024-02-29"
-                    + " 23:59:59.7')")
+        Nightly.of(root, FINE_TABLE.formatted(key))
             .loaded(APPEND)
-            .execute("ALTER TABLE t MODIFY u DATETIME");
+            .execute("ALTER TABLE t " + alter);
 
-    table.sync(FIRST).refused("rounded the check column u", "--increment-dir");
+    run("sync", table, "--check-column", check, "--dt", FIRST, option)
+        .refused("has rounded the column", "--warehouse-dir");
     assertThat(values("id")).containsExactly("1", "2");
   }
 
-  @Test
-  void aRoundedColumnDoublesNoRowOfATableWithoutAKey() throws Exception {
+  @ParameterizedTest
+  @ValueSource(strings = {"PRIMARY KEY", ""})
+  void aRoundedDecimalDoublesNoRow(String key) throws Exception {
     Nightly table =
         Nightly.of(
                 root,
-                "CREATE TABLE t (id INT, seen DATETIME(6), u DATETIME, KEY (u)); INSERT INTO t"
-                    + " VALUES (1, '2024-01-01 10:00:00.2', '2024-02-28'), (2, '2024-01-01"
-                    + " 10:00:00.7', '2024-02-29')")
+                "CREATE TABLE t (id INT %s, price DECIMAL(9, 4), u DATETIME, KEY (u)); INSERT INTO t VALUES (1, 1.2345, '2024-02-28'), (2, 2.3456, '2024-02-29')"
+                    .formatted(key))
             .loaded(APPEND)
             .execute(
-                "ALTER TABLE t MODIFY seen DATETIME; INSERT INTO t VALUES (3, NULL, '2024-02-29')");
+                "ALTER TABLE t MODIFY price DECIMAL(9, 2); INSERT INTO t VALUES (3, 3,"
+                    + " '2024-02-29')");
 
     table.sync(FIRST).succeeded();
     assertThat(values("id")).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void roundingOneShardsStampsStopsTheTableThoughAnotherWasAlwaysCoarse() throws Exception {
+    Nightly table =
+        Nightly.of(
+            root,
+            FINE_TABLE.formatted("PRIMARY KEY")
+                + "; CREATE TABLE t1 LIKE t; CREATE TABLE t2 LIKE t; ALTER TABLE t2 MODIFY u"
+                + " DATETIME");
+    List<Object> sync =
+        List.of(
+            table.command(), APPEND, "--shard-tables", "t[0-9]?", "--check-column", "u", "--dt");
+    Ladle.run(sync, EVE).succeeded();
+    Ladle.run(sync, FIRST).succeeded();
+
+    table.execute("ALTER TABLE t MODIFY u DATETIME");
+    Ladle.run(sync, SECOND).refused("has rounded the column u");
+  }
+
+  @Test
+  void verifyComparesPeriodsFromBeforeTheSourceRenamedTheKey() throws Exception {
+    Nightly table = Nightly.of(root, TABLE).loaded(APPEND);
+    table.execute("ALTER TABLE t RENAME COLUMN id TO eid").sync(FIRST, "--full").succeeded();
+
+    run("verify", table).succeeded();
+    table.execute("INSERT INTO t VALUES (9, 'backdated', '2024-02-26 13:00')");
+    assertThat(run("verify", table).exited(3).out()).contains("1 missing");
   }
 
   @Test

@@ -274,11 +274,6 @@ public final class ColumnChanges {
     return !recomputed.contains(column);
   }
 
-  /** Returns how the source declared a column, which goes by its new name, at the earlier read. */
-  public @Nullable String declaredBefore(String column) {
-    return was == null ? null : apply(was).mysqlTypes().get(column);
-  }
-
   public boolean changesRows() {
     return !masked.isEmpty() || !ofSource.filled().isEmpty() || !kept.equals(stored.columns());
   }

@@ -32,6 +32,7 @@ record Appending(Night night, Audit audit) implements WriteMode {
   @Override
   public Written write(PeriodPlan period, Transaction.Side out, Instant startedAt)
       throws IOException {
+    RoundingGuard.check(night.table(), night.target().snapshots().state().manifest());
     FileLayout layout = night.shape().snapshot();
     Partition stored =
         out.previous().filter(found -> found.provenance().mode() == SyncMode.APPEND).orElse(null);

@@ -27,6 +27,7 @@ record LoggedAppending(Night night, @Nullable LatestSnapshot before) implements 
   @Override
   public Written write(PeriodPlan period, Transaction.Side out, Instant startedAt)
       throws IOException {
+    RoundingGuard.check(night.table(), night.target().snapshots().state().manifest());
     FileLayout layout = night.shape().snapshot();
     Workspace files = out.files();
     int threads = night.context().threads();

@@ -78,7 +78,6 @@ record RereadPeriod(Night night, SyncPeriod period, Partition earlier, Workspace
                     stored.schema().indexOf(name) >= 0
                         && !unfit.contains(name)
                         && changes.readsAlike(name)
-                        && !table.hasRounded(name, changes.declaredBefore(name))
                         && !mayHaveLostInfinity(name))
             .toList();
     if (alike.isEmpty()) {

@@ -204,15 +204,6 @@ public record SourceTable(List<Shard> shards, Provenance.Source source) {
     return then != null && versionOf(shard).mayHaveBeenEmptied(then);
   }
 
-  /** True if an ALTER has rounded a column's values since it was declared so. */
-  public boolean hasRounded(String name, @Nullable String declared) {
-    return declared != null
-        && !name.equals(source.shardColumn())
-        && mapping().columns().stream()
-            .filter(column -> column.name().equals(name))
-            .anyMatch(column -> column.type().rounds(column.type().withDeclaration(declared)));
-  }
-
   public SourceTable withChoices(ColumnChoices choices) {
     return new SourceTable(shards, source.withChoices(choices));
   }

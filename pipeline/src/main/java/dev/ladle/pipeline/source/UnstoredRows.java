@@ -164,8 +164,6 @@ public record UnstoredRows(
         && !own.sourceName(column).isEmpty()
         && latest.schema().names().stream()
             .anyMatch(other -> own.isSameColumn(column, latest, other))
-        && !table.hasRounded(
-            name, requireNonNull(own.provenance().source()).mysqlTypes().get(column))
         && own.maskOf(column).equals(mask)
         && Objects.equals(own.choices().added().get(column), now.added().get(name))
         && (mask.isEmpty() || Objects.equals(own.choices().maskKey(), now.maskKey()))

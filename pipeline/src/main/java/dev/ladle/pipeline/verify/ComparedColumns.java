@@ -139,8 +139,11 @@ record ComparedColumns(
         mapping.columns().stream().filter(column -> names.contains(column.name())).toList());
   }
 
+  /** Returns none for an append partition from before the source renamed it. */
   List<String> key() {
-    return table.key();
+    return table.key().stream().allMatch(name -> schema.indexOf(name) >= 0)
+        ? table.key()
+        : List.of();
   }
 
   /** Returns these columns, in this order. */

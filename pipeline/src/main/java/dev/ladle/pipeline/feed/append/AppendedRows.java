@@ -24,7 +24,6 @@ import dev.ladle.pipeline.source.SourceServer;
 import dev.ladle.pipeline.source.SourceTable;
 import dev.ladle.tables.Partition;
 import dev.ladle.tables.manifest.Audit;
-import dev.ladle.tables.manifest.ColumnChoices;
 import dev.ladle.tables.manifest.Provenance;
 import java.io.IOException;
 import java.time.Duration;
@@ -242,30 +241,11 @@ public final class AppendedRows implements ChangeFeed {
                 && asked.get(0).isBefore(previous.period()))) {
       throw noPastById();
     }
-    if (!byId() && previous != null && previous.source() != null) {
-      checkNotRounded(previous.source());
-    }
     if (byId() && previous != null && previous.source() == null) {
       throw new LadleException(
           "Another tool wrote %s, so the last id that it holds is unknown. Choose a --check-column"
               + " with a time, or another --increment-dir.",
           previous.location());
-    }
-  }
-
-  /** A rounded stamp makes a stored row look new, and can move it into the next period. */
-  private void checkNotRounded(Provenance.Source was) {
-    SourceTable table = reading.table();
-    ColumnChoices choices = table.source().choices();
-    for (String name : table.source().checkColumns()) {
-      String declared = was.mysqlTypes().get(was.choices().storedName(choices.sourceName(name)));
-      if (table.hasRounded(name, declared)) {
-        throw new LadleException(
-            "The source has rounded the check column %s, which was %s, so stored rows cannot be"
-                + " told from new ones. Keep this copy for the past, and go on in another"
-                + " --increment-dir.",
-            name, declared);
-      }
     }
   }
 
